@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(SpammExplorer VERSION 0.1.0 LANGUAGES CXX
+    DESCRIPTION "Explore how much of a matrix product SpAMM can skip, at what error, for what gain")
+
+include(CheckLanguage)
+include(GNUInstallDirs)
+check_language(CUDA)
+set(nvccFound OFF)
+if(CMAKE_CUDA_COMPILER)
+    set(nvccFound ON)
+endif()
+
+option(SPAMM_CUDA "Build the CUDA back end" ${nvccFound})
+option(SPAMM_WINDOW "Build spamm-explorer, which needs Qt" ON)
+option(SPAMM_TESTS "Build the tests" ON)
+option(SPAMM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(SPAMM_CUDA)
+    # Machine code for Turing, Ampere and Ada, and Hopper; later GPUs compile the PTX when the program starts.
+    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90a-real;80-virtual" CACHE STRING "GPU architectures")
+    set(CMAKE_CUDA_STANDARD 20)
+    set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+    enable_language(CUDA)
+endif()
+
+include(cmake/Warnings.cmake)
+
+add_subdirectory(compute)
+if(SPAMM_WINDOW)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(SPAMM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "compute/core/grid.h"
+#include "compute/core/progress.h"
+#include "compute/problem.h"
+
+#include <functional>
+#include <vector>
+
+namespace spamm {
+
+/// Answers questions about all the products a[i,l]·b[l,j] without storing them. For each l it keeps column l of a and
+/// row l of b sorted, so one walk of two pointers finds the products on either side of any value.
+class ProductIndex {
+public:
+    ProductIndex(const NormMaps& maps, const Progress& progress);
+
+    Index total() const { return m_total; }
+    Index positive() const { return m_positive; }
+
+    /// Of the positive products; 0 where there is none.
+    double smallest() const { return m_smallest; }
+    double largest() const { return m_largest; }
+
+    /// The number of valid products at this threshold.
+    Index countValid(double threshold) const;
+
+    /// The rank-th largest product, from 1; the smallest positive one where that is zero.
+    double nthLargest(Index rank, const Progress& progress = {}) const;
+
+    /// The largest positive product that is acceptable. The smallest one must be, and so must every product below an
+    /// acceptable one. 0 where none is positive.
+    double largestAcceptable(const std::function<bool(double)>& acceptable) const;
+
+private:
+    /// The products from `low` up to, but not including, `high`.
+    struct Range {
+        double low = 0.0;
+        double high = 0.0;
+    };
+
+    struct Survey {
+        Index above = 0;            ///< Products beyond the range.
+        Index inside = 0;           ///< Products within it.
+        std::vector<double> sample; ///< Of those within; all of them if the stride was 1.
+    };
+
+    Survey survey(Range range, Index stride) const;
+    Range everyPositive() const;
+
+    Grid<double> m_columnsOfA; ///< Row l holds column l of a, descending.
+    Grid<double> m_rowsOfB;    ///< Row l holds row l of b, descending.
+    Index m_total = 0;
+    Index m_positive = 0;
+    double m_smallest = 0.0;
+    double m_largest = 0.0;
+    Survey m_overview; ///< Of all positive products: where every search starts.
+};
+
+} // namespace spamm

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "compute/core/index.h"
+#include "compute/core/progress.h"
+
+#include <functional>
+#include <string_view>
+
+namespace spamm {
+
+/// The most threads that parallelFor uses. OMP_NUM_THREADS sets it.
+int threadCount();
+
+/// Below threadCount(), and unique among the threads of the running parallelFor: for indexing scratch space.
+int threadIndex();
+
+/// Runs body(0) … body(count − 1), handed out in order to whichever thread is free. The first exception ends the loop
+/// and is rethrown. Nested calls run on the calling thread.
+void parallelFor(Index count, const std::function<void(Index)>& body);
+
+/// As above, reporting progress and honouring a stop request between items.
+void parallelFor(Index count, const Progress& progress, std::string_view activity,
+                 const std::function<void(Index)>& body);
+
+} // namespace spamm

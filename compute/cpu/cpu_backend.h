@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compute/backend.h"
+
+namespace spamm {
+
+BackendPtr makeCpuBackend();
+
+} // namespace spamm

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "compute/backend.h"
+
+namespace spamm {
+
+/// Which product kernels run. The portable ones are those of GPUs other than Hopper; choosing them there tests them.
+enum class CudaKernels {
+    Fastest,
+    Portable, ///< mma.sync tensor-core instructions where the precision has them.
+    Plain,    ///< No tensor cores, as on Turing for every precision but fp16.
+};
+
+struct CudaOptions {
+    int device = 0;
+    CudaKernels kernels = CudaKernels::Fastest;
+};
+
+/// Throws DeviceError, with the reason, if the build has no CUDA or the device cannot run.
+BackendPtr makeCudaBackend(const CudaOptions& options = {});
+
+} // namespace spamm

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "compute/core/progress.h"
+#include "compute/source/matrix_source.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spamm {
+
+/// Overrides for what the reader of text tables would otherwise work out from the file.
+struct ReadOptions {
+    enum class Presence { Detect, Present, Absent };
+
+    Presence header = Presence::Detect;    ///< A first row of column names.
+    Presence rowLabels = Presence::Detect; ///< A first column of row names.
+
+    bool operator==(const ReadOptions&) const = default;
+};
+
+struct OpenedSource {
+    SourcePtr source;
+    std::vector<std::string> notes; ///< What the user should know, such as that line 1 was taken as a header.
+};
+
+/// Opens a generator, such as `exp:n=4096`, or reads a file. Throws InputError, naming the file, line and cause.
+OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options, const Progress& progress);
+
+} // namespace spamm
