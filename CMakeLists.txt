@@ -28,9 +28,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(SPAMM_CUDA)
     # Machine code for Turing, Ampere and Ada, and Hopper; later GPUs compile the PTX when the program starts.
     set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90a-real;80-virtual" CACHE STRING "GPU architectures")
-    set(CMAKE_CUDA_STANDARD 20)
-    set(CMAKE_CUDA_STANDARD_REQUIRED ON)
     enable_language(CUDA)
+    # Debian 12's CMake 3.25.1 does not know that nvcc has C++20.
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA_STANDARD 20)
 endif()
 
 include(cmake/Warnings.cmake)

@@ -40,13 +40,22 @@ private:
     };
 
     struct Survey {
+        Range range;
         Index above = 0;            ///< Products beyond the range.
         Index inside = 0;           ///< Products within it.
-        std::vector<double> sample; ///< Of those within; all of them if the stride was 1.
+        std::vector<double> sample; ///< Of those within.
+
+        bool complete() const { return std::ssize(sample) == inside; }
     };
 
-    Survey survey(Range range, Index stride) const;
-    Range everyPositive() const;
+    /// Counts exactly, and samples about every stride-th product. A stride of 0 samples nothing.
+    Survey walk(Range range, Index stride) const;
+
+    /// A walk whose sample is complete, or else sorted and large enough to narrow the range by.
+    Survey survey(Range range, Index expectedInside) const;
+
+    /// A survey of a smaller range that still holds the product of this rank.
+    Survey narrowed(const Survey& wide, Index rank) const;
 
     Grid<double> m_columnsOfA; ///< Row l holds column l of a, descending.
     Grid<double> m_rowsOfB;    ///< Row l holds row l of b, descending.

@@ -1,0 +1,1 @@
+target_sources(spamm_compute PRIVATE norm.cpp parallel.cpp precision.cpp tile_size.cpp)

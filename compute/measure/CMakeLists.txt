@@ -1,0 +1,1 @@
+target_sources(spamm_compute PRIVATE footprint.cpp measurement.cpp)

@@ -1,0 +1,1 @@
+target_sources(spamm_compute PRIVATE dense_source.cpp generated_source.cpp generator_spec.cpp)

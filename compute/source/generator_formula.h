@@ -2,6 +2,7 @@
 
 #include "compute/core/index.h"
 
+#include <cmath>
 #include <cstdint>
 
 namespace spamm {
@@ -10,7 +11,7 @@ namespace spamm {
 class Scatter {
 public:
     Scatter(double noise, bool randomSigns, std::uint64_t seed)
-        : m_noise(noise), m_signBit(randomSigns ? 1U : 0U), m_key(mix(seed + step))
+        : m_noise(std::floor(noise * 0x1p24) * 0x1p-24), m_signBit(randomSigns ? 1U : 0U), m_key(mix(seed + step))
     {
     }
 
@@ -21,11 +22,12 @@ public:
         return mix(m_key + step * static_cast<std::uint64_t>(row));
     }
 
-    /// Built from products and one subtraction from a product, which callers must not fuse: see CMakeLists.txt.
+    /// The noise has 24 bits and the random number 29, so their product is exact, and a compiler that fuses it with
+    /// the subtraction changes nothing.
     SPAMM_HOST_DEVICE double apply(double value, std::uint64_t keyOfRow, Index col) const
     {
         const std::uint64_t bits = mix(keyOfRow + step * static_cast<std::uint64_t>(col));
-        const double uniform = static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-53;
+        const double uniform = static_cast<double>(static_cast<std::int32_t>(bits >> 35U)) * 0x1p-29;
         const auto sign = static_cast<double>(1 - 2 * static_cast<int>(bits & m_signBit));
         return sign * value * (1.0 - m_noise * uniform);
     }

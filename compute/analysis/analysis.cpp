@@ -1,0 +1,151 @@
+#include "compute/analysis/analysis.h"
+
+#include "compute/core/norm.h"
+#include "compute/core/parallel.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace spamm {
+namespace {
+
+bool mapsFit(const Shape& shape, TileSize tile)
+{
+    const auto fits = [tile](Index rows, Index cols) {
+        return tilesAlong(rows, tile) <= maxMapCells / tilesAlong(cols, tile);
+    };
+    return fits(shape.m, shape.k) && fits(shape.k, shape.n) && fits(shape.m, shape.n);
+}
+
+void requireAnalysable(const Problem& problem)
+{
+    const MatrixSource& a = *problem.a;
+    const MatrixSource& b = *problem.b;
+    if (a.cols() != b.rows()) {
+        throw InputError(fmt::format("A is {}×{} and B is {}×{}: B needs {} rows, one for each column of A{}", a.rows(),
+                                     a.cols(), b.rows(), b.cols(), a.cols(),
+                                     &a == &b ? "; only a square matrix can be multiplied by itself" : ""));
+    }
+    const Shape shape = problem.shape();
+    if (!mapsFit(shape, problem.tile)) {
+        const auto* fitting = std::ranges::find_if(allTileSizes, [&](TileSize tile) { return mapsFit(shape, tile); });
+        throw InputError(fmt::format(
+            "a {}×{}×{} product is too large for tiles of {}: a map may have at most {} cells; {}", shape.m, shape.k,
+            shape.n, edgeOf(problem.tile), maxMapCells,
+            fitting == allTileSizes.end() ? "no tile size fits" : fmt::format("tiles of {} fit", edgeOf(*fitting))));
+    }
+}
+
+std::shared_ptr<const NormMap> checkedNormMap(const Backend& backend, const MatrixSource& source,
+                                              const Problem& problem, const Progress& progress)
+{
+    auto map = std::make_shared<const NormMap>(backend.normMap(source, problem.tile, problem.precision, progress));
+    requireFits(problem.precision, map->largestEntry, source.name());
+    if (std::ranges::max(map->norms.cells()) > largestTileNorm) {
+        throw InputError(fmt::format("{} has a tile whose norm is above the limit of {:g} (its largest entry is {:g}); "
+                                     "scale the matrix down",
+                                     source.name(), largestTileNorm, map->largestEntry));
+    }
+    return map;
+}
+
+NormMaps normMapsOf(const Backend& backend, const Problem& problem, const Progress& progress)
+{
+    requireAnalysable(problem);
+    const auto a = checkedNormMap(backend, *problem.a, problem, progress);
+    return {a, problem.a == problem.b ? a : checkedNormMap(backend, *problem.b, problem, progress)};
+}
+
+} // namespace
+
+Analysis::Analysis(BackendPtr backend, Problem problem, const Progress& progress)
+    : m_backend(std::move(backend)),
+      m_problem(std::move(problem)),
+      m_maps(normMapsOf(*m_backend, m_problem, progress)),
+      m_products(m_maps, progress),
+      m_counter(m_backend->workloadCounter(m_maps))
+{
+}
+
+double Analysis::nonzeroRatio() const
+{
+    return static_cast<double>(m_products.positive()) / static_cast<double>(m_products.total());
+}
+
+double Analysis::thresholdFor(const Cut& cut, const Progress& progress) const
+{
+    validate(cut);
+    switch (cut.kind) {
+    case Cut::Kind::Ratio:
+        return m_products.nthLargest(
+            std::max<Index>(1, std::llround(cut.value * static_cast<double>(m_products.total()))), progress);
+    case Cut::Kind::MaxError: {
+        const double expectedTrials = std::log2(static_cast<double>(m_products.positive()) + 1.0) + 1.0;
+        double trials = 0.0;
+        return m_products.largestAcceptable([&](double threshold) {
+            progress.report("Finding the threshold", std::min(1.0, trials++ / expectedTrials));
+            return evaluateAt(threshold, progress.silent()).summary.errorBound <= cut.value;
+        });
+    }
+    case Cut::Kind::Threshold: break;
+    }
+    return cut.value;
+}
+
+CutResult Analysis::evaluate(const Cut& cut, const Progress& progress) const
+{
+    return evaluateAt(thresholdFor(cut, progress), progress);
+}
+
+std::vector<double> Analysis::spacedTargets(Index count) const
+{
+    if (count < 1 || count > maxSweepPoints) {
+        throw InputError(fmt::format("a sweep takes from 1 to {} points, not {}", maxSweepPoints, count));
+    }
+    const double highest = m_products.positive() > 0 ? nonzeroRatio() : 1.0;
+    // Nothing is learnt from keeping fewer products than the diagonal has, or than tie for the largest.
+    const Shape tiles = m_problem.tiles();
+    const Index fewest = std::max({tiles.m, tiles.k, tiles.n, m_products.countValid(m_products.largest())});
+    const double lowest = std::min(static_cast<double>(fewest) / static_cast<double>(m_products.total()), highest / 10);
+
+    std::vector<double> targets(count, highest);
+    for (Index point = 0; point + 1 < count; ++point) {
+        targets[point] =
+            lowest * std::pow(highest / lowest, static_cast<double>(point) / static_cast<double>(count - 1));
+    }
+    return targets;
+}
+
+std::vector<RatioPoint> Analysis::ratioCurve(std::span<const double> targetRatios, const Progress& progress) const
+{
+    if (std::ssize(targetRatios) > maxSweepPoints) {
+        throw InputError(fmt::format("a sweep takes at most {} points, not {}", maxSweepPoints, targetRatios.size()));
+    }
+    std::vector<RatioPoint> points(targetRatios.size());
+    parallelFor(std::ssize(points), progress, "Finding thresholds", [&](Index point) {
+        points[point].targetRatio = targetRatios[point];
+        points[point].summary.threshold = thresholdFor(Cut::ratio(targetRatios[point]), progress.silent());
+    });
+    // One point at a time, since each holds maps as large as C's.
+    for (std::size_t point = 0; point < points.size(); ++point) {
+        progress.report("Bounding the error", static_cast<double>(point) / static_cast<double>(points.size()));
+        CutSummary& summary = points[point].summary;
+        const bool repeated = point > 0 && points[point - 1].summary.threshold == summary.threshold;
+        summary = repeated ? points[point - 1].summary : evaluateAt(summary.threshold, progress.silent()).summary;
+    }
+    return points;
+}
+
+CutResult Analysis::evaluateAt(double threshold, const Progress& progress) const
+{
+    WorkloadMaps maps = m_counter->count(threshold, progress);
+    const Index valid = std::accumulate(maps.workload.cells().begin(), maps.workload.cells().end(), Index{0});
+    const CutSummary summary{threshold, valid, static_cast<double>(valid) / static_cast<double>(m_products.total()),
+                             euclideanNorm(maps.bounds.cells())};
+    return {summary, std::move(maps)};
+}
+
+} // namespace spamm

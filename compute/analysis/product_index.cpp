@@ -1,0 +1,216 @@
+#include "compute/analysis/product_index.h"
+
+#include "compute/core/norm.h"
+#include "compute/core/parallel.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <mutex>
+#include <random>
+
+namespace spamm {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// A sample of s products narrows a range by about √s / 3. The overview is sorted once, so it can be larger.
+constexpr Index overviewSampleSize = Index{1} << 17;
+constexpr Index sampleSize = Index{1} << 12;
+constexpr Index mostToList = Index{1} << 15;
+
+double justAbove(double value)
+{
+    return std::nextafter(value, infinity);
+}
+
+void sortDescending(std::span<double> values)
+{
+    std::ranges::sort(values, std::greater{});
+}
+
+std::span<const double> positivePart(std::span<const double> descending)
+{
+    return {descending.begin(), std::ranges::partition_point(descending, [](double norm) { return norm > 0.0; })};
+}
+
+/// Picks products at random gaps: regular ones would fall into step with the structure of the matrices.
+class Sampler {
+public:
+    Sampler(Index stride, Index seed)
+        : m_random(seed + 1),
+          m_gaps(1, std::max<Index>(1, 2 * stride - 1)),
+          m_next(stride == 0 ? std::numeric_limits<Index>::max() : m_gaps(m_random) / 2)
+    {
+    }
+
+    void offer(double factor, const double* others, Index count)
+    {
+        for (; m_next < count; m_next += m_gaps(m_random)) {
+            m_picked.push_back(factor * others[m_next]);
+        }
+        m_next -= count;
+    }
+
+    const std::vector<double>& picked() const { return m_picked; }
+
+private:
+    std::minstd_rand m_random;
+    std::uniform_int_distribution<Index> m_gaps;
+    Index m_next;
+    std::vector<double> m_picked;
+};
+
+} // namespace
+
+ProductIndex::ProductIndex(const NormMaps& maps, const Progress& progress)
+    : m_columnsOfA(maps.a->norms.cols(), maps.a->norms.rows()),
+      m_rowsOfB(maps.b->norms),
+      m_total(m_columnsOfA.rows() * m_columnsOfA.cols() * m_rowsOfB.cols())
+{
+    parallelFor(m_columnsOfA.rows(), progress, "Sorting the norms", [&](Index l) {
+        for (Index i = 0; i < m_columnsOfA.cols(); ++i) {
+            m_columnsOfA(l, i) = maps.a->norms(i, l);
+        }
+        sortDescending(m_columnsOfA.row(l));
+        sortDescending(m_rowsOfB.row(l));
+    });
+    for (Index l = 0; l < m_columnsOfA.rows(); ++l) {
+        const auto column = positivePart(m_columnsOfA.row(l));
+        const auto row = positivePart(m_rowsOfB.row(l));
+        if (!column.empty() && !row.empty()) {
+            m_smallest = std::min(m_positive == 0 ? infinity : m_smallest, column.back() * row.back());
+            m_largest = std::max(m_largest, column.front() * row.front());
+            m_positive += std::ssize(column) * std::ssize(row);
+        }
+    }
+    m_overview = walk({positiveThreshold(m_smallest), justAbove(m_largest)}, m_positive / overviewSampleSize + 1);
+    sortDescending(m_overview.sample);
+}
+
+Index ProductIndex::countValid(double threshold) const
+{
+    return walk({positiveThreshold(threshold), infinity}, 0).inside;
+}
+
+double ProductIndex::nthLargest(Index rank, const Progress& progress) const
+{
+    if (rank >= m_positive) {
+        return m_smallest;
+    }
+    if (m_overview.complete()) {
+        return m_overview.sample[rank - 1];
+    }
+    Survey current = narrowed(m_overview, rank);
+    while (!current.complete()) {
+        if (current.range.high == justAbove(current.range.low)) {
+            return current.range.low;
+        }
+        progress.throwIfStopped();
+        current = narrowed(current, rank);
+    }
+    const auto nth = current.sample.begin() + (rank - current.above - 1);
+    std::ranges::nth_element(current.sample, nth, std::greater{});
+    return *nth;
+}
+
+double ProductIndex::largestAcceptable(const std::function<bool(double)>& acceptable) const
+{
+    double best = m_smallest;
+    Survey current = m_overview;
+    while (current.inside > 0) {
+        const bool complete = current.complete();
+        const Index perSample = current.inside / std::ssize(current.sample);
+        std::vector<double>& candidates = current.sample;
+        sortDescending(candidates);
+        candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
+        const auto found = std::ranges::partition_point(candidates, std::not_fn(std::cref(acceptable)));
+        if (found != candidates.end()) {
+            best = *found;
+        }
+        if (complete) {
+            break;
+        }
+        current = survey({justAbove(best), found == candidates.begin() ? current.range.high : *(found - 1)}, perSample);
+    }
+    return best;
+}
+
+ProductIndex::Survey ProductIndex::walk(Range range, Index stride) const
+{
+    const Index depth = m_columnsOfA.rows();
+    const Index parts = std::min<Index>(depth, Index{4} * threadCount());
+    Survey whole{.range = range, .sample = {}};
+    std::mutex merging;
+    parallelFor(parts, [&](Index part) {
+        Sampler sampler(stride, part);
+        Index above = 0;
+        Index inside = 0;
+        for (Index l = part; l < depth; l += parts) {
+            const double* row = m_rowsOfB.row(l).data();
+            Index reachingLow = m_rowsOfB.cols();
+            Index reachingHigh = reachingLow;
+            for (const double factor : m_columnsOfA.row(l)) {
+                while (reachingLow > 0 && factor * row[reachingLow - 1] < range.low) {
+                    --reachingLow;
+                }
+                if (reachingLow == 0) {
+                    break;
+                }
+                reachingHigh = std::min(reachingHigh, reachingLow);
+                while (reachingHigh > 0 && factor * row[reachingHigh - 1] < range.high) {
+                    --reachingHigh;
+                }
+                above += reachingHigh;
+                inside += reachingLow - reachingHigh;
+                sampler.offer(factor, row + reachingHigh, reachingLow - reachingHigh);
+            }
+        }
+        const std::scoped_lock lock(merging);
+        whole.above += above;
+        whole.inside += inside;
+        whole.sample.insert(whole.sample.end(), sampler.picked().begin(), sampler.picked().end());
+    });
+    return whole;
+}
+
+ProductIndex::Survey ProductIndex::survey(Range range, Index expectedInside) const
+{
+    const auto strideFor = [](Index inside) { return inside <= mostToList ? 1 : inside / sampleSize; };
+    Survey result = walk(range, strideFor(expectedInside));
+    if (!result.complete() && std::ssize(result.sample) < sampleSize / 16) {
+        result = walk(range, strideFor(result.inside));
+    }
+    if (!result.complete()) {
+        sortDescending(result.sample);
+    }
+    return result;
+}
+
+ProductIndex::Survey ProductIndex::narrowed(const Survey& wide, Index rank) const
+{
+    const std::vector<double>& sample = wide.sample;
+    const Index size = std::ssize(sample);
+    const double perSample = static_cast<double>(wide.inside) / static_cast<double>(size);
+    const auto position =
+        std::min(size - 1, static_cast<Index>(static_cast<double>(rank - wide.above - 1) / perSample));
+    const auto margin = static_cast<Index>(1.5 * std::sqrt(size)); // Three standard deviations or more.
+
+    Range guess{position + margin < size ? sample[position + margin] : wide.range.low,
+                position >= margin ? justAbove(sample[position - margin]) : wide.range.high};
+    if (guess.low == wide.range.low && guess.high == wide.range.high) {
+        guess = {sample[position], justAbove(sample[position])}; // A few values tie many times: try one of them.
+    }
+    const auto sampledInside = std::ranges::upper_bound(sample, guess.low, std::greater{}) -
+                               std::ranges::upper_bound(sample, guess.high, std::greater{});
+    Survey tried = survey(guess, static_cast<Index>(static_cast<double>(sampledInside) * perSample));
+    if (rank <= tried.above) {
+        return survey({guess.high, wide.range.high}, tried.above - wide.above);
+    }
+    if (rank > tried.above + tried.inside) {
+        return survey({wide.range.low, guess.low}, wide.above + wide.inside - tried.above - tried.inside);
+    }
+    return tried;
+}
+
+} // namespace spamm
