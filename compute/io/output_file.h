@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <span>
 #include <string_view>
 
 namespace spamm {
@@ -19,12 +20,18 @@ public:
     void commit();
 
 private:
+    [[noreturn]] void fail(int code) const;
+
     std::filesystem::path m_target;
-    std::filesystem::path m_temporary;
+    std::filesystem::path m_temporary; ///< Empty for a pipe or a device, which is written directly.
     std::FILE* m_file = nullptr;
 };
 
 /// The same, for contents that are already in memory.
 void writeFile(const std::filesystem::path& target, std::string_view bytes);
+
+/// For calling before the work. Throws InputError if an output is one of the inputs, is named twice, is a folder or
+/// lies in a folder that does not exist.
+void requireSafeOutputs(std::span<const std::filesystem::path> outputs, std::span<const std::filesystem::path> inputs);
 
 } // namespace spamm

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "compute/core/progress.h"
+#include "compute/source/matrix_source.h"
+
+#include <filesystem>
+#include <optional>
+
+namespace spamm {
+
+enum class MatrixFormat { Npy, MatrixMarket, Csv };
+
+/// By the extension: .npy, .mtx or .mm, or .csv, which .gz may follow.
+std::optional<MatrixFormat> matrixFormatOf(const std::filesystem::path& path);
+
+/// As above, but throws InputError, listing the extensions, for any other.
+MatrixFormat requireMatrixFormat(const std::filesystem::path& path);
+
+/// Streams the matrix through an OutputFile, without loss. Matrix Market keeps a sparse source sparse.
+void writeMatrix(const std::filesystem::path& path, const MatrixSource& matrix, const Progress& progress);
+
+} // namespace spamm

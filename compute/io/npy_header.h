@@ -1,0 +1,26 @@
+#pragma once
+
+#include "compute/io/byte_stream.h"
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spamm {
+
+inline constexpr std::string_view npyMagic = "\x93NUMPY";
+
+struct NpyHeader {
+    std::string dtype; ///< Such as "<f8".
+    bool fortranOrder = false;
+    std::vector<Index> shape;
+};
+
+/// Leaves the stream at the first element.
+NpyHeader readNpyHeader(ByteStream& stream);
+
+/// All that precedes the elements of a float64 array in C order.
+std::string npyPreamble(std::span<const Index> shape);
+
+} // namespace spamm

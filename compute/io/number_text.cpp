@@ -1,0 +1,108 @@
+#include "compute/io/number_text.h"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace spamm {
+namespace {
+
+/// What is out of range comes back as zero or infinity.
+std::size_t scanAnyNumber(std::string_view text, double& value)
+{
+    const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+    return error == std::errc::invalid_argument ? 0 : end - text.data();
+}
+
+std::string inCNotation(std::string_view token, char decimalMark)
+{
+    constexpr std::string_view typographicMinus = "−";
+    std::string text(token);
+    if (text.starts_with(typographicMinus)) {
+        text.replace(0, typographicMinus.size(), 1, '-');
+    } else if (text.starts_with('+') && !text.starts_with("+-")) {
+        text.erase(0, 1);
+    }
+    std::ranges::replace(text, decimalMark, '.');
+    std::ranges::replace_if(text, [](char c) { return c == 'D' || c == 'd'; }, 'e');
+
+    // Fortran drops the letter to make room for a third digit of the exponent: 0.1234-105.
+    if (const std::size_t sign = text.find_last_of("+-");
+        sign != std::string::npos && sign + 4 == text.size() && text.find('.') < sign && isDigit(text[sign - 1])) {
+        text.insert(sign, 1, 'e');
+    }
+    return text;
+}
+
+} // namespace
+
+std::string_view trimmed(std::string_view text)
+{
+    while (!text.empty() && isBlank(text.back())) {
+        text.remove_suffix(1);
+    }
+    return withoutLeadingBlanks(text);
+}
+
+std::string lowerCase(std::string_view text)
+{
+    std::string lower(text);
+    for (char& c : lower) {
+        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    }
+    return lower;
+}
+
+std::string_view takeWord(std::string_view& text)
+{
+    text = withoutLeadingBlanks(text);
+    const std::string_view word(text.begin(), std::ranges::find_if(text, isBlank));
+    text.remove_prefix(word.size());
+    return word;
+}
+
+std::string excerpt(std::string_view text)
+{
+    constexpr std::size_t longest = 48;
+    return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "…" : "");
+}
+
+std::size_t scanNumber(std::string_view text, double& value)
+{
+    const std::size_t length = scanAnyNumber(text, value);
+    return std::isfinite(value) ? length : 0;
+}
+
+std::optional<double> parseNumber(std::string_view token, char decimalMark)
+{
+    if (token.empty() || (decimalMark != '.' && token.find('.') != std::string_view::npos)) {
+        return std::nullopt;
+    }
+    double value = 0.0;
+    if (scanAnyNumber(token, value) == token.size()) {
+        return value;
+    }
+    const std::string text = inCNotation(token, decimalMark);
+    return !text.empty() && scanAnyNumber(text, value) == text.size() ? std::optional(value) : std::nullopt;
+}
+
+std::optional<Index> parseWholeNumber(std::string_view token)
+{
+    const std::optional<double> value = parseNumber(token);
+    if (!value || std::abs(*value) > 0x1p53 || *value != std::floor(*value)) {
+        return std::nullopt;
+    }
+    return static_cast<Index>(*value);
+}
+
+std::string numberProblem(std::string_view token)
+{
+    if (token.empty()) {
+        return "a value is missing";
+    }
+    return excerpt(token) + (parseNumber(token) ? " is not a finite number" : " is not a number");
+}
+
+} // namespace spamm

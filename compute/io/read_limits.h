@@ -1,0 +1,24 @@
+#pragma once
+
+#include "compute/core/index.h"
+
+#include <string_view>
+
+namespace spamm {
+
+/// The most rows or columns of a matrix in a file.
+inline constexpr Index maxFileSide = Index{1} << 24;
+
+inline constexpr Index maxLineBytes = Index{64} << 20;
+
+/// A gzip file does not declare its size. It may expand to so many bytes or by this factor, whichever is more.
+inline constexpr Index gzipAllowanceBytes = Index{256} << 20;
+inline constexpr Index maxGzipExpansion = 500;
+
+/// Throws InputError unless both sides are from 1 to maxFileSide. `where` opens the message.
+void requireReadableShape(std::string_view where, Index rows, Index cols);
+
+/// Throws InputError if the host cannot spare the bytes. They are a double because a file may declare any size.
+void requireRoomToRead(std::string_view where, double bytes);
+
+} // namespace spamm
