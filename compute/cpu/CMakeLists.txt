@@ -1,0 +1,15 @@
+find_package(hwy REQUIRED)
+find_package(OpenBLAS REQUIRED)
+
+target_sources(spamm_compute PRIVATE
+    cpu_backend.cpp
+    cpu_multiplier.cpp
+    host_matrix.cpp
+    kernels.cpp
+    open_blas.cpp
+    patch_product.cpp
+    patch_sums.cpp
+    reference_product.cpp
+    source_pass.cpp)
+target_include_directories(spamm_compute SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+target_link_libraries(spamm_compute PRIVATE hwy::hwy ${OpenBLAS_LIBRARIES})

@@ -1,0 +1,99 @@
+// Part of kernels.cpp, which includes it once for each instruction set.
+
+namespace spamm::cpu::HWY_NAMESPACE {
+
+/// Rows × Vectors sums of one strip of a tile, kept in registers.
+template <typename Real, Index Rows, Index Vectors>
+class RegisterBlock {
+public:
+    static constexpr Index width = Vectors * lanes<Real>;
+
+    /// Adds the run's products to the rows from `row` on, and the strip's columns from `col` on.
+    static HWY_NOINLINE void add(const Run<Real>& run, const Real* strip, Index edge, Index row, Index col,
+                                 Lookahead& lookahead)
+    {
+        Sums sums;
+        forEachSum([&](Index r, Index v) HWY_ATTR { sums[r][v] = hn::Zero(Tag<Real>()); });
+        const void* const* line = lookahead.next;
+        for (std::uint32_t steps = run.steps; steps != 0;) {
+            const int first = std::countr_zero(steps);
+            const int count = std::countr_one(steps >> first);
+            steps &= ~std::uint32_t{0} << (first + count);
+            const Real* a = run.rowsOfA + row * packedRowStride + first * edge;
+            const Real* b = strip + first * edge * width;
+            for (const Real* end = a + count * edge; a != end; a += unrolled, b += unrolled * width) {
+                __builtin_prefetch(*line++, 0, 2);
+#pragma GCC unroll 4
+                for (Index k = 0; k < unrolled; ++k) {
+                    addOuterProduct(a + k, b + k * width, sums);
+                }
+            }
+        }
+        lookahead.next = std::min(line, lookahead.end);
+
+        Real* out = run.sum + row * edge + col;
+        if (!run.startsSum) {
+            forEachSum([&](Index r, Index v) HWY_ATTR {
+                sums[r][v] = hn::Add(sums[r][v], hn::Load(Tag<Real>(), out + r * edge + v * lanes<Real>));
+            });
+        }
+        forEachSum([&](Index r, Index v)
+                       HWY_ATTR { hn::Store(sums[r][v], Tag<Real>(), out + r * edge + v * lanes<Real>); });
+    }
+
+private:
+    using Sums = std::array<std::array<Vector<Real>, Vectors>, Rows>;
+
+    static constexpr Index unrolled = 4;
+
+    template <typename Visit>
+    static HWY_INLINE void forEachSum(const Visit& visit)
+    {
+#pragma GCC unroll 16
+        for (Index at = 0; at < Rows * Vectors; ++at) {
+            visit(at / Vectors, at % Vectors);
+        }
+    }
+
+    static HWY_INLINE void addOuterProduct(const Real* a, const Real* b, Sums& sums)
+    {
+        const Tag<Real> d;
+        forEachSum([&](Index r, Index v) HWY_ATTR {
+            sums[r][v] = hn::MulAdd(hn::Set(d, a[r * packedRowStride]), hn::Load(d, b + v * lanes<Real>), sums[r][v]);
+        });
+    }
+};
+
+/// One strip of B stays in the first-level cache while the rows of A pass by it.
+template <typename Real, Index Vectors>
+void addStrips(std::span<const Run<Real>> runs, const Real* columnOfB, Index edge, Lookahead& lookahead)
+{
+    constexpr bool has32Registers = HWY_ARCH_ARM_A64 != 0 || HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL;
+    for (Index col = 0; col < edge; col += Vectors * lanes<Real>) {
+        const Real* strip = columnOfB + col * packedRowStride;
+        for (const Run<Real>& run : runs) {
+            for (Index row = 0; row < edge; row += 16) {
+                if constexpr (has32Registers) {
+                    RegisterBlock<Real, 8, Vectors>::add(run, strip, edge, row, col, lookahead);
+                    RegisterBlock<Real, 8, Vectors>::add(run, strip, edge, row + 8, col, lookahead);
+                } else {
+                    RegisterBlock<Real, 6, Vectors>::add(run, strip, edge, row, col, lookahead);
+                    RegisterBlock<Real, 5, Vectors>::add(run, strip, edge, row + 6, col, lookahead);
+                    RegisterBlock<Real, 5, Vectors>::add(run, strip, edge, row + 11, col, lookahead);
+                }
+            }
+        }
+    }
+}
+
+template <typename Real>
+void addProducts(std::span<const Run<Real>> runs, const Real* columnOfB, Index edge, Lookahead& lookahead)
+{
+    if (stripWidth<Real>(edge) == lanes<Real>) {
+        addStrips<Real, 1>(runs, columnOfB, edge, lookahead);
+    } else {
+        addStrips<Real, 2>(runs, columnOfB, edge, lookahead);
+    }
+}
+
+} // namespace spamm::cpu::HWY_NAMESPACE
