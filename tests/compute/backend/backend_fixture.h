@@ -1,0 +1,47 @@
+#pragma once
+
+#include "compute/backend.h"
+#include "compute/cuda/cuda_backend.h"
+#include "tests/support/tile_comparison.h"
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+
+namespace spamm::test {
+
+/// Its name ends the name of each test, so --gtest_filter='*/Cuda*' or '*/Cpu' picks it.
+struct BackendVariant {
+    std::string name;
+    std::optional<CudaKernels> cuda;
+    std::int64_t highwayTarget = 0; ///< For the CPU; 0 is the best one.
+};
+
+/// Runs each test on the CPU with each instruction set that it has, and on the GPU with each set of kernels.
+class EveryBackend : public testing::TestWithParam<BackendVariant> {
+protected:
+    void SetUp() override;
+    void TearDown() override;
+
+    const Backend& backend() const { return *m_backend; }
+
+    NormMaps normMaps(const Problem& problem) const;
+    std::unique_ptr<Multiplier> load(const Problem& problem) const;
+
+    /// Holds the norm maps, and at each target ratio the workload, bounds and product, against the reference.
+    void expectAgreement(const Problem& problem, std::initializer_list<double> targetRatios) const;
+
+private:
+    BackendPtr m_backend;
+};
+
+/// Such as "140×290×150 fp32, tile 32".
+std::string describe(const Problem& problem);
+
+/// Two patches of 128 each way, with a ragged edge on every side.
+Problem raggedProblem(TileSize tile, Precision precision);
+
+} // namespace spamm::test

@@ -1,0 +1,43 @@
+#include "tests/support/matrices.h"
+
+#include "compute/source/dense_source.h"
+
+#include <cmath>
+#include <random>
+
+namespace spamm::test {
+
+Matrix decaying(Index rows, Index cols, double rate, std::uint64_t seed)
+{
+    std::mt19937_64 random(seed);
+    std::uniform_real_distribution<double> entry(-1.0, 1.0);
+    Matrix matrix(rows, cols);
+    for (Index row = 0; row < rows; ++row) {
+        for (Index col = 0; col < cols; ++col) {
+            const double distance = static_cast<double>(row) / static_cast<double>(rows) -
+                                    static_cast<double>(col) / static_cast<double>(cols);
+            matrix(row, col) = entry(random) * std::exp(-rate * std::abs(distance));
+        }
+    }
+    return matrix;
+}
+
+Matrix scaled(Matrix matrix, double factor)
+{
+    for (double& entry : matrix.cells()) {
+        entry *= factor;
+    }
+    return matrix;
+}
+
+SourcePtr sourceOf(Matrix matrix)
+{
+    return std::make_shared<const DenseSource>("test matrix", std::move(matrix));
+}
+
+Problem problemOf(Matrix a, Matrix b, TileSize tile, Precision precision)
+{
+    return {sourceOf(std::move(a)), sourceOf(std::move(b)), tile, precision};
+}
+
+} // namespace spamm::test
