@@ -1,0 +1,69 @@
+#include "app/cli/cli.h"
+
+#include "app/cli/command.h"
+#include "app/cli/options.h"
+
+#include <array>
+#include <new>
+#include <ostream>
+
+namespace spamm::cli {
+namespace {
+
+Syntax programSyntax()
+{
+    return {"spamm",
+            "How much of a matrix product can be skipped, at what error, and for what gain in time?",
+            sourceHelp() + R"(
+
+Examples:
+  spamm analyze exp:n=4096,v=0.95 --ratio 0.05
+  spamm multiply density.mtx overlap.mtx --max-error 1e-4 --output product.npy
+  spamm sweep density.mtx --points 32 --csv curve.csv
+
+'spamm COMMAND --help' lists the options of a command.
+Exit status: 0 done, 2 bad input or usage, 1 any other failure.)",
+            {}};
+}
+
+void dispatch(std::span<const std::string> arguments, std::ostream& out, Console& console)
+{
+    const std::array commands{makeConvert(), makeAnalyze(), makeMultiply(), makeSweep(), makeBench()};
+    bool json = false;
+    std::vector<Syntax> syntaxes;
+    for (const std::unique_ptr<Command>& command : commands) {
+        Syntax& syntax = syntaxes.emplace_back(command->syntax());
+        syntax.options.push_back(
+            {"--json", "", "Print the result as one JSON object", [&](const std::string&) { json = true; }});
+    }
+    if (const std::optional<std::size_t> chosen = parseCommand(programSyntax(), syntaxes, arguments, out)) {
+        const Report report = commands.at(*chosen)->run(console);
+        console.clearProgress();
+        out << (json ? report.json() : report.table());
+    }
+    if (!out.flush()) {
+        throw std::runtime_error("cannot write to standard output");
+    }
+}
+
+} // namespace
+
+ExitStatus run(std::span<const std::string> arguments, std::ostream& out, Console& console)
+{
+    try {
+        dispatch(arguments, out, console);
+        return ExitStatus::Done;
+    } catch (const InputError& error) {
+        console.error(error.what());
+        return ExitStatus::BadInput;
+    } catch (const Cancelled&) {
+        console.note("cancelled");
+    } catch (const std::bad_alloc&) {
+        console.error("out of memory");
+    } catch (const std::exception& error) {
+        console.error(error.what());
+    }
+    return ExitStatus::Failed;
+}
+
+} // namespace spamm::cli

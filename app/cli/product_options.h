@@ -1,0 +1,70 @@
+#pragma once
+
+#include "app/cli/console.h"
+#include "app/cli/options.h"
+#include "app/cli/report.h"
+#include "compute/analysis/analysis.h"
+#include "compute/cuda/cuda_backend.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace spamm::cli {
+
+/// Opens a generator or a file, and passes on the reader's notes.
+SourcePtr openNoted(const std::string& source, const ReadOptions& options, Console& console);
+
+/// Calls requireSafeOutputs() for the outputs that were asked for and the sources that are files.
+void protectInputs(const std::vector<OptionalPath>& outputs, const std::vector<std::string>& sources);
+
+/// Which matrices are multiplied: the arguments A [B], and how to read them.
+class OperandOptions {
+public:
+    void addArgumentsTo(Syntax& syntax);
+    void addReadOptionsTo(Syntax& syntax) { addReadOptions(syntax, m_read); }
+
+    const std::vector<std::string>& sources() const { return m_sources; }
+
+    /// With the default tile size and precision.
+    Problem open(Console& console) const;
+
+private:
+    std::vector<std::string> m_sources;
+    ReadOptions m_read;
+};
+
+/// How and where they are multiplied.
+class EngineOptions {
+public:
+    void addTo(Syntax& syntax);
+
+    /// Before reading large files, since an explicit `cuda` may fail.
+    BackendPtr startBackend() const;
+
+    /// Stage 1, in the chosen tile size and precision. Warns of entries that the precision flushes to zero.
+    std::shared_ptr<const Analysis> analyse(BackendPtr backend, Problem problem, Console& console) const;
+
+private:
+    ComputeOptions m_compute;
+    CudaOptions m_cuda;
+};
+
+/// All that the commands on A and B have in common.
+class ProductOptions {
+public:
+    /// The syntax of a command: A and B, its own options, then the common ones.
+    Syntax around(Syntax own);
+
+    /// Checks the outputs, starts the back end, reads the matrices and computes their norm maps.
+    std::shared_ptr<const Analysis> analyse(const std::vector<OptionalPath>& outputs, Console& console) const;
+
+private:
+    OperandOptions m_operands;
+    EngineOptions m_engine;
+};
+
+/// What was multiplied, how and where.
+Fields problemFields(const Analysis& analysis);
+
+} // namespace spamm::cli
