@@ -15,11 +15,11 @@ namespace spamm {
 struct ReadOptions {
     enum class Presence { Detect, Present, Absent };
 
-    Presence header = Presence::Detect;    ///< A first row of column names.
-    Presence rowLabels = Presence::Detect; ///< A first column of row names.
-    Index skipLines = 0;                   ///< Lines at the top to pass over unread.
-    std::optional<char> separator;         ///< A space stands for any run of blanks.
-    bool decimalComma = false;             ///< Settles that 1,204 is 1.204.
+    Presence header = Presence::Detect;           ///< A first row of column names.
+    Presence rowLabels = Presence::Detect;        ///< A first column of row names.
+    Index skipLines = 0;                          ///< Lines at the top to pass over unread.
+    std::optional<char> separator = std::nullopt; ///< A space stands for any run of blanks.
+    bool decimalComma = false;                    ///< Settles that 1,204 is 1.204.
 
     bool operator==(const ReadOptions&) const = default;
 };

@@ -93,7 +93,7 @@ bool isTitleOrNames(const Row& row, Rows below)
     const auto labels = std::ranges::find_if(data, isValue) - data.begin();
     const bool hasNameAmongData =
         std::ssize(row) > labels && countOf(std::span(row).subspan(labels), CellKind::Name) > 0;
-    return hasNameAmongData && (row.size() != data.size() || names - labels > values || names > 1 + labels);
+    return hasNameAmongData && (row.size() == data.size() ? names - labels > values : names >= values);
 }
 
 /// A header of numbers, as pandas writes for an array.
@@ -151,7 +151,9 @@ Index countCaptions(Rows rows, Presence header)
         ++count;
     }
     if (count + 1 == std::ssize(rows)) {
-        return header == Presence::Present ? std::max(count, Index{1}) : count;
+        const bool isCaption =
+            std::ranges::none_of(rows.back(), isValue) || (header == Presence::Present && count == 0);
+        return isCaption ? count + 1 : count;
     }
     const bool hasNames =
         count > 0 && (rows[count - 1].size() == rows[count].size() ||
@@ -194,6 +196,14 @@ TableLayout detectLayout(std::span<const NumberedLine> lines, const ReadOptions&
     if (options.rowLabels != Presence::Absent) {
         layout.labelColumns =
             std::max(countLabelColumns(header, data), Index{options.rowLabels == Presence::Present ? 1 : 0});
+    }
+
+    if (header && layout.separator != blankSeparator && header->size() > data.front().size()) {
+        // Separators that trail the data are harmless, unless the header names the columns that they leave empty.
+        const Index cells = 1 + std::ranges::count(lines[layout.captionLines].text, layout.separator);
+        if (cells >= std::ssize(*header)) {
+            layout.namedColumns = std::ssize(*header) - layout.labelColumns;
+        }
     }
 
     for (Index line = 0; line < layout.captionLines; ++line) {

@@ -18,7 +18,8 @@ struct TableLayout {
     char separator = ',';
     Index captionLines = 0; ///< Titles and the header, among the lines that were examined.
     Index labelColumns = 0;
-    std::vector<std::string> notes; ///< All that was left out of the matrix, and what perhaps should have been.
+    std::optional<Index> namedColumns; ///< Where the header demands more values than the first row has.
+    std::vector<std::string> notes;    ///< All that was left out of the matrix, and what perhaps should have been.
 };
 
 /// Examines the first lines of a table, of which none is a comment or empty. Whatever might be a damaged value counts

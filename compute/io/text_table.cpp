@@ -133,11 +133,12 @@ OpenedSource readTextTable(ByteStream& stream, const ReadOptions& options, const
     TableLayout layout = firstLines.empty() ? TableLayout{} : detectLayout(firstLines, options);
     const auto dataLines = std::span(firstLines).subspan(layout.captionLines);
     if (dataLines.empty()) {
-        throw InputError(fmt::format("{}: the file holds no numbers", stream.name()));
+        throw InputError(fmt::format("{}: there are no numbers up to line {}", stream.name(), reader.lineNumber()));
     }
 
     TableRows all;
-    std::optional<Index> width;
+    std::optional<Index> width = layout.namedColumns;
+    const Index widthLine = firstLines[layout.captionLines - (width ? 1 : 0)].number;
     const auto parseLine = [&](std::string_view line, TableRows& rows) {
         if (holdsNothing(line)) {
             return;
@@ -146,8 +147,7 @@ OpenedSource readTextTable(ByteStream& stream, const ReadOptions& options, const
         if (!width) {
             width = count;
         } else if (count != *width) {
-            throw LineError(fmt::format("expected {} values, as in line {}, but found {}", *width,
-                                        dataLines.front().number, count));
+            throw LineError(fmt::format("expected {} values, as in line {}, but found {}", *width, widthLine, count));
         }
     };
     for (const NumberedLine& line : dataLines) {
