@@ -22,13 +22,6 @@ double unitRoundoff(Precision precision)
     return 0x1p-11;
 }
 
-void warnOfFloor(const Cut& cut, Precision precision, std::string_view floor, Console& console)
-{
-    console.warn(
-        fmt::format("--max-error {:g} is below the rounding floor of {}, {}; it limits the skipping error only",
-                    cut.value, nameOf(precision), floor));
-}
-
 } // namespace
 
 void CutOptions::addTo(Syntax& syntax)
@@ -100,7 +93,9 @@ void warnIfBelowEstimatedFloor(const Cut& cut, const Analysis& analysis, Console
     const Precision precision = analysis.problem().precision;
     const double floor = unitRoundoff(precision) * analysis.evaluate(nothing, console.progress()).summary.errorBound;
     if (cut.value < floor) {
-        warnOfFloor(cut, precision, fmt::format("estimated at {:.1g} ('spamm multiply' measures it)", floor), console);
+        console.warn(fmt::format("--max-error {:g} limits the skipping error only, and may be below the rounding floor "
+                                 "of {}, which can reach {:.1g} here; 'spamm multiply' measures it",
+                                 cut.value, nameOf(precision), floor));
     }
 }
 
@@ -111,7 +106,9 @@ void warnIfBelowMeasuredFloor(const Cut& cut, const MeasuredError& error, Measur
     }
     const double floor = measurement.roundingFloor(console.progress()).frobenius;
     if (cut.value < floor) {
-        warnOfFloor(cut, measurement.analysis().problem().precision, fmt::format("measured at {:.3g}", floor), console);
+        console.warn(fmt::format("--max-error {:g} limits the skipping error only, and is below the rounding floor of "
+                                 "{}, which is {:.3g} here",
+                                 cut.value, nameOf(measurement.analysis().problem().precision), floor));
     } else {
         console.warn(fmt::format("the measured error is above --max-error {:g}, which limits the skipping error only; "
                                  "the rounding floor of {:.3g} adds to it",

@@ -67,7 +67,7 @@ char likeliestSeparator(std::span<const NumberedLine> lines)
         Index score = 0;
         bool splits = separator == ',';
         // The later half is the likelier to be data, and the start of a line says enough.
-        for (const NumberedLine& line : lines.subspan(lines.size() / 2)) {
+        for (const NumberedLine& line : lines.subspan((lines.size() - 1) / 2)) {
             const Row row = cellsOf(std::string_view(line.text).substr(0, 4096), separator);
             score += 2 * countOf(row, CellKind::Number) - countOf(row, CellKind::BadValue);
             splits = splits || row.size() > 1 || line.text.find(separator) != std::string::npos;
@@ -207,7 +207,8 @@ TableLayout detectLayout(std::span<const NumberedLine> lines, const ReadOptions&
     }
 
     for (Index line = 0; line < layout.captionLines; ++line) {
-        const bool isHeader = &rows[line] == header && std::ssize(*header) + layout.labelColumns >= std::ssize(data[0]);
+        const Index unnamed = std::ssize(data.front()) - std::ssize(rows[line]);
+        const bool isHeader = &rows[line] == header && unnamed >= 0 && unnamed <= layout.labelColumns;
         layout.notes.push_back(fmt::format("line {} was taken as a {}: {}", lines[line].number,
                                            isHeader ? "header" : "title", excerpt(trimmed(lines[line].text))));
     }

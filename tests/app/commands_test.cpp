@@ -1,0 +1,139 @@
+#include "tests/app/command_line.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace spamm::test {
+namespace {
+
+using cli::ExitStatus;
+using nlohmann::json;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+/// In tiles of 16, A has the norms [[4, 1], [0, 2]]. The products of A·A are 16, 4, 4 and 2, and four zeros.
+struct Commands : ScratchFolder {
+    const std::string a = save("a.mtx", "%%MatrixMarket matrix coordinate real general\n32 32 3\n"
+                                        "1 1 4\n1 17 1\n17 17 2\n");
+
+    static json resultOf(Arguments arguments)
+    {
+        arguments.insert(arguments.end(), {"--tile", "16", "--backend", "cpu", "--json"});
+        const Outcome outcome = runSpamm(arguments);
+        EXPECT_EQ(outcome.status, ExitStatus::Done) << outcome.err;
+        return json::parse(outcome.out);
+    }
+
+    static void expectFields(const json& result, const json& expected)
+    {
+        for (const auto& [key, value] : expected.items()) {
+            EXPECT_EQ(result.value(key, json("absent")), value) << key;
+        }
+    }
+};
+
+TEST_F(Commands, AnalyzeReportsTheCutAndWritesTheMaps)
+{
+    const json result = resultOf({"analyze", a, "--ratio", "0.25", "--workload", pathOf("w.csv"), "--norms-a",
+                                  pathOf("na.csv"), "--norms-b", pathOf("nb.csv")});
+    expectFields(result, R"({"m": 32, "k": 32, "n": 32, "tile": 16, "precision": "fp32", "backend": "cpu",
+        "target_ratio": 0.25, "threshold": 4, "valid_products": 3, "total_products": 8, "valid_ratio": 0.375,
+        "nonzero_ratio": 0.5, "error_bound": 2, "flushed_a": 0})"_json);
+    EXPECT_EQ(contentsOf(pathOf("w.csv")), "1,1\n0,1\n");
+    EXPECT_EQ(contentsOf(pathOf("na.csv")), "4,1\n0,2\n");
+    EXPECT_EQ(contentsOf(pathOf("nb.csv")), "4,1\n0,2\n");
+}
+
+TEST_F(Commands, EachKindOfCutLeadsToItsThreshold)
+{
+    EXPECT_EQ(resultOf({"analyze", a, "--threshold", "5"})["valid_products"], 1);
+    EXPECT_EQ(resultOf({"analyze", a, "--max-error", "2.5"})["threshold"], 4);
+}
+
+TEST_F(Commands, BIsTheRightOperand)
+{
+    expectFields(resultOf({"analyze", a, "ones:rows=32,cols=5", "--ratio", "1", "--norms-b", pathOf("nb.csv")}),
+                 {{"m", 32}, {"n", 5}, {"a", a}});
+    EXPECT_EQ(read(pathOf("nb.csv")).front().size(), 1);
+}
+
+TEST_F(Commands, MultiplyMeasuresAndWritesTheProduct)
+{
+    const json result = resultOf({"multiply", a, "--threshold", "4", "--output", pathOf("c.npy")});
+    expectFields(result, {{"error_frobenius", 2}, {"error_max", 2}, {"error_sum", 2}, {"error_mean", 2.0 / 1024}});
+    EXPECT_DOUBLE_EQ(result["norm_exact"], std::sqrt(308.0));
+    EXPECT_DOUBLE_EQ(result["norm_approx"], std::sqrt(288.0));
+    EXPECT_DOUBLE_EQ(result["error_relative"], 2 / std::sqrt(308.0));
+    const Rows product = read(pathOf("c.npy"));
+    EXPECT_EQ((std::vector{product[0][0], product[0][16], product[16][16]}), (std::vector{16.0, 4.0, 4.0}));
+}
+
+TEST_F(Commands, SweepListsItsPointsInTheOrderGiven)
+{
+    const json result = resultOf({"sweep", a, "--ratios", "1,0.25", "--csv", pathOf("sweep.csv")});
+    EXPECT_EQ(result["points"][1], R"({"target_ratio": 0.25, "threshold": 4, "valid_products": 3, "valid_ratio": 0.375,
+        "error_bound": 2, "skipping_error": 2})"_json);
+    EXPECT_GT(result["seconds"], 0.0);
+    EXPECT_EQ(contentsOf(pathOf("sweep.csv")),
+              "target_ratio,threshold,valid_products,valid_ratio,error_bound,skipping_error\n"
+              "1,2,4,0.5,0,0\n0.25,4,3,0.375,2,2\n");
+    EXPECT_EQ(resultOf({"sweep", a, "--points", "5"})["points"].size(), 5);
+}
+
+TEST_F(Commands, BenchGivesEachSpeedUpWithItsError)
+{
+    const json result = resultOf({"bench", a, "--ratios", "0.25", "--csv", pathOf("bench.csv")});
+    const json& point = result["points"].at(0);
+    const double seconds = point["seconds"];
+    EXPECT_DOUBLE_EQ(point["speedup"], result["dense_seconds"].get<double>() / seconds);
+    EXPECT_DOUBLE_EQ(point["skipping_speedup"], result["full_seconds"].get<double>() / seconds);
+    EXPECT_DOUBLE_EQ(point["error_relative"], 2 / std::sqrt(308.0));
+    EXPECT_THAT(result["dense_library"].get<std::string>(), HasSubstr("OpenBLAS"));
+    EXPECT_EQ(read(pathOf("bench.csv")).at(0).at(2), seconds);
+}
+
+TEST_F(Commands, TablesNameTheBackEndThatRan)
+{
+    const Outcome outcome = runSpamm({"sweep", a, "--tile", "16", "--ratios", "0.25"});
+    EXPECT_THAT(outcome.out, ContainsRegex("back end +(cpu|cuda)\n"));
+    EXPECT_THAT(outcome.out, ContainsRegex("\n +25% +4 +3 +37.5% +2 +2\n"));
+    EXPECT_EQ(outcome.err, "");
+}
+
+TEST_F(Commands, ConvertPassesOnTheReadersNotesAndOptions)
+{
+    const std::string table = save("table.csv", "x,y\n1,2\n3,4\n");
+    EXPECT_THAT(runSpamm({"convert", table, pathOf("out.csv")}).err, HasSubstr("line 1 was taken as a header"));
+    EXPECT_EQ(contentsOf(pathOf("out.csv")), "1,2\n3,4\n");
+    runSpamm({"convert", table, pathOf("out.csv"), "--skip-lines", "2", "--row-labels", "yes", "--separator", "comma"});
+    EXPECT_EQ(contentsOf(pathOf("out.csv")), "4\n");
+}
+
+TEST_F(Commands, FlushedEntriesAreCounted)
+{
+    const Outcome outcome =
+        runSpamm({"analyze", save("tiny.csv", "1,1e-9\n1e-9,0\n"), "--ratio", "1", "--precision", "fp16", "--json"});
+    EXPECT_THAT(outcome.err, HasSubstr("fp16 rounds 2 non-zero entries"));
+    EXPECT_EQ(json::parse(outcome.out)["flushed_a"], 2);
+}
+
+TEST_F(Commands, AMaximumErrorBelowTheRoundingFloorIsWarnedOf)
+{
+    for (const char* command : {"analyze", "multiply"}) {
+        const auto warningIn = [&](const char* precision) {
+            return runSpamm({command, "exp:n=64", "--max-error", "1e-6", "--precision", precision}).err;
+        };
+        EXPECT_THAT(warningIn("fp16"), HasSubstr("below the rounding floor of fp16"));
+        EXPECT_EQ(warningIn("fp64"), "");
+    }
+}
+
+TEST_F(Commands, JsonSurvivesAnyFileName)
+{
+    EXPECT_THAT(resultOf({"analyze", save("\"\xE4\n.csv", "1"), "--ratio", "1"})["a"].get<std::string>(),
+                testing::EndsWith("\"\uFFFD\n.csv"));
+}
+
+} // namespace
+} // namespace spamm::test
