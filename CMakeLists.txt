@@ -33,6 +33,7 @@ if(SPAMM_CUDA)
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA_STANDARD 20)
+    find_package(CUDAToolkit 12.5 REQUIRED)
 endif()
 
 include(cmake/Warnings.cmake)

@@ -14,17 +14,17 @@ namespace {
 
 constexpr Index panelUnit = edgeOf(TileSize::T128);
 
-Index operandBytes(const Shape& shape, Precision precision)
-{
-    return (shape.m + shape.n) * shape.k * inputBytes(precision) + shape.m * shape.n * resultBytes(precision);
-}
-
 double gibibytes(Index bytes)
 {
     return static_cast<double>(bytes) / static_cast<double>(Index{1} << 30);
 }
 
 } // namespace
+
+Index operandBytes(const Shape& shape, Precision precision)
+{
+    return (shape.m + shape.n) * shape.k * inputBytes(precision) + shape.m * shape.n * resultBytes(precision);
+}
 
 Shape referencePanels(const Problem& problem)
 {

@@ -6,6 +6,9 @@
 
 namespace spamm {
 
+/// A, B and C as dense arrays.
+Index operandBytes(const Shape& shape, Precision precision);
+
 /// The sizes of the panels in which a back end forms the fp64 reference: m×k of A, k×n of B and m×n of C.
 /// All are multiples of the largest tile, and together they take a small share of the problem's own memory.
 Shape referencePanels(const Problem& problem);

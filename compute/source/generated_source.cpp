@@ -45,13 +45,21 @@ std::vector<double> profileOf(const GeneratorSpec& spec)
     return profile;
 }
 
+Index bandwidthOf(std::span<const double> profile)
+{
+    Index bandwidth = std::ssize(profile);
+    while (bandwidth > 0 && profile[bandwidth - 1] == 0.0) {
+        --bandwidth;
+    }
+    return bandwidth;
+}
+
 } // namespace
 
 GeneratedSource::GeneratedSource(const GeneratorSpec& spec)
     : MatrixSource(toText(spec), spec.rows, spec.cols),
       m_profile(profileOf(spec)),
-      m_bandwidth(std::find_if(m_profile.rbegin(), m_profile.rend(), [](double value) { return value != 0.0; }).base() -
-                  m_profile.begin()),
+      m_bandwidth(bandwidthOf(m_profile)),
       m_scatter(spec.noise, spec.randomSigns, spec.seed)
 {
 }

@@ -93,7 +93,7 @@ GeneratorSpec parseSettings(Decay decay, std::string_view settings)
         applySetting(spec, key, trimmed(setting.substr(equals + 1)));
     }
     const std::size_t sidesGiven = given.count("rows") + given.count("cols");
-    if (sidesGiven != (given.contains("n") ? 0 : 2)) {
+    if (sidesGiven != (given.contains("n") ? 0U : 2U)) {
         throw InputError("give the size either as n, or as rows and cols");
     }
     return spec;

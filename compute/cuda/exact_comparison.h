@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compute/core/progress.h"
+#include "compute/cuda/blas.h"
+#include "compute/measure/measured_error.h"
+#include "compute/problem.h"
+
+namespace spamm::cuda {
+
+/// Multiplier::compareWithExact, for a result on the device.
+TileErrors compareWithExact(const Problem& problem, const MatrixView& result, const Activation& activation,
+                            const Blas& blas, const Stream& stream, const Progress& progress);
+
+} // namespace spamm::cuda

@@ -1,0 +1,66 @@
+#include "compute/cuda/kernel_choice.h"
+
+#include "compute/cuda/kernels/hopper/product.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace spamm::cuda {
+namespace {
+
+/// No entry, and no sum, may overflow once scaled.
+bool hasRoomToSplit(const Problem& problem, const NormMaps& maps)
+{
+    const double a = maps.a->largestEntry * hopper::splitScale;
+    const double b = maps.b->largestEntry * hopper::splitScale;
+    return std::max({a, b, a * b * static_cast<double>(problem.shape().k)}) < std::numeric_limits<float>::max() / 2;
+}
+
+} // namespace
+
+ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, const Capabilities& capabilities)
+{
+    const bool hopper = capabilities.hopper && capabilities.allowed == CudaKernels::Fastest;
+    if (problem.precision == Precision::Fp32) {
+        return hopper && hasRoomToSplit(problem, maps) ? ProductKernel::HopperSplit : ProductKernel::Plain;
+    }
+    if (hopper && problem.precision != Precision::Fp64) {
+        return problem.precision == Precision::Tf32 ? ProductKernel::HopperTf32 : ProductKernel::HopperHalf;
+    }
+    return hasTensorCores(problem.precision, capabilities) ? ProductKernel::Mma : ProductKernel::Plain;
+}
+
+bool hasTensorCores(Precision precision, const Capabilities& capabilities)
+{
+    return capabilities.allowed != CudaKernels::Plain &&
+           (precision == Precision::Fp16 || capabilities.architecture >= 80);
+}
+
+StepLists stepListsOf(ProductKernel kernel)
+{
+    switch (kernel) {
+    case ProductKernel::HopperHalf: return StepLists::RowStrips;
+    case ProductKernel::HopperTf32:
+    case ProductKernel::HopperSplit: return StepLists::ColumnStrips;
+    case ProductKernel::Plain:
+    case ProductKernel::Mma: break;
+    }
+    return StepLists::None;
+}
+
+std::string arithmeticOf(ProductKernel kernel, Precision precision)
+{
+    const std::string_view sums = precision == Precision::Fp64 ? "fp64" : "fp32";
+    switch (kernel) {
+    case ProductKernel::HopperSplit: return "fp32 as six bf16 products on tensor cores (wgmma), fp32 sums";
+    case ProductKernel::HopperHalf:
+    case ProductKernel::HopperTf32: return fmt::format("{} tensor cores (wgmma), fp32 sums", nameOf(precision));
+    case ProductKernel::Mma: return fmt::format("{} tensor cores (mma.sync), {} sums", nameOf(precision), sums);
+    case ProductKernel::Plain: break;
+    }
+    return fmt::format("{} fused multiply-add", sums);
+}
+
+} // namespace spamm::cuda

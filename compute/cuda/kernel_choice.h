@@ -1,0 +1,28 @@
+#pragma once
+
+#include "compute/cuda/cuda_backend.h"
+#include "compute/cuda/kernels/schedule.h"
+
+#include <string>
+
+namespace spamm::cuda {
+
+enum class ProductKernel { Plain, Mma, HopperHalf, HopperTf32, HopperSplit };
+
+/// What a device can run, and what the options allow.
+struct Capabilities {
+    CudaKernels allowed = CudaKernels::Fastest;
+    int architecture = 0; ///< Of the portable kernels' code, such as 80.
+    bool hopper = false;
+};
+
+ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, const Capabilities& capabilities);
+
+/// Whether the portable kernels use tensor cores for values of this precision.
+bool hasTensorCores(Precision precision, const Capabilities& capabilities);
+
+StepLists stepListsOf(ProductKernel kernel);
+
+std::string arithmeticOf(ProductKernel kernel, Precision precision);
+
+} // namespace spamm::cuda

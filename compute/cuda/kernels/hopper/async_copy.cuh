@@ -1,0 +1,72 @@
+#pragma once
+
+#include "compute/cuda/kernels/common.cuh"
+
+#include <cuda.h>
+
+namespace spamm::cuda::hopper {
+
+/// A barrier in shared memory that counts arrivals, and the bytes that the copy engine delivers.
+class Barrier {
+public:
+    __device__ void initialise(int arrivals)
+    {
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(sharedAddress(this)), "r"(arrivals) : "memory");
+    }
+
+    __device__ void arrive()
+    {
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(sharedAddress(this)) : "memory");
+    }
+
+    /// One arrival for the whole warp.
+    __device__ void arriveAsWarp()
+    {
+        __syncwarp();
+        if (laneIndex() == 0) {
+            arrive();
+        }
+    }
+
+    __device__ void arriveExpecting(int bytes)
+    {
+        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(sharedAddress(this)), "r"(bytes)
+                     : "memory");
+    }
+
+    /// Returns once the phase of this parity is complete.
+    __device__ void wait(unsigned parity)
+    {
+        asm volatile("{ .reg .pred done;\n"
+                     "again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+                     "@!done bra again; }" ::"r"(sharedAddress(this)),
+                     "r"(parity)
+                     : "memory");
+    }
+
+private:
+    std::uint64_t m_state;
+};
+
+/// Makes ordinary stores to shared memory visible to the copy engine and to wgmma.
+__device__ inline void publishToAsyncUnits()
+{
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+/// Starts copying the map's box from (row, col). The barrier is told of the bytes as they land.
+__device__ inline void copyBox(const CUtensorMap& map, int row, int col, void* to, Barrier& landed)
+{
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], "
+                 "[%4];" ::"r"(sharedAddress(to)),
+                 "l"(&map), "r"(col), "r"(row), "r"(sharedAddress(&landed))
+                 : "memory");
+}
+
+/// Where the copy engine puts a 16-byte piece of a 128-byte row, so that a column of pieces covers all banks.
+__device__ inline int swizzledOffset(int row, int piece)
+{
+    return row * 128 + (piece ^ (row % 8)) * 16;
+}
+
+} // namespace spamm::cuda::hopper

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "compute/cuda/kernels/hopper/pipeline.cuh"
+
+// What the two kernels for fp32 values share. They compute Cᵀ = Bᵀ·Aᵀ: wgmma wants its shared operand with k along
+// the rows, which A has, while the other operand comes from registers, into which B can be read in any order.
+//
+// So a warp owns 16 columns of the patch. Lane (g, t) takes columns 2g and 2g + 1 as its rows g and g + 8, and can
+// then load and store them as a pair.
+namespace spamm::cuda::hopper {
+
+inline constexpr int floatDepth = slicesPerStep(StepLists::ColumnStrips) * blockEdge;
+
+/// Rows of 128 bytes, swizzled.
+using FloatTileOfA = float[patchEdge][floatDepth];
+
+__device__ inline int columnOfLane(int warp)
+{
+    return warp * blockEdge + laneIndex() / 4 * 2;
+}
+
+__device__ inline void storeColumnStrip(const float (&sums)[sumsPerThread], const MatrixView& c, Patch patch, int warp)
+{
+    float* to = elementAt<float>(c, Index{patch.row} * patchEdge + laneIndex() % 4 * 2,
+                                 Index{patch.col} * patchEdge + columnOfLane(warp));
+#pragma unroll
+    for (int sum = 0; sum < sumsPerThread; sum += 4, to += 8 * c.stride) {
+        storeResultPair(to, sums[sum], sums[sum + 2]);
+        storeResultPair(to + c.stride, sums[sum + 1], sums[sum + 3]);
+    }
+}
+
+} // namespace spamm::cuda::hopper

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compute/cuda/kernels/views.h"
+
+#include <cuda.h>
+
+namespace spamm::cuda::hopper {
+
+/// Describes copies of boxRows×boxCols elements of a matrix to the copy engine. Boxes with rows of 128 bytes are
+/// swizzled, and tf32 values are rounded on their way.
+CUtensorMap tensorMap(const MatrixView& matrix, Precision precision, int boxRows, int boxCols);
+
+} // namespace spamm::cuda::hopper

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compute/cuda/kernels/views.h"
+
+#include <cuda_runtime_api.h>
+
+namespace spamm::cuda {
+
+/// The tile norms of one padded matrix, or of a panel of one.
+struct NormJob {
+    MatrixView matrix;
+    double* norms = nullptr;
+    Index tileRows = 0; ///< Without the tiles that are all padding.
+    Index tileCols = 0;
+    Index normStride = 0;
+};
+
+/// One launch for two matrices, so that the first one's tail overlaps the second. `second` may be empty.
+void launchNorms(const NormJob& first, const NormJob& second, TileSize tile, Precision precision, cudaStream_t stream);
+
+} // namespace spamm::cuda

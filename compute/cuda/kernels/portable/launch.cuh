@@ -1,0 +1,48 @@
+#pragma once
+
+#include "compute/cuda/kernels/entries.h"
+#include "compute/cuda/kernels/portable/patch_sums.cuh"
+
+namespace spamm::cuda::portable {
+
+/// Sums in fp64 take half of all registers, which leaves room for one thread block on a multiprocessor.
+template <typename Math>
+inline constexpr int threadBlocksPerMultiprocessor = sizeof(typename Math::Sum) == 8 ? 1 : 2;
+
+template <typename Input>
+__device__ Stage<Input>* sharedStages()
+{
+    extern __shared__ uint4 dynamicShared[];
+    return reinterpret_cast<Stage<Input>*>(dynamicShared);
+}
+
+/// Calls the function with the arithmetic for the precision. Fp32Math is what tensor cores do with fp32 values.
+template <typename Fp32Math, typename Function>
+void withMath(Precision precision, bool tensorCores, const Function& function)
+{
+    withInputType(precision, [&]<typename Input>(Input) {
+        if (!tensorCores) {
+            function(FusedMultiplyAdd<Input>{});
+        } else if constexpr (std::is_same_v<Input, double>) {
+            function(MmaFp64{});
+        } else if constexpr (std::is_same_v<Input, float>) {
+            function(Fp32Math{});
+        } else {
+            function(Mma16Bit<Input>{});
+        }
+    });
+}
+
+/// One thread block for each patch, rather than a persistent grid, lets the slider's kernels in between them.
+template <typename Math, typename... Arguments>
+void launchOverPatches(void (*kernel)(Schedule, Arguments...), const Schedule& schedule, cudaStream_t stream,
+                       std::type_identity_t<Arguments>... arguments)
+{
+    using Input = Math::Input;
+    const int sharedBytes = stagesFor<Input>(kernelArchitecture()) * static_cast<int>(sizeof(Stage<Input>));
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
+    kernel<<<schedule.patchCount(), threads, sharedBytes, stream>>>(schedule, arguments...);
+    check(cudaGetLastError());
+}
+
+} // namespace spamm::cuda::portable

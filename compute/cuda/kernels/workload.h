@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compute/cuda/kernels/views.h"
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+namespace spamm::cuda {
+
+/// Fills the two maps of WorkloadMaps.
+void launchWorkload(const NormMapsView& norms, double threshold, std::int32_t* workload, double* bounds,
+                    cudaStream_t stream);
+
+} // namespace spamm::cuda
