@@ -96,9 +96,9 @@ private:
     /// A larger patch packs each tile fewer times, but every thread needs several, and its sums need memory.
     Index chooseSize() const
     {
-        constexpr Index largestEdge = 256;
+        constexpr Index largestEdge = 512;
         constexpr Index smallestEdge = 64;
-        constexpr Index patchesPerThread = 4;
+        constexpr Index patchesPerThread = 8;
         constexpr Index mostSumBytes = Index{20} << 20;
         const Index sumBytes = std::min(std::ssize(m_floors), m_a.norms.cols()) * Index{sizeof(Real)};
         const Index tileEdge = m_a.packing.edge;

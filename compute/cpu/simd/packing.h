@@ -9,51 +9,63 @@ constexpr Index stripWidth(Index edge)
     return std::min(2 * lanes<Real>, edge);
 }
 
-template <typename Real>
-HWY_INLINE Vector<Real> packedVector(const View<Real>& tile, const Packing<Real>& packing, Index row, Index col)
+/// To the nearest number with 13 bits less, ties away from zero, as a GPU converts.
+HWY_INLINE Vector<float> narrowedToTf32(Vector<float> entries)
 {
-    const Tag<Real> d;
-    if (row >= tile.rows || col >= tile.cols) {
-        return hn::Zero(d);
-    }
-    auto entries = hn::Load(d, tile.first + row * tile.stride + col);
-    if constexpr (std::is_same_v<Real, float>) {
-        if (packing.narrowToTf32) {
-            // To the nearest number with 13 bits less, ties away from zero, as a GPU converts.
-            const hn::RebindToUnsigned<Tag<Real>> bits;
-            const auto raised = hn::Add(hn::BitCast(bits, entries), hn::Set(bits, 0x1000U));
-            entries = hn::BitCast(d, hn::AndNot(hn::Set(bits, 0x1fffU), raised));
-        }
-    }
-    return hn::Mul(entries, hn::Set(d, packing.factor));
+    const hn::RebindToUnsigned<Tag<float>> bits;
+    const auto raised = hn::Add(hn::BitCast(bits, entries), hn::Set(bits, 0x1000U));
+    return hn::BitCast(Tag<float>(), hn::AndNot(hn::Set(bits, 0x1fffU), raised));
 }
 
-// Vector stores may alias anything, so these work on copies of their arguments, which can stay in registers.
+/// Copies a tile in strips of `Width` columns; the strides lead to the next row and the next strip of the copy.
+/// Vector stores may alias anything, so the arguments are copies, which can stay in registers.
+template <Index Width, typename Real>
+HWY_INLINE void packStrips(const View<Real> tile, const Packing<Real> packing, Real* out, Index rowStride,
+                           Index stripStride)
+{
+    const Tag<Real> d;
+    const auto forEachVector = [&](const auto& vectorAt) HWY_ATTR {
+        for (Index row = 0; row < packing.edge; ++row) {
+            Real* strip = out + row * rowStride;
+            for (Index col = 0; col < packing.edge; col += Width, strip += stripStride) {
+                for (Index lane = 0; lane < Width; lane += lanes<Real>) {
+                    hn::Store(hn::Mul(vectorAt(row, col + lane), hn::Set(d, packing.factor)), d, strip + lane);
+                }
+            }
+        }
+    };
+    const auto inside = [&](Index row, Index col)
+                            HWY_ATTR { return hn::Load(d, tile.first + row * tile.stride + col); };
+    const auto padded = [&](Index row, Index col)
+                            HWY_ATTR { return row < tile.rows && col < tile.cols ? inside(row, col) : hn::Zero(d); };
+    if constexpr (std::is_same_v<Real, float>) {
+        if (packing.narrowToTf32) {
+            forEachVector([&](Index row, Index col) HWY_ATTR { return narrowedToTf32(padded(row, col)); });
+            return;
+        }
+    }
+    if (tile.rows == packing.edge && tile.cols == packing.edge) {
+        forEachVector(inside);
+    } else {
+        forEachVector(padded);
+    }
+}
 
 template <typename Real>
 void packA(const View<Real>& tile, const Packing<Real>& packing, Index l, Real* packed)
 {
-    const View<Real> from = tile;
-    const Packing<Real> how = packing;
-    for (Index row = 0; row < how.edge; ++row) {
-        for (Index col = 0; col < how.edge; col += lanes<Real>) {
-            hn::Store(packedVector(from, how, row, col), Tag<Real>(),
-                      packed + row * packedRowStride + l * how.edge + col);
-        }
-    }
+    packStrips<rowPadding>(tile, packing, packed + l * packing.edge, packedRowStride, rowPadding);
 }
 
 template <typename Real>
 void packB(const View<Real>& tile, const Packing<Real>& packing, Index l, Real* packed)
 {
-    const View<Real> from = tile;
-    const Packing<Real> how = packing;
-    const Index width = stripWidth<Real>(how.edge);
-    for (Index col = 0; col < how.edge; col += lanes<Real>) {
-        Real* out = packed + col / width * width * packedRowStride + l * how.edge * width + col % width;
-        for (Index row = 0; row < how.edge; ++row) {
-            hn::Store(packedVector(from, how, row, col), Tag<Real>(), out + row * width);
-        }
+    const Index width = stripWidth<Real>(packing.edge);
+    Real* out = packed + l * packing.edge * width;
+    if (width == lanes<Real>) {
+        packStrips<lanes<Real>>(tile, packing, out, width, width * packedRowStride);
+    } else {
+        packStrips<2 * lanes<Real>>(tile, packing, out, width, width * packedRowStride);
     }
 }
 
