@@ -1,9 +1,11 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(hwy REQUIRED)
 find_package(OpenBLAS REQUIRED)
 
 target_sources(spamm_compute PRIVATE
     cpu_backend.cpp
     cpu_multiplier.cpp
+    cpu_sparse_multiplier.cpp
     host_matrix.cpp
     kernels.cpp
     open_blas.cpp
@@ -12,4 +14,4 @@ target_sources(spamm_compute PRIVATE
     reference_product.cpp
     source_pass.cpp)
 target_include_directories(spamm_compute SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-target_link_libraries(spamm_compute PRIVATE hwy::hwy ${OpenBLAS_LIBRARIES})
+target_link_libraries(spamm_compute PRIVATE Eigen3::Eigen hwy::hwy ${OpenBLAS_LIBRARIES})
