@@ -20,6 +20,7 @@ target_sources(spamm_compute PRIVATE
     output_file.cpp
     read_limits.cpp
     result_csv.cpp
+    stored_array_source.cpp
     table_cells.cpp
     table_layout.cpp
     text_reader.cpp

@@ -3,7 +3,8 @@
 #include "compute/io/matrix_market_head.h"
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
-#include "compute/source/dense_source.h"
+#include "compute/io/stored_array_source.h"
+#include "compute/source/large_vector.h"
 
 #include <fmt/core.h>
 
@@ -17,39 +18,40 @@ bool endsWord(std::string_view text, std::size_t length)
     return length > 0 && (length == text.size() || isBlank(text[length]));
 }
 
-/// Counted from 1 in the file, and from 0 in the result.
-std::int32_t takeIndex(std::string_view& line, Index limit, std::string_view axis)
+[[gnu::cold]] Index unusualIndex(std::string_view word, Index limit, std::string_view axis)
 {
-    line = withoutLeadingBlanks(line);
-    constexpr std::size_t safeDigits = 18;
-    Index index = 0;
-    std::size_t length = 0;
-    for (const std::size_t most = std::min(line.size(), safeDigits); length < most && isDigit(line[length]); ++length) {
-        index = index * 10 + (line[length] - '0');
-    }
-    if (endsWord(line, length)) {
-        line.remove_prefix(length);
-    } else if (const std::string_view word = takeWord(line); const auto whole = parseWholeNumber(word)) {
-        index = *whole;
-    } else {
+    const std::optional<Index> index = parseWholeNumber(word);
+    if (!index) {
         throw LineError(fmt::format("expected a {} index, but found {}", axis, excerpt(word)));
     }
-    if (index < 1 || index > limit) {
-        throw LineError(fmt::format("{} index {} is outside the range 1 to {}{}", axis, index, limit,
-                                    index == 0 ? "; Matrix Market indices start at 1" : ""));
+    if (*index < 1 || *index > limit) {
+        throw LineError(fmt::format("{} index {} is outside the range 1 to {}{}", axis, *index, limit,
+                                    *index == 0 ? "; Matrix Market indices start at 1" : ""));
+    }
+    return *index;
+}
+
+/// Counted from 1 in the file, and from 0 in the result.
+[[gnu::always_inline]] inline std::int32_t takeIndex(std::string_view& line, Index limit, std::string_view axis)
+{
+    line = withoutLeadingBlanks(line);
+    std::uint64_t digits = 0;
+    std::size_t length = 0;
+    for (; length < line.size() && isDigit(line[length]); ++length) {
+        digits = digits * 10 + (line[length] - '0');
+    }
+    constexpr std::size_t safeDigits = 18;
+    auto index = static_cast<Index>(digits);
+    if (length <= safeDigits && endsWord(line, length) && index >= 1 && index <= limit) {
+        line.remove_prefix(length);
+    } else {
+        index = unusualIndex(takeWord(line), limit, axis);
     }
     return static_cast<std::int32_t>(index - 1);
 }
 
-double takeValue(std::string_view& line)
+double unusualValue(std::string_view word)
 {
-    line = withoutLeadingBlanks(line);
-    double value = 0.0;
-    if (const std::size_t length = scanNumber(line, value); endsWord(line, length)) {
-        line.remove_prefix(length);
-        return value;
-    }
-    const std::string_view word = takeWord(line);
     const std::optional<double> number = parseNumber(word);
     if (!number || !std::isfinite(*number)) {
         throw LineError(numberProblem(word));
@@ -57,14 +59,25 @@ double takeValue(std::string_view& line)
     return *number;
 }
 
-SparseEntry takeEntry(std::string_view& line, const MatrixMarketHead& head)
+[[gnu::always_inline]] inline double takeValue(std::string_view& line)
 {
-    const SparseEntry entry{takeIndex(line, head.rows, "row"), takeIndex(line, head.cols, "column"),
-                            head.pattern ? 1.0 : takeValue(line)};
+    line = withoutLeadingBlanks(line);
+    double value = 0.0;
+    if (const std::size_t length = scanNumber(line, value); endsWord(line, length)) {
+        line.remove_prefix(length);
+        return value;
+    }
+    return unusualValue(takeWord(line));
+}
+
+void takeEntry(std::string_view& line, const MatrixMarketHead& head, SparseEntry& entry)
+{
+    entry.row = takeIndex(line, head.rows, "row");
+    entry.col = takeIndex(line, head.cols, "column");
+    entry.value = head.pattern ? 1.0 : takeValue(line);
     if (head.symmetry == Symmetry::Skew && entry.row == entry.col && entry.value != 0.0) {
         throw LineError("a skew-symmetric matrix has only zeros on its diagonal");
     }
-    return entry;
 }
 
 /// One entry from each line, and exactly as many as the head declares.
@@ -77,13 +90,13 @@ std::vector<Entry> readBody(TextReader& reader, const MatrixMarketHead& head, do
         requireRoomToRead(reader.where(head.sizeLine), bytesNeeded);
     }
     std::vector<Entry> entries;
-    entries.reserve(head.entries <= possible ? head.entries : 0);
+    reserveLarge(entries, head.entries <= possible ? head.entries : 0);
 
     const auto parseLine = [&](std::string_view line, std::vector<Entry>& part) {
         if (isBlankOrComment(withoutLeadingBlanks(line))) {
             return;
         }
-        part.push_back(take(line));
+        take(line, part.emplace_back());
         if (!isBlankOrComment(withoutLeadingBlanks(line))) {
             throw LineError(fmt::format("unexpected {} after the entry; each line holds one", excerpt(trimmed(line))));
         }
@@ -105,32 +118,19 @@ std::vector<Entry> readBody(TextReader& reader, const MatrixMarketHead& head, do
 SourcePtr readCoordinates(TextReader& reader, const MatrixMarketHead& head, const Progress& progress)
 {
     const double bytes = SparseSource::bytesToBuild(head.entries, head.symmetry);
-    const auto entries =
-        readBody<SparseEntry>(reader, head, bytes, [&](std::string_view& line) { return takeEntry(line, head); });
+    const auto entries = readBody<SparseEntry>(
+        reader, head, bytes, [&](std::string_view& line, SparseEntry& entry) { takeEntry(line, head, entry); });
     return std::make_shared<SparseSource>(reader.stream().name(), head.rows, head.cols, entries, head.symmetry,
                                           progress);
 }
 
-SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head, const Progress& progress)
+SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head)
 {
-    const auto bytes = static_cast<double>(sizeof(double) * (head.entries + head.rows * head.cols));
-    const auto values = readBody<double>(reader, head, bytes, takeValue);
-
-    Grid<double> matrix(head.rows, head.cols);
-    const bool general = head.symmetry == Symmetry::General;
-    const bool skew = head.symmetry == Symmetry::Skew;
-    auto next = values.begin();
-    for (Index col = 0; col < head.cols; ++col) {
-        progress.throwIfStopped();
-        const Index top = skew ? col + 1 : col;
-        for (Index row = general ? 0 : top; row < head.rows; ++row, ++next) {
-            matrix(row, col) = *next;
-            if (!general) {
-                matrix.row(col)[row] = skew ? -*next : *next;
-            }
-        }
-    }
-    return std::make_shared<DenseSource>(reader.stream().name(), std::move(matrix));
+    const auto bytes = static_cast<double>(sizeof(double) * head.entries);
+    auto values =
+        readBody<double>(reader, head, bytes, [](std::string_view& line, double& value) { value = takeValue(line); });
+    return std::make_shared<StoredArraySource>(reader.stream().name(), head.rows, head.cols, std::move(values),
+                                               head.symmetry);
 }
 
 } // namespace
@@ -139,8 +139,7 @@ OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress)
 {
     TextReader reader(stream, progress);
     const MatrixMarketHead head = readMatrixMarketHead(reader);
-    OpenedSource opened{head.coordinate ? readCoordinates(reader, head, progress) : readArray(reader, head, progress),
-                        {}};
+    OpenedSource opened{head.coordinate ? readCoordinates(reader, head, progress) : readArray(reader, head), {}};
     if (!head.hasBanner) {
         opened.notes.push_back(fmt::format("{}: there is no banner, so it was read as Matrix Market '{} real general'",
                                            stream.name(), head.coordinate ? "coordinate" : "array"));

@@ -85,10 +85,10 @@ void writeArray(const MatrixSource& matrix, MatrixOutput& output)
 void writeCoordinates(const SparseSource& matrix, MatrixOutput& output)
 {
     output.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", matrix.rows(), matrix.cols(),
-                             matrix.nonzeros()));
+                             matrix.entries().count()));
     fmt::memory_buffer text;
     for (Index index = 0; index < matrix.rows(); ++index) {
-        const SparseSource::Row row = matrix.row(index);
+        const SparseRow row = matrix.entries().row(index);
         for (std::size_t place = 0; place < row.cols.size(); ++place) {
             fmt::format_to(fmt::appender(text), FMT_COMPILE("{} {} {}\n"), index + 1, row.cols[place] + 1,
                            row.values[place]);

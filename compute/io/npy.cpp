@@ -5,6 +5,7 @@
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
 #include "compute/source/dense_source.h"
+#include "compute/source/large_vector.h"
 
 #include <fmt/format.h>
 
@@ -136,7 +137,7 @@ std::vector<double> readElements(ByteStream& stream, const NpyHeader& header, co
     const Index count = checkedCount(stream, header, type);
 
     std::vector<double> values;
-    values.reserve(count);
+    reserveLarge(values, count);
     std::vector<char> bytes;
     for (Index done = 0; done < count; done += chunkElements) {
         stream.report(progress);

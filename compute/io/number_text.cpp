@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace spamm {
@@ -69,10 +70,18 @@ std::string excerpt(std::string_view text)
     return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "…" : "");
 }
 
-std::size_t scanNumber(std::string_view text, double& value)
+[[gnu::flatten]] std::size_t scanNumber(std::string_view text, double& value)
 {
-    const std::size_t length = scanAnyNumber(text, value);
-    return std::isfinite(value) ? length : 0;
+    // The sign is taken without a branch, which the processor could not predict.
+    const auto sign = static_cast<std::size_t>(text.starts_with('-'));
+    text.remove_prefix(sign);
+    if (text.empty() || !isDigit(text.front())) {
+        return 0;
+    }
+    double magnitude = 0.0;
+    const std::size_t length = scanAnyNumber(text, magnitude);
+    value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | std::uint64_t{sign} << 63U);
+    return std::isfinite(magnitude) ? sign + length : 0;
 }
 
 std::optional<double> parseNumber(std::string_view token, char decimalMark)

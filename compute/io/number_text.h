@@ -37,7 +37,7 @@ std::string_view takeWord(std::string_view& text);
 /// For messages: in quotes, shortened, with control characters escaped.
 std::string excerpt(std::string_view text);
 
-/// The fast path: reads a finite number in C's notation off the front of the text. Returns its length, or 0.
+/// The fast path: reads a finite number such as -1.5e3 off the front of the text. Returns its length, or 0.
 std::size_t scanNumber(std::string_view text, double& value);
 
 /// Reads a whole token as C or Fortran writes a number, whatever the locale. The value may be infinite or NaN.

@@ -18,6 +18,18 @@ struct Run {
     std::optional<std::string> problem; ///< With the last of its `lines`.
 };
 
+/// Takes all of the text.
+std::vector<Run> cutIntoRuns(std::string_view& text, char terminator, Index mostRuns)
+{
+    std::vector<Run> runs;
+    while (!text.empty()) {
+        const std::size_t end = std::ssize(runs) + 1 == mostRuns ? text.size() : text.find(terminator, runBytes);
+        runs.emplace_back().text = text.substr(0, std::min(end, text.size()) + 1);
+        text.remove_prefix(runs.back().text.size());
+    }
+    return runs;
+}
+
 } // namespace
 
 TextReader::TextReader(ByteStream& stream, Progress progress)
@@ -50,7 +62,7 @@ std::optional<std::string_view> TextReader::nextLine()
         return std::nullopt;
     }
     ++m_lineNumber;
-    return takeLine(m_lines);
+    return takeLine(m_batch.lines);
 }
 
 std::string TextReader::where(Index line) const
@@ -65,62 +77,77 @@ void TextReader::fail(Index line, std::string_view cause) const
 
 bool TextReader::hasLines()
 {
-    while (m_lines.empty() && !m_ended) {
-        loadBatch();
+    while (m_batch.lines.empty() && !m_batch.isLast) {
+        loadNext();
+        turnToNext();
     }
-    return !m_lines.empty();
+    return !m_batch.lines.empty();
 }
 
-void TextReader::loadBatch()
+void TextReader::loadNext()
 {
-    m_stream.report(m_progress);
-    const Index kept = std::ssize(m_partial);
+    const Index kept = std::ssize(m_batch.partial);
     const Index wanted = std::min(m_runsPerBatch * runBytes - 1, m_stream.sizeBound()) + 1;
-    std::char_traits<char>::move(m_buffer.data(), m_partial.data(), kept);
-    m_buffer.resize(std::max(std::ssize(m_buffer), kept + wanted));
-    const Index count = m_stream.read(std::span(m_buffer).subspan(kept, wanted));
-    m_ended = count < wanted;
+    m_next.buffer.resize(std::max(std::ssize(m_next.buffer), kept + wanted));
+    std::ranges::copy(m_batch.partial, m_next.buffer.begin());
+    const Index count = m_stream.read(std::span(m_next.buffer).subspan(kept, wanted));
+    m_next.isLast = count < wanted;
 
     // A batch is shorter than the limit, so only the line that began in an earlier one can pass it.
-    const std::string_view text(m_buffer.data(), kept + count);
+    const std::string_view text(m_next.buffer.data(), kept + count);
     const std::size_t firstEnd = text.find(m_terminator, kept);
-    if (std::cmp_greater(std::min(firstEnd, text.size()), maxLineBytes)) {
+    m_next.startsTooLong = std::cmp_greater(std::min(firstEnd, text.size()), maxLineBytes);
+    const std::size_t wholeLines = firstEnd == std::string_view::npos ? 0 : text.rfind(m_terminator) + 1;
+    m_next.lines = m_next.isLast ? text : text.substr(0, wholeLines);
+    m_next.partial = text.substr(m_next.lines.size());
+}
+
+void TextReader::turnToNext()
+{
+    std::swap(m_batch, m_next);
+    m_stream.report(m_progress);
+    if (m_batch.startsTooLong) {
         fail(m_lineNumber + 1, fmt::format("the line is longer than the limit of {} MiB; save so wide a matrix as .npy "
                                            "or Matrix Market",
                                            maxLineBytes >> 20));
     }
-    const std::size_t wholeLines = firstEnd == std::string_view::npos ? 0 : text.rfind(m_terminator) + 1;
-    m_lines = m_ended ? text : text.substr(0, wholeLines);
-    m_partial = text.substr(m_lines.size());
 }
 
 void TextReader::forEachRun(const RunParser& parse, const std::function<void(Index run)>& merge)
 {
-    while (hasLines()) {
-        std::vector<Run> runs;
-        while (!m_lines.empty()) {
-            const bool isLast = std::ssize(runs) + 1 == m_runsPerBatch;
-            const std::size_t end = isLast ? std::string_view::npos : m_lines.find(m_terminator, runBytes);
-            runs.emplace_back().text = m_lines.substr(0, std::min(end, m_lines.size()) + 1);
-            m_lines.remove_prefix(runs.back().text.size());
-        }
-        parallelFor(std::ssize(runs), [&](Index run) {
+    std::vector<Index> unmerged;
+    const auto mergeParsed = [&] { std::ranges::for_each(std::exchange(unmerged, {}), merge); };
+    for (Index first = 0; hasLines(); first = m_runsPerBatch - first) {
+        std::vector<Run> runs = cutIntoRuns(m_batch.lines, m_terminator, m_runsPerBatch);
+        parallelFor(std::ssize(runs) + 1, [&](Index task) {
+            if (task == 0) {
+                mergeParsed();
+                if (!m_batch.isLast) {
+                    loadNext();
+                }
+                return;
+            }
+            Run& run = runs[task - 1];
             Index lines = 0;
             try {
-                parse(run, runs[run].text, lines);
+                parse(first + task - 1, run.text, lines);
             } catch (const LineError& error) {
-                runs[run].problem = error.what();
+                run.problem = error.what();
             }
-            runs[run].lines = lines;
+            run.lines = lines;
         });
-        for (Index run = 0; run < std::ssize(runs); ++run) {
-            m_lineNumber += runs[run].lines;
-            if (const std::optional<std::string>& problem = runs[run].problem) {
-                fail(m_lineNumber, *problem);
+        for (const Run& run : runs) {
+            m_lineNumber += run.lines;
+            if (run.problem) {
+                fail(m_lineNumber, *run.problem);
             }
-            merge(run);
+            unmerged.push_back(first + std::ssize(unmerged));
+        }
+        if (!m_batch.isLast) {
+            turnToNext();
         }
     }
+    mergeParsed();
 }
 
 } // namespace spamm

@@ -36,11 +36,11 @@ public:
     [[noreturn]] void fail(Index line, std::string_view cause) const;
 
     /// Cuts the remaining lines into runs. parseLine(line, part) gathers each run into a Part of its own, on any
-    /// thread; merge(part) then takes the parts in the order of the file, on this thread, and leaves them empty.
+    /// thread; merge(part) then takes the parts one at a time, in the order of the file, and leaves them empty.
     template <typename Part, typename ParseLine, typename Merge>
     void parseRest(const ParseLine& parseLine, const Merge& merge)
     {
-        std::vector<Part> parts(m_runsPerBatch);
+        std::vector<Part> parts(2 * m_runsPerBatch);
         const auto parseRun = [&](Index run, std::string_view text, Index& lines) {
             // On the stack, since neighbouring parts share cache lines.
             Part part = std::move(parts[run]);
@@ -54,6 +54,15 @@ public:
     }
 
 private:
+    /// Some megabytes of the stream.
+    struct Batch {
+        std::vector<char> buffer;
+        std::string_view lines;   ///< The whole lines in the buffer that are still unread.
+        std::string_view partial; ///< What follows them there.
+        bool isLast = false;
+        bool startsTooLong = false;
+    };
+
     using RunParser = std::function<void(Index run, std::string_view text, Index& lines)>;
 
     std::string_view takeLine(std::string_view& text) const
@@ -63,21 +72,22 @@ private:
         return line;
     }
 
+    /// While one batch is parsed, one thread merges the batch before it and loads the batch after it. So runs are
+    /// numbered up to twice the runs of a batch.
     void forEachRun(const RunParser& parse, const std::function<void(Index run)>& merge);
 
     /// Loads the next batch if no whole line is left. False at the end of the stream.
     bool hasLines();
-    void loadBatch();
+    void loadNext();
+    void turnToNext();
     void inspectStart();
 
     ByteStream& m_stream;
     Progress m_progress;
     Index m_runsPerBatch;
-    std::string m_buffer;
-    std::string_view m_lines;   ///< The whole lines in the buffer that are still unread.
-    std::string_view m_partial; ///< What follows them there.
+    Batch m_batch;
+    Batch m_next;
     char m_terminator = '\n';
-    bool m_ended = false;
     Index m_lineNumber = 0;
 };
 

@@ -6,6 +6,7 @@
 #include "compute/io/table_layout.h"
 #include "compute/io/text_reader.h"
 #include "compute/source/dense_source.h"
+#include "compute/source/large_vector.h"
 
 #include <fmt/core.h>
 
@@ -99,7 +100,7 @@ void merge(TableRows& part, TableRows& all, const ByteStream& stream)
 {
     if (const std::size_t needed = all.values.size() + part.values.size(); needed > all.values.capacity()) {
         requireRoomToRead(stream.name(), static_cast<double>(2 * needed * sizeof(double)));
-        all.values.reserve(2 * needed);
+        reserveLarge(all.values, 2 * needed);
     }
     all.values.insert(all.values.end(), part.values.begin(), part.values.end());
     part.values.clear();

@@ -48,7 +48,7 @@ INSTANTIATE_TEST_SUITE_P(, SparseSourceSeed, testing::Range(0, 8));
 TEST(SparseSource, DropsEntriesThatCancel)
 {
     const SparseSource sparse("sparse", 2, 2, std::vector<SparseEntry>{{0, 1, 3}, {1, 1, 1}, {0, 1, -3}});
-    EXPECT_EQ(sparse.nonzeros(), 1);
+    EXPECT_EQ(sparse.entries().count(), 1);
     EXPECT_TRUE(sparse.isKnownZero({0, 0, 1, 2}));
 }
 

@@ -1,0 +1,134 @@
+#include "compute/source/compressed_rows.h"
+
+#include "compute/core/parallel.h"
+#include "compute/source/large_vector.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <numeric>
+
+namespace spamm {
+namespace {
+
+/// Each thread passes over all the entries and takes those of its own rows, so no two write to one place.
+template <typename Visit>
+void forEachEntry(Index rows, std::span<const SparseEntry> entries, Symmetry symmetry, const Progress& progress,
+                  const Visit& visit)
+{
+    constexpr Index entriesBetweenChecks = Index{1} << 16;
+    // Beyond a few threads, all that reading costs more than it saves.
+    const Index share = ceilDiv(rows, std::min(threadCount(), 4));
+    parallelFor(ceilDiv(rows, share), [&](Index part) {
+        const auto isOwn = [low = part * share, share](Index row) {
+            return static_cast<std::uint64_t>(row - low) < static_cast<std::uint64_t>(share);
+        };
+        for (Index first = 0; first < std::ssize(entries); first += entriesBetweenChecks) {
+            progress.throwIfStopped();
+            for (const SparseEntry& entry :
+                 entries.subspan(first, std::min(entriesBetweenChecks, std::ssize(entries) - first))) {
+                if (isOwn(entry.row)) {
+                    visit(entry);
+                }
+                if (symmetry != Symmetry::General && entry.row != entry.col && isOwn(entry.col)) {
+                    visit(mirrored(entry, symmetry));
+                }
+            }
+        }
+    });
+}
+
+} // namespace
+
+SparseRow SparseRow::within(Index first, Index count) const
+{
+    const auto begin = std::ranges::lower_bound(cols, first);
+    const auto end = std::lower_bound(begin, cols.end(), first + count);
+    return {{begin, end}, values.subspan(begin - cols.begin(), end - begin)};
+}
+
+CompressedRows::CompressedRows(std::string_view name, Index rows, std::span<const SparseEntry> entries,
+                               Symmetry symmetry, const Progress& progress)
+{
+    distribute(rows, entries, symmetry, progress);
+    if (sortRows(progress)) {
+        sumRepeats(name);
+    }
+}
+
+void CompressedRows::distribute(Index rows, std::span<const SparseEntry> entries, Symmetry symmetry,
+                                const Progress& progress)
+{
+    // A counting sort. The counts sit two places on, so that filling row r leaves its end in place r + 1.
+    m_starts.resize(rows + 2);
+    forEachEntry(rows, entries, symmetry, progress, [&](const SparseEntry& entry) { ++m_starts[entry.row + 2]; });
+    std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
+    m_columns = largeVector<std::int32_t>(m_starts.back());
+    m_values = largeVector<double>(m_starts.back());
+    forEachEntry(rows, entries, symmetry, progress, [&](const SparseEntry& entry) {
+        const Index place = m_starts[entry.row + 1]++;
+        m_columns[place] = entry.col;
+        m_values[place] = entry.value;
+    });
+    m_starts.pop_back();
+}
+
+bool CompressedRows::sortRows(const Progress& progress)
+{
+    constexpr Index bandRows = 128;
+    std::atomic<bool> untidy = false;
+    parallelFor(ceilDiv(rows(), bandRows), progress, "Sorting entries", [&](Index band) {
+        // A column above its place in the row, so that plain integers are sorted, and repeats keep their order.
+        std::vector<std::uint64_t> keys;
+        std::vector<double> unsorted;
+        for (Index index = band * bandRows; index < std::min(rows(), (band + 1) * bandRows); ++index) {
+            const auto [cols, values] = row(index);
+            if (!std::ranges::is_sorted(cols)) {
+                keys.resize(cols.size());
+                for (std::size_t place = 0; place < cols.size(); ++place) {
+                    keys[place] = static_cast<std::uint64_t>(cols[place]) << 32U | place;
+                }
+                std::ranges::sort(keys);
+                unsorted.assign(values.begin(), values.end());
+                for (Index place = m_starts[index]; const std::uint64_t key : keys) {
+                    m_columns[place] = static_cast<std::int32_t>(key >> 32U);
+                    m_values[place++] = unsorted[static_cast<std::uint32_t>(key)];
+                }
+            }
+            if (std::ranges::adjacent_find(cols) != cols.end() || std::ranges::count(values, 0.0) > 0) {
+                untidy.store(true, std::memory_order_relaxed);
+            }
+        }
+    });
+    return untidy;
+}
+
+void CompressedRows::sumRepeats(std::string_view name)
+{
+    Index kept = 0;
+    Index place = 0;
+    for (Index index = 0; index < rows(); ++index) {
+        for (const Index end = m_starts[index + 1]; place < end;) {
+            const std::int32_t col = m_columns[place];
+            double sum = 0.0;
+            for (; place < end && m_columns[place] == col; ++place) {
+                sum += m_values[place];
+            }
+            if (!std::isfinite(sum)) {
+                throw InputError(
+                    fmt::format("{}: the entries at row {}, column {} have no finite sum", name, index + 1, col + 1));
+            }
+            if (sum != 0.0) {
+                m_columns[kept] = col;
+                m_values[kept++] = sum;
+            }
+        }
+        m_starts[index + 1] = kept;
+    }
+    m_columns.resize(kept);
+    m_values.resize(kept);
+}
+
+} // namespace spamm
