@@ -1,0 +1,27 @@
+include(CMakePackageConfigHelpers)
+
+# An installed program must still find the libraries outside the system's folders, such as NVIDIA's.
+set_target_properties(spamm spamm_engine PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS spamm COMPONENT cli)
+
+set(packageFolder ${CMAKE_INSTALL_LIBDIR}/cmake/Spamm)
+install(TARGETS spamm_engine EXPORT Spamm LIBRARY COMPONENT engine FILE_SET HEADERS COMPONENT engine)
+install(EXPORT Spamm NAMESPACE Spamm:: FILE SpammConfig.cmake DESTINATION ${packageFolder} COMPONENT engine)
+write_basic_package_version_file(SpammConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/SpammConfigVersion.cmake DESTINATION ${packageFolder} COMPONENT engine)
+
+if(SPAMM_WINDOW)
+    set_target_properties(spamm-explorer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS spamm-explorer COMPONENT window)
+    install(FILES resources/spamm-explorer.desktop
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/applications COMPONENT window)
+    install(FILES resources/icons/spamm-explorer.svg
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps COMPONENT window)
+endif()
+
+set(manualFolder ${CMAKE_INSTALL_DATADIR}/doc/spamm-explorer)
+install(FILES LICENSE DESTINATION ${manualFolder} RENAME copyright COMPONENT manual)
+install(FILES README.md DESTINATION ${manualFolder} COMPONENT manual OPTIONAL)
+install(DIRECTORY docs DESTINATION ${manualFolder} COMPONENT manual)
+
+include(${CMAKE_CURRENT_LIST_DIR}/Package.cmake)

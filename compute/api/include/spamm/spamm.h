@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// Sparse approximate matrix multiplication, for other programs: find_package(Spamm), and link Spamm::engine.
+///
+/// Unusable input throws std::invalid_argument. Other failures, such as a lack of memory, an absent GPU or a failed
+/// write, throw other kinds of std::exception. Objects are immutable, cheap to copy, and safe to share among threads.
+namespace spamm {
+inline namespace v1 {
+
+class [[gnu::visibility("default")]] Matrix {
+public:
+    /// From rows × cols finite values, row by row.
+    Matrix(std::int64_t rows, std::int64_t cols, std::vector<double> values);
+
+    /// Reads a Matrix Market, CSV, .npy or .npz file, or opens a generator such as "exp:n=4096,v=0.95".
+    static Matrix open(const std::string& source);
+
+    std::int64_t rows() const;
+    std::int64_t cols() const;
+
+    /// A dense copy, row by row.
+    std::vector<double> values() const;
+
+    /// What the reader of a file assumed, such as that its first line is a header.
+    const std::vector<std::string>& notes() const;
+
+    /// As .npy, .mtx or .csv, by the extension, without loss.
+    void save(const std::string& path) const;
+
+private:
+    friend class Product;
+    struct State;
+    explicit Matrix(std::shared_ptr<const State> state);
+
+    std::shared_ptr<const State> m_state;
+};
+
+struct ProductSettings {
+    int tile = 32;                  ///< 16, 32, 64 or 128.
+    std::string precision = "fp32"; ///< Or fp64, fp16, bf16 or tf32.
+    std::string backend = "auto";   ///< Or cuda or cpu.
+};
+
+/// What a threshold keeps, known from the tile norms alone.
+struct Estimate {
+    std::int64_t validProducts = 0;
+    std::int64_t totalProducts = 0;
+    double errorBound = 0.0; ///< On the Frobenius norm of what is skipped. Rounding adds to it.
+};
+
+/// A computed product, held against the exact one in fp64.
+struct MeasuredProduct {
+    Matrix matrix;
+    double errorFrobenius = 0.0;
+    std::optional<double> errorRelative; ///< None where the exact product is zero and this one is not.
+};
+
+/// A·B, cut into tiles. A tile product is computed if the norms of its two tiles multiply to the threshold or more.
+class [[gnu::visibility("default")]] Product {
+public:
+    /// Computes the tile norms, in one pass over each matrix.
+    Product(const Matrix& a, const Matrix& b, const ProductSettings& settings = {});
+
+    /// The back end that runs: "cuda" or "cpu".
+    std::string backend() const;
+
+    /// Keeps this share of the tile products, in (0, 1], or more where some tie.
+    double thresholdForRatio(double ratio) const;
+
+    /// The largest threshold whose error bound is within `maxError`.
+    double thresholdForMaxError(double maxError) const;
+
+    Estimate estimate(double threshold) const;
+
+    Matrix multiply(double threshold) const;
+
+    /// As multiply(), and also measures the error, which costs a dense product in fp64.
+    MeasuredProduct measure(double threshold) const;
+
+private:
+    struct State;
+    std::shared_ptr<const State> m_state;
+};
+
+} // namespace v1
+} // namespace spamm

@@ -1,0 +1,26 @@
+function(run)
+    execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY OUTPUT_VARIABLE output ECHO_OUTPUT_VARIABLE)
+    set(output "${output}" PARENT_SCOPE)
+endfunction()
+
+function(expect_output pattern)
+    run(${ARGN})
+    if(NOT output MATCHES "${pattern}")
+        message(FATAL_ERROR "expected '${pattern}' from ${ARGN}")
+    endif()
+endfunction()
+
+file(REMOVE_RECURSE ${SCRATCH})
+foreach(component cli engine)
+    run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${SCRATCH}/first --component ${component})
+endforeach()
+# An installed tree may be moved.
+file(RENAME ${SCRATCH}/first ${SCRATCH}/prefix)
+
+expect_output("valid products +8\n" ${SCRATCH}/prefix/bin/spamm analyze ones:n=64 --ratio 1)
+
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B ${SCRATCH}/build -G ${GENERATOR}
+    -DCMAKE_PREFIX_PATH=${SCRATCH}/prefix -DCMAKE_CXX_COMPILER=${COMPILER} "-DCMAKE_CXX_FLAGS=${FLAGS}")
+run(${CMAKE_COMMAND} --build ${SCRATCH}/build)
+# The first entry of the product is the sum of the powers of 1/4.
+expect_output("^1\\.33333\n$" ${SCRATCH}/build/consumer)
