@@ -11,8 +11,7 @@
 #include <cmath>
 #include <stdexcept>
 
-namespace spamm {
-inline namespace v1 {
+namespace spamm::inline v1 {
 namespace {
 
 /// Callers cannot name the engine's own exceptions.
@@ -153,5 +152,4 @@ MeasuredProduct Product::measure(double threshold) const
     });
 }
 
-} // namespace v1
-} // namespace spamm
+} // namespace spamm::inline v1

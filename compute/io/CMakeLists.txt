@@ -23,5 +23,6 @@ target_sources(spamm_compute PRIVATE
     stored_array_source.cpp
     table_cells.cpp
     table_layout.cpp
+    table_names.cpp
     text_reader.cpp
     text_table.cpp)

@@ -60,7 +60,7 @@ public:
         }
         for (Index index = 0; index < zip_get_num_entries(m_zip.get(), 0); ++index) {
             const char* member = zip_get_name(m_zip.get(), index, 0);
-            if (member && std::string_view(member).ends_with(".npy")) {
+            if (member != nullptr && std::string_view(member).ends_with(".npy")) {
                 m_arrays.emplace_back(member);
             }
         }

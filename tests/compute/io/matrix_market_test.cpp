@@ -111,7 +111,7 @@ constexpr auto faults = std::to_array<MarketFault>({
     {"SkewDiagonal", "coordinate real skew-symmetric", "2 2 1\n1 1 5\n", "line 3: a skew-symmetric matrix"},
 });
 
-struct MatrixMarketFault : MatrixMarket, testing::WithParamInterface<MarketFault> {};
+using MatrixMarketFault = ForEachCase<MarketFault, MatrixMarket>;
 
 TEST_P(MatrixMarketFault, IsRefusedWithItsCause)
 {

@@ -21,7 +21,7 @@ double anyValue(std::mt19937_64& random)
     return random() % 2 == 0 && std::isfinite(value) ? value : static_cast<double>(random() % 3);
 }
 
-struct RoundTrip : ScratchFolder, testing::WithParamInterface<const char*> {
+struct RoundTrip : ForEachCase<const char*> {
     SourcePtr writtenAndRead(const MatrixSource& source) const
     {
         writeMatrix(pathOf(GetParam()), source, {});

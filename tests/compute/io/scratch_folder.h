@@ -38,6 +38,10 @@ private:
     std::filesystem::path m_folder;
 };
 
+template <typename Case, typename Fixture = ScratchFolder>
+// NOLINTNEXTLINE(misc-multiple-inheritance): this is how GoogleTest gives parameters to a fixture
+struct ForEachCase : Fixture, testing::WithParamInterface<Case> {};
+
 /// For cases that are rows of a table, each with a `name`.
 inline constexpr auto byName = [](const auto& row) { return std::string(row.param.name); };
 

@@ -48,7 +48,7 @@ constexpr auto spellings = std::to_array<Spelling>({
     {"RWriteTable", "\"V1\" \"V2\"\n\"1\" 1.5 -2\n\"2\" 0.25 4\n", "row labels"},
 });
 
-struct TableSpelling : ScratchFolder, testing::WithParamInterface<Spelling> {};
+using TableSpelling = ForEachCase<Spelling>;
 
 TEST_P(TableSpelling, GivesTheMatrixAndReportsWhatItLeftOut)
 {
@@ -94,7 +94,7 @@ constexpr auto faults = std::to_array<Fault>({
     {"Utf16", {"\xFF\xFE\x31\0,\0\x32\0", 8}, "UTF-8"},
 });
 
-struct TableFault : ScratchFolder, testing::WithParamInterface<Fault> {};
+using TableFault = ForEachCase<Fault>;
 
 TEST_P(TableFault, IsRefusedWithItsCause)
 {

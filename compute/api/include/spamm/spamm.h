@@ -10,7 +10,7 @@
 ///
 /// Unusable input throws std::invalid_argument. Other failures, such as a lack of memory, an absent GPU or a failed
 /// write, throw other kinds of std::exception. Objects are immutable, cheap to copy, and safe to share among threads.
-namespace spamm {
+namespace spamm { // NOLINT(modernize-concat-nested-namespaces): callers may use C++17
 inline namespace v1 {
 
 class [[gnu::visibility("default")]] Matrix {
