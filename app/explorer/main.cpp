@@ -1,0 +1,87 @@
+#include "app/explorer/arguments.h"
+#include "ui/text/summary.h"
+#include "ui/widgets/appearance.h"
+#include "ui/window/main_window.h"
+#include "ui/window/waiting.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QLoggingCategory>
+
+#include <iostream>
+
+namespace spamm::explorer {
+namespace {
+
+int complain(const ui::Notice& notice)
+{
+    std::cerr << "spamm-explorer: " << notice.text.toStdString() << '\n';
+    return notice.kind == ui::Notice::Kind::BadInput ? 2 : 1;
+}
+
+/// If only the measurement fails, the rest is still written, and the exit status tells.
+int exportReport(const Arguments& arguments, const std::filesystem::path& folder)
+{
+    ui::Exploration exploration;
+    ui::MainWindow window(exploration);
+    window.resize(1440, 900);
+    window.show();
+    exploration.open(sessionOf(arguments));
+    ui::waitUntilSettled(exploration);
+
+    const ui::State& state = exploration.state();
+    if (state.results && !state.paused) {
+        std::filesystem::create_directories(folder);
+        ui::writeOutputs(ui::reportOutputs(QFile::decodeName(folder.c_str()), state, window.grab().toImage()),
+                         ui::inputFiles(state));
+        const ui::Summary summary = ui::summaryOf(*state.results);
+        for (const QString& note : state.results->a.notes +
+                                       (state.session.problem.b ? state.results->b.notes : QStringList()) +
+                                       summary.warnings) {
+            std::cerr << note.toStdString() << '\n';
+        }
+        std::cout << QStringList{ui::captionOf(*state.results), summary.headline}.join('\n').toStdString() << '\n';
+    }
+    return state.notice ? complain(*state.notice) : 0;
+}
+
+int explore(const Arguments& arguments)
+{
+    ui::Exploration exploration;
+    ui::MainWindow window(exploration);
+    window.restoreLayout();
+    window.show();
+    ui::attempt(exploration, [&] { window.documents().openSession(sessionOf(arguments), arguments.sources); });
+    return QApplication::exec();
+}
+
+int run(int argc, char** argv)
+{
+    const std::optional<Arguments> arguments = parseArguments(std::vector<std::string>(argv + 1, argv + argc));
+    if (!arguments) {
+        return 0;
+    }
+    if (arguments->exportFolder) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        // A desktop's theme plugin may want the display that is not there.
+        qunsetenv("QT_QPA_PLATFORMTHEME");
+        // Qt would list all that the offscreen platform lacks.
+        QLoggingCategory::setFilterRules("default.warning=false");
+    }
+    int programOnly = 1;
+    const QApplication application(programOnly, argv);
+    ui::setUpApplication();
+    return arguments->exportFolder ? exportReport(*arguments, *arguments->exportFolder) : explore(*arguments);
+}
+
+} // namespace
+} // namespace spamm::explorer
+
+int main(int argc, char** argv)
+{
+    try {
+        return spamm::explorer::run(argc, argv);
+    } catch (const std::exception& error) {
+        return spamm::explorer::complain(spamm::ui::Notice::of(error));
+    }
+}

@@ -1,0 +1,9 @@
+target_sources(spamm_ui PRIVATE
+    axes.cpp
+    catalogue.cpp
+    comparison.cpp
+    curve_figures.cpp
+    map_figures.cpp
+    pointing.cpp
+    product_figures.cpp
+    speed_figures.cpp)

@@ -1,0 +1,69 @@
+#include "ui/figures/axes.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace spamm::ui {
+
+double Axis::shareOf(double value) const
+{
+    if (log) {
+        return (std::log10(value) - std::log10(range.low)) / (std::log10(range.high) - std::log10(range.low));
+    }
+    return (value - range.low) / range.size();
+}
+
+double Axis::valueAt(double share) const
+{
+    if (log) {
+        return std::pow(10.0, std::lerp(std::log10(range.low), std::log10(range.high), share));
+    }
+    return std::lerp(range.low, range.high, share);
+}
+
+AxisFitter::AxisFitter(QString label, bool log, Axis::Format format) : m_axis{std::move(label), {}, log, format} {}
+
+void AxisFitter::include(double value)
+{
+    if (std::isfinite(value) && (value > 0.0 || !m_axis.log)) {
+        const Interval seen = m_seen.value_or(Interval{value, value});
+        m_seen = Interval{std::min(seen.low, value), std::max(seen.high, value)};
+    }
+}
+
+void AxisFitter::cutOffBelow(double value)
+{
+    if (m_seen && value < m_seen->high) {
+        m_seen->low = std::max(m_seen->low, value);
+    }
+}
+
+Axis AxisFitter::axis(double padding) const
+{
+    Axis axis = m_axis;
+    axis.range = m_seen.value_or(axis.log ? Interval{1.0, 1.0} : Interval{0.0, 1.0});
+    auto& [low, high] = axis.range;
+    if (high - low <= 1e-6 * std::abs(high)) {
+        const double slack = high == 0.0 ? 1.0 : std::abs(high) / 2.0;
+        axis.range = axis.log ? Interval{low / 10.0, high * 10.0} : Interval{low - slack, high + slack};
+    }
+    if (padding > 0.0) {
+        constexpr double smallestOnLogAxis = 1e-307;
+        const double paddedLow = axis.valueAt(-padding);
+        axis.range = {axis.log ? std::max(paddedLow, smallestOnLogAxis) : paddedLow, axis.valueAt(1.0 + padding)};
+    }
+    return axis;
+}
+
+Axis colourAxis(const TileMap& values, const ColourSetting& setting, const QString& label, Axis::Format format)
+{
+    AxisFitter fitter(label, setting.log, format);
+    // Zero has a colour of its own, so the ramp of a count starts at 1.
+    const double lowest = format == Axis::Format::Whole ? 1.0 : 0.0;
+    const Interval range = setting.locked.value_or(Interval{lowest, values.largest > 0.0 ? values.largest : 1.0});
+    fitter.include(setting.log && range.low <= 0.0 ? std::min(values.smallestPositive, range.high) : range.low);
+    fitter.include(range.high);
+    return fitter.axis(0.0);
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ui/figures/catalogue.h"
+
+// The functions behind the catalogue. One that leaves the title empty gets the catalogue's name.
+
+namespace spamm::ui {
+
+Figure normsOfA(const State& state, const Results& results);
+Figure normsOfB(const State& state, const Results& results);
+Figure workloadMap(const State& state, const Results& results);
+Figure boundMap(const State& state, const Results& results);
+Figure errorMap(const State& state, const Results& results);
+
+Figure histogramChart(const State& state, const Results& results);
+Figure tileProductsChart(const State& state, const Results& results);
+
+Figure validRatioChart(const State& state, const Results& results);
+Figure errorChart(const State& state, const Results& results);
+Figure speedupChart(const State& state, const Results& results);
+Figure speedupByErrorChart(const State& state, const Results& results);
+
+/// Stand-ins for a result of stage 2, or of stage 3, that is not there.
+Figure awaited(const State& state);
+Figure unmeasured(const State& state, const Results& results);
+
+/// The selected tile of C, if it lies within the map, with a[i,l]·b[l,j] for each l.
+struct Selection {
+    Tile tile;
+    std::vector<double> products;
+    std::vector<bool> kept;
+};
+
+std::optional<Selection> selectionOf(const State& state, const Results& results);
+
+} // namespace spamm::ui

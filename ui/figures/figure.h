@@ -1,0 +1,136 @@
+#pragma once
+
+#include "compute/analysis/cut.h"
+#include "ui/model/results.h"
+#include "ui/model/view_settings.h"
+
+#include <variant>
+
+// A figure is plain data: the window, the exports and the CSV files are all made from the same description.
+
+namespace spamm::ui {
+
+struct Point {
+    double x = 0.0;
+    double y = 0.0;
+
+    bool operator==(const Point&) const = default;
+};
+
+struct Axis {
+    enum class Format { Number, Whole, Percent, Factor };
+
+    QString label;
+    Interval range; ///< Not empty, and positive on a log axis.
+    bool log = false;
+    Format format = Format::Number;
+
+    /// Where a value lies, from 0 at the low end to 1 at the high end, and back.
+    double shareOf(double value) const;
+    double valueAt(double share) const;
+
+    bool operator==(const Axis&) const = default;
+};
+
+/// One side of a map, in tiles. Tile t reaches from t − 0.5 to t + 0.5.
+struct MapSide {
+    Dimension dimension = Dimension::I;
+    Axis axis;
+    Index elements = 0;
+
+    bool operator==(const MapSide&) const = default;
+};
+
+/// The row of A or column of B that feeds the selected tile of C.
+struct Strip {
+    Index position = 0;
+    std::vector<bool> kept; ///< For each l.
+
+    bool operator==(const Strip&) const = default;
+};
+
+struct Map {
+    TileMap values;
+    MapSide rows;
+    MapSide cols;
+    Index tileEdge = 0;
+    Axis colours;
+    bool coloursLocked = false;
+    std::optional<Strip> strip;
+    std::optional<Tile> selected;
+
+    bool isOfProduct() const { return rows.dimension == Dimension::I && cols.dimension == Dimension::J; }
+    bool operator==(const Map&) const = default;
+};
+
+/// The theme gives each its colour.
+enum class Ink { Primary, Secondary, Accent, Neutral, Faint, Pin1, Pin2, Pin3, Pin4 };
+
+/// For Bars, each point is the left edge and height of a bar, and the last closes the last bar.
+enum class Line { None, Solid, Dashed, Dotted, Bars };
+enum class Mark { None, Dot, Ring, Diamond, Zero };
+
+struct Style {
+    Ink ink = Ink::Primary;
+    Line line = Line::Solid;
+    Mark mark = Mark::None;
+
+    bool operator==(const Style&) const = default;
+};
+
+struct Series {
+    QString name;
+    Style style;
+    std::vector<Point> points;
+    bool onRightAxis = false;
+    QString run; ///< Set where runs are compared: then the ink tells the run, and the line the quantity.
+
+    bool operator==(const Series&) const = default;
+};
+
+/// A line across the whole chart.
+struct Guide {
+    QString name; ///< Empty for one that needs no entry in the legend.
+    Style style;
+    Qt::Orientation orientation = Qt::Horizontal;
+    double value = 0.0;
+
+    bool operator==(const Guide&) const = default;
+};
+
+struct Chart {
+    Axis x;
+    Axis y;
+    std::optional<Axis> right;
+    std::vector<Series> series;
+    std::vector<Guide> guides;
+
+    /// The cut that a click at a point asks for: the coordinate itself, or the target of the nearest of `stops`.
+    std::optional<Cut::Kind> steers;
+    Qt::Orientation steeredAlong = Qt::Horizontal;
+    std::vector<Point> stops; ///< Of x and target ratio.
+
+    const Axis& axisOf(const Series& one) const { return one.onRightAxis && right ? *right : y; }
+    bool operator==(const Chart&) const = default;
+};
+
+/// Stands in for a figure that cannot be drawn, and says why.
+struct Absence {
+    QString reason;
+
+    bool operator==(const Absence&) const = default;
+};
+
+struct Figure {
+    QString title;
+    std::variant<Absence, Map, Chart> content;
+    QString outdated; ///< Set where the content is not that of the present settings.
+
+    const Map* map() const { return std::get_if<Map>(&content); }
+    const Chart* chart() const { return std::get_if<Chart>(&content); }
+    const Absence* absence() const { return std::get_if<Absence>(&content); }
+
+    bool operator==(const Figure&) const = default;
+};
+
+} // namespace spamm::ui

@@ -1,0 +1,95 @@
+#include "ui/figures/axes.h"
+#include "ui/figures/builders.h"
+
+#include <algorithm>
+
+namespace spamm::ui {
+namespace {
+
+MapSide sideOf(Dimension dimension, const QString& label, const ViewSettings& view, const Problem& problem)
+{
+    const Shape shape = problem.shape();
+    const Index elements = std::array{shape.m, shape.k, shape.n}.at(static_cast<std::size_t>(dimension));
+    const auto tiles = static_cast<double>(tilesAlong(elements, problem.tile));
+    Interval shown{0.0, tiles};
+    if (const auto zoom = view.zoom.find(dimension); zoom != view.zoom.end()) {
+        const auto edge = static_cast<double>(edgeOf(problem.tile));
+        const double size = std::clamp(zoom->second.size() / edge, 1.0, tiles);
+        const double low = std::clamp(zoom->second.low / edge, 0.0, tiles - size);
+        shown = {low, low + size};
+    }
+    const QString index = QString("ilj").at(static_cast<qsizetype>(dimension));
+    return {dimension, {label + index, {shown.low - 0.5, shown.high - 0.5}, false, Axis::Format::Whole}, elements};
+}
+
+struct MapRecipe {
+    const char* key;
+    Dimension rows;
+    Dimension cols;
+    const char* quantity;
+    bool counts = false; ///< Whole numbers, which read best on a linear scale.
+};
+
+Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& state, const Results& results)
+{
+    const ViewSettings& view = state.session.view;
+    const Problem& problem = results.analysis->problem();
+    const auto chosen = view.colours.find(recipe.key);
+    const ColourSetting colours = chosen != view.colours.end() ? chosen->second : ColourSetting{!recipe.counts, {}};
+
+    Map map;
+    map.values = values;
+    map.rows = sideOf(recipe.rows, "Tile row ", view, problem);
+    map.cols = sideOf(recipe.cols, "Tile column ", view, problem);
+    map.tileEdge = edgeOf(problem.tile);
+    map.colours =
+        colourAxis(values, colours, recipe.quantity, recipe.counts ? Axis::Format::Whole : Axis::Format::Number);
+    map.coloursLocked = colours.locked.has_value();
+    if (const std::optional<Selection> selection = selectionOf(state, results)) {
+        if (map.isOfProduct()) {
+            map.selected = selection->tile;
+        } else {
+            map.strip = Strip{recipe.rows == Dimension::I ? selection->tile.row : selection->tile.col, selection->kept};
+        }
+    }
+    return {{}, std::move(map), {}};
+}
+
+} // namespace
+
+Figure normsOfA(const State& state, const Results& results)
+{
+    return mapFigure({keys::normsA, Dimension::I, Dimension::L, "Frobenius norm"}, results.a.norms, state, results);
+}
+
+Figure normsOfB(const State& state, const Results& results)
+{
+    return mapFigure({keys::normsB, Dimension::L, Dimension::J, "Frobenius norm"}, results.b.norms, state, results);
+}
+
+Figure workloadMap(const State& state, const Results& results)
+{
+    return mapFigure({keys::workload, Dimension::I, Dimension::J, "Valid products", true}, results.outcome.workload,
+                     state, results);
+}
+
+Figure boundMap(const State& state, const Results& results)
+{
+    return mapFigure({keys::boundMap, Dimension::I, Dimension::J, "Error bound"}, results.outcome.bounds, state,
+                     results);
+}
+
+Figure errorMap(const State& state, const Results& results)
+{
+    if (!results.error || (!results.currentError() && !results.measurementFailure.isEmpty())) {
+        return unmeasured(state, results);
+    }
+    Figure figure = mapFigure({keys::errorMap, Dimension::I, Dimension::J, "Measured error"}, results.error->perTile,
+                              state, results);
+    if (!results.currentError()) {
+        figure.outdated = "Earlier τ";
+    }
+    return figure;
+}
+
+} // namespace spamm::ui

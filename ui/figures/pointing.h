@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ui/figures/figure.h"
+
+// What pointing at a figure means, apart from any widget.
+
+namespace spamm::ui {
+
+/// None outside the visible part of the map.
+std::optional<Tile> tileAt(const Map& map, Point point);
+
+/// The tile, its elements and its value.
+QString describe(const Map& map, Tile tile);
+QString describe(const Chart& chart, Point point);
+
+/// Shows this range of a side, in tiles, moved and cut to fit the map.
+void showRange(ViewSettings& view, const Map& map, const MapSide& side, Interval range);
+
+/// A factor below 1 zooms in. The point stays where it is.
+void zoomAbout(ViewSettings& view, const Map& map, Point point, double factor);
+
+/// Selects the nearest tile of the map, and pans to it if it is out of sight.
+void selectAndReveal(ViewSettings& view, const Map& map, Tile tile);
+
+} // namespace spamm::ui

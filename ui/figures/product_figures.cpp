@@ -1,0 +1,106 @@
+// The figures of the norm products themselves.
+
+#include "compute/core/norm.h"
+#include "ui/figures/axes.h"
+#include "ui/figures/builders.h"
+
+#include <algorithm>
+
+namespace spamm::ui {
+namespace {
+
+constexpr const char* productLabel = "Norm product a·b";
+constexpr Style thresholdStyle{Ink::Neutral, Line::Dashed};
+
+/// The valid products in each bin. The bin that τ cuts starts at τ.
+std::vector<Point> keptBars(const Histogram& histogram, const CutSummary& cut)
+{
+    std::vector<Point> bars{{histogram.edges.back(), 0.0}};
+    Index remaining = cut.validProducts;
+    for (Index bin = std::ssize(histogram.counts) - 1; bin >= 0 && remaining > 0; --bin) {
+        const Index kept = std::min(histogram.counts[bin], remaining);
+        const bool isCut = kept < histogram.counts[bin];
+        bars.push_back({isCut ? cut.threshold : histogram.edges[bin], static_cast<double>(kept)});
+        remaining -= kept;
+    }
+    std::ranges::reverse(bars);
+    return bars;
+}
+
+} // namespace
+
+std::optional<Selection> selectionOf(const State& state, const Results& results)
+{
+    const Shape tiles = results.analysis->problem().tiles();
+    const Tile tile = state.session.view.selected.value_or(Tile{-1, -1});
+    if (tile.row < 0 || tile.row >= tiles.m || tile.col < 0 || tile.col >= tiles.n) {
+        return std::nullopt;
+    }
+    Selection selection{tile, {}, {}};
+    for (Index l = 0; l < tiles.k; ++l) {
+        const double product = (*results.a.norms.cells)(tile.row, l) * (*results.b.norms.cells)(l, tile.col);
+        selection.products.push_back(product);
+        selection.kept.push_back(product >= positiveThreshold(results.outcome.summary.threshold));
+    }
+    return selection;
+}
+
+Figure histogramChart(const State& state, const Results& results)
+{
+    if (!results.histogram) {
+        return awaited(state);
+    }
+    const Histogram& histogram = *results.histogram;
+    if (histogram.counts.empty()) {
+        return {{}, Absence{"Every tile product is zero."}, {}};
+    }
+    std::vector<Point> bars;
+    for (std::size_t bin = 0; bin < histogram.edges.size(); ++bin) {
+        const Index count = bin < histogram.counts.size() ? histogram.counts[bin] : 0;
+        bars.push_back({histogram.edges[bin], static_cast<double>(count)});
+    }
+    AxisFitter products(productLabel, true);
+    products.include(histogram.edges.front());
+    products.include(histogram.edges.back());
+
+    Chart chart;
+    chart.x = products.axis(0.02);
+    const auto tallest = static_cast<double>(std::ranges::max(histogram.counts));
+    chart.y = {"Tile products", {0.0, 1.06 * tallest}, false, Axis::Format::Whole};
+    chart.series = {{"all non-zero", {Ink::Faint, Line::Bars}, bars, false, {}},
+                    {"kept", {Ink::Accent, Line::Bars}, keptBars(histogram, results.outcome.summary), false, {}}};
+    chart.guides = {{"threshold τ", thresholdStyle, Qt::Vertical, results.outcome.summary.threshold}};
+    chart.steers = Cut::Kind::Threshold;
+    return {{}, std::move(chart), {}};
+}
+
+Figure tileProductsChart(const State& state, const Results& results)
+{
+    const std::optional<Selection> selection = selectionOf(state, results);
+    if (!selection) {
+        return {{}, Absence{"Click a tile of C to see which of its products are kept."}, {}};
+    }
+    const double threshold = results.outcome.summary.threshold;
+    Series kept{"kept", {Ink::Accent, Line::None, Mark::Dot}, {}, false, {}};
+    Series skipped{"skipped", {Ink::Neutral, Line::None, Mark::Ring}, {}, false, {}};
+    AxisFitter products(productLabel, true);
+    products.include(threshold);
+    for (std::size_t l = 0; l < selection->products.size(); ++l) {
+        (selection->kept[l] ? kept : skipped).points.push_back({static_cast<double>(l), selection->products[l]});
+        products.include(selection->products[l]);
+    }
+
+    Chart chart;
+    const auto count = static_cast<double>(selection->products.size());
+    const double margin = std::max(0.5, 0.02 * count);
+    const QString tile = QString("(%1, %2)").arg(selection->tile.row).arg(selection->tile.col);
+    chart.x = {"Index l, for tile " + tile, {-margin, count - 1.0 + margin}, false, Axis::Format::Whole};
+    chart.y = products.axis();
+    chart.series = {std::move(kept), std::move(skipped)};
+    chart.guides = {{"threshold τ", thresholdStyle, Qt::Horizontal, threshold}};
+    chart.steers = Cut::Kind::Threshold;
+    chart.steeredAlong = Qt::Vertical;
+    return {"Products of tile " + tile + " of C", std::move(chart), {}};
+}
+
+} // namespace spamm::ui

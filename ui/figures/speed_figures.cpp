@@ -1,0 +1,99 @@
+#include "ui/figures/builders.h"
+#include "ui/figures/comparison.h"
+
+#include <algorithm>
+
+namespace spamm::ui {
+namespace {
+
+using Abscissa = std::optional<double> (*)(const BenchPoint&);
+
+std::optional<double> targetOf(const BenchPoint& point)
+{
+    return point.targetRatio;
+}
+
+/// None for an exact product, which has no place on a log axis.
+std::optional<double> errorOf(const BenchPoint& point)
+{
+    return point.errorRelative > 0.0 ? point.errorRelative : std::nullopt;
+}
+
+/// Adds a curve for each run that has been timed, the speed-up axis and break-even.
+void addSpeedups(Chart& chart, const std::vector<Run>& runs, Abscissa abscissa)
+{
+    for (const Run& run : runs) {
+        const std::optional<Benchmark>& benchmark = run.curves->benchmark;
+        if (!benchmark) {
+            continue;
+        }
+        const QString name = QString::fromStdString(benchmark->device);
+        Series series{name, {run.ink, Line::Solid, Mark::Dot}, {}, false, run.label};
+        for (const BenchPoint& point : benchmark->points) {
+            if (const std::optional<double> x = abscissa(point)) {
+                series.points.push_back({*x, point.speedup});
+            }
+        }
+        chart.series.push_back(std::move(series));
+    }
+    AxisFitter speedups("Speed-up over dense", true, Axis::Format::Factor);
+    speedups.include(1.0);
+    includeSeries(speedups, chart);
+    chart.y = speedups.axis(0.1);
+    chart.guides.push_back({"break-even", {Ink::Neutral, Line::Dotted}, Qt::Horizontal, 1.0});
+}
+
+Figure speedFigure(Chart chart, const State& state, const Results& results)
+{
+    if (chart.series.empty()) {
+        if (state.benchmarkWanted || !results.measurementFailure.isEmpty()) {
+            return unmeasured(state, results);
+        }
+        return {{}, Absence{"Times SpAMM against the dense product on " + results.curves.device + '.'}, {}};
+    }
+    const std::optional<Benchmark>& benchmark = results.curves.benchmark;
+    const QString dense = benchmark && chart.series.size() == 1
+                              ? QString::fromStdString(benchmark->denseLibrary).section(" (", 0, 0)
+                              : "dense";
+    chart.y.label = "Speed-up over " + dense;
+    return {{}, std::move(chart), {}};
+}
+
+} // namespace
+
+Figure speedupChart(const State& state, const Results& results)
+{
+    Chart chart = chartOverTargets(state, results);
+    addSpeedups(chart, runsOf(state, results), targetOf);
+    return speedFigure(std::move(chart), state, results);
+}
+
+Figure speedupByErrorChart(const State& state, const Results& results)
+{
+    Chart chart;
+    addSpeedups(chart, runsOf(state, results), errorOf);
+    if (!chart.series.empty() && std::ranges::all_of(chart.series, [](const Series& s) { return s.points.empty(); })) {
+        return {{}, Absence{"Every product that was timed is exact."}, {}};
+    }
+    AxisFitter errors("Relative error", true);
+    for (const Series& series : chart.series) {
+        for (const Point& point : series.points) {
+            errors.include(point.x);
+        }
+    }
+    chart.x = errors.axis(0.04);
+    if (const PointError* error = results.currentError(); error && error->relative) {
+        chart.guides.push_back({{}, cursorStyle, Qt::Vertical, *error->relative});
+    }
+    if (results.curves.benchmark) {
+        for (const BenchPoint& point : results.curves.benchmark->points) {
+            if (const std::optional<double> error = errorOf(point)) {
+                chart.stops.push_back({*error, point.targetRatio});
+                chart.steers = Cut::Kind::Ratio;
+            }
+        }
+    }
+    return speedFigure(std::move(chart), state, results);
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,45 @@
+#include "ui/files/chart_csv.h"
+
+#include "ui/text/number_text.h"
+
+#include <QRegularExpression>
+
+namespace spamm::ui {
+namespace {
+
+/// Runs are named after files, and a spreadsheet would evaluate a name that starts like a formula.
+QString textCell(QString text)
+{
+    static const QRegularExpression formula(R"(^\s*[=+@-]|^[\t\r])");
+    static const QRegularExpression needsQuotes(R"([,;"\t\r\n])");
+    if (text.contains(formula)) {
+        text.prepend('\'');
+    }
+    return text.contains(needsQuotes) ? '"' + text.replace('"', "\"\"") + '"' : text;
+}
+
+} // namespace
+
+QByteArray chartCsv(const Chart& chart)
+{
+    QString csv = "run,series,x,y\n";
+    const auto addLine = [&csv](const QString& run, const QString& name, const QString& x, const QString& y) {
+        csv += QStringList{textCell(run), textCell(name), x, y}.join(',') + '\n';
+    };
+    for (const Series& series : chart.series) {
+        const QString name = series.name.isEmpty() ? "chosen " + chart.axisOf(series).label.toLower() : series.name;
+        for (const Point& point : series.points) {
+            addLine(series.run, name, exactText(point.x), exactText(point.y));
+        }
+    }
+    for (const Guide& guide : chart.guides) {
+        const QString value = exactText(guide.value);
+        const bool level = guide.orientation == Qt::Horizontal;
+        if (!guide.name.isEmpty()) {
+            addLine({}, guide.name, level ? QString() : value, level ? value : QString());
+        }
+    }
+    return csv.toUtf8();
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ui/files/json_fields.h"
+#include "ui/model/results.h"
+
+// Pinned curves in a session file. The keys are those of `spamm --json`.
+
+namespace spamm::ui {
+
+QJsonObject toJson(const Curves& curves);
+Curves curvesFrom(const JsonFields& json);
+
+} // namespace spamm::ui

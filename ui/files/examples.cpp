@@ -1,0 +1,58 @@
+#include "ui/files/examples.h"
+
+#include "compute/source/generator_spec.h"
+#include "ui/files/outputs.h"
+
+#include <QDir>
+#include <QResource>
+#include <QStandardPaths>
+
+namespace spamm::ui {
+namespace {
+
+QString unpacked(const QString& name)
+{
+    const QResource resource(":/examples/" + name);
+    const QDir folder(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/examples");
+    const QFileInfo file(folder, name);
+    if (file.size() != resource.uncompressedSize()) {
+        folder.mkpath(".");
+        writeOutputs({bytesOutput(file.filePath(), resource.uncompressedData())}, {});
+    }
+    return file.filePath();
+}
+
+} // namespace
+
+const std::vector<Example>& examples()
+{
+    static const std::vector<Example> list{
+        {"&Exponential Decay",
+         "Entries fall by 2% with each step from the diagonal: most products can go, at little cost.",
+         {"exp:n=2048,v=0.98,noise=0.5,signs=random"},
+         Cut::ratio(0.1)},
+        {"&Algebraic Decay",
+         "Entries fall with a power of the distance: every skipped product costs accuracy.",
+         {"alg:n=2048,v=1.5,noise=0.5,signs=random"},
+         Cut::ratio(0.1)},
+        {"&Water Density Matrix",
+         "The Hartree-Fock/STO-3G density matrix of a rod of 144 water molecules.",
+         {"water144-density.mtx.gz"},
+         Cut::ratio(0.05)},
+    };
+    return list;
+}
+
+Session sessionOf(const Example& example)
+{
+    QStringList sources;
+    for (const QString& source : example.sources) {
+        sources << (isGeneratorSpec(source.toStdString()) ? source : unpacked(source));
+    }
+    Session session;
+    session.problem.setSources(sources);
+    session.cut = example.cut;
+    return session;
+}
+
+} // namespace spamm::ui

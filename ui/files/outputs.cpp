@@ -1,0 +1,166 @@
+#include "ui/files/outputs.h"
+
+#include "compute/io/output_file.h"
+#include "compute/io/result_csv.h"
+#include "ui/figures/catalogue.h"
+#include "ui/files/chart_csv.h"
+#include "ui/text/summary.h"
+
+#include <QBuffer>
+#include <QDir>
+#include <QFile>
+
+namespace spamm::ui {
+namespace {
+
+using Path = std::filesystem::path;
+
+constexpr int reportDpi = 300;
+
+Path pathOf(const QString& path)
+{
+    return QFile::encodeName(path).toStdString();
+}
+
+void writeBytes(const Path& path, const QByteArray& bytes)
+{
+    writeFile(path, {bytes.constData(), static_cast<std::size_t>(bytes.size())});
+}
+
+bool isExportable(const Figure& figure)
+{
+    return !figure.absence() && figure.outdated.isEmpty();
+}
+
+Figure exportableFigure(const QString& key, const State& state)
+{
+    Figure figure = figureOf(key, state);
+    if (!isExportable(figure)) {
+        throw InputError(QString("“%1” cannot be exported: it %2")
+                             .arg(figure.title, figure.absence() ? "has not been computed" : "shows earlier settings")
+                             .toStdString());
+    }
+    return figure;
+}
+
+const Results& currentResults(const State& state)
+{
+    if (!state.results || state.outdated) {
+        throw InputError("there are no results for the present settings to export");
+    }
+    return *state.results;
+}
+
+} // namespace
+
+QString suffixOf(PageFormat format)
+{
+    return std::array{"png", "pdf", "svg"}.at(static_cast<std::size_t>(format));
+}
+
+QStringList exportableFigures(const State& state)
+{
+    QStringList keys;
+    for (const FigureKind& kind : catalogue()) {
+        if (isExportable(figureOf(kind.key, state))) {
+            keys << kind.key;
+        }
+    }
+    return keys;
+}
+
+Page pageOf(const QStringList& keys, const State& state)
+{
+    Page page{{}, captionOf(currentResults(state)), usualPageSize(keys.size())};
+    for (const QString& key : keys) {
+        page.figures.push_back(exportableFigure(key, state));
+    }
+    return page;
+}
+
+Output bytesOutput(const QString& path, QByteArray bytes)
+{
+    return {path, [bytes = std::move(bytes)](const Path& target) { writeBytes(target, bytes); }};
+}
+
+Output imageOutput(const QString& path, QImage image)
+{
+    return {path, [image = std::move(image)](const Path& target) {
+                QBuffer png;
+                if (!image.save(&png, "PNG")) {
+                    throw std::runtime_error("cannot encode the image for " + target.string());
+                }
+                writeBytes(target, png.data());
+            }};
+}
+
+Output pageOutput(const QString& path, const Page& page, PageFormat format, int dpi)
+{
+    if (format == PageFormat::Png) {
+        return imageOutput(path, pageImage(page, dpi));
+    }
+    return bytesOutput(path, format == PageFormat::Pdf ? pagePdf(page) : pageSvg(page));
+}
+
+Output dataOutput(const QString& path, const QString& key, const State& state)
+{
+    const Figure figure = exportableFigure(key, state);
+    if (const Map* map = figure.map()) {
+        return {path, [cells = map->values.cells](const Path& target) { writeMapCsv(target, *cells); }};
+    }
+    return bytesOutput(path, chartCsv(std::get<Chart>(figure.content)));
+}
+
+Output sweepOutput(const QString& path, const State& state)
+{
+    const std::optional<Sweep>& sweep = currentResults(state).curves.sweep;
+    if (!sweep) {
+        throw InputError("the sweep has not been measured");
+    }
+    return {path, [points = *sweep](const Path& target) { writeSweepCsv(target, points); }};
+}
+
+Output benchmarkOutput(const QString& path, const State& state)
+{
+    const std::optional<Benchmark>& benchmark = currentResults(state).curves.benchmark;
+    if (!benchmark) {
+        throw InputError("the speed-up has not been measured");
+    }
+    return {path, [points = *benchmark](const Path& target) { writeBenchCsv(target, points); }};
+}
+
+std::vector<Output> reportOutputs(const QString& folder, const State& state, QImage window)
+{
+    const QDir dir(folder);
+    std::vector<Output> outputs{imageOutput(dir.filePath("window.png"), std::move(window)),
+                                dataOutput(dir.filePath("workload.csv"), keys::workload, state)};
+    if (currentResults(state).curves.sweep) {
+        outputs.push_back(sweepOutput(dir.filePath("sweep.csv"), state));
+    }
+    for (const QString key : {keys::normsA, keys::normsB, keys::workload, keys::validRatio, keys::error}) {
+        const Page page = pageOf({key}, state);
+        for (const PageFormat format : {PageFormat::Png, PageFormat::Pdf}) {
+            outputs.push_back(pageOutput(dir.filePath(key + '.' + suffixOf(format)), page, format, reportDpi));
+        }
+    }
+    return outputs;
+}
+
+void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs)
+{
+    std::vector<Path> targets;
+    std::vector<Path> sources;
+    std::ranges::transform(outputs, std::back_inserter(targets), pathOf, &Output::path);
+    std::ranges::transform(inputs, std::back_inserter(sources), pathOf);
+    requireSafeOutputs(targets, sources);
+    for (const Output& output : outputs) {
+        output.write(pathOf(output.path));
+    }
+}
+
+QStringList inputFiles(const State& state)
+{
+    return state.session.problem.files() + (state.results ? state.results->settings.files() : QStringList());
+}
+
+} // namespace spamm::ui

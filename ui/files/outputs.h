@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ui/model/state.h"
+#include "ui/plot/page.h"
+
+#include <filesystem>
+#include <functional>
+
+namespace spamm::ui {
+
+/// A file that is ready to be written. It is drawn on the GUI thread, and may be encoded and written on any.
+struct Output {
+    QString path;
+    std::function<void(const std::filesystem::path&)> write;
+};
+
+enum class PageFormat { Png, Pdf, Svg };
+
+QString suffixOf(PageFormat format);
+
+/// The figures that can be exported now: those that are there, and show the present settings.
+QStringList exportableFigures(const State& state);
+
+/// At the usual size, with the caption. Throws InputError if one of the figures cannot be exported now.
+Page pageOf(const QStringList& keys, const State& state);
+
+Output bytesOutput(const QString& path, QByteArray bytes);
+Output imageOutput(const QString& path, QImage image);
+Output pageOutput(const QString& path, const Page& page, PageFormat format, int dpi);
+
+/// The numbers behind a figure. Throws InputError if it cannot be exported now.
+Output dataOutput(const QString& path, const QString& key, const State& state);
+
+/// Both as `spamm` writes them. Throw InputError if the results are missing or show earlier settings.
+Output sweepOutput(const QString& path, const State& state);
+Output benchmarkOutput(const QString& path, const State& state);
+
+/// What `--export` writes, as far as it is there.
+std::vector<Output> reportOutputs(const QString& folder, const State& state, QImage window);
+
+/// Each file replaces the old one only once it is whole. Throws InputError, before writing anything, if one would
+/// replace an input, and std::system_error if a write fails.
+void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs);
+
+/// The matrix files of the session and of the results.
+QStringList inputFiles(const State& state);
+
+} // namespace spamm::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/model/results.h"
+
+// The steps that jobs are made of. All may be slow, so none is for the GUI thread.
+
+namespace spamm::ui {
+
+CutOutcome outcomeOf(const Analysis& analysis, const Cut& cut, const Progress& progress);
+
+Histogram histogramOf(const ProductIndex& products, const Progress& progress);
+
+PointError errorAt(Measurement& measurement, const CutSummary& cut, const Progress& progress);
+
+/// Times a few of the curve's targets, and the present one.
+Benchmark benchmarkOf(Measurement& measurement, std::span<const double> curve, double presentTarget,
+                      const Progress& progress);
+
+/// Loads the matrices for stage 3 on first use. For one thread at a time.
+class LazyMeasurement {
+public:
+    explicit LazyMeasurement(std::shared_ptr<const Analysis> analysis) : m_analysis(std::move(analysis)) {}
+
+    Measurement& get(const Progress& progress);
+
+private:
+    std::shared_ptr<const Analysis> m_analysis;
+    std::unique_ptr<Measurement> m_measurement;
+};
+
+} // namespace spamm::ui

@@ -1,0 +1,192 @@
+// What the user can ask for. The jobs that answer are in exploration_jobs.cpp.
+
+#include "ui/model/exploration.h"
+
+namespace spamm::ui {
+
+using namespace std::chrono_literals;
+
+Exploration::Exploration(BackendFactory backends) : m_loader(std::make_shared<Loader>(std::move(backends)))
+{
+    for (const Worker* worker : {&m_loading, &m_cutting, &m_measuring}) {
+        connect(worker, &Worker::delivered, this, &Exploration::advance);
+    }
+    m_settling.setSingleShot(true);
+    m_settling.setInterval(150ms);
+    connect(&m_settling, &QTimer::timeout, this, &Exploration::advance);
+    m_lag.setSingleShot(true);
+    m_lag.setInterval(150ms);
+    connect(&m_lag, &QTimer::timeout, this, &Exploration::advance);
+}
+
+Exploration::~Exploration()
+{
+    for (Worker* worker : {&m_loading, &m_cutting, &m_measuring}) {
+        worker->cancel();
+    }
+}
+
+bool Exploration::busy() const
+{
+    return m_loading.busy() || m_cutting.busy() || m_measuring.busy() || m_settling.isActive();
+}
+
+Activity Exploration::activity() const
+{
+    for (const Worker* worker : {&m_loading, &m_measuring, &m_cutting}) {
+        if (worker->busy()) {
+            return worker->activity();
+        }
+    }
+    return {};
+}
+
+void Exploration::open(Session session)
+{
+    if (m_state.results) {
+        m_state.session.problem = session.problem;
+    } else {
+        m_state.session = session;
+    }
+    m_arriving = std::move(session);
+    requestLoad();
+}
+
+void Exploration::setProblem(const ProblemSettings& problem)
+{
+    if (problem == m_state.session.problem) {
+        return;
+    }
+    if (m_state.results && problem == m_state.results->settings) {
+        revert();
+        return;
+    }
+    m_state.session.problem = problem;
+    requestLoad();
+}
+
+void Exploration::setCut(const Cut& cut)
+{
+    try {
+        validate(cut);
+    } catch (const InputError& error) {
+        notify(Notice::of(error));
+        return;
+    }
+    if (m_state.notice && m_state.notice->kind == Notice::Kind::BadInput && !m_state.outdated) {
+        m_state.notice.reset();
+    }
+    m_state.session.cut = cut;
+    if (m_arriving) {
+        m_arriving->cut = cut;
+    }
+    m_cutHalted = false;
+    if (std::exchange(m_measuringPoint, false)) {
+        m_measuring.cancel();
+    }
+    m_settling.start();
+    advance();
+}
+
+void Exploration::setView(const ViewSettings& view)
+{
+    if (view != m_state.session.view) {
+        m_state.session.view = view;
+        emit changed();
+    }
+}
+
+void Exploration::revert()
+{
+    if (!m_state.results) {
+        return;
+    }
+    m_loading.cancel();
+    m_load = Load::Done;
+    m_arriving.reset();
+    m_state.session.problem = m_state.results->settings;
+    m_state.notice.reset();
+    m_state.paused = false;
+    advance();
+}
+
+void Exploration::requestBenchmark()
+{
+    m_state.benchmarkWanted = true;
+    resume();
+}
+
+bool Exploration::canPin() const
+{
+    return m_state.results && !m_state.outdated && !m_state.results->curves.ratios.empty() &&
+           m_state.session.pins.size() < maxPins;
+}
+
+void Exploration::pin()
+{
+    if (m_state.results && canPin()) {
+        m_state.session.pins.push_back(m_state.results->curves);
+        emit changed();
+    }
+}
+
+void Exploration::unpin(std::size_t index)
+{
+    std::vector<Curves>& pins = m_state.session.pins;
+    if (index < pins.size()) {
+        pins.erase(pins.begin() + static_cast<std::ptrdiff_t>(index));
+        emit changed();
+    }
+}
+
+void Exploration::cancel()
+{
+    if (!busy()) {
+        return;
+    }
+    for (Worker* worker : {&m_loading, &m_cutting, &m_measuring}) {
+        worker->cancel();
+    }
+    m_settling.stop();
+    if (m_load == Load::Running) {
+        m_load = Load::Wanted;
+    }
+    m_cutHalted = true;
+    m_state.paused = true;
+    m_state.benchmarkWanted = false;
+    m_state.notice = Notice{Notice::Kind::Cancelled, "Cancelled. Some figures are missing or out of date."};
+    advance();
+}
+
+void Exploration::resume()
+{
+    if (m_load == Load::Failed) {
+        m_load = Load::Wanted;
+    }
+    if (m_state.results) {
+        m_state.results->measurementFailure.clear();
+    }
+    m_cutHalted = false;
+    m_state.paused = false;
+    m_state.notice.reset();
+    advance();
+}
+
+void Exploration::notify(std::optional<Notice> notice)
+{
+    m_state.notice = std::move(notice);
+    emit changed();
+}
+
+void Exploration::requestLoad()
+{
+    m_loading.cancel();
+    m_measuring.cancel();
+    m_load = Load::Wanted;
+    m_state.benchmarkWanted = false;
+    m_state.paused = false;
+    m_state.notice.reset();
+    advance();
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "ui/model/loader.h"
+#include "ui/model/state.h"
+#include "ui/model/worker.h"
+
+#include <QTimer>
+
+namespace spamm::ui {
+
+class LazyMeasurement;
+
+/// The one model: it owns the state and the jobs. Every request only records what is wanted; advance() then starts
+/// whatever is missing, each stage on a worker of its own. No call blocks.
+class Exploration : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Exploration(BackendFactory backends = makeBackend);
+    ~Exploration() override;
+
+    const State& state() const { return m_state; }
+
+    /// Whether any work is running or about to.
+    bool busy() const;
+    Activity activity() const;
+
+    /// The session's cut, view and pins take over once its problem has loaded, so a failure loses nothing.
+    void open(Session session);
+    void setProblem(const ProblemSettings& problem);
+    void setCut(const Cut& cut);
+    void setView(const ViewSettings& view);
+
+    /// Returns to the problem that the results are of.
+    void revert();
+
+    void requestBenchmark();
+    bool canPin() const;
+    void pin();
+    void unpin(std::size_t index);
+
+    void cancel();
+
+    /// Goes on after a cancel, and tries again what has failed.
+    void resume();
+
+    void notify(std::optional<Notice> notice);
+
+signals:
+    void changed();
+
+private:
+    enum class Load { Done, Wanted, Running, Failed };
+
+    /// A step of stage 3 computes on the worker, and returns how to enter its result.
+    using Entry = std::function<void(Results&)>;
+    using MeasuringStep = std::function<Entry(Measurement&, const Progress&)>;
+
+    void requestLoad();
+    void advance();
+    void startLoad();
+    void adopt(Results results);
+    void advanceCut(const Results& results);
+    void advanceOverview(const Results& results);
+    void advanceMeasurement(const Results& results);
+    void measure(MeasuringStep step, Worker::FailureHandler onFailure);
+    void failMeasurement(const std::exception& error);
+    Worker::Delivery entering(Entry entry);
+
+    State m_state;
+    std::optional<Session> m_arriving;
+    Load m_load = Load::Done;
+    bool m_cutHalted = false;
+    bool m_measuringPoint = false;
+    QTimer m_settling; ///< Runs while the cut is moving, when measuring its error would be wasted.
+    QTimer m_lag;
+
+    std::shared_ptr<Loader> m_loader;
+    std::shared_ptr<LazyMeasurement> m_measurement;
+    Worker m_loading; ///< Stage 1, and the curves of stage 2.
+    Worker m_cutting;
+    Worker m_measuring;
+};
+
+} // namespace spamm::ui

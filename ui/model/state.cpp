@@ -1,0 +1,24 @@
+#include "ui/model/state.h"
+
+#include <new>
+
+namespace spamm::ui {
+
+Notice Notice::of(const std::exception& error)
+{
+    if (dynamic_cast<const InputError*>(&error)) {
+        return {Kind::BadInput, error.what()};
+    }
+    if (dynamic_cast<const DeviceError*>(&error)) {
+        return {Kind::Device, error.what()};
+    }
+    if (dynamic_cast<const MemoryError*>(&error)) {
+        return {Kind::Memory, error.what()};
+    }
+    if (dynamic_cast<const std::bad_alloc*>(&error)) {
+        return {Kind::Memory, "out of memory"};
+    }
+    return {Kind::Failure, error.what()};
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/model/results.h"
+#include "ui/model/view_settings.h"
+
+#include <exception>
+
+namespace spamm::ui {
+
+/// Each pin has a colour of its own.
+inline constexpr std::size_t maxPins = 4;
+
+/// What the user has chosen: all that a session file holds.
+struct Session {
+    ProblemSettings problem;
+    Cut cut = Cut::ratio(0.1);
+    ViewSettings view;
+    std::vector<Curves> pins;
+};
+
+/// Something that the user must be told. The kind decides which remedy is offered.
+struct Notice {
+    enum class Kind { BadInput, Memory, Device, Cancelled, Failure };
+
+    Kind kind = Kind::Failure;
+    QString text;
+
+    static Notice of(const std::exception& error);
+};
+
+/// All that the views draw.
+struct State {
+    Session session;
+    std::optional<Results> results; ///< Of the last problem that loaded, which need not be the session's.
+    std::optional<Notice> notice;
+    bool outdated = false;   ///< The results are not those of the session's problem.
+    bool cutLagging = false; ///< The outcome has been behind the cut for long enough to notice.
+    bool paused = false;     ///< By a cancel or a failure.
+    bool benchmarkWanted = false;
+};
+
+} // namespace spamm::ui

@@ -1,0 +1,9 @@
+target_sources(spamm_ui PRIVATE
+    canvas.cpp
+    legend.cpp
+    map_image.cpp
+    map_painter.cpp
+    marks.cpp
+    page.cpp
+    theme.cpp
+    ticks.cpp)

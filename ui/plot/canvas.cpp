@@ -1,0 +1,248 @@
+#include "ui/plot/canvas.h"
+
+#include "ui/plot/map_painter.h"
+#include "ui/plot/marks.h"
+#include "ui/plot/ticks.h"
+
+namespace spamm::ui {
+namespace {
+
+constexpr int tickLength = 4;
+constexpr int labelGap = 3;
+constexpr int edgeGap = 4;
+
+class GivenTicker : public QCPAxisTicker {
+public:
+    GivenTicker(const Axis& axis, const Ticks& ticks) : m_labels(ticks.labels)
+    {
+        for (const double value : ticks.values) {
+            m_major << std::clamp(axis.shareOf(value), 0.0, 1.0);
+        }
+        for (const double value : ticks.minorValues) {
+            m_minor << axis.shareOf(value);
+        }
+    }
+
+    void generate(const QCPRange& /*range*/, const QLocale& /*locale*/, QChar /*formatChar*/, int /*precision*/,
+                  QVector<double>& ticks, QVector<double>* subTicks, QVector<QString>* tickLabels) override
+    {
+        ticks = m_major;
+        if (subTicks) {
+            *subTicks = m_minor;
+        }
+        if (tickLabels) {
+            *tickLabels = m_labels;
+        }
+    }
+
+private:
+    QVector<double> m_major;
+    QVector<double> m_minor;
+    QStringList m_labels;
+};
+
+QVector<QCPCurveData> barOutline(const Series& series, const Axis& x, const Axis& y)
+{
+    QVector<QCPCurveData> outline;
+    double height = 0.0;
+    for (const Point& point : series.points) {
+        outline << QCPCurveData(0.0, x.shareOf(point.x), height);
+        height = y.shareOf(point.y);
+        outline << QCPCurveData(0.0, x.shareOf(point.x), height);
+    }
+    return outline;
+}
+
+} // namespace
+
+/// What QCustomPlot would draw wrongly, or not at all: cells, marks and the legend.
+class Canvas::Overlay : public QCPLayerable {
+public:
+    explicit Overlay(Canvas& canvas) : QCPLayerable(&canvas, "legend"), m_canvas(&canvas) {}
+
+protected:
+    void applyDefaultAntialiasingHint(QCPPainter* /*painter*/) const override {}
+    void draw(QCPPainter* painter) override { m_canvas->paintOverlay(*painter); }
+
+private:
+    const Canvas* m_canvas;
+};
+
+Canvas::Canvas(QWidget* parent) : QCustomPlot(parent)
+{
+    new Overlay(*this);
+    // One buffer instead of three: nothing is drawn on the layer that has its own.
+    layer("overlay")->setMode(QCPLayer::lmLogical);
+    axisRect()->setAutoMargins(QCP::msNone);
+    axisRect()->setMinimumMargins({});
+    axisRect()->setMinimumSize(1, 1);
+}
+
+void Canvas::setFigure(const Figure& figure, const Theme& theme, const QFont& font)
+{
+    m_figure = figure;
+    m_theme = theme;
+    m_font = font;
+    m_font.setPixelSize(QFontInfo(font).pixelSize());
+    m_legendFont = m_font;
+    m_legendFont.setPixelSize(qRound(0.92 * m_font.pixelSize()));
+
+    const Chart* chart = figure.chart();
+    setBackground(QBrush(theme.ground()));
+    for (QCPAxis* axis : {xAxis, yAxis, xAxis2, yAxis2}) {
+        styleAxis(*axis, chart != nullptr);
+        axis->setVisible(figure.absence() == nullptr);
+    }
+    xAxis->grid()->setVisible(chart != nullptr);
+    yAxis->grid()->setVisible(chart != nullptr);
+    yAxis->setRangeReversed(chart == nullptr);
+    yAxis2->setOffset(chart ? 0 : colourBarGap + colourBarWidth);
+    clearPlottables();
+    if (chart) {
+        addLines(*chart);
+    }
+}
+
+void Canvas::styleAxis(QCPAxis& axis, bool framed)
+{
+    const QPen pen(m_theme.axis(), 1.0);
+    axis.setRange(0.0, 1.0);
+    axis.setBasePen(framed ? pen : QPen(Qt::NoPen));
+    axis.setTickPen(pen);
+    axis.setSubTickPen(pen);
+    axis.setTickLength(0, tickLength);
+    axis.setSubTickLength(0, tickLength / 2);
+    axis.setTickLabelFont(m_font);
+    axis.setTickLabelColor(m_theme.text());
+    axis.setTickLabelPadding(labelGap);
+    axis.setLabelFont(m_font);
+    axis.setLabelColor(m_theme.text());
+    axis.setLabelPadding(labelGap);
+    axis.setNumberFormat("g");
+    axis.setTicks(false);
+    axis.setLabel({});
+    axis.grid()->setPen(QPen(m_theme.grid(), 1.0));
+    axis.grid()->setZeroLinePen(Qt::NoPen);
+}
+
+void Canvas::addLines(const Chart& chart)
+{
+    for (const Series& series : chart.series) {
+        const Axis& y = chart.axisOf(series);
+        if (series.style.line == Line::Bars) {
+            addLine(barOutline(series, chart.x, y), series.style);
+            continue;
+        }
+        QVector<QCPCurveData> piece;
+        for (const Point& point : series.points) {
+            if (isPlottable(point, chart.x, y)) {
+                piece << QCPCurveData(0.0, chart.x.shareOf(point.x), y.shareOf(point.y));
+            } else {
+                addLine(std::exchange(piece, {}), series.style);
+            }
+        }
+        addLine(piece, series.style);
+    }
+    for (const Guide& guide : chart.guides) {
+        const bool level = guide.orientation == Qt::Horizontal;
+        const double share = (level ? chart.y : chart.x).shareOf(guide.value);
+        if (share >= 0.0 && share <= 1.0) {
+            addLine({{0.0, level ? 0.0 : share, level ? share : 0.0}, {0.0, level ? 1.0 : share, level ? share : 1.0}},
+                    guide.style);
+        }
+    }
+}
+
+/// A QCPCurve, unlike a QCPGraph, cuts its line at the frame itself, which SVG needs: it is written without clipping.
+void Canvas::addLine(const QVector<QCPCurveData>& points, const Style& style)
+{
+    if (points.size() < 2 || style.line == Line::None) {
+        return;
+    }
+    auto* curve = new QCPCurve(xAxis, yAxis);
+    curve->data()->set(points, true);
+    if (style.line == Line::Bars) {
+        curve->setPen(Qt::NoPen);
+        curve->setBrush(m_theme.colourOf(style.ink));
+    } else {
+        curve->setPen(penOf(style, m_theme));
+    }
+}
+
+void Canvas::updateLayout()
+{
+    if (const Map* map = m_figure.map()) {
+        layOut(*map);
+    } else if (const Chart* chart = m_figure.chart()) {
+        layOut(*chart);
+    }
+    QCustomPlot::updateLayout();
+    // QCustomPlot measures upwards from the top of the last row of pixels.
+    m_frame.rect = QRectF(axisRect()->rect()).translated(0, -1);
+}
+
+/// Sets the ticks for an axis of about this length, and returns the margin that its labels need.
+int Canvas::labelAxis(QCPAxis& target, const Axis& axis, int length)
+{
+    const QFontMetrics metrics(m_font);
+    const bool upright = target.orientation() == Qt::Vertical;
+    const auto widest = [&metrics](const Ticks& ticks) {
+        int width = 0;
+        for (const QString& label : ticks.labels) {
+            width = std::max(width, metrics.horizontalAdvance(label));
+        }
+        return width;
+    };
+    Ticks ticks = ticksOf(axis, std::min(length / (2 * metrics.height()), 9));
+    if (!upright) {
+        ticks = ticksOf(axis, std::min(length / (widest(ticks) + metrics.height()), 9));
+    }
+    target.setTicker(QSharedPointer<GivenTicker>::create(axis, ticks));
+    target.setTicks(true);
+    target.setLabel(axis.label);
+    return tickLength + 2 * labelGap + (upright ? widest(ticks) : metrics.height()) + metrics.height() + edgeGap;
+}
+
+void Canvas::layOut(const Map& map)
+{
+    // Margins of a usual width keep the maps alike, and still while their labels change.
+    const QFontMetrics metrics(m_font);
+    const int beside = tickLength + 2 * labelGap + metrics.height() + edgeGap;
+    const int bar = colourBarGap + colourBarWidth;
+    QMargins margins(beside + metrics.horizontalAdvance("000"), metrics.height() / 2 + edgeGap,
+                     bar + beside + metrics.horizontalAdvance("10⁻⁰⁰"), beside + metrics.height());
+    QRect rect = mapRect(map, viewport() - margins);
+    labelAxis(*xAxis, map.cols.axis, rect.width());
+    margins.setLeft(std::max(margins.left(), labelAxis(*yAxis, map.rows.axis, rect.height())));
+    margins.setRight(std::max(margins.right(), bar + labelAxis(*yAxis2, map.colours, rect.height())));
+    rect = mapRect(map, viewport() - margins);
+    axisRect()->setMargins(
+        {rect.left(), rect.top(), viewport().right() - rect.right(), viewport().bottom() - rect.bottom()});
+    m_frame = {{}, map.cols.axis, map.rows.axis, true};
+}
+
+void Canvas::layOut(const Chart& chart)
+{
+    const QFontMetrics metrics(m_font);
+    m_legend = Legend(chart, QFontMetricsF(m_legendFont), viewport().width());
+    const int top = qCeil(m_legend.height()) + metrics.height() / 2;
+    const int height = viewport().height() - top - 3 * metrics.height();
+    const int left = labelAxis(*yAxis, chart.y, height);
+    const int right = chart.right ? labelAxis(*yAxis2, *chart.right, height) : metrics.horizontalAdvance("00%");
+    axisRect()->setMargins({left, top, right, labelAxis(*xAxis, chart.x, viewport().width() - left - right)});
+    m_frame = {{}, chart.x, chart.y, false};
+}
+
+void Canvas::paintOverlay(QPainter& painter) const
+{
+    if (const Map* map = m_figure.map()) {
+        painter.setFont(m_font);
+        paintMap(painter, *map, m_frame, m_theme, m_oversampling);
+    } else if (const Chart* chart = m_figure.chart()) {
+        paintMarks(painter, *chart, m_frame.rect, m_theme);
+        painter.setFont(m_legendFont);
+        m_legend.paint(painter, m_theme);
+    }
+}
+
+} // namespace spamm::ui

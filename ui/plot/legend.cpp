@@ -1,0 +1,103 @@
+#include "ui/plot/legend.h"
+
+#include "ui/plot/marks.h"
+
+#include <algorithm>
+
+namespace spamm::ui {
+namespace {
+
+constexpr double textGap = 4.0;
+constexpr double entryGap = 11.0;
+
+double sampleWidth(const Style& style)
+{
+    return style.line == Line::None || style.line == Line::Bars ? 10.0 : 17.0;
+}
+
+} // namespace
+
+Legend::Legend(const Chart& chart, const QFontMetricsF& metrics, double width)
+{
+    collect(chart);
+    constexpr double margin = 4.0;
+    double room = width - 2 * margin;
+    for (Entry& entry : m_entries) {
+        const double lead = sampleWidth(entry.style) + textGap;
+        entry.text = metrics.elidedText(entry.text, Qt::ElideMiddle, room - lead);
+        entry.rect.setSize({lead + metrics.horizontalAdvance(entry.text), metrics.height() + 1.0});
+    }
+    // The narrowest flow with as few lines is the one whose lines are most alike.
+    const int fewestLines = flow(room, width);
+    while (fewestLines > 1 && room > entryGap && flow(room - entryGap, width) == fewestLines) {
+        room -= entryGap;
+    }
+    flow(room, width);
+}
+
+/// Breaks the entries into lines no longer than `room`, centres these on `width`, and returns how many there are.
+int Legend::flow(double room, double width)
+{
+    int lines = 0;
+    for (auto first = m_entries.begin(); first != m_entries.end(); ++lines) {
+        double length = first->rect.width();
+        auto past = std::next(first);
+        for (; past != m_entries.end() && length + entryGap + past->rect.width() <= room; ++past) {
+            length += entryGap + past->rect.width();
+        }
+        for (double left = (width - length) / 2; first != past; ++first) {
+            first->rect.moveTo(left, 2.0 + lines * first->rect.height());
+            left = first->rect.right() + entryGap;
+        }
+    }
+    return lines;
+}
+
+void Legend::collect(const Chart& chart)
+{
+    for (const Series& series : chart.series) {
+        Style style = series.style;
+        style.ink = series.run.isEmpty() ? style.ink : Ink::Neutral;
+        add(series.name, style);
+    }
+    for (const Guide& guide : chart.guides) {
+        add(guide.name, guide.style);
+    }
+    for (const Series& series : chart.series) {
+        const auto isZero = [&](Point point) { return isZeroOnLogAxis(point, chart.x, chart.axisOf(series)); };
+        if (std::ranges::any_of(series.points, isZero)) {
+            add("zero", {Ink::Neutral, Line::None, Mark::Zero});
+        }
+    }
+    for (const Series& series : chart.series) {
+        add(series.run, {series.style.ink, Line::Bars});
+    }
+}
+
+void Legend::add(const QString& text, const Style& style)
+{
+    const auto isSame = [&](const Entry& entry) { return entry.text == text && entry.style == style; };
+    if (!text.isEmpty() && std::ranges::none_of(m_entries, isSame)) {
+        m_entries.push_back({text, style, {}});
+    }
+}
+
+void Legend::paint(QPainter& painter, const Theme& theme) const
+{
+    painter.setRenderHint(QPainter::Antialiasing);
+    for (const auto& [text, style, rect] : m_entries) {
+        const double half = sampleWidth(style) / 2;
+        const QPointF centre(rect.left() + half, rect.center().y());
+        if (style.line == Line::Bars) {
+            painter.fillRect(QRectF(centre - QPointF(4.5, 4.5), QSizeF(9, 9)), theme.colourOf(style.ink));
+        } else if (style.line != Line::None) {
+            painter.setPen(penOf(style, theme));
+            painter.drawLine(centre - QPointF(half, 0), centre + QPointF(half, 0));
+        }
+        paintMark(painter, centre, style.mark, theme.colourOf(style.ink));
+        painter.setPen(theme.text());
+        painter.drawText(rect.adjusted(2 * half + textGap, 0, 0, 0), Qt::AlignVCenter | Qt::TextDontClip, text);
+    }
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,107 @@
+#include "ui/plot/map_painter.h"
+
+#include "ui/plot/map_image.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace spamm::ui {
+namespace {
+
+/// Makes the image for the device pixels that the rectangle covers, so that the painter never drops one by scaling.
+template <typename MakeImage>
+void paintPixels(QPainter& painter, QRectF rect, int oversampling, MakeImage makeImage)
+{
+    const QTransform toDevice = painter.deviceTransform();
+    const QRect pixels = toDevice.mapRect(rect).toRect();
+    if (!pixels.isEmpty()) {
+        painter.drawImage(toDevice.inverted().mapRect(QRectF(pixels)), makeImage(pixels.size() * oversampling));
+    }
+}
+
+/// Outside the rectangle, where it hides no cell.
+void outline(QPainter& painter, QRectF rect, const QColor& colour, double width = 1.0)
+{
+    painter.setPen(QPen(colour, width, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(rect.adjusted(-width / 2, -width / 2, width / 2, width / 2));
+}
+
+/// The visible part of the tiles from `first` to `last`, grown to a size that can be seen.
+QRectF tileRect(const Frame& frame, Tile first, Tile last, QSizeF smallest)
+{
+    const auto corner = [&frame](Tile tile, double shift) {
+        return frame.pixelOf({static_cast<double>(tile.col) + shift, static_cast<double>(tile.row) + shift});
+    };
+    const QRectF exact(corner(first, -0.5), corner(last, 0.5));
+    QRectF grown({}, exact.size().expandedTo(smallest));
+    grown.moveCenter(exact.center());
+    return exact.intersects(frame.rect) ? grown & frame.rect : QRectF();
+}
+
+void paintStrip(QPainter& painter, const Map& map, const Strip& strip, const Frame& frame, const Theme& theme)
+{
+    const bool isRow = map.cols.dimension == Dimension::L;
+    const auto piece = [&](Index first, Index last) {
+        return isRow ? tileRect(frame, {strip.position, first}, {strip.position, last}, {1.0, 4.0})
+                     : tileRect(frame, {first, strip.position}, {last, strip.position}, {4.0, 1.0});
+    };
+    const auto begin = strip.kept.begin();
+    const auto end = strip.kept.end();
+    const QRectF whole = piece(0, std::ssize(strip.kept) - 1);
+    if (whole.isEmpty()) {
+        return;
+    }
+    painter.fillRect(whole, QColor(255, 255, 255, 200));
+    for (auto first = std::find(begin, end, true); first != end;) {
+        const auto past = std::find(first, end, false);
+        painter.fillRect(piece(first - begin, past - begin - 1), theme.colourOf(Ink::Accent));
+        first = std::find(past, end, true);
+    }
+    outline(painter, whole, Theme{}.text(), 0.75);
+}
+
+void paintColourBar(QPainter& painter, const Frame& frame, const Theme& theme, int oversampling)
+{
+    const QRectF bar(frame.rect.right() + colourBarGap, frame.rect.top(), colourBarWidth, frame.rect.height());
+    paintPixels(painter, bar, oversampling, rampImage);
+    outline(painter, bar, theme.axis());
+
+    const double lineHeight = painter.fontMetrics().height();
+    const QRectF swatch(bar.left(), bar.bottom() + std::round(0.8 * lineHeight), bar.width(), bar.width());
+    painter.fillRect(swatch, theme.zero());
+    outline(painter, swatch, theme.axis());
+    painter.setPen(theme.text());
+    painter.drawText(QRectF(swatch.right() + 8, swatch.center().y() - lineHeight / 2, lineHeight, lineHeight),
+                     Qt::AlignVCenter | Qt::TextDontClip, "0");
+}
+
+} // namespace
+
+QRect mapRect(const Map& map, QRect room)
+{
+    constexpr double mostOblong = 2.5;
+    const double aspect =
+        std::clamp(map.cols.axis.range.size() / map.rows.axis.range.size(), 1.0 / mostOblong, mostOblong);
+    const QSize size = QSizeF(aspect, 1.0).scaled(room.size(), Qt::KeepAspectRatio).toSize();
+    return {room.topLeft() + QPoint(room.width() - size.width(), room.height() - size.height()) / 2, size};
+}
+
+void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme, int oversampling)
+{
+    painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
+    painter.setRenderHint(QPainter::Antialiasing);
+    paintPixels(painter, frame.rect, oversampling, [&](QSize size) { return mapImage(map, size, theme.zero().rgb()); });
+    outline(painter, frame.rect, theme.axis());
+    paintColourBar(painter, frame, theme, oversampling);
+    if (map.strip) {
+        paintStrip(painter, map, *map.strip, frame, theme);
+    }
+    if (const QRectF tile = map.selected ? tileRect(frame, *map.selected, *map.selected, {4.0, 4.0}) : QRectF();
+        !tile.isEmpty()) {
+        outline(painter, tile, Qt::white, 3.0);
+        outline(painter, tile, theme.colourOf(Ink::Accent), 2.0);
+    }
+}
+
+} // namespace spamm::ui

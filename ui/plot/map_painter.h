@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/plot/frame.h"
+#include "ui/plot/theme.h"
+
+#include <QPainter>
+
+namespace spamm::ui {
+
+/// Between the map and its colour bar, and of the bar itself.
+inline constexpr int colourBarGap = 9;
+inline constexpr int colourBarWidth = 11;
+
+/// The largest rectangle within `room` that keeps the cells square, as long as it stays readable.
+QRect mapRect(const Map& map, QRect room);
+
+/// Draws the cells, the selection and the colour bar with its swatch for zero; the axes are drawn elsewhere.
+/// `oversampling` is for vector formats, whose own pixels are too coarse for print.
+void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme, int oversampling);
+
+} // namespace spamm::ui

@@ -1,0 +1,88 @@
+#include "ui/plot/theme.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace spamm::ui {
+namespace {
+
+constexpr int rampSteps = 256;
+
+std::array<QRgb, rampSteps> makeRamp()
+{
+    // Viridis (van der Walt, Smith and Firing, CC0) at every tenth.
+    constexpr std::array<QRgb, 11> stops{0x440154, 0x482475, 0x414487, 0x355f8d, 0x2a788e, 0x21918c,
+                                         0x22a884, 0x44bf70, 0x7ad151, 0xbddf26, 0xfde725};
+    std::array<QRgb, rampSteps> ramp{};
+    for (int step = 0; step < rampSteps; ++step) {
+        const double position = step * 10.0 / (rampSteps - 1);
+        const int below = std::min(static_cast<int>(position), 9);
+        const auto mixed = [&](int (*channel)(QRgb)) {
+            return qRound(std::lerp(channel(stops.at(below)), channel(stops.at(below + 1)), position - below));
+        };
+        ramp.at(step) = qRgb(mixed(qRed), mixed(qGreen), mixed(qBlue));
+    }
+    return ramp;
+}
+
+} // namespace
+
+Theme Theme::of(const QPalette& palette)
+{
+    return {palette.color(QPalette::Window).lightness() < 128};
+}
+
+QColor Theme::ground() const
+{
+    return QColor::fromRgb(dark ? 0x22262c : 0xffffff);
+}
+
+QColor Theme::text() const
+{
+    return QColor::fromRgb(dark ? 0xe3e6ea : 0x1d2228);
+}
+
+QColor Theme::mutedText() const
+{
+    return QColor::fromRgb(dark ? 0xa0a8b3 : 0x5b6470);
+}
+
+QColor Theme::axis() const
+{
+    return QColor::fromRgb(dark ? 0x79828e : 0x6f7883);
+}
+
+QColor Theme::grid() const
+{
+    return QColor::fromRgb(dark ? 0x31363e : 0xebedf0);
+}
+
+QColor Theme::zero() const
+{
+    return QColor::fromRgb(dark ? 0x41464e : 0xe6e8eb);
+}
+
+QColor Theme::colourOf(Ink ink) const
+{
+    switch (ink) {
+    case Ink::Primary: return QColor::fromRgb(dark ? 0x62aef0 : 0x1467b3);
+    case Ink::Secondary: return QColor::fromRgb(dark ? 0x45c9a5 : 0x0d8f73);
+    case Ink::Accent: return QColor::fromRgb(dark ? 0xff7f57 : 0xe0481c);
+    case Ink::Faint: return QColor::fromRgb(dark ? 0x555e6a : 0xc3cad3);
+    case Ink::Pin1: return QColor::fromRgb(dark ? 0xf0b93c : 0xcf9000);
+    case Ink::Pin2: return QColor::fromRgb(dark ? 0xd58fe0 : 0xa34bb3);
+    case Ink::Pin3: return QColor::fromRgb(dark ? 0x6fd07a : 0x2f9a44);
+    case Ink::Pin4: return QColor::fromRgb(dark ? 0xc9a58d : 0x7d5238);
+    case Ink::Neutral: break;
+    }
+    return mutedText();
+}
+
+QRgb rampColour(double share)
+{
+    static const std::array<QRgb, rampSteps> ramp = makeRamp();
+    return ramp.at(share > 0.0 ? static_cast<std::size_t>(std::min(share * rampSteps, rampSteps - 1.0)) : 0);
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ui/figures/figure.h"
+
+#include <QColor>
+#include <QPalette>
+
+namespace spamm::ui {
+
+/// The colours of a figure. Exports always take the light ones.
+struct Theme {
+    bool dark = false;
+
+    static Theme of(const QPalette& palette);
+
+    QColor ground() const;
+    QColor text() const;
+    QColor mutedText() const;
+    QColor axis() const;
+    QColor grid() const;
+    QColor zero() const; ///< Of map cells that are exactly zero: not on the colour ramp.
+    QColor colourOf(Ink ink) const;
+};
+
+/// Viridis, whose lightness rises evenly. Shares outside 0 to 1 get the colour of the nearer end.
+QRgb rampColour(double share);
+
+} // namespace spamm::ui

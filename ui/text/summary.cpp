@@ -1,0 +1,216 @@
+#include "ui/text/summary.h"
+
+#include "ui/text/number_text.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+#include <cmath>
+
+namespace spamm::ui {
+namespace {
+
+QString tileText(const Curves& run)
+{
+    return QString("tile %1").arg(edgeOf(run.tile));
+}
+
+QString precisionText(const Curves& run)
+{
+    return toQString(nameOf(run.precision));
+}
+
+QString speedupText(double speedup, const Benchmark& benchmark)
+{
+    const bool faster = speedup >= 1.0;
+    return QString("%1× %2 than %3")
+        .arg(numberText(faster ? speedup : 1.0 / speedup, 2), faster ? "faster" : "slower",
+             toQString(benchmark.denseLibrary));
+}
+
+/// Empty outside the ratios that were timed.
+QString speedupAt(const Benchmark& benchmark, double validRatio)
+{
+    const auto next = std::ranges::lower_bound(benchmark.points, validRatio, {}, &BenchPoint::validRatio);
+    if (next != benchmark.points.end() && next->validRatio == validRatio) {
+        return speedupText(next->speedup, benchmark);
+    }
+    if (next == benchmark.points.end() || next == benchmark.points.begin()) {
+        return {};
+    }
+    const BenchPoint& previous = *std::prev(next);
+    const double share = (validRatio - previous.validRatio) / (next->validRatio - previous.validRatio);
+    const double seconds = std::lerp(previous.seconds, next->seconds, share);
+    return "about " + speedupText(benchmark.denseSeconds / seconds, benchmark) + " (interpolated)";
+}
+
+QString headlineOf(const Results& results)
+{
+    const CutSummary& cut = results.outcome.summary;
+    const Index total = results.curves.totalProducts;
+    QStringList parts{QString("Keeps %1 of %2 tile product%3")
+                          .arg(percentText(cut.validRatio), countText(total), total == 1 ? "" : "s")};
+    const PointError* error = results.currentError();
+    if (!error) {
+        // A speed-up never stands without an error.
+        parts << "skipping error at most " + numberText(cut.errorBound, 2);
+    } else if (error->relative) {
+        parts << "relative error " + numberText(*error->relative, 2);
+    } else {
+        parts << "error " + numberText(error->frobenius, 2) + " where the exact product is zero";
+    }
+    if (results.curves.benchmark) {
+        parts << speedupAt(*results.curves.benchmark, cut.validRatio);
+    }
+    parts.removeAll(QString());
+    return parts.join("; ") + '.';
+}
+
+QString detailsOf(const Results& results)
+{
+    const CutOutcome& outcome = results.outcome;
+    const Curves& curves = results.curves;
+    if (curves.nonzeroRatio == 0.0) {
+        return "Every tile product is zero, so there is nothing to compute.";
+    }
+    QString kept = countText(outcome.summary.validProducts) + " valid at τ = " + numberText(outcome.summary.threshold);
+    if (outcome.target() > curves.nonzeroRatio) {
+        kept += QString(" (only %1 are non-zero)").arg(percentText(curves.nonzeroRatio));
+    } else if (isLiftedByTies(outcome.target(), outcome.summary.validProducts, curves.totalProducts)) {
+        kept += QString(" (ties lift the target of %1)").arg(percentText(outcome.target()));
+    }
+    QStringList parts{kept, "skipping error at most " + numberText(outcome.summary.errorBound)};
+    if (const PointError* error = results.currentError()) {
+        parts << "measured error " + numberText(error->frobenius);
+    }
+    if (curves.roundingFloor) {
+        parts << "rounding floor " + numberText(*curves.roundingFloor);
+    }
+    return parts.join("; ") + '.';
+}
+
+QStringList warningsOf(const Results& results)
+{
+    QStringList warnings;
+    const Cut& cut = results.outcome.cut;
+    const double floor = results.curves.roundingFloor.value_or(0.0);
+    if (cut.kind == Cut::Kind::MaxError && cut.value < floor) {
+        warnings << QString("The maximum limits the skipping error only: rounding in %1 alone costs %2.")
+                        .arg(precisionText(results.curves), numberText(floor, 2));
+    }
+    if (results.a.flushedEntries > 0) {
+        warnings << "A: " + flushedText(results.a.flushedEntries, results.settings.precision);
+    }
+    if (results.settings.b && results.b.flushedEntries > 0) {
+        warnings << "B: " + flushedText(results.b.flushedEntries, results.settings.precision);
+    }
+    return warnings;
+}
+
+QString shellWord(QString word)
+{
+    static const QRegularExpression harmless(QRegularExpression::anchoredPattern("[A-Za-z0-9_./:=,+-]+"));
+    return harmless.match(word).hasMatch() ? word : '\'' + word.replace('\'', "'\\''") + '\'';
+}
+
+QStringList readFlags(const ReadOptions& options)
+{
+    QStringList flags;
+    for (const auto& [flag, presence] : {std::pair("--header", options.header), {"--row-labels", options.rowLabels}}) {
+        if (presence != ReadOptions::Presence::Detect) {
+            flags << flag << (presence == ReadOptions::Presence::Present ? "yes" : "no");
+        }
+    }
+    if (options.skipLines > 0) {
+        flags << "--skip-lines" << QString::number(options.skipLines);
+    }
+    if (options.separator) {
+        flags << "--separator" << (*options.separator == '\t' ? "tab" : shellWord(QChar(*options.separator)));
+    }
+    if (options.decimalComma) {
+        flags << "--decimal-comma";
+    }
+    return flags;
+}
+
+QString cutFlag(Cut::Kind kind)
+{
+    switch (kind) {
+    case Cut::Kind::Threshold: return "--threshold";
+    case Cut::Kind::MaxError: return "--max-error";
+    case Cut::Kind::Ratio: break;
+    }
+    return "--ratio";
+}
+
+} // namespace
+
+Summary summaryOf(const Results& results)
+{
+    return {headlineOf(results), detailsOf(results), warningsOf(results)};
+}
+
+QString captionOf(const Results& results)
+{
+    const ProblemSettings& settings = results.settings;
+    const Shape shape = results.analysis->problem().shape();
+    const QString a = QString("%1 (%2×%3)").arg(settings.a.name(), QString::number(shape.m), QString::number(shape.k));
+    const QString matrices = settings.b
+                                 ? QString("A = %1, B = %2 (%3×%4)")
+                                       .arg(a, settings.b->name(), QString::number(shape.k), QString::number(shape.n))
+                                 : "A = B = " + a;
+    const CutSummary& cut = results.outcome.summary;
+    return QString("%1\nTile %2, %3, %6; τ = %4 keeps %5 of the tile products")
+        .arg(matrices, QString::number(edgeOf(settings.tile)), precisionText(results.curves), numberText(cut.threshold),
+             percentText(cut.validRatio), results.curves.device);
+}
+
+QString commandOf(const Results& results)
+{
+    const ProblemSettings& settings = results.settings;
+    QStringList words{"spamm", results.measurementFailure.isEmpty() ? "multiply" : "analyze",
+                      shellWord(settings.a.text)};
+    if (settings.b) {
+        words << shellWord(settings.b->text);
+    }
+    words << cutFlag(results.outcome.cut.kind) << exactText(results.outcome.cut.value);
+    words << "--tile" << QString::number(edgeOf(settings.tile)) << "--precision" << precisionText(results.curves);
+    words << "--backend" << toQString(nameOf(results.analysis->backend().kind()));
+    // The command line reads both matrices with one set of options.
+    words << readFlags(settings.b && settings.a.read == ReadOptions{} ? settings.b->read : settings.a.read);
+    return words.join(' ');
+}
+
+QStringList runLabels(std::span<const Curves* const> runs)
+{
+    using Facet = QString (*)(const Curves&);
+    const Facet matrices = [](const Curves& run) { return run.matrices; };
+    const Facet device = [](const Curves& run) { return run.device; };
+    QList<QStringList> parts(std::ssize(runs));
+    for (const Facet facet : {&tileText, &precisionText, matrices, device}) {
+        if (std::ranges::any_of(runs, [&](const Curves* run) { return facet(*run) != facet(*runs.front()); })) {
+            for (qsizetype index = 0; index < parts.size(); ++index) {
+                parts[index] << facet(*runs[index]);
+            }
+        }
+    }
+    QStringList labels;
+    for (qsizetype index = 0; index < parts.size(); ++index) {
+        const QString fallback = index == 0 ? "current" : QString("pin %1").arg(index);
+        labels << (parts[index].isEmpty() ? fallback : parts[index].join(", "));
+    }
+    return labels;
+}
+
+QString fullLabel(const Curves& run)
+{
+    return QStringList{tileText(run), precisionText(run), run.matrices}.join(", ");
+}
+
+QString flushedText(Index entries, Precision precision)
+{
+    return QString("%1 rounds %2 non-zero %3 to zero.")
+        .arg(toQString(nameOf(precision)), countText(entries), entries == 1 ? "entry" : "entries");
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ui/model/results.h"
+
+#include <span>
+
+namespace spamm::ui {
+
+/// The answer in words and numbers. All of it is plain text.
+struct Summary {
+    QString headline;
+    QString details;
+    QStringList warnings;
+};
+
+Summary summaryOf(const Results& results);
+
+/// The settings, for the foot of an exported figure.
+QString captionOf(const Results& results);
+
+/// The `spamm` command that reproduces the outcome, quoted for a POSIX shell.
+QString commandOf(const Results& results);
+
+/// A short name for each run, made of what tells them apart.
+QStringList runLabels(std::span<const Curves* const> runs);
+
+/// Tile size, precision and matrices.
+QString fullLabel(const Curves& run);
+
+QString flushedText(Index entries, Precision precision);
+
+} // namespace spamm::ui

@@ -1,0 +1,151 @@
+#include "ui/widgets/cut_bar.h"
+
+#include "ui/text/number_text.h"
+#include "ui/widgets/common.h"
+#include "ui/widgets/number_field.h"
+
+#include <QCheckBox>
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QSlider>
+
+#include <algorithm>
+
+namespace spamm::ui {
+namespace {
+
+constexpr int sliderSteps = 1000;
+constexpr const char* ratioHelp = "The share of all tile products to keep. Those with the largest norm products stay.";
+
+void addLabel(QLayout& layout, const QString& text, QWidget* buddy)
+{
+    QLabel* label = plainLabel(text);
+    label->setBuddy(buddy);
+    label->setToolTip(buddy->toolTip());
+    layout.addWidget(label);
+}
+
+/// The field that the user has set is bold; the other two follow from it.
+void showIn(NumberField& field, bool leads, const QString& text)
+{
+    QFont font = field.font();
+    font.setBold(leads);
+    field.setFont(font);
+    field.display(text);
+}
+
+} // namespace
+
+Cut pointedRatio(double ratio, const Results& results)
+{
+    const double ceiling = results.targets.back();
+    const double rounded = numberText(ratio > 0.0 ? ratio : results.targets.front()).toDouble();
+    return Cut::ratio(ratio >= ceiling * (1.0 - 1e-9) ? ceiling : std::min(rounded, ceiling));
+}
+
+CutBar::CutBar(Exploration& exploration)
+    : m_exploration(exploration),
+      m_slider(new QSlider(Qt::Horizontal)),
+      m_log(new QCheckBox("lo&g")),
+      m_ratio(new NumberField("ratio", ratioHelp, "%")),
+      m_threshold(
+          new NumberField("threshold", "A tile product is kept if the norms of its two tiles multiply to τ or more.")),
+      m_maxError(new NumberField("maxError",
+                                 "The most that skipping can cost, in the Frobenius norm. Set it to get the "
+                                 "largest τ that guarantees it. Rounding comes on top."))
+{
+    setProperty("role", "card");
+    m_slider->setObjectName("ratioSlider");
+    m_slider->setToolTip(plainTip(ratioHelp));
+    m_slider->setRange(0, sliderSteps);
+    m_slider->setSingleStep(sliderSteps / 100);
+    m_slider->setPageStep(sliderSteps / 10);
+    m_log->setObjectName("logTargets");
+    m_log->setToolTip(plainTip("A logarithmic scale for the slider and for the target axis of the curves."));
+    setFocusProxy(m_slider);
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(12, 7, 10, 7);
+    addLabel(*row, "&Target ratio", m_slider);
+    row->addWidget(m_slider, 1);
+    row->addWidget(m_log);
+    addField({}, m_ratio)->setAccessibleName("Target ratio in percent");
+    addField("Th&reshold τ", m_threshold);
+    addField("&Max. skipping error", m_maxError);
+
+    connect(m_slider, &QSlider::valueChanged, this, [this](int position) { m_exploration.setCut(cutAt(position)); });
+    connect(m_log, &QCheckBox::clicked, this, [this](bool log) {
+        ViewSettings view = m_exploration.state().session.view;
+        view.logTargets = log;
+        m_exploration.setView(view);
+    });
+    connect(m_ratio, &NumberField::entered, this, &CutBar::enterPercent);
+    connect(m_threshold, &NumberField::entered, this,
+            [this](double tau) { m_exploration.setCut(Cut::threshold(tau)); });
+    connect(m_maxError, &NumberField::entered, this, [this](double eps) { m_exploration.setCut(Cut::maxError(eps)); });
+    connect(&exploration, &Exploration::changed, this, &CutBar::refresh);
+    refresh();
+}
+
+NumberField* CutBar::addField(const QString& label, NumberField* field)
+{
+    if (!label.isEmpty()) {
+        layout()->addItem(new QSpacerItem(12, 0, QSizePolicy::Fixed));
+        addLabel(*layout(), label, field);
+    }
+    field->setFixedWidth(field->sizeHint().width());
+    layout()->addWidget(field);
+    connect(field, &NumberField::refused, this,
+            [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
+    return field;
+}
+
+void CutBar::refresh()
+{
+    const State& state = m_exploration.state();
+    const Cut& cut = state.session.cut;
+    const CutSummary summary = state.results ? state.results->outcome.summary : CutSummary{};
+    const bool followersKnown = state.results && !state.outdated && !state.cutLagging;
+    const auto show = [&](NumberField* field, Cut::Kind kind, double following, double scale) {
+        const bool leads = cut.kind == kind;
+        const QString text = leads ? numberText(scale * cut.value, 5) : numberText(scale * following);
+        showIn(*field, leads, leads || followersKnown ? text : QString());
+    };
+    show(m_ratio, Cut::Kind::Ratio, summary.validRatio, 100.0);
+    show(m_threshold, Cut::Kind::Threshold, summary.threshold, 1.0);
+    show(m_maxError, Cut::Kind::MaxError, summary.errorBound, 1.0);
+
+    m_log->setChecked(state.session.view.logTargets);
+    if (!m_slider->isSliderDown() && cutAt(m_slider->value()) != cut) {
+        const double share = sliderAxis().shareOf(cut.kind == Cut::Kind::Ratio ? cut.value : summary.validRatio);
+        const QSignalBlocker blocker(m_slider);
+        m_slider->setValue(qRound(std::clamp(share, 0.0, 1.0) * sliderSteps));
+    }
+}
+
+void CutBar::enterPercent(double percent)
+{
+    if (percent > 0.0 && percent <= 100.0) {
+        // Through text, so that 13.3% is 0.133 and not its neighbour.
+        m_exploration.setCut(Cut::ratio(QString::number(percent / 100.0, 'g', 15).toDouble()));
+    } else {
+        m_exploration.notify(Notice{Notice::Kind::BadInput, "the target ratio must be above 0% and at most 100%"});
+    }
+}
+
+Axis CutBar::sliderAxis() const
+{
+    const State& state = m_exploration.state();
+    const Interval range =
+        state.results ? Interval{state.results->targets.front(), state.results->targets.back()} : Interval{1e-3, 1.0};
+    return {{}, range, state.session.view.logTargets};
+}
+
+Cut CutBar::cutAt(int position) const
+{
+    const double ratio = sliderAxis().valueAt(static_cast<double>(position) / sliderSteps);
+    const std::optional<Results>& results = m_exploration.state().results;
+    return results ? pointedRatio(ratio, *results) : Cut::ratio(ratio);
+}
+
+} // namespace spamm::ui

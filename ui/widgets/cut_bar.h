@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ui/figures/figure.h"
+#include "ui/model/exploration.h"
+
+#include <QFrame>
+
+class QCheckBox;
+class QSlider;
+
+namespace spamm::ui {
+
+class NumberField;
+
+/// Target ratio, threshold and maximum skipping error: setting one sets the other two.
+class CutBar : public QFrame {
+    Q_OBJECT
+
+public:
+    explicit CutBar(Exploration& exploration);
+
+private:
+    NumberField* addField(const QString& label, NumberField* field);
+    void refresh();
+    void enterPercent(double percent);
+    Axis sliderAxis() const;
+    Cut cutAt(int position) const;
+
+    Exploration& m_exploration;
+    QSlider* m_slider;
+    QCheckBox* m_log;
+    NumberField* m_ratio;
+    NumberField* m_threshold;
+    NumberField* m_maxError;
+};
+
+/// The ratio that a pointer asks for: in three digits, which read well in a command, and no more than the ceiling.
+Cut pointedRatio(double ratio, const Results& results);
+
+} // namespace spamm::ui

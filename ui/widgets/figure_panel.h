@@ -1,0 +1,52 @@
+#pragma once
+
+#include "ui/figures/catalogue.h"
+#include "ui/model/exploration.h"
+
+#include <QFrame>
+
+class QMenu;
+class QTabBar;
+class QToolButton;
+
+namespace spamm::ui {
+
+class FigureView;
+
+/// One place of the window: its figures as tabs, and the menu of the one in front.
+class FigurePanel : public QFrame {
+    Q_OBJECT
+
+public:
+    FigurePanel(Exploration& exploration, Place place);
+
+    /// Offers the action that computes this place's figures, which are only made on request.
+    void offer(QAction* action);
+
+    /// Of the figure in front.
+    const QString& key() const { return m_key; }
+
+signals:
+    void hovered(const QString& text);
+    void copyRequested(const QString& key);
+    void exportRequested(const QString& key);
+    void dataRequested(const QString& key);
+
+private:
+    void refresh();
+    void fillMenu();
+    void addColourActions(const Map& map);
+    void askForRange(const Axis& colours);
+    void setColours(const ColourSetting& colours);
+
+    Exploration& m_exploration;
+    Place m_place;
+    QString m_key;
+    QStringList m_keys;
+    QTabBar* m_tabs;
+    QToolButton* m_offerButton;
+    QMenu* m_menu;
+    FigureView* m_view;
+};
+
+} // namespace spamm::ui

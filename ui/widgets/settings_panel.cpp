@@ -1,0 +1,105 @@
+#include "ui/widgets/settings_panel.h"
+
+#include "ui/text/number_text.h"
+#include "ui/widgets/common.h"
+#include "ui/widgets/pin_list.h"
+#include "ui/widgets/source_editor.h"
+
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLabel>
+
+namespace spamm::ui {
+namespace {
+
+template <typename Enum>
+void addChoice(QComboBox& box, const QString& text, Enum value)
+{
+    box.addItem(text, static_cast<int>(value));
+}
+
+template <typename Enum>
+void select(QComboBox& box, Enum value)
+{
+    box.setCurrentIndex(box.findData(static_cast<int>(value)));
+}
+
+void addRow(QFormLayout& form, const QString& label, QComboBox* box, const QString& name, const QString& help)
+{
+    box->setObjectName(name);
+    box->setToolTip(plainTip(help));
+    form.addRow(label, box);
+    form.labelForField(box)->setToolTip(box->toolTip());
+}
+
+} // namespace
+
+SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin)
+    : m_exploration(exploration), m_tile(new QComboBox), m_precision(new QComboBox), m_backend(new QComboBox)
+{
+    auto* content = new QWidget;
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins(4, 4, 4, 0);
+    column->setSpacing(14);
+    column->addWidget(new SourceEditor(exploration, Operand::A));
+    column->addWidget(new SourceEditor(exploration, Operand::B));
+    column->addLayout(makeProductForm());
+    column->addWidget(new PinList(exploration, pin));
+    column->addStretch();
+    setWidget(content);
+    setWidgetResizable(true);
+    setFrameShape(QFrame::NoFrame);
+    setFocusPolicy(Qt::NoFocus);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setMinimumWidth(fontMetrics().horizontalAdvance('0') * 28);
+
+    for (const QComboBox* box : {m_tile, m_precision, m_backend}) {
+        connect(box, &QComboBox::activated, this, &SettingsPanel::apply);
+    }
+    connect(&exploration, &Exploration::changed, this, &SettingsPanel::refresh);
+    refresh();
+}
+
+QLayout* SettingsPanel::makeProductForm()
+{
+    for (const TileSize tile : allTileSizes) {
+        addChoice(*m_tile, QString("%1 × %1").arg(edgeOf(tile)), tile);
+    }
+    for (const Precision precision : allPrecisions) {
+        addChoice(*m_precision, toQString(nameOf(precision)), precision);
+    }
+    addChoice(*m_backend, "Automatic", BackendChoice::Auto);
+    addChoice(*m_backend, "GPU (CUDA)", BackendChoice::Cuda);
+    addChoice(*m_backend, "CPU", BackendChoice::Cpu);
+
+    auto* form = new QFormLayout;
+    form->setVerticalSpacing(4);
+    form->addRow(plainLabel("Product", "heading"));
+    addRow(*form, "T&ile", m_tile, "tile",
+           "A and B are cut into square tiles, and whole tile products are kept or skipped. Small tiles skip more "
+           "finely; large ones multiply faster.");
+    addRow(*form, "&Precision", m_precision, "precision",
+           "What the entries are rounded to. Sums and the result are fp32, or fp64 for fp64.");
+    addRow(*form, "Bac&k end", m_backend, "backend",
+           "Where the arithmetic runs. Automatic takes the GPU if one works.");
+    return form;
+}
+
+void SettingsPanel::refresh()
+{
+    const ProblemSettings& problem = m_exploration.state().session.problem;
+    select(*m_tile, problem.tile);
+    select(*m_precision, problem.precision);
+    select(*m_backend, problem.backend);
+}
+
+void SettingsPanel::apply()
+{
+    ProblemSettings problem = m_exploration.state().session.problem;
+    problem.tile = static_cast<TileSize>(m_tile->currentData().toInt());
+    problem.precision = static_cast<Precision>(m_precision->currentData().toInt());
+    problem.backend = static_cast<BackendChoice>(m_backend->currentData().toInt());
+    m_exploration.setProblem(problem);
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,222 @@
+#include "ui/widgets/source_editor.h"
+
+#include "ui/files/session_file.h"
+#include "ui/text/number_text.h"
+#include "ui/widgets/common.h"
+#include "ui/widgets/generator_form.h"
+#include "ui/widgets/read_options_dialog.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QDropEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QPushButton>
+
+namespace spamm::ui {
+namespace {
+
+/// The generators come first, in the order of Decay.
+enum class Kind { Exponential, Algebraic, Ones, File, SameAsA };
+
+QString letterOf(Operand operand)
+{
+    return operand == Operand::A ? "A" : "B";
+}
+
+bool isOneMatrix(const QStringList& files)
+{
+    return files.size() == 1 && !isSessionPath(files.front());
+}
+
+/// None for a text that does not parse, which the loader reports.
+std::optional<GeneratorSpec> specOf(const SourceSetting& source)
+{
+    try {
+        return parseGeneratorSpec(source.text.toStdString());
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+} // namespace
+
+QStringList droppedFiles(const QDropEvent& event)
+{
+    QStringList files;
+    for (const QUrl& url : event.mimeData()->urls()) {
+        if (url.isLocalFile()) {
+            files << url.toLocalFile();
+        }
+    }
+    return files;
+}
+
+SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
+    : m_exploration(exploration),
+      m_operand(operand),
+      m_kind(new QComboBox),
+      m_generator(new GeneratorForm),
+      m_fileName(new QLineEdit),
+      m_file(makeFileForm()),
+      m_notes(paragraph("notes", "muted"))
+{
+    setObjectName("source" + letterOf(operand));
+    setAcceptDrops(true);
+    m_kind->setObjectName("kind");
+    m_kind->addItems({"Exponential: c·vᵈ", "Algebraic: c / (dᵛ + 1)", "All ones", "File…"});
+    if (operand == Operand::B) {
+        m_kind->addItem("Same as A");
+    }
+    m_kind->setToolTip(plainTip("A formula of the distance d from the diagonal, or a file: Matrix Market, NumPy, or a "
+                                "text table. You can also drop a file here."));
+    QLabel* heading = plainLabel("Matrix &" + letterOf(operand), "heading");
+    heading->setBuddy(m_kind);
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(4);
+    for (QWidget* part : std::initializer_list<QWidget*>{heading, m_kind, m_generator, m_file, m_notes}) {
+        column->addWidget(part);
+    }
+
+    connect(m_kind, &QComboBox::activated, this, &SourceEditor::chooseKind);
+    connect(m_generator, &GeneratorForm::edited, this,
+            [this](const GeneratorSpec& spec) { apply(SourceSetting{toQString(toText(spec)), {}}); });
+    connect(m_generator, &GeneratorForm::refused, this,
+            [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
+    connect(&exploration, &Exploration::changed, this, &SourceEditor::refresh);
+    display(setting());
+    refresh();
+}
+
+QWidget* SourceEditor::makeFileForm()
+{
+    m_fileName->setObjectName("fileName");
+    m_fileName->setReadOnly(true);
+    auto* choose = new QPushButton("Choose…");
+    auto* options = new QPushButton("Read As…");
+    options->setObjectName("readOptions");
+    options->setToolTip(plainTip("Say what the first row and column of a text table hold, and how it is separated."));
+    connect(choose, &QPushButton::clicked, this, &SourceEditor::chooseFile);
+    connect(options, &QPushButton::clicked, this, &SourceEditor::editReadOptions);
+
+    auto* form = new QWidget;
+    auto* grid = new QGridLayout(form);
+    grid->setContentsMargins({});
+    grid->setSpacing(4);
+    grid->addWidget(m_fileName, 0, 0, 1, 2);
+    grid->addWidget(choose, 1, 0);
+    grid->addWidget(options, 1, 1);
+    return form;
+}
+
+void SourceEditor::dragEnterEvent(QDragEnterEvent* event)
+{
+    event->setAccepted(isOneMatrix(droppedFiles(*event)));
+}
+
+void SourceEditor::dropEvent(QDropEvent* event)
+{
+    apply(SourceSetting::from(droppedFiles(*event).value(0)));
+    event->acceptProposedAction();
+}
+
+std::optional<SourceSetting> SourceEditor::setting() const
+{
+    const ProblemSettings& problem = m_exploration.state().session.problem;
+    return m_operand == Operand::A ? problem.a : problem.b;
+}
+
+void SourceEditor::apply(const std::optional<SourceSetting>& source)
+{
+    ProblemSettings problem = m_exploration.state().session.problem;
+    if (m_operand == Operand::B) {
+        problem.b = source;
+    } else {
+        problem.a = source.value_or(problem.a);
+    }
+    m_exploration.setProblem(problem);
+}
+
+void SourceEditor::refresh()
+{
+    if (setting() != m_shown) {
+        display(setting());
+    }
+    m_notes->setText(notes());
+    m_notes->setHidden(m_notes->text().isEmpty());
+}
+
+void SourceEditor::display(const std::optional<SourceSetting>& source)
+{
+    m_shown = source;
+    const bool isFile = source && source->isFile();
+    Kind kind = isFile ? Kind::File : Kind::SameAsA;
+    if (isFile) {
+        m_fileName->setText(source->name());
+        m_fileName->setCursorPosition(0);
+        m_fileName->setToolTip(plainTip(source->text));
+    } else if (source) {
+        m_generator->display(specOf(*source).value_or(m_generator->spec()));
+        kind = static_cast<Kind>(m_generator->spec().decay);
+    }
+    m_kind->setCurrentIndex(static_cast<int>(kind));
+    m_file->setVisible(isFile);
+    m_generator->setVisible(source && !isFile);
+}
+
+QString SourceEditor::notes() const
+{
+    const State& state = m_exploration.state();
+    if (!state.results || state.outdated || !m_shown || !m_shown->isFile()) {
+        return {};
+    }
+    const Problem& problem = state.results->analysis->problem();
+    const MatrixSource& matrix = m_operand == Operand::A ? *problem.a : *problem.b;
+    QStringList lines{QString("%1 × %2").arg(matrix.rows()).arg(matrix.cols())};
+    for (QString note : (m_operand == Operand::A ? state.results->a : state.results->b).notes) {
+        lines << sentence(note.remove(m_shown->text + ": "));
+    }
+    return lines.join('\n');
+}
+
+void SourceEditor::chooseKind()
+{
+    const auto kind = static_cast<Kind>(m_kind->currentIndex());
+    // The box shows the setting, which only changes below, or once a file is chosen.
+    display(m_shown);
+    if (kind == Kind::File) {
+        chooseFile();
+    } else if (kind == Kind::SameAsA) {
+        apply(std::nullopt);
+    } else if (static_cast<int>(kind) != m_kind->currentIndex()) {
+        const std::optional<Results>& results = m_exploration.state().results;
+        const Shape shape = results ? results->analysis->problem().shape() : Shape{1024, 1024, 1024};
+        const bool isA = m_operand == Operand::A;
+        GeneratorSpec spec = defaultSpec(static_cast<Decay>(kind), isA ? shape.m : shape.k, isA ? shape.k : shape.n);
+        if (!m_generator->isHidden() && m_generator->spec().rows > 0) {
+            spec.rows = m_generator->spec().rows;
+            spec.cols = m_generator->spec().cols;
+        }
+        apply(SourceSetting{toQString(toText(spec)), {}});
+    }
+}
+
+void SourceEditor::chooseFile()
+{
+    askForMatrix(this, "Open Matrix " + letterOf(m_operand),
+                 [this](const QString& path) { apply(SourceSetting::from(path)); });
+}
+
+void SourceEditor::editReadOptions()
+{
+    const SourceSetting source = m_shown.value_or(SourceSetting{});
+    auto* dialog = new ReadOptionsDialog(source.read, this);
+    connect(dialog, &QDialog::accepted, this,
+            [this, dialog, path = source.text] { apply(SourceSetting{path, dialog->options()}); });
+    dialog->open();
+}
+
+} // namespace spamm::ui

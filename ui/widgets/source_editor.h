@@ -1,0 +1,52 @@
+#pragma once
+
+#include "ui/model/exploration.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+
+namespace spamm::ui {
+
+class GeneratorForm;
+
+enum class Operand { A, B };
+
+/// Chooses one of the two matrices. A file that is dropped on it replaces that matrix alone.
+class SourceEditor : public QWidget {
+    Q_OBJECT
+
+public:
+    SourceEditor(Exploration& exploration, Operand operand);
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QWidget* makeFileForm();
+    std::optional<SourceSetting> setting() const;
+    void apply(const std::optional<SourceSetting>& source);
+    void refresh();
+    void display(const std::optional<SourceSetting>& source);
+    QString notes() const;
+    void chooseKind();
+    void chooseFile();
+    void editReadOptions();
+
+    Exploration& m_exploration;
+    Operand m_operand;
+    std::optional<SourceSetting> m_shown;
+    QComboBox* m_kind;
+    GeneratorForm* m_generator;
+    QLineEdit* m_fileName;
+    QWidget* m_file;
+    QLabel* m_notes;
+};
+
+/// The local files that a drag carries.
+QStringList droppedFiles(const QDropEvent& event);
+
+} // namespace spamm::ui

@@ -1,0 +1,45 @@
+#include "ui/widgets/summary_bar.h"
+
+#include "ui/text/summary.h"
+#include "ui/widgets/common.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QToolButton>
+
+namespace spamm::ui {
+
+SummaryBar::SummaryBar(const Exploration& exploration, const QList<QAction*>& actions)
+    : m_headline(paragraph("headline", "heading")),
+      m_details(paragraph("details", "muted")),
+      m_warnings(paragraph("warnings", "warning"))
+{
+    setProperty("role", "card");
+    auto* lines = new QVBoxLayout;
+    lines->setSpacing(3);
+    for (QLabel* label : {m_headline, m_details, m_warnings}) {
+        lines->addWidget(label);
+    }
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(12, 7, 10, 7);
+    row->addLayout(lines, 1);
+    for (QAction* action : actions) {
+        row->addWidget(buttonFor(action));
+    }
+    connect(&exploration, &Exploration::changed, this, [this, &exploration] { display(exploration.state()); });
+    display(exploration.state());
+}
+
+void SummaryBar::display(const State& state)
+{
+    const Summary summary = state.results ? summaryOf(*state.results) : Summary{"No results yet.", " ", {}};
+    const bool outdated = state.results && (state.outdated || state.cutLagging);
+    m_headline->setText((outdated ? "Earlier settings: " : "") + summary.headline);
+    m_headline->setEnabled(state.results && !outdated);
+    m_details->setText(summary.details);
+    m_details->setEnabled(m_headline->isEnabled());
+    m_warnings->setText(summary.warnings.join(' '));
+    m_warnings->setHidden(summary.warnings.isEmpty());
+}
+
+} // namespace spamm::ui

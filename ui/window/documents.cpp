@@ -1,0 +1,167 @@
+#include "ui/window/documents.h"
+
+#include "ui/figures/catalogue.h"
+#include "ui/files/session_file.h"
+#include "ui/widgets/common.h"
+
+#include <QDir>
+#include <QMenu>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QSettings>
+
+namespace spamm::ui {
+namespace {
+
+constexpr const char* recentKey = "recent";
+constexpr qsizetype mostRecent = 8;
+
+void remember(const QStringList& paths)
+{
+    QSettings settings;
+    QVariantList recent = settings.value(recentKey).toList();
+    recent.removeIf([&paths](const QVariant& entry) { return entry.toStringList() == paths; });
+    recent.prepend(paths);
+    settings.setValue(recentKey, recent.mid(0, mostRecent));
+}
+
+/// Points the session to the file's new place, and also any other missing file that lies there too.
+Session relocated(Session session, const QString& missing, const QString& found)
+{
+    const auto relocate = [&](SourceSetting& source) {
+        const QFileInfo beside(QFileInfo(found).dir(), source.name());
+        if (source.text == missing) {
+            source.text = found;
+        } else if (source.isFile() && !QFileInfo::exists(source.text) && beside.exists()) {
+            source.text = beside.filePath();
+        }
+    };
+    relocate(session.problem.a);
+    if (session.problem.b) {
+        relocate(*session.problem.b);
+    }
+    return session;
+}
+
+} // namespace
+
+Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& window)
+    : QObject(&window), m_exploration(exploration), m_exporter(exporter), m_window(window)
+{
+}
+
+void Documents::askToOpen()
+{
+    askForFiles(&m_window, "Open a Matrix, Two Matrices or a Session",
+                QString("Matrices and sessions (%1 *.json)").arg(matrixPatterns),
+                [this](const QStringList& paths) { open(paths); });
+}
+
+void Documents::open(const QStringList& paths)
+{
+    attempt(m_exploration, [&] {
+        const bool hasSession = std::ranges::any_of(paths, isSessionPath);
+        if (paths.isEmpty() || paths.size() > (hasSession ? 1 : 2)) {
+            throw InputError("open one matrix, two matrices or one session");
+        }
+        ProblemSettings sources;
+        sources.setSources(paths);
+        openSession(hasSession ? readSession(paths.front()) : continuedWith(sources), paths);
+    });
+}
+
+void Documents::openExample(const Example& example)
+{
+    attempt(m_exploration, [&] {
+        Session session = continuedWith(sessionOf(example).problem);
+        session.cut = example.cut;
+        openSession(session, {});
+    });
+}
+
+void Documents::openSession(const Session& session, const QStringList& origins)
+{
+    const bool isSaved = !origins.isEmpty() && isSessionPath(origins.front());
+    for (const QString& file : session.problem.files()) {
+        if (isSaved && !QFileInfo::exists(file)) {
+            askWhereItWent(session, origins, file);
+            return;
+        }
+    }
+    m_sessionPath = isSaved ? origins.front() : QString();
+    if (!origins.isEmpty() &&
+        std::ranges::all_of(origins, [](const QString& path) { return QFileInfo::exists(path); })) {
+        remember(origins);
+    }
+    m_exploration.open(session);
+}
+
+void Documents::save()
+{
+    // While the figures are not the session's, as after one failed to load, saving could replace it with another.
+    if (m_sessionPath.isEmpty() || m_exploration.state().outdated) {
+        saveAs();
+    } else {
+        saveTo(m_sessionPath);
+    }
+}
+
+void Documents::saveAs()
+{
+    askWhereToSave(&m_window, "Save Session", m_sessionPath.isEmpty() ? "session.json" : m_sessionPath,
+                   [this](const QString& path) { saveTo(path); });
+}
+
+void Documents::fillRecentMenu(QMenu& menu)
+{
+    menu.clear();
+    for (const QVariant& entry : QSettings().value(recentKey).toList()) {
+        const QStringList paths = entry.toStringList();
+        QStringList names;
+        for (const QString& path : paths) {
+            names << QFileInfo(path).fileName().replace('&', "&&");
+        }
+        menu.addAction(names.join(" × "), this, [this, paths] { open(paths); })->setToolTip(plainTip(paths.join('\n')));
+    }
+    if (menu.isEmpty()) {
+        menu.addAction("Nothing Yet")->setEnabled(false);
+    }
+}
+
+Session Documents::continuedWith(const ProblemSettings& sources) const
+{
+    Session session = m_exploration.state().session;
+    session.problem.a = sources.a;
+    session.problem.b = sources.b;
+    session.view.zoom.clear();
+    session.view.selected.reset();
+    session.view.frontFigures.removeAll(keys::tileProducts);
+    return session;
+}
+
+void Documents::askWhereItWent(const Session& session, const QStringList& origins, const QString& missing)
+{
+    auto* question = new QMessageBox(QMessageBox::Question, "Missing Matrix", {}, QMessageBox::Cancel, &m_window);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    question->setTextFormat(Qt::PlainText);
+    question->setText("The session needs a matrix that is no longer at\n" + missing + "\n\nWhere did it go?");
+    QPushButton* locate = question->addButton("&Locate…", QMessageBox::AcceptRole);
+    question->setDefaultButton(locate);
+    connect(locate, &QPushButton::clicked, this, [this, session, origins, missing] {
+        askForMatrix(&m_window, "Locate " + QFileInfo(missing).fileName(),
+                     [this, session, origins, missing](const QString& found) {
+                         openSession(relocated(session, missing, found), origins);
+                     });
+    });
+    question->open();
+}
+
+void Documents::saveTo(const QString& path)
+{
+    m_exporter.write({bytesOutput(path, sessionJson(m_exploration.state().session, path))}, [this, path] {
+        m_sessionPath = path;
+        remember({path});
+    });
+}
+
+} // namespace spamm::ui

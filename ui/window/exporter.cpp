@@ -1,0 +1,126 @@
+#include "ui/window/exporter.h"
+
+#include "ui/text/summary.h"
+#include "ui/widgets/common.h"
+
+#include <QClipboard>
+#include <QFileInfo>
+#include <QGuiApplication>
+
+namespace spamm::ui {
+
+void attempt(Exploration& exploration, const std::function<void()>& action)
+{
+    try {
+        action();
+    } catch (const std::exception& error) {
+        exploration.notify(Notice::of(error));
+    }
+}
+
+Exporter::Exporter(Exploration& exploration, QWidget& window)
+    : QObject(&window), m_exploration(exploration), m_window(window)
+{
+}
+
+void Exporter::exportFigure(const QString& key)
+{
+    attempt(m_exploration, [&] {
+        auto* dialog = new ExportDialog(m_exploration.state(), key, m_choices, &m_window);
+        connect(dialog, &QDialog::accepted, this, [this, dialog] {
+            m_choices = dialog->choices();
+            save("Export Figure", dialog->suggestedName(), [this, page = dialog->page()](const QString& path) {
+                return pageOutput(path, page, m_choices.format, m_choices.dpi);
+            });
+        });
+        dialog->open();
+    });
+}
+
+void Exporter::copyFigure(const QString& key)
+{
+    attempt(m_exploration, [&] {
+        const State& state = m_exploration.state();
+        Page page = pageOf(key.isEmpty() ? exportableFigures(state) : QStringList{key}, state);
+        if (!m_choices.caption) {
+            page.caption.clear();
+        }
+        QGuiApplication::clipboard()->setImage(pageImage(page, key.isEmpty() ? 150 : 300));
+        emit done(key.isEmpty() ? "Copied all figures." : "Copied “" + page.figures.front().title + "”.");
+    });
+}
+
+void Exporter::exportData(const QString& key)
+{
+    save("Export Data", key + ".csv",
+         [this, key](const QString& path) { return dataOutput(path, key, m_exploration.state()); });
+}
+
+void Exporter::exportSweep()
+{
+    save("Export Sweep", "sweep.csv", [this](const QString& path) { return sweepOutput(path, m_exploration.state()); });
+}
+
+void Exporter::exportBenchmark()
+{
+    save("Export Timings", "bench.csv",
+         [this](const QString& path) { return benchmarkOutput(path, m_exploration.state()); });
+}
+
+void Exporter::exportWindow()
+{
+    save("Export Window", "window.png",
+         [this](const QString& path) { return imageOutput(path, m_window.grab().toImage()); });
+}
+
+void Exporter::exportReport()
+{
+    askForFolder(&m_window, "Export Report to Folder", [this](const QString& folder) {
+        attempt(m_exploration, [&] { write(reportOutputs(folder, m_exploration.state(), m_window.grab().toImage())); });
+    });
+}
+
+void Exporter::copySummary()
+{
+    if (const std::optional<Results>& results = m_exploration.state().results) {
+        const Summary summary = summaryOf(*results);
+        const QStringList lines = QStringList{summary.headline, summary.details} + summary.warnings;
+        QGuiApplication::clipboard()->setText(lines.join('\n') + '\n' + captionOf(*results));
+        emit done("Copied the summary.");
+    }
+}
+
+void Exporter::copyCommand()
+{
+    if (const std::optional<Results>& results = m_exploration.state().results) {
+        QGuiApplication::clipboard()->setText(commandOf(*results));
+        emit done("Copied: " + commandOf(*results));
+    }
+}
+
+void Exporter::write(std::vector<Output> outputs, const std::function<void()>& onWritten)
+{
+    const QFileInfo first(outputs.front().path);
+    const QString message = outputs.size() == 1 ? "Wrote " + first.filePath()
+                                                : QString("Wrote %1 files to ").arg(outputs.size()) + first.path();
+    const Worker::Delivery report = [this, message, onWritten] {
+        emit done(message);
+        if (onWritten) {
+            onWritten();
+        }
+    };
+    m_writing.start(
+        [outputs = std::move(outputs), inputs = inputFiles(m_exploration.state()), report](const Progress&) {
+            writeOutputs(outputs, inputs);
+            return report;
+        },
+        [this](const std::exception& error) { m_exploration.notify(Notice::of(error)); });
+}
+
+void Exporter::save(const QString& title, const QString& suggestion, const std::function<Output(const QString&)>& make)
+{
+    askWhereToSave(&m_window, title, suggestion,
+                   [this, make](const QString& path) { attempt(m_exploration, [&] { write({make(path)}); }); });
+}
+
+} // namespace spamm::ui

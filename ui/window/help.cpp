@@ -1,0 +1,39 @@
+#include "ui/window/help.h"
+
+#include <QApplication>
+#include <QDialog>
+#include <QMessageBox>
+#include <QTextBrowser>
+#include <QVBoxLayout>
+
+namespace spamm::ui {
+
+void showGuide(QWidget& window)
+{
+    auto* text = new QTextBrowser;
+    text->document()->setDocumentMargin(14);
+    text->setSource(QUrl("qrc:/guide.html"));
+    auto* dialog = new QDialog(&window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle("Terms and Controls");
+    auto* layout = new QVBoxLayout(dialog);
+    layout->setContentsMargins({});
+    layout->addWidget(text);
+    dialog->resize(720, 640);
+    dialog->show();
+}
+
+void showAbout(QWidget& window)
+{
+    auto* box = new QMessageBox(&window);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setWindowTitle("About");
+    box->setIconPixmap(QApplication::windowIcon().pixmap(64));
+    box->setText("SpAMM Explorer " + QApplication::applicationVersion());
+    box->setInformativeText("Shows how much of a matrix product can be skipped, what that costs in error, and what it "
+                            "buys in time.\n\nFree software under the GNU GPL, version 3 or later. Made with Qt and "
+                            "QCustomPlot.");
+    box->open();
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,10 @@
+#pragma once
+
+class QWidget;
+
+namespace spamm::ui {
+
+void showGuide(QWidget& window);
+void showAbout(QWidget& window);
+
+} // namespace spamm::ui

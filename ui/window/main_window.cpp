@@ -1,0 +1,144 @@
+#include "ui/window/main_window.h"
+
+#include "ui/widgets/cut_bar.h"
+#include "ui/widgets/figure_panel.h"
+#include "ui/widgets/notice_banner.h"
+#include "ui/widgets/settings_panel.h"
+#include "ui/widgets/source_editor.h"
+#include "ui/widgets/status_line.h"
+#include "ui/widgets/summary_bar.h"
+
+#include <QBoxLayout>
+#include <QDropEvent>
+#include <QScreen>
+#include <QSettings>
+#include <QSplitter>
+
+namespace spamm::ui {
+namespace {
+
+constexpr int gap = 6;
+constexpr const char* geometryKey = "layout/window";
+
+/// Its name is its key in the remembered layout.
+QSplitter* splitter(const QString& name, Qt::Orientation orientation, const QList<QWidget*>& parts)
+{
+    auto* result = new QSplitter(orientation);
+    result->setObjectName("layout/" + name);
+    result->setHandleWidth(gap);
+    result->setChildrenCollapsible(false);
+    for (QWidget* part : parts) {
+        result->addWidget(part);
+    }
+    // Sizes beyond the room there is are scaled down alike.
+    result->setSizes(QList<int>(parts.size(), 10000));
+    return result;
+}
+
+QList<QSplitter*> rememberedSplitters(const QMainWindow& window)
+{
+    QList<QSplitter*> splitters = window.centralWidget()->findChildren<QSplitter*>();
+    splitters.removeIf([](const QSplitter* one) { return !one->objectName().startsWith("layout/"); });
+    return splitters;
+}
+
+} // namespace
+
+MainWindow::MainWindow(Exploration& exploration)
+    : m_exploration(exploration),
+      m_exporter(new Exporter(exploration, *this)),
+      m_documents(new Documents(exploration, *m_exporter, *this)),
+      m_menus(new Menus(exploration, *m_documents, *m_exporter, *this)),
+      m_status(new StatusLine(exploration, m_menus->shared().cancel))
+{
+    const Menus::Shared& shared = m_menus->shared();
+    QSplitter* body = splitter("body", Qt::Horizontal, {new SettingsPanel(exploration, shared.pin), makeFigures()});
+    body->setStretchFactor(1, 1);
+    body->setSizes({1, 10000});
+    body->setCollapsible(0, true);
+
+    setCentralWidget(new QWidget);
+    auto* column = new QVBoxLayout(centralWidget());
+    column->setContentsMargins(gap + 2, gap, gap + 2, 0);
+    column->setSpacing(gap);
+    column->addWidget(body, 1);
+    column->addWidget(new SummaryBar(exploration, {shared.copySummary, shared.copyCommand}));
+    setStatusBar(m_status);
+    setAcceptDrops(true);
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, 32)));
+    findChild<CutBar*>()->setFocus();
+
+    connect(m_exporter, &Exporter::done, m_status, &StatusLine::say);
+    connect(&exploration, &Exploration::changed, this, &MainWindow::updateTitle);
+}
+
+void MainWindow::restoreLayout()
+{
+    const QSettings settings;
+    restoreGeometry(settings.value(geometryKey).toByteArray());
+    for (QSplitter* one : rememberedSplitters(*this)) {
+        one->restoreState(settings.value(one->objectName()).toByteArray());
+    }
+    restoreAppearance();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    m_exploration.cancel();
+    QSettings settings;
+    settings.setValue(geometryKey, saveGeometry());
+    for (const QSplitter* one : rememberedSplitters(*this)) {
+        settings.setValue(one->objectName(), one->saveState());
+    }
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    event->setAccepted(!droppedFiles(*event).isEmpty());
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    m_documents->open(droppedFiles(*event));
+    event->acceptProposedAction();
+}
+
+QWidget* MainWindow::makeFigures()
+{
+    auto* figures = new QWidget;
+    auto* column = new QVBoxLayout(figures);
+    column->setContentsMargins({});
+    column->setSpacing(gap);
+    column->addWidget(new CutBar(m_exploration));
+    column->addWidget(new NoticeBanner(m_exploration));
+    column->addWidget(splitter("rows", Qt::Vertical,
+                               {makeRow("maps", {Place::MapOfA, Place::MapOfB, Place::MapOfC}),
+                                makeRow("charts", {Place::Products, Place::Error, Place::Speed})}),
+                      1);
+    return figures;
+}
+
+QWidget* MainWindow::makeRow(const QString& name, std::initializer_list<Place> places)
+{
+    QList<QWidget*> panels;
+    for (const Place place : places) {
+        auto* panel = new FigurePanel(m_exploration, place);
+        if (place == Place::Speed) {
+            panel->offer(m_menus->shared().measure);
+        }
+        connect(panel, &FigurePanel::hovered, m_status, &StatusLine::say);
+        connect(panel, &FigurePanel::copyRequested, m_exporter, &Exporter::copyFigure);
+        connect(panel, &FigurePanel::exportRequested, m_exporter, &Exporter::exportFigure);
+        connect(panel, &FigurePanel::dataRequested, m_exporter, &Exporter::exportData);
+        panels << panel;
+    }
+    return splitter(name, Qt::Horizontal, panels);
+}
+
+void MainWindow::updateTitle()
+{
+    setWindowTitle(m_exploration.state().session.problem.matrixNames());
+}
+
+} // namespace spamm::ui

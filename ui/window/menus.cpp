@@ -1,0 +1,236 @@
+#include "ui/window/menus.h"
+
+#include "ui/widgets/appearance.h"
+#include "ui/widgets/common.h"
+#include "ui/widgets/figure_gestures.h"
+#include "ui/widgets/figure_panel.h"
+#include "ui/window/help.h"
+
+#include <QActionGroup>
+#include <QMainWindow>
+#include <QMenuBar>
+#include <QSettings>
+
+namespace spamm::ui {
+namespace {
+
+constexpr const char* appearanceKey = "appearance";
+
+/// In the order of Appearance.
+QStringList appearanceNames()
+{
+    return {"System", "Light", "Dark"};
+}
+
+Appearance rememberedAppearance()
+{
+    const qsizetype index = appearanceNames().indexOf(QSettings().value(appearanceKey).toString());
+    return index < 0 ? Appearance::System : static_cast<Appearance>(index);
+}
+
+bool hasCurrentResults(const State& state)
+{
+    return state.results && !state.outdated;
+}
+
+QAction* described(QAction* action, const QString& buttonText, const QString& help)
+{
+    action->setIconText(buttonText);
+    action->setToolTip(plainTip(help));
+    return action;
+}
+
+} // namespace
+
+void restoreAppearance()
+{
+    applyAppearance(rememberedAppearance());
+}
+
+Menus::Menus(Exploration& exploration, Documents& documents, Exporter& exporter, QMainWindow& window)
+    : QObject(&window), m_exploration(exploration), m_documents(documents), m_exporter(exporter), m_window(window)
+{
+    addFileMenu();
+    addEditMenu();
+    addViewMenu();
+    addExploreMenu();
+    addExamplesMenu();
+    addHelpMenu();
+}
+
+QMenu* Menus::addMenu(const QString& title)
+{
+    QMenu* menu = m_window.menuBar()->addMenu(title);
+    menu->setToolTipsVisible(true);
+    return menu;
+}
+
+QAction* Menus::add(QMenu* menu, const QString& text, const QKeySequence& shortcut, const std::function<void()>& act,
+                    const Condition& allowed)
+{
+    QAction* action = menu->addAction(text, shortcut, this, act);
+    if (allowed) {
+        const auto update = [this, action, allowed] { action->setEnabled(allowed(m_exploration.state())); };
+        connect(&m_exploration, &Exploration::changed, action, update);
+        update();
+    }
+    return action;
+}
+
+void Menus::addFileMenu()
+{
+    QMenu* menu = addMenu("&File");
+    add(menu, "&Open…", QKeySequence::Open, [this] { m_documents.askToOpen(); });
+    QMenu* recent = menu->addMenu("Open &Recent");
+    recent->setToolTipsVisible(true);
+    connect(menu, &QMenu::aboutToShow, this, [this, recent] { m_documents.fillRecentMenu(*recent); });
+    menu->addSeparator();
+    const auto hasResults = [](const State& state) { return state.results.has_value(); };
+    add(menu, "&Save Session", QKeySequence::Save, [this] { m_documents.save(); }, hasResults);
+    add(menu, "Save Session &As…", {"Ctrl+Shift+S"}, [this] { m_documents.saveAs(); }, hasResults);
+    menu->addSeparator();
+    addExportActions(menu);
+    menu->addSeparator();
+    add(menu, "&Quit", {"Ctrl+Q"}, [this] { m_window.close(); })->setMenuRole(QAction::QuitRole);
+}
+
+void Menus::addExportActions(QMenu* menu)
+{
+    const auto hasSweep = [](const State& s) { return s.results && !s.outdated && s.results->curves.sweep; };
+    const auto hasTimes = [](const State& s) { return s.results && !s.outdated && s.results->curves.benchmark; };
+    add(menu, "&Export Figure…", {"Ctrl+E"}, [this] { m_exporter.exportFigure(focusedFigure()); }, hasCurrentResults);
+    add(
+        menu, "Export All Figures as One S&heet…", {"Ctrl+Shift+E"}, [this] { m_exporter.exportFigure({}); },
+        hasCurrentResults);
+    QMenu* data = menu->addMenu("Export &Data as CSV");
+    add(data, "&Sweep…", {}, [this] { m_exporter.exportSweep(); }, hasSweep);
+    add(data, "&Timings…", {}, [this] { m_exporter.exportBenchmark(); }, hasTimes);
+    data->addSeparator();
+    for (const FigureKind& kind : catalogue()) {
+        QAction* action = add(data, kind.name + "…", {}, [this, key = kind.key] { m_exporter.exportData(key); });
+        connect(data, &QMenu::aboutToShow, action, [this, action, key = kind.key] {
+            action->setEnabled(exportableFigures(m_exploration.state()).contains(key));
+        });
+    }
+    add(menu, "Export &Window as PNG…", {}, [this] { m_exporter.exportWindow(); });
+    add(
+        menu, "Export Re&port to Folder…", {}, [this] { m_exporter.exportReport(); }, hasCurrentResults)
+        ->setToolTip(plainTip("The main figures as PNG and PDF, the workload and the sweep as CSV, and the window."));
+}
+
+void Menus::addEditMenu()
+{
+    QMenu* menu = addMenu("&Edit");
+    add(
+        menu, "Copy &Figure", QKeySequence::Copy, [this] { m_exporter.copyFigure(focusedFigure()); },
+        hasCurrentResults);
+    add(menu, "Copy &All Figures", {}, [this] { m_exporter.copyFigure({}); }, hasCurrentResults);
+    m_shared.copySummary =
+        described(add(
+                      menu, "Copy &Summary", {"Ctrl+Shift+C"}, [this] { m_exporter.copySummary(); }, hasCurrentResults),
+                  "Copy Summary", "Copy these lines, with the settings, as text.");
+    m_shared.copyCommand =
+        described(add(
+                      menu, "Copy &Command", {"Ctrl+Shift+X"}, [this] { m_exporter.copyCommand(); }, hasCurrentResults),
+                  "Copy Command", "Copy the spamm command that reproduces this result.");
+}
+
+void Menus::addViewMenu()
+{
+    QMenu* menu = addMenu("&View");
+    const auto resetZoom = [this] {
+        ViewSettings view = m_exploration.state().session.view;
+        view.zoom.clear();
+        m_exploration.setView(view);
+    };
+    add(menu, "Reset &Zoom", {"Ctrl+0"}, resetZoom, [](const State& s) { return !s.session.view.zoom.empty(); });
+    add(
+        menu, "&Deselect Tile", {}, [this] { deselectTile(m_exploration); },
+        [](const State& state) { return state.session.view.selected.has_value(); });
+    menu->addSeparator();
+    addAppearanceMenu(menu->addMenu("&Appearance"));
+    add(menu, "&Full Screen", {"F11"},
+        [this] { m_window.setWindowState(m_window.windowState() ^ Qt::WindowFullScreen); });
+    m_window.addAction(QString(), QKeySequence("Esc"), this, &Menus::escape);
+}
+
+void Menus::addAppearanceMenu(QMenu* menu)
+{
+    auto* group = new QActionGroup(menu);
+    for (const QString& name : appearanceNames()) {
+        QAction* action = add(menu, '&' + name, {}, [name] {
+            QSettings().setValue(appearanceKey, name);
+            restoreAppearance();
+        });
+        action->setCheckable(true);
+        group->addAction(action);
+    }
+    connect(menu, &QMenu::aboutToShow, group,
+            [group] { group->actions().at(static_cast<qsizetype>(rememberedAppearance()))->setChecked(true); });
+}
+
+void Menus::addExploreMenu()
+{
+    QMenu* menu = addMenu("E&xplore");
+    const auto canPin = [this](const State&) { return m_exploration.canPin(); };
+    const auto canMeasure = [](const State& state) {
+        return state.results && !state.outdated && !state.benchmarkWanted &&
+               state.results->measurementFailure.isEmpty();
+    };
+    m_shared.pin =
+        described(add(
+                      menu, "&Pin Curves", {"Ctrl+D"}, [this] { m_exploration.pin(); }, canPin),
+                  "Pin Curves", "Keep the present curves in the plots, to compare them with those of other settings.");
+    m_shared.measure =
+        described(add(
+                      menu, "&Measure Speed-up", {"Ctrl+B"}, [this] { m_exploration.requestBenchmark(); }, canMeasure),
+                  "Measure", "Time SpAMM against the dense product, at the present target and along the curve.");
+    menu->addSeparator();
+    const auto isBusy = [this](const State&) { return m_exploration.busy(); };
+    m_shared.cancel = described(
+        add(menu, "&Cancel", {}, [this] { m_exploration.cancel(); }, isBusy), "Cancel", "Stop the work (Esc).");
+    add(menu, "&Resume", {"F5"}, [this] {
+        m_exploration.resume();
+    })->setToolTip(plainTip("Go on after a cancel, or try again what has failed."));
+}
+
+void Menus::addExamplesMenu()
+{
+    QMenu* menu = addMenu("Example&s");
+    int number = 0;
+    for (const Example& example : examples()) {
+        add(menu, example.title, QString("Ctrl+%1").arg(++number), [this, &example] {
+            m_documents.openExample(example);
+        })->setToolTip(plainTip(example.help));
+    }
+}
+
+void Menus::addHelpMenu()
+{
+    QMenu* menu = addMenu("&Help");
+    add(menu, "&Terms and Controls", {"F1"}, [this] { showGuide(m_window); });
+    add(menu, "&About SpAMM Explorer", {}, [this] { showAbout(m_window); })->setMenuRole(QAction::AboutRole);
+}
+
+void Menus::escape()
+{
+    if (m_exploration.busy()) {
+        m_exploration.cancel();
+    } else if (m_exploration.state().notice) {
+        m_exploration.notify({});
+    } else {
+        deselectTile(m_exploration);
+    }
+}
+
+QString Menus::focusedFigure() const
+{
+    for (const FigurePanel* panel : m_window.findChildren<FigurePanel*>()) {
+        if (panel->isAncestorOf(m_window.focusWidget())) {
+            return panel->key();
+        }
+    }
+    return frontFigure(m_exploration.state().session.view, Place::MapOfC);
+}
+
+} // namespace spamm::ui
