@@ -1,0 +1,48 @@
+#pragma once
+
+#include "compute/core/grid.h"
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace spamm {
+
+inline constexpr Index maxDevices = 16;
+
+/// Throws InputError unless there are from 1 to maxDevices.
+void requireDeviceCount(Index devices);
+
+/// How the tile rows of C are dealt out.
+enum class SplitKind {
+    Bands,    ///< Contiguous, with equal numbers of rows.
+    Cyclic,   ///< One row each, in turn.
+    Balanced, ///< By workload. Never worse than the other two.
+};
+
+inline constexpr std::array allSplitKinds{SplitKind::Bands, SplitKind::Cyclic, SplitKind::Balanced};
+
+std::string_view nameOf(SplitKind kind);
+
+/// Throws InputError, listing the names, for any other text.
+SplitKind parseSplitKind(std::string_view name);
+
+/// A prediction from the workload alone.
+struct DeviceSplit {
+    SplitKind kind = SplitKind::Bands;
+    std::vector<Index> owners; ///< The device of each tile row.
+    std::vector<Index> loads;  ///< The valid products of each device.
+    double imbalance = 1.0;    ///< The largest load over the mean; 1 where there is no work.
+
+    /// Ascending.
+    std::vector<Index> rowsOf(Index device) const;
+};
+
+/// Costs one pass over the map.
+DeviceSplit splitRows(const Grid<std::int32_t>& workload, Index devices, SplitKind kind);
+
+/// One split of each kind.
+std::vector<DeviceSplit> allSplits(const Grid<std::int32_t>& workload, Index devices);
+
+} // namespace spamm

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compute/core/progress.h"
+#include "compute/source/sparse_source.h"
+
+#include <functional>
+#include <string_view>
+
+namespace spamm {
+
+/// Visits each row once, on any thread, with its non-zero entries. A sparse source costs no more than its entries.
+void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
+                       const std::function<void(Index row, const SparseSource::Row& entries)>& visit);
+
+} // namespace spamm
