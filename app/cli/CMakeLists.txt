@@ -12,13 +12,17 @@ add_library(spamm_cli STATIC
     bench.cpp
     cli.cpp
     console.cpp
+    conv.cpp
     convert.cpp
     cut_report.cpp
     interrupt.cpp
     multiply.cpp
     product_options.cpp
     report.cpp
-    sweep.cpp)
+    split.cpp
+    study_options.cpp
+    sweep.cpp
+    truncate.cpp)
 target_link_libraries(spamm_cli PUBLIC spamm_arguments Threads::Threads PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(spamm main.cpp)

@@ -17,9 +17,10 @@ public:
     Report run(Console& console) override
     {
         const Cut cut = m_cut.cut();
-        const std::shared_ptr<const Analysis> analysis = m_product.analyse(m_cut.outputs(), console);
+        const std::shared_ptr<const Analysis> analysis = m_product.analyse(m_cut.outputs(), console, cut);
         Report report;
         m_cut.evaluate(*analysis, report, console);
+        report.add(m_product.reordering().fields());
         warnIfBelowEstimatedFloor(cut, *analysis, console);
         return report;
     }

@@ -28,7 +28,8 @@ Exit status: 0 done, 2 bad input or usage, 1 any other failure.)",
 
 void dispatch(std::span<const std::string> arguments, std::ostream& out, Console& console)
 {
-    const std::array commands{makeConvert(), makeAnalyze(), makeMultiply(), makeSweep(), makeBench()};
+    const std::array commands{makeConvert(), makeAnalyze(), makeMultiply(), makeSweep(),
+                              makeBench(),   makeConv(),    makeTruncate(), makeSplit()};
     bool json = false;
     std::vector<Syntax> syntaxes;
     for (const std::unique_ptr<Command>& command : commands) {

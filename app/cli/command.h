@@ -24,5 +24,8 @@ std::unique_ptr<Command> makeAnalyze();
 std::unique_ptr<Command> makeMultiply();
 std::unique_ptr<Command> makeSweep();
 std::unique_ptr<Command> makeBench();
+std::unique_ptr<Command> makeConv();
+std::unique_ptr<Command> makeTruncate();
+std::unique_ptr<Command> makeSplit();
 
 } // namespace spamm::cli

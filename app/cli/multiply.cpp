@@ -24,15 +24,16 @@ public:
         }
         std::vector<OptionalPath> outputs = m_cut.outputs();
         outputs.push_back(m_output);
-        const std::shared_ptr<const Analysis> analysis = m_product.analyse(outputs, console);
+        const std::shared_ptr<const Analysis> analysis = m_product.analyse(outputs, console, cut);
 
         Report report;
         const double threshold = m_cut.evaluate(*analysis, report, console).summary.threshold;
+        report.add(m_product.reordering().fields());
         Measurement measurement(analysis, console.progress());
         const MeasuredError error = measurement.multiply(threshold, console.progress());
         report.add(errorFields(error));
         if (m_output) {
-            writeMatrix(*m_output, *measurement.result(), console.progress());
+            writeMatrix(*m_output, *m_product.reordering().inGivenOrder(measurement.result()), console.progress());
         }
         warnIfBelowMeasuredFloor(cut, error, measurement, console);
         return report;

@@ -37,11 +37,9 @@ char separatorFrom(std::string_view text)
 std::vector<double> ratiosFrom(std::string_view text)
 {
     std::vector<double> ratios;
-    for (std::size_t start = 0; start <= text.size();) {
-        const std::size_t end = std::min(text.find(',', start), text.size());
-        ratios.push_back(numberFrom(text.substr(start, end - start)));
+    for (const std::string_view part : partsOf(text, ',')) {
+        ratios.push_back(numberFrom(part));
         validate(Cut::ratio(ratios.back()));
-        start = end + 1;
     }
     if (std::ssize(ratios) > maxSweepPoints) {
         throw InputError(fmt::format("{} ratios are more than the limit of {}", ratios.size(), maxSweepPoints));

@@ -74,10 +74,14 @@ void EngineOptions::addTo(Syntax& syntax)
     syntax.options.push_back({"--kernels", "NAME",
                               "On a GPU: fastest (default), portable (mma.sync) or plain (no tensor cores)",
                               [this](const std::string& text) { m_cuda.kernels = kernelsFrom(text); }});
+    m_devices.addTo(syntax);
 }
 
 BackendPtr EngineOptions::startBackend() const
 {
+    if (BackendPtr named = m_devices.startBackend(m_compute.backend, m_cuda.kernels)) {
+        return named;
+    }
     const BackendPtr backend = makeBackend(m_compute.backend);
     const bool hasOwnKernels = backend->kind() == BackendChoice::Cuda && m_cuda.kernels != CudaKernels::Fastest;
     return hasOwnKernels ? makeCudaBackend(m_cuda) : backend;
@@ -98,18 +102,20 @@ std::shared_ptr<const Analysis> EngineOptions::analyse(BackendPtr backend, Probl
 Syntax ProductOptions::around(Syntax own)
 {
     m_operands.addArgumentsTo(own);
+    m_reorder.addTo(own);
     m_engine.addTo(own);
     m_operands.addReadOptionsTo(own);
     own.footer += (own.footer.empty() ? "" : "\n\n") + sourceHelp();
     return own;
 }
 
-std::shared_ptr<const Analysis> ProductOptions::analyse(const std::vector<OptionalPath>& outputs,
-                                                        Console& console) const
+std::shared_ptr<const Analysis> ProductOptions::analyse(std::vector<OptionalPath> outputs, Console& console,
+                                                        const std::optional<Cut>& cut)
 {
+    outputs.push_back(m_reorder.output());
     protectInputs(outputs, m_operands.sources());
-    BackendPtr backend = m_engine.startBackend();
-    return m_engine.analyse(std::move(backend), m_operands.open(console), console);
+    const BackendPtr backend = m_engine.startBackend();
+    return m_reorder.apply(backend, m_engine.analyse(backend, m_operands.open(console), console), cut, console);
 }
 
 Fields problemFields(const Analysis& analysis)

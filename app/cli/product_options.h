@@ -3,6 +3,7 @@
 #include "app/cli/console.h"
 #include "app/cli/options.h"
 #include "app/cli/report.h"
+#include "app/cli/study_options.h"
 #include "compute/analysis/analysis.h"
 #include "compute/cuda/cuda_backend.h"
 
@@ -48,6 +49,7 @@ public:
 private:
     ComputeOptions m_compute;
     CudaOptions m_cuda;
+    DeviceOptions m_devices;
 };
 
 /// All that the commands on A and B have in common.
@@ -56,12 +58,17 @@ public:
     /// The syntax of a command: A and B, its own options, then the common ones.
     Syntax around(Syntax own);
 
-    /// Checks the outputs, starts the back end, reads the matrices and computes their norm maps.
-    std::shared_ptr<const Analysis> analyse(const std::vector<OptionalPath>& outputs, Console& console) const;
+    /// Checks the outputs, starts the back end, reads the matrices and computes their norm maps. With --reorder they
+    /// are those of the order that is best at the cut.
+    std::shared_ptr<const Analysis> analyse(std::vector<OptionalPath> outputs, Console& console,
+                                            const std::optional<Cut>& cut = {});
+
+    const ReorderOptions& reordering() const { return m_reorder; }
 
 private:
     OperandOptions m_operands;
     EngineOptions m_engine;
+    ReorderOptions m_reorder;
 };
 
 /// What was multiplied, how and where.

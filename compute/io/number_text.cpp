@@ -64,6 +64,17 @@ std::string_view takeWord(std::string_view& text)
     return word;
 }
 
+std::vector<std::string_view> partsOf(std::string_view text, char separator)
+{
+    std::vector<std::string_view> parts;
+    for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+        parts.push_back(text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    parts.push_back(text);
+    return parts;
+}
+
 std::string excerpt(std::string_view text)
 {
     constexpr std::size_t longest = 48;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace spamm {
 
@@ -33,6 +34,9 @@ std::string lowerCase(std::string_view text);
 
 /// Takes the next run of characters other than blanks off the text. Empty at its end.
 std::string_view takeWord(std::string_view& text);
+
+/// All that lies between the separators, empty parts too.
+std::vector<std::string_view> partsOf(std::string_view text, char separator);
 
 /// For messages: in quotes, shortened, with control characters escaped.
 std::string excerpt(std::string_view text);

@@ -71,7 +71,8 @@ std::optional<Vector> secondEigenvector(const Sparse& adjacency, const Vector& l
     constexpr double tight = 1e-8;
     constexpr double loose = 1e-3;
     constexpr double shift = 1e-10;
-    constexpr double affordableWork = 4e9;
+    // A factorisation cannot be stopped, so it may cost only what a wide band does.
+    const double affordableWork = std::max(2e8, 4e4 * static_cast<double>(adjacency.rows()));
 
     const LinearMap lazyWalk = [&](const Vector& x) -> Vector { return adjacency.transpose() * x + 2.0 * x; };
     if (std::optional<Vector> found = largestEigenvector({lazyWalk, leading, progress}, tight)) {

@@ -17,7 +17,7 @@ constexpr std::size_t edgesPerRow = 64;
 /// Of the largest. Anything weaker links nothing, and could underflow in the eigenvector work.
 constexpr double weakestWeight = 1e-100;
 
-std::vector<Edge> largestOf(Index row, const SparseSource::Row& entries)
+std::vector<Edge> largestOf(Index row, const SparseRow& entries)
 {
     std::vector<Edge> edges;
     double toBeat = 0.0;
@@ -50,7 +50,7 @@ void addEdgesOf(const MatrixSource& source, Graph& graph, const Progress& progre
 {
     Graph directed(source.rows());
     forEachNonzeroRow(source, progress, activity,
-                      [&](Index row, const SparseSource::Row& entries) { directed[row] = largestOf(row, entries); });
+                      [&](Index row, const SparseRow& entries) { directed[row] = largestOf(row, entries); });
     double largest = 0.0;
     for (const std::vector<Edge>& edges : directed) {
         for (const Edge& edge : edges) {

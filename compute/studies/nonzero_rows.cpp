@@ -1,6 +1,7 @@
 #include "compute/studies/nonzero_rows.h"
 
 #include "compute/core/parallel.h"
+#include "compute/source/sparse_source.h"
 
 #include <algorithm>
 #include <vector>
@@ -11,7 +12,7 @@ namespace {
 class RowReader {
 public:
     /// Good until the next call.
-    SparseSource::Row read(const MatrixSource& source, Index row)
+    SparseRow read(const MatrixSource& source, Index row)
     {
         m_cols.resize(source.cols());
         m_values.resize(source.cols());
@@ -33,14 +34,14 @@ private:
 } // namespace
 
 void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
-                       const std::function<void(Index, const SparseSource::Row&)>& visit)
+                       const std::function<void(Index, const SparseRow&)>& visit)
 {
     constexpr Index rowsPerTask = 16;
     const auto* sparse = dynamic_cast<const SparseSource*>(&source);
     std::vector<RowReader> readers(threadCount());
     parallelFor(ceilDiv(source.rows(), rowsPerTask), progress, activity, [&](Index task) {
         for (Index row = task * rowsPerTask; row < std::min(source.rows(), (task + 1) * rowsPerTask); ++row) {
-            visit(row, sparse ? sparse->row(row) : readers[threadIndex()].read(source, row));
+            visit(row, sparse ? sparse->entries().row(row) : readers[threadIndex()].read(source, row));
         }
     });
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "compute/core/progress.h"
-#include "compute/source/sparse_source.h"
+#include "compute/source/compressed_rows.h"
+#include "compute/source/matrix_source.h"
 
 #include <functional>
 #include <string_view>
@@ -10,6 +11,6 @@ namespace spamm {
 
 /// Visits each row once, on any thread, with its non-zero entries. A sparse source costs no more than its entries.
 void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
-                       const std::function<void(Index row, const SparseSource::Row& entries)>& visit);
+                       const std::function<void(Index row, const SparseRow& entries)>& visit);
 
 } // namespace spamm

@@ -76,10 +76,10 @@ SourcePtr permutedCopy(const SparseSource& source, const Permutation& permutatio
 {
     const Permutation placeOf = inverseOf(permutation);
     std::vector<SparseEntry> entries;
-    entries.reserve(source.nonzeros());
+    entries.reserve(source.entries().count());
     for (Index row = 0; row < source.rows(); ++row) {
         progress.throwIfStopped();
-        const SparseSource::Row old = source.row(permutation[row]);
+        const SparseRow old = source.entries().row(permutation[row]);
         for (std::size_t at = 0; at < old.cols.size(); ++at) {
             entries.push_back(
                 {static_cast<std::int32_t>(row), static_cast<std::int32_t>(placeOf[old.cols[at]]), old.values[at]});

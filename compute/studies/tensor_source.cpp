@@ -21,23 +21,12 @@ struct TensorSpec {
     std::uint64_t seed = 0;
 };
 
-std::vector<std::string_view> split(std::string_view text, char separator)
-{
-    std::vector<std::string_view> parts;
-    for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
-        parts.push_back(text.substr(0, end));
-        text.remove_prefix(end + 1);
-    }
-    parts.push_back(text);
-    return parts;
-}
-
 TensorSpec parseTensorSpec(std::string_view text)
 {
     const auto refusal = [text](std::string_view cause) { return InputError(fmt::format("{}: {}", text, cause)); };
-    const std::vector<std::string_view> parts = split(text.substr(text.find(':') + 1), ',');
+    const std::vector<std::string_view> parts = partsOf(text.substr(text.find(':') + 1), ',');
     TensorSpec spec{text.starts_with("relu:"), {}};
-    for (const std::string_view size : split(parts.front(), 'x')) {
+    for (const std::string_view size : partsOf(parts.front(), 'x')) {
         spec.shape.push_back(parseWholeNumber(size).value_or(0));
     }
     if (spec.shape.size() != 4 || std::ranges::min(spec.shape) < 1) {

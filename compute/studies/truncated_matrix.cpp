@@ -57,7 +57,7 @@ double floorOfBin(Index bin)
 std::vector<Index> keptFromEachBin(const MatrixSource& source, const Progress& progress)
 {
     Grid<Index> counters(threadCount(), binCount);
-    forEachNonzeroRow(source, progress, "Sizing up the entries", [&](Index /*row*/, const SparseSource::Row& entries) {
+    forEachNonzeroRow(source, progress, "Sizing up the entries", [&](Index /*row*/, const SparseRow& entries) {
         const std::span<Index> bins = counters.row(threadIndex());
         for (const double value : entries.values) {
             ++bins[binOf(value)];
@@ -78,7 +78,7 @@ TruncatedMatrix::TruncatedMatrix(SourcePtr source, double delta, Precision preci
 {
     Grid<Index> inColumns(threadCount(), m_source->cols());
     std::vector<Index> nonzerosInRows(m_source->rows());
-    forEachNonzeroRow(*m_source, progress, activity, [&](Index row, const SparseSource::Row& entries) {
+    forEachNonzeroRow(*m_source, progress, activity, [&](Index row, const SparseRow& entries) {
         const std::span<Index> columns = inColumns.row(threadIndex());
         Index kept = 0;
         for (std::size_t at = 0; at < entries.cols.size(); ++at) {
@@ -113,7 +113,7 @@ CsrMatrix TruncatedMatrix::compressed(const Progress& progress) const
     for (const Index inRow : m_keptInRows) {
         matrix.rowStarts.push_back(matrix.rowStarts.back() + static_cast<std::int32_t>(inRow));
     }
-    forEachNonzeroRow(*m_source, progress, activity, [&](Index row, const SparseSource::Row& entries) {
+    forEachNonzeroRow(*m_source, progress, activity, [&](Index row, const SparseRow& entries) {
         Index next = matrix.rowStarts[row];
         for (std::size_t at = 0; at < entries.cols.size(); ++at) {
             if (std::abs(entries.values[at]) >= m_smallestKept) {

@@ -5,5 +5,6 @@ spamm_add_tests(backend_tests
     invariants_test.cpp
     maps_test.cpp
     measurement_test.cpp
-    product_test.cpp)
+    product_test.cpp
+    studies_test.cpp)
 target_link_libraries(backend_tests PRIVATE spamm_test_support hwy::hwy)

@@ -27,6 +27,7 @@ protected:
     void TearDown() override;
 
     const Backend& backend() const { return *m_backend; }
+    const BackendPtr& sharedBackend() const { return m_backend; }
 
     NormMaps normMaps(const Problem& problem) const;
     std::unique_ptr<Multiplier> load(const Problem& problem) const;

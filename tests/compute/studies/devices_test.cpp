@@ -1,0 +1,103 @@
+#include "compute/cpu/cpu_backend.h"
+#include "compute/io/open_source.h"
+#include "compute/measure/measurement.h"
+#include "compute/studies/multi_device.h"
+#include "tests/support/tile_comparison.h"
+
+#include <gmock/gmock.h>
+
+namespace spamm::test {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(DeviceSplit, DealsRowsInBandsInTurnOrByWorkload)
+{
+    const Grid<std::int32_t> workload(4, 2, {4, 2, 1, 2, 2, 0, 0, 1});
+    const std::vector<DeviceSplit> splits = allSplits(workload, 2);
+    EXPECT_THAT(splits[0].owners, ElementsAre(0, 0, 1, 1));
+    EXPECT_THAT(splits[0].loads, ElementsAre(9, 3));
+    EXPECT_EQ(splits[0].imbalance, 1.5);
+    EXPECT_THAT(splits[1].owners, ElementsAre(0, 1, 0, 1));
+    EXPECT_THAT(splits[1].loads, ElementsAre(8, 4));
+    EXPECT_THAT(splits[2].rowsOf(1), ElementsAre(1, 2, 3));
+    EXPECT_EQ(splits[2].imbalance, 1.0);
+}
+
+TEST(DeviceSplit, CopesWithNoWorkAndWithMoreDevicesThanRows)
+{
+    for (const SplitKind kind : allSplitKinds) {
+        EXPECT_EQ(splitRows(Grid<std::int32_t>(5, 5), 3, kind).imbalance, 1.0);
+        EXPECT_EQ(splitRows(Grid<std::int32_t>(2, 1, 7), 16, kind).imbalance, 8.0);
+        EXPECT_EQ(parseSplitKind(nameOf(kind)), kind);
+    }
+    EXPECT_THROW(splitRows(Grid<std::int32_t>(2, 1), 17, SplitKind::Bands), InputError);
+    EXPECT_THROW(makeMultiDeviceBackend({}, SplitKind::Bands), InputError);
+}
+
+TEST(DeviceSplit, BalancesAlgebraicDecayWithinTwoPercent)
+{
+    const SourcePtr matrix = openSource("alg:n=8192", {}, {}).source;
+    const Analysis analysis(makeCpuBackend(), {matrix, matrix}, {});
+    const std::vector<DeviceSplit> splits = allSplits(analysis.evaluate(Cut::ratio(0.1), {}).maps.workload, 8);
+    EXPECT_GT(splits[0].imbalance, 1.02);
+    EXPECT_LE(splits[2].imbalance, 1.02);
+}
+
+struct SeveralDevices : testing::Test {
+    Problem problem = problemOf(decaying(150, 120, 9.0, 1), decaying(120, 90, 6.0, 2));
+    std::vector<double> ratios{0.1, 0.6};
+
+    Measurement on(const BackendPtr& backend) const
+    {
+        return {std::make_shared<const Analysis>(backend, problem, Progress()), {}};
+    }
+    Measurement onOne() const { return on(makeCpuBackend()); }
+    Measurement onSeveral(std::size_t count) const
+    {
+        return on(makeMultiDeviceBackend({count, makeCpuBackend()}, SplitKind::Balanced));
+    }
+};
+
+TEST_F(SeveralDevices, MeasureTheErrorsOfOneAsTheThresholdMoves)
+{
+    Measurement one = onOne();
+    for (const std::size_t count : {2, 6}) {
+        Measurement several = onSeveral(count);
+        for (const double threshold : {20.0, 0.1}) {
+            const MeasuredError expected = one.multiply(threshold, {}, {0.5});
+            EXPECT_THAT(several.multiply(threshold, {}, {0.5}).perTile.cells(),
+                        testing::Pointwise(testing::DoubleNear(1e-12), expected.perTile.cells()));
+            EXPECT_EQ(readAll(*several.result()), readAll(*one.result()));
+        }
+    }
+}
+
+TEST_F(SeveralDevices, SweepAndBenchAsOneDoes)
+{
+    Measurement one = onOne();
+    Measurement several = onSeveral(3);
+    EXPECT_NEAR(several.sweep(ratios, {}).points[0].skippingError, one.sweep(ratios, {}).points[0].skippingError, 1e-9);
+    const Benchmark benchmark = several.bench(ratios, {});
+    EXPECT_THAT(benchmark.device, testing::HasSubstr("balanced split"));
+    EXPECT_GT(benchmark.denseSeconds, 0.0);
+    EXPECT_NEAR(benchmark.points[1].errorRelative.value_or(1.0),
+                one.bench(ratios, {}).points[1].errorRelative.value_or(0.0), 1e-12);
+}
+
+TEST_F(SeveralDevices, WorkAgainAfterAStopWhileTheRowsAreDealt)
+{
+    Measurement several = onSeveral(2);
+    std::stop_source stop;
+    const Progress stopWhenLoading(stop.get_token(), [&](std::string_view activity, double /*fraction*/) {
+        if (activity.starts_with("Loading")) {
+            stop.request_stop();
+        }
+    });
+    EXPECT_THROW(several.multiply(20.0, stopWhenLoading), Cancelled);
+    several.multiply(0.0, {});
+    EXPECT_TRUE(isSumOfValidProducts(readAll(*several.result()), Reference(problem), 0.0));
+}
+
+} // namespace
+} // namespace spamm::test
