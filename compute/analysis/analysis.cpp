@@ -125,16 +125,18 @@ std::vector<RatioPoint> Analysis::ratioCurve(std::span<const double> targetRatio
         throw InputError(fmt::format("a sweep takes at most {} points, not {}", maxSweepPoints, targetRatios.size()));
     }
     std::vector<RatioPoint> points(targetRatios.size());
-    parallelFor(std::ssize(points), progress, "Finding thresholds", [&](Index point) {
-        points[point].targetRatio = targetRatios[point];
-        points[point].summary.threshold = thresholdFor(Cut::ratio(targetRatios[point]), progress.silent());
-    });
-    // One point at a time, since each holds maps as large as C's.
-    for (std::size_t point = 0; point < points.size(); ++point) {
-        progress.report("Bounding the error", static_cast<double>(point) / static_cast<double>(points.size()));
-        CutSummary& summary = points[point].summary;
-        const bool repeated = point > 0 && points[point - 1].summary.threshold == summary.threshold;
-        summary = repeated ? points[point - 1].summary : evaluateAt(summary.threshold, progress.silent()).summary;
+    const auto summarise = [&](Index point) {
+        points[point] = {targetRatios[point], evaluate(Cut::ratio(targetRatios[point]), progress.silent()).summary};
+    };
+    // Each point holds maps as large as C's, so points of large maps go one at a time, each on all threads.
+    constexpr std::string_view activity = "Bounding the error";
+    if (m_problem.tiles().m * m_problem.tiles().n * threadCount() <= maxMapCells / 4) {
+        parallelFor(std::ssize(points), progress, activity, summarise);
+    } else {
+        for (Index point = 0; point < std::ssize(points); ++point) {
+            progress.report(activity, static_cast<double>(point) / static_cast<double>(points.size()));
+            summarise(point);
+        }
     }
     return points;
 }

@@ -40,4 +40,16 @@ private:
     std::vector<T> m_cells;
 };
 
+template <typename T>
+Grid<T> transposed(const Grid<T>& grid)
+{
+    Grid<T> result(grid.cols(), grid.rows());
+    for (Index row = 0; row < grid.rows(); ++row) {
+        for (Index col = 0; col < grid.cols(); ++col) {
+            result(col, row) = grid(row, col);
+        }
+    }
+    return result;
+}
+
 } // namespace spamm

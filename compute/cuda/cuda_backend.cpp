@@ -26,12 +26,12 @@ public:
 
     WorkloadMaps count(double threshold, const Progress& progress) const override
     {
+        WorkloadMaps maps{{m_tiles.m, m_tiles.n}, {m_tiles.m, m_tiles.n}}; // Slower than the kernel.
         const std::scoped_lock lock(m_counting);
         progress.throwIfStopped();
         m_stream.makeCurrent();
-        launchWorkload({m_normsA.data(), m_normsB.data(), m_tiles}, threshold, m_workload.data(), m_bounds.data(),
+        launchWorkload(m_normsA.data(), m_normsB.data(), m_tiles, threshold, m_workload.data(), m_bounds.data(),
                        m_stream.get());
-        WorkloadMaps maps{{m_tiles.m, m_tiles.n}, {m_tiles.m, m_tiles.n}};
         m_stream.download(m_workload.data(), maps.workload.cells());
         m_stream.download(m_bounds.data(), maps.bounds.cells());
         return maps;

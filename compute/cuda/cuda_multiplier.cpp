@@ -2,11 +2,11 @@
 
 #include "compute/cuda/blas.h"
 #include "compute/cuda/exact_comparison.h"
+#include "compute/cuda/job_queue.h"
 #include "compute/cuda/kernels/hopper/product.h"
 #include "compute/cuda/kernels/norms.h"
 #include "compute/cuda/kernels/portable/curve.h"
 #include "compute/cuda/kernels/portable/product.h"
-#include "compute/cuda/patch_queue.h"
 #include "compute/cuda/rounding.h"
 #include "compute/measure/footprint.h"
 
@@ -43,8 +43,8 @@ public:
           m_b(m_padded.k, m_padded.n, inputBytes(problem.precision)),
           m_c(m_padded.m, m_padded.n, resultBytes(problem.precision)),
           m_normsA(m_stream.upload(maps.a->norms.cells())),
-          m_normsB(m_stream.upload(maps.b->norms.cells())),
-          m_queue(m_padded, stepListsOf(m_kernel), device)
+          m_normsBTransposed(m_stream.upload<double>(transposed(maps.b->norms).cells())),
+          m_queue(m_padded, jobLayoutOf(m_kernel), device)
     {
         loadRounded(*problem.a, problem.precision, m_a.view(), m_stream, progress);
         loadRounded(*problem.b, problem.precision, m_b.view(), m_stream, progress);
@@ -88,17 +88,16 @@ public:
         if (errors.empty()) {
             return errors;
         }
-        Schedule schedule = m_queue.schedule();
-        schedule.lists = StepLists::None;
+        const JobQueue queue(m_padded, PortableJobs::layout, m_stream.device());
+        const Schedule& schedule = queue.plan(norms(), 0.0, m_stream);
         const DeviceArray<double> deviceThresholds = m_stream.upload(thresholds);
-        const DeviceArray<double> squares(std::ssize(errors) * schedule.patchCount());
+        const DeviceArray<double> squares(std::ssize(errors) * schedule.jobCount());
         const DeviceArray<double> deviceErrors(std::ssize(errors));
-        launchSchedule(norms(), 0.0, schedule, m_stream.get());
         portable::launchCurve(
             operands(), norms(),
             {deviceThresholds.data(), static_cast<int>(errors.size()), squares.data(), deviceErrors.data()}, schedule,
             m_curveOnTensorCores, m_stream.get());
-        m_queue.await(m_stream, progress, "Tracing the error curve");
+        queue.await(m_stream, progress, "Tracing the error curve");
         m_stream.download<double>(deviceErrors.data(), errors);
         return errors;
     }
@@ -110,8 +109,8 @@ public:
         const Shape tiles = m_problem.tiles();
         m_stopwatch.start(m_stream);
         launchNorms({m_a.view(), m_normsA.data(), tiles.m, tiles.k, tiles.k},
-                    {m_b.view(), m_normsB.data(), tiles.k, tiles.n, tiles.n}, m_problem.tile, m_problem.precision,
-                    m_stream.get());
+                    {m_b.view(), m_normsBTransposed.data(), tiles.k, tiles.n, 1, tiles.k}, m_problem.tile,
+                    m_problem.precision, m_stream.get());
         queueProduct(threshold);
         m_stopwatch.stop(m_stream);
         m_queue.await(m_stream, progress, "Multiplying");
@@ -139,16 +138,19 @@ private:
     }
 
     Operands operands() const { return {m_a.view(), m_b.view(), m_c.view(), m_problem.precision}; }
-    NormMapsView norms() const { return {m_normsA.data(), m_normsB.data(), m_problem.tiles(), m_problem.tile}; }
+    NormsByDepth norms() const
+    {
+        return {m_normsA.data(), m_normsBTransposed.data(), m_problem.tiles(), m_problem.tile};
+    }
 
     void queueProduct(double threshold) const
     {
-        const Schedule& schedule = m_queue.schedule();
+        const Schedule& schedule = m_queue.plan(norms(), threshold, m_stream);
         cudaStream_t stream = m_stream.get();
-        launchSchedule(norms(), threshold, schedule, stream);
         switch (m_kernel) {
         case ProductKernel::HopperHalf: hopper::launchHalfProduct(operands(), m_activation, schedule, stream); break;
         case ProductKernel::HopperTf32: hopper::launchTf32Product(operands(), m_activation, schedule, stream); break;
+        case ProductKernel::HopperFp64: hopper::launchFp64Product(operands(), m_activation, schedule, stream); break;
         case ProductKernel::HopperSplit:
             hopper::launchSplitProduct(operands(), m_problem.tile, m_activation, schedule, stream);
             break;
@@ -172,8 +174,8 @@ private:
     DeviceMatrix m_b;
     DeviceMatrix m_c;
     DeviceArray<double> m_normsA;
-    DeviceArray<double> m_normsB;
-    PatchQueue m_queue;
+    DeviceArray<double> m_normsBTransposed;
+    JobQueue m_queue;
 };
 
 } // namespace
@@ -183,10 +185,10 @@ std::unique_ptr<Multiplier> loadMultiplier(const Problem& problem, const NormMap
 {
     constexpr Index libraryBytes = Index{256} << 20; // cuBLAS's kernels and workspace, and the norm maps.
     const Shape padded = paddedShape(problem.shape());
-    const StepLists lists = stepListsOf(chooseProductKernel(problem, maps, capabilities));
+    const JobLayout layout = jobLayoutOf(chooseProductKernel(problem, maps, capabilities));
     check(cudaSetDevice(device));
     requireMemory(problem,
-                  operandBytes(padded, problem.precision) + PatchQueue::bytesNeeded(padded, lists) +
+                  operandBytes(padded, problem.precision) + JobQueue::bytesNeeded(padded, layout) +
                       panelBytes(referencePanels(problem)) + libraryBytes,
                   freeDeviceBytes(), "GPU");
     return std::make_unique<CudaMultiplier>(problem, maps, device, capabilities, progress);

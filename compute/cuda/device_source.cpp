@@ -3,6 +3,7 @@
 #include "compute/core/parallel.h"
 #include "compute/cuda/kernels/entries.h"
 #include "compute/source/generated_source.h"
+#include "compute/studies/im2col_source.h"
 
 #include <algorithm>
 #include <vector>
@@ -26,6 +27,24 @@ private:
     const Stream& m_stream;
     DeviceArray<double> m_profile;
     Scatter m_scatter;
+};
+
+class DeviceIm2col final : public DeviceSource {
+public:
+    DeviceIm2col(const Im2colSource& source, const Stream& stream)
+        : m_stream(stream), m_input(stream.upload<double>(source.input().values)), m_geometry(source.geometry())
+    {
+    }
+
+    void fill(const Block& block, double* panel) override
+    {
+        launchIm2col(m_input.data(), m_geometry, block, panel, m_stream.get());
+    }
+
+private:
+    const Stream& m_stream;
+    DeviceArray<double> m_input;
+    ConvGeometry m_geometry;
 };
 
 class HostUpload final : public DeviceSource {
@@ -71,6 +90,9 @@ std::unique_ptr<DeviceSource> deviceSource(const MatrixSource& source, const Str
 {
     if (const auto* generated = dynamic_cast<const GeneratedSource*>(&source)) {
         return std::make_unique<DeviceGenerator>(*generated, stream);
+    }
+    if (const auto* windows = dynamic_cast<const Im2colSource*>(&source)) {
+        return std::make_unique<DeviceIm2col>(*windows, stream);
     }
     return std::make_unique<HostUpload>(source, stream);
 }

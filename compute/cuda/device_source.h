@@ -7,7 +7,7 @@
 
 namespace spamm::cuda {
 
-/// Brings blocks of a source onto the device, as doubles. Generators are evaluated there.
+/// Brings blocks of a source onto the device, as doubles. Generators and im2col are evaluated there.
 class DeviceSource {
 public:
     virtual ~DeviceSource() = default;

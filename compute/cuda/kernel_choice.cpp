@@ -23,13 +23,16 @@ bool hasRoomToSplit(const Problem& problem, const NormMaps& maps)
 ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, const Capabilities& capabilities)
 {
     const bool hopper = capabilities.hopper && capabilities.allowed == CudaKernels::Fastest;
-    if (problem.precision == Precision::Fp32) {
-        return hopper && hasRoomToSplit(problem, maps) ? ProductKernel::HopperSplit : ProductKernel::Plain;
+    const ProductKernel portable =
+        hasTensorCores(problem.precision, capabilities) ? ProductKernel::Mma : ProductKernel::Plain;
+    switch (problem.precision) {
+    case Precision::Fp64: return hopper ? ProductKernel::HopperFp64 : portable;
+    case Precision::Tf32: return hopper ? ProductKernel::HopperTf32 : portable;
+    case Precision::Fp16:
+    case Precision::Bf16: return hopper ? ProductKernel::HopperHalf : portable;
+    case Precision::Fp32: break;
     }
-    if (hopper && problem.precision != Precision::Fp64) {
-        return problem.precision == Precision::Tf32 ? ProductKernel::HopperTf32 : ProductKernel::HopperHalf;
-    }
-    return hasTensorCores(problem.precision, capabilities) ? ProductKernel::Mma : ProductKernel::Plain;
+    return hopper && hasRoomToSplit(problem, maps) ? ProductKernel::HopperSplit : ProductKernel::Plain;
 }
 
 bool hasTensorCores(Precision precision, const Capabilities& capabilities)
@@ -38,16 +41,17 @@ bool hasTensorCores(Precision precision, const Capabilities& capabilities)
            (precision == Precision::Fp16 || capabilities.architecture >= 80);
 }
 
-StepLists stepListsOf(ProductKernel kernel)
+JobLayout jobLayoutOf(ProductKernel kernel)
 {
     switch (kernel) {
-    case ProductKernel::HopperHalf: return StepLists::RowStrips;
-    case ProductKernel::HopperTf32:
-    case ProductKernel::HopperSplit: return StepLists::ColumnStrips;
+    case ProductKernel::HopperHalf: return HalfJobs::layout;
+    case ProductKernel::HopperTf32: return Tf32Jobs::layout;
+    case ProductKernel::HopperSplit: return SplitJobs::layout;
+    case ProductKernel::HopperFp64: return Fp64Jobs::layout;
     case ProductKernel::Plain:
     case ProductKernel::Mma: break;
     }
-    return StepLists::None;
+    return PortableJobs::layout;
 }
 
 std::string arithmeticOf(ProductKernel kernel, Precision precision)
@@ -57,6 +61,7 @@ std::string arithmeticOf(ProductKernel kernel, Precision precision)
     case ProductKernel::HopperSplit: return "fp32 as six bf16 products on tensor cores (wgmma), fp32 sums";
     case ProductKernel::HopperHalf:
     case ProductKernel::HopperTf32: return fmt::format("{} tensor cores (wgmma), fp32 sums", nameOf(precision));
+    case ProductKernel::HopperFp64:
     case ProductKernel::Mma: return fmt::format("{} tensor cores (mma.sync), {} sums", nameOf(precision), sums);
     case ProductKernel::Plain: break;
     }

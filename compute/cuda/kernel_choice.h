@@ -7,7 +7,7 @@
 
 namespace spamm::cuda {
 
-enum class ProductKernel { Plain, Mma, HopperHalf, HopperTf32, HopperSplit };
+enum class ProductKernel { Plain, Mma, HopperHalf, HopperTf32, HopperSplit, HopperFp64 };
 
 /// What a device can run, and what the options allow.
 struct Capabilities {
@@ -21,7 +21,7 @@ ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, 
 /// Whether the portable kernels use tensor cores for values of this precision.
 bool hasTensorCores(Precision precision, const Capabilities& capabilities);
 
-StepLists stepListsOf(ProductKernel kernel);
+JobLayout jobLayoutOf(ProductKernel kernel);
 
 std::string arithmeticOf(ProductKernel kernel, Precision precision);
 

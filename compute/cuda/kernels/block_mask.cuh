@@ -27,10 +27,22 @@ __device__ auto withTileEdge(TileSize tile, const Function& function)
     return function(std::integral_constant<int, 128>{});
 }
 
+/// Just above the largest. High words order doubles that are not negative, and compare in one instruction.
+template <int Count>
+__device__ double boundOn(const double (&norms)[Count])
+{
+    int high = 0;
+#pragma unroll
+    for (const double norm : norms) {
+        high = max(high, __double2hiint(norm));
+    }
+    return __hiloint2double(high, -1);
+}
+
 /// Tiles past the edge of a map are all zeros, so it does not matter whether they are multiplied. They copy their
 /// neighbour, which keeps full masks full. With Transposed, the bytes stand for columns and the bits for rows.
 template <int Edge, bool Transposed = false>
-__device__ BlockMask blockMask(const NormMapsView& norms, Patch patch, int l, Band band)
+__device__ BlockMask blockMask(const NormsByDepth& norms, Patch patch, int l, Band band)
 {
     constexpr int tiles = patchEdge / Edge;
     constexpr int span = Edge / blockEdge;
@@ -43,8 +55,11 @@ __device__ BlockMask blockMask(const NormMapsView& norms, Patch patch, int l, Ba
     double ofBits[tiles];
 #pragma unroll
     for (int tile = 0; tile < tiles; ++tile) {
-        (Transposed ? ofBits : ofBytes)[tile] = norms.a[min(patch.row * tiles + tile, m - 1) * k + l];
-        (Transposed ? ofBytes : ofBits)[tile] = norms.b[l * n + min(patch.col * tiles + tile, n - 1)];
+        (Transposed ? ofBits : ofBytes)[tile] = __ldg(norms.a + min(patch.row * tiles + tile, m - 1) * k + l);
+        (Transposed ? ofBytes : ofBits)[tile] = __ldg(norms.bTransposed + min(patch.col * tiles + tile, n - 1) * k + l);
+    }
+    if (boundOn(ofBytes) * boundOn(ofBits) < band.low) {
+        return 0;
     }
     constexpr BlockMask firstTile = (0x0101010101010101ULL >> (64 - 8 * span)) * ((1U << span) - 1);
     BlockMask mask = 0;

@@ -18,6 +18,16 @@ __global__ void generate(const double* profile, Scatter scatter, Block block, do
     }
 }
 
+__global__ void im2col(const double* input, ConvGeometry geometry, Block block, double* panel)
+{
+    const Index entry = globalThreadIndex();
+    if (entry < block.rows * block.cols) {
+        const Index index = geometry.inputIndex(geometry.shiftOfRow(block.row + entry / block.cols),
+                                                geometry.shiftOfColumn(block.col + entry % block.cols));
+        panel[entry] = index < 0 ? 0.0 : input[index];
+    }
+}
+
 template <typename Input>
 __global__ void roundEntries(const double* panel, Index rows, Index cols, MatrixView target,
                              EntryStatistics* statistics)
@@ -49,6 +59,13 @@ void launchGenerate(const double* profile, const Scatter& scatter, const Block& 
                     cudaStream_t stream)
 {
     generate<<<gridFor(block.rows * block.cols, threads), threads, 0, stream>>>(profile, scatter, block, panel);
+    check(cudaGetLastError());
+}
+
+void launchIm2col(const double* input, const ConvGeometry& geometry, const Block& block, double* panel,
+                  cudaStream_t stream)
+{
+    im2col<<<gridFor(block.rows * block.cols, threads), threads, 0, stream>>>(input, geometry, block, panel);
     check(cudaGetLastError());
 }
 

@@ -2,6 +2,7 @@
 
 #include "compute/cuda/kernels/views.h"
 #include "compute/source/generator_formula.h"
+#include "compute/studies/conv_geometry.h"
 
 #include <cuda_runtime_api.h>
 
@@ -16,6 +17,10 @@ struct EntryStatistics {
 /// `profile` is GeneratedSource::profile(), on the device.
 void launchGenerate(const double* profile, const Scatter& scatter, const Block& block, double* panel,
                     cudaStream_t stream);
+
+/// Pads the NCHW tensor and lays out its windows in one pass.
+void launchIm2col(const double* input, const ConvGeometry& geometry, const Block& block, double* panel,
+                  cudaStream_t stream);
 
 /// Rounds a panel into the corner of `target`, fills the rest of that with zeros, and adds to the statistics.
 void launchRound(const double* panel, Index rows, Index cols, Precision precision, const MatrixView& target,

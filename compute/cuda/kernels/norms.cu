@@ -48,7 +48,7 @@ __global__ void tileNorms(NormJob first, NormJob second, unsigned firstGrid, int
     }
     const double sum = warpSum(sums[0] + sums[1], lanesPerTile);
     if (laneInTile == 0 && tileRow < job.tileRows) {
-        job.norms[tileRow * job.normStride + tileCol] = tileNormOf(sum);
+        job.norms[tileRow * job.rowStride + tileCol * job.colStride] = tileNormOf(sum);
     }
 }
 

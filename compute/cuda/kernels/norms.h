@@ -12,7 +12,8 @@ struct NormJob {
     double* norms = nullptr;
     Index tileRows = 0; ///< Without the tiles that are all padding.
     Index tileCols = 0;
-    Index normStride = 0;
+    Index rowStride = 0; ///< Of the norms.
+    Index colStride = 1;
 };
 
 /// One launch for two matrices, so that the first one's tail overlaps the second. `second` may be empty.

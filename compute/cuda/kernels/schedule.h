@@ -4,8 +4,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <cstdint>
-
 namespace spamm::cuda {
 
 struct Patch {
@@ -13,47 +11,67 @@ struct Patch {
     int col = 0;
 };
 
-struct alignas(16) PatchJob {
-    Patch patch;
-    int work = 0; ///< The number of listed steps; without lists, of valid blocks.
+/// How a kernel wants its work. A job is one patch, or two neighbours that share an operand. The Hopper kernels walk a
+/// list of the job's steps that have any work, a step being one load of A and B.
+struct JobLayout {
+    int slicesPerStep = 0;  ///< 0 for the kernels that find their work themselves.
+    int patches = 1;        ///< Along the strips.
+    bool byColumns = false; ///< Masks are given for strips of 16 columns rather than of 16 rows.
+
+    bool operator==(const JobLayout&) const = default;
+
+    SPAMM_HOST_DEVICE constexpr int patchRows() const { return byColumns ? patches : 1; }
+    SPAMM_HOST_DEVICE constexpr int patchCols() const { return byColumns ? 1 : patches; }
+
+    /// For each patch, strip and slice, a bit for each block along the strip.
+    SPAMM_HOST_DEVICE constexpr int maskBytes() const { return patches * blocksPerPatchEdge * slicesPerStep; }
 };
 
-/// The Hopper kernels walk a list of the steps that have any work. A step is one load of A and B.
-enum class StepLists {
-    None,
-    RowStrips,    ///< Steps of four slices, for warps that own 16 rows of the patch.
-    ColumnStrips, ///< Steps of two slices, for warps that own 16 columns.
+/// A JobLayout as a type, for templates.
+template <int SlicesPerStep, int Patches, bool ByColumns>
+struct Jobs {
+    static constexpr int slicesPerStep = SlicesPerStep;
+    static constexpr int patches = Patches;
+    static constexpr bool byColumns = ByColumns;
+    static constexpr JobLayout layout{SlicesPerStep, Patches, ByColumns};
 };
 
-SPAMM_HOST_DEVICE constexpr int slicesPerStep(StepLists lists)
-{
-    return lists == StepLists::RowStrips ? 4 : 2;
-}
+using PortableJobs = Jobs<0, 1, false>;
+using HalfJobs = Jobs<4, 2, false>;
+using Tf32Jobs = Jobs<2, 2, true>;
+using SplitJobs = Jobs<2, 1, true>;
+using Fp64Jobs = Jobs<2, 1, false>;
 
-/// The bytes of a step's mask: for each strip and each slice, a bit for each block along the strip.
-SPAMM_HOST_DEVICE constexpr int stepMaskBytes(StepLists lists)
-{
-    return blocksPerPatchEdge * slicesPerStep(lists);
-}
+struct alignas(16) Job {
+    Patch patch;   ///< The first.
+    int index = 0; ///< Row by row.
+    int work = 0;  ///< The number of listed steps; without lists, of valid blocks.
+};
 
 struct Schedule {
-    int patchRows = 0;
-    int patchCols = 0;
-    int* work = nullptr;        ///< For each patch, row by row.
-    PatchJob* jobs = nullptr;   ///< The patches in the order in which to start them.
-    unsigned* ticket = nullptr; ///< The next job. The host reads it for progress, and raises it to cancel.
+    JobLayout layout;
+    int jobRows = 0;
+    int jobCols = 0;
+    int stepsPerJob = 0; ///< The room in each job's list.
 
-    StepLists lists = StepLists::None;
-    int stepsPerPatch = 0; ///< The room in each patch's list.
+    int* work = nullptr;        ///< By the job's index.
+    Job* jobs = nullptr;        ///< In the order in which to start them.
+    unsigned* ticket = nullptr; ///< The next job. The host reads it for progress, and raises it to cancel.
     int* stepIndices = nullptr;
     std::byte* stepMasks = nullptr;
 
-    SPAMM_HOST_DEVICE int patchCount() const { return patchRows * patchCols; }
-    SPAMM_HOST_DEVICE int indexOf(Patch patch) const { return patch.row * patchCols + patch.col; }
-    SPAMM_HOST_DEVICE Index firstStepOf(Patch patch) const { return Index{indexOf(patch)} * stepsPerPatch; }
+    SPAMM_HOST_DEVICE int jobCount() const { return jobRows * jobCols; }
+    SPAMM_HOST_DEVICE Index firstStepOf(int job) const { return Index{job} * stepsPerJob; }
+    SPAMM_HOST_DEVICE Patch patchOf(int job) const
+    {
+        return {job / jobCols * layout.patchRows(), job % jobCols * layout.patchCols()};
+    }
 };
 
-/// Weighs every patch, lists its steps, orders the jobs and resets the ticket.
-void launchSchedule(const NormMapsView& norms, double threshold, const Schedule& schedule, cudaStream_t stream);
+/// Weighs every job and lists its steps.
+void launchWeighing(const NormsByDepth& norms, double threshold, const Schedule& schedule, cudaStream_t stream);
+
+/// Orders the weighed jobs and resets the ticket.
+void launchOrdering(const Schedule& schedule, cudaStream_t stream);
 
 } // namespace spamm::cuda

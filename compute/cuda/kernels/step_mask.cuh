@@ -6,14 +6,14 @@
 namespace spamm::cuda {
 
 /// The mask of one listed step. Each strip has a byte for each slice, the first slice lowest.
-template <StepLists Lists>
+template <typename Layout>
 struct alignas(16) StepMask {
-    using Strip = std::conditional_t<slicesPerStep(Lists) == 4, std::uint32_t, std::uint16_t>;
+    using Strip = std::conditional_t<Layout::slicesPerStep == 4, std::uint32_t, std::uint16_t>;
+    static_assert(sizeof(Strip) == Layout::slicesPerStep);
 
-    Strip strips[blocksPerPatchEdge];
+    static constexpr unsigned fullStrip = static_cast<Strip>(-1);
+
+    Strip strips[Layout::patches][blocksPerPatchEdge];
 };
-
-static_assert(sizeof(StepMask<StepLists::RowStrips>) == stepMaskBytes(StepLists::RowStrips));
-static_assert(sizeof(StepMask<StepLists::ColumnStrips>) == stepMaskBytes(StepLists::ColumnStrips));
 
 } // namespace spamm::cuda

@@ -35,9 +35,10 @@ struct MatrixView {
     }
 };
 
-struct NormMapsView {
+/// The map of A, and the transposed map of B, so that lanes which take neighbouring l read neighbouring norms.
+struct NormsByDepth {
     const double* a = nullptr;
-    const double* b = nullptr;
+    const double* bTransposed = nullptr;
     Shape tiles;
     TileSize tile = TileSize::T32;
 };

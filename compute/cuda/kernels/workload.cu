@@ -9,9 +9,9 @@ namespace {
 constexpr int threads = 128;
 constexpr int rowsPerThread = 4;
 
-__global__ void countWorkload(NormMapsView norms, double threshold, std::int32_t* workload, double* bounds)
+__global__ void countWorkload(const double* normsA, const double* normsB, Shape tiles, double threshold,
+                              std::int32_t* workload, double* bounds)
 {
-    const Shape tiles = norms.tiles;
     const Index firstRow = globalThreadIndex() / tiles.n * rowsPerThread;
     const Index col = globalThreadIndex() % tiles.n;
     if (firstRow >= tiles.m) {
@@ -20,13 +20,13 @@ __global__ void countWorkload(NormMapsView norms, double threshold, std::int32_t
     const double* rowsOfA[rowsPerThread];
 #pragma unroll
     for (int row = 0; row < rowsPerThread; ++row) {
-        rowsOfA[row] = norms.a + min(firstRow + row, tiles.m - 1) * tiles.k;
+        rowsOfA[row] = normsA + min(firstRow + row, tiles.m - 1) * tiles.k;
     }
     std::int32_t valid[rowsPerThread] = {};
     double skipped[rowsPerThread] = {};
 #pragma unroll 8
     for (int l = 0; l < static_cast<int>(tiles.k); ++l) {
-        const double normB = __ldg(norms.b + l * tiles.n + col);
+        const double normB = __ldg(normsB + l * tiles.n + col);
 #pragma unroll
         for (int row = 0; row < rowsPerThread; ++row) {
             const double product = __ldg(rowsOfA[row] + l) * normB;
@@ -45,11 +45,11 @@ __global__ void countWorkload(NormMapsView norms, double threshold, std::int32_t
 
 } // namespace
 
-void launchWorkload(const NormMapsView& norms, double threshold, std::int32_t* workload, double* bounds,
-                    cudaStream_t stream)
+void launchWorkload(const double* normsA, const double* normsB, const Shape& tiles, double threshold,
+                    std::int32_t* workload, double* bounds, cudaStream_t stream)
 {
-    countWorkload<<<gridFor(ceilDiv(norms.tiles.m, rowsPerThread) * norms.tiles.n, threads), threads, 0, stream>>>(
-        norms, positiveThreshold(threshold), workload, bounds);
+    countWorkload<<<gridFor(ceilDiv(tiles.m, rowsPerThread) * tiles.n, threads), threads, 0, stream>>>(
+        normsA, normsB, tiles, positiveThreshold(threshold), workload, bounds);
     check(cudaGetLastError());
 }
 

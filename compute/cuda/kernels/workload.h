@@ -9,7 +9,7 @@
 namespace spamm::cuda {
 
 /// Fills the two maps of WorkloadMaps.
-void launchWorkload(const NormMapsView& norms, double threshold, std::int32_t* workload, double* bounds,
-                    cudaStream_t stream);
+void launchWorkload(const double* normsA, const double* normsB, const Shape& tiles, double threshold,
+                    std::int32_t* workload, double* bounds, cudaStream_t stream);
 
 } // namespace spamm::cuda

@@ -28,10 +28,9 @@ public:
         }
     }
 
-    __device__ void arriveExpecting(int bytes)
+    __device__ void expect(int bytes)
     {
-        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(sharedAddress(this)), "r"(bytes)
-                     : "memory");
+        asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;" ::"r"(sharedAddress(this)), "r"(bytes) : "memory");
     }
 
     /// Returns once the phase of this parity is complete.
@@ -54,14 +53,27 @@ __device__ inline void publishToAsyncUnits()
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-/// Starts copying the map's box from (row, col). The barrier is told of the bytes as they land.
-__device__ inline void copyBox(const CUtensorMap& map, int row, int col, void* to, Barrier& landed)
-{
-    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], "
-                 "[%4];" ::"r"(sharedAddress(to)),
-                 "l"(&map), "r"(col), "r"(row), "r"(sharedAddress(&landed))
-                 : "memory");
-}
+/// The copies of one step. Its barrier completes once the batch is closed and all of them have landed.
+class CopyBatch {
+public:
+    explicit __device__ CopyBatch(Barrier& landed) : m_landed(landed) {}
+
+    /// Copies the map's box from (row, col). It must be as large as `to`.
+    template <typename Box>
+    __device__ void add(const CUtensorMap& map, int row, int col, Box& to)
+    {
+        m_landed.expect(sizeof(Box));
+        asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
+                     "[%0], [%1, {%2, %3}], [%4];" ::"r"(sharedAddress(&to)),
+                     "l"(&map), "r"(col), "r"(row), "r"(sharedAddress(&m_landed))
+                     : "memory");
+    }
+
+    __device__ void close() { m_landed.arrive(); }
+
+private:
+    Barrier& m_landed;
+};
 
 /// Where the copy engine puts a 16-byte piece of a 128-byte row, so that a column of pieces covers all banks.
 __device__ inline int swizzledOffset(int row, int piece)

@@ -9,22 +9,21 @@
 // then load and store them as a pair.
 namespace spamm::cuda::hopper {
 
-inline constexpr int floatDepth = slicesPerStep(StepLists::ColumnStrips) * blockEdge;
-
-/// Rows of 128 bytes, swizzled.
-using FloatTileOfA = float[patchEdge][floatDepth];
+/// A row of A's tile is then the 128 bytes that the copy engine swizzles.
+inline constexpr int floatDepth = 2 * blockEdge;
+static_assert(floatDepth == SplitJobs::slicesPerStep * blockEdge && floatDepth == Tf32Jobs::slicesPerStep * blockEdge);
 
 __device__ inline int columnOfLane(int warp)
 {
     return warp * blockEdge + laneIndex() / 4 * 2;
 }
 
-__device__ inline void storeColumnStrip(const float (&sums)[sumsPerThread], const MatrixView& c, Patch patch, int warp)
+__device__ inline void storeColumnStrip(const float* sums, const MatrixView& c, Patch patch, int warp)
 {
     float* to = elementAt<float>(c, Index{patch.row} * patchEdge + laneIndex() % 4 * 2,
                                  Index{patch.col} * patchEdge + columnOfLane(warp));
 #pragma unroll
-    for (int sum = 0; sum < sumsPerThread; sum += 4, to += 8 * c.stride) {
+    for (int sum = 0; sum < sumsPerStrip; sum += 4, to += 8 * c.stride) {
         storeResultPair(to, sums[sum], sums[sum + 2]);
         storeResultPair(to + c.stride, sums[sum + 1], sums[sum + 3]);
     }

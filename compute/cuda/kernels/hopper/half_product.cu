@@ -3,119 +3,184 @@
 #include "compute/cuda/kernels/hopper/pipeline.cuh"
 #include "compute/cuda/kernels/hopper/tensor_map.h"
 
-// Two thread blocks share a multiprocessor, so that one multiplies while the other stores its patch.
+// At these rates the L2 cache is the limit, so a job is two patches that share A, only the parts of a step that have
+// work are loaded, and C is written in whole lines. A warp owns 16 rows of both patches.
 namespace spamm::cuda::hopper {
 namespace {
 
-constexpr StepLists lists = StepLists::RowStrips;
-constexpr int slices = slicesPerStep(lists);
+constexpr int slices = HalfJobs::slicesPerStep;
 constexpr int depth = slices * blockEdge;
-constexpr int stages = 3;
-constexpr int threads = (consumerWarps + 1) * lanesPerWarp;
+constexpr int stages = 4;
+constexpr int boxEdge = 64; // A swizzled row holds 64 values.
 constexpr int rowBytes = 128;
-constexpr int halfPatch = patchEdge / 2;
+
+using Mask = StepMask<HalfJobs>;
+using Box = std::byte[boxEdge][rowBytes];
 
 struct Stage {
-    std::byte a[patchEdge][rowBytes];
-    std::byte b[2][depth][rowBytes]; ///< A swizzled row holds 64 values, so B comes as a left and a right half.
+    Box a[patchEdge / boxEdge];
+    Box b[HalfJobs::patches][patchEdge / boxEdge];
 };
+
+/// Where a warp turns its sums into lines: 16 rows of 32 columns, swizzled.
+using Lines = std::byte[blockEdge][rowBytes];
 
 struct Shared {
     Stage ring[stages];
-    Pipeline<lists, stages> pipeline;
+    Lines lines[multiplyingWarps];
+    Pipeline<HalfJobs, stages> pipeline;
 };
 
-template <typename Input>
-__device__ void multiplyFull(float (&sums)[sumsPerThread], const Stage& stage, int warp)
+struct Sums {
+    float values[HalfJobs::patches * sumsPerStrip];
+};
+
+__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const StepHeader<HalfJobs>& header, int k,
+                         Stage& stage, CopyBatch& copies)
 {
-    constexpr auto swizzle = Descriptor::Swizzle::Bytes128;
-    const Descriptor a(stage.a[warp / warpsPerGroup * halfPatch], 0, 8 * rowBytes, swizzle);
-    const Descriptor b(stage.b, sizeof(stage.b[0]), 8 * rowBytes, swizzle);
+    const auto& strips = header.mask.strips;
+#pragma unroll
+    for (int box = 0; box < 2; ++box) {
+        if ((groupMask(strips[0], box).any | groupMask(strips[1], box).any) != 0) {
+            copies.add(a, header.patch.row * patchEdge + box * boxEdge, k, stage.a[box]);
+        }
+#pragma unroll
+        for (int patch = 0; patch < HalfJobs::patches; ++patch) {
+            if ((anyStrip(strips[patch]) & 0x0f0f0f0fU << (4 * box)) != 0) {
+                copies.add(b, k, (header.patch.col + patch) * patchEdge + box * boxEdge, stage.b[patch][box]);
+            }
+        }
+    }
+}
+
+using FragmentsOfA = Fragment[slices];
+
+template <typename Input, int FirstPatch, int Patches>
+__device__ void multiplyFull(Sums& sums, const Stage& stage, const FragmentsOfA& a)
+{
+    const Descriptor b(stage.b, sizeof(Box), 8 * rowBytes, Descriptor::Swizzle::Bytes128);
     beginProducts();
 #pragma unroll
     for (int slice = 0; slice < slices; ++slice) {
-        addProduct<Input>(sums, a + slice * blockEdge * sizeof(Input), b + slice * blockEdge * rowBytes);
+#pragma unroll
+        for (int patch = FirstPatch; patch < FirstPatch + Patches; ++patch) {
+            addProduct<Input>(sums.values + patch * sumsPerStrip, a[slice],
+                              b + (patch * sizeof(stage.b[0]) + slice * blockEdge * rowBytes));
+        }
     }
     commitProducts();
-    awaitProducts<0>(sums);
+    awaitProducts<0, Patches * sumsPerStrip>(sums.values + FirstPatch * sumsPerStrip);
 }
 
-/// A warp on its own, block by block, into the same registers.
-template <typename Input>
-__device__ void multiplyPartial(float (&sums)[sumsPerThread], const Stage& stage, int warp, unsigned strip)
+/// A warp on its own, block by block, into the same registers. Blocks go in pairs, which is a tile of 32, with all
+/// their loads ahead of their products.
+template <typename Input, int Patch>
+__device__ void multiplyPartial(Sums& all, const Stage& stage, const FragmentsOfA& a, unsigned strip)
 {
     const int row = laneIndex() % 16;
     const int piece = laneIndex() / 16;
-#pragma unroll 1
-    for (int slice = 0; strip != 0; ++slice, strip >>= 8U) {
-        if ((strip & 0xffU) == 0) {
+#pragma unroll
+    for (int first = 0; first < blocksPerPatchEdge; first += 2) {
+        if ((strip & 0x03030303U << first) == 0) {
             continue;
         }
-        const Fragment a =
-            loadMatrices(sharedAddress(stage.a[warp * blockEdge]) + swizzledOffset(row, 2 * slice + piece));
-        const std::uint32_t rowsOfB = sharedAddress(stage.b[0][slice * blockEdge]);
-        // By pairs, which is a tile of 32: the second load hides behind the first.
+        Fragment b[slices][2];
 #pragma unroll
-        for (int pair = 0; pair < blocksPerPatchEdge; pair += 2) {
-            if ((strip >> pair & 3U) != 0) {
-                const std::uint32_t half = rowsOfB + pair / 4 * sizeof(stage.b[0]);
-                const Fragment left = loadMatricesTransposed(half + swizzledOffset(row, pair % 4 * 2 + piece));
-                const Fragment right = loadMatricesTransposed(half + swizzledOffset(row, pair % 4 * 2 + 2 + piece));
-                if ((strip >> pair & 1U) != 0) {
-                    mmaBlock<Input>(sums + 8 * pair, a, left);
-                }
-                if ((strip >> pair & 2U) != 0) {
-                    mmaBlock<Input>(sums + 8 * pair + 8, a, right);
-                }
+        for (int item = 0; item < 2 * slices; ++item) {
+            const int block = first + item % 2;
+            b[item / 2][item % 2] =
+                loadMatricesTransposed(sharedAddress(stage.b[Patch][block / 4][item / 2 * blockEdge]) +
+                                       swizzledOffset(row, block % 4 * 2 + piece));
+        }
+#pragma unroll
+        for (int item = 0; item < 2 * slices; ++item) {
+            const int block = first + item % 2;
+            if ((strip >> (item / 2 * 8 + block) & 1U) != 0) {
+                mmaBlock<Input>(all.values + Patch * sumsPerStrip + 8 * block, a[item / 2], b[item / 2][item % 2]);
             }
         }
-    }
-}
-
-__device__ void storeRowStrip(const float (&sums)[sumsPerThread], const MatrixView& c, Patch patch, int warp)
-{
-    float* upper = elementAt<float>(c, Index{patch.row} * patchEdge + warp * blockEdge + laneIndex() / 4,
-                                    Index{patch.col} * patchEdge + laneIndex() % 4 * 2);
-    float* lower = upper + 8 * c.stride;
-#pragma unroll
-    for (int sum = 0; sum < sumsPerThread; sum += 4) {
-        storeResultPair(upper + 2 * sum, sums[sum], sums[sum + 1]);
-        storeResultPair(lower + 2 * sum, sums[sum + 2], sums[sum + 3]);
     }
 }
 
 template <typename Input>
-__global__ void __launch_bounds__(threads, 2)
+__device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, int warp)
+{
+    FragmentsOfA a;
+#pragma unroll
+    for (int slice = 0; slice < slices; ++slice) {
+        a[slice] = loadMatrices(sharedAddress(stage.a) + warp * blockEdge * rowBytes +
+                                swizzledOffset(laneIndex() % 16, 2 * slice + laneIndex() / 16));
+    }
+    const bool leftFull = groupMask(mask.strips[0], warp / warpsPerGroup).all == Mask::fullStrip;
+    const bool rightFull = groupMask(mask.strips[1], warp / warpsPerGroup).all == Mask::fullStrip;
+    if (leftFull && rightFull) {
+        multiplyFull<Input, 0, 2>(sums, stage, a);
+        return;
+    }
+    if (leftFull) {
+        multiplyFull<Input, 0, 1>(sums, stage, a);
+    } else if (rightFull) {
+        multiplyFull<Input, 1, 1>(sums, stage, a);
+    }
+    multiplyPartial<Input, 0>(sums, stage, a, leftFull ? 0 : mask.strips[0][warp]);
+    multiplyPartial<Input, 1>(sums, stage, a, rightFull ? 0 : mask.strips[1][warp]);
+}
+
+__device__ void storeRows(const Sums& sums, Lines& lines, const MatrixView& c, Patch patch, int warp)
+{
+    constexpr int colsPerLine = rowBytes / sizeof(float);
+    const int lane = laneIndex();
+    const Index firstCol = Index{patch.col} * patchEdge;
+    float* corner =
+        elementAt<float>(c, Index{patch.row} * patchEdge + warp * blockEdge + lane / 8, firstCol + lane % 8 * 4);
+#pragma unroll
+    for (int col = 0; col < HalfJobs::patches * patchEdge; col += colsPerLine) {
+        if (col == patchEdge && firstCol + col >= c.cols) {
+            return;
+        }
+#pragma unroll
+        for (int pair = 0; pair < 8; ++pair) {
+            const float* from = sums.values + col / 2 + 2 * pair;
+            const int offset = swizzledOffset(pair % 2 * 8 + lane / 4, pair / 2 * 2 + lane % 4 / 2) + lane % 2 * 8;
+            *reinterpret_cast<float2*>(lines[0] + offset) = {from[0], from[1]};
+        }
+        __syncwarp();
+#pragma unroll
+        for (int row = 0; row < blockEdge; row += 4) {
+            const auto piece = *reinterpret_cast<const float4*>(lines[0] + swizzledOffset(row + lane / 8, lane % 8));
+            __stcs(reinterpret_cast<float4*>(corner + row * c.stride + col), piece);
+        }
+        __syncwarp();
+    }
+}
+
+template <typename Input>
+__global__ void __launch_bounds__(threads, 1)
     halfProduct(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
                 MatrixView c, Activation activation)
 {
-    auto& [ring, pipeline] = dynamicShared<Shared>();
-    if (threadIdx.x == 0) {
-        pipeline.initialise();
-    }
-    __syncthreads();
-
+    auto& [ring, lines, pipeline] = dynamicShared<Shared>();
+    pipeline.initialise();
     const int warp = warpIndex();
-    if (warp == consumerWarps) {
-        pipeline.produce(schedule, sizeof(Stage), [&](int stage, Patch patch, int k) {
-            copyBox(a, patch.row * patchEdge, k, ring[stage].a, pipeline.loaded[stage]);
-            copyBox(b, k, patch.col * patchEdge, ring[stage].b[0], pipeline.loaded[stage]);
-            copyBox(b, k, patch.col * patchEdge + halfPatch, ring[stage].b[1], pipeline.loaded[stage]);
-        });
-        return;
+    if (warp >= multiplyingWarps) {
+        giveUpRegisters<56>();
+        if (warp == loadingWarp) {
+            pipeline.produce(schedule, [&](int stage, const auto& header, int k, CopyBatch& copies) {
+                loadStep(a, b, header, k, ring[stage], copies);
+            });
+        }
+    } else {
+        takeRegisters<224>();
+        pipeline.consume(
+            Sums{},
+            [&](Sums& sums, auto cursor, const Mask& mask) {
+                multiplyStep<Input>(sums, ring[cursor.stage], mask, warp);
+            },
+            [&](Sums& sums, Patch patch) {
+                activate(sums.values, activation);
+                storeRows(sums, lines[warp], c, patch, warp);
+            });
     }
-    pipeline.consume(
-        [&](auto& sums, RingCursor<stages> cursor, const StepMask<lists>& mask) {
-            if (groupMask(mask, warp).all == 0xffffffffU) {
-                multiplyFull<Input>(sums, ring[cursor.stage], warp);
-            } else {
-                multiplyPartial<Input>(sums, ring[cursor.stage], warp, mask.strips[warp]);
-            }
-        },
-        [&](auto& sums, Patch patch) {
-            activate(sums, activation);
-            storeRowStrip(sums, c, patch, warp);
-        });
 }
 
 } // namespace
@@ -124,8 +189,8 @@ void launchHalfProduct(const Operands& operands, const Activation& activation, c
                        cudaStream_t stream)
 {
     launchResident<Shared>(operands.precision == Precision::Fp16 ? halfProduct<__half> : halfProduct<__nv_bfloat16>,
-                           threads, schedule, stream, tensorMap(operands.a, operands.precision, patchEdge, depth),
-                           tensorMap(operands.b, operands.precision, depth, halfPatch), operands.c, activation);
+                           schedule, stream, tensorMap(operands.a, operands.precision, boxEdge, depth),
+                           tensorMap(operands.b, operands.precision, depth, boxEdge), operands.c, activation);
 }
 
 } // namespace spamm::cuda::hopper

@@ -6,19 +6,25 @@
 
 #include <algorithm>
 
-// The frame of the Hopper kernels. Thread blocks stay resident. In each, one warp takes jobs from the schedule and
-// streams their steps through a ring of stages, and eight warps multiply, each owning a strip of the patch. The ring
-// runs on from one patch into the next, so the next loads are under way while a result is stored.
+// The frame of the Hopper kernels. One thread block stays resident on each multiprocessor. One of its warps takes jobs
+// from the schedule and streams their steps through a ring of stages, and eight warps multiply. The ring runs on from
+// one job into the next, so the next loads are under way while a result is stored.
 namespace spamm::cuda::hopper {
 
-inline constexpr int consumerWarps = blocksPerPatchEdge;
-inline constexpr int sumsPerThread = patchEdge * blockEdge / lanesPerWarp;
+inline constexpr int multiplyingWarps = blocksPerPatchEdge;
+inline constexpr int loadingWarp = multiplyingWarps;
 
-enum class Position : int { InsidePatch, EndOfPatch, EndOfWork };
+/// Registers move only between whole groups, so the loading warp has three companions.
+inline constexpr int threads = (multiplyingWarps + warpsPerGroup) * lanesPerWarp;
 
-template <StepLists Lists>
+/// A thread's sums, for a warp that owns a strip of a patch.
+inline constexpr int sumsPerStrip = patchEdge * blockEdge / lanesPerWarp;
+
+enum class Position : int { InsideJob, EndOfJob, EndOfWork };
+
+template <typename Layout>
 struct StepHeader {
-    StepMask<Lists> mask;
+    StepMask<Layout> mask;
     Patch patch;
     Position position;
 };
@@ -37,52 +43,55 @@ struct RingCursor {
     }
 };
 
-template <StepLists Lists, int Stages>
+template <typename Layout, int Stages>
 struct Pipeline {
-    StepHeader<Lists> headers[Stages];
+    StepHeader<Layout> headers[Stages];
     Barrier loaded[Stages];
     Barrier released[Stages];
 
-    /// For one thread, before the thread block's first barrier.
-    __device__ void initialise(int readingWarps = consumerWarps)
+    /// For all threads.
+    __device__ void initialise(int readingWarps = multiplyingWarps)
     {
-        for (int stage = 0; stage < Stages; ++stage) {
-            loaded[stage].initialise(1);
-            released[stage].initialise(readingWarps);
+        if (threadIdx.x < Stages) {
+            loaded[threadIdx.x].initialise(1);
+            released[threadIdx.x].initialise(readingWarps);
+            publishToAsyncUnits();
         }
-        publishToAsyncUnits();
+        __syncthreads();
     }
 
-    /// For the loading warp. load(stage, patch, k) starts copies of `bytesPerStep` in all.
+    /// For the loading warp. load(stage, header, k, copies) starts a step's copies.
     template <typename Load>
-    __device__ void produce(const Schedule& schedule, int bytesPerStep, const Load& load)
+    __device__ void produce(const Schedule& schedule, const Load& load)
     {
         RingCursor<Stages> cursor;
         for (bool working = true; working;) {
             const unsigned ticket = __shfl_sync(allLanes, laneIndex() == 0 ? atomicAdd(schedule.ticket, 1) : 0, 0);
-            working = ticket < static_cast<unsigned>(schedule.patchCount());
-            const PatchJob job = working ? schedule.jobs[ticket] : PatchJob{};
-            const int steps = max(job.work, 1); // A step with an empty mask stands for a patch of zeros, or the end.
+            working = ticket < static_cast<unsigned>(schedule.jobCount());
+            const Job job = working ? schedule.jobs[ticket] : Job{};
+            const int steps = max(job.work, 1); // A step with an empty mask stands for a job of zeros, or the end.
 
             // Each lane fetches one step's record, and later takes its turn to send it.
             for (int first = 0; first < steps; first += lanesPerWarp) {
                 const int own = first + laneIndex();
-                const Position last = working ? Position::EndOfPatch : Position::EndOfWork;
-                StepHeader<Lists> header{{}, job.patch, own == steps - 1 ? last : Position::InsidePatch};
+                const Position last = working ? Position::EndOfJob : Position::EndOfWork;
+                StepHeader<Layout> header{{}, job.patch, own == steps - 1 ? last : Position::InsideJob};
                 int k = 0;
                 if (own < job.work) {
-                    const Index place = schedule.firstStepOf(job.patch) + own;
-                    header.mask = reinterpret_cast<const StepMask<Lists>*>(schedule.stepMasks)[place];
-                    k = schedule.stepIndices[place] * slicesPerStep(Lists) * blockEdge;
+                    const Index place = schedule.firstStepOf(job.index) + own;
+                    header.mask = reinterpret_cast<const StepMask<Layout>*>(schedule.stepMasks)[place];
+                    k = schedule.stepIndices[place] * Layout::slicesPerStep * blockEdge;
                 }
+#pragma unroll 1
                 for (int step = first; step < min(steps, first + lanesPerWarp); ++step, cursor.advance()) {
                     released[cursor.stage].wait(cursor.parity ^ 1U);
                     if (step == own) {
-                        headers[cursor.stage] = header;
-                        loaded[cursor.stage].arriveExpecting(own < job.work ? bytesPerStep : 0);
+                        CopyBatch copies(loaded[cursor.stage]);
                         if (own < job.work) {
-                            load(cursor.stage, job.patch, k);
+                            load(cursor.stage, header, k, copies);
                         }
+                        headers[cursor.stage] = header;
+                        copies.close();
                     }
                     __syncwarp();
                 }
@@ -90,66 +99,74 @@ struct Pipeline {
         }
     }
 
-    /// For the multiplying warps: multiply(sums, cursor, mask) for each step, and store(sums, patch) for each patch.
-    template <typename Multiply, typename Store>
-    __device__ void consume(const Multiply& multiply, const Store& store)
+    /// For the multiplying warps. Each job starts from a copy of `zero`; multiply(sums, cursor, mask) runs for each of
+    /// its steps, and then store(sums, patch).
+    template <typename Sums, typename Multiply, typename Store>
+    __device__ void consume(const Sums& zero, const Multiply& multiply, const Store& store)
     {
-        RingCursor<Stages> cursor;
-        while (true) {
-            float sums[sumsPerThread] = {};
-            Patch patch;
-            for (Position position = Position::InsidePatch; position == Position::InsidePatch; cursor.advance()) {
+        for (RingCursor<Stages> cursor;; cursor.advance()) {
+            Sums sums = zero;
+            for (;; cursor.advance()) {
                 loaded[cursor.stage].wait(cursor.parity);
-                const StepHeader<Lists>& header = headers[cursor.stage];
-                multiply(sums, cursor, header.mask);
-                position = header.position;
-                patch = header.patch;
+                const Position position = headers[cursor.stage].position;
+                multiply(sums, cursor, headers[cursor.stage].mask);
                 if (position == Position::EndOfWork) {
                     return;
                 }
+                if (position == Position::EndOfJob) {
+                    break;
+                }
                 released[cursor.stage].arriveAsWarp();
             }
+            const Patch patch = headers[cursor.stage].patch;
+            released[cursor.stage].arriveAsWarp();
             store(sums, patch);
         }
     }
 };
 
-/// The blocks that all, and that any, of the four strips of a warp's group take.
+/// The blocks that all, and that any, of the four strips of a warpgroup take.
 struct GroupMask {
     unsigned all;
     unsigned any;
 };
 
-template <StepLists Lists>
-__device__ GroupMask groupMask(const StepMask<Lists>& mask, int warp)
+template <typename Strip>
+__device__ GroupMask groupMask(const Strip (&strips)[blocksPerPatchEdge], int group)
 {
-    struct alignas(warpsPerGroup * sizeof(mask.strips[0])) Group {
-        StepMask<Lists>::Strip strips[warpsPerGroup];
+    struct alignas(warpsPerGroup * sizeof(Strip)) Group {
+        Strip strips[warpsPerGroup];
     };
-    const auto [s] = reinterpret_cast<const Group*>(mask.strips)[warp / warpsPerGroup];
+    const auto [s] = reinterpret_cast<const Group*>(strips)[group];
     return {static_cast<unsigned>(s[0] & s[1] & s[2] & s[3]), static_cast<unsigned>(s[0] | s[1] | s[2] | s[3])};
+}
+
+/// The blocks that any strip takes.
+template <typename Strip>
+__device__ unsigned anyStrip(const Strip (&strips)[blocksPerPatchEdge])
+{
+    return groupMask(strips, 0).any | groupMask(strips, 1).any;
 }
 
 template <typename Shared>
 __device__ Shared& dynamicShared()
 {
     extern __shared__ __align__(1024) std::byte bytes[]; // The swizzle repeats every 1024 bytes.
-    return *reinterpret_cast<Shared*>(bytes);
+    // The shuffle keeps the address in a register. Otherwise it is derived from a slow special register in each step.
+    void* start = __cvta_shared_to_generic(__shfl_sync(allLanes, sharedAddress(bytes), 0));
+    return *static_cast<Shared*>(start);
 }
 
-/// Starts as many thread blocks as stay resident together.
 template <typename Shared, typename... Arguments>
-void launchResident(void (*kernel)(Schedule, Arguments...), int threads, const Schedule& schedule, cudaStream_t stream,
+void launchResident(void (*kernel)(Schedule, Arguments...), const Schedule& schedule, cudaStream_t stream,
                     std::type_identity_t<Arguments>... arguments)
 {
     static_assert(sizeof(Shared) <= 227 * 1024);
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared)));
     int device = 0;
-    int perMultiprocessor = 0;
     check(cudaGetDevice(&device));
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&perMultiprocessor, kernel, threads, sizeof(Shared)));
-    const int resident = perMultiprocessor * deviceAttribute(cudaDevAttrMultiProcessorCount, device);
-    kernel<<<std::min(resident, schedule.patchCount()), threads, sizeof(Shared), stream>>>(schedule, arguments...);
+    const int grid = std::min(deviceAttribute(cudaDevAttrMultiProcessorCount, device), schedule.jobCount());
+    kernel<<<grid, threads, sizeof(Shared), stream>>>(schedule, arguments...);
     check(cudaGetLastError());
 }
 

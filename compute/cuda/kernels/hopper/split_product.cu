@@ -12,87 +12,110 @@
 namespace spamm::cuda::hopper {
 namespace {
 
-constexpr StepLists lists = StepLists::ColumnStrips;
-constexpr int slices = slicesPerStep(lists);
+constexpr int slices = SplitJobs::slicesPerStep;
 constexpr int stages = 4;
-constexpr int splittingWarps = 3;
-constexpr int threads = (consumerWarps + 1 + splittingWarps) * lanesPerWarp;
+constexpr int parts = 3;
+constexpr int splittingWarps = warpsPerGroup - 1;
 
 /// The surplus columns are copied only to spread every second row over all banks.
 constexpr int pitchOfB = patchEdge + 4;
 
-constexpr int parts = 3;
-constexpr int runLength = 8;
-
-/// For each part and each run of eight k: the 16 bytes of every row.
-using PartsOfA = Fragment[parts][floatDepth / runLength][patchEdge];
+using Mask = StepMask<SplitJobs>;
 using FloatTileOfB = float[floatDepth][pitchOfB];
 
+/// A's tile is handled in pieces of four values, eight to a row. Its rows and those of its parts are both swizzled.
+constexpr int piecesPerRow = floatDepth / 4;
+constexpr int pieces = patchEdge * piecesPerRow;
+using PartsOfA = uint2[parts][pieces];
+
 struct Shared {
-    FloatTileOfA a[stages];
+    float4 a[stages][pieces];
     PartsOfA partsOfA[stages];
     FloatTileOfB b[stages];
-    Pipeline<lists, stages> pipeline;
+    Pipeline<SplitJobs, stages> pipeline;
     Barrier split[stages];
 };
 
-struct SplitFragment {
-    Fragment part[parts];
+struct Sums {
+    float values[sumsPerStrip];
+};
 
-    /// Sets one word of each part to a pair of bf16 values.
-    __device__ void set(int word, float first, float second)
+/// Two values, as a pair of bf16 values for each part.
+struct SplitPair {
+    std::uint32_t part[parts];
+
+    __device__ SplitPair(float first, float second)
     {
         first *= splitScale;
         second *= splitScale;
 #pragma unroll
-        for (Fragment& to : part) {
-            std::uint32_t pair = 0;
+        for (std::uint32_t& pair : part) {
             asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
-            to.words[word] = pair;
             first -= __uint_as_float(pair << 16U);
             second -= __uint_as_float(pair & 0xffff0000U);
         }
     }
 };
 
-/// The rows of the patch in which any strip has work.
-__device__ unsigned usedBlockRows(const StepMask<lists>& mask)
+struct SplitFragment {
+    Fragment part[parts];
+
+    __device__ void set(int word, const SplitPair& pair)
+    {
+#pragma unroll
+        for (int index = 0; index < parts; ++index) {
+            part[index].words[word] = pair.part[index];
+        }
+    }
+};
+
+constexpr int splittingThreads = splittingWarps * lanesPerWarp;
+
+/// Halving the rows turns the 128-byte swizzle into the 64-byte one, except that odd rows swap neighbouring pieces.
+/// A round moves an even number of rows on, so a thread's addresses differ by constants.
+template <int FirstRound, int EndRound>
+__device__ void splitRounds(const float4 (&tile)[pieces], PartsOfA& partsOfA, int thread)
 {
-    const unsigned any = groupMask(mask, 0).any | groupMask(mask, warpsPerGroup).any;
-    return (any | any >> 8U) & 0xffU;
+    const int target = thread ^ (thread / piecesPerRow % 2);
+    const auto inTile = [&](int round) {
+        return round < pieces / splittingThreads || thread < pieces % splittingThreads;
+    };
+    const auto load = [&](int round) {
+        return round < EndRound && inTile(round) ? tile[round * splittingThreads + thread] : float4{};
+    };
+    float4 next[] = {load(FirstRound), load(FirstRound + 1)};
+#pragma unroll
+    for (int round = FirstRound; round < EndRound; ++round) {
+        const SplitPair low(next[0].x, next[0].y);
+        const SplitPair high(next[0].z, next[0].w);
+        next[0] = next[1];
+        next[1] = load(round + 2);
+#pragma unroll
+        for (int part = 0; part < parts; ++part) {
+            if (inTile(round)) {
+                partsOfA[part][round * splittingThreads + target] = {low.part[part], high.part[part]};
+            }
+        }
+    }
 }
 
-__device__ void splitTilesOfA(Shared& shared, int splittingWarp)
+__device__ void splitTilesOfA(Shared& shared, int thread)
 {
-    constexpr int rowGroups = patchEdge / lanesPerWarp;
+    constexpr int middleRound = pieces / 2 / splittingThreads; // It covers rows of both halves.
+    constexpr int rounds = pieces / splittingThreads + 1;
     for (RingCursor<stages> cursor;; cursor.advance()) {
         shared.pipeline.loaded[cursor.stage].wait(cursor.parity);
-        const StepHeader<lists>& header = shared.pipeline.headers[cursor.stage];
+        const StepHeader<SplitJobs>& header = shared.pipeline.headers[cursor.stage];
         if (header.position == Position::EndOfWork) {
             return;
         }
-        const unsigned used = usedBlockRows(header.mask);
-        const auto* tile = reinterpret_cast<const std::byte*>(shared.a[cursor.stage]);
-#pragma unroll 2
-        for (int item = splittingWarp; item < rowGroups * floatDepth / runLength; item += splittingWarps) {
-            const int row = item % rowGroups * lanesPerWarp + laneIndex();
-            const int run = item / rowGroups;
-            if ((used >> (item % rowGroups * 2) & 3U) == 0) {
-                continue;
-            }
-            SplitFragment split;
-#pragma unroll
-            for (int half = 0; half < 2; ++half) {
-                const auto values = *reinterpret_cast<const float4*>(tile + swizzledOffset(row, 2 * run + half));
-                split.set(2 * half, values.x, values.y);
-                split.set(2 * half + 1, values.z, values.w);
-            }
-#pragma unroll
-            for (int part = 0; part < parts; ++part) {
-                const auto& words = split.part[part].words;
-                *reinterpret_cast<uint4*>(&shared.partsOfA[cursor.stage][part][run][row]) = {words[0], words[1],
-                                                                                             words[2], words[3]};
-            }
+        const unsigned used = anyStrip(header.mask.strips[0]);
+        if ((used & 0xf0f0U) == 0 && used != 0) {
+            splitRounds<0, middleRound + 1>(shared.a[cursor.stage], shared.partsOfA[cursor.stage], thread);
+        } else if ((used & 0x0f0fU) == 0 && used != 0) {
+            splitRounds<middleRound, rounds>(shared.a[cursor.stage], shared.partsOfA[cursor.stage], thread);
+        } else if (used != 0) {
+            splitRounds<0, rounds>(shared.a[cursor.stage], shared.partsOfA[cursor.stage], thread);
         }
         publishToAsyncUnits();
         shared.split[cursor.stage].arriveAsWarp();
@@ -108,14 +131,14 @@ __device__ SplitFragment splitFragmentOfB(const FloatTileOfB& tile, int slice, i
         const float* own = &tile[slice * blockEdge + 8 * half + laneIndex() % 4 * 2][columnOfLane(warp)];
         const auto even = *reinterpret_cast<const float2*>(own);
         const auto odd = *reinterpret_cast<const float2*>(own + pitchOfB);
-        split.set(2 * half, even.x, odd.x);
-        split.set(2 * half + 1, even.y, odd.y);
+        split.set(2 * half, {even.x, odd.x});
+        split.set(2 * half + 1, {even.y, odd.y});
     }
     return split;
 }
 
 template <int FirstBlock, int Count>
-__device__ void addValidBlocks(float (&sums)[sumsPerThread], const float (&terms)[Count], unsigned valid)
+__device__ void addValidBlocks(float (&sums)[sumsPerStrip], const float (&terms)[Count], unsigned valid)
 {
 #pragma unroll
     for (int term = 0; term < Count; ++term) {
@@ -127,11 +150,12 @@ __device__ void addValidBlocks(float (&sums)[sumsPerThread], const float (&terms
 
 /// Multiplies some block rows of some slices, whose masks are equal.
 template <int FirstBlock, int Blocks, int Slices>
-__device__ void multiplyBlocks(float (&sums)[sumsPerThread], const SplitFragment (&b)[Slices], Descriptor a,
+__device__ void multiplyBlocks(float (&sums)[sumsPerStrip], const SplitFragment (&b)[Slices], Descriptor a,
                                unsigned valid)
 {
     const auto partOfA = [&](int part, int slice) {
-        return a + ((part * slices + slice) * 2 * patchEdge + FirstBlock * blockEdge) * sizeof(Fragment);
+        return a +
+               ((part * patchEdge + FirstBlock * blockEdge) * floatDepth + slice * blockEdge) * sizeof(__nv_bfloat16);
     };
     const auto multiplyParts = [&](auto& terms, int ofB, int ofA, bool first) {
 #pragma unroll
@@ -154,22 +178,32 @@ __device__ void multiplyBlocks(float (&sums)[sumsPerThread], const SplitFragment
     multiplyParts(small, 1, 0, false);
     multiplyParts(small, 0, 1, false);
     commitProducts();
-    awaitProducts<1>(large);
-    if (valid != 0) { // As a branch, this also keeps the assembler from moving the next wait up.
-        addValidBlocks<FirstBlock>(sums, large, valid);
+    if constexpr (Slices == 1) {
+        // Tiles of 16 come here twice as often, so they round into the result once rather than twice.
+        awaitProducts<1, 8 * Blocks>(large);
+        awaitProducts<0, 8 * Blocks>(small);
+#pragma unroll
+        for (int term = 0; term < 8 * Blocks; ++term) {
+            small[term] += large[term];
+        }
+    } else {
+        awaitProducts<1, 8 * Blocks>(large);
+        if (valid != 0) { // As a branch, this also keeps the assembler from moving the next wait up.
+            addValidBlocks<FirstBlock>(sums, large, valid);
+        }
+        awaitProducts<0, 8 * Blocks>(small);
     }
-    awaitProducts<0>(small);
     addValidBlocks<FirstBlock>(sums, small, valid);
 }
 
 template <int SlicesPerTile>
-__device__ void multiplyStep(float (&sums)[sumsPerThread], Shared& shared, RingCursor<stages> cursor,
-                             const StepMask<lists>& mask, int warp)
+__device__ void multiplyStep(float (&sums)[sumsPerStrip], Shared& shared, RingCursor<stages> cursor, const Mask& mask,
+                             int warp)
 {
     constexpr int half = blocksPerPatchEdge / 2;
 #pragma unroll 1
     for (int first = 0; first < slices; first += SlicesPerTile) {
-        const unsigned ofGroup = groupMask(mask, warp).any >> (8 * first) & 0xffU;
+        const unsigned ofGroup = groupMask(mask.strips[0], warp / warpsPerGroup).any >> (8 * first) & 0xffU;
         if (ofGroup == 0) {
             continue;
         }
@@ -178,10 +212,9 @@ __device__ void multiplyStep(float (&sums)[sumsPerThread], Shared& shared, RingC
         for (int slice = 0; slice < SlicesPerTile; ++slice) {
             b[slice] = splitFragmentOfB(shared.b[cursor.stage], first + slice, warp);
         }
-        const unsigned valid = mask.strips[warp] >> (8 * first);
-        const PartsOfA& partsOfA = shared.partsOfA[cursor.stage];
-        const Descriptor a(partsOfA[0][2 * first], sizeof(partsOfA[0][0]), 8 * sizeof(Fragment),
-                           Descriptor::Swizzle::None);
+        const unsigned valid = mask.strips[0][warp] >> (8 * first);
+        const Descriptor a(&shared.partsOfA[cursor.stage][0][first * blockEdge / 4], 0,
+                           8 * piecesPerRow * sizeof(uint2), Descriptor::Swizzle::Bytes64);
         shared.split[cursor.stage].wait(cursor.parity);
         if (ofGroup >> half == 0) {
             multiplyBlocks<0, half>(sums, b, a, valid);
@@ -199,39 +232,35 @@ __global__ void __launch_bounds__(threads, 1)
                  MatrixView c, Activation activation)
 {
     Shared& shared = dynamicShared<Shared>();
-    if (threadIdx.x == 0) {
-        for (Barrier& barrier : shared.split) {
-            barrier.initialise(splittingWarps);
-        }
-        shared.pipeline.initialise(consumerWarps + splittingWarps);
+    if (threadIdx.x < stages) {
+        shared.split[threadIdx.x].initialise(splittingWarps);
     }
-    __syncthreads();
-
+    shared.pipeline.initialise(multiplyingWarps + splittingWarps);
     const int warp = warpIndex();
-    if (warp >= consumerWarps) {
+    if (warp >= multiplyingWarps) {
         giveUpRegisters<40>();
-        if (warp == consumerWarps) {
-            constexpr int bytes = sizeof(FloatTileOfA) + sizeof(FloatTileOfB);
-            shared.pipeline.produce(schedule, bytes, [&](int stage, Patch patch, int k) {
-                copyBox(a, patch.row * patchEdge, k, shared.a[stage], shared.pipeline.loaded[stage]);
-                copyBox(b, k, patch.col * patchEdge, shared.b[stage], shared.pipeline.loaded[stage]);
+        if (warp == loadingWarp) {
+            shared.pipeline.produce(schedule, [&](int stage, const auto& header, int k, CopyBatch& copies) {
+                copies.add(a, header.patch.row * patchEdge, k, shared.a[stage]);
+                copies.add(b, k, header.patch.col * patchEdge, shared.b[stage]);
             });
         } else {
-            splitTilesOfA(shared, warp - consumerWarps - 1);
+            splitTilesOfA(shared, static_cast<int>(threadIdx.x) - (threads - splittingThreads));
         }
     } else {
         takeRegisters<232>();
         shared.pipeline.consume(
-            [&](auto& sums, RingCursor<stages> cursor, const StepMask<lists>& mask) {
-                multiplyStep<SlicesPerTile>(sums, shared, cursor, mask, warp);
+            Sums{},
+            [&](Sums& sums, auto cursor, const Mask& mask) {
+                multiplyStep<SlicesPerTile>(sums.values, shared, cursor, mask, warp);
             },
-            [&](auto& sums, Patch patch) {
+            [&](Sums& sums, Patch patch) {
 #pragma unroll
-                for (float& sum : sums) {
+                for (float& sum : sums.values) {
                     sum *= 1 / (splitScale * splitScale);
                 }
-                activate(sums, activation);
-                storeColumnStrip(sums, c, patch, warp);
+                activate(sums.values, activation);
+                storeColumnStrip(sums.values, c, patch, warp);
             });
     }
 }
@@ -241,7 +270,7 @@ __global__ void __launch_bounds__(threads, 1)
 void launchSplitProduct(const Operands& operands, TileSize tile, const Activation& activation, const Schedule& schedule,
                         cudaStream_t stream)
 {
-    launchResident<Shared>(tile == TileSize::T16 ? splitProduct<1> : splitProduct<slices>, threads, schedule, stream,
+    launchResident<Shared>(tile == TileSize::T16 ? splitProduct<1> : splitProduct<slices>, schedule, stream,
                            tensorMap(operands.a, Precision::Fp32, patchEdge, floatDepth),
                            tensorMap(operands.b, Precision::Fp32, floatDepth, pitchOfB), operands.c, activation);
 }

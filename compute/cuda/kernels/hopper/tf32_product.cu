@@ -3,114 +3,144 @@
 #include "compute/cuda/kernels/hopper/column_strips.cuh"
 #include "compute/cuda/kernels/hopper/tensor_map.h"
 
-// Two teams, each with a pipeline of its own, share a multiprocessor, so that one multiplies while the other stores
-// its patch. As one thread block they can also share a loading group, and take its registers.
+// The L2 cache is the limit, so a job is two patches that share B, and only the rows of A that have work are loaded.
 namespace spamm::cuda::hopper {
 namespace {
 
-constexpr StepLists lists = StepLists::ColumnStrips;
-constexpr int stages = 3;
-constexpr int teams = 2;
-constexpr int threads = (teams * consumerWarps + warpsPerGroup) * lanesPerWarp;
+constexpr int stages = 4;
 constexpr int instructionDepth = 8;
 constexpr int instructions = floatDepth / instructionDepth;
+constexpr int boxRows = patchEdge / 2;
 
 /// The surplus columns are copied only to spread four rows over all banks.
 constexpr int pitchOfB = patchEdge + 8;
 
+using Mask = StepMask<Tf32Jobs>;
+using FragmentsOfB = Fragment[instructions];
+
 struct Stage {
-    FloatTileOfA a;
+    float a[Tf32Jobs::patches][2][boxRows][floatDepth]; ///< Swizzled.
     float b[floatDepth][pitchOfB];
 };
 static_assert(sizeof(Stage) % 1024 == 0);
 
-struct alignas(1024) Team {
+struct Shared {
     Stage ring[stages];
-    Pipeline<lists, stages> pipeline;
+    Pipeline<Tf32Jobs, stages> pipeline;
 };
 
-using Shared = Team[teams];
+struct Sums {
+    float values[Tf32Jobs::patches * sumsPerStrip];
+};
 
-__device__ Fragment fragmentOfB(const Stage& stage, int instruction, int warp)
+__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const StepHeader<Tf32Jobs>& header, int k,
+                         Stage& stage, CopyBatch& copies)
 {
-    const float* own = &stage.b[instruction * instructionDepth + laneIndex() % 4][columnOfLane(warp)];
-    const auto first = *reinterpret_cast<const uint2*>(own);
-    const auto second = *reinterpret_cast<const uint2*>(own + 4 * pitchOfB);
-    return {{first.x, first.y, second.x, second.y}};
+    copies.add(b, k, header.patch.col * patchEdge, stage.b);
+#pragma unroll
+    for (int box = 0; box < 2 * Tf32Jobs::patches; ++box) {
+        if ((anyStrip(header.mask.strips[box / 2]) & 0x0f0fU << (box % 2 * 4)) != 0) {
+            copies.add(a, header.patch.row * patchEdge + box * boxRows, k, stage.a[box / 2][box % 2]);
+        }
+    }
 }
 
-__device__ void multiplyFull(float (&sums)[sumsPerThread], const Stage& stage, int warp)
+template <int FirstPatch, int Patches>
+__device__ void multiplyFull(Sums& sums, const Stage& stage, const FragmentsOfB& b)
 {
-    Fragment b[instructions];
-#pragma unroll
-    for (int instruction = 0; instruction < instructions; ++instruction) {
-        b[instruction] = fragmentOfB(stage, instruction, warp);
-    }
-    const Descriptor a(stage.a, 0, 8 * sizeof(stage.a[0]), Descriptor::Swizzle::Bytes128);
+    const Descriptor a(stage.a, 0, 8 * floatDepth * sizeof(float), Descriptor::Swizzle::Bytes128);
     beginProducts();
 #pragma unroll
     for (int instruction = 0; instruction < instructions; ++instruction) {
-        addTf32Product(sums, b[instruction], a + instruction * instructionDepth * sizeof(float));
+#pragma unroll
+        for (int patch = FirstPatch; patch < FirstPatch + Patches; ++patch) {
+            addTf32Product(sums.values + patch * sumsPerStrip, b[instruction],
+                           a + (patch * sizeof(stage.a[0]) + instruction * instructionDepth * sizeof(float)));
+        }
     }
     commitProducts();
-    awaitProducts<0>(sums);
+    awaitProducts<0, Patches * sumsPerStrip>(sums.values + FirstPatch * sumsPerStrip);
 }
 
-/// A warp on its own, block by block, into the same registers.
-__device__ void multiplyPartial(float (&sums)[sumsPerThread], const Stage& stage, int warp, unsigned strip)
+/// A warp on its own, block by block, into the same registers. Blocks go in pairs, which is a tile of 32, with all
+/// their loads ahead of their products.
+template <int Patch>
+__device__ void multiplyPartial(Sums& all, const Stage& stage, const FragmentsOfB& b, unsigned strip)
 {
     const int row = laneIndex() / 16 * 8 + laneIndex() % 8;
     const int piece = laneIndex() / 8 % 2;
-#pragma unroll 1
-    for (int slice = 0; strip != 0; ++slice, strip >>= 8U) {
-        const Fragment b[] = {fragmentOfB(stage, 2 * slice, warp), fragmentOfB(stage, 2 * slice + 1, warp)};
 #pragma unroll
-        for (int block = 0; block < blocksPerPatchEdge; ++block) {
-            if ((strip >> block & 1U) != 0) {
-                const std::uint32_t rows = sharedAddress(stage.a[block * blockEdge]);
-                const Fragment first = loadMatrices(rows + swizzledOffset(row, 4 * slice + piece));
-                const Fragment second = loadMatrices(rows + swizzledOffset(row, 4 * slice + 2 + piece));
-                mmaBlock<Tf32>(sums + 8 * block, b[0], first);
-                mmaBlock<Tf32>(sums + 8 * block, b[1], second);
+    for (int first = 0; first < blocksPerPatchEdge; first += 2) {
+        if ((strip & 0x0303U << first) == 0) {
+            continue;
+        }
+        Fragment a[instructions][2];
+#pragma unroll
+        for (int item = 0; item < 2 * instructions; ++item) {
+            const int block = first + item % 2;
+            a[item / 2][item % 2] = loadMatrices(sharedAddress(stage.a[Patch][block / 4][block % 4 * blockEdge]) +
+                                                 swizzledOffset(row, item / 2 * 2 + piece));
+        }
+#pragma unroll
+        for (int item = 0; item < 2 * instructions; ++item) {
+            const int block = first + item % 2;
+            if ((strip >> (item / 4 * 8 + block) & 1U) != 0) {
+                mmaBlock<Tf32>(all.values + Patch * sumsPerStrip + 8 * block, b[item / 2], a[item / 2][item % 2]);
             }
         }
     }
+}
+
+__device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, int warp)
+{
+    FragmentsOfB b;
+#pragma unroll
+    for (int instruction = 0; instruction < instructions; ++instruction) {
+        const float* own = &stage.b[instruction * instructionDepth + laneIndex() % 4][columnOfLane(warp)];
+        const auto first = *reinterpret_cast<const uint2*>(own);
+        const auto second = *reinterpret_cast<const uint2*>(own + 4 * pitchOfB);
+        b[instruction] = {{first.x, first.y, second.x, second.y}};
+    }
+    const bool upperFull = groupMask(mask.strips[0], warp / warpsPerGroup).all == Mask::fullStrip;
+    const bool lowerFull = groupMask(mask.strips[1], warp / warpsPerGroup).all == Mask::fullStrip;
+    if (upperFull && lowerFull) {
+        multiplyFull<0, 2>(sums, stage, b);
+        return;
+    }
+    if (upperFull) {
+        multiplyFull<0, 1>(sums, stage, b);
+    } else if (lowerFull) {
+        multiplyFull<1, 1>(sums, stage, b);
+    }
+    multiplyPartial<0>(sums, stage, b, upperFull ? 0 : mask.strips[0][warp]);
+    multiplyPartial<1>(sums, stage, b, lowerFull ? 0 : mask.strips[1][warp]);
 }
 
 __global__ void __launch_bounds__(threads, 1)
     tf32Product(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
                 MatrixView c, Activation activation)
 {
-    Shared& shared = dynamicShared<Shared>();
-    if (threadIdx.x < teams) {
-        shared[threadIdx.x].pipeline.initialise();
-    }
-    __syncthreads();
-
-    if (const int loader = warpIndex() - teams * consumerWarps; loader >= 0) {
-        giveUpRegisters<32>();
-        if (loader < teams) {
-            auto& [ring, pipeline] = shared[loader];
-            pipeline.produce(schedule, sizeof(Stage), [&](int stage, Patch patch, int k) {
-                copyBox(a, patch.row * patchEdge, k, ring[stage].a, pipeline.loaded[stage]);
-                copyBox(b, k, patch.col * patchEdge, ring[stage].b, pipeline.loaded[stage]);
+    auto& [ring, pipeline] = dynamicShared<Shared>();
+    pipeline.initialise();
+    const int warp = warpIndex();
+    if (warp >= multiplyingWarps) {
+        giveUpRegisters<56>();
+        if (warp == loadingWarp) {
+            pipeline.produce(schedule, [&](int stage, const auto& header, int k, CopyBatch& copies) {
+                loadStep(a, b, header, k, ring[stage], copies);
             });
         }
     } else {
-        takeRegisters<112>();
-        const int warp = warpIndex() % consumerWarps;
-        auto& [ring, pipeline] = shared[warpIndex() / consumerWarps];
+        takeRegisters<224>();
         pipeline.consume(
-            [&](auto& sums, RingCursor<stages> cursor, const StepMask<lists>& mask) {
-                if (groupMask(mask, warp).all == 0xffffU) {
-                    multiplyFull(sums, ring[cursor.stage], warp);
-                } else {
-                    multiplyPartial(sums, ring[cursor.stage], warp, mask.strips[warp]);
+            Sums{},
+            [&](Sums& sums, auto cursor, const Mask& mask) { multiplyStep(sums, ring[cursor.stage], mask, warp); },
+            [&](Sums& sums, Patch patch) {
+                activate(sums.values, activation);
+                storeColumnStrip(sums.values, c, patch, warp);
+                if (Index{patch.row + 1} * patchEdge < c.rows) {
+                    storeColumnStrip(sums.values + sumsPerStrip, c, {patch.row + 1, patch.col}, warp);
                 }
-            },
-            [&](auto& sums, Patch patch) {
-                activate(sums, activation);
-                storeColumnStrip(sums, c, patch, warp);
             });
     }
 }
@@ -120,8 +150,7 @@ __global__ void __launch_bounds__(threads, 1)
 void launchTf32Product(const Operands& operands, const Activation& activation, const Schedule& schedule,
                        cudaStream_t stream)
 {
-    launchResident<Shared>(tf32Product, threads, schedule, stream,
-                           tensorMap(operands.a, Precision::Tf32, patchEdge, floatDepth),
+    launchResident<Shared>(tf32Product, schedule, stream, tensorMap(operands.a, Precision::Tf32, boxRows, floatDepth),
                            tensorMap(operands.b, Precision::Tf32, floatDepth, pitchOfB), operands.c, activation);
 }
 

@@ -11,7 +11,7 @@ inline constexpr int warpsPerGroup = 4;
 /// Tells the tensor cores how an operand lies in shared memory. Strides are in bytes.
 class Descriptor {
 public:
-    enum class Swizzle : std::uint32_t { None = 0, Bytes128 = 1 };
+    enum class Swizzle : std::uint32_t { Bytes128 = 1, Bytes64 = 2 };
 
     __device__ Descriptor(const void* start, std::uint32_t leadingStride, std::uint32_t eightRowStride, Swizzle swizzle)
         : m_low((sharedAddress(start) & 0x3ffffU) >> 4U | leadingStride >> 4U << 16U),
@@ -59,12 +59,12 @@ __device__ inline void commitProducts()
 
 /// Waits until at most Pending commits are unfinished, and keeps the compiler from reading the sums before that.
 template <int Pending, int Count>
-__device__ void awaitProducts(float (&sums)[Count])
+__device__ void awaitProducts(float* sums)
 {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 #pragma unroll
-    for (float& sum : sums) {
-        asm volatile("" : "+f"(sum)::"memory");
+    for (int sum = 0; sum < Count; ++sum) {
+        asm volatile("" : "+f"(sums[sum])::"memory");
     }
 }
 
@@ -73,66 +73,58 @@ __device__ void awaitProducts(float (&sums)[Count])
     access(sums[at + 4]), access(sums[at + 5]), access(sums[at + 6]), access(sums[at + 7])
 #define SPAMM_SUMS_32(access, at) \
     SPAMM_SUMS_8(access, at), SPAMM_SUMS_8(access, at + 8), SPAMM_SUMS_8(access, at + 16), SPAMM_SUMS_8(access, at + 24)
-#define SPAMM_SUMS_64(access) SPAMM_SUMS_32(access, 0), SPAMM_SUMS_32(access, 32)
 #define SPAMM_FIRST_32 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15," \
     "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
-#define SPAMM_FIRST_64 SPAMM_FIRST_32 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
+#define SPAMM_NEXT_32 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
     "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
 #define SPAMM_OPERANDS "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "l"(b.bits())
-#define SPAMM_WGMMA "wgmma.mma_async.sync.aligned."
 
-/// sums += a·b, 64×16×128, where the rows of both lie as in a row-major matrix.
+// The flags say whether to add to the sums, the signs of the operands, and whether b has k down its columns.
+#define SPAMM_WGMMA_64(depthAndTypes, access, flags) asm volatile( \
+    "wgmma.mma_async.sync.aligned.m64n64" depthAndTypes " {" SPAMM_FIRST_32 "}, {%32,%33,%34,%35}, %36, " flags ";" \
+    : SPAMM_SUMS_32(access, 0) : SPAMM_OPERANDS)
+#define SPAMM_WGMMA_128(depthAndTypes, access, flags) asm volatile( \
+    "wgmma.mma_async.sync.aligned.m64n128" depthAndTypes " {" SPAMM_FIRST_32 SPAMM_NEXT_32 "}, " \
+    "{%64,%65,%66,%67}, %68, " flags ";" : SPAMM_SUMS_32(access, 0), SPAMM_SUMS_32(access, 32) : SPAMM_OPERANDS)
+// clang-format on
+
+/// sums += a·b, at depth 16 and for 128 columns.
 template <typename Input>
-__device__ void addProduct(float (&sums)[64], Descriptor a, Descriptor b)
+__device__ void addProduct(float* sums, const Fragment& a, Descriptor b)
 {
     if constexpr (std::is_same_v<Input, __half>) {
-        asm volatile(SPAMM_WGMMA "m64n128k16.f32.f16.f16 {" SPAMM_FIRST_64 "}, %64, %65, 1, 1, 1, 0, 1;"
-                     : SPAMM_SUMS_64("+f") : "l"(a.bits()), "l"(b.bits()));
+        SPAMM_WGMMA_128("k16.f32.f16.f16", "+f", "1, 1, 1, 1");
     } else {
-        asm volatile(SPAMM_WGMMA "m64n128k16.f32.bf16.bf16 {" SPAMM_FIRST_64 "}, %64, %65, 1, 1, 1, 0, 1;"
-                     : SPAMM_SUMS_64("+f") : "l"(a.bits()), "l"(b.bits()));
+        SPAMM_WGMMA_128("k16.f32.bf16.bf16", "+f", "1, 1, 1, 1");
     }
 }
 
-/// sums += a·bᵀ, 64×8×128.
-__device__ inline void addTf32Product(float (&sums)[64], const Fragment& a, Descriptor b)
+/// sums += a·bᵀ, at depth 8 and for 128 columns.
+__device__ inline void addTf32Product(float* sums, const Fragment& a, Descriptor b)
 {
-    asm volatile(SPAMM_WGMMA "m64n128k8.f32.tf32.tf32 {" SPAMM_FIRST_64 "}, {%64,%65,%66,%67}, %68, 1, 1, 1;"
-                 : SPAMM_SUMS_64("+f") : SPAMM_OPERANDS);
+    SPAMM_WGMMA_128("k8.f32.tf32.tf32", "+f", "1, 1, 1");
 }
 
-/// sums = a·bᵀ and sums += a·bᵀ, 64×16×128 or 64×16×64.
+/// sums = a·bᵀ, at depth 16 and for 2·Count columns.
 template <int Count>
 __device__ void setBf16Product(float (&sums)[Count], const Fragment& a, Descriptor b)
 {
     if constexpr (Count == 64) {
-        asm volatile(SPAMM_WGMMA "m64n128k16.f32.bf16.bf16 {" SPAMM_FIRST_64 "}, {%64,%65,%66,%67}, %68, 0, 1, 1, 0;"
-                     : SPAMM_SUMS_64("=f") : SPAMM_OPERANDS);
+        SPAMM_WGMMA_128("k16.f32.bf16.bf16", "=f", "0, 1, 1, 0");
     } else {
-        asm volatile(SPAMM_WGMMA "m64n64k16.f32.bf16.bf16 {" SPAMM_FIRST_32 "}, {%32,%33,%34,%35}, %36, 0, 1, 1, 0;"
-                     : SPAMM_SUMS_32("=f", 0) : SPAMM_OPERANDS);
+        SPAMM_WGMMA_64("k16.f32.bf16.bf16", "=f", "0, 1, 1, 0");
     }
 }
 
+/// sums += a·bᵀ, likewise.
 template <int Count>
 __device__ void addBf16Product(float (&sums)[Count], const Fragment& a, Descriptor b)
 {
     if constexpr (Count == 64) {
-        asm volatile(SPAMM_WGMMA "m64n128k16.f32.bf16.bf16 {" SPAMM_FIRST_64 "}, {%64,%65,%66,%67}, %68, 1, 1, 1, 0;"
-                     : SPAMM_SUMS_64("+f") : SPAMM_OPERANDS);
+        SPAMM_WGMMA_128("k16.f32.bf16.bf16", "+f", "1, 1, 1, 0");
     } else {
-        asm volatile(SPAMM_WGMMA "m64n64k16.f32.bf16.bf16 {" SPAMM_FIRST_32 "}, {%32,%33,%34,%35}, %36, 1, 1, 1, 0;"
-                     : SPAMM_SUMS_32("+f", 0) : SPAMM_OPERANDS);
+        SPAMM_WGMMA_64("k16.f32.bf16.bf16", "+f", "1, 1, 1, 0");
     }
 }
-// clang-format on
-
-#undef SPAMM_SUMS_8
-#undef SPAMM_SUMS_32
-#undef SPAMM_SUMS_64
-#undef SPAMM_FIRST_32
-#undef SPAMM_FIRST_64
-#undef SPAMM_OPERANDS
-#undef SPAMM_WGMMA
 
 } // namespace spamm::cuda::hopper

@@ -20,25 +20,23 @@ __device__ double threadBlockSum(double value)
 
 template <typename Math>
 __global__ void __launch_bounds__(threads, threadBlocksPerMultiprocessor<Math>)
-    squaresOfBands(Schedule schedule, const __grid_constant__ Operands operands, NormMapsView norms, CurveView curve,
+    squaresOfBands(Schedule schedule, const __grid_constant__ Operands operands, NormsByDepth norms, CurveView curve,
                    double smallestProduct)
 {
     __shared__ WorkList list;
-    PatchJob job;
+    Job job;
     if (!takeJob(schedule, job)) {
         return;
     }
-    PatchSums<Math> sums(operands, job.patch, list, sharedStages<typename Math::Input>());
+    BandAdder<Math> adder(operands, job.patch, list, sharedStages<typename Math::Input>());
     double squares = 0.0;
     for (int point = 0; point < curve.count; ++point) {
         const Band band{fmax(point > 0 ? curve.thresholds[point - 1] : 0.0, smallestProduct), curve.thresholds[point]};
-        if (job.work > 0 && sums.add(norms, band)) {
-            double own = 0.0;
-            sums.forEachPair([&](int, int, double first, double second) { own += first * first + second * second; });
-            squares = threadBlockSum(own);
+        if (job.work > 0 && adder.add(norms, band)) {
+            squares = threadBlockSum(adder.sums().sumOfSquares());
         }
         if (threadIdx.x == 0) {
-            curve.squaresOfPatches[Index{point} * schedule.patchCount() + schedule.indexOf(job.patch)] = squares;
+            curve.squaresOfPatches[Index{point} * schedule.jobCount() + job.index] = squares;
         }
     }
 }
@@ -59,13 +57,13 @@ __global__ void sumOverPatches(CurveView curve, int patchCount)
 
 } // namespace
 
-void launchCurve(const Operands& operands, const NormMapsView& norms, const CurveView& curve, const Schedule& schedule,
+void launchCurve(const Operands& operands, const NormsByDepth& norms, const CurveView& curve, const Schedule& schedule,
                  bool tensorCores, cudaStream_t stream)
 {
     withMath<MmaThreeTf32>(operands.precision, tensorCores, [&]<typename Math>(Math) {
         launchOverPatches<Math>(squaresOfBands<Math>, schedule, stream, operands, norms, curve, positiveThreshold(0.0));
     });
-    sumOverPatches<<<curve.count, threads, 0, stream>>>(curve, schedule.patchCount());
+    sumOverPatches<<<curve.count, threads, 0, stream>>>(curve, schedule.jobCount());
     check(cudaGetLastError());
 }
 

@@ -13,7 +13,7 @@ struct CurveView {
 };
 
 /// Adds each patch's products from the smallest band up, and takes the norm after each band. C is not touched.
-void launchCurve(const Operands& operands, const NormMapsView& norms, const CurveView& curve, const Schedule& schedule,
+void launchCurve(const Operands& operands, const NormsByDepth& norms, const CurveView& curve, const Schedule& schedule,
                  bool tensorCores, cudaStream_t stream);
 
 } // namespace spamm::cuda::portable

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cuda/kernels/entries.h"
-#include "compute/cuda/kernels/portable/patch_sums.cuh"
+#include "compute/cuda/kernels/portable/band_adder.cuh"
 
 namespace spamm::cuda::portable {
 
@@ -41,7 +41,7 @@ void launchOverPatches(void (*kernel)(Schedule, Arguments...), const Schedule& s
     using Input = Math::Input;
     const int sharedBytes = stagesFor<Input>(kernelArchitecture()) * static_cast<int>(sizeof(Stage<Input>));
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
-    kernel<<<schedule.patchCount(), threads, sharedBytes, stream>>>(schedule, arguments...);
+    kernel<<<schedule.jobCount(), threads, sharedBytes, stream>>>(schedule, arguments...);
     check(cudaGetLastError());
 }
 

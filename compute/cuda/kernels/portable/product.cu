@@ -8,29 +8,24 @@ namespace {
 
 template <typename Math>
 __global__ void __launch_bounds__(threads, threadBlocksPerMultiprocessor<Math>)
-    product(Schedule schedule, const __grid_constant__ Operands operands, NormMapsView norms, double threshold,
+    product(Schedule schedule, const __grid_constant__ Operands operands, NormsByDepth norms, double threshold,
             Activation activation)
 {
-    using Sum = Math::Sum;
     __shared__ WorkList list;
-    PatchJob job;
+    Job job;
     if (!takeJob(schedule, job)) {
         return;
     }
-    PatchSums<Math> sums(operands, job.patch, list, sharedStages<typename Math::Input>());
+    BandAdder<Math> adder(operands, job.patch, list, sharedStages<typename Math::Input>());
     if (job.work > 0) {
-        sums.add(norms, {threshold, INFINITY});
+        adder.add(norms, {threshold, INFINITY});
     }
-    sums.apply(activation);
-    Sum* corner = elementAt<Sum>(operands.c, Index{job.patch.row} * patchEdge, Index{job.patch.col} * patchEdge);
-    sums.forEachPair([&](int row, int col, Sum first, Sum second) {
-        storeResultPair(corner + row * operands.c.stride + col, first, second);
-    });
+    adder.sums().store(operands.c, job.patch, activation);
 }
 
 } // namespace
 
-void launchProduct(const Operands& operands, const NormMapsView& norms, double threshold, const Activation& activation,
+void launchProduct(const Operands& operands, const NormsByDepth& norms, double threshold, const Activation& activation,
                    const Schedule& schedule, bool tensorCores, cudaStream_t stream)
 {
     withMath<MmaTf32>(operands.precision, tensorCores, [&]<typename Math>(Math) {

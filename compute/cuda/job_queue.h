@@ -7,22 +7,23 @@
 namespace spamm::cuda {
 
 /// Owns the memory of a Schedule, and watches a kernel work through it.
-class PatchQueue {
+class JobQueue {
 public:
-    PatchQueue(const Shape& padded, StepLists lists, int device);
+    JobQueue(const Shape& padded, const JobLayout& layout, int device);
 
-    static Index bytesNeeded(const Shape& padded, StepLists lists);
+    static Index bytesNeeded(const Shape& padded, const JobLayout& layout);
 
-    const Schedule& schedule() const { return m_schedule; }
+    /// Queues the scheduling of the valid products, for the kernel that is queued next.
+    const Schedule& plan(const NormsByDepth& norms, double threshold, const Stream& stream) const;
 
-    /// Waits for the stream. A stop request empties the queue, so that only the patches under way are finished.
+    /// Waits for the stream. A stop request empties the queue, so that only the jobs under way are finished.
     void await(const Stream& stream, const Progress& progress, std::string_view activity) const;
 
 private:
     Stream m_watching; ///< Reaches the ticket while the kernel runs.
     Schedule m_schedule;
     DeviceArray<int> m_work;
-    DeviceArray<PatchJob> m_jobs;
+    DeviceArray<Job> m_jobs;
     DeviceArray<unsigned> m_ticket;
     DeviceArray<int> m_stepIndices;
     DeviceArray<std::byte> m_stepMasks;

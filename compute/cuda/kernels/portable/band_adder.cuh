@@ -1,7 +1,6 @@
 #pragma once
 
-#include "compute/cuda/kernels/block_mask.cuh"
-#include "compute/cuda/kernels/portable/block_math.cuh"
+#include "compute/cuda/kernels/dealt_sums.cuh"
 
 #include <cuda_pipeline_primitives.h>
 
@@ -41,37 +40,35 @@ struct WorkList {
 };
 
 /// The next job of the schedule, or false if the work was cancelled.
-__device__ inline bool takeJob(const Schedule& schedule, PatchJob& job)
+__device__ inline bool takeJob(const Schedule& schedule, Job& job)
 {
     __shared__ unsigned ticket;
     if (threadIdx.x == 0) {
         ticket = atomicAdd(schedule.ticket, 1);
     }
     __syncthreads();
-    if (ticket >= static_cast<unsigned>(schedule.patchCount())) {
+    if (ticket >= static_cast<unsigned>(schedule.jobCount())) {
         return false;
     }
     job = schedule.jobs[ticket];
     return true;
 }
 
-/// A patch of C in the registers of a thread block.
-///
-/// Blocks are dealt to the warps like cards, every second row and every fourth column, so a tile of 32 or more gives
-/// equal work to the four schedulers of a multiprocessor whichever tiles are valid.
+/// Lets a thread block find a patch's products within a band, and stream them through shared memory.
 template <typename Math>
-class PatchSums {
+class BandAdder {
 public:
     using Input = Math::Input;
-    using Sum = Math::Sum;
 
-    __device__ PatchSums(const Operands& operands, Patch patch, WorkList& list, Stage<Input>* stages)
+    __device__ BandAdder(const Operands& operands, Patch patch, WorkList& list, Stage<Input>* stages)
         : m_operands(operands), m_patch(patch), m_list(list), m_stages(stages)
     {
     }
 
+    __device__ DealtSums<Math>& sums() { return m_sums; }
+
     /// Adds the products of the band in order of l. Returns whether there were any.
-    __device__ bool add(const NormMapsView& norms, Band band)
+    __device__ bool add(const NormsByDepth& norms, Band band)
     {
         const int sliceShift = __ffs(static_cast<int>(norms.tile) / blockEdge) - 1;
         bool any = false;
@@ -85,34 +82,11 @@ public:
         return any;
     }
 
-    __device__ void apply(const Activation& activation) { activate(m_sums, activation); }
-
-    /// Calls function(row, col, first, second) for each pair of neighbouring sums of this thread.
-    template <typename Function>
-    __device__ void forEachPair(const Function& function) const
-    {
-#pragma unroll
-        for (int block = 0; block < rowsOfWarp * colsOfWarp; ++block) {
-#pragma unroll
-            for (int pair = 0; pair < 4; ++pair) {
-                function(blockRow(block / colsOfWarp) * blockEdge + pair % 2 * 8 + laneIndex() / 4,
-                         blockCol(block % colsOfWarp) * blockEdge + pair / 2 * 8 + laneIndex() % 4 * 2,
-                         m_sums[8 * block + 2 * pair], m_sums[8 * block + 2 * pair + 1]);
-            }
-        }
-    }
-
 private:
-    static constexpr int rowsOfWarp = 4;
-    static constexpr int colsOfWarp = 2;
     static constexpr int stageCount = stagesFor<Input>(compiledArchitecture);
     static constexpr int slicesPerStage = Stage<Input>::sliceCount;
-    static constexpr BlockMask blocksOfFirstWarp = 0x0011001100110011;
 
-    __device__ int blockRow(int own) const { return 2 * own + m_warp % 2; }
-    __device__ int blockCol(int own) const { return 4 * own + m_warp / 2; }
-
-    __device__ int listWork(const NormMapsView& norms, int first, Band band)
+    __device__ int listWork(const NormsByDepth& norms, int first, Band band)
     {
         const int l = first + static_cast<int>(threadIdx.x);
         const BlockMask mask = l >= norms.tiles.k ? 0 : withTileEdge(norms.tile, [&](auto edge) {
@@ -154,7 +128,7 @@ private:
             forEachSlice(step, [&](int slice, Slice<Input>& to) {
                 const int item = slice >> sliceShift;
                 const int inMatrix = (m_list.indices[item] << sliceShift) + slice - (item << sliceShift);
-                loadSlice(Index{inMatrix} * blockEdge, m_list.masks[item], to);
+                loadSlice(inMatrix * blockEdge, m_list.masks[item], to);
             });
             __pipeline_commit();
         };
@@ -173,63 +147,40 @@ private:
                 load(step + stageCount - 1);
             }
             forEachSlice(step, [&](int slice, const Slice<Input>& from) {
-                const BlockMask own = m_list.masks[slice >> sliceShift] >> (8 * blockRow(0) + blockCol(0));
-                if ((own & blocksOfFirstWarp) == blocksOfFirstWarp) {
-                    multiplySlice(from, blocksOfFirstWarp); // Compiled without the tests.
-                } else if ((own & blocksOfFirstWarp) != 0) {
-                    multiplySlice(from, own);
-                }
+                m_sums.add(from, m_list.masks[slice >> sliceShift]);
             });
         }
     }
 
     /// Fetches only the block rows of A and block columns of B that the mask uses.
-    __device__ void loadSlice(Index k, BlockMask mask, Slice<Input>& to) const
+    __device__ void loadSlice(int k, BlockMask mask, Slice<Input>& to) const
     {
         constexpr int width = Packet<Input>::size;
-        unsigned usedCols = static_cast<unsigned>(mask) | static_cast<unsigned>(mask >> 32U);
-        usedCols |= usedCols >> 16U;
-        usedCols |= usedCols >> 8U;
+        constexpr int rounds = patchEdge * blockEdge / width / threads;
+        const unsigned element = threadIdx.x * width;
+
+        const unsigned row = element / blockEdge;
+        const unsigned colOfA = element % blockEdge;
+        const Input* fromA = elementAt<Input>(m_operands.a, m_patch.row * patchEdge + row, k + colOfA);
+        const BlockMask fromOwnRow = mask >> (row / blockEdge * 8);
 #pragma unroll
-        for (int round = 0; round < patchEdge * blockEdge / width / threads; ++round) {
-            const unsigned element = (round * threads + threadIdx.x) * width;
-            const unsigned row = element / blockEdge;
-            if (((mask >> (row / blockEdge * 8)) & 0xffU) != 0) {
-                const unsigned depth = element % blockEdge;
-                __pipeline_memcpy_async(&to.a[row][depth],
-                                        elementAt<Input>(m_operands.a, Index{m_patch.row} * patchEdge + row, k + depth),
-                                        sizeof(Packet<Input>));
-            }
-            const unsigned col = element % patchEdge;
-            if (((usedCols >> (col / blockEdge)) & 1U) != 0) {
-                const unsigned depth = element / patchEdge;
-                __pipeline_memcpy_async(&to.b[depth][col],
-                                        elementAt<Input>(m_operands.b, k + depth, Index{m_patch.col} * patchEdge + col),
+        for (int round = 0; round < rounds; ++round) {
+            constexpr int rows = patchEdge / rounds;
+            if ((fromOwnRow >> (round * rows / blockEdge * 8) & 0xffU) != 0) {
+                __pipeline_memcpy_async(&to.a[row + round * rows][colOfA], fromA + round * rows * m_operands.a.stride,
                                         sizeof(Packet<Input>));
             }
         }
-    }
 
-    /// `own` is shifted so that this warp's blocks lie where the first warp's do.
-    __device__ __forceinline__ void multiplySlice(const Slice<Input>& slice, BlockMask own)
-    {
+        const unsigned col = element % patchEdge;
+        const unsigned rowOfB = element / patchEdge;
+        if ((mask & 0x0101010101010101ULL << (col / blockEdge)) != 0) {
+            const Input* fromB = elementAt<Input>(m_operands.b, k + rowOfB, m_patch.col * patchEdge + col);
 #pragma unroll
-        for (int k = 0; k < blockEdge; k += Math::depth) {
-            // Unused columns hold stale values, but reading them costs less than testing for them.
-            const decltype(Math::loadB(nullptr)) b[colsOfWarp] = {Math::loadB(&slice.b[k][blockCol(0) * blockEdge]),
-                                                                  Math::loadB(&slice.b[k][blockCol(1) * blockEdge])};
-#pragma unroll
-            for (int row = 0; row < rowsOfWarp; ++row) {
-                const auto ofRow = static_cast<unsigned>(own >> (16 * row)) & 0x11U;
-                if (ofRow != 0) {
-                    const auto a = Math::loadA(&slice.a[blockRow(row) * blockEdge][k]);
-#pragma unroll
-                    for (int col = 0; col < colsOfWarp; ++col) {
-                        if (((ofRow >> (4 * col)) & 1U) != 0) {
-                            Math::multiply(m_sums + 8 * (row * colsOfWarp + col), a, b[col]);
-                        }
-                    }
-                }
+            for (int round = 0; round < rounds; ++round) {
+                constexpr int rows = blockEdge / rounds;
+                __pipeline_memcpy_async(&to.b[rowOfB + round * rows][col], fromB + round * rows * m_operands.b.stride,
+                                        sizeof(Packet<Input>));
             }
         }
     }
@@ -239,7 +190,7 @@ private:
     WorkList& m_list;
     Stage<Input>* m_stages;
     int m_warp = warpIndex();
-    Sum m_sums[rowsOfWarp * colsOfWarp * 8] = {};
+    DealtSums<Math> m_sums{m_warp};
 };
 
 } // namespace spamm::cuda::portable

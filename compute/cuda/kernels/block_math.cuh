@@ -4,7 +4,7 @@
 
 // The ways in which a warp can add `depth` terms to a 16×16 block. All keep eight sums per lane, placed as mmaBlock
 // places them, and read from the top left corner of a block of a Slice.
-namespace spamm::cuda::portable {
+namespace spamm::cuda {
 
 /// One slice in shared memory. The padding spreads the rows that a warp reads together over the banks.
 template <typename Input>
@@ -176,4 +176,4 @@ struct MmaThreeTf32 : DepthEight<float, Tf32Parts> {
     }
 };
 
-} // namespace spamm::cuda::portable
+} // namespace spamm::cuda

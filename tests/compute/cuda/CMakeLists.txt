@@ -1,0 +1,2 @@
+spamm_add_tests(cuda_tests large_product_test.cpp)
+target_link_libraries(cuda_tests PRIVATE spamm_test_support)
