@@ -110,7 +110,7 @@ template <typename Real>
 std::unique_ptr<Multiplier> loadAs(const Problem& problem, const NormMaps& maps, const Progress& progress)
 {
     requireMemory(problem, CpuMultiplier<Real>::bytesFor(problem) + panelBytes(referencePanels(problem)),
-                  availableHostBytes(), "host");
+                  availableHostBytes(), "host", /*packsHalves=*/false);
     return std::make_unique<CpuMultiplier<Real>>(problem, maps, progress);
 }
 

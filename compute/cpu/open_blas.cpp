@@ -67,10 +67,10 @@ template <typename Real>
 double timeDenseProduct(const HostMatrix<Real>& a, const HostMatrix<Real>& b, HostMatrix<Real>& c,
                         const Progress& progress)
 {
-    // A call cannot be stopped, so each gets about a tenth of a second's work. OpenBLAS cuts the inner dimension
-    // finer than this itself.
+    // A call cannot be stopped, so each gets about a tenth of a second's work. That costs OpenBLAS nothing, since
+    // it cuts the inner dimension about as finely itself.
     constexpr Index blockEdge = 4096;
-    const Index depth = std::max<Index>(512, Index{1024} * threadCount() / Index{sizeof(Real)});
+    const Index depth = std::max<Index>(256, Index{1024} * threadCount() / Index{sizeof(Real)});
     const Blocks blocks(c.rows(), c.cols(), blockEdge, blockEdge);
 
     const FlushOnEveryThread flush;

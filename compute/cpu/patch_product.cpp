@@ -75,7 +75,7 @@ public:
         }
         std::vector<Index> order(patches.count());
         std::iota(order.begin(), order.end(), 0);
-        std::ranges::stable_sort(order, std::greater(), [&](Index number) { return busySteps[number]; });
+        std::ranges::sort(order, {}, [&](Index number) { return std::pair(-busySteps[number], number); });
         return order;
     }
 

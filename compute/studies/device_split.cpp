@@ -62,7 +62,7 @@ private:
             groupLoads[row / together] += m_rowLoads[row];
         }
         Permutation groups = identityPermutation(std::ssize(groupLoads));
-        std::ranges::stable_sort(groups, std::greater(), [&](Index group) { return groupLoads[group]; });
+        std::ranges::sort(groups, {}, [&](Index group) { return std::pair(-groupLoads[group], group); });
         std::vector<Index> loads(m_devices);
         std::vector<Index> owners(groups.size());
         for (const Index group : groups) {

@@ -96,7 +96,7 @@ Division bisect(const Graph& graph, const Progress& progress)
     if (!places) {
         return {order, {}};
     }
-    std::ranges::stable_sort(order, {}, [&](Index node) { return (*places)[node]; });
+    std::ranges::sort(order, {}, [&](Index node) { return std::pair((*places)[node], node); });
 
     // The eigenvector has no direction of its own, so it takes that of the order before.
     const auto middle = order.begin() + size / 2;

@@ -27,7 +27,10 @@ public:
         multiplier->multiply(0.0, {}, progress);
 
         const auto [m, k, n] = problem.shape();
-        requireMemory(problem, m * n * Index{sizeof(double)}, availableHostBytes(), "host");
+        if (m * n > availableHostBytes() / Index{sizeof(double)}) {
+            throw MemoryError(fmt::format(
+                "the exact {}×{} product, which truncation is measured against, does not fit in host memory", m, n));
+        }
         m_entries = Grid<double>(m, n);
         constexpr Index rowsAtOnce = 256;
         for (Index row = 0; row < m; row += rowsAtOnce) {

@@ -153,12 +153,21 @@ TEST_P(EveryBackend, TimesTheWholeDenseProduct)
     }
 }
 
+TEST_P(EveryBackend, RefusesAResultThatNoMemoryHolds)
+{
+    constexpr Index side = Index{1} << 19;
+    const Problem problem = problemOf(Matrix(side, 1), Matrix(1, side), TileSize::T128);
+    const NormMaps maps{std::make_shared<const NormMap>(NormMap{{side / 128, 1}}),
+                        std::make_shared<const NormMap>(NormMap{{1, side / 128}})};
+    EXPECT_THROW(backend().load(problem, maps, {}), MemoryError);
+}
+
 TEST_P(EveryBackend, StopsWhenAskedAndWorksAfterwards)
 {
     const Problem problem = raggedProblem(TileSize::T32, Precision::Fp32);
     const NormMaps maps = normMaps(problem);
     const auto multiplier = backend().load(problem, maps, {});
-    std::stop_source stop;
+    std::stop_source stop; // NOLINT(misc-const-correctness): request_stop() is const only in libstdc++.
     stop.request_stop();
     const Progress stopped(stop.get_token());
 

@@ -50,7 +50,7 @@ TEST_P(EveryBackend, AgreesOnScatteredMasks)
 
 TEST_P(EveryBackend, AgreesOnAWideResult)
 {
-    expectAgreement(problemOf(decaying(270, 40, 4.0, 11), decaying(40, 2100, 4.0, 12)), {0.3});
+    expectAgreement(problemOf(decaying(530, 18, 4.0, 11), decaying(18, 4200, 4.0, 12)), {0.3});
 }
 
 TEST_P(EveryBackend, AgreesOnALongInnerDimension)
