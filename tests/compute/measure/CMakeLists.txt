@@ -1,0 +1,2 @@
+spamm_add_tests(measure_tests footprint_test.cpp measurement_test.cpp)
+target_link_libraries(measure_tests PRIVATE spamm_test_support)

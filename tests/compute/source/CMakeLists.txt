@@ -1,0 +1,1 @@
+spamm_add_tests(source_tests generator_test.cpp)

@@ -1,0 +1,29 @@
+#include "compute/cuda/runtime.h"
+#include "compute/measure/footprint.h"
+#include "compute/measure/measurement.h"
+#include "tests/benchmarks/benchmarks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace spamm::benchmarks {
+
+void printDeviceMemory(const BackendPtr& gpu)
+{
+    for (const Index n : {8192, 32768}) {
+        const std::string spec = noisy(fmt::format("alg:n={}", n));
+        const Index freeBefore = cuda::freeDeviceBytes();
+        Index leastFree = freeBefore;
+        const Progress watching(
+            {}, [&](std::string_view, double) { leastFree = std::min(leastFree, cuda::freeDeviceBytes()); });
+        const auto analysis = analyse(gpu, spec, spec);
+        Measurement(analysis, watching).multiply(analysis->thresholdFor(Cut::ratio(0.1), {}), watching);
+        fmt::print(
+            "- Multiplying and measuring at n={} in fp32: {:.2f}× the memory of A, B and C, beside CUDA's own.\n", n,
+            static_cast<double>(freeBefore - leastFree) /
+                static_cast<double>(operandBytes({n, n, n}, Precision::Fp32)));
+    }
+}
+
+} // namespace spamm::benchmarks

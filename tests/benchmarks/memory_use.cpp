@@ -1,0 +1,46 @@
+#include "compute/measure/footprint.h"
+#include "compute/measure/measurement.h"
+#include "tests/benchmarks/benchmarks.h"
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <fstream>
+#include <functional>
+
+namespace spamm::benchmarks {
+namespace {
+
+/// Of the whole process, while the work runs.
+double peakResidentBytes(const std::function<void()>& work)
+{
+    malloc_trim(0);
+    std::ofstream("/proc/self/clear_refs") << "5"; // Resets the peak.
+    work();
+    std::ifstream status("/proc/self/status");
+    std::string word;
+    while (status >> word && word != "VmHWM:") {
+    }
+    double kibibytes = 0.0;
+    status >> kibibytes;
+    return 1024 * kibibytes;
+}
+
+} // namespace
+
+void printHostMemory(const BackendPtr& cpu)
+{
+    const std::string huge = "exp:n=131072,v=0.999";
+    const double ofAnalysis = peakResidentBytes([&] { analyse(cpu, huge, huge)->evaluate(Cut::ratio(0.1), {}); });
+    fmt::print("- Analysing {}: {:.2f} GiB at the peak.\n", huge, ofAnalysis / 0x1p30);
+
+    constexpr Index n = 8192;
+    const double ofProduct = peakResidentBytes([&] {
+        const auto analysis = analyse(cpu, noisy("alg:n=8192,seed=1"), noisy("alg:n=8192,seed=2"));
+        Measurement(analysis, {}).multiply(analysis->thresholdFor(Cut::ratio(0.1), {}), {});
+    });
+    fmt::print("- Multiplying and measuring at n={} in fp32: {:.2f}× the memory of A, B and C.\n", n,
+               ofProduct / static_cast<double>(operandBytes({n, n, n}, Precision::Fp32)));
+}
+
+} // namespace spamm::benchmarks

@@ -1,0 +1,82 @@
+#include "compute/analysis/analysis.h"
+#include "compute/source/generated_source.h"
+#include "tests/support/matrices.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+namespace spamm::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Analysis analyse(Problem problem)
+{
+    return {makeBackend(BackendChoice::Cpu), std::move(problem), {}};
+}
+
+/// Its norm map is [4 1; 2 0], so the products with itself are 16, 8, 4, 2, 2 and three zeros.
+Analysis workedCase()
+{
+    Matrix matrix(32, 32);
+    matrix(0, 0) = 4;
+    matrix(0, 16) = -1;
+    matrix(16, 0) = 2;
+    return analyse(problemOf(matrix, matrix, TileSize::T16));
+}
+
+TEST(Analysis, CutsTheWorkedCaseByRatio)
+{
+    const Analysis analysis = workedCase();
+    EXPECT_EQ(analysis.nonzeroRatio(), 5.0 / 8);
+
+    const CutResult result = analysis.evaluate(Cut::ratio(0.25), {});
+    EXPECT_EQ(result.summary.threshold, 8);
+    EXPECT_THAT(result.maps.workload.cells(), ElementsAre(1, 0, 1, 0));
+    EXPECT_THAT(result.maps.bounds.cells(), ElementsAre(2, 4, 0, 2));
+    EXPECT_EQ(result.summary.errorBound, std::sqrt(24.0));
+
+    EXPECT_EQ(analysis.evaluate(Cut::ratio(0.5), {}).summary.validRatio, 5.0 / 8) << "a tie lifts the ratio";
+    EXPECT_EQ(analysis.thresholdFor(Cut::ratio(1e-9), {}), 16);
+    EXPECT_EQ(analysis.thresholdFor(Cut::ratio(1), {}), 2);
+}
+
+TEST(Analysis, CutsTheWorkedCaseByError)
+{
+    const Analysis analysis = workedCase();
+    EXPECT_EQ(analysis.thresholdFor(Cut::maxError(0), {}), 2);
+    EXPECT_EQ(analysis.thresholdFor(Cut::maxError(4.8), {}), 4);
+    EXPECT_EQ(analysis.thresholdFor(Cut::maxError(4.9), {}), 8);
+    EXPECT_EQ(analysis.thresholdFor(Cut::maxError(1e9), {}), 16);
+}
+
+TEST(Analysis, SpacesTargetsUpToTheNonzeroRatio)
+{
+    EXPECT_THAT(workedCase().spacedTargets(3), ElementsAre(0.0625, testing::DoubleEq(0.0625 * std::sqrt(10.0)), 0.625));
+    EXPECT_THROW(workedCase().spacedTargets(maxSweepPoints + 1), InputError);
+}
+
+TEST(Analysis, RefusesCutsOutOfRange)
+{
+    for (const Cut cut :
+         {Cut::ratio(0), Cut::ratio(1.5), Cut::ratio(NAN), Cut::threshold(-1), Cut::maxError(INFINITY)}) {
+        EXPECT_THROW(workedCase().evaluate(cut, {}), InputError);
+    }
+}
+
+TEST(Analysis, RefusesWhatItCannotAnalyse)
+{
+    EXPECT_THAT([] { analyse(problemOf(Matrix(2, 3), Matrix(4, 5))); },
+                ThrowsMessage<InputError>(HasSubstr("B needs 3 rows")));
+    EXPECT_THAT([] { analyse(problemOf(Matrix(1, 1, 1e61), Matrix(1, 1), TileSize::T32, Precision::Fp64)); },
+                ThrowsMessage<InputError>(HasSubstr("above the limit")));
+
+    const SourcePtr huge = std::make_shared<const GeneratedSource>(parseGeneratorSpec("exp:n=131073"));
+    EXPECT_THAT([&] { analyse({huge, huge}); }, ThrowsMessage<InputError>(HasSubstr("tiles of 64 fit")));
+}
+
+} // namespace
+} // namespace spamm::test
