@@ -51,6 +51,8 @@ int explore(const Arguments& arguments)
     ui::MainWindow window(exploration);
     window.restoreLayout();
     window.show();
+    // The example stays if a session cannot be read; otherwise the newer request wins at once.
+    exploration.open(ui::sessionOf(ui::examples().front()));
     ui::attempt(exploration, [&] { window.documents().openSession(sessionOf(arguments), arguments.sources); });
     return QApplication::exec();
 }

@@ -41,16 +41,17 @@ void AxisFitter::cutOffBelow(double value)
 Axis AxisFitter::axis(double padding) const
 {
     Axis axis = m_axis;
-    axis.range = m_seen.value_or(axis.log ? Interval{1.0, 1.0} : Interval{0.0, 1.0});
+    axis.log = axis.log && m_seen;
+    axis.range = m_seen.value_or(Interval{0.0, 1.0});
     auto& [low, high] = axis.range;
     if (high - low <= 1e-6 * std::abs(high)) {
         const double slack = high == 0.0 ? 1.0 : std::abs(high) / 2.0;
         axis.range = axis.log ? Interval{low / 10.0, high * 10.0} : Interval{low - slack, high + slack};
     }
     if (padding > 0.0) {
-        constexpr double smallestOnLogAxis = 1e-307;
-        const double paddedLow = axis.valueAt(-padding);
-        axis.range = {axis.log ? std::max(paddedLow, smallestOnLogAxis) : paddedLow, axis.valueAt(1.0 + padding)};
+        constexpr double extreme = 1e307;
+        axis.range = {std::max(axis.valueAt(-padding), axis.log ? 1.0 / extreme : -extreme),
+                      std::min(axis.valueAt(1.0 + padding), extreme)};
     }
     return axis;
 }

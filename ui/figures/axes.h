@@ -14,7 +14,7 @@ public:
     /// Leaves out what lies below this value, unless nothing would remain.
     void cutOffBelow(double value);
 
-    /// `padding` is the share of the range that is added at each end.
+    /// `padding` is the share of the range that is added at each end. With only zeros to show, the axis is linear.
     Axis axis(double padding = 0.06) const;
 
 private:

@@ -15,7 +15,7 @@ std::vector<Run> runsOf(const State& state, const Results& results)
     const QStringList labels = runLabels(curves);
     std::vector<Run> runs{{curves.front(), curves.size() > 1 ? labels.front() : QString(), Ink::Primary}};
     for (std::size_t pin = 0; pin + 1 < curves.size(); ++pin) {
-        runs.push_back({curves[pin + 1], labels[static_cast<qsizetype>(pin + 1)], inkOfPin(pin)});
+        runs.push_back({curves[pin + 1], labels[static_cast<qsizetype>(pin) + 1], inkOfPin(pin)});
     }
     return runs;
 }
@@ -28,6 +28,11 @@ Ink inkOfPin(std::size_t index)
 double markedTarget(const Results& results)
 {
     return std::min(results.outcome.target(), results.targets.back());
+}
+
+Guide cursorAt(double x)
+{
+    return {"chosen", {Ink::Accent}, Qt::Vertical, x};
 }
 
 Chart chartOverTargets(const State& state, const Results& results)
@@ -43,7 +48,7 @@ Chart chartOverTargets(const State& state, const Results& results)
     }
     Chart chart;
     chart.x = targets.axis(0.03);
-    chart.guides = {{{}, cursorStyle, Qt::Vertical, markedTarget(results)}};
+    chart.guides = {cursorAt(markedTarget(results))};
     chart.steers = Cut::Kind::Ratio;
     return chart;
 }

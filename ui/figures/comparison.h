@@ -29,6 +29,7 @@ Chart chartOverTargets(const State& state, const Results& results);
 /// Gathers the y of the chart's series on the left or the right axis.
 void includeSeries(AxisFitter& fitter, const Chart& chart, bool onRightAxis = false);
 
-inline constexpr Style cursorStyle{Ink::Accent, Line::Solid};
+/// The line that marks the present cut.
+Guide cursorAt(double x);
 
 } // namespace spamm::ui

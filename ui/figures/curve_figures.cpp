@@ -68,7 +68,11 @@ Figure validRatioChart(const State& state, const Results& results)
         chart.series.insert(
             chart.series.end(),
             {{"valid ratio", {run.ink}, along(curves.ratios, &CutSummary::validRatio), false, run.label},
-             {"τ", {run.secondInk(), Line::Dashed}, along(curves.ratios, &CutSummary::threshold), true, run.label},
+             {"threshold τ",
+              {run.secondInk(), Line::Dashed},
+              along(curves.ratios, &CutSummary::threshold),
+              true,
+              run.label},
              {"non-zero ceiling",
               {run.label.isEmpty() ? Ink::Neutral : run.ink, Line::Dotted},
               level(curves, curves.nonzeroRatio),
@@ -133,7 +137,7 @@ Figure errorChart(const State& state, const Results& results)
     chart.y = errors.axis();
 
     const double norm = results.curves.sweep ? results.curves.sweep->normExact : 0.0;
-    if (norm > 0.0 && state.session.pins.empty()) {
+    if (norm > 0.0 && chart.y.log && state.session.pins.empty()) {
         AxisFitter relative("Relative error", true);
         relative.include(chart.y.range.low / norm);
         relative.include(chart.y.range.high / norm);

@@ -1,5 +1,6 @@
 #include "ui/figures/builders.h"
 #include "ui/figures/comparison.h"
+#include "ui/text/summary.h"
 
 #include <algorithm>
 
@@ -49,13 +50,12 @@ Figure speedFigure(Chart chart, const State& state, const Results& results)
         if (state.benchmarkWanted || !results.measurementFailure.isEmpty()) {
             return unmeasured(state, results);
         }
-        return {{}, Absence{"Times SpAMM against the dense product on " + results.curves.device + '.'}, {}};
+        return {{}, Absence{"Times SpAMM against the dense product on\n" + results.curves.device}, {}};
     }
     const std::optional<Benchmark>& benchmark = results.curves.benchmark;
-    const QString dense = benchmark && chart.series.size() == 1
-                              ? QString::fromStdString(benchmark->denseLibrary).section(" (", 0, 0)
-                              : "dense";
-    chart.y.label = "Speed-up over " + dense;
+    if (benchmark && chart.series.size() == 1) {
+        chart.y.label = "Speed-up over " + denseName(*benchmark);
+    }
     return {{}, std::move(chart), {}};
 }
 
@@ -83,7 +83,7 @@ Figure speedupByErrorChart(const State& state, const Results& results)
     }
     chart.x = errors.axis(0.04);
     if (const PointError* error = results.currentError(); error && error->relative) {
-        chart.guides.push_back({{}, cursorStyle, Qt::Vertical, *error->relative});
+        chart.guides.insert(chart.guides.begin(), cursorAt(*error->relative));
     }
     if (results.curves.benchmark) {
         for (const BenchPoint& point : results.curves.benchmark->points) {

@@ -29,7 +29,7 @@ void writeBytes(const Path& path, const QByteArray& bytes)
 
 bool isExportable(const Figure& figure)
 {
-    return !figure.absence() && figure.outdated.isEmpty();
+    return figure.absence() == nullptr && figure.outdated.isEmpty();
 }
 
 Figure exportableFigure(const QString& key, const State& state)

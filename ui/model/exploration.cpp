@@ -104,6 +104,7 @@ void Exploration::revert()
     m_loading.cancel();
     m_load = Load::Done;
     m_arriving.reset();
+    m_cutHalted = false;
     m_state.session.problem = m_state.results->settings;
     m_state.notice.reset();
     m_state.paused = false;

@@ -49,6 +49,9 @@ public:
 signals:
     void changed();
 
+    /// The session that was last passed to open() has taken over.
+    void opened();
+
 private:
     enum class Load { Done, Wanted, Running, Failed };
 

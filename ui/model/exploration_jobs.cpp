@@ -60,11 +60,13 @@ void Exploration::adopt(Results results)
     if (m_arriving) {
         m_state.session = std::move(*m_arriving);
         m_state.session.problem = results.settings;
-        m_arriving.reset();
     }
     m_state.results = std::move(results);
     m_load = Load::Done;
     m_cutHalted = false;
+    if (std::exchange(m_arriving, std::nullopt)) {
+        emit opened();
+    }
 }
 
 /// A running step is left to finish, so that results keep arriving during a drag; the next takes the newest cut.

@@ -5,5 +5,6 @@ target_sources(spamm_ui PRIVATE
     map_painter.cpp
     marks.cpp
     page.cpp
+    polylines.cpp
     theme.cpp
     ticks.cpp)

@@ -41,18 +41,6 @@ private:
     QStringList m_labels;
 };
 
-QVector<QCPCurveData> barOutline(const Series& series, const Axis& x, const Axis& y)
-{
-    QVector<QCPCurveData> outline;
-    double height = 0.0;
-    for (const Point& point : series.points) {
-        outline << QCPCurveData(0.0, x.shareOf(point.x), height);
-        height = y.shareOf(point.y);
-        outline << QCPCurveData(0.0, x.shareOf(point.x), height);
-    }
-    return outline;
-}
-
 } // namespace
 
 /// What QCustomPlot would draw wrongly, or not at all: cells, marks and the legend.
@@ -127,40 +115,31 @@ void Canvas::styleAxis(QCPAxis& axis, bool framed)
 
 void Canvas::addLines(const Chart& chart)
 {
-    for (const Series& series : chart.series) {
-        const Axis& y = chart.axisOf(series);
-        if (series.style.line == Line::Bars) {
-            addLine(barOutline(series, chart.x, y), series.style);
-            continue;
-        }
-        QVector<QCPCurveData> piece;
-        for (const Point& point : series.points) {
-            if (isPlottable(point, chart.x, y)) {
-                piece << QCPCurveData(0.0, chart.x.shareOf(point.x), y.shareOf(point.y));
-            } else {
-                addLine(std::exchange(piece, {}), series.style);
+    // The present run is listed first, and must lie on top of the pins.
+    for (const bool isPresent : {false, true}) {
+        for (const Series& series : chart.series) {
+            if ((series.style.ink == Ink::Primary) == isPresent) {
+                for (const Polyline& piece : piecesOf(series, chart.x, chart.axisOf(series))) {
+                    addLine(piece, series.style);
+                }
             }
         }
-        addLine(piece, series.style);
     }
     for (const Guide& guide : chart.guides) {
-        const bool level = guide.orientation == Qt::Horizontal;
-        const double share = (level ? chart.y : chart.x).shareOf(guide.value);
-        if (share >= 0.0 && share <= 1.0) {
-            addLine({{0.0, level ? 0.0 : share, level ? share : 0.0}, {0.0, level ? 1.0 : share, level ? share : 1.0}},
-                    guide.style);
-        }
+        addLine(lineOf(guide, chart), guide.style);
     }
 }
 
 /// A QCPCurve, unlike a QCPGraph, cuts its line at the frame itself, which SVG needs: it is written without clipping.
-void Canvas::addLine(const QVector<QCPCurveData>& points, const Style& style)
+void Canvas::addLine(const Polyline& points, const Style& style)
 {
     if (points.size() < 2 || style.line == Line::None) {
         return;
     }
     auto* curve = new QCPCurve(xAxis, yAxis);
-    curve->data()->set(points, true);
+    for (const Point& point : points) {
+        curve->addData(point.x, point.y);
+    }
     if (style.line == Line::Bars) {
         curve->setPen(Qt::NoPen);
         curve->setBrush(m_theme.colourOf(style.ink));

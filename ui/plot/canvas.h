@@ -2,6 +2,7 @@
 
 #include "ui/plot/frame.h"
 #include "ui/plot/legend.h"
+#include "ui/plot/polylines.h"
 
 #include <qcustomplot.h>
 
@@ -31,7 +32,7 @@ private:
 
     void styleAxis(QCPAxis& axis, bool framed);
     void addLines(const Chart& chart);
-    void addLine(const QVector<QCPCurveData>& points, const Style& style);
+    void addLine(const Polyline& points, const Style& style);
     void layOut(const Map& map);
     void layOut(const Chart& chart);
     int labelAxis(QCPAxis& target, const Axis& axis, int length);

@@ -15,7 +15,9 @@ void paintPixels(QPainter& painter, QRectF rect, int oversampling, MakeImage mak
     const QTransform toDevice = painter.deviceTransform();
     const QRect pixels = toDevice.mapRect(rect).toRect();
     if (!pixels.isEmpty()) {
+        painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform, false);
         painter.drawImage(toDevice.inverted().mapRect(QRectF(pixels)), makeImage(pixels.size() * oversampling));
+        painter.setRenderHint(QPainter::Antialiasing);
     }
 }
 
@@ -64,8 +66,8 @@ void paintStrip(QPainter& painter, const Map& map, const Strip& strip, const Fra
 void paintColourBar(QPainter& painter, const Frame& frame, const Theme& theme, int oversampling)
 {
     const QRectF bar(frame.rect.right() + colourBarGap, frame.rect.top(), colourBarWidth, frame.rect.height());
-    paintPixels(painter, bar, oversampling, rampImage);
     outline(painter, bar, theme.axis());
+    paintPixels(painter, bar, oversampling, rampImage);
 
     const double lineHeight = painter.fontMetrics().height();
     const QRectF swatch(bar.left(), bar.bottom() + std::round(0.8 * lineHeight), bar.width(), bar.width());
@@ -80,7 +82,7 @@ void paintColourBar(QPainter& painter, const Frame& frame, const Theme& theme, i
 
 QRect mapRect(const Map& map, QRect room)
 {
-    constexpr double mostOblong = 2.5;
+    constexpr double mostOblong = 2.0;
     const double aspect =
         std::clamp(map.cols.axis.range.size() / map.rows.axis.range.size(), 1.0 / mostOblong, mostOblong);
     const QSize size = QSizeF(aspect, 1.0).scaled(room.size(), Qt::KeepAspectRatio).toSize();
@@ -89,10 +91,10 @@ QRect mapRect(const Map& map, QRect room)
 
 void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme, int oversampling)
 {
-    painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
     painter.setRenderHint(QPainter::Antialiasing);
-    paintPixels(painter, frame.rect, oversampling, [&](QSize size) { return mapImage(map, size, theme.zero().rgb()); });
+    // Before the cells, or at a fractional scale it would tint the outermost ones.
     outline(painter, frame.rect, theme.axis());
+    paintPixels(painter, frame.rect, oversampling, [&](QSize size) { return mapImage(map, size, theme.zero().rgb()); });
     paintColourBar(painter, frame, theme, oversampling);
     if (map.strip) {
         paintStrip(painter, map, *map.strip, frame, theme);

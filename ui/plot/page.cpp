@@ -15,6 +15,9 @@ constexpr double millimetresPerInch = 25.4;
 constexpr int vectorOversampling = 4;
 constexpr int pageMargin = 6;
 
+/// With less room than this for each figure, text and lines shrink rather than crowd out the data.
+constexpr QSizeF smallestFigure(340.0, 290.0);
+
 QFont pageFont(int pixels, QFont::Weight weight = QFont::Normal)
 {
     QFont font = QApplication::font();
@@ -69,12 +72,15 @@ void paintPage(QPaintDevice& device, const Page& page, double scale, int oversam
     QCPPainter painter(&device);
     painter.setMode(QCPPainter::pmVectorized);
     painter.setRenderHint(QPainter::LosslessImageRendering);
-    painter.scale(scale, scale);
-    const QRect whole({}, pixelSize(page.millimetres, layoutDpi));
+    const QSize grid = sheetGrid(page.figures.size());
+    const QSizeF size = pixelSize(page.millimetres, layoutDpi);
+    const double shrink = std::min({1.0, size.width() / (grid.width() * smallestFigure.width()),
+                                    size.height() / (grid.height() * smallestFigure.height())});
+    painter.scale(scale * shrink, scale * shrink);
+    const QRect whole({}, (size / shrink).toSize());
     painter.fillRect(whole, Qt::white);
     const QRect room = paintCaption(painter, page.caption, whole - QMargins(1, 1, 1, 1) * pageMargin);
 
-    const QSize grid = sheetGrid(page.figures.size());
     const int gap = 2 * pageMargin;
     const QSize step((room.width() + gap) / grid.width(), (room.height() + gap) / grid.height());
     int index = 0;

@@ -24,6 +24,9 @@ double roundStep(double least)
 std::vector<double> multiples(double step, Interval range)
 {
     std::vector<double> values;
+    if (!std::isfinite(range.size() / step)) {
+        return values;
+    }
     const auto last = static_cast<Index>(std::floor(range.high / step + slack));
     for (auto count = static_cast<Index>(std::ceil(range.low / step - slack)); count <= last; ++count) {
         values.push_back(static_cast<double>(count) * step);

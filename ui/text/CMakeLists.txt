@@ -1,3 +1,4 @@
 target_sources(spamm_ui PRIVATE
+    command.cpp
     number_text.cpp
     summary.cpp)

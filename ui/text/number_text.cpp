@@ -33,6 +33,13 @@ QString numberText(double value, int digits)
     return magnitude >= std::pow(10.0, digits) - 0.5 ? compact(value, 'f', 0) : compact(value, 'g', digits);
 }
 
+QString boundText(double value, int digits)
+{
+    const double nearest = compact(value, 'e', digits - 1).toDouble();
+    const double lastDigit = std::pow(10.0, std::floor(std::log10(value)) - digits + 1);
+    return numberText(nearest < value ? nearest + lastDigit : nearest, digits);
+}
+
 QString exactText(double value)
 {
     return compact(value, 'g', QLocale::FloatingPointShortest);
@@ -66,7 +73,7 @@ std::optional<double> parseNumber(const QString& text)
 
 QString toQString(std::string_view text)
 {
-    return QString::fromUtf8(text.data(), std::ssize(text));
+    return QString::fromUtf8(QByteArrayView(text));
 }
 
 QString capitalised(QString text)
@@ -77,7 +84,7 @@ QString capitalised(QString text)
 QString sentence(const QString& message)
 {
     const QString firstWord = message.section(' ', 0, 0);
-    const bool isPlainWord = std::ranges::all_of(firstWord, [](QChar c) { return c.isLetter(); });
+    const bool isPlainWord = std::ranges::all_of(firstWord, [](QChar c) { return c.isLower(); });
     return (isPlainWord ? capitalised(message) : message) + (message.endsWith('.') ? "" : ".");
 }
 

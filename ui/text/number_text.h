@@ -14,6 +14,9 @@ namespace spamm::ui {
 /// Such as 0.25, 1008 or 3.1e-4.
 QString numberText(double value, int digits = 3);
 
+/// Rounded up, so that it is still an upper bound.
+QString boundText(double value, int digits = 3);
+
 /// The shortest text that reads back as the same value.
 QString exactText(double value);
 

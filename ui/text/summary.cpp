@@ -2,8 +2,6 @@
 
 #include "ui/text/number_text.h"
 
-#include <QRegularExpression>
-
 #include <algorithm>
 #include <cmath>
 
@@ -24,8 +22,7 @@ QString speedupText(double speedup, const Benchmark& benchmark)
 {
     const bool faster = speedup >= 1.0;
     return QString("%1× %2 than %3")
-        .arg(numberText(faster ? speedup : 1.0 / speedup, 2), faster ? "faster" : "slower",
-             toQString(benchmark.denseLibrary));
+        .arg(numberText(faster ? speedup : 1.0 / speedup, 2), faster ? "faster" : "slower", denseName(benchmark));
 }
 
 /// Empty outside the ratios that were timed.
@@ -53,7 +50,7 @@ QString headlineOf(const Results& results)
     const PointError* error = results.currentError();
     if (!error) {
         // A speed-up never stands without an error.
-        parts << "skipping error at most " + numberText(cut.errorBound, 2);
+        parts << "skipping error at most " + boundText(cut.errorBound, 2);
     } else if (error->relative) {
         parts << "relative error " + numberText(*error->relative, 2);
     } else {
@@ -79,7 +76,7 @@ QString detailsOf(const Results& results)
     } else if (isLiftedByTies(outcome.target(), outcome.summary.validProducts, curves.totalProducts)) {
         kept += QString(" (ties lift the target of %1)").arg(percentText(outcome.target()));
     }
-    QStringList parts{kept, "skipping error at most " + numberText(outcome.summary.errorBound)};
+    QStringList parts{kept, "skipping error at most " + boundText(outcome.summary.errorBound)};
     if (const PointError* error = results.currentError()) {
         parts << "measured error " + numberText(error->frobenius);
     }
@@ -87,6 +84,12 @@ QString detailsOf(const Results& results)
         parts << "rounding floor " + numberText(*curves.roundingFloor);
     }
     return parts.join("; ") + '.';
+}
+
+QString flushedText(Index entries, Precision precision)
+{
+    return QString("%1 rounds %2 non-zero %3 to zero.")
+        .arg(toQString(nameOf(precision)), countText(entries), entries == 1 ? "entry" : "entries");
 }
 
 QStringList warningsOf(const Results& results)
@@ -105,42 +108,6 @@ QStringList warningsOf(const Results& results)
         warnings << "B: " + flushedText(results.b.flushedEntries, results.settings.precision);
     }
     return warnings;
-}
-
-QString shellWord(QString word)
-{
-    static const QRegularExpression harmless(QRegularExpression::anchoredPattern("[A-Za-z0-9_./:=,+-]+"));
-    return harmless.match(word).hasMatch() ? word : '\'' + word.replace('\'', "'\\''") + '\'';
-}
-
-QStringList readFlags(const ReadOptions& options)
-{
-    QStringList flags;
-    for (const auto& [flag, presence] : {std::pair("--header", options.header), {"--row-labels", options.rowLabels}}) {
-        if (presence != ReadOptions::Presence::Detect) {
-            flags << flag << (presence == ReadOptions::Presence::Present ? "yes" : "no");
-        }
-    }
-    if (options.skipLines > 0) {
-        flags << "--skip-lines" << QString::number(options.skipLines);
-    }
-    if (options.separator) {
-        flags << "--separator" << (*options.separator == '\t' ? "tab" : shellWord(QChar(*options.separator)));
-    }
-    if (options.decimalComma) {
-        flags << "--decimal-comma";
-    }
-    return flags;
-}
-
-QString cutFlag(Cut::Kind kind)
-{
-    switch (kind) {
-    case Cut::Kind::Threshold: return "--threshold";
-    case Cut::Kind::MaxError: return "--max-error";
-    case Cut::Kind::Ratio: break;
-    }
-    return "--ratio";
 }
 
 } // namespace
@@ -163,22 +130,6 @@ QString captionOf(const Results& results)
     return QString("%1\nTile %2, %3, %6; τ = %4 keeps %5 of the tile products")
         .arg(matrices, QString::number(edgeOf(settings.tile)), precisionText(results.curves), numberText(cut.threshold),
              percentText(cut.validRatio), results.curves.device);
-}
-
-QString commandOf(const Results& results)
-{
-    const ProblemSettings& settings = results.settings;
-    QStringList words{"spamm", results.measurementFailure.isEmpty() ? "multiply" : "analyze",
-                      shellWord(settings.a.text)};
-    if (settings.b) {
-        words << shellWord(settings.b->text);
-    }
-    words << cutFlag(results.outcome.cut.kind) << exactText(results.outcome.cut.value);
-    words << "--tile" << QString::number(edgeOf(settings.tile)) << "--precision" << precisionText(results.curves);
-    words << "--backend" << toQString(nameOf(results.analysis->backend().kind()));
-    // The command line reads both matrices with one set of options.
-    words << readFlags(settings.b && settings.a.read == ReadOptions{} ? settings.b->read : settings.a.read);
-    return words.join(' ');
 }
 
 QStringList runLabels(std::span<const Curves* const> runs)
@@ -207,10 +158,9 @@ QString fullLabel(const Curves& run)
     return QStringList{tileText(run), precisionText(run), run.matrices}.join(", ");
 }
 
-QString flushedText(Index entries, Precision precision)
+QString denseName(const Benchmark& benchmark)
 {
-    return QString("%1 rounds %2 non-zero %3 to zero.")
-        .arg(toQString(nameOf(precision)), countText(entries), entries == 1 ? "entry" : "entries");
+    return toQString(benchmark.denseLibrary).section(" (", 0, 0);
 }
 
 } // namespace spamm::ui

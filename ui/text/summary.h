@@ -18,15 +18,13 @@ Summary summaryOf(const Results& results);
 /// The settings, for the foot of an exported figure.
 QString captionOf(const Results& results);
 
-/// The `spamm` command that reproduces the outcome, quoted for a POSIX shell.
-QString commandOf(const Results& results);
-
 /// A short name for each run, made of what tells them apart.
 QStringList runLabels(std::span<const Curves* const> runs);
 
 /// Tile size, precision and matrices.
 QString fullLabel(const Curves& run);
 
-QString flushedText(Index entries, Precision precision);
+/// The dense library, without the details in brackets.
+QString denseName(const Benchmark& benchmark);
 
 } // namespace spamm::ui

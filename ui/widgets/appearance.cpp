@@ -61,7 +61,8 @@ QPalette paletteOf(const Theme& theme)
         palette.setColor(role, theme.text());
         palette.setColor(QPalette::Disabled, role, theme.dark ? theme.axis() : theme.axis().lighter(130));
     }
-    palette.setColor(QPalette::Base, theme.dark ? QColor::fromRgb(0x2a2f36) : theme.ground());
+    palette.setColor(QPalette::Base, theme.dark ? QColor::fromRgb(0x313740) : theme.ground());
+    palette.setColor(QPalette::Disabled, QPalette::Base, palette.color(QPalette::Window));
     palette.setColor(QPalette::AlternateBase, theme.grid());
     palette.setColor(QPalette::ToolTipBase, theme.ground());
     palette.setColor(QPalette::PlaceholderText, theme.mutedText());

@@ -28,9 +28,9 @@ void addLabel(QLayout& layout, const QString& text, QWidget* buddy)
 /// The field that the user has set is bold; the other two follow from it.
 void showIn(NumberField& field, bool leads, const QString& text)
 {
-    QFont font = field.font();
-    font.setBold(leads);
-    field.setFont(font);
+    if (const QString style = leads ? "QLineEdit { font-weight: bold; }" : ""; style != field.styleSheet()) {
+        field.setStyleSheet(style);
+    }
     field.display(text);
 }
 
@@ -105,15 +105,14 @@ void CutBar::refresh()
     const State& state = m_exploration.state();
     const Cut& cut = state.session.cut;
     const CutSummary summary = state.results ? state.results->outcome.summary : CutSummary{};
-    const bool followersKnown = state.results && !state.outdated && !state.cutLagging;
-    const auto show = [&](NumberField* field, Cut::Kind kind, double following, double scale) {
+    const bool known = state.results && !state.outdated && !state.cutLagging;
+    const auto show = [&](NumberField* field, Cut::Kind kind, double scale, const QString& following) {
         const bool leads = cut.kind == kind;
-        const QString text = leads ? numberText(scale * cut.value, 5) : numberText(scale * following);
-        showIn(*field, leads, leads || followersKnown ? text : QString());
+        showIn(*field, leads, leads ? numberText(scale * cut.value, 5) : following);
     };
-    show(m_ratio, Cut::Kind::Ratio, summary.validRatio, 100.0);
-    show(m_threshold, Cut::Kind::Threshold, summary.threshold, 1.0);
-    show(m_maxError, Cut::Kind::MaxError, summary.errorBound, 1.0);
+    show(m_ratio, Cut::Kind::Ratio, 100.0, known ? numberText(100.0 * summary.validRatio) : QString());
+    show(m_threshold, Cut::Kind::Threshold, 1.0, known ? numberText(summary.threshold) : QString());
+    show(m_maxError, Cut::Kind::MaxError, 1.0, known ? boundText(summary.errorBound) : QString());
 
     m_log->setChecked(state.session.view.logTargets);
     if (!m_slider->isSliderDown() && cutAt(m_slider->value()) != cut) {

@@ -12,12 +12,11 @@ class FigureGestures : public QObject {
 public:
     FigureGestures(FigureView& view, Exploration& exploration);
 
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 signals:
     /// What is under the pointer; empty where nothing is.
     void hovered(const QString& text);
-
-protected:
-    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     struct Press {

@@ -33,7 +33,6 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place)
         }
     }
     m_tabs->setFocusPolicy(m_keys.size() > 1 ? Qt::TabFocus : Qt::NoFocus);
-    m_offerButton->setProperty("role", "flat");
     auto* menuButton = new QToolButton;
     menuButton->setObjectName("figureMenu");
     menuButton->setProperty("role", "flat");
@@ -44,7 +43,7 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place)
 
     auto* head = new QHBoxLayout;
     head->setContentsMargins(8, 0, 2, 0);
-    head->setSpacing(0);
+    head->setSpacing(4);
     head->addWidget(m_tabs);
     head->addStretch();
     head->addWidget(m_offerButton);

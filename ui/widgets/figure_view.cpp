@@ -62,6 +62,7 @@ FigureView::FigureView()
     m_canvas->setFocusPolicy(Qt::NoFocus);
     m_reason->setAlignment(Qt::AlignCenter);
     m_remedyButton->setObjectName("remedy");
+    m_remedyButton->hide();
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(24, 0, 24, 12);
@@ -143,7 +144,7 @@ void FigureView::draw()
 
 void FigureView::updateVeil()
 {
-    m_veil->setVisible(!m_figure.absence() && (m_focusedByKeyboard || !m_figure.outdated.isEmpty()));
+    m_veil->setVisible(m_figure.absence() == nullptr && (m_focusedByKeyboard || !m_figure.outdated.isEmpty()));
     m_veil->update();
 }
 

@@ -30,7 +30,7 @@ bool isOneMatrix(const QStringList& files)
     return files.size() == 1 && !isSessionPath(files.front());
 }
 
-/// None for a text that does not parse, which the loader reports.
+/// None for a file, or a generator that does not parse, which the loader reports.
 std::optional<GeneratorSpec> specOf(const SourceSetting& source)
 {
     try {
@@ -192,16 +192,21 @@ void SourceEditor::chooseKind()
     } else if (kind == Kind::SameAsA) {
         apply(std::nullopt);
     } else if (static_cast<int>(kind) != m_kind->currentIndex()) {
-        const std::optional<Results>& results = m_exploration.state().results;
-        const Shape shape = results ? results->analysis->problem().shape() : Shape{1024, 1024, 1024};
-        const bool isA = m_operand == Operand::A;
-        GeneratorSpec spec = defaultSpec(static_cast<Decay>(kind), isA ? shape.m : shape.k, isA ? shape.k : shape.n);
-        if (!m_generator->isHidden() && m_generator->spec().rows > 0) {
-            spec.rows = m_generator->spec().rows;
-            spec.cols = m_generator->spec().cols;
-        }
-        apply(SourceSetting{toQString(toText(spec)), {}});
+        const auto [rows, cols] = fittingSize();
+        apply(SourceSetting{toQString(toText(defaultSpec(static_cast<Decay>(kind), rows, cols))), {}});
     }
+}
+
+/// Rows and columns for a newly chosen generator: those that the matrix has, or that let B follow A.
+std::pair<Index, Index> SourceEditor::fittingSize() const
+{
+    const State& state = m_exploration.state();
+    const SourceSetting& a = state.session.problem.a;
+    if (const std::optional<GeneratorSpec> spec = specOf(m_shown.value_or(a))) {
+        return {m_shown ? spec->rows : spec->cols, spec->cols};
+    }
+    const Shape shape = state.results ? state.results->analysis->problem().shape() : Shape{1024, 1024, 1024};
+    return m_operand == Operand::A ? std::pair(shape.m, shape.k) : std::pair(shape.k, shape.n);
 }
 
 void SourceEditor::chooseFile()

@@ -33,6 +33,7 @@ private:
     void display(const std::optional<SourceSetting>& source);
     QString notes() const;
     void chooseKind();
+    std::pair<Index, Index> fittingSize() const;
     void chooseFile();
     void editReadOptions();
 

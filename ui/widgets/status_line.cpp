@@ -50,6 +50,16 @@ void StatusLine::say(const QString& text)
     m_message->setText(text);
 }
 
+void StatusLine::announce(const QString& text)
+{
+    say(text);
+    QTimer::singleShot(std::chrono::seconds(8), this, [this, text] {
+        if (m_message->text() == text) {
+            m_message->clear();
+        }
+    });
+}
+
 void StatusLine::refresh()
 {
     if (const std::optional<Results>& results = m_exploration.state().results) {

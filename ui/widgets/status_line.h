@@ -19,6 +19,9 @@ public:
     /// Stays until the next one.
     void say(const QString& text);
 
+    /// Goes away after a few seconds.
+    void announce(const QString& text);
+
 private:
     void refresh();
     void showProgress();

@@ -48,6 +48,7 @@ Session relocated(Session session, const QString& missing, const QString& found)
 Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& window)
     : QObject(&window), m_exploration(exploration), m_exporter(exporter), m_window(window)
 {
+    connect(&exploration, &Exploration::opened, this, [this] { m_sessionPath = m_openingPath; });
 }
 
 void Documents::askToOpen()
@@ -88,7 +89,7 @@ void Documents::openSession(const Session& session, const QStringList& origins)
             return;
         }
     }
-    m_sessionPath = isSaved ? origins.front() : QString();
+    m_openingPath = isSaved ? origins.front() : QString();
     if (!origins.isEmpty() &&
         std::ranges::all_of(origins, [](const QString& path) { return QFileInfo::exists(path); })) {
         remember(origins);

@@ -37,6 +37,7 @@ private:
     Exporter& m_exporter;
     QWidget& m_window;
     QString m_sessionPath;
+    QString m_openingPath; ///< Becomes the session's path once that has loaded.
 };
 
 } // namespace spamm::ui

@@ -1,5 +1,6 @@
 #include "ui/window/exporter.h"
 
+#include "ui/text/command.h"
 #include "ui/text/summary.h"
 #include "ui/widgets/common.h"
 
@@ -103,7 +104,7 @@ void Exporter::write(std::vector<Output> outputs, const std::function<void()>& o
     const QFileInfo first(outputs.front().path);
     const QString message = outputs.size() == 1 ? "Wrote " + first.filePath()
                                                 : QString("Wrote %1 files to ").arg(outputs.size()) + first.path();
-    const Worker::Delivery report = [this, message, onWritten] {
+    const auto report = [this, message, onWritten] {
         emit done(message);
         if (onWritten) {
             onWritten();
@@ -112,7 +113,7 @@ void Exporter::write(std::vector<Output> outputs, const std::function<void()>& o
     m_writing.start(
         [outputs = std::move(outputs), inputs = inputFiles(m_exploration.state()), report](const Progress&) {
             writeOutputs(outputs, inputs);
-            return report;
+            return Worker::Delivery(report);
         },
         [this](const std::exception& error) { m_exploration.notify(Notice::of(error)); });
 }

@@ -68,7 +68,7 @@ MainWindow::MainWindow(Exploration& exploration)
     resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, 32)));
     findChild<CutBar*>()->setFocus();
 
-    connect(m_exporter, &Exporter::done, m_status, &StatusLine::say);
+    connect(m_exporter, &Exporter::done, m_status, &StatusLine::announce);
     connect(&exploration, &Exploration::changed, this, &MainWindow::updateTitle);
 }
 
