@@ -1,0 +1,21 @@
+find_package(Qt6 REQUIRED COMPONENTS Svg Test)
+
+spamm_add_tests(ui_tests
+    cut_test.cpp
+    desktop_test.cpp
+    drawing_test.cpp
+    export_test.cpp
+    figure_samples.cpp
+    jobs_test.cpp
+    main.cpp
+    maps_test.cpp
+    page_test.cpp
+    program_test.cpp
+    scripted_backend.cpp
+    session_test.cpp
+    trouble_test.cpp
+    window_fixture.cpp
+    worker_test.cpp)
+qt_add_resources(ui_tests test_data PREFIX / FILES data/session-v1.json)
+target_link_libraries(ui_tests PRIVATE spamm_ui Qt6::Svg Qt6::Test)
+add_dependencies(ui_tests spamm-explorer)

@@ -1,0 +1,133 @@
+// The ways in which an export can differ from the screen without a word.
+
+#include "tests/ui/figure_samples.h"
+#include "tests/ui/window_fixture.h"
+#include "ui/plot/theme.h"
+
+#include <QPainter>
+#include <QRegularExpression>
+#include <QSvgRenderer>
+#include <QtEndian>
+
+namespace spamm::ui::test {
+namespace {
+
+Page pageWith(Figure figure)
+{
+    return {{std::move(figure)}, {}, {127.0, 101.6}};
+}
+
+Figure brightOnZero(Grid<double> cells)
+{
+    return mapFigure(std::move(cells), {false, Interval{0.0, 1.0}});
+}
+
+/// The first image in the file, which must be deflated RGB.
+QImage firstImageOf(const QByteArray& pdf)
+{
+    static const QRegularExpression head(
+        R"(/Width (\d+)\s*/Height (\d+)[^>]*/DeviceRGB[^>]*/FlateDecode\s*>>\s*stream\n)");
+    const QRegularExpressionMatch match = head.match(QString::fromLatin1(pdf));
+    const int width = match.captured(1).toInt();
+    const int height = match.captured(2).toInt();
+    QByteArray stream(4, '\0');
+    qToBigEndian<quint32>(3 * width * height, stream.data());
+    const QByteArray rgb = qUncompress(stream + pdf.mid(match.capturedEnd()));
+    return QImage(reinterpret_cast<const uchar*>(rgb.data()), width, height, qsizetype{3} * width,
+                  QImage::Format_RGB888)
+        .copy();
+}
+
+QImage rendered(const QByteArray& svg)
+{
+    QSvgRenderer renderer(svg);
+    QImage image(renderer.viewBox().size() * 4, QImage::Format_RGB32);
+    QPainter painter(&image);
+    painter.setRenderHint(QPainter::SmoothPixmapTransform);
+    renderer.render(&painter);
+    return image;
+}
+
+template <typename Condition>
+QRect boundsOf(const QImage& image, Condition holds)
+{
+    QRect bounds;
+    for (int y = 0; y < image.height(); ++y) {
+        for (int x = 0; x < image.width(); ++x) {
+            bounds |= holds(image.pixel(x, y)) ? QRect(x, y, 1, 1) : QRect();
+        }
+    }
+    return bounds;
+}
+
+TEST(Pages, MoreDotsPerInchEnlargeTheTextToo)
+{
+    const auto titleWidth = [](int dpi) {
+        const QImage image = pageImage(pageWith(lineFigure({})), dpi);
+        return boundsOf(image.copy(0, 0, image.width(), dpi / 4), [](QRgb pixel) { return qGray(pixel) < 128; })
+            .width();
+    };
+    ASSERT_GT(titleWidth(96), 30);
+    EXPECT_NEAR(titleWidth(288), 3 * titleWidth(96), 6);
+}
+
+TEST(Pages, APngKeepsEveryLoneCellAtAnyResolution)
+{
+    const Page page = pageWith(brightOnZero(loneCells()));
+    for (const int dpi : {72, 110, 300}) {
+        // The top of the colour bar is one more.
+        EXPECT_EQ(brightPatches(pageImage(page, dpi)), 101) << dpi;
+    }
+}
+
+TEST(Pages, AnImageTooLargeToHoldIsRefused)
+{
+    EXPECT_THROW(pageImage({{lineFigure({})}, {}, {1000.0, 1000.0}}, 1200), InputError);
+}
+
+TEST(Pages, APdfHasItsSizeVectorTextAndLosslessCells)
+{
+    const QByteArray pdf = pagePdf(pageWith(brightOnZero({2, 2, {1.0, 0.0, 0.0, 1.0}})));
+    EXPECT_THAT(pdf, testing::AllOf(Says("/MediaBox [0 0 360.000000 288.000000]"), Says("/FontFile2")));
+    EXPECT_FALSE(pdf.contains("DCTDecode"));
+    const QImage cells = firstImageOf(pdf);
+    ASSERT_GT(cells.width(), 500);
+    EXPECT_EQ(pixelsOfColour(cells, rampColour(1.0)) + pixelsOfColour(cells, Theme{}.zero()),
+              cells.width() * cells.height());
+}
+
+TEST(Pages, APdfKeepsEveryLoneCell)
+{
+    EXPECT_EQ(brightPatches(firstImageOf(pagePdf(pageWith(brightOnZero(loneCells()))))), 100);
+}
+
+TEST(Pages, AZoomedMapInAnSvgIsSharpAndStaysInItsFrame)
+{
+    Grid<double> cells(64, 64, 0.5);
+    cells(11, 11) = 0.0;
+    Figure figure = brightOnZero(cells);
+    std::get<Map>(figure.content).rows.axis.range = {9.5, 13.5};
+    std::get<Map>(figure.content).cols.axis.range = {9.5, 13.5};
+    const QImage svg = rendered(pageSvg(pageWith(figure)));
+    const QImage png = pageImage(pageWith(figure), 4 * 96);
+    for (const QColor& colour : {QColor(rampColour(0.5)), Theme{}.zero()}) {
+        EXPECT_NEAR(1.0 * pixelsOfColour(svg, colour) / pixelsOfColour(png, colour), 1.0, 0.03);
+    }
+}
+
+TEST(Pages, ALineInAnSvgEndsAtTheFrame)
+{
+    const auto lineBounds = [](double low, double high) {
+        return boundsOf(rendered(pageSvg(pageWith(lineFigure({{4, 1}, {5, low}, {6, 1}, {7, high}})))),
+                        [](QRgb pixel) { return pixel == Theme{}.colourOf(Ink::Primary).rgb(); });
+    };
+    const QRect touching = lineBounds(1e-3, 1e3);
+    const QRect leaving = lineBounds(1e-30, 1e30);
+    ASSERT_GT(touching.height(), 500);
+    // Up to the width of the line: 16 of these pixels are a millimetre.
+    EXPECT_NEAR(leaving.top(), touching.top(), 16);
+    EXPECT_NEAR(leaving.bottom(), touching.bottom(), 16);
+}
+
+} // namespace
+} // namespace spamm::ui::test

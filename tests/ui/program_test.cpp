@@ -1,0 +1,80 @@
+#include "tests/ui/window_fixture.h"
+
+#include <QProcess>
+
+namespace spamm::ui::test {
+namespace {
+
+/// Runs spamm-explorer, which lies beside the tests, as on a German server without a display.
+class Program : public testing::Test {
+protected:
+    int run(const QStringList& arguments)
+    {
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        for (const char* variable : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
+            environment.remove(variable);
+        }
+        environment.insert("LC_ALL", "de_DE.UTF-8");
+        environment.insert("QT_SCALE_FACTOR", scaleFactor);
+        QProcess process;
+        process.setProcessEnvironment(environment);
+        process.setWorkingDirectory(folder.path());
+        process.setProcessChannelMode(QProcess::MergedChannels);
+        process.start(QCoreApplication::applicationDirPath() + "/spamm-explorer", arguments);
+        process.waitForFinished(-1);
+        output = process.readAll();
+        return process.error() == QProcess::UnknownError ? process.exitCode() : -1;
+    }
+
+    QTemporaryDir folder;
+    QString scaleFactor = "1";
+    QString output;
+};
+
+TEST_F(Program, ExportsWithoutADisplay)
+{
+    ASSERT_EQ(run({"ones:rows=20,cols=40", "ones:rows=40,cols=17", "--threshold", "100.5", "--tile", "16",
+                   "--precision", "fp64", "--backend", "cpu", "--export", "new/out"}),
+              0)
+        << output;
+    const QDir out(folder.filePath("new/out"));
+    EXPECT_THAT(out.entryList(QDir::Files),
+                testing::ElementsAre("error.pdf", "error.png", "norms-a.pdf", "norms-a.png", "norms-b.pdf",
+                                     "norms-b.png", "sweep.csv", "valid-ratio.pdf", "valid-ratio.png", "window.png",
+                                     "workload.csv", "workload.pdf", "workload.png"));
+    EXPECT_EQ(contentsOf(out.filePath("workload.csv")), "3,0\n2,0\n");
+    EXPECT_THAT(output, Says("Tile 16, fp64"));
+}
+
+TEST_F(Program, DrawsTheWindowInDevicePixelsButFiguresAtTheirOwnSize)
+{
+    ASSERT_EQ(run({smallMatrix, "--backend", "cpu", "--export", "one"}), 0) << output;
+    scaleFactor = "2";
+    ASSERT_EQ(run({smallMatrix, "--backend", "cpu", "--export", "two"}), 0) << output;
+    EXPECT_EQ(QImage(folder.filePath("two/window.png")).size(), 2 * QImage(folder.filePath("one/window.png")).size());
+    EXPECT_EQ(QImage(folder.filePath("two/workload.png")), QImage(folder.filePath("one/workload.png")));
+}
+
+TEST_F(Program, OptionsOverrideASessionAndLeaveItsOtherSettings)
+{
+    writeOutputs({bytesOutput(folder.filePath("s.json"), contentsOf(":/data/session-v1.json")),
+                  bytesOutput(folder.filePath("table.csv"), "title\na;b\n1;2\n3;4\n")},
+                 {});
+    ASSERT_EQ(run({"s.json", "--tile", "64", "--export", "out"}), 0) << output;
+    EXPECT_THAT(output, Says("Tile 64, fp64"));
+}
+
+TEST_F(Program, BadInputExitsWithTwoAndWritesNothing)
+{
+    for (const auto& [arguments, complaint] : {std::pair(QStringList{"absent.mtx"}, "absent.mtx"),
+                                               {{"absent.json"}, "absent.json"},
+                                               {{"--ratio", "2"}, "--ratio"},
+                                               {{"s.json", "ones:n=4"}, "either a session or matrices"}}) {
+        EXPECT_EQ(run(arguments + QStringList{"--export", "out"}), 2);
+        EXPECT_THAT(output, Says(complaint));
+    }
+    EXPECT_TRUE(QDir(folder.path()).isEmpty());
+}
+
+} // namespace
+} // namespace spamm::ui::test

@@ -1,0 +1,123 @@
+#include "tests/ui/window_fixture.h"
+#include "ui/files/session_file.h"
+
+#include <QMessageBox>
+#include <QPushButton>
+
+namespace spamm::ui::test {
+namespace {
+
+class Sessions : public WindowTest {
+protected:
+    void save(const QString& name) const
+    {
+        trigger("Save Session");
+        answerFileDialog(pathOf(name));
+        waitFor([&] { return textOf("message").startsWith("Wrote"); });
+    }
+
+    void open(const QString& path) const
+    {
+        trigger("Open…");
+        answerFileDialog(path);
+        settle();
+    }
+};
+
+constexpr const char* versionOne = ":/data/session-v1.json";
+
+TEST_F(Sessions, TheWholeExplorationComesBack)
+{
+    start();
+    trigger("Measure Speed-up");
+    settle();
+    trigger("Pin Curves");
+    choose("tile", "16");
+    type("maxError", "0.3");
+    settle();
+    scrollAt(keys::normsA, {3.0, 3.0}, 2);
+    clickAt(keys::boundMap, {4.0, 5.0});
+    triggerInFigureMenu(keys::normsB, "Lock Colour Range");
+    const State saved = state();
+    save("work.json");
+
+    start({"ones:n=64"});
+    open(pathOf("work.json"));
+    EXPECT_EQ(state().session.problem, saved.session.problem);
+    EXPECT_EQ(state().session.cut, saved.session.cut);
+    EXPECT_EQ(state().session.view, saved.session.view);
+    for (const char* key : {keys::validRatio, keys::error, keys::speedup, keys::speedupByError, keys::tileProducts}) {
+        EXPECT_EQ(figureOf(key, state()), figureOf(key, saved)) << key;
+    }
+}
+
+TEST_F(Sessions, MoveWithTheirMatrices)
+{
+    QDir(folder.path()).mkpath("old/data");
+    start({writeText("old/data/m.csv", "1,2\n3,4\n")});
+    save("old/work.json");
+    ASSERT_TRUE(QDir(folder.path()).rename("old", "new"));
+    open(pathOf("new/work.json"));
+    EXPECT_EQ(results().settings.a.text, pathOf("new/data/m.csv"));
+}
+
+TEST_F(Sessions, AskWhereAMissingMatrixWentAndFindItsNeighbour)
+{
+    QDir(folder.path()).mkpath("old");
+    start({writeText("old/a.csv", "1,2\n3,4\n"), writeText("old/b.csv", "5\n6\n")});
+    save("work.json");
+    ASSERT_TRUE(QDir(folder.path()).rename("old", "new"));
+    open(pathOf("work.json"));
+    EXPECT_THAT(find<QMessageBox>().text(), Says("old/a.csv"));
+    QTest::mouseClick(find<QMessageBox>().defaultButton(), Qt::LeftButton);
+    answerFileDialog(pathOf("new/a.csv"));
+    settle();
+    EXPECT_EQ(results().settings.files(), (QStringList{pathOf("new/a.csv"), pathOf("new/b.csv")}));
+}
+
+TEST_F(Sessions, OneThatCannotBeUsedIsRefusedByNameAndNothingIsLost)
+{
+    start();
+    trigger("Pin Curves");
+    for (const auto& [from, to, complaint] : {std::tuple("\"version\": 1", "\"version\": 2", "version 2, from a newer"),
+                                              {"spamm-explorer-session", "other", "not a session"},
+                                              {"\"tile\": 16", "\"tile\": \"big\"", "\"tile\" must be"},
+                                              {"\"version\": 1", "\"version\" 1", "not valid JSON"}}) {
+        open(writeText("bad.json", contentsOf(versionOne).replace(from, to)));
+        EXPECT_THAT(textOf("notice"), testing::AllOf(Says("bad.json"), Says(complaint)));
+        EXPECT_EQ(state().session.problem.a.text, smallMatrix);
+        EXPECT_EQ(state().session.pins.size(), 1);
+    }
+}
+
+TEST_F(Sessions, SavingNeverSilentlyReplacesOneThatFailedToLoad)
+{
+    start();
+    writeText("table.csv", "not a matrix");
+    const QString path = writeText("work.json", contentsOf(versionOne));
+    open(path);
+    click("revert");
+    save("other.json");
+    EXPECT_EQ(contentsOf(path), contentsOf(versionOne));
+}
+
+TEST_F(Sessions, VersionOneStillOpens)
+{
+    writeText("table.csv", "exported today\n10;20\n1,5;2\n3;4\n");
+    open(writeText("work.json", contentsOf(versionOne)));
+    const ProblemSettings expected{
+        {"exp:rows=64,cols=2", {}},
+        {{pathOf("table.csv"), {ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 1, ';', true}}},
+        TileSize::T16,
+        Precision::Fp64,
+        BackendChoice::Cpu};
+    EXPECT_EQ(results().settings, expected);
+    EXPECT_EQ(results().outcome.cut, Cut::maxError(0.5));
+    EXPECT_EQ(map(keys::normsA).colours.range, (Interval{0.5, 4.0}));
+    EXPECT_EQ(map(keys::normsA).rows.axis.range, (Interval{0.5, 2.5}));
+    EXPECT_EQ(required(map(keys::boundMap).selected), (Tile{1, 0}));
+    EXPECT_THAT(seriesOf(chart(keys::speedup), "Some GPU").points, testing::ElementsAre(Point{0.1, 4.0}));
+}
+
+} // namespace
+} // namespace spamm::ui::test

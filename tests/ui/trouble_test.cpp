@@ -1,0 +1,180 @@
+#include "tests/ui/window_fixture.h"
+#include "ui/files/chart_csv.h"
+#include "ui/widgets/read_options_dialog.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QLabel>
+#include <QScopeGuard>
+
+namespace spamm::ui::test {
+namespace {
+
+using Trouble = WindowTest;
+
+TEST_F(Trouble, ABadFileIsNamedWithItsLineAndTheFiguresStay)
+{
+    start();
+    const TileMap before = map(keys::normsA).values;
+    trigger("Open…");
+    answerFileDialog(writeText("broken.csv", "1,2\n3,4x\n"));
+    settle();
+    EXPECT_THAT(textOf("notice"), testing::AllOf(Says("broken.csv"), Says("line 2"), Says("4x")));
+    EXPECT_EQ(map(keys::normsA).values, before);
+    EXPECT_EQ(view(keys::normsA).figure().outdated, "Earlier settings");
+
+    click("revert");
+    EXPECT_EQ(textOf("size"), "320 × 320");
+    EXPECT_EQ(view(keys::normsA).figure().outdated, "");
+    EXPECT_FALSE(isShown("notice"));
+}
+
+TEST_F(Trouble, ShapesThatDoNotMatchCanBePutRightOneMatrixAtATime)
+{
+    start();
+    type("size", "64 x 576");
+    settle();
+    EXPECT_THAT(textOf("notice"), Says("576"));
+    choose("kind", "Algebraic", &find("sourceB"));
+    EXPECT_EQ(textOf("size", &find("sourceB")), "576 × 576");
+    type("size", "576x96", &find("sourceB"));
+    settle();
+    EXPECT_EQ(results().analysis->problem().shape(), (Shape{64, 576, 96}));
+    EXPECT_FALSE(isShown("notice"));
+}
+
+TEST_F(Trouble, WhatTheReaderTookForAHeaderIsShownAndCanBeOverridden)
+{
+    start({writeText("table.csv", "a,b\n1,2\n3,4\n")});
+    EXPECT_THAT(textOf("notes"), Says("header"));
+
+    start({writeText("years.csv", "2001,2002\n1,2\n3,4\n")});
+    EXPECT_TRUE(isShown("notice"));
+    click("readOptions");
+    choose("header", "Names");
+    find<ReadOptionsDialog>().accept();
+    settle();
+    EXPECT_THAT(textOf("notes"), testing::AllOf(Says("2 × 2"), Says("header")));
+    trigger("Copy Command");
+    EXPECT_THAT(QGuiApplication::clipboard()->text(), Says("--header yes"));
+}
+
+TEST_F(Trouble, WithoutMemoryTheMapsAndTheBoundKeepWorking)
+{
+    script.load.failWith(std::make_exception_ptr(MemoryError("this needs 9 TiB")));
+    start();
+    EXPECT_THAT(textOf("notice"), Says("this needs 9 TiB"));
+    EXPECT_THAT(textOf("reason", &view(keys::errorMap)), Says("this needs 9 TiB"));
+    type("ratio", "50");
+    settle();
+    EXPECT_THAT(textOf("headline"), Says("Keeps 50.0% of 1,000 tile products; skipping error at most"));
+    EXPECT_FALSE(seriesOf(chart(keys::error), "skipping bound").points.empty());
+    EXPECT_EQ(script.load.arrivals(), 1);
+}
+
+TEST_F(Trouble, AnAbsentGpuOffersTheCpuAndKeepsTheSettings)
+{
+    script.gpu.failWith(std::make_exception_ptr(DeviceError("the driver is too old")));
+    Session session;
+    session.problem = {{smallMatrix, {}}, {}, TileSize::T64, Precision::Bf16, BackendChoice::Cuda};
+    session.cut = Cut::maxError(0.5);
+    exploration->open(session);
+    settle();
+    EXPECT_THAT(textOf("notice"), Says("driver is too old"));
+    click("useCpu");
+    settle();
+    session.problem.backend = BackendChoice::Cpu;
+    EXPECT_EQ(results().settings, session.problem);
+    EXPECT_EQ(results().outcome.cut, session.cut);
+}
+
+TEST_F(Trouble, AGpuThatFailsInAnyStageOffersTheCpu)
+{
+    for (Gate* stage : {&script.normMap, &script.count, &script.load}) {
+        start();
+        stage->failWith(std::make_exception_ptr(DeviceError("an illegal access")));
+        stage == &script.count ? type("ratio", "50") : choose("tile", "16");
+        settle();
+        stage->failWith(nullptr);
+        click("useCpu");
+        settle();
+        EXPECT_EQ(results().settings.backend, BackendChoice::Cpu);
+        EXPECT_TRUE(results().currentError());
+    }
+}
+
+TEST_F(Trouble, AResultThatOverflowsIsReportedAndNotPlotted)
+{
+    start({"exp:n=64,c=1e30"});
+    EXPECT_THAT(textOf("notice"), Says("overflow"));
+    EXPECT_TRUE(view(keys::errorMap).figure().absence());
+    EXPECT_THAT(chart(keys::error).series,
+                testing::ElementsAre(testing::Field(&Series::name, QString("skipping bound"))));
+}
+
+TEST_F(Trouble, FlushedValuesAreCounted)
+{
+    start({writeText("tiny.csv", "1,1e-10\n1e-12,0\n")});
+    EXPECT_FALSE(isShown("warnings"));
+    choose("precision", "fp16");
+    settle();
+    EXPECT_THAT(textOf("warnings"), Says("fp16 rounds 2 non-zero entries to zero"));
+}
+
+TEST_F(Trouble, AGermanLocaleReadsBothDecimalSignsAndWritesPoints)
+{
+    const auto restore = qScopeGuard([before = QLocale()] { QLocale::setDefault(before); });
+    QLocale::setDefault(QLocale(QLocale::German));
+    start({writeText("halves.csv", "1.5,0\n0,2\n")});
+    EXPECT_EQ(map(keys::normsA).values.largest, 2.5);
+    for (const char* typed : {"1,250", "1.250"}) {
+        type("threshold", "0");
+        type("threshold", typed);
+        EXPECT_EQ(state().session.cut, Cut::threshold(1.25));
+        EXPECT_EQ(textOf("threshold"), "1.25");
+    }
+    settle();
+    EXPECT_THAT(chartCsv(chart(keys::validRatio)), Says(",threshold τ,0.1,6.25\n"));
+}
+
+TEST_F(Trouble, FileNamesStayText)
+{
+    start({writeText("=<b>it's $x.csv", "1,2\n3,4\n")});
+    EXPECT_THAT(find("fileName").toolTip(), Says("&lt;b&gt;"));
+    trigger("Copy Command");
+    EXPECT_THAT(QGuiApplication::clipboard()->text(), Says(" '" + folder.path() + "/=<b>it'\\''s $x.csv' "));
+
+    trigger("Pin Curves");
+    window->documents().open({writeText("other.csv", "1\n")});
+    settle();
+    EXPECT_THAT(chartCsv(chart(keys::error)), Says("\n'=<b>it's $x.csv,skipping error,"));
+    window->documents().open({pathOf("<b>missing.csv")});
+    settle();
+    for (const QLabel* label : window->findChildren<QLabel*>()) {
+        EXPECT_TRUE(!label->text().contains("<b>") || label->textFormat() == Qt::PlainText) << label->text();
+    }
+    EXPECT_THAT(textOf("notice"), Says("<b>missing.csv"));
+}
+
+TEST_F(Trouble, DegenerateMatricesGiveEveryFigureOrAReason)
+{
+    for (const QString& source : {QString("ones:n=1"), QString("ones:n=96"), writeText("zero.csv", "0,0\n0,0\n")}) {
+        start({source});
+        clickAt(keys::workload, {0.0, 0.0});
+        trigger("Measure Speed-up");
+        settle();
+        EXPECT_FALSE(state().notice) << source;
+        for (const FigureKind& kind : catalogue()) {
+            const FigureView& figure = view(kind.key);
+            if (const Absence* absence = figure.figure().absence()) {
+                EXPECT_THAT(absence->reason, Says("Every")) << source << kind.key;
+            } else {
+                const Point centre = figure.frame().pointAt(figure.frame().rect.center());
+                EXPECT_NEAR(figure.frame().y.shareOf(centre.y), 0.5, 1e-9) << source << kind.key;
+            }
+        }
+    }
+}
+
+} // namespace
+} // namespace spamm::ui::test
