@@ -86,7 +86,7 @@ TEST_F(Exploring, ABadNumberIsNamedAndChangesNothing)
                                                  {"threshold", "1e", "“1e” is not a number"},
                                                  {"maxError", "-1", "-1"}}) {
         type(field, text);
-        EXPECT_THAT(textOf("notice"), Says(complaint));
+        EXPECT_THAT(textOf("notice"), says(complaint));
         EXPECT_EQ(state().session.cut, Cut::ratio(0.2));
     }
     type("ratio", "13.3%");
@@ -102,14 +102,24 @@ TEST_F(Exploring, ATinyNonZeroRatioFillsTheAxes)
     EXPECT_LT(chart(keys::validRatio).x.range.high, 1.3 * ceiling);
     EXPECT_EQ(seriesOf(chart(keys::validRatio), "non-zero ceiling").points.back().y, ceiling);
     EXPECT_GT(chart(keys::error).y.range.low, 1e-5 * required(results().curves.roundingFloor));
-    EXPECT_THAT(textOf("details"), Says("are non-zero"));
+    EXPECT_THAT(textOf("details"), says("are non-zero"));
+}
+
+TEST_F(Exploring, TheMeasuredErrorIsInSightHoweverSmall)
+{
+    start({"exp:n=256,v=0.1"}, Cut::ratio(0.25));
+    choose("precision", "fp64");
+    settle();
+    const double measured = required(results().currentError()).frobenius;
+    ASSERT_GT(measured, 0.0);
+    EXPECT_GT(chart(keys::error).y.shareOf(measured), 0.0);
 }
 
 TEST_F(Exploring, TiesAreMarkedAndNamed)
 {
     start({"ones:n=128"}, Cut::ratio(0.25));
-    EXPECT_THAT(textOf("headline"), Says("Keeps 100% of 64 tile products; relative error 0"));
-    EXPECT_THAT(textOf("details"), Says("ties lift the target of 25.0%"));
+    EXPECT_THAT(textOf("headline"), says("Keeps 100% of 64 tile products; relative error 0"));
+    EXPECT_THAT(textOf("details"), says("ties lift the target of 25.0%"));
     EXPECT_EQ(seriesOf(chart(keys::validRatio), "ties").points.at(0).y, 1.0);
 }
 
@@ -131,7 +141,7 @@ TEST_F(Exploring, AMaximumErrorBelowTheRoundingFloorIsWarnedOf)
     choose("precision", "bf16");
     type("maxError", "1e-6");
     settle();
-    EXPECT_THAT(textOf("warnings"), Says("rounding in bf16 alone costs"));
+    EXPECT_THAT(textOf("warnings"), says("rounding in bf16 alone costs"));
 }
 
 TEST_F(Exploring, TheSpeedUpIsMeasuredOnRequestAndNamesTheDevice)
@@ -143,14 +153,14 @@ TEST_F(Exploring, TheSpeedUpIsMeasuredOnRequestAndNamesTheDevice)
     const Benchmark& benchmark = required(results().curves.benchmark);
     EXPECT_EQ(seriesOf(chart(keys::speedup), results().curves.device).points.size(), benchmark.points.size());
     EXPECT_EQ(chart(keys::speedup).guides.back().name, "break-even");
-    EXPECT_THAT(textOf("headline"), Says("than OpenBLAS"));
-    EXPECT_THAT(textOf("headline"), testing::Not(Says("interpolated")));
+    EXPECT_THAT(textOf("headline"), says("than OpenBLAS"));
+    EXPECT_THAT(textOf("headline"), testing::Not(says("interpolated")));
 
     clickAt(keys::speedupByError, {required(benchmark.points.front().errorRelative), 1.0});
     EXPECT_EQ(state().session.cut.value, benchmark.points.front().targetRatio);
     type("ratio", "33");
     settle();
-    EXPECT_THAT(textOf("headline"), Says("(interpolated)"));
+    EXPECT_THAT(textOf("headline"), says("(interpolated)"));
 }
 
 TEST_F(Exploring, PinnedCurvesStayBesideTheNewOnesAndTheLegendSaysWhatDiffers)
@@ -188,7 +198,7 @@ TEST_F(Exploring, AnExtremeThresholdKeepsNothingAndCanStillBeDrawn)
     clickAt(keys::workload, {1.0, 1.0});
     type("threshold", "1.7e308");
     settle();
-    EXPECT_THAT(textOf("headline"), Says("Keeps 0% of 1,000 tile products; relative error 1."));
+    EXPECT_THAT(textOf("headline"), says("Keeps 0% of 1,000 tile products; relative error 1."));
     EXPECT_TRUE(std::isfinite(chart(keys::tileProducts).y.range.high));
 }
 
@@ -196,7 +206,7 @@ TEST_F(Exploring, TheSummaryAndItsCommandCanBeCopied)
 {
     start();
     trigger("Copy Summary");
-    EXPECT_THAT(QGuiApplication::clipboard()->text(), Says("Keeps 20.0% of 1,000 tile products; relative error "));
+    EXPECT_THAT(QGuiApplication::clipboard()->text(), says("Keeps 20.0% of 1,000 tile products; relative error "));
     trigger("Copy Command");
     EXPECT_EQ(QGuiApplication::clipboard()->text(),
               QString("spamm multiply %1 --ratio 0.2 --tile 32 --precision fp32 --backend cpu").arg(smallMatrix));

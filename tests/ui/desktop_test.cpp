@@ -54,7 +54,7 @@ TEST_F(Desktop, EachExampleLoads)
         EXPECT_EQ(results().settings.a.name(), example.sources.front());
         EXPECT_EQ(results().outcome.cut, example.cut);
     }
-    EXPECT_THAT(textOf("headline"), Says("Keeps 5.0% of 32,768 tile products"));
+    EXPECT_THAT(textOf("headline"), says("Keeps 5.0% of 32,768 tile products"));
 }
 
 TEST_F(Desktop, TheGeneratorFormSetsEveryParameter)
@@ -122,7 +122,7 @@ TEST_F(Desktop, EverySettingHasATooltipAndTheGuideExplainsTheTerms)
         EXPECT_FALSE(control->toolTip().isEmpty()) << control->objectName();
     }
     trigger("Terms and Controls");
-    EXPECT_THAT(find<QTextBrowser>().toPlainText(), Says("Threshold τ"));
+    EXPECT_THAT(find<QTextBrowser>().toPlainText(), says("Threshold τ"));
     EXPECT_GT(pixelsOfColour(window->windowIcon().pixmap(64).toImage(), rampColour(1.0)), 100);
 }
 

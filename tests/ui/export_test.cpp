@@ -47,11 +47,11 @@ TEST_F(Exporting, AnSvgHasItsTitleLabelsAndOptionalCaptionAsText)
     trigger("Export Figure…");
     const QString captioned = exportAs("SVG", "with.svg");
     for (const char* text : {">Workload of C</text>", ">Tile row i</text>", ">Valid products</text>", smallMatrix}) {
-        EXPECT_THAT(captioned, Says(text));
+        EXPECT_THAT(captioned, says(text));
     }
     trigger("Export Figure…");
     click("caption");
-    EXPECT_THAT(exportAs("SVG", "without.svg"), testing::AllOf(Says("Workload of C"), testing::Not(Says(smallMatrix))));
+    EXPECT_THAT(exportAs("SVG", "without.svg"), testing::AllOf(says("Workload of C"), testing::Not(says(smallMatrix))));
 }
 
 TEST_F(Exporting, TheSheetHoldsEveryFigureThatIsThere)
@@ -60,7 +60,7 @@ TEST_F(Exporting, TheSheetHoldsEveryFigureThatIsThere)
     trigger("Export All Figures as One Sheet…");
     const QString sheet = exportAs("SVG", "sheet.svg");
     EXPECT_THAT(sheet,
-                testing::AllOf(Says("(a) Tile norms of A"), Says("(h) Error against"), testing::Not(Says("Speed-up"))));
+                testing::AllOf(says("(a) Tile norms of A"), says("(h) Error against"), testing::Not(says("Speed-up"))));
 }
 
 TEST_F(Exporting, TheFocusedFigureCanBeCopied)
@@ -114,7 +114,7 @@ TEST_F(Exporting, NoOutputReplacesAnInput)
         trigger(command);
         answerFileDialog(answer);
         waitFor([&] { return isShown("notice"); });
-        EXPECT_THAT(textOf("notice"), Says("workload.csv"));
+        EXPECT_THAT(textOf("notice"), says("workload.csv"));
         click("dismiss");
     }
     EXPECT_EQ(contentsOf(matrix), "1,2\n3,4\n");
@@ -128,7 +128,7 @@ TEST_F(Exporting, AFailedWriteIsReported)
     find<ExportDialog>().accept();
     answerFileDialog(pathOf("absent/figure.pdf"));
     waitFor([&] { return isShown("notice"); });
-    EXPECT_THAT(textOf("notice"), Says("absent"));
+    EXPECT_THAT(textOf("notice"), says("absent"));
 }
 
 } // namespace

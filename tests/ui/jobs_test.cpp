@@ -17,7 +17,7 @@ TEST_F(Jobs, TheNewestRequestWinsAndOlderFiguresAreVeiledMeanwhile)
     waitFor([&] { return script.normMap.waiting() == 1; });
     EXPECT_EQ(view(keys::workload).figure().outdated, "Earlier settings");
     EXPECT_EQ(pixelsOfColour(view(keys::normsA).grab().toImage(), rampColour(1.0)), 0);
-    EXPECT_THAT(textOf("headline"), Says("Earlier settings"));
+    EXPECT_THAT(textOf("headline"), says("Earlier settings"));
     EXPECT_FALSE(action("Export Figure…").isEnabled());
 
     bool sawSixteen = false;
@@ -66,7 +66,7 @@ TEST_F(Jobs, TheErrorOfAnEarlierCutIsNotShownAsCurrent)
     type("ratio", "50");
     settle();
     EXPECT_EQ(mark, "Earlier τ");
-    EXPECT_THAT(headline, testing::Not(Says("relative error")));
+    EXPECT_THAT(headline, testing::Not(says("relative error")));
     EXPECT_EQ(view(keys::errorMap).figure().outdated, "");
 }
 
@@ -104,7 +104,7 @@ TEST_F(HeldMeasurement, ShowsProgressAndCanBeCancelledAndResumed)
     script.load.open();
     click("resume");
     settle();
-    EXPECT_THAT(textOf("headline"), Says("relative error"));
+    EXPECT_THAT(textOf("headline"), says("relative error"));
 }
 
 TEST_F(HeldMeasurement, EndsWithTheWindow)

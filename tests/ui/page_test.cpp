@@ -88,7 +88,7 @@ TEST(Pages, AnImageTooLargeToHoldIsRefused)
 TEST(Pages, APdfHasItsSizeVectorTextAndLosslessCells)
 {
     const QByteArray pdf = pagePdf(pageWith(brightOnZero({2, 2, {1.0, 0.0, 0.0, 1.0}})));
-    EXPECT_THAT(pdf, testing::AllOf(Says("/MediaBox [0 0 360.000000 288.000000]"), Says("/FontFile2")));
+    EXPECT_THAT(pdf, testing::AllOf(says("/MediaBox [0 0 360.000000 288.000000]"), says("/FontFile2")));
     EXPECT_FALSE(pdf.contains("DCTDecode"));
     const QImage cells = firstImageOf(pdf);
     ASSERT_GT(cells.width(), 500);
@@ -117,16 +117,13 @@ TEST(Pages, AZoomedMapInAnSvgIsSharpAndStaysInItsFrame)
 
 TEST(Pages, ALineInAnSvgEndsAtTheFrame)
 {
-    const auto lineBounds = [](double low, double high) {
-        return boundsOf(rendered(pageSvg(pageWith(lineFigure({{4, 1}, {5, low}, {6, 1}, {7, high}})))),
+    const auto lineBounds = [](std::vector<Point> points) {
+        return boundsOf(rendered(pageSvg(pageWith(lineFigure(std::move(points))))),
                         [](QRgb pixel) { return pixel == Theme{}.colourOf(Ink::Primary).rgb(); });
     };
-    const QRect touching = lineBounds(1e-3, 1e3);
-    const QRect leaving = lineBounds(1e-30, 1e30);
+    const QRect touching = lineBounds({{4, 1e3}, {6, 1e-3}});
     ASSERT_GT(touching.height(), 500);
-    // Up to the width of the line: 16 of these pixels are a millimetre.
-    EXPECT_NEAR(leaving.top(), touching.top(), 16);
-    EXPECT_NEAR(leaving.bottom(), touching.bottom(), 16);
+    EXPECT_EQ(lineBounds({{1, 1e9}, {2, 1e9}, {8, 1e-9}, {9, 1e-9}}), touching);
 }
 
 } // namespace

@@ -43,7 +43,7 @@ TEST_F(Program, ExportsWithoutADisplay)
                                      "norms-b.png", "sweep.csv", "valid-ratio.pdf", "valid-ratio.png", "window.png",
                                      "workload.csv", "workload.pdf", "workload.png"));
     EXPECT_EQ(contentsOf(out.filePath("workload.csv")), "3,0\n2,0\n");
-    EXPECT_THAT(output, Says("Tile 16, fp64"));
+    EXPECT_THAT(output, says("Tile 16, fp64"));
 }
 
 TEST_F(Program, DrawsTheWindowInDevicePixelsButFiguresAtTheirOwnSize)
@@ -61,7 +61,7 @@ TEST_F(Program, OptionsOverrideASessionAndLeaveItsOtherSettings)
                   bytesOutput(folder.filePath("table.csv"), "title\na;b\n1;2\n3;4\n")},
                  {});
     ASSERT_EQ(run({"s.json", "--tile", "64", "--export", "out"}), 0) << output;
-    EXPECT_THAT(output, Says("Tile 64, fp64"));
+    EXPECT_THAT(output, says("Tile 64, fp64"));
 }
 
 TEST_F(Program, BadInputExitsWithTwoAndWritesNothing)
@@ -71,7 +71,7 @@ TEST_F(Program, BadInputExitsWithTwoAndWritesNothing)
                                                {{"--ratio", "2"}, "--ratio"},
                                                {{"s.json", "ones:n=4"}, "either a session or matrices"}}) {
         EXPECT_EQ(run(arguments + QStringList{"--export", "out"}), 2);
-        EXPECT_THAT(output, Says(complaint));
+        EXPECT_THAT(output, says(complaint));
     }
     EXPECT_TRUE(QDir(folder.path()).isEmpty());
 }

@@ -68,7 +68,7 @@ TEST_F(Sessions, AskWhereAMissingMatrixWentAndFindItsNeighbour)
     save("work.json");
     ASSERT_TRUE(QDir(folder.path()).rename("old", "new"));
     open(pathOf("work.json"));
-    EXPECT_THAT(find<QMessageBox>().text(), Says("old/a.csv"));
+    EXPECT_THAT(find<QMessageBox>().text(), says("old/a.csv"));
     QTest::mouseClick(find<QMessageBox>().defaultButton(), Qt::LeftButton);
     answerFileDialog(pathOf("new/a.csv"));
     settle();
@@ -81,10 +81,10 @@ TEST_F(Sessions, OneThatCannotBeUsedIsRefusedByNameAndNothingIsLost)
     trigger("Pin Curves");
     for (const auto& [from, to, complaint] : {std::tuple("\"version\": 1", "\"version\": 2", "version 2, from a newer"),
                                               {"spamm-explorer-session", "other", "not a session"},
-                                              {"\"tile\": 16", "\"tile\": \"big\"", "\"tile\" must be"},
+                                              {"\"tile\": 16", R"("tile": "big")", "\"tile\" must be"},
                                               {"\"version\": 1", "\"version\" 1", "not valid JSON"}}) {
         open(writeText("bad.json", contentsOf(versionOne).replace(from, to)));
-        EXPECT_THAT(textOf("notice"), testing::AllOf(Says("bad.json"), Says(complaint)));
+        EXPECT_THAT(textOf("notice"), testing::AllOf(says("bad.json"), says(complaint)));
         EXPECT_EQ(state().session.problem.a.text, smallMatrix);
         EXPECT_EQ(state().session.pins.size(), 1);
     }

@@ -19,7 +19,7 @@ TEST_F(Trouble, ABadFileIsNamedWithItsLineAndTheFiguresStay)
     trigger("Open…");
     answerFileDialog(writeText("broken.csv", "1,2\n3,4x\n"));
     settle();
-    EXPECT_THAT(textOf("notice"), testing::AllOf(Says("broken.csv"), Says("line 2"), Says("4x")));
+    EXPECT_THAT(textOf("notice"), testing::AllOf(says("broken.csv"), says("line 2"), says("4x")));
     EXPECT_EQ(map(keys::normsA).values, before);
     EXPECT_EQ(view(keys::normsA).figure().outdated, "Earlier settings");
 
@@ -34,7 +34,7 @@ TEST_F(Trouble, ShapesThatDoNotMatchCanBePutRightOneMatrixAtATime)
     start();
     type("size", "64 x 576");
     settle();
-    EXPECT_THAT(textOf("notice"), Says("576"));
+    EXPECT_THAT(textOf("notice"), says("576"));
     choose("kind", "Algebraic", &find("sourceB"));
     EXPECT_EQ(textOf("size", &find("sourceB")), "576 × 576");
     type("size", "576x96", &find("sourceB"));
@@ -46,7 +46,7 @@ TEST_F(Trouble, ShapesThatDoNotMatchCanBePutRightOneMatrixAtATime)
 TEST_F(Trouble, WhatTheReaderTookForAHeaderIsShownAndCanBeOverridden)
 {
     start({writeText("table.csv", "a,b\n1,2\n3,4\n")});
-    EXPECT_THAT(textOf("notes"), Says("header"));
+    EXPECT_THAT(textOf("notes"), says("header"));
 
     start({writeText("years.csv", "2001,2002\n1,2\n3,4\n")});
     EXPECT_TRUE(isShown("notice"));
@@ -54,20 +54,20 @@ TEST_F(Trouble, WhatTheReaderTookForAHeaderIsShownAndCanBeOverridden)
     choose("header", "Names");
     find<ReadOptionsDialog>().accept();
     settle();
-    EXPECT_THAT(textOf("notes"), testing::AllOf(Says("2 × 2"), Says("header")));
+    EXPECT_THAT(textOf("notes"), testing::AllOf(says("2 × 2"), says("header")));
     trigger("Copy Command");
-    EXPECT_THAT(QGuiApplication::clipboard()->text(), Says("--header yes"));
+    EXPECT_THAT(QGuiApplication::clipboard()->text(), says("--header yes"));
 }
 
 TEST_F(Trouble, WithoutMemoryTheMapsAndTheBoundKeepWorking)
 {
     script.load.failWith(std::make_exception_ptr(MemoryError("this needs 9 TiB")));
     start();
-    EXPECT_THAT(textOf("notice"), Says("this needs 9 TiB"));
-    EXPECT_THAT(textOf("reason", &view(keys::errorMap)), Says("this needs 9 TiB"));
+    EXPECT_THAT(textOf("notice"), says("this needs 9 TiB"));
+    EXPECT_THAT(textOf("reason", &view(keys::errorMap)), says("this needs 9 TiB"));
     type("ratio", "50");
     settle();
-    EXPECT_THAT(textOf("headline"), Says("Keeps 50.0% of 1,000 tile products; skipping error at most"));
+    EXPECT_THAT(textOf("headline"), says("Keeps 50.0% of 1,000 tile products; skipping error at most"));
     EXPECT_FALSE(seriesOf(chart(keys::error), "skipping bound").points.empty());
     EXPECT_EQ(script.load.arrivals(), 1);
 }
@@ -80,7 +80,7 @@ TEST_F(Trouble, AnAbsentGpuOffersTheCpuAndKeepsTheSettings)
     session.cut = Cut::maxError(0.5);
     exploration->open(session);
     settle();
-    EXPECT_THAT(textOf("notice"), Says("driver is too old"));
+    EXPECT_THAT(textOf("notice"), says("driver is too old"));
     click("useCpu");
     settle();
     session.problem.backend = BackendChoice::Cpu;
@@ -106,7 +106,7 @@ TEST_F(Trouble, AGpuThatFailsInAnyStageOffersTheCpu)
 TEST_F(Trouble, AResultThatOverflowsIsReportedAndNotPlotted)
 {
     start({"exp:n=64,c=1e30"});
-    EXPECT_THAT(textOf("notice"), Says("overflow"));
+    EXPECT_THAT(textOf("notice"), says("overflow"));
     EXPECT_TRUE(view(keys::errorMap).figure().absence());
     EXPECT_THAT(chart(keys::error).series,
                 testing::ElementsAre(testing::Field(&Series::name, QString("skipping bound"))));
@@ -118,7 +118,7 @@ TEST_F(Trouble, FlushedValuesAreCounted)
     EXPECT_FALSE(isShown("warnings"));
     choose("precision", "fp16");
     settle();
-    EXPECT_THAT(textOf("warnings"), Says("fp16 rounds 2 non-zero entries to zero"));
+    EXPECT_THAT(textOf("warnings"), says("fp16 rounds 2 non-zero entries to zero"));
 }
 
 TEST_F(Trouble, AGermanLocaleReadsBothDecimalSignsAndWritesPoints)
@@ -134,26 +134,26 @@ TEST_F(Trouble, AGermanLocaleReadsBothDecimalSignsAndWritesPoints)
         EXPECT_EQ(textOf("threshold"), "1.25");
     }
     settle();
-    EXPECT_THAT(chartCsv(chart(keys::validRatio)), Says(",threshold τ,0.1,6.25\n"));
+    EXPECT_THAT(chartCsv(chart(keys::validRatio)), says(",threshold τ,0.1,6.25\n"));
 }
 
 TEST_F(Trouble, FileNamesStayText)
 {
     start({writeText("=<b>it's $x.csv", "1,2\n3,4\n")});
-    EXPECT_THAT(find("fileName").toolTip(), Says("&lt;b&gt;"));
+    EXPECT_THAT(find("fileName").toolTip(), says("&lt;b&gt;"));
     trigger("Copy Command");
-    EXPECT_THAT(QGuiApplication::clipboard()->text(), Says(" '" + folder.path() + "/=<b>it'\\''s $x.csv' "));
+    EXPECT_THAT(QGuiApplication::clipboard()->text(), says(" '" + folder.path() + "/=<b>it'\\''s $x.csv' "));
 
     trigger("Pin Curves");
     window->documents().open({writeText("other.csv", "1\n")});
     settle();
-    EXPECT_THAT(chartCsv(chart(keys::error)), Says("\n'=<b>it's $x.csv,skipping error,"));
+    EXPECT_THAT(chartCsv(chart(keys::error)), says("\n'=<b>it's $x.csv,skipping error,"));
     window->documents().open({pathOf("<b>missing.csv")});
     settle();
     for (const QLabel* label : window->findChildren<QLabel*>()) {
         EXPECT_TRUE(!label->text().contains("<b>") || label->textFormat() == Qt::PlainText) << label->text();
     }
-    EXPECT_THAT(textOf("notice"), Says("<b>missing.csv"));
+    EXPECT_THAT(textOf("notice"), says("<b>missing.csv"));
 }
 
 TEST_F(Trouble, DegenerateMatricesGiveEveryFigureOrAReason)
@@ -167,7 +167,7 @@ TEST_F(Trouble, DegenerateMatricesGiveEveryFigureOrAReason)
         for (const FigureKind& kind : catalogue()) {
             const FigureView& figure = view(kind.key);
             if (const Absence* absence = figure.figure().absence()) {
-                EXPECT_THAT(absence->reason, Says("Every")) << source << kind.key;
+                EXPECT_THAT(absence->reason, says("Every")) << source << kind.key;
             } else {
                 const Point centre = figure.frame().pointAt(figure.frame().rect.center());
                 EXPECT_NEAR(figure.frame().y.shareOf(centre.y), 0.5, 1e-9) << source << kind.key;

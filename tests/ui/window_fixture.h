@@ -26,7 +26,7 @@ namespace spamm::ui::test {
 /// A 10×10 map without ties.
 inline constexpr const char* smallMatrix = "exp:n=320,v=0.95,noise=0.5,signs=random";
 
-MATCHER_P(Says, part, "")
+MATCHER_P(says, part, "")
 {
     return arg.contains(part);
 }

@@ -51,8 +51,7 @@ std::vector<Point> skippingErrors(const Sweep& sweep)
 /// Skipping errors fall through hundreds of decades, but none matters far below what rounding costs.
 double lowestErrorOfInterest(const Curves& curves)
 {
-    const double floor = curves.roundingFloor.value_or(0.0);
-    return floor > 0.0 ? 1e-3 * floor : 1e-18 * curves.ratios.front().summary.errorBound;
+    return curves.roundingFloor ? 1e-3 * *curves.roundingFloor : 1e-18 * curves.ratios.front().summary.errorBound;
 }
 
 } // namespace
@@ -119,7 +118,9 @@ Figure errorChart(const State& state, const Results& results)
                                 run.label});
         if (curves.roundingFloor) {
             const Style style{run.label.isEmpty() ? Ink::Neutral : run.ink, Line::Dotted};
-            chart.series.push_back({"rounding floor", style, level(curves, *curves.roundingFloor), false, run.label});
+            const double floor = *curves.roundingFloor;
+            chart.series.push_back(floor > 0.0 ? Series{"rounding floor", style, level(curves, floor), false, run.label}
+                                               : Series{"rounding floor is 0", style, {}, false, run.label});
         }
         lowest = std::min(lowest, lowestErrorOfInterest(curves));
     }

@@ -130,7 +130,6 @@ void Canvas::addLines(const Chart& chart)
     }
 }
 
-/// A QCPCurve, unlike a QCPGraph, cuts its line at the frame itself, which SVG needs: it is written without clipping.
 void Canvas::addLine(const Polyline& points, const Style& style)
 {
     if (points.size() < 2 || style.line == Line::None) {

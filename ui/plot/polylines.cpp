@@ -2,21 +2,48 @@
 
 #include "ui/plot/marks.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace spamm::ui {
+namespace {
+
+/// Adds the part of a segment that lies between the bottom and the top of the frame.
+void addSegment(std::vector<Polyline>& pieces, Point from, Point to)
+{
+    if (std::max(from.y, to.y) < 0.0 || std::min(from.y, to.y) > 1.0) {
+        return;
+    }
+    const auto cut = [&](Point end) {
+        const double y = std::clamp(end.y, 0.0, 1.0);
+        return y == end.y ? end : Point{std::lerp(from.x, to.x, (y - from.y) / (to.y - from.y)), y};
+    };
+    if (pieces.empty() || pieces.back().back() != cut(from)) {
+        pieces.push_back({cut(from)});
+    }
+    pieces.back().push_back(cut(to));
+}
+
+} // namespace
 
 std::vector<Polyline> piecesOf(const Series& series, const Axis& x, const Axis& y)
 {
-    std::vector<Polyline> pieces(1);
-    for (const Point& point : series.points) {
-        if (!isPlottable(point, x, y)) {
-            pieces.emplace_back();
-            continue;
+    const auto sharesOf = [&](Point point) { return Point{x.shareOf(point.x), y.shareOf(point.y)}; };
+    if (series.style.line == Line::Bars) {
+        Polyline outline;
+        for (const Point& point : series.points) {
+            outline.push_back({x.shareOf(point.x), outline.empty() ? 0.0 : outline.back().y});
+            outline.push_back(sharesOf(point));
         }
-        Polyline& piece = pieces.back();
-        if (series.style.line == Line::Bars) {
-            piece.push_back({x.shareOf(point.x), piece.empty() ? 0.0 : piece.back().y});
+        return {outline};
+    }
+    std::vector<Polyline> pieces;
+    for (std::size_t index = 1; index < series.points.size(); ++index) {
+        const Point from = series.points[index - 1];
+        const Point to = series.points[index];
+        if (isPlottable(from, x, y) && isPlottable(to, x, y)) {
+            addSegment(pieces, sharesOf(from), sharesOf(to));
         }
-        piece.push_back({x.shareOf(point.x), y.shareOf(point.y)});
     }
     return pieces;
 }

@@ -8,6 +8,7 @@ namespace spamm::ui {
 using Polyline = std::vector<Point>;
 
 /// The line of a series, with a gap at each point that has no place on the axes; or the outline of its bars.
+/// It is cut at the frame, because SVG is written without clipping.
 std::vector<Polyline> piecesOf(const Series& series, const Axis& x, const Axis& y);
 
 /// Empty for a guide that lies outside the chart.

@@ -19,7 +19,7 @@ void showGuide(QWidget& window)
     auto* layout = new QVBoxLayout(dialog);
     layout->setContentsMargins({});
     layout->addWidget(text);
-    dialog->resize(720, 640);
+    dialog->resize(720, 500);
     dialog->show();
 }
 
