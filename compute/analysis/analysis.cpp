@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -144,9 +145,20 @@ std::vector<RatioPoint> Analysis::ratioCurve(std::span<const double> targetRatio
 CutResult Analysis::evaluateAt(double threshold, const Progress& progress) const
 {
     WorkloadMaps maps = m_counter->count(threshold, progress);
-    const Index valid = std::accumulate(maps.workload.cells().begin(), maps.workload.cells().end(), Index{0});
+    // Parts of a fixed size give the same sums on any number of threads.
+    constexpr Index cellsPerPart = Index{1} << 16;
+    const Index cells = std::ssize(maps.bounds.cells());
+    std::vector<double> boundOfPart(ceilDiv(cells, cellsPerPart));
+    std::atomic<Index> valid = 0;
+    parallelFor(std::ssize(boundOfPart), [&](Index part) {
+        const Index first = part * cellsPerPart;
+        const Index count = std::min(cellsPerPart, cells - first);
+        const auto workload = maps.workload.cells().subspan(first, count);
+        valid += std::accumulate(workload.begin(), workload.end(), Index{0});
+        boundOfPart[part] = euclideanNorm(maps.bounds.cells().subspan(first, count));
+    });
     const CutSummary summary{threshold, valid, static_cast<double>(valid) / static_cast<double>(m_products.total()),
-                             euclideanNorm(maps.bounds.cells())};
+                             euclideanNorm(boundOfPart)};
     return {summary, std::move(maps)};
 }
 

@@ -44,7 +44,10 @@ private:
 
 std::string openBlasName()
 {
-    return fmt::format("OpenBLAS ({} kernel)", openblas_get_corename());
+    // On a processor newer than itself, OpenBLAS falls back to SSE3, against which any speed-up looks huge.
+    const std::string_view kernel = openblas_get_corename();
+    return fmt::format("OpenBLAS ({} kernel{})", kernel,
+                       kernel == "Prescott" ? ", a slow fallback: set OPENBLAS_CORETYPE to Haswell or SkylakeX" : "");
 }
 
 template <typename Real>

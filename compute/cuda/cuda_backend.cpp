@@ -75,7 +75,8 @@ public:
         cudaDeviceProp properties{};
         check(cudaGetDeviceProperties(&properties, m_device));
         m_name = properties.name;
-        m_capabilities = {options.kernels, kernelArchitecture(), properties.major == 9 && properties.minor == 0};
+        const int architecture = kernelArchitecture();
+        m_capabilities = {options.kernels, architecture, architecture == 90 && properties.major == 9};
     }
 
     BackendChoice kind() const override { return BackendChoice::Cuda; }

@@ -13,7 +13,7 @@ enum class ProductKernel { Plain, Mma, HopperHalf, HopperTf32, HopperSplit, Hopp
 struct Capabilities {
     CudaKernels allowed = CudaKernels::Fastest;
     int architecture = 0; ///< Of the portable kernels' code, such as 80.
-    bool hopper = false;
+    bool hopper = false;  ///< The device is one, and the build has code for it.
 };
 
 ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, const Capabilities& capabilities);

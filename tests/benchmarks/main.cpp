@@ -35,10 +35,10 @@ void run(BackendChoice choice, const std::string& waterFile)
         printDeviceMemory(backend);
 #endif
     } else {
+        printHostMemory(backend); // First, before OpenBLAS has touched its buffers.
         printCpuProducts(backend);
         printSliderStep(backend, 8192);
         printSweepCost(backend);
-        printHostMemory(backend);
     }
 }
 

@@ -11,12 +11,8 @@
 namespace spamm::benchmarks {
 namespace {
 
-/// Of the whole process, while the work runs.
-double peakResidentBytes(const std::function<void()>& work)
+double peakResidentBytes()
 {
-    malloc_trim(0);
-    std::ofstream("/proc/self/clear_refs") << "5"; // Resets the peak.
-    work();
     std::ifstream status("/proc/self/status");
     std::string word;
     while (status >> word && word != "VmHWM:") {
@@ -26,16 +22,25 @@ double peakResidentBytes(const std::function<void()>& work)
     return 1024 * kibibytes;
 }
 
+double peakGrowthDuring(const std::function<void()>& work)
+{
+    malloc_trim(0);
+    std::ofstream("/proc/self/clear_refs") << "5"; // Resets the peak to the present size.
+    const double before = peakResidentBytes();
+    work();
+    return peakResidentBytes() - before;
+}
+
 } // namespace
 
 void printHostMemory(const BackendPtr& cpu)
 {
     const std::string huge = "exp:n=131072,v=0.999";
-    const double ofAnalysis = peakResidentBytes([&] { analyse(cpu, huge, huge)->evaluate(Cut::ratio(0.1), {}); });
+    const double ofAnalysis = peakGrowthDuring([&] { analyse(cpu, huge, huge)->evaluate(Cut::ratio(0.1), {}); });
     fmt::print("- Analysing {}: {:.2f} GiB at the peak.\n", huge, ofAnalysis / 0x1p30);
 
     constexpr Index n = 8192;
-    const double ofProduct = peakResidentBytes([&] {
+    const double ofProduct = peakGrowthDuring([&] {
         const auto analysis = analyse(cpu, noisy("alg:n=8192,seed=1"), noisy("alg:n=8192,seed=2"));
         Measurement(analysis, {}).multiply(analysis->thresholdFor(Cut::ratio(0.1), {}), {});
     });

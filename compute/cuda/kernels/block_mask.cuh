@@ -55,8 +55,8 @@ __device__ BlockMask blockMask(const NormsByDepth& norms, Patch patch, int l, Ba
     double ofBits[tiles];
 #pragma unroll
     for (int tile = 0; tile < tiles; ++tile) {
-        (Transposed ? ofBits : ofBytes)[tile] = __ldg(norms.a + min(patch.row * tiles + tile, m - 1) * k + l);
-        (Transposed ? ofBytes : ofBits)[tile] = __ldg(norms.bTransposed + min(patch.col * tiles + tile, n - 1) * k + l);
+        (Transposed ? ofBits : ofBytes)[tile] = norms.a[min(patch.row * tiles + tile, m - 1) * k + l];
+        (Transposed ? ofBytes : ofBits)[tile] = norms.bTransposed[min(patch.col * tiles + tile, n - 1) * k + l];
     }
     if (boundOn(ofBytes) * boundOn(ofBits) < band.low) {
         return 0;

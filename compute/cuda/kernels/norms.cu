@@ -1,7 +1,7 @@
 #include "compute/cuda/kernels/norms.h"
 
 #include "compute/core/norm.h"
-#include "compute/cuda/kernels/common.cuh"
+#include "compute/cuda/kernels/chained_launch.cuh"
 
 #include <algorithm>
 
@@ -16,6 +16,7 @@ constexpr int loadsInFlight = 8;
 template <typename Input>
 __global__ void tileNorms(NormJob first, NormJob second, unsigned firstGrid, int edge, int lanesPerTile)
 {
+    letNextKernelStart();
     const bool inFirst = blockIdx.x < firstGrid;
     const NormJob job = inFirst ? first : second;
     const unsigned thread = (blockIdx.x - (inFirst ? 0 : firstGrid)) * threads + threadIdx.x;

@@ -1,6 +1,6 @@
 #include "compute/cuda/kernels/schedule.h"
 
-#include "compute/cuda/kernels/common.cuh"
+#include "compute/cuda/kernels/chained_launch.cuh"
 
 #include <algorithm>
 
@@ -38,6 +38,7 @@ __global__ void orderJobs(Schedule schedule, Groups groups)
 {
     __shared__ int weights[maxGroups];
     __shared__ int sizes[maxGroups];
+    letNextKernelStart();
     const auto heightOf = [&](int group) {
         return min(groups.height, schedule.jobRows - group / groups.across * groups.height);
     };
@@ -49,11 +50,12 @@ __global__ void orderJobs(Schedule schedule, Groups groups)
         sizes[group] = heightOf(group) * widthOf(group);
     }
     __syncthreads();
+    awaitPreviousKernel();
 #pragma unroll 8
     for (auto job = static_cast<int>(threadIdx.x); job < schedule.jobCount(); job += threads) {
         const int group =
             job / schedule.jobCols / groups.height * groups.across + job % schedule.jobCols / groups.width;
-        atomicMax(&weights[group], __ldg(schedule.work + job));
+        atomicMax(&weights[group], schedule.work[job]);
     }
     __syncthreads();
 
@@ -71,7 +73,7 @@ __global__ void orderJobs(Schedule schedule, Groups groups)
     const int width = widthOf(group);
     for (int place = laneIndex(); place < sizes[group]; place += lanesPerWarp) {
         const int job = corner + place / width * schedule.jobCols + place % width;
-        schedule.jobs[jobsAhead + place] = {schedule.patchOf(job), job, __ldg(schedule.work + job)};
+        schedule.jobs[jobsAhead + place] = {schedule.patchOf(job), job, schedule.work[job]};
     }
     if (globalThreadIndex() == 0) {
         *schedule.ticket = 0;
@@ -83,8 +85,8 @@ __global__ void orderJobs(Schedule schedule, Groups groups)
 void launchOrdering(const Schedule& schedule, cudaStream_t stream)
 {
     const Groups groups = groupsFor(schedule);
-    orderJobs<<<gridFor(groups.count * lanesPerWarp, threads), threads, 0, stream>>>(schedule, groups);
-    check(cudaGetLastError());
+    launchChained(orderJobs, {gridFor(groups.count * lanesPerWarp, threads), threads}, schedule.layout.onHopper(),
+                  stream, schedule, groups);
 }
 
 } // namespace spamm::cuda

@@ -20,6 +20,8 @@ struct JobLayout {
 
     bool operator==(const JobLayout&) const = default;
 
+    constexpr bool onHopper() const { return slicesPerStep > 0; }
+
     SPAMM_HOST_DEVICE constexpr int patchRows() const { return byColumns ? patches : 1; }
     SPAMM_HOST_DEVICE constexpr int patchCols() const { return byColumns ? 1 : patches; }
 

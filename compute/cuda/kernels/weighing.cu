@@ -2,6 +2,7 @@
 
 #include "compute/core/norm.h"
 #include "compute/cuda/kernels/block_mask.cuh"
+#include "compute/cuda/kernels/chained_launch.cuh"
 #include "compute/cuda/kernels/step_mask.cuh"
 
 namespace spamm::cuda {
@@ -79,6 +80,8 @@ __device__ int listSteps(const NormsByDepth& norms, int job, Band valid, const S
 template <int Edge, typename Layout>
 __global__ void weighJobs(NormsByDepth norms, double threshold, Schedule schedule)
 {
+    letNextKernelStart();
+    awaitPreviousKernel();
     const auto job = static_cast<int>(globalThreadIndex() / lanesPerWarp);
     if (job >= schedule.jobCount()) {
         return;
@@ -117,9 +120,8 @@ auto kernelFor(const JobLayout& layout, TileSize tile)
 void launchWeighing(const NormsByDepth& norms, double threshold, const Schedule& schedule, cudaStream_t stream)
 {
     const auto kernel = kernelFor<HalfJobs, Tf32Jobs, SplitJobs, Fp64Jobs, PortableJobs>(schedule.layout, norms.tile);
-    kernel<<<gridFor(Index{schedule.jobCount()} * lanesPerWarp, threads), threads, 0, stream>>>(
-        norms, positiveThreshold(threshold), schedule);
-    check(cudaGetLastError());
+    launchChained(kernel, {gridFor(Index{schedule.jobCount()} * lanesPerWarp, threads), threads},
+                  schedule.layout.onHopper(), stream, norms, positiveThreshold(threshold), schedule);
 }
 
 } // namespace spamm::cuda

@@ -19,15 +19,6 @@ public:
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(sharedAddress(this)) : "memory");
     }
 
-    /// One arrival for the whole warp.
-    __device__ void arriveAsWarp()
-    {
-        __syncwarp();
-        if (laneIndex() == 0) {
-            arrive();
-        }
-    }
-
     __device__ void expect(int bytes)
     {
         asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;" ::"r"(sharedAddress(this)), "r"(bytes) : "memory");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/cuda/kernels/chained_launch.cuh"
 #include "compute/cuda/kernels/hopper/async_copy.cuh"
 #include "compute/cuda/kernels/hopper/wgmma.cuh"
 #include "compute/cuda/kernels/step_mask.cuh"
@@ -54,7 +55,7 @@ struct Pipeline {
     {
         if (threadIdx.x < Stages) {
             loaded[threadIdx.x].initialise(1);
-            released[threadIdx.x].initialise(readingWarps);
+            released[threadIdx.x].initialise(readingWarps * lanesPerWarp);
             publishToAsyncUnits();
         }
         __syncthreads();
@@ -64,6 +65,7 @@ struct Pipeline {
     template <typename Load>
     __device__ void produce(const Schedule& schedule, const Load& load)
     {
+        awaitPreviousKernel(); // The other warps touch global memory only after a step has reached them.
         RingCursor<Stages> cursor;
         for (bool working = true; working;) {
             const unsigned ticket = __shfl_sync(allLanes, laneIndex() == 0 ? atomicAdd(schedule.ticket, 1) : 0, 0);
@@ -116,10 +118,10 @@ struct Pipeline {
                 if (position == Position::EndOfJob) {
                     break;
                 }
-                released[cursor.stage].arriveAsWarp();
+                released[cursor.stage].arrive();
             }
             const Patch patch = headers[cursor.stage].patch;
-            released[cursor.stage].arriveAsWarp();
+            released[cursor.stage].arrive();
             store(sums, patch);
         }
     }
@@ -166,8 +168,7 @@ void launchResident(void (*kernel)(Schedule, Arguments...), const Schedule& sche
     int device = 0;
     check(cudaGetDevice(&device));
     const int grid = std::min(deviceAttribute(cudaDevAttrMultiProcessorCount, device), schedule.jobCount());
-    kernel<<<grid, threads, sizeof(Shared), stream>>>(schedule, arguments...);
-    check(cudaGetLastError());
+    launchChained(kernel, {static_cast<unsigned>(grid), threads, sizeof(Shared)}, true, stream, schedule, arguments...);
 }
 
 } // namespace spamm::cuda::hopper

@@ -118,8 +118,8 @@ __device__ void splitTilesOfA(Shared& shared, int thread)
             splitRounds<0, rounds>(shared.a[cursor.stage], shared.partsOfA[cursor.stage], thread);
         }
         publishToAsyncUnits();
-        shared.split[cursor.stage].arriveAsWarp();
-        shared.pipeline.released[cursor.stage].arriveAsWarp(); // A group without work does not wait for the split.
+        shared.split[cursor.stage].arrive();
+        shared.pipeline.released[cursor.stage].arrive(); // A group without work does not wait for the split.
     }
 }
 
@@ -233,7 +233,7 @@ __global__ void __launch_bounds__(threads, 1)
 {
     Shared& shared = dynamicShared<Shared>();
     if (threadIdx.x < stages) {
-        shared.split[threadIdx.x].initialise(splittingWarps);
+        shared.split[threadIdx.x].initialise(splittingThreads);
     }
     shared.pipeline.initialise(multiplyingWarps + splittingWarps);
     const int warp = warpIndex();
