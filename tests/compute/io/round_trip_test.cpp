@@ -7,7 +7,6 @@
 #include <bit>
 #include <clocale>
 #include <cmath>
-#include <cstdlib>
 #include <locale>
 #include <random>
 
@@ -98,9 +97,8 @@ struct GermanLocale : ScratchFolder {
 protected:
     void SetUp() override
     {
-        setenv("LOCPATH", IO_TEST_LOCALES, 1);        // NOLINT(concurrency-mt-unsafe): no other thread is at work
-        if (!std::setlocale(LC_ALL, "de_DE.UTF-8")) { // NOLINT(concurrency-mt-unsafe): likewise
-            GTEST_SKIP() << "no German locale: install the package `locales` and configure again";
+        if (!std::setlocale(LC_ALL, "de_DE.UTF-8")) { // NOLINT(concurrency-mt-unsafe): no other thread is at work
+            GTEST_SKIP() << "no German locale: install the package locales-all";
         }
         ASSERT_EQ(std::to_string(0.5), "0,500000");
     }
