@@ -29,12 +29,14 @@ JobQueue::JobQueue(const Shape& padded, const JobLayout& layout, int device)
       m_work(m_schedule.jobCount()),
       m_jobs(m_schedule.jobCount()),
       m_ticket(1),
+      m_busyJobs(1),
       m_stepIndices(stepCount(m_schedule)),
       m_stepMasks(stepCount(m_schedule) * layout.maskBytes())
 {
     m_schedule.work = m_work.data();
     m_schedule.jobs = m_jobs.data();
     m_schedule.ticket = m_ticket.data();
+    m_schedule.busyJobs = m_busyJobs.data();
     m_schedule.stepIndices = m_stepIndices.data();
     m_schedule.stepMasks = m_stepMasks.data();
 }
@@ -54,15 +56,15 @@ const Schedule& JobQueue::plan(const NormsByDepth& norms, double threshold, cons
 void JobQueue::await(const Stream& stream, const Progress& progress, std::string_view activity) const
 {
     using namespace std::chrono_literals;
-    const auto jobs = static_cast<unsigned>(m_schedule.jobCount());
+    const int jobs = m_schedule.jobCount();
     auto nextLook = std::chrono::steady_clock::now() + 25ms;
     cudaError_t status = cudaSuccess;
     try {
         while ((status = cudaStreamQuery(stream.get())) == cudaErrorNotReady) {
             progress.throwIfStopped();
             if (std::chrono::steady_clock::now() >= nextLook) {
-                unsigned ticket = 0;
-                m_watching.download<unsigned>(m_ticket.data(), {&ticket, 1});
+                int ticket = 0;
+                m_watching.download<int>(m_ticket.data(), {&ticket, 1});
                 progress.report(activity, static_cast<double>(std::min(ticket, jobs)) / jobs);
                 nextLook += 25ms;
             }

@@ -24,7 +24,8 @@ private:
     Schedule m_schedule;
     DeviceArray<int> m_work;
     DeviceArray<Job> m_jobs;
-    DeviceArray<unsigned> m_ticket;
+    DeviceArray<int> m_ticket;
+    DeviceArray<int> m_busyJobs;
     DeviceArray<int> m_stepIndices;
     DeviceArray<std::byte> m_stepMasks;
 };

@@ -76,6 +76,11 @@ __device__ BlockMask blockMask(const NormsByDepth& norms, Patch patch, int l, Ba
     return mask;
 }
 
+__device__ inline unsigned ballotOf(bool vote)
+{
+    return __ballot_sync(allLanes, vote ? 1 : 0);
+}
+
 /// How many lanes below this one are set in a ballot: its place when a warp compacts a list.
 __device__ inline int placeInBallot(unsigned ballot)
 {

@@ -36,9 +36,6 @@ template <typename Input>
 using SumOf = std::conditional_t<std::is_same_v<Input, double>, double, float>;
 
 template <typename T>
-using PairOf = std::conditional_t<std::is_same_v<T, double>, double2, float2>;
-
-template <typename T>
 __device__ T* elementAt(const MatrixView& matrix, Index row, Index col)
 {
     return reinterpret_cast<T*>(matrix.data) + row * matrix.stride + col;
@@ -106,7 +103,17 @@ __device__ void activate(Sum (&sums)[Count], const Activation& activation)
 template <typename Sum>
 __device__ void storeResultPair(Sum* to, Sum first, Sum second)
 {
-    __stcs(reinterpret_cast<PairOf<Sum>*>(to), PairOf<Sum>{first, second});
+    if constexpr (std::is_same_v<Sum, double>) {
+        asm volatile("st.global.cs.v2.f64 [%0], {%1,%2};" ::"l"(to), "d"(first), "d"(second));
+    } else {
+        asm volatile("st.global.cs.v2.f32 [%0], {%1,%2};" ::"l"(to), "f"(first), "f"(second));
+    }
+}
+
+__device__ inline void storeResultQuad(float* to, float4 values)
+{
+    asm volatile("st.global.cs.v4.f32 [%0], {%1,%2,%3,%4};" ::"l"(to), "f"(values.x), "f"(values.y), "f"(values.z),
+                 "f"(values.w));
 }
 
 } // namespace spamm::cuda

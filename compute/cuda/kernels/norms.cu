@@ -41,7 +41,7 @@ __global__ void tileNorms(NormJob first, NormJob second, unsigned firstGrid, int
                 memcpy(&packet, &bytes, sizeof(packet));
 #pragma unroll
                 for (int index = 0; index < width; ++index) {
-                    const double value = static_cast<SumOf<Input>>(packet.values[index]);
+                    const auto value = static_cast<double>(static_cast<SumOf<Input>>(packet.values[index]));
                     sums[index % 2] = fma(value, value, sums[index % 2]);
                 }
             }

@@ -64,11 +64,14 @@ __global__ void orderJobs(Schedule schedule, Groups groups)
         return;
     }
     int jobsAhead = 0;
+    int busyJobs = 0;
     for (int other = laneIndex(); other < groups.count; other += lanesPerWarp) {
         const bool ahead = weights[other] > weights[group] || (weights[other] == weights[group] && other < group);
         jobsAhead += ahead ? sizes[other] : 0;
+        busyJobs += weights[other] > 0 ? sizes[other] : 0;
     }
     jobsAhead = warpSum(jobsAhead);
+    busyJobs = warpSum(busyJobs);
     const int corner = group / groups.across * groups.height * schedule.jobCols + group % groups.across * groups.width;
     const int width = widthOf(group);
     for (int place = laneIndex(); place < sizes[group]; place += lanesPerWarp) {
@@ -77,6 +80,7 @@ __global__ void orderJobs(Schedule schedule, Groups groups)
     }
     if (globalThreadIndex() == 0) {
         *schedule.ticket = 0;
+        *schedule.busyJobs = busyJobs;
     }
 }
 

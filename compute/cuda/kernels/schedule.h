@@ -44,6 +44,12 @@ using Tf32Jobs = Jobs<2, 2, true>;
 using SplitJobs = Jobs<2, 1, true>;
 using Fp64Jobs = Jobs<2, 1, false>;
 
+template <typename Layout>
+SPAMM_HOST_DEVICE Patch patchOfJob(Patch first, int part)
+{
+    return Layout::byColumns ? Patch{first.row + part, first.col} : Patch{first.row, first.col + part};
+}
+
 struct alignas(16) Job {
     Patch patch;   ///< The first.
     int index = 0; ///< Row by row.
@@ -56,9 +62,10 @@ struct Schedule {
     int jobCols = 0;
     int stepsPerJob = 0; ///< The room in each job's list.
 
-    int* work = nullptr;        ///< By the job's index.
-    Job* jobs = nullptr;        ///< In the order in which to start them.
-    unsigned* ticket = nullptr; ///< The next job. The host reads it for progress, and raises it to cancel.
+    int* work = nullptr;     ///< By the job's index.
+    Job* jobs = nullptr;     ///< In the order in which to start them.
+    int* ticket = nullptr;   ///< The next job. The host reads it for progress, and raises it to cancel.
+    int* busyJobs = nullptr; ///< How many jobs come before the idle ones, whose whole groups have no work.
     int* stepIndices = nullptr;
     std::byte* stepMasks = nullptr;
 

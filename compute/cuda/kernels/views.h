@@ -58,8 +58,8 @@ struct Activation {
     template <typename T>
     SPAMM_HOST_DEVICE T operator()(T y) const
     {
-        // Written so that an overflowed sum stays visible: y - y is NaN for infinities.
-        return enabled ? (y < T{0} ? y - y : y) + static_cast<T>(bias) : y;
+        // Written so that an overflowed sum stays visible: 0 times infinity is NaN.
+        return enabled ? (y < T{0} ? T{0} * y : y) + static_cast<T>(bias) : y;
     }
 };
 

@@ -62,10 +62,10 @@ __device__ int listSteps(const NormsByDepth& norms, int job, Band valid, const S
         bool hasWork = false;
 #pragma unroll
         for (int part = 0; part < Layout::patches; ++part) {
-            const Patch patch{corner.row + (Layout::byColumns ? part : 0), corner.col + (Layout::byColumns ? 0 : part)};
+            const Patch patch = patchOfJob<Layout>(corner, part);
             hasWork |= step < steps && maskStrips<Edge, Layout>(norms, patch, step, valid, mask.strips[part]);
         }
-        const unsigned ballot = __ballot_sync(allLanes, hasWork);
+        const unsigned ballot = ballotOf(hasWork);
         if (hasWork) {
             const Index place = schedule.firstStepOf(job) + listed + placeInBallot(ballot);
             schedule.stepIndices[place] = step;

@@ -36,6 +36,20 @@ TEST_F(Gpu, ManyJobsGiveTheTilesThatTheCpuGives)
     }
 }
 
+TEST_F(Gpu, WritesTheEpilogueIntoLargeRegionsWithoutWork)
+{
+    const SourcePtr a = generated("exp:rows=4400,cols=200,v=0.5");
+    const SourcePtr b = generated("exp:rows=200,cols=4190,v=0.5");
+    for (const Precision precision : allPrecisions) {
+        const Analysis analysis(gpu(), {a, b, TileSize::T32, precision}, {});
+        const auto multiplier = load(analysis);
+        multiplier->multiply(1e-20, {.mreluBias = 0.25}, {});
+        const TileErrors errors = multiplier->compareWithExact({});
+        EXPECT_LT(std::ranges::max(errors.cells(), {}, &TileError::largestError).largestError, 1e-5)
+            << nameOf(precision);
+    }
+}
+
 TEST_F(Gpu, StopsInTheMiddleOfAKernel)
 {
     const SourcePtr matrix = generated("alg:n=16384,signs=random");

@@ -20,8 +20,8 @@ __device__ inline int columnOfLane(int warp)
 
 __device__ inline void storeColumnStrip(const float* sums, const MatrixView& c, Patch patch, int warp)
 {
-    float* to = elementAt<float>(c, Index{patch.row} * patchEdge + laneIndex() % 4 * 2,
-                                 Index{patch.col} * patchEdge + columnOfLane(warp));
+    auto* to = elementAt<float>(c, Index{patch.row} * patchEdge + laneIndex() % 4 * 2,
+                                Index{patch.col} * patchEdge + columnOfLane(warp));
 #pragma unroll
     for (int sum = 0; sum < sumsPerStrip; sum += 4, to += 8 * c.stride) {
         storeResultPair(to, sums[sum], sums[sum + 2]);

@@ -38,13 +38,14 @@ __global__ void __launch_bounds__(threads, 1)
     if (warp >= multiplyingWarps) {
         giveUpRegisters<40>();
         if (warp == loadingWarp) {
-            pipeline.produce(schedule, [&](int stage, const auto& header, int k, CopyBatch& copies) {
+            pipeline.produce<double>(
+                schedule, {schedule, c, activation}, [&](int stage, const auto& header, int k, CopyBatch& copies) {
 #pragma unroll
-                for (int slice = 0; slice < slices; ++slice) {
-                    copies.add(a, header.patch.row * patchEdge, k + slice * blockEdge, ring[stage][slice].a);
-                    copies.add(b, k + slice * blockEdge, header.patch.col * patchEdge, ring[stage][slice].b);
-                }
-            });
+                    for (int slice = 0; slice < slices; ++slice) {
+                        copies.add(a, header.patch.row * patchEdge, k + slice * blockEdge, ring[stage][slice].a);
+                        copies.add(b, k + slice * blockEdge, header.patch.col * patchEdge, ring[stage][slice].b);
+                    }
+                });
         }
     } else {
         takeRegisters<232>();

@@ -131,7 +131,7 @@ __device__ void storeRows(const Sums& sums, Lines& lines, const MatrixView& c, P
     constexpr int colsPerLine = rowBytes / sizeof(float);
     const int lane = laneIndex();
     const Index firstCol = Index{patch.col} * patchEdge;
-    float* corner =
+    auto* corner =
         elementAt<float>(c, Index{patch.row} * patchEdge + warp * blockEdge + lane / 8, firstCol + lane % 8 * 4);
 #pragma unroll
     for (int col = 0; col < HalfJobs::patches * patchEdge; col += colsPerLine) {
@@ -148,7 +148,7 @@ __device__ void storeRows(const Sums& sums, Lines& lines, const MatrixView& c, P
 #pragma unroll
         for (int row = 0; row < blockEdge; row += 4) {
             const auto piece = *reinterpret_cast<const float4*>(lines[0] + swizzledOffset(row + lane / 8, lane % 8));
-            __stcs(reinterpret_cast<float4*>(corner + row * c.stride + col), piece);
+            storeResultQuad(corner + row * c.stride + col, piece);
         }
         __syncwarp();
     }
@@ -165,9 +165,10 @@ __global__ void __launch_bounds__(threads, 1)
     if (warp >= multiplyingWarps) {
         giveUpRegisters<56>();
         if (warp == loadingWarp) {
-            pipeline.produce(schedule, [&](int stage, const auto& header, int k, CopyBatch& copies) {
-                loadStep(a, b, header, k, ring[stage], copies);
-            });
+            pipeline.produce<float>(schedule, {schedule, c, activation},
+                                    [&](int stage, const auto& header, int k, CopyBatch& copies) {
+                                        loadStep(a, b, header, k, ring[stage], copies);
+                                    });
         }
     } else {
         takeRegisters<224>();

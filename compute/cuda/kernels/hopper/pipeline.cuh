@@ -2,6 +2,7 @@
 
 #include "compute/cuda/kernels/chained_launch.cuh"
 #include "compute/cuda/kernels/hopper/async_copy.cuh"
+#include "compute/cuda/kernels/hopper/idle_filler.cuh"
 #include "compute/cuda/kernels/hopper/wgmma.cuh"
 #include "compute/cuda/kernels/step_mask.cuh"
 
@@ -62,42 +63,33 @@ struct Pipeline {
     }
 
     /// For the loading warp. load(stage, header, k, copies) starts a step's copies.
-    template <typename Load>
-    __device__ void produce(const Schedule& schedule, const Load& load)
+    template <typename Sum, typename Load>
+    __device__ void produce(const Schedule& schedule, IdleFiller<Layout, Sum> filler, const Load& load)
     {
         awaitPreviousKernel(); // The other warps touch global memory only after a step has reached them.
+        const int busyJobs = *schedule.busyJobs;
         RingCursor<Stages> cursor;
-        for (bool working = true; working;) {
-            const unsigned ticket = __shfl_sync(allLanes, laneIndex() == 0 ? atomicAdd(schedule.ticket, 1) : 0, 0);
-            working = ticket < static_cast<unsigned>(schedule.jobCount());
-            const Job job = working ? schedule.jobs[ticket] : Job{};
+        for (Position last = Position::EndOfJob; last != Position::EndOfWork;) {
+            const int ticket = __shfl_sync(allLanes, laneIndex() == 0 ? atomicAdd(schedule.ticket, 1) : 0, 0);
+            last = ticket < busyJobs ? Position::EndOfJob : Position::EndOfWork;
+            const Job job = ticket < busyJobs ? schedule.jobs[ticket] : Job{};
             const int steps = max(job.work, 1); // A step with an empty mask stands for a job of zeros, or the end.
 
             // Each lane fetches one step's record, and later takes its turn to send it.
             for (int first = 0; first < steps; first += lanesPerWarp) {
-                const int own = first + laneIndex();
-                const Position last = working ? Position::EndOfJob : Position::EndOfWork;
-                StepHeader<Layout> header{{}, job.patch, own == steps - 1 ? last : Position::InsideJob};
-                int k = 0;
-                if (own < job.work) {
-                    const Index place = schedule.firstStepOf(job.index) + own;
-                    header.mask = reinterpret_cast<const StepMask<Layout>*>(schedule.stepMasks)[place];
-                    k = schedule.stepIndices[place] * Layout::slicesPerStep * blockEdge;
-                }
+                const Step own = fetch(schedule, job, first + laneIndex(), last);
 #pragma unroll 1
-                for (int step = first; step < min(steps, first + lanesPerWarp); ++step, cursor.advance()) {
+                for (int lane = 0; lane < min(steps - first, lanesPerWarp); ++lane, cursor.advance()) {
                     released[cursor.stage].wait(cursor.parity ^ 1U);
-                    if (step == own) {
-                        CopyBatch copies(loaded[cursor.stage]);
-                        if (own < job.work) {
-                            load(cursor.stage, header, k, copies);
-                        }
-                        headers[cursor.stage] = header;
-                        copies.close();
+                    if (lane == laneIndex()) {
+                        send(own, cursor.stage, load);
                     }
                     __syncwarp();
+                    filler.fillStrip(busyJobs);
                 }
             }
+        }
+        while (filler.fillStrip(busyJobs)) {
         }
     }
 
@@ -124,6 +116,34 @@ struct Pipeline {
             released[cursor.stage].arrive();
             store(sums, patch);
         }
+    }
+
+private:
+    struct Step {
+        StepHeader<Layout> header;
+        int k = -1; ///< Negative if there is nothing to load.
+    };
+
+    static __device__ Step fetch(const Schedule& schedule, const Job& job, int index, Position last)
+    {
+        Step step{{{}, job.patch, index + 1 >= job.work ? last : Position::InsideJob}};
+        if (index < job.work) {
+            const Index place = schedule.firstStepOf(job.index) + index;
+            step.header.mask = reinterpret_cast<const StepMask<Layout>*>(schedule.stepMasks)[place];
+            step.k = schedule.stepIndices[place] * Layout::slicesPerStep * blockEdge;
+        }
+        return step;
+    }
+
+    template <typename Load>
+    __device__ void send(const Step& step, int stage, const Load& load)
+    {
+        CopyBatch copies(loaded[stage]);
+        if (step.k >= 0) {
+            load(stage, step.header, step.k, copies);
+        }
+        headers[stage] = step.header;
+        copies.close();
     }
 };
 

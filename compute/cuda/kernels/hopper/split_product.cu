@@ -231,7 +231,7 @@ __global__ void __launch_bounds__(threads, 1)
     splitProduct(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
                  MatrixView c, Activation activation)
 {
-    Shared& shared = dynamicShared<Shared>();
+    auto& shared = dynamicShared<Shared>();
     if (threadIdx.x < stages) {
         shared.split[threadIdx.x].initialise(splittingThreads);
     }
@@ -240,10 +240,11 @@ __global__ void __launch_bounds__(threads, 1)
     if (warp >= multiplyingWarps) {
         giveUpRegisters<40>();
         if (warp == loadingWarp) {
-            shared.pipeline.produce(schedule, [&](int stage, const auto& header, int k, CopyBatch& copies) {
-                copies.add(a, header.patch.row * patchEdge, k, shared.a[stage]);
-                copies.add(b, k, header.patch.col * patchEdge, shared.b[stage]);
-            });
+            shared.pipeline.produce<float>(schedule, {schedule, c, activation},
+                                           [&](int stage, const auto& header, int k, CopyBatch& copies) {
+                                               copies.add(a, header.patch.row * patchEdge, k, shared.a[stage]);
+                                               copies.add(b, k, header.patch.col * patchEdge, shared.b[stage]);
+                                           });
         } else {
             splitTilesOfA(shared, static_cast<int>(threadIdx.x) - (threads - splittingThreads));
         }

@@ -126,9 +126,10 @@ __global__ void __launch_bounds__(threads, 1)
     if (warp >= multiplyingWarps) {
         giveUpRegisters<56>();
         if (warp == loadingWarp) {
-            pipeline.produce(schedule, [&](int stage, const auto& header, int k, CopyBatch& copies) {
-                loadStep(a, b, header, k, ring[stage], copies);
-            });
+            pipeline.produce<float>(schedule, {schedule, c, activation},
+                                    [&](int stage, const auto& header, int k, CopyBatch& copies) {
+                                        loadStep(a, b, header, k, ring[stage], copies);
+                                    });
         }
     } else {
         takeRegisters<224>();

@@ -19,10 +19,10 @@ public:
     {
     }
 
-    __device__ Descriptor operator+(int bytes) const
+    __device__ Descriptor operator+(std::size_t bytes) const
     {
         Descriptor moved = *this;
-        moved.m_low += bytes >> 4;
+        moved.m_low += static_cast<std::uint32_t>(bytes >> 4U);
         return moved;
     }
 
@@ -69,10 +69,10 @@ __device__ void awaitProducts(float* sums)
 }
 
 // clang-format off
-#define SPAMM_SUMS_8(access, at) access(sums[at]), access(sums[at + 1]), access(sums[at + 2]), access(sums[at + 3]), \
-    access(sums[at + 4]), access(sums[at + 5]), access(sums[at + 6]), access(sums[at + 7])
+#define SPAMM_SUMS_8(access, at) access(sums[at]), access(sums[(at) + 1]), access(sums[(at) + 2]), access(sums[(at) + 3]), \
+    access(sums[(at) + 4]), access(sums[(at) + 5]), access(sums[(at) + 6]), access(sums[(at) + 7])
 #define SPAMM_SUMS_32(access, at) \
-    SPAMM_SUMS_8(access, at), SPAMM_SUMS_8(access, at + 8), SPAMM_SUMS_8(access, at + 16), SPAMM_SUMS_8(access, at + 24)
+    SPAMM_SUMS_8(access, at), SPAMM_SUMS_8(access, (at) + 8), SPAMM_SUMS_8(access, (at) + 16), SPAMM_SUMS_8(access, (at) + 24)
 #define SPAMM_FIRST_32 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15," \
     "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
 #define SPAMM_NEXT_32 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \

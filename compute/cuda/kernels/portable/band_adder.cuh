@@ -42,12 +42,12 @@ struct WorkList {
 /// The next job of the schedule, or false if the work was cancelled.
 __device__ inline bool takeJob(const Schedule& schedule, Job& job)
 {
-    __shared__ unsigned ticket;
+    __shared__ int ticket;
     if (threadIdx.x == 0) {
         ticket = atomicAdd(schedule.ticket, 1);
     }
     __syncthreads();
-    if (ticket >= static_cast<unsigned>(schedule.jobCount())) {
+    if (ticket >= schedule.jobCount()) {
         return false;
     }
     job = schedule.jobs[ticket];
@@ -92,7 +92,7 @@ private:
         const BlockMask mask = l >= norms.tiles.k ? 0 : withTileEdge(norms.tile, [&](auto edge) {
             return blockMask<decltype(edge)::value>(norms, m_patch, l, band);
         });
-        const unsigned ballot = __ballot_sync(allLanes, mask != 0);
+        const unsigned ballot = ballotOf(mask != 0);
         if (laneIndex() == 0) {
             m_list.countOfWarp[m_warp] = __popc(ballot);
         }

@@ -7,7 +7,7 @@ namespace spamm::cuda::portable {
 
 /// Sums in fp64 take half of all registers, which leaves room for one thread block on a multiprocessor.
 template <typename Math>
-inline constexpr int threadBlocksPerMultiprocessor = sizeof(typename Math::Sum) == 8 ? 1 : 2;
+inline constexpr int threadBlocksPerMultiprocessor = sizeof(DealtSums<Math>) > 128 * sizeof(float) ? 1 : 2;
 
 template <typename Input>
 __device__ Stage<Input>* sharedStages()
