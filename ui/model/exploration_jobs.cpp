@@ -169,9 +169,7 @@ void Exploration::failMeasurement(const std::exception& error)
         m_state.results->measurementFailure = notice.text;
     }
     m_state.benchmarkWanted = false;
-    notice.text.prepend(notice.kind == Notice::Kind::Device ? "the product cannot be measured: "
-                                                            : "the maps and the bound hold, but the product cannot be "
-                                                              "measured: ");
+    notice.text.prepend("the product cannot be measured: ");
     // Why the newest settings did not load matters more than what became of the older ones.
     if (m_load != Load::Failed) {
         m_state.notice = notice;

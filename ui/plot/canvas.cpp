@@ -175,6 +175,13 @@ int Canvas::labelAxis(QCPAxis& target, const Axis& axis, int length)
     if (!upright) {
         ticks = ticksOf(axis, std::min(length / (widest(ticks) + metrics.height()), 9));
     }
+    if (!upright && m_figure.map() && !ticks.values.empty()) {
+        // A label at the very end would run into the swatch for zero.
+        const double room = (1.0 - axis.shareOf(ticks.values.back())) * length + colourBarGap - labelGap;
+        if (metrics.horizontalAdvance(ticks.labels.back()) > 2.0 * room) {
+            ticks.labels.back().clear();
+        }
+    }
     target.setTicker(QSharedPointer<GivenTicker>::create(axis, ticks));
     target.setTicks(true);
     target.setLabel(axis.label);

@@ -106,13 +106,15 @@ void CutBar::refresh()
     const Cut& cut = state.session.cut;
     const CutSummary summary = state.results ? state.results->outcome.summary : CutSummary{};
     const bool known = state.results && !state.outdated && !state.cutLagging;
-    const auto show = [&](NumberField* field, Cut::Kind kind, double scale, const QString& following) {
+    const auto show = [&](NumberField* field, Cut::Kind kind, const QString& entered, const QString& following) {
         const bool leads = cut.kind == kind;
-        showIn(*field, leads, leads ? numberText(scale * cut.value, 5) : following);
+        showIn(*field, leads, leads ? entered : following);
     };
-    show(m_ratio, Cut::Kind::Ratio, 100.0, known ? numberText(100.0 * summary.validRatio) : QString());
-    show(m_threshold, Cut::Kind::Threshold, 1.0, known ? numberText(summary.threshold) : QString());
-    show(m_maxError, Cut::Kind::MaxError, 1.0, known ? boundText(summary.errorBound) : QString());
+    const auto percent = [](double ratio, int digits) { return QString::number(100.0 * ratio, 'g', digits); };
+    show(m_ratio, Cut::Kind::Ratio, percent(cut.value, 5), known ? percent(summary.validRatio, 3) : QString());
+    show(m_threshold, Cut::Kind::Threshold, numberText(cut.value, 5),
+         known ? numberText(summary.threshold) : QString());
+    show(m_maxError, Cut::Kind::MaxError, numberText(cut.value, 5), known ? boundText(summary.errorBound) : QString());
 
     m_log->setChecked(state.session.view.logTargets);
     if (!m_slider->isSliderDown() && cutAt(m_slider->value()) != cut) {
