@@ -52,8 +52,9 @@ protected:
         const auto count = static_cast<Index>(gzfread(buffer.data(), 1, buffer.size(), m_file.get()));
         throwIfFailed();
         m_fetched += count;
-        if (m_compressed && m_fileSize && m_fetched > std::max(gzipAllowanceBytes, maxGzipExpansion * *m_fileSize)) {
-            throw InputError(fmt::format("{}: decompresses to more than the limit of {} MiB or {} times its own size; "
+        if (m_compressed && m_fileSize &&
+            m_fetched > std::max(gzipAllowanceBytes, maxGzipExpansion * gzoffset(m_file.get()))) {
+            throw InputError(fmt::format("{}: decompresses to more than the limit of {} MiB and {} times its own size; "
                                          "unpack it with gunzip first",
                                          name(), gzipAllowanceBytes >> 20, maxGzipExpansion));
         }

@@ -11,8 +11,8 @@ inline constexpr Index maxFileSide = Index{1} << 24;
 
 inline constexpr Index maxLineBytes = Index{64} << 20;
 
-/// A gzip file does not declare its size. It may expand to so many bytes or by this factor, whichever is more.
-inline constexpr Index gzipAllowanceBytes = Index{256} << 20;
+/// A gzip file does not declare its size. Past so many bytes, what has been read may expand by this factor at most.
+inline constexpr Index gzipAllowanceBytes = Index{16} << 20;
 inline constexpr Index maxGzipExpansion = 500;
 
 /// Throws InputError unless both sides are from 1 to maxFileSide. `where` opens the message.

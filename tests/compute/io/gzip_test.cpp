@@ -44,7 +44,7 @@ TEST_F(Gzip, ThatExpandsPastTheLimitIsRefused)
     for (Index size = 0; size <= gzipAllowanceBytes; size += lineBytes) {
         bytes += comment;
     }
-    EXPECT_THAT(refusalOf(save("vast.csv.gz", bytes)), HasSubstr("limit of 256 MiB"));
+    EXPECT_THAT(refusalOf(save("vast.csv.gz", bytes)), HasSubstr("limit of 16 MiB"));
 }
 
 } // namespace
