@@ -1,4 +1,5 @@
 find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(spamm_compute STATIC backend.cpp)

@@ -63,7 +63,7 @@ public:
     {
         const Cut cut = m_cut.cut();
         const ConvSpec spec = checkedSpec();
-        BackendPtr backend = m_engine.startBackend();
+        BackendPtr backend = m_engine.startBackend(console);
         const ConvLayer layer(spec, console.progress());
         const auto analysis = m_engine.analyse(std::move(backend), {layer.a(), layer.b()}, console);
 

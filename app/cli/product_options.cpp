@@ -29,9 +29,9 @@ void warnOfFlushed(const NormMap& map, const MatrixSource& source, Precision pre
 
 } // namespace
 
-SourcePtr openNoted(const std::string& source, const ReadOptions& options, Console& console)
+SourcePtr openNoted(const std::string& source, const ReadOptions& options, Console& console, const ShapeCheck& check)
 {
-    const OpenedSource opened = openSource(source, options, console.progress());
+    const OpenedSource opened = openSource(source, options, console.progress(), check);
     for (const std::string& note : opened.notes) {
         console.note(note);
     }
@@ -62,10 +62,12 @@ void OperandOptions::addArgumentsTo(Syntax& syntax)
                                                    {"B", "", "The right matrix (default: A)", append}});
 }
 
-Problem OperandOptions::open(Console& console) const
+Problem OperandOptions::open(TileSize tile, Console& console) const
 {
-    const SourcePtr a = openNoted(m_sources.front(), m_read, console);
-    return {a, m_sources.back() == m_sources.front() ? a : openNoted(m_sources.back(), m_read, console)};
+    const SourcePtr a = openNoted(m_sources.front(), m_read, console, operandCheck(tile));
+    return {a, m_sources.back() == m_sources.front()
+                   ? a
+                   : openNoted(m_sources.back(), m_read, console, operandCheck(tile, a))};
 }
 
 void EngineOptions::addTo(Syntax& syntax)
@@ -77,12 +79,17 @@ void EngineOptions::addTo(Syntax& syntax)
     m_devices.addTo(syntax);
 }
 
-BackendPtr EngineOptions::startBackend() const
+BackendPtr EngineOptions::startBackend(Console& console) const
 {
     if (BackendPtr named = m_devices.startBackend(m_compute.backend, m_cuda.kernels)) {
         return named;
     }
     const BackendPtr backend = makeBackend(m_compute.backend);
+    if (m_compute.backend == BackendChoice::Auto && backend->kind() == BackendChoice::Cpu) {
+        if (const std::optional<std::string> reason = whyNoGpu()) {
+            console.note(*reason + "; using the CPU");
+        }
+    }
     const bool hasOwnKernels = backend->kind() == BackendChoice::Cuda && m_cuda.kernels != CudaKernels::Fastest;
     return hasOwnKernels ? makeCudaBackend(m_cuda) : backend;
 }
@@ -114,8 +121,9 @@ std::shared_ptr<const Analysis> ProductOptions::analyse(std::vector<OptionalPath
 {
     outputs.push_back(m_reorder.output());
     protectInputs(outputs, m_operands.sources());
-    const BackendPtr backend = m_engine.startBackend();
-    return m_reorder.apply(backend, m_engine.analyse(backend, m_operands.open(console), console), cut, console);
+    const BackendPtr backend = m_engine.startBackend(console);
+    return m_reorder.apply(backend, m_engine.analyse(backend, m_operands.open(m_engine.tile(), console), console), cut,
+                           console);
 }
 
 Fields problemFields(const Analysis& analysis)

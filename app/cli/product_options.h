@@ -14,7 +14,8 @@
 namespace spamm::cli {
 
 /// Opens a generator or a file, and passes on the reader's notes.
-SourcePtr openNoted(const std::string& source, const ReadOptions& options, Console& console);
+SourcePtr openNoted(const std::string& source, const ReadOptions& options, Console& console,
+                    const ShapeCheck& check = anyShape);
 
 /// Calls requireSafeOutputs() for the outputs that were asked for and the sources that are files.
 void protectInputs(const std::vector<OptionalPath>& outputs, const std::vector<std::string>& sources);
@@ -27,8 +28,9 @@ public:
 
     const std::vector<std::string>& sources() const { return m_sources; }
 
-    /// With the default tile size and precision.
-    Problem open(Console& console) const;
+    /// Refuses early what is too large for the tile, but leaves the problem's tile size and precision at their
+    /// defaults.
+    Problem open(TileSize tile, Console& console) const;
 
 private:
     std::vector<std::string> m_sources;
@@ -41,7 +43,9 @@ public:
     void addTo(Syntax& syntax);
 
     /// Before reading large files, since an explicit `cuda` may fail.
-    BackendPtr startBackend() const;
+    BackendPtr startBackend(Console& console) const;
+
+    TileSize tile() const { return m_compute.tile; }
 
     /// Stage 1, in the chosen tile size and precision. Warns of entries that the precision flushes to zero.
     std::shared_ptr<const Analysis> analyse(BackendPtr backend, Problem problem, Console& console) const;

@@ -13,14 +13,6 @@
 namespace spamm {
 namespace {
 
-bool mapsFit(const Shape& shape, TileSize tile)
-{
-    const auto fits = [tile](Index rows, Index cols) {
-        return tilesAlong(rows, tile) <= maxMapCells / tilesAlong(cols, tile);
-    };
-    return fits(shape.m, shape.k) && fits(shape.k, shape.n) && fits(shape.m, shape.n);
-}
-
 void requireAnalysable(const Problem& problem)
 {
     const MatrixSource& a = *problem.a;
@@ -30,14 +22,9 @@ void requireAnalysable(const Problem& problem)
                                      a.cols(), b.rows(), b.cols(), a.cols(),
                                      &a == &b ? "; only a square matrix can be multiplied by itself" : ""));
     }
-    const Shape shape = problem.shape();
-    if (!mapsFit(shape, problem.tile)) {
-        const auto* fitting = std::ranges::find_if(allTileSizes, [&](TileSize tile) { return mapsFit(shape, tile); });
-        throw InputError(fmt::format(
-            "a {}×{}×{} product is too large for tiles of {}: a map may have at most {} cells; {}", shape.m, shape.k,
-            shape.n, edgeOf(problem.tile), maxMapCells,
-            fitting == allTileSizes.end() ? "no tile size fits" : fmt::format("tiles of {} fit", edgeOf(*fitting))));
-    }
+    requireMapFits(a.rows(), a.cols(), problem.tile);
+    requireMapFits(b.rows(), b.cols(), problem.tile);
+    requireMapFits(a.rows(), b.cols(), problem.tile);
 }
 
 std::shared_ptr<const NormMap> checkedNormMap(const Backend& backend, const MatrixSource& source,
@@ -61,6 +48,26 @@ NormMaps normMapsOf(const Backend& backend, const Problem& problem, const Progre
 }
 
 } // namespace
+
+void requireMapFits(Index rows, Index cols, TileSize tile)
+{
+    const auto fits = [&](TileSize tried) { return tilesAlong(rows, tried) <= maxMapCells / tilesAlong(cols, tried); };
+    if (!fits(tile)) {
+        const auto* fitting = std::ranges::find_if(allTileSizes, fits);
+        throw InputError(fmt::format("a {}×{} matrix is too large for tiles of {}: a map may have at most {} cells; {}",
+                                     rows, cols, edgeOf(tile), maxMapCells,
+                                     fitting == allTileSizes.end() ? "no tile size fits"
+                                                                   : fmt::format("tiles of {} fit", edgeOf(*fitting))));
+    }
+}
+
+ShapeCheck operandCheck(TileSize tile, const SourcePtr& left)
+{
+    return [tile, left](Index rows, Index cols) {
+        requireMapFits(rows, cols, tile);
+        requireMapFits(left ? left->rows() : 1, cols, tile);
+    };
+}
 
 Analysis::Analysis(BackendPtr backend, Problem problem, const Progress& progress)
     : m_backend(std::move(backend)),

@@ -14,6 +14,12 @@ namespace spamm {
 inline constexpr Index maxMapCells = Index{1} << 24;
 inline constexpr Index maxSweepPoints = 1024;
 
+/// Throws InputError, naming a tile size that fits, if the matrix's map would have too many cells.
+void requireMapFits(Index rows, Index cols, TileSize tile);
+
+/// Lets a reader refuse A, or B once A is given as `left`, before it reads the entries.
+ShapeCheck operandCheck(TileSize tile, const SourcePtr& left = {});
+
 /// What one threshold keeps, and what it may cost.
 struct CutSummary {
     double threshold = 0.0;

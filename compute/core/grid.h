@@ -44,9 +44,9 @@ template <typename T>
 Grid<T> transposed(const Grid<T>& grid)
 {
     Grid<T> result(grid.cols(), grid.rows());
-    for (Index row = 0; row < grid.rows(); ++row) {
-        for (Index col = 0; col < grid.cols(); ++col) {
-            result(col, row) = grid(row, col);
+    for (Index i = 0; i < grid.rows(); ++i) {
+        for (Index j = 0; j < grid.cols(); ++j) {
+            result(j, i) = grid(i, j);
         }
     }
     return result;

@@ -1,5 +1,4 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(hwy REQUIRED)
 find_package(OpenBLAS REQUIRED)
 
 target_sources(spamm_compute PRIVATE

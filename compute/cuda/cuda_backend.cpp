@@ -119,4 +119,14 @@ BackendPtr makeCudaBackend(const CudaOptions& options)
     }
 }
 
+std::optional<std::string> whyNoGpu()
+{
+    try {
+        makeCudaBackend();
+        return std::nullopt;
+    } catch (const DeviceError& error) {
+        return error.what();
+    }
+}
+
 } // namespace spamm

@@ -19,4 +19,7 @@ struct CudaOptions {
 /// Throws DeviceError, with the reason, if the build has no CUDA or the device cannot run.
 BackendPtr makeCudaBackend(const CudaOptions& options = {});
 
+/// Why Auto falls back to the CPU. Nothing if a GPU works, or if the build has no CUDA and so none was expected.
+std::optional<std::string> whyNoGpu();
+
 } // namespace spamm

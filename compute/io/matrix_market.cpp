@@ -135,10 +135,11 @@ SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head)
 
 } // namespace
 
-OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress)
+OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress, const ShapeCheck& check)
 {
     TextReader reader(stream, progress);
     const MatrixMarketHead head = readMatrixMarketHead(reader);
+    check(head.rows, head.cols);
     OpenedSource opened{head.coordinate ? readCoordinates(reader, head, progress) : readArray(reader, head), {}};
     if (!head.hasBanner) {
         opened.notes.push_back(fmt::format("{}: there is no banner, so it was read as Matrix Market '{} real general'",

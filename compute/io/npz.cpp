@@ -153,7 +153,7 @@ std::vector<SparseEntry> readEntries(const Archive& archive, Index rows, Index c
     return entries;
 }
 
-SourcePtr readSparse(const Archive& archive, const Progress& progress)
+SourcePtr readSparse(const Archive& archive, const Progress& progress, const ShapeCheck& check)
 {
     const std::vector<double> shape = archive.indices("shape.npy", Index{1} << 53);
     if (shape.size() != 2) {
@@ -162,17 +162,18 @@ SourcePtr readSparse(const Archive& archive, const Progress& progress)
     const auto rows = static_cast<Index>(shape[0]);
     const auto cols = static_cast<Index>(shape[1]);
     requireReadableShape(archive.name(), rows, cols);
+    check(rows, cols);
     return std::make_shared<SparseSource>(archive.name(), rows, cols, readEntries(archive, rows, cols),
                                           Symmetry::General, progress);
 }
 
 } // namespace
 
-SourcePtr readNpz(const std::filesystem::path& path, const Progress& progress)
+SourcePtr readNpz(const std::filesystem::path& path, const Progress& progress, const ShapeCheck& check)
 {
     const Archive archive(path, progress);
     if (archive.has("format.npy") && archive.has("shape.npy")) {
-        return readSparse(archive, progress);
+        return readSparse(archive, progress, check);
     }
     const std::vector<std::string>& arrays = archive.arrays();
     if (arrays.empty()) {

@@ -4,6 +4,7 @@
 #include "compute/source/large_vector.h"
 
 #include <fmt/core.h>
+#include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
 #include <atomic>
@@ -83,6 +84,7 @@ bool CompressedRows::sortRows(const Progress& progress)
         // A column above its place in the row, so that plain integers are sorted, and repeats keep their order.
         std::vector<std::uint64_t> keys;
         std::vector<double> unsorted;
+        const hwy::Sorter sort;
         for (Index index = band * bandRows; index < std::min(rows(), (band + 1) * bandRows); ++index) {
             const auto [cols, values] = row(index);
             if (!std::ranges::is_sorted(cols)) {
@@ -90,7 +92,7 @@ bool CompressedRows::sortRows(const Progress& progress)
                 for (std::size_t place = 0; place < cols.size(); ++place) {
                     keys[place] = static_cast<std::uint64_t>(cols[place]) << 32U | place;
                 }
-                std::ranges::sort(keys);
+                sort(keys.data(), keys.size(), hwy::SortAscending());
                 unsorted.assign(values.begin(), values.end());
                 for (Index place = m_starts[index]; const std::uint64_t key : keys) {
                     m_columns[place] = static_cast<std::int32_t>(key >> 32U);

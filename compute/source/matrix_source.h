@@ -3,6 +3,7 @@
 #include "compute/core/grid.h"
 #include "compute/core/index.h"
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -36,6 +37,11 @@ private:
 };
 
 using SourcePtr = std::shared_ptr<const MatrixSource>;
+
+/// Told the size that a file declares, and may throw to spare reading the rest.
+using ShapeCheck = std::function<void(Index rows, Index cols)>;
+
+inline void anyShape(Index /*rows*/, Index /*cols*/) {}
 
 inline Grid<double> readAll(const MatrixSource& source)
 {

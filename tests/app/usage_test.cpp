@@ -1,4 +1,5 @@
 #include "compute/backend.h"
+#include "compute/cuda/cuda_backend.h"
 #include "tests/app/command_line.h"
 
 namespace spamm::test {
@@ -60,6 +61,24 @@ TEST_F(Usage, UnusableMatricesAreBadInput)
     EXPECT_THAT(fileNames(), testing::IsEmpty());
 }
 
+TEST_F(Usage, MapsThatAreTooLargeAreRefusedBeforeTheEntriesAreRead)
+{
+    const auto unreadable = [this](const std::string& name, const std::string& size) {
+        return save(name, "%%MatrixMarket matrix coordinate real general\n" + size + " 1\nno entry\n");
+    };
+    EXPECT_THAT(runSpamm({"analyze", unreadable("a.mtx", "200000 200000"), "--ratio", "1"}).err,
+                testing::HasSubstr("tiles of 64 fit"));
+    EXPECT_THAT(runSpamm({"analyze", "ones:rows=400000,cols=1", unreadable("b.mtx", "1 400000"), "--ratio", "1"}).err,
+                testing::HasSubstr("tiles of 128 fit"));
+}
+
+TEST_F(Usage, AutoSaysWhyItPassedOverTheGpu)
+{
+    const Outcome outcome = runSpamm({"analyze", "ones:n=4", "--ratio", "1"});
+    const std::optional<std::string> reason = whyNoGpu();
+    EXPECT_EQ(outcome.err, reason ? "spamm: note: " + *reason + "; using the CPU\n" : "");
+}
+
 TEST_F(Usage, NoOutputReplacesAnInput)
 {
     const std::string input = save("in.csv", "1");
@@ -99,7 +118,7 @@ TEST_F(Usage, ACancelledCommandPrintsNoResult)
 {
     const std::stop_source stop;
     stop.request_stop();
-    const Outcome outcome = runSpamm({"multiply", "ones:n=64", "--ratio", "1"}, false, stop.get_token());
+    const Outcome outcome = runSpamm({"multiply", "ones:n=64", "--ratio", "1", "--backend", "cpu"}, false, stop.get_token());
     EXPECT_EQ(outcome.out, "");
     EXPECT_EQ(outcome.err, "spamm: note: cancelled\n");
 }
