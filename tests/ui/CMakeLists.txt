@@ -7,12 +7,14 @@ spamm_add_tests(ui_tests
     export_test.cpp
     figure_samples.cpp
     jobs_test.cpp
+    layer_test.cpp
     main.cpp
     maps_test.cpp
     page_test.cpp
     program_test.cpp
     scripted_backend.cpp
     session_test.cpp
+    studies_test.cpp
     trouble_test.cpp
     window_fixture.cpp
     worker_test.cpp)

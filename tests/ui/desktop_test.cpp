@@ -51,9 +51,12 @@ TEST_F(Desktop, EachExampleLoads)
     for (const Example& example : examples()) {
         trigger(QString(example.title).remove('&'));
         waitFor([&] { return state().notice || !state().outdated; });
-        EXPECT_EQ(results().settings.a.name(), example.sources.front());
+        EXPECT_EQ(results().settings.layer, example.layer);
+        EXPECT_TRUE(example.layer || results().settings.a.name() == example.sources.front()) << example.title;
         EXPECT_EQ(results().outcome.cut, example.cut);
     }
+    trigger("Water Density Matrix");
+    waitFor([&] { return !state().outdated; });
     EXPECT_THAT(textOf("headline"), says("Keeps 5.0% of 32,768 tile products"));
 }
 

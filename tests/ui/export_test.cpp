@@ -10,14 +10,6 @@ namespace {
 
 class Exporting : public WindowTest {
 protected:
-    /// Answers the open file dialog, and returns the file once it is written.
-    QByteArray saveAs(const QString& name) const
-    {
-        answerFileDialog(pathOf(name));
-        waitFor([&] { return QFile::exists(pathOf(name)); });
-        return contentsOf(pathOf(name));
-    }
-
     QByteArray exportAs(const QString& format, const QString& name) const
     {
         choose("format", format);
@@ -78,6 +70,9 @@ TEST_F(Exporting, EveryFigureHasItsDataAsCsv)
     trigger("Measure Speed-up");
     settle();
     for (const FigureKind& kind : catalogue()) {
+        if (kind.study) {
+            continue;
+        }
         triggerInFigureMenu(kind.key, "Export Data as CSV…");
         const QByteArrayList lines = saveAs(kind.key + ".csv").split('\n');
         const Figure& figure = view(kind.key).figure();

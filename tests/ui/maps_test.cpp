@@ -74,7 +74,7 @@ TEST_F(Maps, AClickOnATileOfCShowsItsKeptAndSkippedProducts)
         const bool isOrange = a.pixelColor(pixel(keys::normsA, {1.0 * l, 3.0})) == Theme{}.colourOf(Ink::Accent);
         EXPECT_EQ(isOrange, row.kept[l]) << l;
     }
-    EXPECT_EQ(frontFigure(state().session.view, Place::Products), keys::tileProducts);
+    EXPECT_EQ(frontFigure(state().session, Place::Products), keys::tileProducts);
     const Chart& products = chart(keys::tileProducts);
     EXPECT_THAT(seriesOf(products, "kept").points,
                 testing::Each(testing::Field(&Point::y, testing::Ge(cut().threshold))));

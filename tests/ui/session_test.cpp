@@ -108,6 +108,8 @@ TEST_F(Sessions, VersionOneStillOpens)
     const ProblemSettings expected{
         {"exp:rows=64,cols=2", {}},
         {{pathOf("table.csv"), {ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 1, ';', true}}},
+        {},
+        false,
         TileSize::T16,
         Precision::Fp64,
         BackendChoice::Cpu};

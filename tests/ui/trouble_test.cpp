@@ -76,7 +76,7 @@ TEST_F(Trouble, AnAbsentGpuOffersTheCpuAndKeepsTheSettings)
 {
     script.gpu.failWith(std::make_exception_ptr(DeviceError("the driver is too old")));
     Session session;
-    session.problem = {{smallMatrix, {}}, {}, TileSize::T64, Precision::Bf16, BackendChoice::Cuda};
+    session.problem = {{smallMatrix, {}}, {}, {}, false, TileSize::T64, Precision::Bf16, BackendChoice::Cuda};
     session.cut = Cut::maxError(0.5);
     exploration->open(session);
     settle();
@@ -161,10 +161,17 @@ TEST_F(Trouble, DegenerateMatricesGiveEveryFigureOrAReason)
     for (const QString& source : {QString("ones:n=1"), QString("ones:n=96"), writeText("zero.csv", "0,0\n0,0\n")}) {
         start({source});
         clickAt(keys::workload, {0.0, 0.0});
+        trigger("Reordering");
+        exploration->setStudies({true, maxDevices});
+        settle();
         trigger("Measure Speed-up");
+        trigger("Measure Truncation");
         settle();
         EXPECT_FALSE(state().notice) << source;
         for (const FigureKind& kind : catalogue()) {
+            if (!kind.isIn(state().session)) {
+                continue;
+            }
             const FigureView& figure = view(kind.key);
             if (const Absence* absence = figure.figure().absence()) {
                 EXPECT_THAT(absence->reason, says("Every")) << source << kind.key;

@@ -5,6 +5,7 @@
 #include "ui/window/waiting.h"
 
 #include <QApplication>
+#include <QClipboard>
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
@@ -149,6 +150,19 @@ void WindowTest::answerFileDialog(const QString& path) const
     dialog.setOption(QFileDialog::DontConfirmOverwrite);
     find<QLineEdit>("fileNameEdit", &dialog).setText(path);
     static_cast<QDialog&>(dialog).accept();
+}
+
+QByteArray WindowTest::saveAs(const QString& name) const
+{
+    answerFileDialog(pathOf(name));
+    waitFor([&] { return QFile::exists(pathOf(name)); });
+    return contentsOf(pathOf(name));
+}
+
+QString WindowTest::copiedCommand() const
+{
+    trigger("Copy Command");
+    return QApplication::clipboard()->text();
 }
 
 FigureView& WindowTest::view(const QString& key) const

@@ -93,6 +93,10 @@ protected:
     void triggerInFigureMenu(const QString& key, const QString& text) const;
     void answerFileDialog(const QString& path) const;
 
+    /// Answers the open file dialog, and returns the file once it is written.
+    QByteArray saveAs(const QString& name) const;
+    QString copiedCommand() const;
+
     /// Clicks the figure's tab first.
     FigureView& view(const QString& key) const;
     const Map& map(const QString& key) const { return required(view(key).figure().map()); }

@@ -6,4 +6,6 @@ target_sources(spamm_ui PRIVATE
     map_figures.cpp
     pointing.cpp
     product_figures.cpp
-    speed_figures.cpp)
+    speed_figures.cpp
+    study_figures.cpp
+    truncation_figures.cpp)

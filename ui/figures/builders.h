@@ -20,6 +20,14 @@ Figure errorChart(const State& state, const Results& results);
 Figure speedupChart(const State& state, const Results& results);
 Figure speedupByErrorChart(const State& state, const Results& results);
 
+Figure layerErrorChart(const State& state, const Results& results);
+Figure givenNormsOfA(const State& state, const Results& results);
+Figure reorderingChart(const State& state, const Results& results);
+Figure truncationByWorkChart(const State& state, const Results& results);
+Figure truncationByTimeChart(const State& state, const Results& results);
+Figure deviceMap(const State& state, const Results& results);
+Figure deviceLoadsChart(const State& state, const Results& results);
+
 /// Stand-ins for a result of stage 2, or of stage 3, that is not there.
 Figure awaited(const State& state);
 Figure unmeasured(const State& state, const Results& results);

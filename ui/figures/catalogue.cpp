@@ -37,6 +37,31 @@ const std::vector<FigureKind>& catalogue()
          "The time of the dense product over that of SpAMM, with its norms and scheduling included.", speedupChart},
         {keys::speedupByError, Place::Speed, "Against error", "Speed-up against error",
          "The same speed-up, against the relative error of the product that was timed.", speedupByErrorChart},
+        {keys::layerError, Place::Error, "Layer", "Error of the layer",
+         "The measured relative error of the layer's output, before and after MReLU. Click or drag to set the target.",
+         layerErrorChart, Study::Convolution},
+        {keys::givenNorms, Place::MapOfA, "Before reordering", "Tile norms of A before reordering",
+         "The tile norms of A in the order that it was given in. All other maps are in the new order.", givenNormsOfA,
+         Study::Reordering},
+        {keys::reordering, Place::Error, "Reordering", "Error bound before and after reordering",
+         "The bound on the skipping error that each valid ratio gives, in either order. Click or drag to set the "
+         "target.",
+         reorderingChart, Study::Reordering},
+        {keys::truncationByWork, Place::Error, "Truncation", "Truncation and SpAMM: error against work",
+         "Truncation drops the entries below δ and multiplies sparse matrices. At equal error, the curve further left "
+         "does less arithmetic.",
+         truncationByWorkChart, Study::Truncation},
+        {keys::truncationByTime, Place::Speed, "Truncation", "Truncation and SpAMM: error against time",
+         "At equal error, the curve further left is faster. Truncation's time leaves out the dropping; SpAMM's "
+         "includes its norms.",
+         truncationByTimeChart, Study::Truncation},
+        {keys::deviceMap, Place::MapOfC, "GPUs", "Predicted split over GPUs",
+         "Which GPU would compute each tile row of C, over the workload. Predicted from the workload alone.", deviceMap,
+         Study::Devices},
+        {keys::deviceLoads, Place::Products, "Loads", "Predicted load of each GPU",
+         "The valid products that each GPU would compute. The legend gives each split's imbalance: the largest load "
+         "over the mean.",
+         deviceLoadsChart, Study::Devices},
     };
     return kinds;
 }
@@ -56,6 +81,9 @@ Figure figureOf(const QString& key, const State& state)
     if (!state.results) {
         return {kind.name, Absence{state.notice || state.paused ? "No matrices are loaded." : "Loading…"}, {}};
     }
+    if (!kind.isIn(state.session)) {
+        return {kind.name, Absence{"Its study is switched off."}, {}};
+    }
     Figure figure = kind.build(state, *state.results);
     if (figure.title.isEmpty()) {
         figure.title = kind.name;
@@ -69,22 +97,30 @@ Figure figureOf(const QString& key, const State& state)
     return figure;
 }
 
-QString frontFigure(const ViewSettings& view, Place place)
+QString frontFigure(const Session& session, Place place)
 {
     const auto chosen = std::ranges::find_if(catalogue(), [&](const FigureKind& kind) {
-        return kind.place == place && view.frontFigures.contains(kind.key);
+        return kind.place == place && kind.isIn(session) && session.view.frontFigures.contains(kind.key);
     });
     return (chosen != catalogue().end() ? chosen : std::ranges::find(catalogue(), place, &FigureKind::place))->key;
 }
 
 void bringToFront(ViewSettings& view, const QString& key)
 {
-    view.frontFigures.removeAll(frontFigure(view, kindOf(key).place));
+    const Place place = kindOf(key).place;
+    for (const FigureKind& kind : catalogue()) {
+        if (kind.place == place) {
+            view.frontFigures.removeAll(kind.key);
+        }
+    }
     view.frontFigures << key;
 }
 
 Figure awaited(const State& state)
 {
+    if (state.outdated && state.notice && !state.paused) {
+        return {{}, Absence{"The present settings did not load."}, {}};
+    }
     return {{}, Absence{state.paused ? "Stopped. Press F5 to go on." : "Computing…"}, {}};
 }
 

@@ -18,6 +18,13 @@ inline constexpr const char* tileProducts = "tile-products";
 inline constexpr const char* error = "error";
 inline constexpr const char* speedup = "speedup";
 inline constexpr const char* speedupByError = "speedup-by-error";
+inline constexpr const char* layerError = "layer-error";
+inline constexpr const char* givenNorms = "norms-a-given";
+inline constexpr const char* reordering = "reordering";
+inline constexpr const char* truncationByWork = "truncation-by-work";
+inline constexpr const char* truncationByTime = "truncation-by-time";
+inline constexpr const char* deviceMap = "device-map";
+inline constexpr const char* deviceLoads = "device-loads";
 } // namespace keys
 
 /// The places of the window, row by row. Figures of one place are its tabs.
@@ -31,6 +38,9 @@ struct FigureKind {
     QString name;
     QString help;
     Figure (*build)(const State&, const Results&);
+    std::optional<Study> study = std::nullopt; ///< That it comes and goes with.
+
+    bool isIn(const Session& session) const { return !study || session.has(*study); }
 };
 
 const std::vector<FigureKind>& catalogue();
@@ -41,7 +51,7 @@ const FigureKind& kindOf(const QString& key);
 Figure figureOf(const QString& key, const State& state);
 
 /// The key of the figure that a place shows.
-QString frontFigure(const ViewSettings& view, Place place);
+QString frontFigure(const Session& session, Place place);
 void bringToFront(ViewSettings& view, const QString& key);
 
 } // namespace spamm::ui

@@ -58,6 +58,8 @@ struct Map {
     bool coloursLocked = false;
     std::optional<Strip> strip;
     std::optional<Tile> selected;
+    std::vector<Index> owners; ///< The device of each tile row, or empty.
+    Index devices = 0;
 
     bool isOfProduct() const { return rows.dimension == Dimension::I && cols.dimension == Dimension::J; }
     bool operator==(const Map&) const = default;
@@ -98,12 +100,21 @@ struct Guide {
     bool operator==(const Guide&) const = default;
 };
 
+/// What pointing near a place in a chart tells.
+struct Remark {
+    Point point;
+    QString text;
+
+    bool operator==(const Remark&) const = default;
+};
+
 struct Chart {
     Axis x;
     Axis y;
     std::optional<Axis> right;
     std::vector<Series> series;
     std::vector<Guide> guides;
+    std::vector<Remark> remarks;
 
     /// The cut that a click at a point asks for: the coordinate itself, or the target of the nearest of `stops`.
     std::optional<Cut::Kind> steers;

@@ -1,5 +1,7 @@
 #include "ui/figures/axes.h"
 #include "ui/figures/builders.h"
+#include "ui/text/number_text.h"
+#include "ui/text/study_text.h"
 
 #include <algorithm>
 
@@ -62,6 +64,18 @@ Figure normsOfA(const State& state, const Results& results)
     return mapFigure({keys::normsA, Dimension::I, Dimension::L, "Frobenius norm"}, results.a.norms, state, results);
 }
 
+Figure givenNormsOfA(const State& state, const Results& results)
+{
+    if (!results.given) {
+        return awaited(state);
+    }
+    Figure figure = mapFigure({keys::givenNorms, Dimension::I, Dimension::L, "Frobenius norm"}, results.given->normsOfA,
+                              state, results);
+    // The selected tile is one of the new order.
+    std::get<Map>(figure.content).strip.reset();
+    return figure;
+}
+
 Figure normsOfB(const State& state, const Results& results)
 {
     return mapFigure({keys::normsB, Dimension::L, Dimension::J, "Frobenius norm"}, results.b.norms, state, results);
@@ -71,6 +85,27 @@ Figure workloadMap(const State& state, const Results& results)
 {
     return mapFigure({keys::workload, Dimension::I, Dimension::J, "Valid products", true}, results.outcome.workload,
                      state, results);
+}
+
+Figure deviceMap(const State& state, const Results& results)
+{
+    const CutOutcome& outcome = results.outcome;
+    if (outcome.splits.empty()) {
+        return awaited(state);
+    }
+    const DeviceSplit& split = outcome.splits.at(static_cast<std::size_t>(state.session.studies.split));
+    Figure figure = mapFigure({keys::deviceMap, Dimension::I, Dimension::J, "Valid products", true}, outcome.workload,
+                              state, results);
+    Map& map = std::get<Map>(figure.content);
+    map.owners = split.owners;
+    map.devices = std::ssize(split.loads);
+    figure.title = QString("Predicted split over %1 GPUs: %2, imbalance %3")
+                       .arg(split.loads.size())
+                       .arg(toQString(nameOf(split.kind)), imbalanceText(split));
+    if (outcome.devices() != state.session.studies.devices) {
+        figure.outdated = "Earlier settings";
+    }
+    return figure;
 }
 
 Figure boundMap(const State& state, const Results& results)

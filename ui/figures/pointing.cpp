@@ -47,16 +47,26 @@ std::optional<Tile> tileAt(const Map& map, Point point)
 QString describe(const Map& map, Tile tile)
 {
     const QString factor = map.rows.dimension == Dimension::I ? "A" : "B";
+    const QString owner = map.owners.empty() ? QString() : QString(". Predicted GPU: %1").arg(map.owners[tile.row]);
     return QString("Tile (%1, %2) of %3: %4, %5. %6")
         .arg(tile.row)
         .arg(tile.col)
         .arg(map.isOfProduct() ? "C" : factor, elementRange("row", map.rows, tile.row, map.tileEdge),
              elementRange("column", map.cols, tile.col, map.tileEdge),
-             reading(map.colours, (*map.values.cells)(tile.row, tile.col)));
+             reading(map.colours, (*map.values.cells)(tile.row, tile.col)) + owner);
 }
 
 QString describe(const Chart& chart, Point point)
 {
+    const auto distance = [&](const Remark& remark) {
+        return std::hypot(chart.x.shareOf(remark.point.x) - chart.x.shareOf(point.x),
+                          chart.y.shareOf(remark.point.y) - chart.y.shareOf(point.y));
+    };
+    constexpr double reach = 0.05;
+    if (const auto nearest = std::ranges::min_element(chart.remarks, {}, distance);
+        nearest != chart.remarks.end() && distance(*nearest) < reach) {
+        return nearest->text;
+    }
     QStringList readings{reading(chart.x, point.x), reading(chart.y, point.y)};
     if (chart.right) {
         readings << reading(*chart.right, chart.right->valueAt(chart.y.shareOf(point.y)));

@@ -4,4 +4,5 @@ target_sources(spamm_ui PRIVATE
     examples.cpp
     json_fields.cpp
     outputs.cpp
-    session_file.cpp)
+    session_file.cpp
+    studies_json.cpp)

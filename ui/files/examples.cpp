@@ -22,11 +22,9 @@ QString unpacked(const QString& name)
     return file.filePath();
 }
 
-} // namespace
-
-const std::vector<Example>& examples()
+std::vector<Example> makeExamples()
 {
-    static const std::vector<Example> list{
+    std::vector<Example> list{
         {"&Exponential Decay",
          "Entries fall by 2% with each step from the diagonal: most products can go, at little cost.",
          {"exp:n=2048,v=0.98,noise=0.5,signs=random"},
@@ -40,6 +38,21 @@ const std::vector<Example>& examples()
          {"water144-density.mtx.gz"},
          Cut::ratio(0.05)},
     };
+    for (const auto& [title, layer] : exampleLayers()) {
+        list.push_back({'&' + title,
+                        "A generated layer, whose channels decay more than those of trained ones.",
+                        {},
+                        Cut::ratio(0.5),
+                        layer});
+    }
+    return list;
+}
+
+} // namespace
+
+const std::vector<Example>& examples()
+{
+    static const std::vector<Example> list = makeExamples();
     return list;
 }
 
@@ -50,7 +63,10 @@ Session sessionOf(const Example& example)
         sources << (isGeneratorSpec(source.toStdString()) ? source : unpacked(source));
     }
     Session session;
-    session.problem.setSources(sources);
+    if (!example.layer) {
+        session.problem.setSources(sources);
+    }
+    session.problem.layer = example.layer;
     session.cut = example.cut;
     return session;
 }

@@ -9,6 +9,7 @@ struct Example {
     QString help;
     QStringList sources; ///< Generators, or the names of files in the program's resources.
     Cut cut;
+    std::optional<LayerSetting> layer = std::nullopt; ///< In place of sources.
 };
 
 /// The window opens on the first.

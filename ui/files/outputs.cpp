@@ -2,6 +2,7 @@
 
 #include "compute/io/output_file.h"
 #include "compute/io/result_csv.h"
+#include "compute/studies/study_csv.h"
 #include "ui/figures/catalogue.h"
 #include "ui/files/chart_csv.h"
 #include "ui/text/summary.h"
@@ -49,6 +50,31 @@ const Results& currentResults(const State& state)
         throw InputError("there are no results for the present settings to export");
     }
     return *state.results;
+}
+
+/// Empty unless the table is there for the present settings.
+std::function<void(const Path&)> tableWriter(Study study, const State& state)
+{
+    if (!state.results || state.outdated) {
+        return {};
+    }
+    const Results& results = *state.results;
+    const CutOutcome& outcome = results.outcome;
+    const PointError* error = results.currentError();
+    if (study == Study::Convolution && error && error->ofLayer && !state.cutLagging) {
+        return [errors = error->ofLayer](const Path& target) { writeConvCsv(target, *errors); };
+    }
+    if (study == Study::Reordering && results.given) {
+        return [given = results.given](const Path& target) { writePermutationCsv(target, given->permutation); };
+    }
+    if (study == Study::Truncation && results.truncation) {
+        return [points = *results.truncation](const Path& target) { writeTruncationCsv(target, points); };
+    }
+    if (study == Study::Devices && outcome.devices() && outcome.devices() == state.session.studies.devices &&
+        !state.cutLagging) {
+        return [splits = outcome.splits](const Path& target) { writeSplitCsv(target, splits); };
+    }
+    return {};
 }
 
 } // namespace
@@ -105,6 +131,10 @@ Output pageOutput(const QString& path, const Page& page, PageFormat format, int 
 Output dataOutput(const QString& path, const QString& key, const State& state)
 {
     const Figure figure = exportableFigure(key, state);
+    if (const std::optional<Study> study = kindOf(key).study;
+        study && (study == Study::Truncation || study == Study::Devices)) {
+        return studyOutput(path, *study, state);
+    }
     if (const Map* map = figure.map()) {
         return {path, [cells = map->values.cells](const Path& target) { writeMapCsv(target, *cells); }};
     }
@@ -127,6 +157,20 @@ Output benchmarkOutput(const QString& path, const State& state)
         throw InputError("the speed-up has not been measured");
     }
     return {path, [points = *benchmark](const Path& target) { writeBenchCsv(target, points); }};
+}
+
+Output studyOutput(const QString& path, Study study, const State& state)
+{
+    Output output{path, tableWriter(study, state)};
+    if (!output.write) {
+        throw InputError("this study has no results for the present settings to export");
+    }
+    return output;
+}
+
+bool hasTable(Study study, const State& state)
+{
+    return static_cast<bool>(tableWriter(study, state));
 }
 
 std::vector<Output> reportOutputs(const QString& folder, const State& state, QImage window)

@@ -35,6 +35,11 @@ Output dataOutput(const QString& path, const QString& key, const State& state);
 Output sweepOutput(const QString& path, const State& state);
 Output benchmarkOutput(const QString& path, const State& state);
 
+/// A study's table, as `spamm` writes it: the layer's errors at the present cut, the permutation, the points of
+/// truncation, or the splits. Throws InputError if it is missing or shows earlier settings.
+Output studyOutput(const QString& path, Study study, const State& state);
+bool hasTable(Study study, const State& state);
+
 /// What `--export` writes, as far as it is there.
 std::vector<Output> reportOutputs(const QString& folder, const State& state, QImage window);
 

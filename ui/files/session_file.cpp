@@ -1,6 +1,7 @@
 #include "ui/files/session_file.h"
 
 #include "ui/files/curves_json.h"
+#include "ui/files/studies_json.h"
 #include "ui/text/number_text.h"
 
 #include <QDir>
@@ -155,6 +156,9 @@ Session sessionFrom(const JsonFields& json, const QDir& folder)
     session.cut = {static_cast<Cut::Kind>(cut.choice("kind", cutNames())), cut.number("value")};
     validate(session.cut);
     session.view = viewFrom(json.object("view"));
+    if (json.has("studies")) {
+        readStudies(json.object("studies"), folder, session);
+    }
     for (const JsonFields& pin : json.objects("pins")) {
         session.pins.push_back(curvesFrom(pin));
     }
@@ -210,6 +214,7 @@ QByteArray sessionJson(const Session& session, const QString& path)
                                      {"backend", toQString(nameOf(problem.backend))},
                                      {"cut", cut},
                                      {"view", toJson(session.view)},
+                                     {"studies", studiesJson(session, folder)},
                                      {"pins", pins}})
         .toJson();
 }

@@ -6,11 +6,20 @@
 
 namespace spamm::ui {
 
-CutOutcome outcomeOf(const Analysis& analysis, const Cut& cut, const Progress& progress);
+/// `given` may be null.
+CutOutcome outcomeOf(const Analysis& analysis, const GivenOrder* given, const Cut& cut, std::optional<Index> devices,
+                     const Progress& progress);
 
 Histogram histogramOf(const ProductIndex& products, const Progress& progress);
 
-PointError errorAt(Measurement& measurement, const CutSummary& cut, const Progress& progress);
+PointError errorAt(Measurement& measurement, const CutSummary& cut, const std::optional<LayerSetting>& layer,
+                   const Progress& progress);
+
+/// At a few of the curve's targets.
+std::vector<LayerPoint> layerErrorsOf(Measurement& measurement, const LayerSetting& layer, const Progress& progress);
+
+/// At the points that `spamm truncate` takes by default.
+TruncationStudy truncationOf(Measurement& measurement, const Progress& progress);
 
 /// Times a few of the curve's targets, and the present one.
 Benchmark benchmarkOf(Measurement& measurement, std::span<const double> curve, double presentTarget,

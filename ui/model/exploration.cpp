@@ -96,6 +96,19 @@ void Exploration::setView(const ViewSettings& view)
     }
 }
 
+void Exploration::setStudies(const StudySettings& studies)
+{
+    m_state.session.studies = studies;
+    if (m_arriving) {
+        m_arriving->studies = studies;
+    }
+    if (!studies.truncation && std::exchange(m_state.truncationWanted, false)) {
+        m_measuring.cancel();
+    }
+    m_cutHalted = false;
+    advance();
+}
+
 void Exploration::revert()
 {
     if (!m_state.results) {
@@ -114,6 +127,12 @@ void Exploration::revert()
 void Exploration::requestBenchmark()
 {
     m_state.benchmarkWanted = true;
+    resume();
+}
+
+void Exploration::requestTruncation()
+{
+    m_state.truncationWanted = true;
     resume();
 }
 
@@ -155,6 +174,7 @@ void Exploration::cancel()
     m_cutHalted = true;
     m_state.paused = true;
     m_state.benchmarkWanted = false;
+    m_state.truncationWanted = false;
     m_state.notice = Notice{Notice::Kind::Cancelled, "Cancelled. Some figures are missing or out of date."};
     advance();
 }
@@ -185,6 +205,7 @@ void Exploration::requestLoad()
     m_measuring.cancel();
     m_load = Load::Wanted;
     m_state.benchmarkWanted = false;
+    m_state.truncationWanted = false;
     m_state.paused = false;
     m_state.notice.reset();
     advance();

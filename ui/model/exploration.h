@@ -30,11 +30,13 @@ public:
     void setProblem(const ProblemSettings& problem);
     void setCut(const Cut& cut);
     void setView(const ViewSettings& view);
+    void setStudies(const StudySettings& studies);
 
     /// Returns to the problem that the results are of.
     void revert();
 
     void requestBenchmark();
+    void requestTruncation();
     bool canPin() const;
     void pin();
     void unpin(std::size_t index);
@@ -66,6 +68,7 @@ private:
     void advanceCut(const Results& results);
     void advanceOverview(const Results& results);
     void advanceMeasurement(const Results& results);
+    void startTruncation();
     void measure(MeasuringStep step, Worker::FailureHandler onFailure);
     void failMeasurement(const std::exception& error);
     Worker::Delivery entering(Entry entry);

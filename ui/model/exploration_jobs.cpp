@@ -73,12 +73,15 @@ void Exploration::adopt(Results results)
 void Exploration::advanceCut(const Results& results)
 {
     const Cut cut = m_state.session.cut;
-    const bool behind = results.outcome.cut != cut;
+    const std::optional<Index> devices = m_state.session.studies.devices;
+    const bool behind = results.outcome.cut != cut || results.outcome.devices() != devices;
     if (behind && !m_cutHalted && !m_cutting.busy()) {
         m_lag.start();
         m_cutting.start(
-            [this, analysis = results.analysis, cut](const Progress& progress) {
-                return entering([outcome = outcomeOf(*analysis, cut, progress)](Results& r) { r.outcome = outcome; });
+            [this, analysis = results.analysis, given = results.given, cut, devices](const Progress& progress) {
+                return entering([outcome = outcomeOf(*analysis, given.get(), cut, devices, progress)](Results& r) {
+                    r.outcome = outcome;
+                });
             },
             [this](const std::exception& error) {
                 m_cutHalted = true;
@@ -128,8 +131,9 @@ void Exploration::advanceMeasurement(const Results& results)
     } else if (cutAtRest && !results.currentError()) {
         m_measuringPoint = true;
         measure(
-            [cut = results.outcome.summary](Measurement& measurement, const Progress& progress) {
-                return [error = errorAt(measurement, cut, progress)](Results& r) { r.error = error; };
+            [cut = results.outcome.summary, layer = results.settings.layer](Measurement& measurement,
+                                                                            const Progress& progress) {
+                return [error = errorAt(measurement, cut, layer, progress)](Results& r) { r.error = error; };
             },
             fail);
     } else if (!results.curves.roundingFloor) {
@@ -139,6 +143,14 @@ void Exploration::advanceMeasurement(const Results& results)
                 return [floor](Results& r) { r.curves.roundingFloor = floor; };
             },
             fail);
+    } else if (results.settings.layer && results.layerErrors.empty()) {
+        measure(
+            [layer = *results.settings.layer](Measurement& measurement, const Progress& progress) {
+                return [points = layerErrorsOf(measurement, layer, progress)](Results& r) { r.layerErrors = points; };
+            },
+            fail);
+    } else if (cutAtRest && m_state.truncationWanted) {
+        startTruncation();
     } else if (cutAtRest && m_state.benchmarkWanted) {
         measure(
             [this, targets = results.targets, now = results.outcome.target()](Measurement& measurement,
@@ -155,6 +167,21 @@ void Exploration::advanceMeasurement(const Results& results)
     }
 }
 
+void Exploration::startTruncation()
+{
+    measure(
+        [this](Measurement& measurement, const Progress& progress) {
+            return [this, study = truncationOf(measurement, progress)](Results& r) {
+                r.truncation = study;
+                m_state.truncationWanted = false;
+            };
+        },
+        [this](const std::exception& error) {
+            m_state.truncationWanted = false;
+            m_state.notice = Notice::of(error);
+        });
+}
+
 void Exploration::measure(MeasuringStep step, Worker::FailureHandler onFailure)
 {
     m_measuring.start([this, measurement = m_measurement, step = std::move(step)](
@@ -169,6 +196,7 @@ void Exploration::failMeasurement(const std::exception& error)
         m_state.results->measurementFailure = notice.text;
     }
     m_state.benchmarkWanted = false;
+    m_state.truncationWanted = false;
     notice.text.prepend("the product cannot be measured: ");
     // Why the newest settings did not load matters more than what became of the older ones.
     if (m_load != Load::Failed) {

@@ -1,5 +1,6 @@
 #include "ui/model/loader.h"
 
+#include "compute/studies/reordering.h"
 #include "ui/model/computations.h"
 
 #include <QFile>
@@ -21,6 +22,20 @@ LoadedMatrix loadedMatrix(const std::shared_ptr<const NormMap>& map, const Opene
     return matrix;
 }
 
+ConvSpec specOf(const LayerSetting& layer)
+{
+    return {QFile::encodeName(layer.input).toStdString(), QFile::encodeName(layer.weights).toStdString(), layer.stride,
+            layer.pad};
+}
+
+std::shared_ptr<const GivenOrder> givenOrder(const std::shared_ptr<const Analysis>& given, const Reordering& reordering,
+                                             const Progress& progress)
+{
+    return std::make_shared<const GivenOrder>(
+        GivenOrder{given, reordering.permutation, !reordering.changesOrder(), loadedMatrix(given->maps().a, {}).norms,
+                   given->ratioCurve(given->spacedTargets(curvePoints), progress)});
+}
+
 } // namespace
 
 Results Loader::load(const ProblemSettings& settings, const Cut& cut, const Progress& progress)
@@ -30,18 +45,33 @@ Results Loader::load(const ProblemSettings& settings, const Cut& cut, const Prog
         m_backend = m_makeBackend(settings.backend);
         m_choice = settings.backend;
     }
-    m_a = open(settings.a, progress);
-    m_b = settings.b ? open(*settings.b, progress) : m_a;
-    const auto analysis = std::make_shared<const Analysis>(
-        m_backend, Problem{m_a.opened.source, m_b.opened.source, settings.tile, settings.precision}, progress);
-
     Results results;
+    if (settings.layer) {
+        const ConvLayer layer(specOf(*settings.layer), progress);
+        results.outputShape = layer.outputShape();
+        m_a = {};
+        m_b = {};
+        m_a.opened.source = layer.a();
+        m_b.opened.source = layer.b();
+    } else {
+        m_a = open(settings.a, progress);
+        m_b = settings.b ? open(*settings.b, progress) : m_a;
+    }
+    auto analysis = std::make_shared<const Analysis>(
+        m_backend, Problem{m_a.opened.source, m_b.opened.source, settings.tile, settings.precision}, progress);
+    if (settings.reorder) {
+        // Judged over all ratios, so that the order holds still while the slider moves.
+        const Reordering reordering = reorder(m_backend, analysis, std::nullopt, progress);
+        results.given = givenOrder(analysis, reordering, progress);
+        analysis = reordering.after;
+    }
+
     results.settings = settings;
     results.analysis = analysis;
     results.a = loadedMatrix(analysis->maps().a, m_a.opened);
     results.b = loadedMatrix(analysis->maps().b, m_b.opened);
     results.targets = analysis->spacedTargets(curvePoints);
-    results.outcome = outcomeOf(*analysis, cut, progress);
+    results.outcome = outcomeOf(*analysis, results.given.get(), cut, std::nullopt, progress);
     results.curves.matrices = settings.matrixNames();
     results.curves.tile = settings.tile;
     results.curves.precision = settings.precision;

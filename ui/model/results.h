@@ -1,6 +1,10 @@
 #pragma once
 
 #include "compute/measure/measurement.h"
+#include "compute/studies/conv_layer.h"
+#include "compute/studies/device_split.h"
+#include "compute/studies/permuted_source.h"
+#include "compute/studies/truncation.h"
 #include "ui/model/settings.h"
 
 #include <memory>
@@ -33,6 +37,14 @@ struct CutOutcome {
     CutSummary summary;
     TileMap workload;
     TileMap bounds;
+    std::optional<CutSummary> inGivenOrder; ///< Of the same cut, where the matrices are reordered.
+    std::vector<DeviceSplit> splits;        ///< In the order of allSplitKinds, or empty.
+
+    /// The number of devices that the splits are for.
+    std::optional<Index> devices() const
+    {
+        return splits.empty() ? std::nullopt : std::optional<Index>(std::ssize(splits.front().loads));
+    }
 
     /// Where the cut stands on the axis of target ratios.
     double target() const { return cut.kind == Cut::Kind::Ratio ? cut.value : summary.validRatio; }
@@ -50,6 +62,23 @@ struct PointError {
     double frobenius = 0.0;
     std::optional<double> relative;
     TileMap perTile;
+    std::shared_ptr<const ConvErrors> ofLayer; ///< Null for matrices. The members above are before its MReLU.
+};
+
+/// The relative errors of a layer at one target.
+struct LayerPoint {
+    double targetRatio = 0.0;
+    std::optional<double> beforeMrelu;
+    std::optional<double> afterMrelu;
+};
+
+/// What reordered matrices were like before.
+struct GivenOrder {
+    std::shared_ptr<const Analysis> analysis;
+    Permutation permutation;
+    bool isKept = false; ///< No better order was found.
+    TileMap normsOfA;
+    std::vector<RatioPoint> ratios;
 };
 
 /// The curves of one problem: what pinning keeps. They fill in as they are computed.
@@ -76,8 +105,12 @@ struct Results {
     CutOutcome outcome;
     Curves curves;
     std::optional<Histogram> histogram;
-    std::optional<PointError> error; ///< May be of an earlier cut.
-    QString measurementFailure;      ///< Why stage 3 cannot go on.
+    std::optional<PointError> error;         ///< May be of an earlier cut.
+    std::shared_ptr<const GivenOrder> given; ///< Null unless the settings ask for reordering.
+    std::vector<Index> outputShape;          ///< Of a layer: NOHW.
+    std::vector<LayerPoint> layerErrors;
+    std::optional<TruncationStudy> truncation;
+    QString measurementFailure; ///< Why stage 3 cannot go on.
 
     /// Null unless the error was measured at the present cut.
     const PointError* currentError() const

@@ -1,8 +1,11 @@
 #include "ui/model/settings.h"
 
 #include "compute/source/generator_spec.h"
+#include "compute/studies/conv_layer.h"
 
 #include <QFileInfo>
+
+#include <functional>
 
 namespace spamm::ui {
 
@@ -25,6 +28,27 @@ QString SourceSetting::name() const
     return isFile() ? QFileInfo(text).fileName() : text;
 }
 
+QList<std::pair<QString, LayerSetting>> exampleLayers()
+{
+    QList<std::pair<QString, LayerSetting>> layers;
+    for (const auto& [name, title, spec] : convExamples()) {
+        layers.emplace_back(QString::fromStdString(title),
+                            LayerSetting{QString::fromStdString(spec.input), QString::fromStdString(spec.weights),
+                                         spec.stride, spec.pad, 0.0});
+    }
+    return layers;
+}
+
+bool isTensorFile(const QString& tensor)
+{
+    return !isTensorSpec(tensor.toStdString());
+}
+
+QString tensorName(const QString& tensor)
+{
+    return isTensorFile(tensor) ? QFileInfo(tensor).fileName() : tensor;
+}
+
 void ProblemSettings::setSources(const QStringList& specsOrPaths)
 {
     a = SourceSetting::from(specsOrPaths.front());
@@ -34,6 +58,11 @@ void ProblemSettings::setSources(const QStringList& specsOrPaths)
 QStringList ProblemSettings::files() const
 {
     QStringList paths;
+    if (layer) {
+        paths = {layer->input, layer->weights};
+        paths.removeIf(std::not_fn(isTensorFile));
+        return paths;
+    }
     if (a.isFile()) {
         paths << a.text;
     }
@@ -45,7 +74,12 @@ QStringList ProblemSettings::files() const
 
 QString ProblemSettings::matrixNames() const
 {
-    return b ? a.name() + " × " + b->name() : a.name();
+    if (layer) {
+        return QString("%1 ∗ %2, stride %3, padding %4")
+            .arg(tensorName(layer->weights), tensorName(layer->input), QString::number(layer->stride),
+                 QString::number(layer->pad));
+    }
+    return (b ? a.name() + " × " + b->name() : a.name()) + (reorder ? ", reordered" : "");
 }
 
 } // namespace spamm::ui

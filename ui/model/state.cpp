@@ -4,6 +4,17 @@
 
 namespace spamm::ui {
 
+bool Session::has(Study study) const
+{
+    switch (study) {
+    case Study::Convolution: return problem.layer.has_value();
+    case Study::Reordering: return problem.reorder;
+    case Study::Truncation: return studies.truncation;
+    case Study::Devices: break;
+    }
+    return studies.devices.has_value();
+}
+
 Notice Notice::of(const std::exception& error)
 {
     if (dynamic_cast<const InputError*>(&error)) {

@@ -10,12 +10,28 @@ namespace spamm::ui {
 /// Each pin has a colour of its own.
 inline constexpr std::size_t maxPins = 4;
 
+enum class Study { Convolution, Reordering, Truncation, Devices };
+
+/// The settings of the studies that leave the problem as it is.
+struct StudySettings {
+    static constexpr Index fewestDevices = 2;
+
+    bool truncation = false;
+    std::optional<Index> devices;
+    SplitKind split = SplitKind::Balanced; ///< The one that is drawn over the map.
+
+    bool operator==(const StudySettings&) const = default;
+};
+
 /// What the user has chosen: all that a session file holds.
 struct Session {
     ProblemSettings problem;
     Cut cut = Cut::ratio(0.1);
     ViewSettings view;
     std::vector<Curves> pins;
+    StudySettings studies;
+
+    bool has(Study study) const;
 };
 
 /// Something that the user must be told. The kind decides which remedy is offered.
@@ -37,6 +53,7 @@ struct State {
     bool cutLagging = false; ///< The outcome has been behind the cut for long enough to notice.
     bool paused = false;     ///< By a cancel or a failure.
     bool benchmarkWanted = false;
+    bool truncationWanted = false;
 };
 
 } // namespace spamm::ui

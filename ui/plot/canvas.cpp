@@ -84,7 +84,7 @@ void Canvas::setFigure(const Figure& figure, const Theme& theme, const QFont& fo
     xAxis->grid()->setVisible(chart != nullptr);
     yAxis->grid()->setVisible(chart != nullptr);
     yAxis->setRangeReversed(chart == nullptr);
-    yAxis2->setOffset(chart ? 0 : colourBarGap + colourBarWidth);
+    yAxis2->setOffset(figure.map() ? colourBarOffset(*figure.map()) + colourBarWidth : 0);
     clearPlottables();
     if (chart) {
         addLines(*chart);
@@ -193,7 +193,7 @@ void Canvas::layOut(const Map& map)
     // Margins of a usual width keep the maps alike, and still while their labels change.
     const QFontMetrics metrics(m_font);
     const int beside = tickLength + 2 * labelGap + metrics.height() + edgeGap;
-    const int bar = colourBarGap + colourBarWidth;
+    const int bar = colourBarOffset(map) + colourBarWidth;
     QMargins margins(beside + metrics.horizontalAdvance("000"), metrics.height() / 2 + edgeGap,
                      bar + beside + metrics.horizontalAdvance("10⁻⁰⁰"), beside + metrics.height());
     QRect rect = mapRect(map, viewport() - margins);

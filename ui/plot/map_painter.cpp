@@ -8,6 +8,8 @@
 namespace spamm::ui {
 namespace {
 
+constexpr int lanesWidth = 32;
+
 /// Makes the image for the device pixels that the rectangle covers, so that the painter never drops one by scaling.
 template <typename MakeImage>
 void paintPixels(QPainter& painter, QRectF rect, int oversampling, MakeImage makeImage)
@@ -63,9 +65,55 @@ void paintStrip(QPainter& painter, const Map& map, const Strip& strip, const Fra
     outline(painter, whole, Theme{}.text(), 0.75);
 }
 
-void paintColourBar(QPainter& painter, const Frame& frame, const Theme& theme, int oversampling)
+/// A lane for each device beside the map, marked along the rows that it gets.
+void paintLanes(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme, int oversampling)
 {
-    const QRectF bar(frame.rect.right() + colourBarGap, frame.rect.top(), colourBarWidth, frame.rect.height());
+    const QRectF lanes(frame.rect.right() + colourBarGap, frame.rect.top(), lanesWidth, frame.rect.height());
+    outline(painter, lanes, theme.axis());
+    paintPixels(painter, lanes, oversampling, [&](QSize size) {
+        QImage image(static_cast<int>(map.devices), size.height(), QImage::Format_RGB32);
+        image.fill(theme.ground());
+        const auto rowAt = [&](int y) {
+            return std::clamp<Index>(std::llround(map.rows.axis.valueAt((y + 0.5) / size.height())), 0,
+                                     std::ssize(map.owners) - 1);
+        };
+        for (int y = 0; y < size.height(); ++y) {
+            // A pixel that covers several rows shows them all.
+            for (Index row = std::min(rowAt(y - 1) + 1, rowAt(y)); row <= rowAt(y); ++row) {
+                image.setPixelColor(static_cast<int>(map.owners[row]), y, theme.colourOf(Ink::Primary));
+            }
+        }
+        return image.scaled(size);
+    });
+    const double lineHeight = painter.fontMetrics().height();
+    const QRectF numbers(lanes.left(), lanes.bottom() + 7.0, lanes.width(), lineHeight);
+    painter.setPen(theme.text());
+    painter.drawText(numbers, Qt::AlignLeft, "0");
+    painter.drawText(numbers, Qt::AlignRight, QString::number(map.devices - 1));
+    painter.drawText(numbers.translated(0, lineHeight + 3.0).adjusted(-lanesWidth, 0, lanesWidth, 0),
+                     Qt::AlignHCenter | Qt::TextDontClip, "Predicted GPU");
+}
+
+/// Lines across the map where the device changes, unless they would be so many as to hide it.
+void ruleOffDevices(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme)
+{
+    constexpr double leastMeanSpacing = 10.0;
+    QList<QLineF> lines;
+    for (std::size_t row = 1; row < map.owners.size(); ++row) {
+        const double y = frame.pixelOf({0.0, static_cast<double>(row) - 0.5}).y();
+        if (map.owners[row] != map.owners[row - 1] && y > frame.rect.top() && y < frame.rect.bottom()) {
+            lines.emplace_back(frame.rect.left(), y, frame.rect.right() + colourBarGap, y);
+        }
+    }
+    if (static_cast<double>(lines.size()) * leastMeanSpacing <= frame.rect.height()) {
+        painter.setPen(QPen(theme.colourOf(Ink::Accent), 1.0));
+        painter.drawLines(lines);
+    }
+}
+
+void paintColourBar(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme, int oversampling)
+{
+    const QRectF bar(frame.rect.right() + colourBarOffset(map), frame.rect.top(), colourBarWidth, frame.rect.height());
     outline(painter, bar, theme.axis());
     paintPixels(painter, bar, oversampling, rampImage);
 
@@ -79,6 +127,11 @@ void paintColourBar(QPainter& painter, const Frame& frame, const Theme& theme, i
 }
 
 } // namespace
+
+int colourBarOffset(const Map& map)
+{
+    return colourBarGap + (map.owners.empty() ? 0 : lanesWidth + colourBarGap);
+}
 
 QRect mapRect(const Map& map, QRect room)
 {
@@ -95,7 +148,11 @@ void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme
     // Before the cells, or at a fractional scale it would tint the outermost ones.
     outline(painter, frame.rect, theme.axis());
     paintPixels(painter, frame.rect, oversampling, [&](QSize size) { return mapImage(map, size, theme.zero().rgb()); });
-    paintColourBar(painter, frame, theme, oversampling);
+    paintColourBar(painter, map, frame, theme, oversampling);
+    if (!map.owners.empty()) {
+        paintLanes(painter, map, frame, theme, oversampling);
+        ruleOffDevices(painter, map, frame, theme);
+    }
     if (map.strip) {
         paintStrip(painter, map, *map.strip, frame, theme);
     }

@@ -18,4 +18,7 @@ QRect mapRect(const Map& map, QRect room);
 /// `oversampling` is for vector formats, whose own pixels are too coarse for print.
 void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme, int oversampling);
 
+/// From the cells to the colour bar. The devices of the rows stand in between.
+int colourBarOffset(const Map& map);
+
 } // namespace spamm::ui

@@ -1,4 +1,5 @@
 target_sources(spamm_ui PRIVATE
     command.cpp
     number_text.cpp
+    study_text.cpp
     summary.cpp)

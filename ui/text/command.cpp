@@ -43,23 +43,56 @@ QString cutFlag(Cut::Kind kind)
     return "--ratio";
 }
 
-} // namespace
+QStringList layerWords(const LayerSetting& layer)
+{
+    QStringList words{"--input",  shellWord(layer.input),        "--weights", shellWord(layer.weights),
+                      "--stride", QString::number(layer.stride), "--pad",     QString::number(layer.pad)};
+    if (layer.mreluBias) {
+        words << "--mrelu" << exactText(*layer.mreluBias);
+    }
+    return words;
+}
 
-QString commandOf(const Results& results)
+/// One command on the results' problem, with options of its own.
+QString command(const QString& name, const QStringList& options, const Results& results)
 {
     const ProblemSettings& settings = results.settings;
-    QStringList words{"spamm", results.measurementFailure.isEmpty() ? "multiply" : "analyze",
-                      shellWord(settings.a.text)};
-    if (settings.b) {
-        words << shellWord(settings.b->text);
+    QStringList words{"spamm", name};
+    if (settings.layer) {
+        words << layerWords(*settings.layer);
+    } else {
+        words << shellWord(settings.a.text) << (settings.b ? QStringList{shellWord(settings.b->text)} : QStringList());
     }
-    words << cutFlag(results.outcome.cut.kind) << exactText(results.outcome.cut.value);
+    words << options;
     words << "--tile" << QString::number(edgeOf(settings.tile)) << "--precision"
           << toQString(nameOf(settings.precision));
     words << "--backend" << toQString(nameOf(results.analysis->backend().kind()));
-    // The command line reads both matrices with one set of options.
-    words << readFlags(settings.b && settings.a.read == ReadOptions{} ? settings.b->read : settings.a.read);
+    if (!settings.layer) {
+        // The command line reads both matrices with one set of options.
+        words << readFlags(settings.b && settings.a.read == ReadOptions{} ? settings.b->read : settings.a.read);
+    }
+    if (settings.reorder) {
+        words << "--reorder";
+    }
     return words.join(' ');
+}
+
+} // namespace
+
+QString commandOf(const Results& results, const StudySettings& studies)
+{
+    const QStringList cut{cutFlag(results.outcome.cut.kind), exactText(results.outcome.cut.value)};
+    if (results.settings.layer) {
+        return command("conv", cut, results);
+    }
+    QStringList commands{command(results.measurementFailure.isEmpty() ? "multiply" : "analyze", cut, results)};
+    if (studies.truncation) {
+        commands << command("truncate", {}, results);
+    }
+    if (studies.devices) {
+        commands << command("split", cut + QStringList{"--count", QString::number(*studies.devices)}, results);
+    }
+    return commands.join(" && ");
 }
 
 } // namespace spamm::ui

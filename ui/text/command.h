@@ -1,10 +1,11 @@
 #pragma once
 
-#include "ui/model/results.h"
+#include "ui/model/state.h"
 
 namespace spamm::ui {
 
 /// The `spamm` command that reproduces the outcome, quoted for a POSIX shell.
-QString commandOf(const Results& results);
+/// Truncation and the split over devices add a command each, which the command line has for matrices only.
+QString commandOf(const Results& results, const StudySettings& studies);
 
 } // namespace spamm::ui

@@ -41,6 +41,35 @@ QString speedupAt(const Benchmark& benchmark, double validRatio)
     return "about " + speedupText(benchmark.denseSeconds / seconds, benchmark) + " (interpolated)";
 }
 
+QString mreluText(const MeasuredError& before, const MeasuredError& after)
+{
+    const bool relative = before.relative && after.relative;
+    const auto text = [relative](const MeasuredError& error) {
+        return numberText(relative ? error.relative.value_or(0.0) : error.frobenius);
+    };
+    return QString("%1 %2 before MReLU, %3 after it")
+        .arg(relative ? "relative error" : "error", text(before), text(after));
+}
+
+QString matricesOf(const Results& results)
+{
+    const ProblemSettings& settings = results.settings;
+    const Shape shape = results.analysis->problem().shape();
+    const auto sized = [](const QString& name, Index rows, Index cols) {
+        return QString("%1 (%2×%3)").arg(name, QString::number(rows), QString::number(cols));
+    };
+    if (const std::optional<LayerSetting>& layer = settings.layer) {
+        return QString("A = %1, B = im2col of %2; stride %3, padding %4%5")
+            .arg(sized(tensorName(layer->weights), shape.m, shape.k), sized(tensorName(layer->input), shape.k, shape.n),
+                 QString::number(layer->stride), QString::number(layer->pad),
+                 layer->mreluBias ? ", MReLU bias " + exactText(*layer->mreluBias) : QString());
+    }
+    const QString a = sized(settings.a.name(), shape.m, shape.k);
+    return (settings.b ? QString("A = %1, B = %2").arg(a, sized(settings.b->name(), shape.k, shape.n))
+                       : "A = B = " + a) +
+           (results.given && !results.given->isKept ? ", reordered" : "");
+}
+
 QString headlineOf(const Results& results)
 {
     const CutSummary& cut = results.outcome.summary;
@@ -51,6 +80,8 @@ QString headlineOf(const Results& results)
     if (!error) {
         // A speed-up never stands without an error.
         parts << "skipping error at most " + boundText(cut.errorBound, 2);
+    } else if (const ConvErrors* layer = error->ofLayer.get(); layer && layer->afterMrelu) {
+        parts << mreluText(layer->beforeMrelu, *layer->afterMrelu);
     } else if (error->relative) {
         parts << "relative error " + numberText(*error->relative, 2);
     } else {
@@ -104,7 +135,7 @@ QStringList warningsOf(const Results& results)
     if (results.a.flushedEntries > 0) {
         warnings << "A: " + flushedText(results.a.flushedEntries, results.settings.precision);
     }
-    if (results.settings.b && results.b.flushedEntries > 0) {
+    if ((results.settings.b || results.settings.layer) && results.b.flushedEntries > 0) {
         warnings << "B: " + flushedText(results.b.flushedEntries, results.settings.precision);
     }
     return warnings;
@@ -119,17 +150,10 @@ Summary summaryOf(const Results& results)
 
 QString captionOf(const Results& results)
 {
-    const ProblemSettings& settings = results.settings;
-    const Shape shape = results.analysis->problem().shape();
-    const QString a = QString("%1 (%2×%3)").arg(settings.a.name(), QString::number(shape.m), QString::number(shape.k));
-    const QString matrices = settings.b
-                                 ? QString("A = %1, B = %2 (%3×%4)")
-                                       .arg(a, settings.b->name(), QString::number(shape.k), QString::number(shape.n))
-                                 : "A = B = " + a;
     const CutSummary& cut = results.outcome.summary;
     return QString("%1\nTile %2, %3, %6; τ = %4 keeps %5 of the tile products")
-        .arg(matrices, QString::number(edgeOf(settings.tile)), precisionText(results.curves), numberText(cut.threshold),
-             percentText(cut.validRatio), results.curves.device);
+        .arg(matricesOf(results), QString::number(edgeOf(results.settings.tile)), precisionText(results.curves),
+             numberText(cut.threshold), percentText(cut.validRatio), results.curves.device);
 }
 
 QStringList runLabels(std::span<const Curves* const> runs)

@@ -26,13 +26,6 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place)
     m_tabs->setExpanding(false);
     m_tabs->setUsesScrollButtons(false);
     m_tabs->setElideMode(Qt::ElideRight);
-    for (const FigureKind& kind : catalogue()) {
-        if (kind.place == place) {
-            m_keys << kind.key;
-            m_tabs->setTabToolTip(m_tabs->addTab(kind.tab), plainTip(kind.help));
-        }
-    }
-    m_tabs->setFocusPolicy(m_keys.size() > 1 ? Qt::TabFocus : Qt::NoFocus);
     auto* menuButton = new QToolButton;
     menuButton->setObjectName("figureMenu");
     menuButton->setProperty("role", "flat");
@@ -70,9 +63,11 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place)
     refresh();
 }
 
-void FigurePanel::offer(QAction* action)
+void FigurePanel::offer(QAction* action, const QStringList& keys)
 {
-    m_offerButton->setDefaultAction(action);
+    for (const QString& key : keys) {
+        m_offers[key] = action;
+    }
     connect(action, &QAction::enabledChanged, this, &FigurePanel::refresh);
     refresh();
 }
@@ -80,12 +75,39 @@ void FigurePanel::offer(QAction* action)
 void FigurePanel::refresh()
 {
     const State& state = m_exploration.state();
-    m_key = frontFigure(state.session.view, m_place);
-    m_tabs->setCurrentIndex(static_cast<int>(m_keys.indexOf(m_key)));
+    m_key = frontFigure(state.session, m_place);
+    refreshTabs();
     m_view->setFigure(figureOf(m_key, state));
-    QAction* offered = m_offerButton->defaultAction();
+    QAction* offered = m_offers.contains(m_key) ? m_offers.at(m_key) : nullptr;
+    if (QAction* earlier = m_offerButton->defaultAction(); offered && offered != earlier) {
+        m_offerButton->removeAction(earlier);
+        m_offerButton->setDefaultAction(offered);
+    }
     m_view->setRemedy(offered && offered->isEnabled() ? offered : nullptr);
-    m_offerButton->setVisible(offered != nullptr && m_view->figure().absence() == nullptr);
+    // Three tabs leave no room for the button, whose action is in the menus too.
+    m_offerButton->setVisible(offered != nullptr && m_view->figure().absence() == nullptr && m_keys.size() < 3);
+}
+
+void FigurePanel::refreshTabs()
+{
+    QStringList keys;
+    for (const FigureKind& kind : catalogue()) {
+        if (kind.place == m_place && kind.isIn(m_exploration.state().session)) {
+            keys << kind.key;
+        }
+    }
+    const QSignalBlocker quiet(m_tabs);
+    if (keys != m_keys) {
+        m_keys = keys;
+        while (m_tabs->count() > 0) {
+            m_tabs->removeTab(0);
+        }
+        for (const QString& key : m_keys) {
+            m_tabs->setTabToolTip(m_tabs->addTab(kindOf(key).tab), plainTip(kindOf(key).help));
+        }
+        m_tabs->setFocusPolicy(m_keys.size() > 1 ? Qt::TabFocus : Qt::NoFocus);
+    }
+    m_tabs->setCurrentIndex(static_cast<int>(m_keys.indexOf(m_key)));
 }
 
 void FigurePanel::fillMenu()

@@ -20,8 +20,8 @@ class FigurePanel : public QFrame {
 public:
     FigurePanel(Exploration& exploration, Place place);
 
-    /// Offers the action that computes this place's figures, which are only made on request.
-    void offer(QAction* action);
+    /// Offers the action that computes these figures, which are only made on request.
+    void offer(QAction* action, const QStringList& keys);
 
     /// Of the figure in front.
     const QString& key() const { return m_key; }
@@ -34,6 +34,7 @@ signals:
 
 private:
     void refresh();
+    void refreshTabs();
     void fillMenu();
     void addColourActions(const Map& map);
     void askForRange(const Axis& colours);
@@ -43,6 +44,7 @@ private:
     Place m_place;
     QString m_key;
     QStringList m_keys;
+    std::map<QString, QAction*> m_offers;
     QTabBar* m_tabs;
     QToolButton* m_offerButton;
     QMenu* m_menu;

@@ -4,6 +4,7 @@
 #include "ui/widgets/common.h"
 #include "ui/widgets/pin_list.h"
 #include "ui/widgets/source_editor.h"
+#include "ui/widgets/study_section.h"
 
 #include <QComboBox>
 #include <QFormLayout>
@@ -34,7 +35,7 @@ void addRow(QFormLayout& form, const QString& label, QComboBox* box, const QStri
 
 } // namespace
 
-SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin)
+SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList<QAction*>& studyTables)
     : m_exploration(exploration), m_tile(new QComboBox), m_precision(new QComboBox), m_backend(new QComboBox)
 {
     auto* content = new QWidget;
@@ -43,7 +44,14 @@ SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin)
     column->setSpacing(14);
     column->addWidget(new SourceEditor(exploration, Operand::A));
     column->addWidget(new SourceEditor(exploration, Operand::B));
+    const auto addStudy = [&](Study study) {
+        column->addWidget(new StudySection(exploration, study, studyTables.at(static_cast<qsizetype>(study))));
+    };
+    addStudy(Study::Convolution);
     column->addLayout(makeProductForm());
+    for (const Study study : {Study::Reordering, Study::Truncation, Study::Devices}) {
+        addStudy(study);
+    }
     column->addWidget(new PinList(exploration, pin));
     column->addStretch();
     setWidget(content);

@@ -8,12 +8,13 @@ class QComboBox;
 
 namespace spamm::ui {
 
-/// The side bar: both matrices, how they are multiplied, and the pins.
+/// The side bar: both matrices, how they are multiplied, the studies and the pins.
 class SettingsPanel : public QScrollArea {
     Q_OBJECT
 
 public:
-    SettingsPanel(Exploration& exploration, QAction* pin);
+    /// `studyTables` export the tables of the studies, in their order.
+    SettingsPanel(Exploration& exploration, QAction* pin, const QList<QAction*>& studyTables);
 
 private:
     QLayout* makeProductForm();

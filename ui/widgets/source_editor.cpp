@@ -5,6 +5,7 @@
 #include "ui/widgets/common.h"
 #include "ui/widgets/generator_form.h"
 #include "ui/widgets/read_options_dialog.h"
+#include "ui/widgets/study_switch.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -17,7 +18,7 @@
 namespace spamm::ui {
 namespace {
 
-/// The generators come first, in the order of Decay.
+/// The generators come first, in the order of Decay. In the place of SameAsA, A offers a layer.
 enum class Kind { Exponential, Algebraic, Ones, File, SameAsA };
 
 QString letterOf(Operand operand)
@@ -66,9 +67,7 @@ SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
     setAcceptDrops(true);
     m_kind->setObjectName("kind");
     m_kind->addItems({"Exponential: c·vᵈ", "Algebraic: c / (dᵛ + 1)", "All ones", "File…"});
-    if (operand == Operand::B) {
-        m_kind->addItem("Same as A");
-    }
+    m_kind->addItem(operand == Operand::B ? "Same as A" : "Convolution layer");
     m_kind->setToolTip(plainTip("A formula of the distance d from the diagonal, or a file: Matrix Market, NumPy, or a "
                                 "text table. You can also drop a file here."));
     QLabel* heading = plainLabel("Matrix &" + letterOf(operand), "heading");
@@ -142,6 +141,9 @@ void SourceEditor::apply(const std::optional<SourceSetting>& source)
 
 void SourceEditor::refresh()
 {
+    if (parentWidget()) {
+        setHidden(m_exploration.state().session.has(Study::Convolution));
+    }
     if (setting() != m_shown) {
         display(setting());
     }
@@ -189,6 +191,8 @@ void SourceEditor::chooseKind()
     display(m_shown);
     if (kind == Kind::File) {
         chooseFile();
+    } else if (kind == Kind::SameAsA && m_operand == Operand::A) {
+        switchStudy(m_exploration, Study::Convolution, true);
     } else if (kind == Kind::SameAsA) {
         apply(std::nullopt);
     } else if (static_cast<int>(kind) != m_kind->currentIndex()) {

@@ -28,17 +28,22 @@ void remember(const QStringList& paths)
 /// Points the session to the file's new place, and also any other missing file that lies there too.
 Session relocated(Session session, const QString& missing, const QString& found)
 {
-    const auto relocate = [&](SourceSetting& source) {
-        const QFileInfo beside(QFileInfo(found).dir(), source.name());
-        if (source.text == missing) {
-            source.text = found;
-        } else if (source.isFile() && !QFileInfo::exists(source.text) && beside.exists()) {
-            source.text = beside.filePath();
+    const QStringList files = session.problem.files();
+    const auto relocate = [&](QString& source) {
+        const QFileInfo beside(QFileInfo(found).dir(), QFileInfo(source).fileName());
+        if (source == missing) {
+            source = found;
+        } else if (files.contains(source) && !QFileInfo::exists(source) && beside.exists()) {
+            source = beside.filePath();
         }
     };
-    relocate(session.problem.a);
+    relocate(session.problem.a.text);
     if (session.problem.b) {
-        relocate(*session.problem.b);
+        relocate(session.problem.b->text);
+    }
+    if (session.problem.layer) {
+        relocate(session.problem.layer->input);
+        relocate(session.problem.layer->weights);
     }
     return session;
 }
@@ -132,8 +137,13 @@ void Documents::fillRecentMenu(QMenu& menu)
 Session Documents::continuedWith(const ProblemSettings& sources) const
 {
     Session session = m_exploration.state().session;
-    session.problem.a = sources.a;
-    session.problem.b = sources.b;
+    if (!sources.layer) {
+        session.problem.a = sources.a;
+        session.problem.b = sources.b;
+    }
+    session.problem.layer = sources.layer;
+    // The new matrices may not be square.
+    session.problem.reorder = false;
     session.view.zoom.clear();
     session.view.selected.reset();
     session.view.frontFigures.removeAll(keys::tileProducts);

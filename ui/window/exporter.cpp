@@ -68,6 +68,12 @@ void Exporter::exportBenchmark()
          [this](const QString& path) { return benchmarkOutput(path, m_exploration.state()); });
 }
 
+void Exporter::exportTable(const StudyKind& kind)
+{
+    save("Export " + kind.table, kind.fileName,
+         [this, study = kind.study](const QString& path) { return studyOutput(path, study, m_exploration.state()); });
+}
+
 void Exporter::exportWindow()
 {
     save("Export Window", "window.png",
@@ -94,8 +100,9 @@ void Exporter::copySummary()
 void Exporter::copyCommand()
 {
     if (const std::optional<Results>& results = m_exploration.state().results) {
-        QGuiApplication::clipboard()->setText(commandOf(*results));
-        emit done("Copied: " + commandOf(*results));
+        const QString command = commandOf(*results, m_exploration.state().session.studies);
+        QGuiApplication::clipboard()->setText(command);
+        emit done("Copied: " + command);
     }
 }
 

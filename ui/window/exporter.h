@@ -2,6 +2,7 @@
 
 #include "ui/model/exploration.h"
 #include "ui/widgets/export_dialog.h"
+#include "ui/widgets/study_switch.h"
 
 namespace spamm::ui {
 
@@ -19,6 +20,7 @@ public:
     void exportData(const QString& key);
     void exportSweep();
     void exportBenchmark();
+    void exportTable(const StudyKind& kind);
     void exportWindow();
     void exportReport();
     void copySummary();

@@ -52,7 +52,8 @@ MainWindow::MainWindow(Exploration& exploration)
       m_status(new StatusLine(exploration, m_menus->shared().cancel))
 {
     const Menus::Shared& shared = m_menus->shared();
-    QSplitter* body = splitter("body", Qt::Horizontal, {new SettingsPanel(exploration, shared.pin), makeFigures()});
+    QSplitter* body = splitter("body", Qt::Horizontal,
+                               {new SettingsPanel(exploration, shared.pin, shared.studyTables), makeFigures()});
     body->setStretchFactor(1, 1);
     body->setSizes({1, 10000});
     body->setCollapsible(0, true);
@@ -124,9 +125,8 @@ QWidget* MainWindow::makeRow(const QString& name, std::initializer_list<Place> p
     QList<QWidget*> panels;
     for (const Place place : places) {
         auto* panel = new FigurePanel(m_exploration, place);
-        if (place == Place::Speed) {
-            panel->offer(m_menus->shared().measure);
-        }
+        panel->offer(m_menus->shared().measure, {keys::speedup, keys::speedupByError});
+        panel->offer(m_menus->shared().measureTruncation, {keys::truncationByWork, keys::truncationByTime});
         connect(panel, &FigurePanel::hovered, m_status, &StatusLine::say);
         connect(panel, &FigurePanel::copyRequested, m_exporter, &Exporter::copyFigure);
         connect(panel, &FigurePanel::exportRequested, m_exporter, &Exporter::exportFigure);

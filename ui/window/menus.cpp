@@ -4,6 +4,7 @@
 #include "ui/widgets/common.h"
 #include "ui/widgets/figure_gestures.h"
 #include "ui/widgets/figure_panel.h"
+#include "ui/widgets/study_switch.h"
 #include "ui/window/help.h"
 
 #include <QActionGroup>
@@ -54,6 +55,7 @@ Menus::Menus(Exploration& exploration, Documents& documents, Exporter& exporter,
     addEditMenu();
     addViewMenu();
     addExploreMenu();
+    addStudiesMenu();
     addExamplesMenu();
     addHelpMenu();
 }
@@ -109,6 +111,7 @@ void Menus::addExportActions(QMenu* menu)
     for (const FigureKind& kind : catalogue()) {
         QAction* action = add(data, kind.name + "…", {}, [this, key = kind.key] { m_exporter.exportData(key); });
         connect(data, &QMenu::aboutToShow, action, [this, action, key = kind.key] {
+            action->setVisible(kindOf(key).isIn(m_exploration.state().session));
             action->setEnabled(exportableFigures(m_exploration.state()).contains(key));
         });
     }
@@ -194,6 +197,39 @@ void Menus::addExploreMenu()
     })->setToolTip(plainTip("Go on after a cancel, or try again what has failed."));
 }
 
+void Menus::addStudiesMenu()
+{
+    QMenu* menu = addMenu("St&udies");
+    for (const StudyKind& kind : studyKinds()) {
+        const Study study = kind.study;
+        const auto isOn = [this, study] { return m_exploration.state().session.has(study); };
+        const auto isPossible = [study](const State& state) {
+            return study != Study::Reordering || !state.session.has(Study::Convolution);
+        };
+        QAction* action =
+            add(menu, kind.name, {}, [this, study, isOn] { switchStudy(m_exploration, study, !isOn()); }, isPossible);
+        action->setCheckable(true);
+        action->setToolTip(plainTip(kind.help));
+        connect(&m_exploration, &Exploration::changed, action, [action, isOn] { action->setChecked(isOn()); });
+    }
+    menu->addSeparator();
+    const auto canMeasure = [](const State& state) {
+        return state.session.studies.truncation && state.results && !state.outdated && !state.truncationWanted &&
+               state.results->measurementFailure.isEmpty();
+    };
+    m_shared.measureTruncation = described(
+        add(
+            menu, "&Measure Truncation", {"Ctrl+T"}, [this] { m_exploration.requestTruncation(); }, canMeasure),
+        "Measure", "Time truncation and SpAMM, each at several errors.");
+    menu->addSeparator();
+    for (const StudyKind& kind : studyKinds()) {
+        QAction* action = add(
+            menu, "Export " + kind.table + "…", {}, [this, &kind] { m_exporter.exportTable(kind); },
+            [&kind](const State& state) { return state.session.has(kind.study) && hasTable(kind.study, state); });
+        m_shared.studyTables << described(action, "CSV", "Export the " + kind.table.toLower() + " as CSV.");
+    }
+}
+
 void Menus::addExamplesMenu()
 {
     QMenu* menu = addMenu("Example&s");
@@ -230,7 +266,7 @@ QString Menus::focusedFigure() const
             return panel->key();
         }
     }
-    return frontFigure(m_exploration.state().session.view, Place::MapOfC);
+    return frontFigure(m_exploration.state().session, Place::MapOfC);
 }
 
 } // namespace spamm::ui

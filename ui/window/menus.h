@@ -15,6 +15,8 @@ public:
     struct Shared {
         QAction* pin = nullptr;
         QAction* measure = nullptr;
+        QAction* measureTruncation = nullptr;
+        QList<QAction*> studyTables; ///< In the order of Study.
         QAction* cancel = nullptr;
         QAction* copySummary = nullptr;
         QAction* copyCommand = nullptr;
@@ -36,6 +38,7 @@ private:
     void addViewMenu();
     void addAppearanceMenu(QMenu* menu);
     void addExploreMenu();
+    void addStudiesMenu();
     void addExamplesMenu();
     void addHelpMenu();
     void escape();
