@@ -84,11 +84,10 @@ double runUntil(const std::function<bool()>& done, Index limitSeconds)
 void open(ui::Exploration& exploration, const Options& options, Index size)
 {
     ui::Session session;
-    session.problem = {{QString("exp:n=%1,v=0.995,noise=0.5,signs=random").arg(size), {}},
-                       {},
-                       options.compute.tile,
-                       options.compute.precision,
-                       options.compute.backend};
+    session.problem.setSources({QString("exp:n=%1,v=0.995,noise=0.5,signs=random").arg(size)});
+    session.problem.tile = options.compute.tile;
+    session.problem.precision = options.compute.precision;
+    session.problem.backend = options.compute.backend;
     exploration.open(session);
 }
 

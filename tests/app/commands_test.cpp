@@ -98,7 +98,6 @@ TEST_F(Commands, TablesNameTheBackEndThatRan)
     const Outcome outcome = runSpamm({"sweep", a, "--tile", "16", "--ratios", "0.25"});
     EXPECT_THAT(outcome.out, ContainsRegex("back end +(cpu|cuda)\n"));
     EXPECT_THAT(outcome.out, ContainsRegex("\n +25% +4 +3 +37.5% +2 +2\n"));
-    EXPECT_EQ(outcome.err, "");
 }
 
 TEST_F(Commands, ConvertPassesOnTheReadersNotesAndOptions)

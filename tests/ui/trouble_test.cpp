@@ -1,3 +1,4 @@
+#include "compute/cuda/cuda_backend.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/files/chart_csv.h"
 #include "ui/widgets/read_options_dialog.h"
@@ -86,6 +87,27 @@ TEST_F(Trouble, AnAbsentGpuOffersTheCpuAndKeepsTheSettings)
     session.problem.backend = BackendChoice::Cpu;
     EXPECT_EQ(results().settings, session.problem);
     EXPECT_EQ(results().outcome.cut, session.cut);
+}
+
+TEST_F(Trouble, TheAutomaticChoiceSaysWhyItPassedOverTheGpu)
+{
+    start();
+    choose("backend", "Automatic");
+    settle();
+    EXPECT_EQ(textOf("whyNoGpu").toStdString(), whyNoGpu().value_or(""));
+    EXPECT_EQ(isShown("whyNoGpu"), whyNoGpu().has_value());
+    choose("backend", "CPU");
+    settle();
+    EXPECT_FALSE(isShown("whyNoGpu"));
+}
+
+TEST_F(Trouble, TooLargeAMapIsRefusedBeforeTheEntriesAreRead)
+{
+    start();
+    window->documents().open(
+        {writeText("huge.mtx", "%%MatrixMarket matrix coordinate real general\n200000 200000 1\nno entry\n")});
+    settle();
+    EXPECT_THAT(textOf("notice"), says("tiles of 64 fit"));
 }
 
 TEST_F(Trouble, AGpuThatFailsInAnyStageOffersTheCpu)

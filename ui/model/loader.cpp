@@ -1,5 +1,6 @@
 #include "ui/model/loader.h"
 
+#include "compute/cuda/cuda_backend.h"
 #include "compute/studies/reordering.h"
 #include "ui/model/computations.h"
 
@@ -44,8 +45,11 @@ Results Loader::load(const ProblemSettings& settings, const Cut& cut, const Prog
         progress.report("Starting the back end", 0.0);
         m_backend = m_makeBackend(settings.backend);
         m_choice = settings.backend;
+        const bool fellBack = m_choice == BackendChoice::Auto && m_backend->kind() == BackendChoice::Cpu;
+        m_whyNoGpu = QString::fromStdString(fellBack ? whyNoGpu().value_or("") : "");
     }
     Results results;
+    results.whyNoGpu = m_whyNoGpu;
     if (settings.layer) {
         const ConvLayer layer(specOf(*settings.layer), progress);
         results.outputShape = layer.outputShape();
@@ -54,8 +58,8 @@ Results Loader::load(const ProblemSettings& settings, const Cut& cut, const Prog
         m_a.opened.source = layer.a();
         m_b.opened.source = layer.b();
     } else {
-        m_a = open(settings.a, progress);
-        m_b = settings.b ? open(*settings.b, progress) : m_a;
+        m_a = open(settings.a, operandCheck(settings.tile), progress);
+        m_b = settings.b ? open(*settings.b, operandCheck(settings.tile, m_a.opened.source), progress) : m_a;
     }
     auto analysis = std::make_shared<const Analysis>(
         m_backend, Problem{m_a.opened.source, m_b.opened.source, settings.tile, settings.precision}, progress);
@@ -81,7 +85,7 @@ Results Loader::load(const ProblemSettings& settings, const Cut& cut, const Prog
     return results;
 }
 
-Loader::OpenMatrix Loader::open(const SourceSetting& setting, const Progress& progress) const
+Loader::OpenMatrix Loader::open(const SourceSetting& setting, const ShapeCheck& check, const Progress& progress) const
 {
     const QDateTime modified = setting.isFile() ? QFileInfo(setting.text).lastModified() : QDateTime();
     for (const OpenMatrix* known : {&m_a, &m_b}) {
@@ -89,7 +93,7 @@ Loader::OpenMatrix Loader::open(const SourceSetting& setting, const Progress& pr
             return *known;
         }
     }
-    return {setting, modified, openSource(QFile::encodeName(setting.text).toStdString(), setting.read, progress)};
+    return {setting, modified, openSource(QFile::encodeName(setting.text).toStdString(), setting.read, progress, check)};
 }
 
 } // namespace spamm::ui

@@ -26,11 +26,12 @@ private:
         OpenedSource opened;
     };
 
-    OpenMatrix open(const SourceSetting& setting, const Progress& progress) const;
+    OpenMatrix open(const SourceSetting& setting, const ShapeCheck& check, const Progress& progress) const;
 
     BackendFactory m_makeBackend;
     BackendChoice m_choice = BackendChoice::Auto;
     BackendPtr m_backend;
+    QString m_whyNoGpu;
     OpenMatrix m_a;
     OpenMatrix m_b;
 };

@@ -36,7 +36,7 @@ void addRow(QFormLayout& form, const QString& label, QComboBox* box, const QStri
 } // namespace
 
 SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList<QAction*>& studyTables)
-    : m_exploration(exploration), m_tile(new QComboBox), m_precision(new QComboBox), m_backend(new QComboBox)
+    : m_exploration(exploration), m_tile(new QComboBox), m_precision(new QComboBox), m_backend(new QComboBox), m_whyNoGpu(paragraph("whyNoGpu", "muted"))
 {
     auto* content = new QWidget;
     auto* column = new QVBoxLayout(content);
@@ -90,6 +90,7 @@ QLayout* SettingsPanel::makeProductForm()
            "What the entries are rounded to. Sums and the result are fp32, or fp64 for fp64.");
     addRow(*form, "Bac&k end", m_backend, "backend",
            "Where the arithmetic runs. Automatic takes the GPU if one works.");
+    form->addRow(m_whyNoGpu);
     return form;
 }
 
@@ -99,6 +100,9 @@ void SettingsPanel::refresh()
     select(*m_tile, problem.tile);
     select(*m_precision, problem.precision);
     select(*m_backend, problem.backend);
+    const std::optional<Results>& results = m_exploration.state().results;
+    m_whyNoGpu->setText(results ? results->whyNoGpu : QString());
+    m_whyNoGpu->setVisible(!m_whyNoGpu->text().isEmpty());
 }
 
 void SettingsPanel::apply()

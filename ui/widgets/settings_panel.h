@@ -5,6 +5,7 @@
 #include <QScrollArea>
 
 class QComboBox;
+class QLabel;
 
 namespace spamm::ui {
 
@@ -25,6 +26,7 @@ private:
     QComboBox* m_tile;
     QComboBox* m_precision;
     QComboBox* m_backend;
+    QLabel* m_whyNoGpu;
 };
 
 } // namespace spamm::ui
