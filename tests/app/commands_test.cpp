@@ -121,7 +121,8 @@ TEST_F(Commands, AMaximumErrorBelowTheRoundingFloorIsWarnedOf)
 {
     for (const char* command : {"analyze", "multiply"}) {
         const auto warningIn = [&](const char* precision) {
-            return runSpamm({command, "exp:n=64", "--max-error", "1e-6", "--precision", precision, "--backend", "cpu"}).err;
+            return runSpamm({command, "exp:n=64", "--max-error", "1e-6", "--precision", precision, "--backend", "cpu"})
+                .err;
         };
         EXPECT_THAT(warningIn("fp16"), HasSubstr("below the rounding floor of fp16"));
         EXPECT_EQ(warningIn("fp64"), "");

@@ -118,7 +118,8 @@ TEST_F(Usage, ACancelledCommandPrintsNoResult)
 {
     const std::stop_source stop;
     stop.request_stop();
-    const Outcome outcome = runSpamm({"multiply", "ones:n=64", "--ratio", "1", "--backend", "cpu"}, false, stop.get_token());
+    const Outcome outcome =
+        runSpamm({"multiply", "ones:n=64", "--ratio", "1", "--backend", "cpu"}, false, stop.get_token());
     EXPECT_EQ(outcome.out, "");
     EXPECT_EQ(outcome.err, "spamm: note: cancelled\n");
 }

@@ -93,7 +93,8 @@ Loader::OpenMatrix Loader::open(const SourceSetting& setting, const ShapeCheck& 
             return *known;
         }
     }
-    return {setting, modified, openSource(QFile::encodeName(setting.text).toStdString(), setting.read, progress, check)};
+    return {setting, modified,
+            openSource(QFile::encodeName(setting.text).toStdString(), setting.read, progress, check)};
 }
 
 } // namespace spamm::ui

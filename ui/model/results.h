@@ -110,7 +110,7 @@ struct Results {
     std::vector<Index> outputShape;          ///< Of a layer: NOHW.
     std::vector<LayerPoint> layerErrors;
     std::optional<TruncationStudy> truncation;
-    QString whyNoGpu; ///< Where the automatic choice fell back to the CPU.
+    QString whyNoGpu;           ///< Where the automatic choice fell back to the CPU.
     QString measurementFailure; ///< Why stage 3 cannot go on.
 
     /// Null unless the error was measured at the present cut.

@@ -36,7 +36,11 @@ void addRow(QFormLayout& form, const QString& label, QComboBox* box, const QStri
 } // namespace
 
 SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList<QAction*>& studyTables)
-    : m_exploration(exploration), m_tile(new QComboBox), m_precision(new QComboBox), m_backend(new QComboBox), m_whyNoGpu(paragraph("whyNoGpu", "muted"))
+    : m_exploration(exploration),
+      m_tile(new QComboBox),
+      m_precision(new QComboBox),
+      m_backend(new QComboBox),
+      m_whyNoGpu(paragraph("whyNoGpu", "muted"))
 {
     auto* content = new QWidget;
     auto* column = new QVBoxLayout(content);
