@@ -6,6 +6,7 @@ target_sources(spamm_compute PRIVATE
     cpu_multiplier.cpp
     cpu_sparse_multiplier.cpp
     host_matrix.cpp
+    input_matrix.cpp
     kernels.cpp
     open_blas.cpp
     patch_product.cpp

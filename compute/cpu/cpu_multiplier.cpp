@@ -1,5 +1,6 @@
 #include "compute/cpu/cpu_multiplier.h"
 
+#include "compute/core/errors.h"
 #include "compute/core/parallel.h"
 #include "compute/cpu/kernels.h"
 #include "compute/cpu/open_blas.h"
@@ -21,7 +22,8 @@ public:
     static Index bytesFor(const Problem& problem)
     {
         const auto [m, k, n] = problem.shape();
-        return Matrix::bytesFor(m, k) + (problem.a == problem.b ? 0 : Matrix::bytesFor(k, n)) + Matrix::bytesFor(m, n);
+        return Input::bytesFor(m, k, problem.precision) +
+               (problem.a == problem.b ? 0 : Input::bytesFor(k, n, problem.precision)) + Matrix::bytesFor(m, n);
     }
 
     CpuMultiplier(Problem problem, NormMaps maps, const Progress& progress)
@@ -70,7 +72,16 @@ public:
     double timeDense(const Progress& progress) override
     {
         m_epilogue = {};
-        return timeDenseProduct(*m_a, *m_b, m_result, progress);
+        if (m_a->wide()) {
+            return timeDenseProduct(*m_a->wide(), *m_b->wide(), m_result, progress);
+        }
+        // OpenBLAS takes no entries of 16 bits. It gets copies, which are not timed.
+        const auto [m, k, n] = m_problem.shape();
+        if (const Index needed = Matrix::bytesFor(m, k) + Matrix::bytesFor(k, n); needed > availableHostBytes()) {
+            throw MemoryError(
+                fmt::format("OpenBLAS needs fp32 copies of A and B, and their {} MiB are not free", needed >> 20));
+        }
+        return timeDenseProduct(m_a->widened(progress), m_b->widened(progress), m_result, progress);
     }
 
     std::string arithmetic() const override
@@ -84,10 +95,11 @@ public:
 
 private:
     using Matrix = HostMatrix<Real>;
+    using Input = InputMatrix<Real>;
 
-    std::shared_ptr<const Matrix> load(const MatrixSource& source, const Progress& progress) const
+    std::shared_ptr<const Input> load(const MatrixSource& source, const Progress& progress) const
     {
-        return std::make_shared<const Matrix>(loadRounded<Real>(source, m_problem.precision, progress));
+        return std::make_shared<const Input>(loadRounded<Real>(source, m_problem.precision, progress));
     }
 
     void multiplyWith(const Grid<double>& normsA, const Grid<double>& normsB, double threshold,
@@ -100,8 +112,8 @@ private:
 
     Problem m_problem;
     NormMaps m_maps;
-    std::shared_ptr<const Matrix> m_a;
-    std::shared_ptr<const Matrix> m_b;
+    std::shared_ptr<const Input> m_a;
+    std::shared_ptr<const Input> m_b;
     Matrix m_result;
     Epilogue m_epilogue; ///< That of the last result.
 };
@@ -110,7 +122,7 @@ template <typename Real>
 std::unique_ptr<Multiplier> loadAs(const Problem& problem, const NormMaps& maps, const Progress& progress)
 {
     requireMemory(problem, CpuMultiplier<Real>::bytesFor(problem) + panelBytes(referencePanels(problem)),
-                  availableHostBytes(), "host", /*packsHalves=*/false);
+                  availableHostBytes(), "host");
     return std::make_unique<CpuMultiplier<Real>>(problem, maps, progress);
 }
 

@@ -64,7 +64,7 @@ private:
     static Index strideFor(Index cols)
     {
         constexpr Index perLine = cacheLineBytes / Index{sizeof(Real)};
-        const Index lines = roundUp(cols, rowPadding) / perLine;
+        const Index lines = ceilDiv(roundUp(cols, rowPadding), perLine);
         return (lines % 2 == 0 ? lines + 1 : lines) * perLine;
     }
 

@@ -35,7 +35,8 @@ constexpr TypedKernels<Real> typedKernels{tileNorms<Real>,   packA<Real>,      p
 
 const Kernels* kernelTable()
 {
-    static const Kernels table{hwy::TargetName(HWY_TARGET), roundEntries, countValid, typedKernels<float>,
+    static const Kernels table{hwy::TargetName(HWY_TARGET), roundEntries,           countValid,
+                               widen<hwy::float16_t>,       widen<hwy::bfloat16_t>, typedKernels<float>,
                                typedKernels<double>};
     return &table;
 }

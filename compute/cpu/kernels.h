@@ -91,6 +91,9 @@ struct Kernels {
     void (*countValid)(const Grid<double>& a, const Grid<double>& b, double threshold, const Block& cells,
                        WorkloadMaps& maps);
 
+    void (*widenFp16)(const View<std::uint16_t>& halves, float* out, Index stride);
+    void (*widenBf16)(const View<std::uint16_t>& halves, float* out, Index stride);
+
     TypedKernels<float> floats;
     TypedKernels<double> doubles;
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/core/tile_size.h"
-#include "compute/cpu/host_matrix.h"
+#include "compute/cpu/input_matrix.h"
 #include "compute/multiplier.h"
 
 #include <span>
@@ -12,8 +12,8 @@ namespace spamm::cpu {
 /// The rounded A and B, with their norm maps.
 template <typename Real>
 struct Factors {
-    const HostMatrix<Real>& a;
-    const HostMatrix<Real>& b;
+    const InputMatrix<Real>& a;
+    const InputMatrix<Real>& b;
     const Grid<double>& normsA;
     const Grid<double>& normsB;
     TileSize tile;

@@ -28,6 +28,7 @@ PatchSums<Real>::PatchSums(const Operand<Real>& a, const Operand<Real>& b, std::
       m_floors(floors),
       m_patchTiles(patchTiles),
       m_edge(a.packing.edge),
+      m_widened(m_edge, m_edge),
       m_packedA(patchTiles, m_edge * packedRowStride),
       m_packedB(patchTiles, m_edge * packedRowStride),
       m_pool(patchTiles * patchTiles * std::min(std::ssize(floors), a.norms.cols()), m_edge * m_edge),
@@ -85,21 +86,19 @@ bool PatchSums<Real>::findChunk(Index first, Chunk& chunk) const
     return false;
 }
 
-/// Visits (side, tile row or column within the patch, step within the chunk, entries).
+/// Visits (side, tile row or column within the patch, step within the chunk, block of that side's matrix).
 template <typename Real>
 template <typename Visit>
 void PatchSums<Real>::forEachTile(const Chunk& chunk, const Visit& visit) const
 {
-    const auto tile = [this](const Operand<Real>& operand, Index row, Index col) {
-        return operand.entries.view({row * m_edge, col * m_edge, m_edge, m_edge});
-    };
+    const auto tile = [this](Index row, Index col) { return Block{row * m_edge, col * m_edge, m_edge, m_edge}; };
     for (Index i = 0; i < m_patch.rows; ++i) {
-        forEachBit(chunk.ofA[i], [&](Index l) { visit(Side::A, i, l, tile(m_a, m_patch.row + i, chunk.first + l)); });
+        forEachBit(chunk.ofA[i], [&](Index l) { visit(Side::A, i, l, tile(m_patch.row + i, chunk.first + l)); });
     }
     for (Index l = 0; l < chunkDepth / m_edge; ++l) {
         for (Index j = 0; j < m_patch.cols; ++j) {
             if ((chunk.ofB[j] >> l & 1U) != 0) {
-                visit(Side::B, j, l, tile(m_b, chunk.first + l, m_patch.col + j));
+                visit(Side::B, j, l, tile(chunk.first + l, m_patch.col + j));
             }
         }
     }
@@ -108,11 +107,11 @@ void PatchSums<Real>::forEachTile(const Chunk& chunk, const Visit& visit) const
 template <typename Real>
 void PatchSums<Real>::pack(const Chunk& chunk)
 {
-    forEachTile(chunk, [this](Side side, Index line, Index l, const View<Real>& tile) {
+    forEachTile(chunk, [this](Side side, Index line, Index l, const Block& tile) {
         if (side == Side::A) {
-            m_kernels.packA(tile, m_a.packing, l, m_packedA.at(line, 0));
+            m_kernels.packA(m_a.entries.view(tile, m_widened), m_a.packing, l, m_packedA.at(line, 0));
         } else {
-            m_kernels.packB(tile, m_b.packing, l, m_packedB.at(line, 0));
+            m_kernels.packB(m_b.entries.view(tile, m_widened), m_b.packing, l, m_packedB.at(line, 0));
         }
     });
 }
@@ -121,9 +120,10 @@ template <typename Real>
 Lookahead PatchSums<Real>::linesOf(const Chunk& chunk)
 {
     const void** end = m_lines.data();
-    forEachTile(chunk, [&end](Side /*side*/, Index /*line*/, Index /*l*/, const View<Real>& tile) {
+    forEachTile(chunk, [&](Side side, Index /*line*/, Index /*l*/, const Block& block) {
+        const View<std::byte> tile = (side == Side::A ? m_a : m_b).entries.bytes(block);
         for (Index row = 0; row < tile.rows; ++row) {
-            for (Index col = 0; col < tile.cols; col += cacheLineBytes / Index{sizeof(Real)}) {
+            for (Index col = 0; col < tile.cols; col += cacheLineBytes) {
                 *end++ = tile.first + row * tile.stride + col;
             }
         }

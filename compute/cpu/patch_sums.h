@@ -2,6 +2,7 @@
 
 #include "compute/core/grid.h"
 #include "compute/core/progress.h"
+#include "compute/cpu/input_matrix.h"
 #include "compute/cpu/kernels.h"
 
 #include <span>
@@ -11,7 +12,7 @@ namespace spamm::cpu {
 
 template <typename Real>
 struct Operand {
-    const HostMatrix<Real>& entries;
+    const InputMatrix<Real>& entries;
     const Grid<double>& norms;
     Packing<Real> packing;
 };
@@ -58,6 +59,7 @@ private:
     Index m_edge;
     const TypedKernels<Real>& m_kernels = kernels().of<Real>();
 
+    HostMatrix<Real> m_widened; ///< One tile.
     HostMatrix<Real> m_packedA; ///< A row for each tile row of the patch.
     HostMatrix<Real> m_packedB; ///< A row for each tile column.
     HostMatrix<Real> m_pool;    ///< A row for each sum, handed out as they are needed.

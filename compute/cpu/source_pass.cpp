@@ -78,45 +78,46 @@ NormMap normMapOf(const MatrixSource& source, TileSize tile, Precision precision
 }
 
 template <typename Real>
-Grid<double> normsOf(const HostMatrix<Real>& matrix, TileSize tile, const Progress& progress)
+Grid<double> normsOf(const InputMatrix<Real>& matrix, TileSize tile, const Progress& progress)
 {
     const Index edge = edgeOf(tile);
     Grid<double> norms(tilesAlong(matrix.rows(), tile), tilesAlong(matrix.cols(), tile));
-    const Blocks tasks(matrix.rows(), matrix.paddedCols(), edge, taskColumns);
+    const Blocks tasks(matrix.rows(), roundUp(matrix.cols(), rowPadding), edge, taskColumns);
+    const Index widenedColumns = pieceEntries / edge;
     parallelFor(tasks.count(), progress, "Computing tile norms", [&](Index task) {
-        const Block block = tasks[task];
+        HostMatrix<Real> widened(edge, widenedColumns);
+        const Blocks pieces(tasks[task], edge, matrix.wide() ? taskColumns : widenedColumns);
         // A subnormal float is a normal double, so inputs must stay.
         const FlushSubnormals flush(std::is_same_v<Real, float> ? Flush::Results : Flush::ResultsAndInputs);
-        kernels().of<Real>().tileNorms(matrix.view(block), edge, &norms(block.row / edge, block.col / edge));
+        for (Index number = 0; number < pieces.count(); ++number) {
+            const Block piece = pieces[number];
+            kernels().of<Real>().tileNorms(matrix.view(piece, widened), edge,
+                                           &norms(piece.row / edge, piece.col / edge));
+        }
     });
     return norms;
 }
 
 template <typename Real>
-HostMatrix<Real> loadRounded(const MatrixSource& source, Precision precision, const Progress& progress)
+InputMatrix<Real> loadRounded(const MatrixSource& source, Precision precision, const Progress& progress)
 {
     constexpr Index pieceRows = 16;
-    HostMatrix<Real> matrix(source.rows(), source.cols());
+    InputMatrix<Real> matrix(source.rows(), source.cols(), precision);
     std::vector<RoundedReader> readers(threadCount());
     const Blocks tasks(source.rows(), source.cols(), 4 * pieceRows, taskColumns);
     parallelFor(tasks.count(), progress, "Loading the matrices", [&](Index task) {
         const Blocks pieces(tasks[task], pieceRows, pieceEntries / pieceRows);
         for (Index number = 0; number < pieces.count(); ++number) {
             const Block piece = pieces[number];
-            const View<double> entries = readers[threadIndex()].read(source, piece, precision);
-            for (Index row = 0; row < entries.rows; ++row) {
-                const double* line = entries.first + row * entries.stride;
-                std::transform(line, line + entries.cols, matrix.at(piece.row + row, piece.col),
-                               [](double entry) { return static_cast<Real>(entry); });
-            }
+            matrix.store(readers[threadIndex()].read(source, piece, precision), piece.row, piece.col);
         }
     });
     return matrix;
 }
 
-template Grid<double> normsOf(const HostMatrix<float>&, TileSize, const Progress&);
-template Grid<double> normsOf(const HostMatrix<double>&, TileSize, const Progress&);
-template HostMatrix<float> loadRounded(const MatrixSource&, Precision, const Progress&);
-template HostMatrix<double> loadRounded(const MatrixSource&, Precision, const Progress&);
+template Grid<double> normsOf(const InputMatrix<float>&, TileSize, const Progress&);
+template Grid<double> normsOf(const InputMatrix<double>&, TileSize, const Progress&);
+template InputMatrix<float> loadRounded(const MatrixSource&, Precision, const Progress&);
+template InputMatrix<double> loadRounded(const MatrixSource&, Precision, const Progress&);
 
 } // namespace spamm::cpu

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/core/progress.h"
-#include "compute/cpu/host_matrix.h"
+#include "compute/cpu/input_matrix.h"
 #include "compute/problem.h"
 
 namespace spamm::cpu {
@@ -11,10 +11,10 @@ NormMap normMapOf(const MatrixSource& source, TileSize tile, Precision precision
 
 /// The same norms, from a matrix that is already rounded and in memory.
 template <typename Real>
-Grid<double> normsOf(const HostMatrix<Real>& matrix, TileSize tile, const Progress& progress);
+Grid<double> normsOf(const InputMatrix<Real>& matrix, TileSize tile, const Progress& progress);
 
 /// The rounded entries, with zeros in the padding.
 template <typename Real>
-HostMatrix<Real> loadRounded(const MatrixSource& source, Precision precision, const Progress& progress);
+InputMatrix<Real> loadRounded(const MatrixSource& source, Precision precision, const Progress& progress);
 
 } // namespace spamm::cpu

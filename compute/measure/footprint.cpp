@@ -57,7 +57,7 @@ Index availableHostBytes()
     return std::numeric_limits<Index>::max();
 }
 
-void requireMemory(const Problem& problem, Index needed, Index available, std::string_view where, bool packsHalves)
+void requireMemory(const Problem& problem, Index needed, Index available, std::string_view where)
 {
     if (needed <= available) {
         return;
@@ -70,7 +70,7 @@ void requireMemory(const Problem& problem, Index needed, Index available, std::s
     std::string_view remedy = "no precision would fit";
     if (fitsIn(Precision::Fp32)) {
         remedy = "fp32 would fit";
-    } else if (packsHalves && fitsIn(Precision::Fp16)) {
+    } else if (fitsIn(Precision::Fp16)) {
         remedy = "fp16 or bf16 would fit";
     }
     throw MemoryError(fmt::format("the {} product needs {:.1f} GiB of {} memory, and {:.1f} GiB are free: {}. The norm "

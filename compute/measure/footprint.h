@@ -19,8 +19,6 @@ Index panelBytes(const Shape& panels);
 Index availableHostBytes();
 
 /// Throws MemoryError, saying what would fit, if `needed` is more than `available`. `where` is "host" or "GPU".
-/// `packsHalves` is false for a back end that holds fp16 and bf16 in 32 bits.
-void requireMemory(const Problem& problem, Index needed, Index available, std::string_view where,
-                   bool packsHalves = true);
+void requireMemory(const Problem& problem, Index needed, Index available, std::string_view where);
 
 } // namespace spamm

@@ -40,12 +40,14 @@ void printHostMemory(const BackendPtr& cpu)
     fmt::print("- Analysing {}: {:.2f} GiB at the peak.\n", huge, ofAnalysis / 0x1p30);
 
     constexpr Index n = 8192;
-    const double ofProduct = peakGrowthDuring([&] {
-        const auto analysis = analyse(cpu, noisy("alg:n=8192,seed=1"), noisy("alg:n=8192,seed=2"));
-        Measurement(analysis, {}).multiply(analysis->thresholdFor(Cut::ratio(0.1), {}), {});
-    });
-    fmt::print("- Multiplying and measuring at n={} in fp32: {:.2f}× the memory of A, B and C.\n", n,
-               ofProduct / static_cast<double>(operandBytes({n, n, n}, Precision::Fp32)));
+    for (const Precision precision : {Precision::Fp32, Precision::Fp16}) {
+        const double ofProduct = peakGrowthDuring([&] {
+            const auto analysis = analyse(cpu, noisy("alg:n=8192,seed=1"), noisy("alg:n=8192,seed=2"), precision);
+            Measurement(analysis, {}).multiply(analysis->thresholdFor(Cut::ratio(0.1), {}), {});
+        });
+        fmt::print("- Multiplying and measuring at n={} in {}: {:.2f}× the memory of A, B and C.\n", n,
+                   nameOf(precision), ofProduct / static_cast<double>(operandBytes({n, n, n}, precision)));
+    }
 }
 
 } // namespace spamm::benchmarks

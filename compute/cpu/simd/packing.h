@@ -17,6 +17,19 @@ HWY_INLINE Vector<float> narrowedToTf32(Vector<float> entries)
     return hn::BitCast(Tag<float>(), hn::AndNot(hn::Set(bits, 0x1fffU), raised));
 }
 
+template <typename Half>
+void widen(const View<std::uint16_t>& halves, float* out, Index stride)
+{
+    const Tag<float> d;
+    const auto [first, strideOfHalves, rows, cols] = halves;
+    for (Index row = 0; row < rows; ++row) {
+        for (Index col = 0; col < cols; col += lanes<float>) {
+            const auto bits = hn::Load(hn::Rebind<std::uint16_t, Tag<float>>(), first + row * strideOfHalves + col);
+            hn::Store(hn::PromoteTo(d, hn::BitCast(hn::Rebind<Half, Tag<float>>(), bits)), d, out + row * stride + col);
+        }
+    }
+}
+
 /// Copies a tile in strips of `Width` columns; the strides lead to the next row and the next strip of the copy.
 /// Vector stores may alias anything, so the arguments are copies, which can stay in registers.
 template <Index Width, typename Real>
