@@ -1,11 +1,13 @@
-// spamm-stall-bench: how long the GUI thread is unable to answer, while dragging and while loading and measuring.
+// spamm-stall-bench: how long the GUI thread is unable to answer, while dragging, exporting, loading and measuring.
 
 #include "app/cli/options.h"
 #include "ui/widgets/appearance.h"
+#include "ui/window/exporter.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
 #include <QSlider>
+#include <QTemporaryDir>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -118,6 +120,20 @@ void drag(ui::Exploration& exploration, QSlider& slider, const Options& options)
                             measuring ? ", still measuring" : "", arrivals / seconds));
 }
 
+void exportSheet(const ui::State& state, ui::Exporter& exporter, const Options& options)
+{
+    constexpr int dpi = 600;
+    const QTemporaryDir folder;
+    bool written = false;
+    StallMeter meter;
+    const ui::Page sheet = ui::pageOf(ui::exportableFigures(state), state);
+    exporter.write({ui::pageOutput(folder.filePath("sheet.png"), sheet, ui::PageFormat::Png, dpi)},
+                   [&] { written = true; });
+    runUntil([&] { return written || state.notice; }, options.seconds);
+    meter.print(fmt::format("Exporting {} figures as a sheet at {} dpi: {}", sheet.figures.size(), dpi,
+                            written ? "written" : "failed"));
+}
+
 void load(ui::Exploration& exploration, const Options& options)
 {
     StallMeter meter;
@@ -136,6 +152,8 @@ void run(const Options& options)
     window->resize(1440, 900);
     window->show();
     drag(*exploration, *window->findChild<QSlider*>(), options);
+    runUntil([&] { return !exploration->busy(); }, options.seconds);
+    exportSheet(exploration->state(), *window->findChild<ui::Exporter*>(), options);
     load(*exploration, options);
 
     const double start = milliseconds(CLOCK_MONOTONIC);

@@ -3,6 +3,7 @@
 
 #include <QClipboard>
 #include <QGuiApplication>
+#include <QLabel>
 #include <QSpinBox>
 
 namespace spamm::ui::test {
@@ -60,7 +61,20 @@ TEST_F(Exporting, TheFocusedFigureCanBeCopied)
     start();
     view(keys::error).setFocus();
     QTest::keyClick(&view(keys::error), Qt::Key_C, Qt::ControlModifier);
-    EXPECT_EQ(QGuiApplication::clipboard()->image(), pageImage(pageOf({keys::error}, state()), 300));
+    waitFor([&] { return textOf("message").startsWith("Copied"); });
+    EXPECT_EQ(QGuiApplication::clipboard()->image(), PageLayout(pageOf({keys::error}, state())).image(300));
+}
+
+TEST_F(Exporting, ThePreviewShowsTheLastSizeChosen)
+{
+    start();
+    trigger("Export Figure…");
+    find<QSpinBox>("width").setValue(300);
+    find<QSpinBox>("width").setValue(100);
+    find<QSpinBox>("height").setValue(200);
+    const QLabel& preview = find<QLabel>("preview");
+    waitFor([&] { return !preview.pixmap().isNull(); });
+    EXPECT_NEAR(preview.pixmap().height(), 2 * preview.pixmap().width(), 2);
 }
 
 TEST_F(Exporting, EveryFigureHasItsDataAsCsv)

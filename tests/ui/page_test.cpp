@@ -12,9 +12,9 @@
 namespace spamm::ui::test {
 namespace {
 
-Page pageWith(Figure figure)
+PageLayout pageWith(Figure figure)
 {
-    return {{std::move(figure)}, {}, {127.0, 101.6}};
+    return PageLayout({{std::move(figure)}, {}, {127.0, 101.6}});
 }
 
 Figure brightOnZero(Grid<double> cells)
@@ -63,7 +63,7 @@ QRect boundsOf(const QImage& image, Condition holds)
 TEST(Pages, MoreDotsPerInchEnlargeTheTextToo)
 {
     const auto titleWidth = [](int dpi) {
-        const QImage image = pageImage(pageWith(lineFigure({})), dpi);
+        const QImage image = pageWith(lineFigure({})).image(dpi);
         return boundsOf(image.copy(0, 0, image.width(), dpi / 4), [](QRgb pixel) { return qGray(pixel) < 128; })
             .width();
     };
@@ -73,21 +73,21 @@ TEST(Pages, MoreDotsPerInchEnlargeTheTextToo)
 
 TEST(Pages, APngKeepsEveryLoneCellAtAnyResolution)
 {
-    const Page page = pageWith(brightOnZero(loneCells()));
+    const PageLayout page = pageWith(brightOnZero(loneCells()));
     for (const int dpi : {72, 110, 300}) {
         // The top of the colour bar is one more.
-        EXPECT_EQ(brightPatches(pageImage(page, dpi)), 101) << dpi;
+        EXPECT_EQ(brightPatches(page.image(dpi)), 101) << dpi;
     }
 }
 
 TEST(Pages, AnImageTooLargeToHoldIsRefused)
 {
-    EXPECT_THROW(pageImage({{lineFigure({})}, {}, {1000.0, 1000.0}}, 1200), InputError);
+    EXPECT_THROW(PageLayout({{lineFigure({})}, {}, {1000.0, 1000.0}}).image(1200), InputError);
 }
 
 TEST(Pages, APdfHasItsSizeVectorTextAndLosslessCells)
 {
-    const QByteArray pdf = pagePdf(pageWith(brightOnZero({2, 2, {1.0, 0.0, 0.0, 1.0}})));
+    const QByteArray pdf = pageWith(brightOnZero({2, 2, {1.0, 0.0, 0.0, 1.0}})).pdf();
     EXPECT_THAT(pdf, testing::AllOf(says("/MediaBox [0 0 360.000000 288.000000]"), says("/FontFile2")));
     EXPECT_FALSE(pdf.contains("DCTDecode"));
     const QImage cells = firstImageOf(pdf);
@@ -98,7 +98,7 @@ TEST(Pages, APdfHasItsSizeVectorTextAndLosslessCells)
 
 TEST(Pages, APdfKeepsEveryLoneCell)
 {
-    EXPECT_EQ(brightPatches(firstImageOf(pagePdf(pageWith(brightOnZero(loneCells()))))), 100);
+    EXPECT_EQ(brightPatches(firstImageOf(pageWith(brightOnZero(loneCells())).pdf())), 100);
 }
 
 TEST(Pages, AZoomedMapInAnSvgIsSharpAndStaysInItsFrame)
@@ -108,8 +108,8 @@ TEST(Pages, AZoomedMapInAnSvgIsSharpAndStaysInItsFrame)
     Figure figure = brightOnZero(cells);
     std::get<Map>(figure.content).rows.axis.range = {9.5, 13.5};
     std::get<Map>(figure.content).cols.axis.range = {9.5, 13.5};
-    const QImage svg = rendered(pageSvg(pageWith(figure)));
-    const QImage png = pageImage(pageWith(figure), 4 * 96);
+    const QImage svg = rendered(pageWith(figure).svg());
+    const QImage png = pageWith(figure).image(4 * 96);
     for (const QColor& colour : {QColor(rampColour(0.5)), Theme{}.zero()}) {
         EXPECT_NEAR(1.0 * pixelsOfColour(svg, colour) / pixelsOfColour(png, colour), 1.0, 0.03);
     }
@@ -118,7 +118,7 @@ TEST(Pages, AZoomedMapInAnSvgIsSharpAndStaysInItsFrame)
 TEST(Pages, ALineInAnSvgEndsAtTheFrame)
 {
     const auto lineBounds = [](std::vector<Point> points) {
-        return boundsOf(rendered(pageSvg(pageWith(lineFigure(std::move(points))))),
+        return boundsOf(rendered(pageWith(lineFigure(std::move(points))).svg()),
                         [](QRgb pixel) { return pixel == Theme{}.colourOf(Ink::Primary).rgb(); });
     };
     const QRect touching = lineBounds({{4, 1e3}, {6, 1e-3}});

@@ -28,6 +28,15 @@ void writeBytes(const Path& path, const QByteArray& bytes)
     writeFile(path, {bytes.constData(), static_cast<std::size_t>(bytes.size())});
 }
 
+void writePng(const Path& path, const QImage& image)
+{
+    QBuffer png;
+    if (!image.save(&png, "PNG")) {
+        throw std::runtime_error("cannot encode the image for " + path.string());
+    }
+    writeBytes(path, png.data());
+}
+
 bool isExportable(const Figure& figure)
 {
     return figure.absence() == nullptr && figure.outdated.isEmpty();
@@ -111,21 +120,18 @@ Output bytesOutput(const QString& path, QByteArray bytes)
 
 Output imageOutput(const QString& path, QImage image)
 {
-    return {path, [image = std::move(image)](const Path& target) {
-                QBuffer png;
-                if (!image.save(&png, "PNG")) {
-                    throw std::runtime_error("cannot encode the image for " + target.string());
-                }
-                writeBytes(target, png.data());
-            }};
+    return {path, [image = std::move(image)](const Path& target) { writePng(target, image); }};
 }
 
 Output pageOutput(const QString& path, const Page& page, PageFormat format, int dpi)
 {
-    if (format == PageFormat::Png) {
-        return imageOutput(path, pageImage(page, dpi));
-    }
-    return bytesOutput(path, format == PageFormat::Pdf ? pagePdf(page) : pageSvg(page));
+    return {path, [layout = PageLayout(page), format, dpi](const Path& target) {
+                if (format == PageFormat::Png) {
+                    writePng(target, layout.image(dpi));
+                } else {
+                    writeBytes(target, format == PageFormat::Pdf ? layout.pdf() : layout.svg());
+                }
+            }};
 }
 
 Output dataOutput(const QString& path, const QString& key, const State& state)

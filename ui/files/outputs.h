@@ -8,7 +8,7 @@
 
 namespace spamm::ui {
 
-/// A file that is ready to be written. It is drawn on the GUI thread, and may be encoded and written on any.
+/// A file that is ready to be written. It is made on the GUI thread, and may be drawn and written on any.
 struct Output {
     QString path;
     std::function<void(const std::filesystem::path&)> write;

@@ -4,6 +4,7 @@ target_sources(spamm_ui PRIVATE
     map_image.cpp
     map_painter.cpp
     marks.cpp
+    overlay.cpp
     page.cpp
     polylines.cpp
     theme.cpp

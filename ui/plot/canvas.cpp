@@ -43,14 +43,13 @@ private:
 
 } // namespace
 
-/// What QCustomPlot would draw wrongly, or not at all: cells, marks and the legend.
-class Canvas::Overlay : public QCPLayerable {
+class Canvas::OverlayLayer : public QCPLayerable {
 public:
-    explicit Overlay(Canvas& canvas) : QCPLayerable(&canvas, "legend"), m_canvas(&canvas) {}
+    explicit OverlayLayer(Canvas& canvas) : QCPLayerable(&canvas, "legend"), m_canvas(&canvas) {}
 
 protected:
     void applyDefaultAntialiasingHint(QCPPainter* /*painter*/) const override {}
-    void draw(QCPPainter* painter) override { m_canvas->paintOverlay(*painter); }
+    void draw(QCPPainter* painter) override { m_canvas->overlay().paint(*painter, 1); }
 
 private:
     const Canvas* m_canvas;
@@ -58,7 +57,7 @@ private:
 
 Canvas::Canvas(QWidget* parent) : QCustomPlot(parent)
 {
-    new Overlay(*this);
+    new OverlayLayer(*this);
     // One buffer instead of three: nothing is drawn on the layer that has its own.
     layer("overlay")->setMode(QCPLayer::lmLogical);
     axisRect()->setAutoMargins(QCP::msNone);
@@ -68,12 +67,12 @@ Canvas::Canvas(QWidget* parent) : QCustomPlot(parent)
 
 void Canvas::setFigure(const Figure& figure, const Theme& theme, const QFont& font)
 {
-    m_figure = figure;
-    m_theme = theme;
-    m_font = font;
-    m_font.setPixelSize(QFontInfo(font).pixelSize());
-    m_legendFont = m_font;
-    m_legendFont.setPixelSize(qRound(0.92 * m_font.pixelSize()));
+    m_overlay.figure = figure;
+    m_overlay.theme = theme;
+    m_overlay.font = font;
+    m_overlay.font.setPixelSize(QFontInfo(font).pixelSize());
+    m_overlay.legendFont = m_overlay.font;
+    m_overlay.legendFont.setPixelSize(qRound(0.92 * m_overlay.font.pixelSize()));
 
     const Chart* chart = figure.chart();
     setBackground(QBrush(theme.ground()));
@@ -91,25 +90,37 @@ void Canvas::setFigure(const Figure& figure, const Theme& theme, const QFont& fo
     }
 }
 
+QPicture Canvas::record(QSize size)
+{
+    QPicture picture;
+    QCPPainter painter(&picture);
+    painter.setMode(QCPPainter::pmVectorized);
+    layer("legend")->setVisible(false);
+    toPainter(&painter, size.width(), size.height());
+    layer("legend")->setVisible(true);
+    painter.end();
+    return picture;
+}
+
 void Canvas::styleAxis(QCPAxis& axis, bool framed)
 {
-    const QPen pen(m_theme.axis(), 1.0);
+    const QPen pen(m_overlay.theme.axis(), 1.0);
     axis.setRange(0.0, 1.0);
     axis.setBasePen(framed ? pen : QPen(Qt::NoPen));
     axis.setTickPen(pen);
     axis.setSubTickPen(pen);
     axis.setTickLength(0, tickLength);
     axis.setSubTickLength(0, tickLength / 2);
-    axis.setTickLabelFont(m_font);
-    axis.setTickLabelColor(m_theme.text());
+    axis.setTickLabelFont(m_overlay.font);
+    axis.setTickLabelColor(m_overlay.theme.text());
     axis.setTickLabelPadding(labelGap);
-    axis.setLabelFont(m_font);
-    axis.setLabelColor(m_theme.text());
+    axis.setLabelFont(m_overlay.font);
+    axis.setLabelColor(m_overlay.theme.text());
     axis.setLabelPadding(labelGap);
     axis.setNumberFormat("g");
     axis.setTicks(false);
     axis.setLabel({});
-    axis.grid()->setPen(QPen(m_theme.grid(), 1.0));
+    axis.grid()->setPen(QPen(m_overlay.theme.grid(), 1.0));
     axis.grid()->setZeroLinePen(Qt::NoPen);
 }
 
@@ -141,28 +152,28 @@ void Canvas::addLine(const Polyline& points, const Style& style)
     }
     if (style.line == Line::Bars) {
         curve->setPen(Qt::NoPen);
-        curve->setBrush(m_theme.colourOf(style.ink));
+        curve->setBrush(m_overlay.theme.colourOf(style.ink));
     } else {
-        curve->setPen(penOf(style, m_theme));
+        curve->setPen(penOf(style, m_overlay.theme));
     }
 }
 
 void Canvas::updateLayout()
 {
-    if (const Map* map = m_figure.map()) {
+    if (const Map* map = m_overlay.figure.map()) {
         layOut(*map);
-    } else if (const Chart* chart = m_figure.chart()) {
+    } else if (const Chart* chart = m_overlay.figure.chart()) {
         layOut(*chart);
     }
     QCustomPlot::updateLayout();
     // QCustomPlot measures upwards from the top of the last row of pixels.
-    m_frame.rect = QRectF(axisRect()->rect()).translated(0, -1);
+    m_overlay.frame.rect = QRectF(axisRect()->rect()).translated(0, -1);
 }
 
 /// Sets the ticks for an axis of about this length, and returns the margin that its labels need.
 int Canvas::labelAxis(QCPAxis& target, const Axis& axis, int length)
 {
-    const QFontMetrics metrics(m_font);
+    const QFontMetrics metrics(m_overlay.font);
     const bool upright = target.orientation() == Qt::Vertical;
     const auto widest = [&metrics](const Ticks& ticks) {
         int width = 0;
@@ -175,7 +186,7 @@ int Canvas::labelAxis(QCPAxis& target, const Axis& axis, int length)
     if (!upright) {
         ticks = ticksOf(axis, std::min(length / (widest(ticks) + metrics.height()), 9));
     }
-    if (!upright && m_figure.map() && !ticks.values.empty()) {
+    if (!upright && m_overlay.figure.map() && !ticks.values.empty()) {
         // A label at the very end would run into the swatch for zero.
         const double room = (1.0 - axis.shareOf(ticks.values.back())) * length + colourBarGap - labelGap;
         if (metrics.horizontalAdvance(ticks.labels.back()) > 2.0 * room) {
@@ -191,7 +202,7 @@ int Canvas::labelAxis(QCPAxis& target, const Axis& axis, int length)
 void Canvas::layOut(const Map& map)
 {
     // Margins of a usual width keep the maps alike, and still while their labels change.
-    const QFontMetrics metrics(m_font);
+    const QFontMetrics metrics(m_overlay.font);
     const int beside = tickLength + 2 * labelGap + metrics.height() + edgeGap;
     const int bar = colourBarOffset(map) + colourBarWidth;
     QMargins margins(beside + metrics.horizontalAdvance("000"), metrics.height() / 2 + edgeGap,
@@ -203,31 +214,19 @@ void Canvas::layOut(const Map& map)
     rect = mapRect(map, viewport() - margins);
     axisRect()->setMargins(
         {rect.left(), rect.top(), viewport().right() - rect.right(), viewport().bottom() - rect.bottom()});
-    m_frame = {{}, map.cols.axis, map.rows.axis, true};
+    m_overlay.frame = {{}, map.cols.axis, map.rows.axis, true};
 }
 
 void Canvas::layOut(const Chart& chart)
 {
-    const QFontMetrics metrics(m_font);
-    m_legend = Legend(chart, QFontMetricsF(m_legendFont), viewport().width());
-    const int top = qCeil(m_legend.height()) + metrics.height() / 2;
+    const QFontMetrics metrics(m_overlay.font);
+    m_overlay.legend = Legend(chart, QFontMetricsF(m_overlay.legendFont), viewport().width());
+    const int top = qCeil(m_overlay.legend.height()) + metrics.height() / 2;
     const int height = viewport().height() - top - 3 * metrics.height();
     const int left = labelAxis(*yAxis, chart.y, height);
     const int right = chart.right ? labelAxis(*yAxis2, *chart.right, height) : metrics.horizontalAdvance("00%");
     axisRect()->setMargins({left, top, right, labelAxis(*xAxis, chart.x, viewport().width() - left - right)});
-    m_frame = {{}, chart.x, chart.y, false};
-}
-
-void Canvas::paintOverlay(QPainter& painter) const
-{
-    if (const Map* map = m_figure.map()) {
-        painter.setFont(m_font);
-        paintMap(painter, *map, m_frame, m_theme, m_oversampling);
-    } else if (const Chart* chart = m_figure.chart()) {
-        paintMarks(painter, *chart, m_frame.rect, m_theme);
-        painter.setFont(m_legendFont);
-        m_legend.paint(painter, m_theme);
-    }
+    m_overlay.frame = {{}, chart.x, chart.y, false};
 }
 
 } // namespace spamm::ui

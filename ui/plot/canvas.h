@@ -1,9 +1,9 @@
 #pragma once
 
-#include "ui/plot/frame.h"
-#include "ui/plot/legend.h"
+#include "ui/plot/overlay.h"
 #include "ui/plot/polylines.h"
 
+#include <QPicture>
 #include <qcustomplot.h>
 
 namespace spamm::ui {
@@ -15,20 +15,20 @@ class Canvas : public QCustomPlot {
 public:
     explicit Canvas(QWidget* parent = nullptr);
 
-    /// Takes effect at the next replot() or toPainter().
+    /// Takes effect at the next replot() or record().
     void setFigure(const Figure& figure, const Theme& theme, const QFont& font);
 
-    /// See paintMap().
-    void setOversampling(int factor) { m_oversampling = factor; }
+    /// Lays the figure out for this size, and returns all of it but the overlay.
+    QPicture record(QSize size);
 
     /// As last laid out.
-    const Frame& frame() const { return m_frame; }
+    const Overlay& overlay() const { return m_overlay; }
 
 protected:
     void updateLayout() override;
 
 private:
-    class Overlay;
+    class OverlayLayer;
 
     void styleAxis(QCPAxis& axis, bool framed);
     void addLines(const Chart& chart);
@@ -36,15 +36,8 @@ private:
     void layOut(const Map& map);
     void layOut(const Chart& chart);
     int labelAxis(QCPAxis& target, const Axis& axis, int length);
-    void paintOverlay(QPainter& painter) const;
 
-    Figure m_figure;
-    Theme m_theme;
-    QFont m_font;
-    QFont m_legendFont;
-    Frame m_frame;
-    Legend m_legend;
-    int m_oversampling = 1;
+    Overlay m_overlay;
 };
 
 } // namespace spamm::ui

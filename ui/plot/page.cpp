@@ -14,6 +14,7 @@ constexpr int layoutDpi = 96;
 constexpr double millimetresPerInch = 25.4;
 constexpr int vectorOversampling = 4;
 constexpr int pageMargin = 6;
+constexpr int captionFlags = Qt::AlignHCenter | Qt::AlignBottom | Qt::TextWordWrap;
 
 /// With less room than this for each figure, text and lines shrink rather than crowd out the data.
 constexpr QSizeF smallestFigure(340.0, 290.0);
@@ -35,62 +36,28 @@ QSize sheetGrid(std::size_t figures)
     return {columns, (count + columns - 1) / columns};
 }
 
-/// Returns the room that is left above it.
-QRect paintCaption(QPainter& painter, const QString& caption, QRect room)
+double shrinkOf(const Page& page)
 {
-    if (caption.isEmpty()) {
-        return room;
-    }
-    constexpr int flags = Qt::AlignHCenter | Qt::AlignBottom | Qt::TextWordWrap;
-    painter.setFont(pageFont(10));
-    painter.setPen(Theme{}.mutedText());
-    QRect used;
-    painter.drawText(room, flags, caption, &used);
-    return room.adjusted(0, 0, 0, -used.height() - pageMargin);
-}
-
-void paintFigure(QCPPainter& painter, const Figure& figure, const QString& title, QRect cell, int oversampling)
-{
-    painter.setFont(pageFont(13, QFont::DemiBold));
-    painter.setPen(Theme{}.text());
-    const int titleHeight = painter.fontMetrics().height() + pageMargin;
-    painter.drawText(QRect(cell.topLeft(), QSize(cell.width(), titleHeight)), Qt::AlignCenter,
-                     painter.fontMetrics().elidedText(title, Qt::ElideRight, cell.width()));
-
-    Canvas canvas;
-    canvas.setAntialiasedElements(QCP::aeAll);
-    canvas.setOversampling(oversampling);
-    canvas.setFigure(figure, Theme{}, pageFont(12));
-    painter.save();
-    painter.translate(cell.left(), cell.top() + titleHeight);
-    canvas.toPainter(&painter, cell.width(), std::max(cell.height() - titleHeight, 1));
-    painter.restore();
-}
-
-void paintPage(QPaintDevice& device, const Page& page, double scale, int oversampling)
-{
-    QCPPainter painter(&device);
-    painter.setMode(QCPPainter::pmVectorized);
-    painter.setRenderHint(QPainter::LosslessImageRendering);
     const QSize grid = sheetGrid(page.figures.size());
     const QSizeF size = pixelSize(page.millimetres, layoutDpi);
-    const double shrink = std::min({1.0, size.width() / (grid.width() * smallestFigure.width()),
-                                    size.height() / (grid.height() * smallestFigure.height())});
-    painter.scale(scale * shrink, scale * shrink);
-    const QRect whole({}, (size / shrink).toSize());
-    painter.fillRect(whole, Qt::white);
-    const QRect room = paintCaption(painter, page.caption, whole - QMargins(1, 1, 1, 1) * pageMargin);
+    return std::min({1.0, size.width() / (grid.width() * smallestFigure.width()),
+                     size.height() / (grid.height() * smallestFigure.height())});
+}
 
-    const int gap = 2 * pageMargin;
-    const QSize step((room.width() + gap) / grid.width(), (room.height() + gap) / grid.height());
-    int index = 0;
-    for (const Figure& figure : page.figures) {
-        const QPoint corner(index % grid.width() * step.width(), index / grid.width() * step.height());
-        const QString letter = page.figures.size() > 1 ? QString("(%1) ").arg(QChar('a' + index)) : QString();
-        paintFigure(painter, figure, letter + figure.title, {room.topLeft() + corner, step - QSize(gap, gap)},
-                    oversampling);
-        ++index;
-    }
+QRect insideMargins(QRect whole)
+{
+    return whole - QMargins(1, 1, 1, 1) * pageMargin;
+}
+
+/// Pixel for pixel: left to itself, a picture scales from the screen's resolution to the device's.
+void replay(QPainter& painter, const QPicture& picture)
+{
+    const QPaintDevice& device = *painter.device();
+    painter.save();
+    painter.scale(1.0 * picture.logicalDpiX() / device.logicalDpiX(),
+                  1.0 * picture.logicalDpiY() / device.logicalDpiY());
+    painter.drawPicture(0, 0, picture);
+    painter.restore();
 }
 
 } // namespace
@@ -106,46 +73,104 @@ QSize pixelSize(QSizeF millimetres, int dpi)
     return (millimetres * dpi / millimetresPerInch).toSize();
 }
 
-QImage pageImage(const Page& page, int dpi)
+PageLayout::PageLayout(const Page& page)
+    : m_millimetres(page.millimetres),
+      m_shrink(shrinkOf(page)),
+      m_whole({}, pixelSize(page.millimetres, layoutDpi) / m_shrink),
+      m_caption(page.caption),
+      m_captionFont(pageFont(10)),
+      m_titleFont(pageFont(13, QFont::DemiBold)),
+      m_titleHeight(QFontMetrics(m_titleFont).height() + pageMargin)
+{
+    QRect room = insideMargins(m_whole);
+    if (!m_caption.isEmpty()) {
+        room.adjust(0, 0, 0,
+                    -QFontMetrics(m_captionFont).boundingRect(room, captionFlags, m_caption).height() - pageMargin);
+    }
+    const QSize grid = sheetGrid(page.figures.size());
+    const int gap = 2 * pageMargin;
+    const QSize step((room.width() + gap) / grid.width(), (room.height() + gap) / grid.height());
+    int index = 0;
+    for (const Figure& figure : page.figures) {
+        const QPoint corner(index % grid.width() * step.width(), index / grid.width() * step.height());
+        const QString letter = page.figures.size() > 1 ? QString("(%1) ").arg(QChar('a' + index)) : QString();
+        addPanel(figure, letter + figure.title, {room.topLeft() + corner, step - QSize(gap, gap)});
+        ++index;
+    }
+}
+
+void PageLayout::addPanel(const Figure& figure, const QString& title, QRect cell)
+{
+    Canvas canvas;
+    canvas.setAntialiasedElements(QCP::aeAll);
+    canvas.setFigure(figure, Theme{}, pageFont(12));
+    const QPicture axesAndLines = canvas.record({cell.width(), std::max(cell.height() - m_titleHeight, 1)});
+    m_panels.push_back({QFontMetrics(m_titleFont).elidedText(title, Qt::ElideRight, cell.width()), cell, axesAndLines,
+                        canvas.overlay()});
+}
+
+void PageLayout::paint(QPaintDevice& device, double scale, int oversampling) const
+{
+    QPainter painter(&device);
+    painter.setRenderHint(QPainter::LosslessImageRendering);
+    painter.scale(scale * m_shrink, scale * m_shrink);
+    painter.fillRect(m_whole, Qt::white);
+    painter.setFont(m_captionFont);
+    painter.setPen(Theme{}.mutedText());
+    painter.drawText(insideMargins(m_whole), captionFlags, m_caption);
+    painter.setFont(m_titleFont);
+    painter.setPen(Theme{}.text());
+    for (const Panel& panel : m_panels) {
+        painter.save();
+        painter.translate(panel.cell.topLeft());
+        painter.drawText(QRect(0, 0, panel.cell.width(), m_titleHeight), Qt::AlignCenter, panel.title);
+        painter.translate(0, m_titleHeight);
+        replay(painter, panel.axesAndLines);
+        panel.overlay.paint(painter, oversampling);
+        painter.restore();
+    }
+}
+
+QImage PageLayout::image(int dpi) const
 {
     constexpr Index mostPixels = 120'000'000;
-    const QSize size = pixelSize(page.millimetres, dpi);
+    const QSize size = pixelSize(m_millimetres, dpi);
     if (Index{size.width()} * size.height() > mostPixels) {
         throw InputError("the image would have more than 120 million pixels: choose a smaller size or fewer dpi");
     }
     QImage image(size, QImage::Format_RGB32);
     image.fill(Qt::white);
-    paintPage(image, page, static_cast<double>(dpi) / layoutDpi, 1);
+    paint(image, static_cast<double>(dpi) / layoutDpi, 1);
     const int dotsPerMetre = qRound(dpi * 1000.0 / millimetresPerInch);
     image.setDotsPerMeterX(dotsPerMetre);
     image.setDotsPerMeterY(dotsPerMetre);
     return image;
 }
 
-QByteArray pagePdf(const Page& page)
+QByteArray PageLayout::pdf() const
 {
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
     QPdfWriter writer(&buffer);
     writer.setCreator("SpAMM Explorer");
     writer.setResolution(layoutDpi);
-    writer.setPageSize(QPageSize(page.millimetres, QPageSize::Millimeter, {}, QPageSize::ExactMatch));
+    writer.setPageSize(QPageSize(m_millimetres, QPageSize::Millimeter, {}, QPageSize::ExactMatch));
     writer.setPageMargins({});
-    paintPage(writer, page, 1.0, vectorOversampling);
+    paint(writer, 1.0, vectorOversampling);
     return buffer.data();
 }
 
-QByteArray pageSvg(const Page& page)
+QByteArray PageLayout::svg() const
 {
     QBuffer buffer;
     QSvgGenerator generator;
     generator.setOutputDevice(&buffer);
     generator.setResolution(layoutDpi);
-    generator.setSize(pixelSize(page.millimetres, layoutDpi));
+    generator.setSize(pixelSize(m_millimetres, layoutDpi));
     generator.setViewBox(QRect({}, generator.size()));
-    generator.setTitle(page.figures.size() == 1 ? page.figures.front().title : "SpAMM Explorer");
+    generator.setTitle(m_panels.size() == 1 ? m_panels.front().title : "SpAMM Explorer");
     generator.setDescription("Made with SpAMM Explorer");
-    paintPage(generator, page, 1.0, vectorOversampling);
+    paint(generator, 1.0, vectorOversampling);
     return buffer.data();
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "ui/figures/figure.h"
+#include "ui/plot/overlay.h"
 
 #include <QByteArray>
 #include <QImage>
+#include <QPicture>
 #include <QSizeF>
 
-// Exports: always titled and on white, whatever the window's theme. For the GUI thread.
+// Exports: always titled and on white, whatever the window's theme.
 
 namespace spamm::ui {
 
@@ -21,11 +22,38 @@ QSizeF usualPageSize(std::size_t figures);
 
 QSize pixelSize(QSizeF millimetres, int dpi);
 
-/// Throws InputError if the image would be too large to hold.
-QImage pageImage(const Page& page, int dpi);
+/// A page that is laid out. QCustomPlot is a widget, so that takes the GUI thread; the drawing, which is the slow part,
+/// can then be left to another.
+class PageLayout {
+public:
+    explicit PageLayout(const Page& page);
 
-/// Both have vector text and lines, and lossless cells.
-QByteArray pagePdf(const Page& page);
-QByteArray pageSvg(const Page& page);
+    /// Throws InputError if the image would be too large to hold.
+    QImage image(int dpi) const;
+
+    /// Both have vector text and lines, and lossless cells.
+    QByteArray pdf() const;
+    QByteArray svg() const;
+
+private:
+    struct Panel {
+        QString title;
+        QRect cell;
+        QPicture axesAndLines;
+        Overlay overlay;
+    };
+
+    void addPanel(const Figure& figure, const QString& title, QRect cell);
+    void paint(QPaintDevice& device, double scale, int oversampling) const;
+
+    QSizeF m_millimetres;
+    double m_shrink;
+    QRect m_whole;
+    QString m_caption;
+    QFont m_captionFont;
+    QFont m_titleFont;
+    int m_titleHeight;
+    std::vector<Panel> m_panels;
+};
 
 } // namespace spamm::ui

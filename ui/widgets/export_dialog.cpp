@@ -35,7 +35,7 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
       m_dpi(spinBox("dpi", 72, 1200, " dpi")),
       m_caption(new QCheckBox("&Caption with the settings")),
       m_pixels(plainLabel({}, "muted")),
-      m_preview(new QLabel)
+      m_preview(plainLabel())
 {
     m_figure->setObjectName("figure");
     for (const Figure& figure : m_sheet.figures) {
@@ -49,6 +49,7 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
     m_dpi->setValue(choices.dpi);
     m_caption->setObjectName("caption");
     m_caption->setChecked(choices.caption);
+    m_preview->setObjectName("preview");
     m_preview->setFixedSize(520, 440);
     m_preview->setAlignment(Qt::AlignCenter);
 
@@ -118,12 +119,23 @@ void ExportDialog::refresh()
     m_dpi->setEnabled(isRaster);
     m_pixels->setText(isRaster ? QString("%1 × %2 pixels").arg(pixels.width()).arg(pixels.height())
                                : "Vector text, lossless cells");
+    drawPreview(chosen);
+}
 
-    const QSizeF fitted = chosen.millimetres.scaled(m_preview->size(), Qt::KeepAspectRatio) * devicePixelRatioF();
-    QPixmap preview =
-        QPixmap::fromImage(pageImage(chosen, static_cast<int>(25.4 * fitted.width() / chosen.millimetres.width())));
-    preview.setDevicePixelRatio(devicePixelRatioF());
-    m_preview->setPixmap(preview);
+void ExportDialog::drawPreview(const Page& page)
+{
+    const QSizeF fitted = page.millimetres.scaled(m_preview->size(), Qt::KeepAspectRatio) * devicePixelRatioF();
+    const int dpi = static_cast<int>(25.4 * fitted.width() / page.millimetres.width());
+    m_previewer.cancel();
+    m_previewer.start(
+        [this, layout = PageLayout(page), dpi](const Progress&) {
+            return [this, image = layout.image(dpi)] {
+                QPixmap preview = QPixmap::fromImage(image);
+                preview.setDevicePixelRatio(devicePixelRatioF());
+                m_preview->setPixmap(preview);
+            };
+        },
+        [this](const std::exception& error) { m_preview->setText(error.what()); });
 }
 
 } // namespace spamm::ui

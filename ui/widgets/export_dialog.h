@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/files/outputs.h"
+#include "ui/model/worker.h"
 
 #include <QDialog>
 
@@ -35,6 +36,7 @@ private:
     bool isSheet() const;
     void chooseFigure();
     void refresh();
+    void drawPreview(const Page& page);
 
     QStringList m_keys;
     Page m_sheet; ///< Of all the keys, as they were when the dialog opened.
@@ -47,6 +49,7 @@ private:
     QCheckBox* m_caption;
     QLabel* m_pixels;
     QLabel* m_preview;
+    Worker m_previewer;
 };
 
 } // namespace spamm::ui

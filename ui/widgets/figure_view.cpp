@@ -95,7 +95,7 @@ void FigureView::setRemedy(QAction* action)
 
 const Frame& FigureView::frame() const
 {
-    return m_canvas->frame();
+    return m_canvas->overlay().frame;
 }
 
 void FigureView::resizeEvent(QResizeEvent* /*event*/)

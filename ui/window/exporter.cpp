@@ -46,8 +46,13 @@ void Exporter::copyFigure(const QString& key)
         if (!m_choices.caption) {
             page.caption.clear();
         }
-        QGuiApplication::clipboard()->setImage(pageImage(page, key.isEmpty() ? 150 : 300));
-        emit done(key.isEmpty() ? "Copied all figures." : "Copied “" + page.figures.front().title + "”.");
+        const QString message = key.isEmpty() ? "Copied all figures." : "Copied “" + page.figures.front().title + "”.";
+        start([this, layout = PageLayout(page), dpi = key.isEmpty() ? 150 : 300, message](const Progress&) {
+            return [this, image = layout.image(dpi), message] {
+                QGuiApplication::clipboard()->setImage(image);
+                emit done(message);
+            };
+        });
     });
 }
 
@@ -117,12 +122,15 @@ void Exporter::write(std::vector<Output> outputs, const std::function<void()>& o
             onWritten();
         }
     };
-    m_writing.start(
-        [outputs = std::move(outputs), inputs = inputFiles(m_exploration.state()), report](const Progress&) {
-            writeOutputs(outputs, inputs);
-            return Worker::Delivery(report);
-        },
-        [this](const std::exception& error) { m_exploration.notify(Notice::of(error)); });
+    start([outputs = std::move(outputs), inputs = inputFiles(m_exploration.state()), report](const Progress&) {
+        writeOutputs(outputs, inputs);
+        return Worker::Delivery(report);
+    });
+}
+
+void Exporter::start(Worker::Job job)
+{
+    m_worker.start(std::move(job), [this](const std::exception& error) { m_exploration.notify(Notice::of(error)); });
 }
 
 void Exporter::save(const QString& title, const QString& suggestion, const std::function<Output(const QString&)>& make)

@@ -6,8 +6,8 @@
 
 namespace spamm::ui {
 
-/// All that leaves the window, as a file or through the clipboard. Files are written on a worker; a failure becomes
-/// the model's notice.
+/// All that leaves the window, as a file or through the clipboard. Figures are drawn and files are written on a worker;
+/// a failure becomes the model's notice.
 class Exporter : public QObject {
     Q_OBJECT
 
@@ -33,13 +33,15 @@ signals:
     void done(const QString& message);
 
 private:
+    void start(Worker::Job job);
+
     /// Asks where to, and only then makes the output, from the state of that moment.
     void save(const QString& title, const QString& suggestion, const std::function<Output(const QString&)>& make);
 
     Exploration& m_exploration;
     QWidget& m_window;
     ExportChoices m_choices;
-    Worker m_writing;
+    Worker m_worker;
 };
 
 /// Runs the action, and turns whatever it throws into a notice.

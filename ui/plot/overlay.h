@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ui/plot/frame.h"
+#include "ui/plot/legend.h"
+
+namespace spamm::ui {
+
+/// What QCustomPlot would draw wrongly, or not at all: cells, marks and the legend. It is plain data, which any thread
+/// can paint.
+struct Overlay {
+    Figure figure;
+    Theme theme;
+    QFont font;
+    QFont legendFont;
+    Frame frame;
+    Legend legend;
+
+    /// See paintMap() for the oversampling.
+    void paint(QPainter& painter, int oversampling) const;
+};
+
+} // namespace spamm::ui
