@@ -71,6 +71,13 @@ TEST(Pages, MoreDotsPerInchEnlargeTheTextToo)
     EXPECT_NEAR(titleWidth(288), 3 * titleWidth(96), 6);
 }
 
+TEST(Pages, ALongTitleIsWrappedAndKeptWhole)
+{
+    Figure figure = lineFigure({});
+    figure.title = QString("a long title ").repeated(8) + "ending";
+    EXPECT_THAT(pageWith(figure).svg(), says("ending</text>"));
+}
+
 TEST(Pages, APngKeepsEveryLoneCellAtAnyResolution)
 {
     const PageLayout page = pageWith(brightOnZero(loneCells()));

@@ -14,6 +14,7 @@ constexpr int layoutDpi = 96;
 constexpr double millimetresPerInch = 25.4;
 constexpr int vectorOversampling = 4;
 constexpr int pageMargin = 6;
+constexpr int titleFlags = Qt::AlignCenter | Qt::TextWordWrap;
 constexpr int captionFlags = Qt::AlignHCenter | Qt::AlignBottom | Qt::TextWordWrap;
 
 /// With less room than this for each figure, text and lines shrink rather than crowd out the data.
@@ -79,8 +80,7 @@ PageLayout::PageLayout(const Page& page)
       m_whole({}, pixelSize(page.millimetres, layoutDpi) / m_shrink),
       m_caption(page.caption),
       m_captionFont(pageFont(10)),
-      m_titleFont(pageFont(13, QFont::DemiBold)),
-      m_titleHeight(QFontMetrics(m_titleFont).height() + pageMargin)
+      m_titleFont(pageFont(13, QFont::DemiBold))
 {
     QRect room = insideMargins(m_whole);
     if (!m_caption.isEmpty()) {
@@ -104,8 +104,14 @@ void PageLayout::addPanel(const Figure& figure, const QString& title, QRect cell
     Canvas canvas;
     canvas.setAntialiasedElements(QCP::aeAll);
     canvas.setFigure(figure, Theme{}, pageFont(12));
-    const QPicture axesAndLines = canvas.record({cell.width(), std::max(cell.height() - m_titleHeight, 1)});
-    m_panels.push_back({QFontMetrics(m_titleFont).elidedText(title, Qt::ElideRight, cell.width()), cell, axesAndLines,
+    const int titleHeight = QFontMetrics(m_titleFont).boundingRect(cell, titleFlags, title).height() + pageMargin;
+    const QPicture axesAndLines = canvas.record({cell.width(), std::max(cell.height() - titleHeight, 1)});
+    // A wide map leaves room above it, and its title stays with it.
+    const int drop = figure.map() ? std::max(qRound(canvas.overlay().frame.rect.top()) - 2 * pageMargin, 0) : 0;
+    m_panels.push_back({title,
+                        {cell.left(), cell.top() + drop, cell.width(), titleHeight},
+                        cell.topLeft() + QPoint(0, titleHeight),
+                        axesAndLines,
                         canvas.overlay()});
 }
 
@@ -122,12 +128,11 @@ void PageLayout::paint(QPaintDevice& device, double scale, int oversampling) con
     painter.setPen(Theme{}.text());
     for (const Panel& panel : m_panels) {
         painter.save();
-        painter.translate(panel.cell.topLeft());
-        painter.drawText(QRect(0, 0, panel.cell.width(), m_titleHeight), Qt::AlignCenter, panel.title);
-        painter.translate(0, m_titleHeight);
+        painter.translate(panel.corner);
         replay(painter, panel.axesAndLines);
         panel.overlay.paint(painter, oversampling);
         painter.restore();
+        painter.drawText(panel.titleRect, titleFlags, panel.title);
     }
 }
 

@@ -38,7 +38,8 @@ public:
 private:
     struct Panel {
         QString title;
-        QRect cell;
+        QRect titleRect;
+        QPoint corner; ///< Of the two layers below.
         QPicture axesAndLines;
         Overlay overlay;
     };
@@ -52,7 +53,6 @@ private:
     QString m_caption;
     QFont m_captionFont;
     QFont m_titleFont;
-    int m_titleHeight;
     std::vector<Panel> m_panels;
 };
 

@@ -53,7 +53,7 @@ QString findingsOf(Study study, const Results& results)
     case Study::Devices: return splitFindings(results);
     case Study::Truncation: break;
     }
-    return results.truncation ? "Hover over a point for its δ and its kept and dropped entries." : "";
+    return results.truncation ? "Hover over a point for its δ and its kept and dropped entries." : "Not measured yet.";
 }
 
 QString describe(const TruncationPoint& point)
