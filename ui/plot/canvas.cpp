@@ -102,7 +102,7 @@ QPicture Canvas::record(QSize size)
     return picture;
 }
 
-void Canvas::styleAxis(QCPAxis& axis, bool framed)
+void Canvas::styleAxis(QCPAxis& axis, bool framed) const
 {
     const QPen pen(m_overlay.theme.axis(), 1.0);
     axis.setRange(0.0, 1.0);
@@ -171,7 +171,7 @@ void Canvas::updateLayout()
 }
 
 /// Sets the ticks for an axis of about this length, and returns the margin that its labels need.
-int Canvas::labelAxis(QCPAxis& target, const Axis& axis, int length)
+int Canvas::labelAxis(QCPAxis& target, const Axis& axis, int length) const
 {
     const QFontMetrics metrics(m_overlay.font);
     const bool upright = target.orientation() == Qt::Vertical;

@@ -30,12 +30,12 @@ protected:
 private:
     class OverlayLayer;
 
-    void styleAxis(QCPAxis& axis, bool framed);
+    void styleAxis(QCPAxis& axis, bool framed) const;
     void addLines(const Chart& chart);
     void addLine(const Polyline& points, const Style& style);
     void layOut(const Map& map);
     void layOut(const Chart& chart);
-    int labelAxis(QCPAxis& target, const Axis& axis, int length);
+    int labelAxis(QCPAxis& target, const Axis& axis, int length) const;
 
     Overlay m_overlay;
 };
