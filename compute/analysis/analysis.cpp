@@ -115,8 +115,11 @@ std::vector<double> Analysis::spacedTargets(Index count) const
     }
     const double highest = m_products.positive() > 0 ? nonzeroRatio() : 1.0;
     // Nothing is learnt from keeping fewer products than the diagonal has, or than tie for the largest.
+    // A thin product with decay, though, may have fewer products that matter than its longest side has tiles.
     const Shape tiles = m_problem.tiles();
-    const Index fewest = std::max({tiles.m, tiles.k, tiles.n, m_products.countValid(m_products.largest())});
+    const Index diagonal =
+        std::min(std::max({tiles.m, tiles.k, tiles.n}), m_products.countValid(1e-3 * m_products.largest()));
+    const Index fewest = std::max({Index{1}, diagonal, m_products.countValid(m_products.largest())});
     const double lowest = std::min(static_cast<double>(fewest) / static_cast<double>(m_products.total()), highest / 10);
 
     std::vector<double> targets(count, highest);

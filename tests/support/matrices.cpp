@@ -1,6 +1,7 @@
 #include "tests/support/matrices.h"
 
 #include "compute/source/dense_source.h"
+#include "compute/source/generated_source.h"
 
 #include <cmath>
 #include <random>
@@ -33,6 +34,11 @@ Matrix scaled(Matrix matrix, double factor)
 SourcePtr sourceOf(Matrix matrix)
 {
     return std::make_shared<const DenseSource>("test matrix", std::move(matrix));
+}
+
+SourcePtr generated(std::string_view spec)
+{
+    return std::make_shared<const GeneratedSource>(parseGeneratorSpec(spec));
 }
 
 Problem problemOf(Matrix a, Matrix b, TileSize tile, Precision precision)

@@ -15,6 +15,7 @@ Matrix decaying(Index rows, Index cols, double rate, std::uint64_t seed);
 Matrix scaled(Matrix matrix, double factor);
 
 SourcePtr sourceOf(Matrix matrix);
+SourcePtr generated(std::string_view spec);
 
 Problem problemOf(Matrix a, Matrix b, TileSize tile = TileSize::T32, Precision precision = Precision::Fp32);
 

@@ -179,9 +179,30 @@ TEST_F(Exploring, PinnedCurvesStayBesideTheNewOnesAndTheLegendSaysWhatDiffers)
         entries << entry.text;
     }
     EXPECT_THAT(entries, testing::IsSupersetOf<QString>({"tile 16", "tile 32"}));
+    EXPECT_EQ(required(errors.right).label, "Relative error");
 
     click("unpin0");
     EXPECT_THAT(chart(keys::error).series, testing::Each(testing::Field(&Series::run, QString())));
+}
+
+TEST_F(Exploring, PinsWithTheSameSettingsAreNumbered)
+{
+    start();
+    trigger("Pin Curves");
+    trigger("Pin Curves");
+    choose("tile", "16");
+    settle();
+    for (const QString run : {"tile 16", "pin 1, tile 32", "pin 2, tile 32"}) {
+        EXPECT_THAT(chart(keys::error).series, testing::Contains(testing::Field(&Series::run, run)));
+    }
+}
+
+TEST_F(Exploring, HoverOverAChartGivesItsDataAndNotThePointer)
+{
+    start();
+    const Point first = seriesOf(chart(keys::error), "skipping bound").points.front();
+    movePointer(view(keys::error), pixel(keys::error, {first.x, 1.3 * first.y}));
+    EXPECT_THAT(textOf("message"), testing::AllOf(says("“skipping bound”"), says(": " + numberText(first.y, 4))));
 }
 
 TEST(Numbers, ABoundIsRoundedUp)

@@ -155,7 +155,7 @@ TEST_F(Drawing, AnOverflowedPointIsNotPlotted)
 TEST(Ticks, ALogAxisOfAnySpanHasAFewDistinctLabels)
 {
     for (const Interval range :
-         {Interval{1e-300, 1e100}, {1e-30, 1}, {2e-4, 30}, {0.3, 4}, {2.1e-9, 2.2e-9}, {3, 18}}) {
+         {Interval{1e-300, 1e100}, {1e-30, 1}, {2e-4, 30}, {0.3, 4}, {2.1e-9, 2.2e-9}, {3, 18}, {3e-10, 500}}) {
         for (const int room : {2, 4, 9}) {
             QStringList labels = ticksOf({{}, range, true}, room).labels;
             EXPECT_THAT(labels.size(), testing::AllOf(testing::Ge(2), testing::Le(room + 2)))

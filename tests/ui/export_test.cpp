@@ -2,6 +2,7 @@
 #include "ui/plot/theme.h"
 
 #include <QClipboard>
+#include <QFileDialog>
 #include <QGuiApplication>
 #include <QLabel>
 #include <QSpinBox>
@@ -45,6 +46,29 @@ TEST_F(Exporting, AnSvgHasItsTitleLabelsAndOptionalCaptionAsText)
     trigger("Export Figure…");
     click("caption");
     EXPECT_THAT(exportAs("SVG", "without.svg"), testing::AllOf(says("Workload of C"), testing::Not(says(smallMatrix))));
+}
+
+TEST_F(Exporting, AClickOnATabChoosesTheFigureAndItsTitleCanBeLeftOut)
+{
+    start();
+    const QString title = view(keys::histogram).figure().title;
+    trigger("Export Figure…");
+    click("titles");
+    EXPECT_THAT(QString(exportAs("SVG", "bare.svg")),
+                testing::AllOf(says(">Tile products</text>"), says(", sans-serif"),
+                               testing::Not(says('>' + title + "</text>"))));
+}
+
+TEST_F(Exporting, TheTypedSuffixDecidesTheFormatAndTheFolderIsRemembered)
+{
+    start();
+    trigger("Export Figure…");
+    EXPECT_TRUE(exportAs("PDF", "figure.png").startsWith("\x89PNG"));
+    trigger("Export Figure…");
+    find<ExportDialog>().accept();
+    EXPECT_EQ(find<QFileDialog>().directory(), QDir(folder.path()));
+    answerFileDialog(pathOf("figure.jpg"));
+    EXPECT_THAT(textOf("notice"), says("must end in .png, .pdf or .svg"));
 }
 
 TEST_F(Exporting, TheSheetHoldsEveryFigureThatIsThere)

@@ -78,6 +78,13 @@ TEST(Pages, ALongTitleIsWrappedAndKeptWhole)
     EXPECT_THAT(pageWith(figure).svg(), says("ending</text>"));
 }
 
+TEST(Pages, ALongFileNameInTheCaptionStaysOnThePage)
+{
+    const QImage image = PageLayout({{lineFigure({})}, QString(200, 'm'), {85.0, 70.0}}).image(96);
+    const QRect ink = boundsOf(image, [](QRgb pixel) { return qGray(pixel) < 200; });
+    EXPECT_TRUE(image.rect().adjusted(2, 2, -2, -2).contains(ink));
+}
+
 TEST(Pages, APngKeepsEveryLoneCellAtAnyResolution)
 {
     const PageLayout page = pageWith(brightOnZero(loneCells()));

@@ -26,6 +26,28 @@ protected:
 
 constexpr const char* versionOne = ":/data/session-v1.json";
 
+TEST_F(Sessions, ClosingAsksAboutUnsavedPins)
+{
+    start();
+    trigger("Pin Curves");
+    const auto closeAnswering = [this](QMessageBox::StandardButton answer) {
+        window->close();
+        find<QMessageBox>().button(answer)->click();
+    };
+    closeAnswering(QMessageBox::Cancel);
+    EXPECT_TRUE(window->isVisible());
+    closeAnswering(QMessageBox::Save);
+    answerFileDialog(pathOf("kept.json"));
+    waitFor([&] { return !window->isVisible(); });
+    EXPECT_EQ(readSession(pathOf("kept.json")).pins.size(), 1);
+
+    window->show();
+    exploration->pin();
+    closeAnswering(QMessageBox::Discard);
+    EXPECT_FALSE(window->isVisible());
+    EXPECT_EQ(readSession(pathOf("kept.json")).pins.size(), 1);
+}
+
 TEST_F(Sessions, TheWholeExplorationComesBack)
 {
     start();

@@ -4,6 +4,7 @@
 #include "ui/figures/comparison.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace spamm::ui {
@@ -138,7 +139,10 @@ Figure errorChart(const State& state, const Results& results)
     chart.y = errors.axis();
 
     const double norm = results.curves.sweep ? results.curves.sweep->normExact : 0.0;
-    if (norm > 0.0 && chart.y.log && state.session.pins.empty()) {
+    const auto hasSameNorm = [norm](const Curves& pin) {
+        return pin.sweep && std::abs(pin.sweep->normExact - norm) <= 1e-6 * norm;
+    };
+    if (norm > 0.0 && chart.y.log && std::ranges::all_of(state.session.pins, hasSameNorm)) {
         AxisFitter relative("Relative error", true);
         relative.include(chart.y.range.low / norm);
         relative.include(chart.y.range.high / norm);

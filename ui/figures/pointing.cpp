@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numeric>
 
 namespace spamm::ui {
 namespace {
@@ -33,6 +35,54 @@ QString reading(const Axis& axis, double value)
     case Axis::Format::Number: break;
     }
     return axis.label + ": " + numberText(value, 4);
+}
+
+/// Where a value is drawn, as a share of the axis. Zero on a log axis, and what lies beyond the ends, is at an end.
+double placeOn(const Axis& axis, double value)
+{
+    return std::clamp(axis.shareOf(value), 0.0, 1.0);
+}
+
+/// A bar stands for its middle, and an empty one for nothing.
+std::vector<Point> dataOf(const Series& series)
+{
+    if (series.style.line != Line::Bars) {
+        return series.points;
+    }
+    std::vector<Point> middles;
+    for (std::size_t bar = 0; bar + 1 < series.points.size(); ++bar) {
+        if (const Point left = series.points[bar]; left.y > 0.0) {
+            middles.push_back({std::midpoint(left.x, series.points[bar + 1].x), left.y});
+        }
+    }
+    return middles;
+}
+
+/// A bar is as near as its column; of several in one column, the one that ends nearest.
+QString describeNearestData(const Chart& chart, Point pointer)
+{
+    const Series* nearest = nullptr;
+    Point found;
+    double least = std::numeric_limits<double>::infinity();
+    for (const Series& series : chart.series) {
+        const double weightOfY = series.style.line == Line::Bars ? 1e-3 : 1.0;
+        for (const Point point : series.name.isEmpty() ? std::vector<Point>() : dataOf(series)) {
+            const double distance =
+                std::hypot(placeOn(chart.x, point.x) - chart.x.shareOf(pointer.x),
+                           weightOfY * (placeOn(chart.axisOf(series), point.y) - chart.y.shareOf(pointer.y)));
+            if (distance < least) {
+                least = distance;
+                nearest = &series;
+                found = point;
+            }
+        }
+    }
+    if (!nearest) {
+        return {};
+    }
+    const QString run = nearest->run.isEmpty() ? QString() : " (" + nearest->run + ')';
+    return QString("Nearest point of “%1”%2. %3. %4")
+        .arg(nearest->name, run, reading(chart.x, found.x), reading(chart.axisOf(*nearest), found.y));
 }
 
 } // namespace
@@ -67,11 +117,7 @@ QString describe(const Chart& chart, Point point)
         nearest != chart.remarks.end() && distance(*nearest) < reach) {
         return nearest->text;
     }
-    QStringList readings{reading(chart.x, point.x), reading(chart.y, point.y)};
-    if (chart.right) {
-        readings << reading(*chart.right, chart.right->valueAt(chart.y.shareOf(point.y)));
-    }
-    return readings.join(". ");
+    return describeNearestData(chart, point);
 }
 
 void showRange(ViewSettings& view, const Map& map, const MapSide& side, Interval range)

@@ -11,6 +11,8 @@ std::optional<Tile> tileAt(const Map& map, Point point);
 
 /// The tile, its elements and its value.
 QString describe(const Map& map, Tile tile);
+
+/// The data nearest to the point, never the point itself: that would read as a result.
 QString describe(const Chart& chart, Point point);
 
 /// Shows this range of a side, in tiles, moved and cut to fit the map.

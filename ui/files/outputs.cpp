@@ -93,6 +93,16 @@ QString suffixOf(PageFormat format)
     return std::array{"png", "pdf", "svg"}.at(static_cast<std::size_t>(format));
 }
 
+PageFormat formatOf(const QString& path)
+{
+    for (const PageFormat format : {PageFormat::Png, PageFormat::Pdf, PageFormat::Svg}) {
+        if (path.endsWith('.' + suffixOf(format), Qt::CaseInsensitive)) {
+            return format;
+        }
+    }
+    throw InputError(path.toStdString() + ": the name of a figure must end in .png, .pdf or .svg");
+}
+
 QStringList exportableFigures(const State& state)
 {
     QStringList keys;

@@ -18,6 +18,9 @@ enum class PageFormat { Png, Pdf, Svg };
 
 QString suffixOf(PageFormat format);
 
+/// By its suffix. Throws InputError if that is none of these formats'.
+PageFormat formatOf(const QString& path);
+
 /// The figures that can be exported now: those that are there, and show the present settings.
 QStringList exportableFigures(const State& state);
 

@@ -43,7 +43,8 @@ QRectF tileRect(const Frame& frame, Tile first, Tile last, QSizeF smallest)
     return exact.intersects(frame.rect) ? grown & frame.rect : QRectF();
 }
 
-void paintStrip(QPainter& painter, const Map& map, const Strip& strip, const Frame& frame, const Theme& theme)
+/// On a pale band, so in the colours of the light theme.
+void paintStrip(QPainter& painter, const Map& map, const Strip& strip, const Frame& frame)
 {
     const bool isRow = map.cols.dimension == Dimension::L;
     const auto piece = [&](Index first, Index last) {
@@ -59,7 +60,7 @@ void paintStrip(QPainter& painter, const Map& map, const Strip& strip, const Fra
     painter.fillRect(whole, QColor(255, 255, 255, 200));
     for (auto first = std::find(begin, end, true); first != end;) {
         const auto past = std::find(first, end, false);
-        painter.fillRect(piece(first - begin, past - begin - 1), theme.colourOf(Ink::Accent));
+        painter.fillRect(piece(first - begin, past - begin - 1), Theme{}.colourOf(Ink::Accent));
         first = std::find(past, end, true);
     }
     outline(painter, whole, Theme{}.text(), 0.75);
@@ -154,7 +155,7 @@ void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme
         ruleOffDevices(painter, map, frame, theme);
     }
     if (map.strip) {
-        paintStrip(painter, map, *map.strip, frame, theme);
+        paintStrip(painter, map, *map.strip, frame);
     }
     if (const QRectF tile = map.selected ? tileRect(frame, *map.selected, *map.selected, {4.0, 4.0}) : QRectF();
         !tile.isEmpty()) {

@@ -5,6 +5,7 @@
 #include <QBuffer>
 #include <QPdfWriter>
 #include <QSvgGenerator>
+#include <QtMath>
 
 namespace spamm::ui {
 namespace {
@@ -15,7 +16,6 @@ constexpr double millimetresPerInch = 25.4;
 constexpr int vectorOversampling = 4;
 constexpr int pageMargin = 6;
 constexpr int titleFlags = Qt::AlignCenter | Qt::TextWordWrap;
-constexpr int captionFlags = Qt::AlignHCenter | Qt::AlignBottom | Qt::TextWordWrap;
 
 /// With less room than this for each figure, text and lines shrink rather than crowd out the data.
 constexpr QSizeF smallestFigure(340.0, 290.0);
@@ -23,6 +23,8 @@ constexpr QSizeF smallestFigure(340.0, 290.0);
 QFont pageFont(int pixels, QFont::Weight weight = QFont::Normal)
 {
     QFont font = QApplication::font();
+    // An SVG names its font, and only Qt knows an alias such as "Sans Serif".
+    font.setFamily(QFontInfo(font).family());
     font.setPixelSize(pixels);
     font.setWeight(weight);
     font.setHintingPreference(QFont::PreferNoHinting);
@@ -48,6 +50,22 @@ double shrinkOf(const Page& page)
 QRect insideMargins(QRect whole)
 {
     return whole - QMargins(1, 1, 1, 1) * pageMargin;
+}
+
+/// A file name can be wider than the page.
+QTextOption captionOption()
+{
+    QTextOption option(Qt::AlignHCenter | Qt::AlignBottom);
+    option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    return option;
+}
+
+int captionHeight(const QString& caption, const QFont& font, QRect room)
+{
+    QPicture scratch;
+    QPainter painter(&scratch);
+    painter.setFont(font);
+    return qCeil(painter.boundingRect(room, caption, captionOption()).height());
 }
 
 /// Pixel for pixel: left to itself, a picture scales from the screen's resolution to the device's.
@@ -84,8 +102,7 @@ PageLayout::PageLayout(const Page& page)
 {
     QRect room = insideMargins(m_whole);
     if (!m_caption.isEmpty()) {
-        room.adjust(0, 0, 0,
-                    -QFontMetrics(m_captionFont).boundingRect(room, captionFlags, m_caption).height() - pageMargin);
+        room.adjust(0, 0, 0, -captionHeight(m_caption, m_captionFont, room) - pageMargin);
     }
     const QSize grid = sheetGrid(page.figures.size());
     const int gap = 2 * pageMargin;
@@ -94,7 +111,8 @@ PageLayout::PageLayout(const Page& page)
     for (const Figure& figure : page.figures) {
         const QPoint corner(index % grid.width() * step.width(), index / grid.width() * step.height());
         const QString letter = page.figures.size() > 1 ? QString("(%1) ").arg(QChar('a' + index)) : QString();
-        addPanel(figure, letter + figure.title, {room.topLeft() + corner, step - QSize(gap, gap)});
+        addPanel(figure, (page.titled ? letter + figure.title : letter).trimmed(),
+                 {room.topLeft() + corner, step - QSize(gap, gap)});
         ++index;
     }
 }
@@ -104,7 +122,8 @@ void PageLayout::addPanel(const Figure& figure, const QString& title, QRect cell
     Canvas canvas;
     canvas.setAntialiasedElements(QCP::aeAll);
     canvas.setFigure(figure, Theme{}, pageFont(12));
-    const int titleHeight = QFontMetrics(m_titleFont).boundingRect(cell, titleFlags, title).height() + pageMargin;
+    const int titleHeight =
+        title.isEmpty() ? 0 : QFontMetrics(m_titleFont).boundingRect(cell, titleFlags, title).height() + pageMargin;
     const QPicture axesAndLines = canvas.record({cell.width(), std::max(cell.height() - titleHeight, 1)});
     // A wide map leaves room above it, and its title stays with it.
     const int drop = figure.map() ? std::max(qRound(canvas.overlay().frame.rect.top()) - 2 * pageMargin, 0) : 0;
@@ -123,7 +142,7 @@ void PageLayout::paint(QPaintDevice& device, double scale, int oversampling) con
     painter.fillRect(m_whole, Qt::white);
     painter.setFont(m_captionFont);
     painter.setPen(Theme{}.mutedText());
-    painter.drawText(insideMargins(m_whole), captionFlags, m_caption);
+    painter.drawText(insideMargins(m_whole), m_caption, captionOption());
     painter.setFont(m_titleFont);
     painter.setPen(Theme{}.text());
     for (const Panel& panel : m_panels) {
@@ -176,7 +195,8 @@ QByteArray PageLayout::svg() const
     generator.setTitle(m_panels.size() == 1 ? m_panels.front().title : "SpAMM Explorer");
     generator.setDescription("Made with SpAMM Explorer");
     paint(generator, 1.0, vectorOversampling);
-    return buffer.data();
+    const QByteArray family = "font-family=\"" + m_titleFont.family().toUtf8();
+    return buffer.buffer().replace(family + '"', family + ", sans-serif\"");
 }
 
 } // namespace spamm::ui

@@ -7,7 +7,7 @@
 #include <QPicture>
 #include <QSizeF>
 
-// Exports: always titled and on white, whatever the window's theme.
+// Exports: on white, whatever the window's theme.
 
 namespace spamm::ui {
 
@@ -15,6 +15,7 @@ struct Page {
     std::vector<Figure> figures; ///< More than one make a sheet, lettered row by row.
     QString caption;
     QSizeF millimetres;
+    bool titled = true; ///< Without titles, the figures of a sheet keep their letters.
 };
 
 /// A size at which the text of this many figures is 9 pt, and in proportion.

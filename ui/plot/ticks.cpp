@@ -9,6 +9,9 @@ namespace {
 
 constexpr double slack = 1e-9;
 
+/// Room for this many always gives two ticks.
+constexpr int mostWhenCrowded = 5;
+
 /// The smallest of 1, 2, 5, 10, 20 … that is at least `least`.
 double roundStep(double least)
 {
@@ -52,12 +55,8 @@ std::vector<double> powers(std::span<const double> factors, double decades, Inte
 Ticks linearTicks(const Axis& axis, int room)
 {
     Ticks ticks;
-    // A lone tick gives no scale, so it is worth a little crowding to get a second.
-    for (int count = room; ticks.values.size() < 2 && count <= std::max(room, 5); ++count) {
-        const double least = axis.range.size() / count;
-        ticks.values =
-            multiples(roundStep(axis.format == Axis::Format::Whole ? std::max(least, 1.0) : least), axis.range);
-    }
+    const double least = axis.range.size() / room;
+    ticks.values = multiples(roundStep(axis.format == Axis::Format::Whole ? std::max(least, 1.0) : least), axis.range);
     return ticks;
 }
 
@@ -68,7 +67,7 @@ Ticks logTicks(const Axis& axis, int room)
     constexpr std::array fine{1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0};
     const double span = std::log10(axis.range.high) - std::log10(axis.range.low);
     if (span < 0.8) {
-        return linearTicks(axis, std::min(room, 4));
+        return linearTicks(axis, std::min(room, mostWhenCrowded));
     }
     Ticks ticks;
     if (span <= room) {
@@ -130,7 +129,11 @@ QStringList labelsOf(const std::vector<double>& values, const Axis& axis)
 Ticks ticksOf(const Axis& axis, int room)
 {
     room = std::max(room, 2);
-    Ticks ticks = axis.log ? logTicks(axis, room) : linearTicks(axis, room);
+    Ticks ticks;
+    // A lone tick gives no scale, so it is worth a little crowding to get a second.
+    for (int count = room; ticks.values.size() < 2 && count <= std::max(room, mostWhenCrowded); ++count) {
+        ticks = axis.log ? logTicks(axis, count) : linearTicks(axis, count);
+    }
     ticks.labels = labelsOf(ticks.values, axis);
     return ticks;
 }

@@ -104,7 +104,8 @@ QString detailsOf(const Results& results)
     QString kept = countText(outcome.summary.validProducts) + " valid at τ = " + numberText(outcome.summary.threshold);
     if (outcome.target() > curves.nonzeroRatio) {
         kept += QString(" (only %1 are non-zero)").arg(percentText(curves.nonzeroRatio));
-    } else if (isLiftedByTies(outcome.target(), outcome.summary.validProducts, curves.totalProducts)) {
+    } else if (isLiftedByTies(outcome.target(), outcome.summary.validProducts, curves.totalProducts) &&
+               percentText(outcome.target()) != percentText(outcome.summary.validRatio)) {
         kept += QString(" (ties lift the target of %1)").arg(percentText(outcome.target()));
     }
     QStringList parts{kept, "skipping error at most " + boundText(outcome.summary.errorBound)};
@@ -171,8 +172,9 @@ QStringList runLabels(std::span<const Curves* const> runs)
     }
     QStringList labels;
     for (qsizetype index = 0; index < parts.size(); ++index) {
-        const QString fallback = index == 0 ? "current" : QString("pin %1").arg(index);
-        labels << (parts[index].isEmpty() ? fallback : parts[index].join(", "));
+        const QString number = index == 0 ? "current" : QString("pin %1").arg(index);
+        const bool isAmbiguous = parts[index].isEmpty() || parts.count(parts[index]) > 1;
+        labels << (isAmbiguous ? QStringList{number} + parts[index] : parts[index]).join(", ");
     }
     return labels;
 }

@@ -12,7 +12,10 @@ namespace {
 
 QFileDialog* fileDialog(QWidget* parent, const QString& title, QFileDialog::FileMode mode, const QString& filter)
 {
-    auto* dialog = new QFileDialog(parent, title, {}, filter);
+    static QString lastFolder;
+    auto* dialog = new QFileDialog(parent, title, lastFolder, filter);
+    QObject::connect(dialog, &QFileDialog::filesSelected, dialog,
+                     [](const QStringList& paths) { lastFolder = QFileInfo(paths.front()).path(); });
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(mode);
     return dialog;

@@ -33,6 +33,7 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
       m_width(spinBox("width", 60, 1000, " mm")),
       m_height(spinBox("height", 50, 1000, " mm")),
       m_dpi(spinBox("dpi", 72, 1200, " dpi")),
+      m_titles(new QCheckBox("&Title")),
       m_caption(new QCheckBox("&Caption with the settings")),
       m_pixels(plainLabel({}, "muted")),
       m_preview(plainLabel())
@@ -47,6 +48,8 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
     m_format->addItems({"PNG", "PDF", "SVG"});
     m_format->setCurrentIndex(static_cast<int>(choices.format));
     m_dpi->setValue(choices.dpi);
+    m_titles->setObjectName("titles");
+    m_titles->setChecked(choices.titles);
     m_caption->setObjectName("caption");
     m_caption->setChecked(choices.caption);
     m_preview->setObjectName("preview");
@@ -60,6 +63,7 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
     form->addRow("&Height", m_height);
     form->addRow("&Resolution", m_dpi);
     form->addRow(QString(), m_pixels);
+    form->addRow(QString(), m_titles);
     form->addRow(QString(), m_caption);
     auto* row = new QHBoxLayout;
     row->setSpacing(16);
@@ -71,6 +75,7 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
     chooseFigure();
     connect(m_figure, &QComboBox::currentIndexChanged, this, &ExportDialog::chooseFigure);
     connect(m_format, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
+    connect(m_titles, &QCheckBox::toggled, this, &ExportDialog::refresh);
     connect(m_caption, &QCheckBox::toggled, this, &ExportDialog::refresh);
     for (const QSpinBox* box : {m_width, m_height, m_dpi}) {
         connect(box, &QSpinBox::valueChanged, this, &ExportDialog::refresh);
@@ -80,12 +85,14 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
 Page ExportDialog::page() const
 {
     return {isSheet() ? m_sheet.figures : std::vector{m_sheet.figures.at(m_figure->currentIndex())},
-            m_caption->isChecked() ? m_sheet.caption : QString(), QSizeF(m_width->value(), m_height->value())};
+            m_caption->isChecked() ? m_sheet.caption : QString(), QSizeF(m_width->value(), m_height->value()),
+            m_titles->isChecked()};
 }
 
 ExportChoices ExportDialog::choices() const
 {
-    return {static_cast<PageFormat>(m_format->currentIndex()), m_dpi->value(), m_caption->isChecked(), m_figureSize};
+    return {static_cast<PageFormat>(m_format->currentIndex()), m_dpi->value(), m_titles->isChecked(),
+            m_caption->isChecked(), m_figureSize};
 }
 
 QString ExportDialog::suggestedName() const

@@ -16,6 +16,7 @@ namespace spamm::ui {
 struct ExportChoices {
     PageFormat format = PageFormat::Pdf;
     int dpi = 300;
+    bool titles = true;
     bool caption = true;
     QSizeF figureSize = usualPageSize(1);
 };
@@ -46,6 +47,7 @@ private:
     QSpinBox* m_width;
     QSpinBox* m_height;
     QSpinBox* m_dpi;
+    QCheckBox* m_titles;
     QCheckBox* m_caption;
     QLabel* m_pixels;
     QLabel* m_preview;

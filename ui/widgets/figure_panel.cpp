@@ -52,6 +52,7 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place)
             [this](QPoint at) { m_menu->popup(m_view->mapToGlobal(at)); });
     connect(m_menu, &QMenu::aboutToShow, this, &FigurePanel::fillMenu);
     connect(new FigureGestures(*m_view, exploration), &FigureGestures::hovered, this, &FigurePanel::hovered);
+    connect(m_tabs, &QTabBar::tabBarClicked, m_view, qOverload<>(&QWidget::setFocus));
     connect(m_tabs, &QTabBar::currentChanged, this, [this](int index) {
         if (m_keys[index] != m_key) {
             ViewSettings view = m_exploration.state().session.view;
@@ -70,6 +71,11 @@ void FigurePanel::offer(QAction* action, const QStringList& keys)
     }
     connect(action, &QAction::enabledChanged, this, &FigurePanel::refresh);
     refresh();
+}
+
+void FigurePanel::mousePressEvent(QMouseEvent* /*event*/)
+{
+    m_view->setFocus();
 }
 
 void FigurePanel::refresh()

@@ -32,6 +32,9 @@ signals:
     void exportRequested(const QString& key);
     void dataRequested(const QString& key);
 
+protected:
+    void mousePressEvent(QMouseEvent* event) override;
+
 private:
     void refresh();
     void refreshTabs();

@@ -10,7 +10,7 @@
 
 namespace spamm::ui {
 
-/// Lies over the canvas. It pales an outdated figure and says so, and shows the keyboard's focus.
+/// Lies over the canvas. It pales an outdated figure and says so, and shows the focus, which Copy and Export follow.
 class FigureView::Veil : public QWidget {
 public:
     explicit Veil(FigureView& view) : QWidget(&view), m_view(&view)
@@ -37,7 +37,7 @@ protected:
             painter.setPen(theme.text());
             painter.drawText(badge, Qt::AlignCenter, reason);
         }
-        if (m_view->m_focusedByKeyboard) {
+        if (m_view->hasFocus()) {
             painter.setPen(theme.colourOf(Ink::Primary));
             painter.setBrush(Qt::NoBrush);
             painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
@@ -112,15 +112,13 @@ void FigureView::changeEvent(QEvent* event)
     QWidget::changeEvent(event);
 }
 
-void FigureView::focusInEvent(QFocusEvent* event)
+void FigureView::focusInEvent(QFocusEvent* /*event*/)
 {
-    m_focusedByKeyboard = event->reason() == Qt::TabFocusReason || event->reason() == Qt::BacktabFocusReason;
     updateVeil();
 }
 
 void FigureView::focusOutEvent(QFocusEvent* /*event*/)
 {
-    m_focusedByKeyboard = false;
     updateVeil();
 }
 
@@ -144,7 +142,7 @@ void FigureView::draw()
 
 void FigureView::updateVeil()
 {
-    m_veil->setVisible(m_figure.absence() == nullptr && (m_focusedByKeyboard || !m_figure.outdated.isEmpty()));
+    m_veil->setVisible(m_figure.absence() == nullptr && (hasFocus() || !m_figure.outdated.isEmpty()));
     m_veil->update();
 }
 

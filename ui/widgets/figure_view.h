@@ -51,7 +51,6 @@ private:
     QLabel* m_reason;
     QPushButton* m_remedyButton;
     QAction* m_remedy = nullptr;
-    bool m_focusedByKeyboard = false;
 };
 
 } // namespace spamm::ui

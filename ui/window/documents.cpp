@@ -48,12 +48,24 @@ Session relocated(Session session, const QString& missing, const QString& found)
     return session;
 }
 
+QByteArray pinsJson(const State& state)
+{
+    Session pinsAlone;
+    pinsAlone.pins = state.session.pins;
+    return sessionJson(pinsAlone, {});
+}
+
 } // namespace
 
 Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& window)
     : QObject(&window), m_exploration(exploration), m_exporter(exporter), m_window(window)
 {
-    connect(&exploration, &Exploration::opened, this, [this] { m_sessionPath = m_openingPath; });
+    connect(&exploration, &Exploration::opened, this, [this] {
+        m_sessionPath = m_openingPath;
+        if (!m_sessionPath.isEmpty()) {
+            m_settledPins = pinsJson(m_exploration.state());
+        }
+    });
 }
 
 void Documents::askToOpen()
@@ -102,20 +114,43 @@ void Documents::openSession(const Session& session, const QStringList& origins)
     m_exploration.open(session);
 }
 
-void Documents::save()
+void Documents::save(const std::function<void()>& onSaved)
 {
     // While the figures are not the session's, as after one failed to load, saving could replace it with another.
     if (m_sessionPath.isEmpty() || m_exploration.state().outdated) {
-        saveAs();
+        saveAs(onSaved);
     } else {
-        saveTo(m_sessionPath);
+        saveTo(m_sessionPath, onSaved);
     }
 }
 
-void Documents::saveAs()
+void Documents::saveAs(const std::function<void()>& onSaved)
 {
     askWhereToSave(&m_window, "Save Session", m_sessionPath.isEmpty() ? "session.json" : m_sessionPath,
-                   [this](const QString& path) { saveTo(path); });
+                   [this, onSaved](const QString& path) { saveTo(path, onSaved); });
+}
+
+bool Documents::hasUnsavedPins() const
+{
+    const State& state = m_exploration.state();
+    return !state.session.pins.empty() && pinsJson(state) != m_settledPins;
+}
+
+void Documents::askToSavePins(const std::function<void()>& goOn)
+{
+    auto* question =
+        new QMessageBox(QMessageBox::Question, "Unsaved Curves", "Save the session with its pinned curves?",
+                        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    connect(question, &QDialog::finished, this, [this, goOn](int answer) {
+        if (answer == QMessageBox::Save) {
+            save(goOn);
+        } else if (answer == QMessageBox::Discard) {
+            m_settledPins = pinsJson(m_exploration.state());
+            goOn();
+        }
+    });
+    question->open();
 }
 
 void Documents::fillRecentMenu(QMenu& menu)
@@ -167,12 +202,18 @@ void Documents::askWhereItWent(const Session& session, const QStringList& origin
     question->open();
 }
 
-void Documents::saveTo(const QString& path)
+void Documents::saveTo(const QString& path, const std::function<void()>& onSaved)
 {
-    m_exporter.write({bytesOutput(path, sessionJson(m_exploration.state().session, path))}, [this, path] {
-        m_sessionPath = path;
-        remember({path});
-    });
+    const State& state = m_exploration.state();
+    m_exporter.write({bytesOutput(path, sessionJson(state.session, path))},
+                     [this, path, pins = pinsJson(state), onSaved] {
+                         m_sessionPath = path;
+                         m_settledPins = pins;
+                         remember({path});
+                         if (onSaved) {
+                             onSaved();
+                         }
+                     });
 }
 
 } // namespace spamm::ui

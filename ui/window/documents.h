@@ -23,21 +23,28 @@ public:
     /// `origins` are the files that it came from. If it is a session's, asks where any missing matrix went.
     void openSession(const Session& session, const QStringList& origins);
 
-    void save();
-    void saveAs();
+    void save(const std::function<void()>& onSaved = {});
+    void saveAs(const std::function<void()>& onSaved = {});
+
+    /// Pins are all of a session that cannot be set again in a moment: they may hold long measurements.
+    bool hasUnsavedPins() const;
+
+    /// Goes on once they are saved or given up.
+    void askToSavePins(const std::function<void()>& goOn);
 
     void fillRecentMenu(QMenu& menu);
 
 private:
     Session continuedWith(const ProblemSettings& sources) const;
     void askWhereItWent(const Session& session, const QStringList& origins, const QString& missing);
-    void saveTo(const QString& path);
+    void saveTo(const QString& path, const std::function<void()>& onSaved);
 
     Exploration& m_exploration;
     Exporter& m_exporter;
     QWidget& m_window;
     QString m_sessionPath;
-    QString m_openingPath; ///< Becomes the session's path once that has loaded.
+    QString m_openingPath;    ///< Becomes the session's path once that has loaded.
+    QByteArray m_settledPins; ///< As they were when last opened, saved or given up.
 };
 
 } // namespace spamm::ui

@@ -31,7 +31,7 @@ void Exporter::exportFigure(const QString& key)
         connect(dialog, &QDialog::accepted, this, [this, dialog] {
             m_choices = dialog->choices();
             save("Export Figure", dialog->suggestedName(), [this, page = dialog->page()](const QString& path) {
-                return pageOutput(path, page, m_choices.format, m_choices.dpi);
+                return pageOutput(path, page, formatOf(path), m_choices.dpi);
             });
         });
         dialog->open();
@@ -43,6 +43,7 @@ void Exporter::copyFigure(const QString& key)
     attempt(m_exploration, [&] {
         const State& state = m_exploration.state();
         Page page = pageOf(key.isEmpty() ? exportableFigures(state) : QStringList{key}, state);
+        page.titled = m_choices.titles;
         if (!m_choices.caption) {
             page.caption.clear();
         }
@@ -81,8 +82,12 @@ void Exporter::exportTable(const StudyKind& kind)
 
 void Exporter::exportWindow()
 {
-    save("Export Window", "window.png",
-         [this](const QString& path) { return imageOutput(path, m_window.grab().toImage()); });
+    save("Export Window", "window.png", [this](const QString& path) {
+        if (!path.endsWith(".png", Qt::CaseInsensitive)) {
+            throw InputError(path.toStdString() + ": the window is exported as PNG, so the name must end in .png");
+        }
+        return imageOutput(path, m_window.grab().toImage());
+    });
 }
 
 void Exporter::exportReport()

@@ -35,6 +35,12 @@ QSplitter* splitter(const QString& name, Qt::Orientation orientation, const QLis
     return result;
 }
 
+QSize fittedToScreen(QSize size, const QScreen& screen)
+{
+    constexpr int titleBarHeight = 32;
+    return size.boundedTo(screen.availableSize() - QSize(0, titleBarHeight));
+}
+
 QList<QSplitter*> rememberedSplitters(const QMainWindow& window)
 {
     QList<QSplitter*> splitters = window.centralWidget()->findChildren<QSplitter*>();
@@ -66,7 +72,7 @@ MainWindow::MainWindow(Exploration& exploration)
     column->addWidget(new SummaryBar(exploration, {shared.copySummary, shared.copyCommand}));
     setStatusBar(m_status);
     setAcceptDrops(true);
-    resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(0, 32)));
+    resize(fittedToScreen({1440, 900}, *screen()));
     findChild<CutBar*>()->setFocus();
 
     connect(m_exporter, &Exporter::done, m_status, &StatusLine::announce);
@@ -77,6 +83,9 @@ void MainWindow::restoreLayout()
 {
     const QSettings settings;
     restoreGeometry(settings.value(geometryKey).toByteArray());
+    if (!isMaximized()) {
+        resize(fittedToScreen(size(), *screen()));
+    }
     for (QSplitter* one : rememberedSplitters(*this)) {
         one->restoreState(settings.value(one->objectName()).toByteArray());
     }
@@ -85,6 +94,11 @@ void MainWindow::restoreLayout()
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
+    if (m_documents->hasUnsavedPins()) {
+        event->ignore();
+        m_documents->askToSavePins([this] { close(); });
+        return;
+    }
     m_exploration.cancel();
     QSettings settings;
     settings.setValue(geometryKey, saveGeometry());

@@ -1,5 +1,4 @@
 #include "compute/analysis/analysis.h"
-#include "compute/source/generated_source.h"
 #include "tests/support/matrices.h"
 
 #include <gmock/gmock.h>
@@ -59,6 +58,13 @@ TEST(Analysis, SpacesTargetsUpToTheNonzeroRatio)
     EXPECT_THROW(workedCase().spacedTargets(maxSweepPoints + 1), InputError);
 }
 
+TEST(Analysis, TheTargetsOfAThinProductStartWhereSkippingStillCosts)
+{
+    const Analysis thin = analyse({generated("exp:rows=64,cols=576,v=0.1"), generated("exp:rows=576,cols=102400,v=0.1"),
+                                   TileSize::T32, Precision::Fp32});
+    EXPECT_GT(thin.evaluate(Cut::ratio(thin.spacedTargets(8).front()), {}).summary.errorBound, 1e-4);
+}
+
 TEST(Analysis, RefusesCutsOutOfRange)
 {
     for (const Cut cut :
@@ -74,7 +80,7 @@ TEST(Analysis, RefusesWhatItCannotAnalyse)
     EXPECT_THAT([] { analyse(problemOf(Matrix(1, 1, 1e61), Matrix(1, 1), TileSize::T32, Precision::Fp64)); },
                 ThrowsMessage<InputError>(HasSubstr("above the limit")));
 
-    const SourcePtr huge = std::make_shared<const GeneratedSource>(parseGeneratorSpec("exp:n=131073"));
+    const SourcePtr huge = generated("exp:n=131073");
     EXPECT_THAT([&] { analyse({huge, huge}); }, ThrowsMessage<InputError>(HasSubstr("tiles of 64 fit")));
 }
 

@@ -1,5 +1,5 @@
-#include "compute/source/generated_source.h"
 #include "tests/compute/cuda/gpu_fixture.h"
+#include "tests/support/matrices.h"
 
 #include <gmock/gmock.h>
 
@@ -7,11 +7,6 @@
 
 namespace spamm::test {
 namespace {
-
-SourcePtr generated(std::string_view spec)
-{
-    return std::make_shared<const GeneratedSource>(parseGeneratorSpec(spec));
-}
 
 // Too large for the plain reference: more jobs than thread blocks, started in ragged groups, and an odd number of
 // patches each way. A wrong or missing product would show in its tile's distance from the exact product.
