@@ -8,7 +8,9 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cmath>
+#include <cstring>
 
 namespace spamm {
 namespace {
@@ -31,18 +33,35 @@ bool endsWord(std::string_view text, std::size_t length)
     return *index;
 }
 
+/// The value and the count of up to eight digits at the start. They are taken as one word: indices differ in length
+/// unpredictably, and a loop over them would cost a fifth of the reading time.
+[[gnu::always_inline]] inline std::pair<Index, std::size_t> leadingDigits(std::string_view text)
+{
+    static_assert(std::endian::native == std::endian::little);
+    std::uint64_t bytes = 0;
+    if (text.size() >= sizeof bytes) {
+        std::memcpy(&bytes, text.data(), sizeof bytes);
+    } else {
+        text.copy(reinterpret_cast<char*>(&bytes), sizeof bytes);
+    }
+    constexpr std::uint64_t inEach = 0x0101010101010101;
+    bytes ^= '0' * inEach;
+    const std::uint64_t aboveNine = (bytes | (bytes + (0x80 - 10) * inEach)) & (0x80 * inEach);
+    const int count = std::countr_zero(aboveNine) / 8;
+    // With zeros in front, neighbours are joined into pairs, fours and the whole.
+    std::uint64_t value = count == 0 ? 0 : bytes << (64 - 8 * count);
+    value = (10 * value + (value >> 8U)) & 0x00FF00FF00FF00FFU;
+    value = (100 * value + (value >> 16U)) & 0x0000FFFF0000FFFFU;
+    value = (10000 * value + (value >> 32U)) & 0xFFFFFFFFU;
+    return {value, count};
+}
+
 /// Counted from 1 in the file, and from 0 in the result.
 [[gnu::always_inline]] inline std::int32_t takeIndex(std::string_view& line, Index limit, std::string_view axis)
 {
     line = withoutLeadingBlanks(line);
-    std::uint64_t digits = 0;
-    std::size_t length = 0;
-    for (; length < line.size() && isDigit(line[length]); ++length) {
-        digits = digits * 10 + (line[length] - '0');
-    }
-    constexpr std::size_t safeDigits = 18;
-    auto index = static_cast<Index>(digits);
-    if (length <= safeDigits && endsWord(line, length) && index >= 1 && index <= limit) {
+    auto [index, length] = leadingDigits(line);
+    if (endsWord(line, length) && index >= 1 && index <= limit) {
         line.remove_prefix(length);
     } else {
         index = unusualIndex(takeWord(line), limit, axis);

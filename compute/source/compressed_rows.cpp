@@ -1,7 +1,7 @@
 #include "compute/source/compressed_rows.h"
 
+#include "compute/core/grid.h"
 #include "compute/core/parallel.h"
-#include "compute/source/large_vector.h"
 
 #include <fmt/core.h>
 #include <hwy/contrib/sort/vqsort.h>
@@ -9,32 +9,28 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 namespace spamm {
 namespace {
 
-/// Each thread passes over all the entries and takes those of its own rows, so no two write to one place.
+/// Visits (the part's counters, entry). The entries are cut into a part for each row of counters, and a thread takes
+/// each.
 template <typename Visit>
-void forEachEntry(Index rows, std::span<const SparseEntry> entries, Symmetry symmetry, const Progress& progress,
-                  const Visit& visit)
+void forEachEntry(Grid<Index>& counters, std::span<const SparseEntry> entries, Symmetry symmetry,
+                  const Progress& progress, const Visit& visit)
 {
     constexpr Index entriesBetweenChecks = Index{1} << 16;
-    // Beyond a few threads, all that reading costs more than it saves.
-    const Index share = ceilDiv(rows, std::min(threadCount(), 4));
-    parallelFor(ceilDiv(rows, share), [&](Index part) {
-        const auto isOwn = [low = part * share, share](Index row) {
-            return static_cast<std::uint64_t>(row - low) < static_cast<std::uint64_t>(share);
-        };
-        for (Index first = 0; first < std::ssize(entries); first += entriesBetweenChecks) {
+    const Index share = ceilDiv(std::ssize(entries), counters.rows());
+    parallelFor(counters.rows(), [&](Index part) {
+        const std::span<Index> own = counters.row(part);
+        const Index end = std::min(std::ssize(entries), (part + 1) * share);
+        for (Index first = part * share; first < end; first += entriesBetweenChecks) {
             progress.throwIfStopped();
-            for (const SparseEntry& entry :
-                 entries.subspan(first, std::min(entriesBetweenChecks, std::ssize(entries) - first))) {
-                if (isOwn(entry.row)) {
-                    visit(entry);
-                }
-                if (symmetry != Symmetry::General && entry.row != entry.col && isOwn(entry.col)) {
-                    visit(mirrored(entry, symmetry));
+            for (const SparseEntry& entry : entries.subspan(first, std::min(entriesBetweenChecks, end - first))) {
+                visit(own, entry);
+                if (symmetry != Symmetry::General && entry.row != entry.col) {
+                    visit(own, mirrored(entry, symmetry));
                 }
             }
         }
@@ -62,18 +58,26 @@ CompressedRows::CompressedRows(std::string_view name, Index rows, std::span<cons
 void CompressedRows::distribute(Index rows, std::span<const SparseEntry> entries, Symmetry symmetry,
                                 const Progress& progress)
 {
-    // A counting sort. The counts sit two places on, so that filling row r leaves its end in place r + 1.
-    m_starts.resize(rows + 2);
-    forEachEntry(rows, entries, symmetry, progress, [&](const SparseEntry& entry) { ++m_starts[entry.row + 2]; });
-    std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
-    m_columns = largeVector<std::int32_t>(m_starts.back());
-    m_values = largeVector<double>(m_starts.back());
-    forEachEntry(rows, entries, symmetry, progress, [&](const SparseEntry& entry) {
-        const Index place = m_starts[entry.row + 1]++;
+    // A stable counting sort. Each part has counters for all rows, so there are only as many as the entries dwarf.
+    const Index parts = std::clamp<Index>(std::ssize(entries) / (8 * rows + 1), 1, threadCount());
+    Grid<Index> places(parts, rows);
+    forEachEntry(places, entries, symmetry, progress,
+                 [](std::span<Index> counts, const SparseEntry& entry) { ++counts[entry.row]; });
+    m_starts.resize(rows + 1);
+    Index total = 0;
+    for (Index index = 0; index < rows; ++index) {
+        for (Index part = 0; part < parts; ++part) {
+            total += std::exchange(places(part, index), total);
+        }
+        m_starts[index + 1] = total;
+    }
+    m_columns = unfilledVector<std::int32_t>(total);
+    m_values = unfilledVector<double>(total);
+    forEachEntry(places, entries, symmetry, progress, [&](std::span<Index> next, const SparseEntry& entry) {
+        const Index place = next[entry.row]++;
         m_columns[place] = entry.col;
         m_values[place] = entry.value;
     });
-    m_starts.pop_back();
 }
 
 bool CompressedRows::sortRows(const Progress& progress)

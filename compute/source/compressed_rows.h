@@ -2,6 +2,7 @@
 
 #include "compute/core/index.h"
 #include "compute/core/progress.h"
+#include "compute/source/large_vector.h"
 
 #include <cstdint>
 #include <span>
@@ -59,8 +60,8 @@ private:
     void sumRepeats(std::string_view name);
 
     std::vector<Index> m_starts;
-    std::vector<std::int32_t> m_columns;
-    std::vector<double> m_values;
+    UnfilledVector<std::int32_t> m_columns;
+    UnfilledVector<double> m_values;
 };
 
 } // namespace spamm

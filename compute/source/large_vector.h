@@ -8,8 +8,8 @@
 namespace spamm {
 
 /// Reserves, and asks for huge pages. With small ones, page faults take a fifth of the time of reading a large file.
-template <typename T>
-void reserveLarge(std::vector<T>& vector, std::size_t count)
+template <typename T, typename Allocator>
+void reserveLarge(std::vector<T, Allocator>& vector, std::size_t count)
 {
     constexpr std::size_t hugePage = std::size_t{2} << 20U;
     vector.reserve(count);
@@ -20,11 +20,22 @@ void reserveLarge(std::vector<T>& vector, std::size_t count)
     }
 }
 
-/// So many zeros.
 template <typename T>
-std::vector<T> largeVector(std::size_t count)
+struct UnfillingAllocator : std::allocator<T> {
+    template <typename U>
+    void construct(U* /*place*/)
+    {
+    }
+};
+
+/// New elements have no value yet, so their pages are first touched by the threads that fill them.
+template <typename T>
+using UnfilledVector = std::vector<T, UnfillingAllocator<T>>;
+
+template <typename T>
+UnfilledVector<T> unfilledVector(std::size_t count)
 {
-    std::vector<T> vector;
+    UnfilledVector<T> vector;
     reserveLarge(vector, count);
     vector.resize(count);
     return vector;

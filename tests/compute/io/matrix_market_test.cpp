@@ -20,6 +20,18 @@ TEST_F(MatrixMarket, SumsRepeatedCoordinatesInAnyOrder)
               (Rows{{0, 4.5, 0}, {8, 0, -1}}));
 }
 
+TEST_F(MatrixMarket, ReadsIndicesOfEveryLength)
+{
+    constexpr Index columns = 15'987'642;
+    for (Index index = columns; index > 0; index /= 10) {
+        for (const std::string end : {"", " \t \t \t \r\n"}) {
+            const std::string path = saveAs("coordinate pattern general",
+                                            "1 " + std::to_string(columns) + " 1\n1 " + std::to_string(index) + end);
+            EXPECT_FALSE(openSource(path, {}, {}).source->isKnownZero({0, index - 1, 1, 1})) << index;
+        }
+    }
+}
+
 TEST_F(MatrixMarket, MirrorsEitherTriangleButNotTheDiagonal)
 {
     const Rows symmetric{{3, 5}, {5, 0}};

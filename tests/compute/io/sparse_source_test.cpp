@@ -45,6 +45,17 @@ TEST_P(SparseSourceSeed, AgreesWithADenseArrayOnEveryBlock)
 
 INSTANTIATE_TEST_SUITE_P(, SparseSourceSeed, testing::Range(0, 8));
 
+TEST(SparseSource, SumsRepeatsInTheOrderGivenOnAnyNumberOfThreads)
+{
+    std::vector<SparseEntry> entries;
+    Grid<double> sums(3, 2);
+    for (std::int32_t index = 0; index < 5000; ++index) {
+        const SparseEntry entry = entries.emplace_back(SparseEntry{index % 3, index % 2, 1.0 / (index + 1)});
+        sums(entry.row, entry.col) += entry.value;
+    }
+    EXPECT_TRUE(readAll(SparseSource("sparse", 3, 2, entries)) == sums);
+}
+
 TEST(SparseSource, DropsEntriesThatCancel)
 {
     const SparseSource sparse("sparse", 2, 2, std::vector<SparseEntry>{{0, 1, 3}, {1, 1, 1}, {0, 1, -3}});
