@@ -94,8 +94,8 @@ TEST_F(Trouble, TheAutomaticChoiceSaysWhyItPassedOverTheGpu)
     start();
     choose("backend", "Automatic");
     settle();
-    EXPECT_EQ(textOf("whyNoGpu").toStdString(), whyNoGpu().value_or(""));
-    EXPECT_EQ(isShown("whyNoGpu"), whyNoGpu().has_value());
+    // There is no reason to give where a GPU works, or in a build without CUDA.
+    EXPECT_EQ(isShown("whyNoGpu") ? std::optional(textOf("whyNoGpu").toStdString()) : std::nullopt, whyNoGpu());
     choose("backend", "CPU");
     settle();
     EXPECT_FALSE(isShown("whyNoGpu"));
