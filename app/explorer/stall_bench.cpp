@@ -127,7 +127,7 @@ void exportSheet(const ui::State& state, ui::Exporter& exporter, const Options& 
     bool written = false;
     StallMeter meter;
     const ui::Page sheet = ui::pageOf(ui::exportableFigures(state), state);
-    exporter.write({ui::pageOutput(folder.filePath("sheet.png"), sheet, ui::PageFormat::Png, dpi)},
+    exporter.write({ui::pageOutput(folder.filePath("sheet.png"), ui::PageLayout(sheet), ui::PageFormat::Png, dpi)},
                    [&] { written = true; });
     runUntil([&] { return written || state.notice; }, options.seconds);
     meter.print(fmt::format("Exporting {} figures as a sheet at {} dpi: {}", sheet.figures.size(), dpi,

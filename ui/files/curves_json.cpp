@@ -65,6 +65,15 @@ QJsonObject toJson(const Curves& curves)
             {"bench", curves.benchmark ? toJson(*curves.benchmark) : QJsonValue()}};
 }
 
+QJsonArray toJson(const std::vector<Curves>& pins)
+{
+    QJsonArray list;
+    for (const Curves& pin : pins) {
+        list << toJson(pin);
+    }
+    return list;
+}
+
 Curves curvesFrom(const JsonFields& json)
 {
     Curves curves;

@@ -8,6 +8,7 @@
 namespace spamm::ui {
 
 QJsonObject toJson(const Curves& curves);
+QJsonArray toJson(const std::vector<Curves>& pins);
 Curves curvesFrom(const JsonFields& json);
 
 } // namespace spamm::ui

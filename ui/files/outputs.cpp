@@ -133,9 +133,9 @@ Output imageOutput(const QString& path, QImage image)
     return {path, [image = std::move(image)](const Path& target) { writePng(target, image); }};
 }
 
-Output pageOutput(const QString& path, const Page& page, PageFormat format, int dpi)
+Output pageOutput(const QString& path, const PageLayout& layout, PageFormat format, int dpi)
 {
-    return {path, [layout = PageLayout(page), format, dpi](const Path& target) {
+    return {path, [layout, format, dpi](const Path& target) {
                 if (format == PageFormat::Png) {
                     writePng(target, layout.image(dpi));
                 } else {
@@ -198,9 +198,9 @@ std::vector<Output> reportOutputs(const QString& folder, const State& state, QIm
         outputs.push_back(sweepOutput(dir.filePath("sweep.csv"), state));
     }
     for (const QString key : {keys::normsA, keys::normsB, keys::workload, keys::validRatio, keys::error}) {
-        const Page page = pageOf({key}, state);
+        const PageLayout layout(pageOf({key}, state));
         for (const PageFormat format : {PageFormat::Png, PageFormat::Pdf}) {
-            outputs.push_back(pageOutput(dir.filePath(key + '.' + suffixOf(format)), page, format, reportDpi));
+            outputs.push_back(pageOutput(dir.filePath(key + '.' + suffixOf(format)), layout, format, reportDpi));
         }
     }
     return outputs;

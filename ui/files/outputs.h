@@ -29,7 +29,7 @@ Page pageOf(const QStringList& keys, const State& state);
 
 Output bytesOutput(const QString& path, QByteArray bytes);
 Output imageOutput(const QString& path, QImage image);
-Output pageOutput(const QString& path, const Page& page, PageFormat format, int dpi);
+Output pageOutput(const QString& path, const PageLayout& layout, PageFormat format, int dpi);
 
 /// The numbers behind a figure. Throws InputError if it cannot be exported now.
 Output dataOutput(const QString& path, const QString& key, const State& state);

@@ -200,10 +200,6 @@ QByteArray sessionJson(const Session& session, const QString& path)
 {
     const QDir folder = QFileInfo(path).absoluteDir();
     const ProblemSettings& problem = session.problem;
-    QJsonArray pins;
-    for (const Curves& pin : session.pins) {
-        pins << toJson(pin);
-    }
     const QJsonObject cut{{"kind", nameIn(cutNames(), session.cut.kind)}, {"value", session.cut.value}};
     return QJsonDocument(QJsonObject{{"format", formatName},
                                      {"version", sessionVersion},
@@ -215,7 +211,7 @@ QByteArray sessionJson(const Session& session, const QString& path)
                                      {"cut", cut},
                                      {"view", toJson(session.view)},
                                      {"studies", studiesJson(session, folder)},
-                                     {"pins", pins}})
+                                     {"pins", toJson(session.pins)}})
         .toJson();
 }
 

@@ -1,6 +1,7 @@
 #include "ui/window/documents.h"
 
 #include "ui/figures/catalogue.h"
+#include "ui/files/curves_json.h"
 #include "ui/files/session_file.h"
 #include "ui/widgets/common.h"
 
@@ -48,13 +49,6 @@ Session relocated(Session session, const QString& missing, const QString& found)
     return session;
 }
 
-QByteArray pinsJson(const State& state)
-{
-    Session pinsAlone;
-    pinsAlone.pins = state.session.pins;
-    return sessionJson(pinsAlone, {});
-}
-
 } // namespace
 
 Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& window)
@@ -63,7 +57,7 @@ Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& wind
     connect(&exploration, &Exploration::opened, this, [this] {
         m_sessionPath = m_openingPath;
         if (!m_sessionPath.isEmpty()) {
-            m_settledPins = pinsJson(m_exploration.state());
+            m_settledPins = toJson(m_exploration.state().session.pins);
         }
     });
 }
@@ -133,7 +127,7 @@ void Documents::saveAs(const std::function<void()>& onSaved)
 bool Documents::hasUnsavedPins() const
 {
     const State& state = m_exploration.state();
-    return !state.session.pins.empty() && pinsJson(state) != m_settledPins;
+    return !state.session.pins.empty() && toJson(state.session.pins) != m_settledPins;
 }
 
 void Documents::askToSavePins(const std::function<void()>& goOn)
@@ -146,7 +140,7 @@ void Documents::askToSavePins(const std::function<void()>& goOn)
         if (answer == QMessageBox::Save) {
             save(goOn);
         } else if (answer == QMessageBox::Discard) {
-            m_settledPins = pinsJson(m_exploration.state());
+            m_settledPins = toJson(m_exploration.state().session.pins);
             goOn();
         }
     });
@@ -206,7 +200,7 @@ void Documents::saveTo(const QString& path, const std::function<void()>& onSaved
 {
     const State& state = m_exploration.state();
     m_exporter.write({bytesOutput(path, sessionJson(state.session, path))},
-                     [this, path, pins = pinsJson(state), onSaved] {
+                     [this, path, pins = toJson(state.session.pins), onSaved] {
                          m_sessionPath = path;
                          m_settledPins = pins;
                          remember({path});

@@ -3,6 +3,8 @@
 #include "ui/files/examples.h"
 #include "ui/window/exporter.h"
 
+#include <QJsonArray>
+
 class QMenu;
 
 namespace spamm::ui {
@@ -44,7 +46,7 @@ private:
     QWidget& m_window;
     QString m_sessionPath;
     QString m_openingPath;    ///< Becomes the session's path once that has loaded.
-    QByteArray m_settledPins; ///< As they were when last opened, saved or given up.
+    QJsonArray m_settledPins; ///< As they were when last opened, saved or given up.
 };
 
 } // namespace spamm::ui

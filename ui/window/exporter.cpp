@@ -31,7 +31,7 @@ void Exporter::exportFigure(const QString& key)
         connect(dialog, &QDialog::accepted, this, [this, dialog] {
             m_choices = dialog->choices();
             save("Export Figure", dialog->suggestedName(), [this, page = dialog->page()](const QString& path) {
-                return pageOutput(path, page, formatOf(path), m_choices.dpi);
+                return pageOutput(path, PageLayout(page), formatOf(path), m_choices.dpi);
             });
         });
         dialog->open();

@@ -1,7 +1,5 @@
 #include "tests/compute/backend/backend_fixture.h"
 
-#include "compute/source/generated_source.h"
-
 #include <cmath>
 #include <limits>
 
@@ -86,7 +84,7 @@ TEST_P(EveryBackend, GeneratorsGiveTheEntriesThatTheyHandOut)
     for (const char* spec : {"exp:rows=170,cols=150,v=0.8,noise=0.5,signs=random,seed=7", "alg:rows=33,cols=150",
                              "alg:n=150,noise=1,seed=3", "ones:n=150,signs=random"}) {
         SCOPED_TRACE(spec);
-        const auto generator = std::make_shared<const GeneratedSource>(parseGeneratorSpec(spec));
+        const SourcePtr generator = generated(spec);
         const Problem problem{generator, sourceOf(identity), TileSize::T32, Precision::Fp64};
         const auto multiplier = load(problem);
         multiplier->multiply(0.0, {}, {});
@@ -96,11 +94,11 @@ TEST_P(EveryBackend, GeneratorsGiveTheEntriesThatTheyHandOut)
 
 TEST_P(EveryBackend, GeneratorsThatUnderflowGiveTheMapsOfTheirEntries)
 {
-    const GeneratedSource generator(parseGeneratorSpec("exp:rows=200,cols=1300,v=0.1,noise=0.3,signs=random"));
-    const SourcePtr entries = sourceOf(readAll(generator));
+    const SourcePtr generator = generated("exp:rows=200,cols=1300,v=0.1,noise=0.3,signs=random");
+    const SourcePtr entries = sourceOf(readAll(*generator));
     for (const Precision precision : allPrecisions) {
         SCOPED_TRACE(nameOf(precision));
-        const NormMap map = backend().normMap(generator, TileSize::T16, precision, {});
+        const NormMap map = backend().normMap(*generator, TileSize::T16, precision, {});
         const NormMap expected = backend().normMap(*entries, TileSize::T16, precision, {});
         EXPECT_EQ(map.norms, expected.norms);
         EXPECT_EQ(map.flushedEntries, expected.flushedEntries);

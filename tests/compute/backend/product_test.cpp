@@ -1,7 +1,5 @@
 #include "tests/compute/backend/backend_fixture.h"
 
-#include "compute/source/generated_source.h"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -65,7 +63,7 @@ TEST_P(EveryBackend, AgreesOnALongInnerDimension)
 TEST_P(EveryBackend, KeepsEveryProductThatTies)
 {
     for (const char* spec : {"ones:n=96", "alg:n=160"}) {
-        const auto matrix = std::make_shared<const GeneratedSource>(parseGeneratorSpec(spec));
+        const SourcePtr matrix = generated(spec);
         expectAgreement({matrix, matrix, TileSize::T32, Precision::Fp32}, {0.15});
         expectAgreement({matrix, matrix, TileSize::T16, Precision::Fp16}, {0.15});
     }
