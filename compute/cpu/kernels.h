@@ -11,7 +11,7 @@ namespace spamm::cpu {
 
 /// The product walks the inner dimension in chunks of this many entries. A chunk is summed in registers and then added
 /// to the tile's sum, so this constant fixes the bits of the result; the patches and the threads do not.
-inline constexpr Index chunkDepth = 256;
+inline constexpr Index chunkDepth = 128;
 
 /// Entries from one packed row of A to the next. The extra keeps neighbouring rows in different cache sets.
 inline constexpr Index packedRowStride = chunkDepth + rowPadding;
@@ -44,10 +44,18 @@ struct Run {
     bool startsSum = false;        ///< The sum is uninitialised.
 };
 
-/// Cache lines to fetch while multiplying. The array goes on for chunkDepth entries beyond `end`.
+/// Cache lines below one another. The last rows may lie beyond the matrix, so the address is a mere number.
+struct LineColumn {
+    static constexpr Index rows = 8;
+
+    std::uintptr_t first = 0;
+    std::uintptr_t stride = 0;
+};
+
+/// What to fetch while multiplying. The array goes on for chunkDepth entries beyond `end`.
 struct Lookahead {
-    const void* const* next = nullptr;
-    const void* const* end = nullptr;
+    const LineColumn* next = nullptr;
+    const LineColumn* end = nullptr;
 };
 
 /// Turns a sum into a result: y = sum · first · second, then the epilogue.

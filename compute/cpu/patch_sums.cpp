@@ -16,8 +16,6 @@ void forEachBit(std::uint32_t bits, const Visit& visit)
     }
 }
 
-enum class Side { A, B };
-
 } // namespace
 
 template <typename Real>
@@ -29,11 +27,10 @@ PatchSums<Real>::PatchSums(const Operand<Real>& a, const Operand<Real>& b, std::
       m_patchTiles(patchTiles),
       m_edge(a.packing.edge),
       m_widened(m_edge, m_edge),
-      m_packedA(patchTiles, m_edge * packedRowStride),
-      m_packedB(patchTiles, m_edge * packedRowStride),
+      m_packedA(patchTiles + 1, m_edge * packedRowStride),
+      m_packedB(1, m_edge * packedRowStride),
       m_pool(patchTiles * patchTiles * std::min(std::ssize(floors), a.norms.cols()), m_edge * m_edge),
-      m_sums(std::ssize(floors), patchTiles * patchTiles),
-      m_lines(2 * patchTiles * m_edge * chunkDepth * sizeof(Real) / cacheLineBytes + chunkDepth, this)
+      m_sums(std::ssize(floors), patchTiles * patchTiles)
 {
 }
 
@@ -48,9 +45,9 @@ void PatchSums<Real>::compute(const Block& patch, const Progress& progress)
     Chunk next;
     for (bool more = findChunk(0, current); more; std::swap(current, next)) {
         progress.throwIfStopped();
-        pack(current);
         more = findChunk(current.first + chunkDepth / m_edge, next);
-        multiply(current, linesOf(next));
+        listLines(current, next);
+        multiply(current);
     }
 }
 
@@ -86,62 +83,68 @@ bool PatchSums<Real>::findChunk(Index first, Chunk& chunk) const
     return false;
 }
 
-/// Visits (side, tile row or column within the patch, step within the chunk, block of that side's matrix).
 template <typename Real>
-template <typename Visit>
-void PatchSums<Real>::forEachTile(const Chunk& chunk, const Visit& visit) const
+Block PatchSums<Real>::tileOfA(const Chunk& chunk, Index i, Index step) const
 {
-    const auto tile = [this](Index row, Index col) { return Block{row * m_edge, col * m_edge, m_edge, m_edge}; };
-    for (Index i = 0; i < m_patch.rows; ++i) {
-        forEachBit(chunk.ofA[i], [&](Index l) { visit(Side::A, i, l, tile(m_patch.row + i, chunk.first + l)); });
-    }
-    for (Index l = 0; l < chunkDepth / m_edge; ++l) {
-        for (Index j = 0; j < m_patch.cols; ++j) {
-            if ((chunk.ofB[j] >> l & 1U) != 0) {
-                visit(Side::B, j, l, tile(chunk.first + l, m_patch.col + j));
-            }
-        }
-    }
+    return {(m_patch.row + i) * m_edge, (chunk.first + step) * m_edge, m_edge, m_edge};
 }
 
 template <typename Real>
-void PatchSums<Real>::pack(const Chunk& chunk)
+Block PatchSums<Real>::tileOfB(const Chunk& chunk, Index step, Index j) const
 {
-    forEachTile(chunk, [this](Side side, Index line, Index l, const Block& tile) {
-        if (side == Side::A) {
-            m_kernels.packA(m_a.entries.view(tile, m_widened), m_a.packing, l, m_packedA.at(line, 0));
-        } else {
-            m_kernels.packB(m_b.entries.view(tile, m_widened), m_b.packing, l, m_packedB.at(line, 0));
-        }
-    });
+    return {(chunk.first + step) * m_edge, (m_patch.col + j) * m_edge, m_edge, m_edge};
 }
 
 template <typename Real>
-Lookahead PatchSums<Real>::linesOf(const Chunk& chunk)
+void PatchSums<Real>::listLines(const Chunk& chunk, const Chunk& next)
 {
-    const void** end = m_lines.data();
-    forEachTile(chunk, [&](Side side, Index /*line*/, Index /*l*/, const Block& block) {
-        const View<std::byte> tile = (side == Side::A ? m_a : m_b).entries.bytes(block);
-        for (Index row = 0; row < tile.rows; ++row) {
+    m_lines.clear();
+    m_linesAfter.clear();
+    const auto add = [this](const View<std::byte>& tile) {
+        for (Index row = 0; row < tile.rows; row += LineColumn::rows) {
             for (Index col = 0; col < tile.cols; col += cacheLineBytes) {
-                *end++ = tile.first + row * tile.stride + col;
+                m_lines.push_back({std::bit_cast<std::uintptr_t>(tile.first + row * tile.stride + col),
+                                   static_cast<std::uintptr_t>(tile.stride)});
             }
         }
-    });
-    std::fill_n(end, chunkDepth, this);
-    return {m_lines.data(), end};
+    };
+    const auto addColumnOfB = [&](const Chunk& of, Index j) {
+        forEachBit(of.ofB[j], [&](Index step) { add(m_b.entries.bytes(tileOfB(of, step, j))); });
+    };
+    for (Index j = 1; j < m_patch.cols; ++j) {
+        m_linesAfter.push_back(std::ssize(m_lines));
+        addColumnOfB(chunk, j);
+    }
+    m_linesAfter.push_back(std::ssize(m_lines));
+    for (Index i = 0; i < m_patch.rows; ++i) {
+        forEachBit(next.ofA[i], [&](Index step) { add(m_a.entries.bytes(tileOfA(next, i, step))); });
+    }
+    addColumnOfB(next, 0);
+    m_lines.insert(m_lines.end(), chunkDepth, {std::bit_cast<std::uintptr_t>(this), 0});
 }
 
 template <typename Real>
-void PatchSums<Real>::multiply(const Chunk& chunk, Lookahead lookahead)
+void PatchSums<Real>::multiply(const Chunk& chunk)
 {
-    const FlushSubnormals flush(Flush::Results);
+    for (Index i = 0; i < m_patch.rows; ++i) {
+        forEachBit(chunk.ofA[i], [&](Index step) {
+            m_kernels.packA(m_a.entries.view(tileOfA(chunk, i, step), m_widened), m_a.packing, step,
+                            m_packedA.at(i, 0));
+        });
+    }
+    Lookahead lookahead{m_lines.data(), &m_lines[m_lines.size() - chunkDepth]};
     for (Index j = 0; j < m_patch.cols; ++j) {
+        forEachBit(chunk.ofB[j], [&](Index step) {
+            m_kernels.packB(m_b.entries.view(tileOfB(chunk, step, j), m_widened), m_b.packing, step,
+                            m_packedB.at(0, 0));
+        });
         m_runs.clear();
         for (Index i = 0; i < m_patch.rows; ++i) {
             addRuns(chunk, i, j);
         }
-        m_kernels.addProducts(m_runs, m_packedB.at(j, 0), m_edge, lookahead);
+        lookahead.next = std::max<const LineColumn*>(lookahead.next, &m_lines[m_linesAfter[j]]);
+        const FlushSubnormals flush(Flush::Results);
+        m_kernels.addProducts(m_runs, m_packedB.at(0, 0), m_edge, lookahead);
     }
 }
 

@@ -20,8 +20,9 @@ struct Operand {
 /// One thread's workshop. It sums the tile products of a patch of C, each into the band that its norm product lies in.
 /// The product has one band, and the error curve one for each threshold.
 ///
-/// A chunk of the inner dimension at a time, it packs the tiles that take part, and multiplies them while the tiles
-/// of the next chunk are fetched.
+/// A chunk of the inner dimension at a time, it packs the tiles of A that take part. Each tile column of B is packed
+/// just before it is used, so that its copy never leaves the cache, and the tiles to come are fetched during the
+/// products.
 template <typename Real>
 class PatchSums {
 public:
@@ -45,11 +46,10 @@ private:
     };
 
     bool findChunk(Index first, Chunk& chunk) const;
-    template <typename Visit>
-    void forEachTile(const Chunk& chunk, const Visit& visit) const;
-    void pack(const Chunk& chunk);
-    Lookahead linesOf(const Chunk& chunk);
-    void multiply(const Chunk& chunk, Lookahead lookahead);
+    Block tileOfA(const Chunk& chunk, Index i, Index step) const;
+    Block tileOfB(const Chunk& chunk, Index step, Index j) const;
+    void listLines(const Chunk& chunk, const Chunk& next);
+    void multiply(const Chunk& chunk);
     void addRuns(const Chunk& chunk, Index i, Index j);
 
     Operand<Real> m_a;
@@ -60,14 +60,15 @@ private:
     const TypedKernels<Real>& m_kernels = kernels().of<Real>();
 
     HostMatrix<Real> m_widened; ///< One tile.
-    HostMatrix<Real> m_packedA; ///< A row for each tile row of the patch.
-    HostMatrix<Real> m_packedB; ///< A row for each tile column.
+    HostMatrix<Real> m_packedA; ///< A row for each tile row of the patch, and one for fetching ahead.
+    HostMatrix<Real> m_packedB; ///< One tile column.
     HostMatrix<Real> m_pool;    ///< A row for each sum, handed out as they are needed.
     Index m_sumsInUse = 0;
     Grid<Real*> m_sums;
     Block m_patch;
     std::vector<Run<Real>> m_runs;
-    std::vector<const void*> m_lines;
+    std::vector<LineColumn> m_lines; ///< To fetch, in the order in which they will be packed.
+    std::vector<Index> m_linesAfter; ///< For each tile column, where those start that are packed after it.
 };
 
 } // namespace spamm::cpu

@@ -35,27 +35,37 @@ inline void roundEntries(std::span<double> entries, const NumberFormat* format, 
     tally.largestEntry = std::max(tally.largestEntry, hn::GetLane(hn::MaxOfLanes(d, largest)));
 }
 
-/// Reads along the rows, which memory serves fastest, with a vector of partial sums for each tile.
+template <typename Real>
+HWY_INLINE Vector<double> squaresOf(const View<Real>& piece)
+{
+    auto sum = hn::Zero(Tag<double>());
+    for (Index row = 0; row < piece.rows; ++row) {
+        for (Index col = 0; col < piece.cols; col += rowPadding) {
+            for (Index lane = 0; lane < rowPadding; lane += lanes<double>) {
+                const auto entry = loadAsDoubles(piece.first + row * piece.stride + col + lane);
+                sum = hn::MulAdd(entry, entry, sum);
+            }
+        }
+    }
+    return sum;
+}
+
+/// Reads along a few rows at a time, which memory serves fastest, with a vector of partial sums for each tile.
 template <typename Real>
 void tileNorms(const View<Real>& entries, Index edge, double* norms)
 {
     constexpr Index tilesAtOnce = 128;
+    constexpr Index rowsAtOnce = 4;
     std::array<Vector<double>, tilesAtOnce> sums;
     for (Index first = 0; first < entries.cols; first += tilesAtOnce * edge) {
         const Index cols = std::min(tilesAtOnce * edge, entries.cols - first);
         const Index tiles = ceilDiv(cols, edge);
         std::fill_n(sums.begin(), tiles, hn::Zero(Tag<double>()));
-        for (Index row = 0; row < entries.rows; ++row) {
-            const Real* line = entries.first + row * entries.stride + first;
+        for (Index row = 0; row < entries.rows; row += rowsAtOnce) {
             for (Index tile = 0; tile < tiles; ++tile) {
-                auto sum = sums[tile];
-                for (Index col = tile * edge; col < std::min(cols, (tile + 1) * edge); col += rowPadding) {
-                    for (Index lane = 0; lane < rowPadding; lane += lanes<double>) {
-                        const auto entry = loadAsDoubles(line + col + lane);
-                        sum = hn::MulAdd(entry, entry, sum);
-                    }
-                }
-                sums[tile] = sum;
+                const View<Real> piece{entries.first + row * entries.stride + first + tile * edge, entries.stride,
+                                       std::min(rowsAtOnce, entries.rows - row), std::min(edge, cols - tile * edge)};
+                sums[tile] = hn::Add(sums[tile], squaresOf(piece));
             }
         }
         for (Index tile = 0; tile < tiles; ++tile) {

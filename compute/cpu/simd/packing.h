@@ -2,11 +2,14 @@
 
 namespace spamm::cpu::HWY_NAMESPACE {
 
-/// B is packed in strips of the width that the product keeps in registers: two vectors, where a tile holds two.
+inline constexpr bool has32Registers = HWY_ARCH_ARM_A64 != 0 || HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL;
+inline constexpr Index widestStrip = has32Registers ? 4 : 2; ///< In vectors.
+
+/// B is packed in strips of the width that the product keeps in registers. The wider, the less often A passes by.
 template <typename Real>
 constexpr Index stripWidth(Index edge)
 {
-    return std::min(2 * lanes<Real>, edge);
+    return std::min(widestStrip * lanes<Real>, edge);
 }
 
 /// To the nearest number with 13 bits less, ties away from zero, as a GPU converts.
@@ -77,8 +80,10 @@ void packB(const View<Real>& tile, const Packing<Real>& packing, Index l, Real* 
     Real* out = packed + l * packing.edge * width;
     if (width == lanes<Real>) {
         packStrips<lanes<Real>>(tile, packing, out, width, width * packedRowStride);
-    } else {
+    } else if (width == 2 * lanes<Real>) {
         packStrips<2 * lanes<Real>>(tile, packing, out, width, width * packedRowStride);
+    } else {
+        packStrips<widestStrip * lanes<Real>>(tile, packing, out, width, width * packedRowStride);
     }
 }
 

@@ -14,7 +14,9 @@ public:
     {
         Sums sums;
         forEachSum([&](Index r, Index v) HWY_ATTR { sums[r][v] = hn::Zero(Tag<Real>()); });
-        const void* const* line = lookahead.next;
+        Real* out = run.sum + row * edge + col;
+        forEachSum([&](Index r, Index v) HWY_ATTR { __builtin_prefetch(out + r * edge + v * lanes<Real>, 1); });
+        const LineColumn* lines = lookahead.next;
         for (std::uint32_t steps = run.steps; steps != 0;) {
             const int first = std::countr_zero(steps);
             const int count = std::countr_one(steps >> first);
@@ -22,16 +24,11 @@ public:
             const Real* a = run.rowsOfA + row * packedRowStride + first * edge;
             const Real* b = strip + first * edge * width;
             for (const Real* end = a + count * edge; a != end; a += unrolled, b += unrolled * width) {
-                __builtin_prefetch(*line++, 0, 2);
-#pragma GCC unroll 4
-                for (Index k = 0; k < unrolled; ++k) {
-                    addOuterProduct(a + k, b + k * width, sums);
-                }
+                addUnrolled(a, b, *lines++, sums);
             }
         }
-        lookahead.next = std::min(line, lookahead.end);
+        lookahead.next = std::min(lines, lookahead.end);
 
-        Real* out = run.sum + row * edge + col;
         if (!run.startsSum) {
             forEachSum([&](Index r, Index v) HWY_ATTR {
                 sums[r][v] = hn::Add(sums[r][v], hn::Load(Tag<Real>(), out + r * edge + v * lanes<Real>));
@@ -44,14 +41,31 @@ public:
 private:
     using Sums = std::array<std::array<Vector<Real>, Vectors>, Rows>;
 
-    static constexpr Index unrolled = 4;
+    static constexpr Index unrolled = 16;
+    static constexpr Index perLine = cacheLineBytes / sizeof(Real);
 
     template <typename Visit>
     static HWY_INLINE void forEachSum(const Visit& visit)
     {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
         for (Index at = 0; at < Rows * Vectors; ++at) {
             visit(at / Vectors, at % Vectors);
+        }
+    }
+
+    /// Spread over the arithmetic, it fetches `far` into the second-level cache, and the next rows of A into the first.
+    static HWY_INLINE void addUnrolled(const Real* a, const Real* b, LineColumn far, Sums& sums)
+    {
+#pragma GCC unroll 16
+        for (Index k = 0; k < unrolled; ++k) {
+            if (k % (unrolled / LineColumn::rows) == 0) {
+                __builtin_prefetch(std::bit_cast<const void*>(far.first), 0, 2);
+                far.first += far.stride;
+            }
+            if (const Index r = k % perLine; r < Rows) {
+                __builtin_prefetch(a + (Rows + r) * packedRowStride + (k - r));
+            }
+            addOuterProduct(a + k, b + k * width, sums);
         }
     }
 
@@ -68,12 +82,11 @@ private:
 template <typename Real, Index Vectors>
 void addStrips(std::span<const Run<Real>> runs, const Real* columnOfB, Index edge, Lookahead& lookahead)
 {
-    constexpr bool has32Registers = HWY_ARCH_ARM_A64 != 0 || HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX3_DL;
     for (Index col = 0; col < edge; col += Vectors * lanes<Real>) {
         const Real* strip = columnOfB + col * packedRowStride;
         for (const Run<Real>& run : runs) {
             for (Index row = 0; row < edge; row += 16) {
-                if constexpr (has32Registers) {
+                if constexpr (Vectors < widestStrip) {
                     RegisterBlock<Real, 8, Vectors>::add(run, strip, edge, row, col, lookahead);
                     RegisterBlock<Real, 8, Vectors>::add(run, strip, edge, row + 8, col, lookahead);
                 } else {
@@ -91,8 +104,10 @@ void addProducts(std::span<const Run<Real>> runs, const Real* columnOfB, Index e
 {
     if (stripWidth<Real>(edge) == lanes<Real>) {
         addStrips<Real, 1>(runs, columnOfB, edge, lookahead);
-    } else {
+    } else if (stripWidth<Real>(edge) == 2 * lanes<Real>) {
         addStrips<Real, 2>(runs, columnOfB, edge, lookahead);
+    } else {
+        addStrips<Real, widestStrip>(runs, columnOfB, edge, lookahead);
     }
 }
 
