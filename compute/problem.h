@@ -6,6 +6,7 @@
 #include "compute/source/matrix_source.h"
 
 #include <memory>
+#include <optional>
 
 namespace spamm {
 
@@ -15,6 +16,7 @@ struct Problem {
     SourcePtr b;
     TileSize tile = TileSize::T32;
     Precision precision = Precision::Fp32;
+    Index rowsElsewhere = 0; ///< Rows that `a` lacks because other devices multiply them.
 
     Shape shape() const { return {a->rows(), a->cols(), b->cols()}; }
 
@@ -30,6 +32,10 @@ struct NormMap {
     Grid<double> norms;        ///< tileNormOf() each tile of the rounded matrix.
     double largestEntry = 0.0; ///< In magnitude, before rounding.
     Index flushedEntries = 0;  ///< Non-zero entries that the precision rounds to zero.
+
+    /// The largest share that one row or column has of its tile's squared norm. The GPU finds it in fp32, to choose a
+    /// kernel.
+    std::optional<double> concentration = std::nullopt;
 };
 
 /// Both point to one map where B is A.

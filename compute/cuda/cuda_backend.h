@@ -7,8 +7,9 @@ namespace spamm {
 /// Which product kernels run. The portable ones are those of GPUs other than Hopper; choosing them there tests them.
 enum class CudaKernels {
     Fastest,
-    Portable, ///< mma.sync tensor-core instructions where the precision has them.
-    Plain,    ///< No tensor cores, as on Turing for every precision but fp16.
+    Portable,    ///< mma.sync tensor-core instructions where the precision has them.
+    Plain,       ///< No tensor cores, as on Turing for every precision but fp16.
+    AlwaysSplit, ///< For tests: as Fastest, but fp32 is split into bf16 parts even where that is not accurate enough.
 };
 
 struct CudaOptions {

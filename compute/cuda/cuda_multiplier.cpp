@@ -44,6 +44,7 @@ public:
           m_c(m_padded.m, m_padded.n, resultBytes(problem.precision)),
           m_normsA(m_stream.upload(maps.a->norms.cells())),
           m_normsBTransposed(m_stream.upload<double>(transposed(maps.b->norms).cells())),
+          m_concentration(m_stream.upload<double>({{0.0}})),
           m_queue(m_padded, jobLayoutOf(m_kernel), device)
     {
         loadRounded(*problem.a, problem.precision, m_a.view(), m_stream, progress);
@@ -106,10 +107,11 @@ public:
     {
         begin(progress);
         m_activation = {};
-        const Shape tiles = m_problem.tiles();
+        const auto [m, k, n] = m_problem.shape();
+        const Index steps = m_problem.tiles().k;
         m_stopwatch.start(m_stream);
-        launchNorms({m_a.view(), m_normsA.data(), tiles.m, tiles.k, tiles.k},
-                    {m_b.view(), m_normsBTransposed.data(), tiles.k, tiles.n, 1, tiles.k}, m_problem.tile,
+        launchNorms({m_a.view(), m, k, m_concentration.data(), m_normsA.data(), steps},
+                    {m_b.view(), k, n, m_concentration.data(), m_normsBTransposed.data(), 1, steps}, m_problem.tile,
                     m_problem.precision, m_stream.get());
         queueProduct(threshold);
         m_stopwatch.stop(m_stream);
@@ -175,6 +177,7 @@ private:
     DeviceMatrix m_c;
     DeviceArray<double> m_normsA;
     DeviceArray<double> m_normsBTransposed;
+    DeviceArray<double> m_concentration; ///< Known from the maps, but finding it belongs to the time of a product.
     JobQueue m_queue;
 };
 

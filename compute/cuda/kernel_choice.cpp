@@ -18,11 +18,27 @@ bool hasRoomToSplit(const Problem& problem, const NormMaps& maps)
     return std::max({a, b, a * b * static_cast<double>(problem.shape().k)}) < std::numeric_limits<float>::max() / 2;
 }
 
+/// Whether the split product's error stays within twice SGEMM's in every tile. Its sums round less often than SGEMM's,
+/// but more coarsely, and there are two cases where that does not pay.
+bool splitStaysNearSgemm(const Problem& problem, const NormMaps& maps)
+{
+    // Where a few rows or columns outweigh the rest of a tile, a few roundings make up all its error.
+    constexpr double mostConcentration = 1.0 / 7;
+    // Where the result is small, or small for the length of its sums, cuBLAS cuts each sum into many short ones.
+    constexpr Index leastSide = 1024;
+    const auto [m, k, n] = problem.shape();
+    const Index side = std::max(k, leastSide);
+    const bool largeResult = (m + problem.rowsElsewhere) * n / side >= side;
+    return std::max(maps.a->concentration.value_or(1.0), maps.b->concentration.value_or(1.0)) <= mostConcentration &&
+           largeResult;
+}
+
 } // namespace
 
 ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, const Capabilities& capabilities)
 {
-    const bool hopper = capabilities.hopper && capabilities.allowed == CudaKernels::Fastest;
+    const bool forceSplit = capabilities.allowed == CudaKernels::AlwaysSplit;
+    const bool hopper = capabilities.hopper && (capabilities.allowed == CudaKernels::Fastest || forceSplit);
     const ProductKernel portable =
         hasTensorCores(problem.precision, capabilities) ? ProductKernel::Mma : ProductKernel::Plain;
     switch (problem.precision) {
@@ -32,7 +48,11 @@ ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, 
     case Precision::Bf16: return hopper ? ProductKernel::HopperHalf : portable;
     case Precision::Fp32: break;
     }
-    return hopper && hasRoomToSplit(problem, maps) ? ProductKernel::HopperSplit : ProductKernel::Plain;
+    if (!hopper) {
+        return ProductKernel::Plain;
+    }
+    const bool split = hasRoomToSplit(problem, maps) && (forceSplit || splitStaysNearSgemm(problem, maps));
+    return split ? ProductKernel::HopperSplit : ProductKernel::HopperFp64;
 }
 
 bool hasTensorCores(Precision precision, const Capabilities& capabilities)
@@ -62,6 +82,8 @@ std::string arithmeticOf(ProductKernel kernel, Precision precision)
     case ProductKernel::HopperHalf:
     case ProductKernel::HopperTf32: return fmt::format("{} tensor cores (wgmma), fp32 sums", nameOf(precision));
     case ProductKernel::HopperFp64:
+        return precision == Precision::Fp32 ? "fp32 on fp64 tensor cores (mma.sync), fp64 sums rounded once"
+                                            : "fp64 tensor cores (mma.sync), fp64 sums";
     case ProductKernel::Mma: return fmt::format("{} tensor cores (mma.sync), {} sums", nameOf(precision), sums);
     case ProductKernel::Plain: break;
     }

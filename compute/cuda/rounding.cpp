@@ -60,6 +60,8 @@ public:
         launchRound(m_entries.data(), panel.rows, panel.cols, m_precision, target, m_statistics.data(), m_stream.get());
     }
 
+    double* concentration() const { return &m_statistics.data()->concentration; }
+
     EntryStatistics statistics() const
     {
         EntryStatistics statistics;
@@ -91,12 +93,13 @@ NormMap streamNormMap(const MatrixSource& source, TileSize tile, Precision preci
         const MatrixView view{rounded.data(), padded(panel).rows, padded(panel).cols, largest.cols};
         rounder.round(panel, view);
         double* corner = deviceNorms.data() + (panel.row * norms.cols() + panel.col) / edgeOf(tile);
-        launchNorms({view, corner, tilesAlong(panel.rows, tile), tilesAlong(panel.cols, tile), norms.cols()}, {}, tile,
-                    precision, stream.get());
+        launchNorms({view, panel.rows, panel.cols, rounder.concentration(), corner, norms.cols()}, {}, tile, precision,
+                    stream.get());
     });
     stream.download(deviceNorms.data(), norms.cells());
     const EntryStatistics statistics = rounder.statistics();
-    return {std::move(norms), statistics.largest, static_cast<Index>(statistics.flushed)};
+    return {std::move(norms), statistics.largest, static_cast<Index>(statistics.flushed),
+            precision == Precision::Fp32 ? std::optional(statistics.concentration) : std::nullopt};
 }
 
 void loadRounded(const MatrixSource& source, Precision precision, const MatrixView& target, const Stream& stream,

@@ -140,7 +140,10 @@ private:
     {
         Problem problem = m_problem;
         problem.a = std::make_shared<const TileRowsSource>(m_problem.a, tileRows, m_problem.tile);
-        NormMap map{{std::ssize(tileRows), m_maps.a->norms.cols()}, m_maps.a->largestEntry};
+        // Kernels are chosen by what is true of the whole matrix, so that every device rounds alike.
+        problem.rowsElsewhere = m_problem.a->rows() - problem.a->rows();
+        NormMap map = *m_maps.a;
+        map.norms = {std::ssize(tileRows), m_maps.a->norms.cols()};
         for (Index row = 0; row < map.norms.rows(); ++row) {
             std::ranges::copy(m_maps.a->norms.row(tileRows[row]), map.norms.row(row).begin());
         }

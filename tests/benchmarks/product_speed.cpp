@@ -49,6 +49,10 @@ void printGpuProducts(const BackendPtr& gpu, const std::string& waterFile)
     printSquare(gpu, "alg:n=2048", Precision::Fp32, {0.1});
     printSquare(gpu, "alg:n=16384", Precision::Fp16, {0.1});
 
+    printHeader("fp32 that may not be split");
+    printSquare(gpu, "alg:n=8193", Precision::Fp32, {0.1, 1.0});
+    printSquare(gpu, "exp:n=8192,v=0.9", Precision::Fp32, {0.001});
+
     printHeader("Other tile sizes and shapes");
     for (const Precision precision : {Precision::Fp32, Precision::Fp16}) {
         for (const TileSize tile : {TileSize::T16, TileSize::T64, TileSize::T128}) {

@@ -125,10 +125,18 @@ struct DepthEight {
 struct Doubles {
     double values[4];
 
-    static __device__ Doubles from(const double (&loaded)[4]) { return {{loaded[0], loaded[1], loaded[2], loaded[3]}}; }
+    template <typename Input>
+    static __device__ Doubles from(const Input (&loaded)[4])
+    {
+        return {{loaded[0], loaded[1], loaded[2], loaded[3]}};
+    }
 };
 
-struct MmaFp64 : DepthEight<double, Doubles> {
+/// The products of fp32 values are exact here, so their sum is rounded once, as it is stored.
+template <typename Input>
+struct MmaFp64 : DepthEight<Input, Doubles> {
+    using Sum = double;
+
     static __device__ void multiply(Sum* sums, const Doubles& a, const Doubles& b)
     {
         mmaFp64(sums, a.values, b.values);

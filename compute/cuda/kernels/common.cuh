@@ -82,6 +82,15 @@ __device__ inline double warpMax(double value)
     return value;
 }
 
+/// For a whole warp. Doubles that are not negative are ordered as their bits are.
+__device__ inline void raiseTo(double* largest, double value)
+{
+    value = warpMax(value);
+    if (laneIndex() == 0) {
+        atomicMax(reinterpret_cast<long long*>(largest), __double_as_longlong(value));
+    }
+}
+
 __device__ inline std::uint32_t sharedAddress(const void* pointer)
 {
     return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));

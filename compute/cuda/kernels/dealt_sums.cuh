@@ -40,13 +40,14 @@ public:
     __device__ void store(const MatrixView& c, Patch patch, const Activation& activation)
     {
         activate(m_sums, activation);
-        Sum* corner = elementAt<Sum>(c, Index{patch.row} * patchEdge + m_firstRow * blockEdge + laneIndex() / 4,
-                                     Index{patch.col} * patchEdge + m_firstCol * blockEdge + laneIndex() % 4 * 2);
+        auto* corner =
+            elementAt<SumOf<Input>>(c, Index{patch.row} * patchEdge + m_firstRow * blockEdge + laneIndex() / 4,
+                                    Index{patch.col} * patchEdge + m_firstCol * blockEdge + laneIndex() % 4 * 2);
 #pragma unroll
         for (int pair = 0; pair < rows * cols * 4; ++pair) {
             const int row = pair / 4 / cols * rowStep * blockEdge + pair % 2 * 8;
             const int col = pair / 4 % cols * colStep * blockEdge + pair / 2 % 2 * 8;
-            storeResultPair(corner + row * c.stride + col, m_sums[2 * pair], m_sums[2 * pair + 1]);
+            storeResultPair<SumOf<Input>>(corner + row * c.stride + col, m_sums[2 * pair], m_sums[2 * pair + 1]);
         }
     }
 

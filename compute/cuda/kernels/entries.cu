@@ -44,11 +44,9 @@ __global__ void roundEntries(const double* panel, Index rows, Index cols, Matrix
         largest = fmax(largest, fabs(value));
         flushed += value != 0.0 && static_cast<SumOf<Input>>(rounded) == 0 ? 1 : 0;
     }
-    largest = warpMax(largest);
+    raiseTo(&statistics->largest, largest);
     flushed = warpSum(flushed);
     if (laneIndex() == 0) {
-        // Doubles that are not negative are ordered as their bits are.
-        atomicMax(reinterpret_cast<long long*>(&statistics->largest), __double_as_longlong(largest));
         atomicAdd(&statistics->flushed, flushed);
     }
 }

@@ -12,6 +12,7 @@ namespace spamm::cuda {
 struct EntryStatistics {
     double largest = 0.0;
     unsigned long long flushed = 0;
+    double concentration = 0.0;
 };
 
 /// `profile` is GeneratedSource::profile(), on the device.

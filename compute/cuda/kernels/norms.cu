@@ -2,6 +2,7 @@
 
 #include "compute/core/norm.h"
 #include "compute/cuda/kernels/chained_launch.cuh"
+#include "compute/cuda/kernels/line_weights.cuh"
 
 #include <algorithm>
 
@@ -11,45 +12,68 @@ namespace {
 constexpr int threads = 128;
 constexpr int loadsInFlight = 8;
 
+/// Any decay ends in tiles that underflow has thinned out to a few entries of a few bits, and those say nothing of it.
+constexpr double leastWeightThatCounts = 0x1p-280;
+
+/// The few lines of a tile at the matrix's edge must each hold more of it, which is excused up to a point.
+__device__ double allowanceFor(Index linesLeft, int edge)
+{
+    return __saturatef(fmaxf(__fdividef(static_cast<float>(linesLeft), static_cast<float>(edge)), 1.0F / 3));
+}
+
+struct TiledJob : NormJob {
+    unsigned tileRows = 0;
+    unsigned tileCols = 1;
+};
+
 /// Neighbouring lanes walk down neighbouring 16-byte columns of a tile, so a warp reads 512 bytes in a row. The order
 /// of a tile's sum does not depend on where the tile lies, so equal tiles tie.
-template <typename Input>
-__global__ void tileNorms(NormJob first, NormJob second, unsigned firstGrid, int edge, int lanesPerTile)
+template <typename Input, bool WithConcentration>
+__global__ void tileNorms(TiledJob first, TiledJob second, unsigned firstGrid, int edge, int lanesPerTile)
 {
     letNextKernelStart();
     const bool inFirst = blockIdx.x < firstGrid;
-    const NormJob job = inFirst ? first : second;
+    const TiledJob job = inFirst ? first : second;
     const unsigned thread = (blockIdx.x - (inFirst ? 0 : firstGrid)) * threads + threadIdx.x;
-    const unsigned tile = thread / lanesPerTile;
+    // Surplus lanes repeat the last tile, since the whole warp must take part in shuffles.
+    const unsigned tile = min(thread / lanesPerTile, job.tileRows * job.tileCols - 1);
     const int laneInTile = static_cast<int>(thread % lanesPerTile);
-    const Index tileRow = tile / static_cast<unsigned>(job.tileCols);
-    const Index tileCol = tile % static_cast<unsigned>(job.tileCols);
+    const Index tileRow = tile / job.tileCols;
+    const Index tileCol = tile % job.tileCols;
 
     constexpr int width = Packet<Input>::size;
     double sums[2] = {};
-    for (int col = laneInTile * width; col < edge && tileRow < job.tileRows; col += lanesPerTile * width) {
-        const Input* column = elementAt<Input>(job.matrix, tileRow * edge, tileCol * edge + col);
+    LineWeights lines(lanesPerTile);
+    for (int col = 0; col < edge; col += lanesPerTile * width) {
+        const Input* column = elementAt<Input>(job.matrix, tileRow * edge, tileCol * edge + col + laneInTile * width);
         for (int row = 0; row < edge; row += loadsInFlight) {
-            uint4 loaded[loadsInFlight];
+            Packet<Input> packets[loadsInFlight];
 #pragma unroll
             for (int load = 0; load < loadsInFlight; ++load) {
-                loaded[load] = __ldg(reinterpret_cast<const uint4*>(column + (row + load) * job.matrix.stride));
+                const uint4 bytes = __ldg(reinterpret_cast<const uint4*>(column + (row + load) * job.matrix.stride));
+                memcpy(&packets[load], &bytes, sizeof(bytes));
             }
 #pragma unroll
-            for (const uint4& bytes : loaded) {
-                Packet<Input> packet;
-                memcpy(&packet, &bytes, sizeof(packet));
+            for (const Packet<Input>& packet : packets) {
 #pragma unroll
                 for (int index = 0; index < width; ++index) {
                     const auto value = static_cast<double>(static_cast<SumOf<Input>>(packet.values[index]));
                     sums[index % 2] = fma(value, value, sums[index % 2]);
                 }
             }
+            if constexpr (WithConcentration) {
+                lines.add(packets);
+            }
         }
     }
     const double sum = warpSum(sums[0] + sums[1], lanesPerTile);
-    if (laneInTile == 0 && tileRow < job.tileRows) {
+    if (laneInTile == 0 && tile == thread / lanesPerTile) {
         job.norms[tileRow * job.rowStride + tileCol * job.colStride] = tileNormOf(sum);
+    }
+    if constexpr (WithConcentration) {
+        const double heaviest = fmax(lines.heaviestRow() * allowanceFor(job.rows - tileRow * edge, edge),
+                                     lines.heaviestColumn() * allowanceFor(job.cols - tileCol * edge, edge));
+        raiseTo(job.concentration, sum >= leastWeightThatCounts ? heaviest / sum : 0.0);
     }
 }
 
@@ -60,11 +84,16 @@ void launchNorms(const NormJob& first, const NormJob& second, TileSize tile, Pre
     withInputType(precision, [&]<typename Input>(Input) {
         const int edge = static_cast<int>(tile);
         const int lanesPerTile = std::min(lanesPerWarp, edge / Packet<Input>::size);
-        const auto gridOf = [&](const NormJob& job) {
-            return gridFor(job.tileRows * job.tileCols * lanesPerTile, threads);
+        const auto tiled = [&](const NormJob& job) {
+            return TiledJob{job, gridFor(job.rows, edge), gridFor(job.cols, edge)};
         };
-        tileNorms<Input>
-            <<<gridOf(first) + gridOf(second), threads, 0, stream>>>(first, second, gridOf(first), edge, lanesPerTile);
+        const auto gridOf = [&](const NormJob& job) {
+            return gridFor(tilesAlong(job.rows, tile) * tilesAlong(job.cols, tile) * lanesPerTile, threads);
+        };
+        const auto kernel =
+            precision == Precision::Fp32 ? tileNorms<Input, std::is_same_v<Input, float>> : tileNorms<Input, false>;
+        kernel<<<gridOf(first) + gridOf(second), threads, 0, stream>>>(tiled(first), tiled(second), gridOf(first), edge,
+                                                                       lanesPerTile);
     });
     check(cudaGetLastError());
 }

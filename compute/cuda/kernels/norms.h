@@ -9,9 +9,10 @@ namespace spamm::cuda {
 /// The tile norms of one padded matrix, or of a panel of one.
 struct NormJob {
     MatrixView matrix;
+    Index rows = 0; ///< Without the padding.
+    Index cols = 0;
+    double* concentration = nullptr; ///< In fp32, it is raised to NormMap::concentration.
     double* norms = nullptr;
-    Index tileRows = 0; ///< Without the tiles that are all padding.
-    Index tileCols = 0;
     Index rowStride = 0; ///< Of the norms.
     Index colStride = 1;
 };

@@ -12,6 +12,7 @@ std::vector<BackendVariant> variants()
 {
     std::vector<BackendVariant> all{{"Cpu", std::nullopt},
                                     {"CudaFastest", CudaKernels::Fastest},
+                                    {"CudaSplit", CudaKernels::AlwaysSplit},
                                     {"CudaPortable", CudaKernels::Portable},
                                     {"CudaPlain", CudaKernels::Plain}};
     const std::vector<std::int64_t> bestFirst = hwy::SupportedAndGeneratedTargets();

@@ -1,6 +1,9 @@
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -9,20 +12,34 @@
 namespace spamm::test {
 namespace {
 
+using testing::HasSubstr;
 using Scale = std::function<double(Index row, Index col)>;
 
+/// What a scale is multiplied by: a random number from `lowest` to 1, with a random sign or not.
+struct Noise {
+    double lowest = 0.0;
+    bool signs = true;
+};
+
 /// fp32 values, so that all error is the product's own.
-Matrix randomEntries(Index rows, Index cols, double lowest, const Scale& scale, std::uint64_t seed)
+Matrix randomEntries(Index rows, Index cols, Noise noise, const Scale& scale, std::uint64_t seed)
 {
     std::mt19937_64 random(seed);
-    std::uniform_real_distribution<double> uniform(lowest, 1.0);
+    std::uniform_real_distribution<double> uniform(noise.lowest, 1.0);
     Matrix matrix(rows, cols);
     for (Index row = 0; row < rows; ++row) {
         for (Index col = 0; col < cols; ++col) {
-            matrix(row, col) = roundedTo(Precision::Fp32, uniform(random) * scale(row, col));
+            const double sign = noise.signs && random() % 2 == 0 ? -1.0 : 1.0;
+            matrix(row, col) = roundedTo(Precision::Fp32, sign * uniform(random) * scale(row, col));
         }
     }
     return matrix;
+}
+
+Problem randomProblem(const Shape& shape, Noise noise, const Scale& scaleOfA, const Scale& scaleOfB)
+{
+    return problemOf(randomEntries(shape.m, shape.k, noise, scaleOfA, 1),
+                     randomEntries(shape.k, shape.n, noise, scaleOfB, 2));
 }
 
 /// Powers of two from 2^−range to 2^range, in no order.
@@ -31,112 +48,186 @@ double scattered(Index key, Index range)
     return std::exp2(static_cast<double>(key * 7919 % 10007 % (2 * range + 1) - range));
 }
 
-/// The same product with its sums in the opposite order.
-Problem withDepthReversed(const Problem& problem)
-{
-    const auto mirrored = [](Matrix matrix) {
-        for (Index row = 0; row < matrix.rows(); ++row) {
-            std::ranges::reverse(matrix.row(row));
-        }
-        return matrix;
-    };
-    return problemOf(mirrored(readAll(*problem.a)), transposed(mirrored(transposed(readAll(*problem.b)))),
-                     problem.tile);
-}
-
-enum class Against { Sgemm, SgemmInItsWorseDirection };
-
-class SplitAccuracy : public Gpu {
-protected:
-    /// fp32 may run on tensor cores only while no tile's error is more than twice what SGEMM leaves there.
-    void expectNearSgemm(Index depth, double lowest, const Scale& scaleOfA, const Scale& scaleOfB,
-                         Against against = Against::Sgemm) const
-    {
-        // Enough to fill the GPU. For smaller results cuBLAS cuts long sums into many short ones, which round less.
-        constexpr Index side = 2048;
-        Problem problem =
-            problemOf(randomEntries(side, depth, lowest, scaleOfA, 1), randomEntries(depth, side, lowest, scaleOfB, 2));
-        for (const TileSize tile : {TileSize::T16, TileSize::T32}) {
-            problem.tile = tile;
-            const auto multiplier = load({gpu(), problem, {}});
-            multiplier->multiply(0.0, {}, {});
-            const TileErrors ours = multiplier->compareWithExact({});
-            const TileErrors sgemm = errorsOfSgemm(problem);
-            const TileErrors other = against == Against::Sgemm ? sgemm : errorsOfSgemm(withDepthReversed(problem));
-
-            double worst = 0.0;
-            for (std::size_t cell = 0; cell < ours.cells().size(); ++cell) {
-                const double squared = ours.cells()[cell].squaredError;
-                const double ofSgemm = std::max(sgemm.cells()[cell].squaredError, other.cells()[cell].squaredError);
-                ASSERT_TRUE(std::isfinite(squared));
-                worst = std::max(worst, squared == 0.0 ? 0.0 : std::sqrt(squared / ofSgemm));
-            }
-            RecordProperty("worstRatioAtTile" + std::to_string(edgeOf(tile)), std::to_string(worst));
-            EXPECT_GT(worst, 0.0);
-            EXPECT_LE(worst, 2.0) << "tile " << edgeOf(tile);
-        }
-    }
-
-private:
-    TileErrors errorsOfSgemm(const Problem& problem) const
-    {
-        const auto multiplier = load({gpu(), problem, {}});
-        multiplier->timeDense({});
-        return multiplier->compareWithExact({});
-    }
-};
-
 double flat(Index /*row*/, Index /*col*/)
 {
     return 1.0;
 }
 
-TEST_F(SplitAccuracy, OnOneStep)
+Scale decay(double rate)
 {
-    expectNearSgemm(32, -1.0, flat, flat);
+    return [rate](Index row, Index col) { return std::pow(rate, std::abs(row - col)); };
 }
 
-TEST_F(SplitAccuracy, OnALongSumOfOneSign)
+struct Outcome {
+    std::string arithmetic;
+    double worstRatio = 0.0; ///< Of a tile's error to SGEMM's there.
+};
+
+/// fp32 may be split into bf16 parts only where no tile's error is more than twice what SGEMM leaves there.
+class SplitAccuracy : public Gpu {
+protected:
+    static constexpr std::string_view split = "six bf16 products";
+    static constexpr std::string_view roundedOnce = "rounded once";
+
+    void SetUp() override
+    {
+        Gpu::SetUp();
+        if (!IsSkipped() && load({alwaysSplit(), {generated("ones:n=32"), generated("ones:n=32")}, {}})->arithmetic() ==
+                                "fp32 fused multiply-add") {
+            GTEST_SKIP() << "only Hopper splits fp32";
+        }
+    }
+
+    static BackendPtr alwaysSplit() { return makeCudaBackend({.kernels = CudaKernels::AlwaysSplit}); }
+
+    static Outcome outcomeOf(const BackendPtr& backend, const Problem& problem)
+    {
+        const auto multiplier = load({backend, problem, {}});
+        multiplier->multiply(0.0, {}, {});
+        const TileErrors ours = multiplier->compareWithExact({});
+        multiplier->timeDense({});
+        const TileErrors sgemm = multiplier->compareWithExact({});
+
+        Outcome outcome{multiplier->arithmetic()};
+        for (std::size_t cell = 0; cell < ours.cells().size(); ++cell) {
+            const double squared = ours.cells()[cell].squaredError;
+            EXPECT_TRUE(std::isfinite(squared));
+            if (squared != 0.0) {
+                outcome.worstRatio =
+                    std::max(outcome.worstRatio, std::sqrt(squared / sgemm.cells()[cell].squaredError));
+            }
+        }
+        return outcome;
+    }
+
+    /// At every tile size. `atTile32` names the kernel that must be chosen there, lest all cases test the same one.
+    void expectNearSgemm(Problem problem, std::optional<std::string_view> atTile32)
+    {
+        for (const TileSize tile : allTileSizes) {
+            problem.tile = tile;
+            SCOPED_TRACE(fmt::format("{}×{}×{}, tile {}", problem.a->rows(), problem.a->cols(), problem.b->cols(),
+                                     edgeOf(tile)));
+            const auto [arithmetic, worstRatio] = outcomeOf(gpu(), problem);
+            const bool isSplit = arithmetic.find(split) != std::string::npos;
+            EXPECT_GT(worstRatio, 0.0);
+            EXPECT_LE(worstRatio, isSplit ? 2.0 : 1.001) << arithmetic;
+            if (atTile32 && tile == TileSize::T32) {
+                EXPECT_THAT(arithmetic, HasSubstr(*atTile32));
+            }
+            double& worst = isSplit ? m_worstSplit : m_worstRoundedOnce;
+            worst = std::max(worst, worstRatio);
+            RecordProperty(isSplit ? "worstSplit" : "worstRoundedOnce", std::to_string(worst));
+        }
+    }
+
+    /// For data on which the choice of kernel is what keeps the error down.
+    void expectSplitAvoided(const Problem& problem)
+    {
+        expectNearSgemm(problem, roundedOnce);
+        const double ifSplit = outcomeOf(alwaysSplit(), problem).worstRatio;
+        RecordProperty("ifSplit", std::to_string(ifSplit));
+        EXPECT_GT(ifSplit, 2.0);
+    }
+
+private:
+    double m_worstSplit = 0.0;
+    double m_worstRoundedOnce = 0.0;
+};
+
+TEST_F(SplitAccuracy, OnShortSums)
 {
-    expectNearSgemm(4096, 0.0, flat, flat);
+    for (const Index depth : {1, 2, 4, 8, 32}) {
+        expectNearSgemm(randomProblem({1024, depth, 1024}, {}, flat, flat), depth < 4 ? roundedOnce : split);
+    }
+}
+
+TEST_F(SplitAccuracy, OnSumsOfOneSignAsLongAsMayBeSplit)
+{
+    for (const Shape& shape : {Shape{1152, 1152, 1152}, Shape{1456, 1456, 1456}, Shape{2176, 2176, 2176},
+                               Shape{3072, 3072, 3072}, Shape{128, 1024, 8192}, Shape{4096, 1024, 256}}) {
+        expectNearSgemm(randomProblem(shape, {.signs = false}, flat, flat), split);
+    }
+}
+
+TEST_F(SplitAccuracy, OnSumsOfOneSignThatCublasCutsUp)
+{
+    expectNearSgemm(randomProblem({768, 768, 768}, {.signs = false}, flat, flat), roundedOnce);
+    expectSplitAvoided(randomProblem({384, 4096, 384}, {.signs = false}, flat, flat));
+}
+
+TEST_F(SplitAccuracy, OnTilesOfScatteredMagnitudes)
+{
+    const Scale scale = [](Index row, Index col) { return scattered(row / 32 * 613 + col / 32, 36); };
+    expectNearSgemm(randomProblem({2048, 512, 2048}, {}, scale, scale), split);
 }
 
 TEST_F(SplitAccuracy, OnEntriesOfScatteredMagnitudes)
 {
-    const Scale scale = [](Index row, Index col) { return scattered(row * 613 + col, 20); };
-    expectNearSgemm(512, -1.0, scale, scale);
+    for (const Index range : {1, 2, 4, 8, 20, 40}) {
+        const Scale scale = [range](Index row, Index col) { return scattered(row * 613 + col, range); };
+        for (const Index depth : {64, 512}) {
+            expectNearSgemm(randomProblem({1024, depth, 1024}, {}, scale, scale), std::nullopt);
+        }
+    }
+}
+
+TEST_F(SplitAccuracy, WhereAFewRowsAndColumnsOutweighTheRest)
+{
+    expectSplitAvoided(randomProblem(
+        {2048, 64, 2048}, {}, [](Index row, Index) { return scattered(row, 24); },
+        [](Index, Index col) { return scattered(col + 5, 24); }));
 }
 
 TEST_F(SplitAccuracy, WhereTinyColumnsMeetHugeRows)
 {
-    expectNearSgemm(
-        512, -1.0, [](Index, Index col) { return scattered(col, 36); },
-        [](Index row, Index) { return 1.0 / scattered(row, 36); });
+    for (const Index run : {1, 32}) {
+        expectNearSgemm(randomProblem(
+                            {1024, 512, 1024}, {}, [run](Index, Index col) { return scattered(col / run, 36); },
+                            [run](Index row, Index) { return 1.0 / scattered(row / run, 36); }),
+                        run == 1 ? roundedOnce : split);
+    }
 }
 
-// Here one or two entries make a tile's norm, and a few terms make those. Where SGEMM meets these terms last, it rounds
-// them about once, and is several times closer than itself going the other way.
+// Away from the diagonal SGEMM meets the largest terms last, which is where it rounds least.
+TEST_F(SplitAccuracy, OnDecayOfEverySteepness)
+{
+    for (const double rate : {0.85, 0.9, 0.93, 0.94, 0.95, 0.97}) {
+        for (const Noise noise : {Noise{}, Noise{0.5}, Noise{0.98, false}}) {
+            expectNearSgemm(randomProblem({1024, 384, 1024}, noise, decay(rate), decay(rate)), std::nullopt);
+        }
+    }
+}
+
 TEST_F(SplitAccuracy, OnSteepDecayIntoSubnormals)
 {
-    const Scale scale = [](Index row, Index col) { return std::pow(0.76, std::abs(row - col)); };
-    expectNearSgemm(384, -1.0, scale, scale, Against::SgemmInItsWorseDirection);
+    expectSplitAvoided(randomProblem({2048, 384, 2048}, {}, decay(0.76), decay(0.76)));
 }
 
-TEST_F(SplitAccuracy, OnDecay)
+TEST_F(SplitAccuracy, OnGentleDecayIntoSubnormals)
 {
-    const Scale scale = [](Index row, Index col) { return std::pow(0.95, std::abs(row - col)); };
-    expectNearSgemm(2048, -1.0, scale, scale);
+    const SourcePtr headline = generated("exp:n=8192,v=0.985,signs=random,noise=0.5");
+    expectNearSgemm({headline, headline}, split);
+    expectNearSgemm(randomProblem({8192, 256, 1024}, {0.5}, decay(0.985), decay(0.985)), split);
+}
+
+TEST_F(SplitAccuracy, OnTheFewEntriesOfACornerTile)
+{
+    for (const Index corner : {1, 2, 4, 8}) {
+        expectNearSgemm(randomProblem({1024 + corner, 256, 1024 + corner}, {0.5}, flat, flat),
+                        corner < 4 ? roundedOnce : split);
+    }
 }
 
 TEST_F(SplitAccuracy, WhereEachEntryIsOneProduct)
 {
-    expectNearSgemm(384, -1.0, [](Index row, Index col) { return row == col ? 1.0 : 0.0; }, flat);
+    const Scale diagonal = [](Index row, Index col) { return row == col ? 1.0 : 0.0; };
+    expectNearSgemm(randomProblem({1024, 1024, 1024}, {0.5}, diagonal, flat), split);
 }
 
 TEST_F(SplitAccuracy, NearOverflow)
 {
     const Scale scale = [](Index, Index) { return 0x1p59; };
-    expectNearSgemm(64, -1.0, scale, scale);
+    expectNearSgemm(randomProblem({1024, 64, 1024}, {}, scale, scale), roundedOnce);
 }
 
 } // namespace

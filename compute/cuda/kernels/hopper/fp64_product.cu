@@ -10,15 +10,15 @@ namespace spamm::cuda::hopper {
 namespace {
 
 constexpr int slices = Fp64Jobs::slicesPerStep;
-constexpr int stages = 3;
 
-using Sums = DealtSums<MmaFp64>;
-
+template <typename Input>
 struct Shared {
-    Slice<double> ring[stages][slices]; ///< The copies are wider than a slice, and so fill its padding.
+    static constexpr int stages = sizeof(Input) == sizeof(double) ? 3 : 4;
+    static_assert(sizeof(Slice<Input>::a) % 128 == 0 && sizeof(Slice<Input>) % 128 == 0);
+
+    Slice<Input> ring[stages][slices]; ///< The copies are wider than a slice, and so fill its padding.
     Pipeline<Fp64Jobs, stages> pipeline;
 };
-static_assert(sizeof(Slice<double>::a) % 128 == 0 && sizeof(Slice<double>) % 128 == 0);
 
 __device__ BlockMask maskOfSlice(const StepMask<Fp64Jobs>& mask, int slice)
 {
@@ -28,17 +28,19 @@ __device__ BlockMask maskOfSlice(const StepMask<Fp64Jobs>& mask, int slice)
            __byte_perm(words.x, words.y, everySecondByte);
 }
 
+template <typename Input>
 __global__ void __launch_bounds__(threads, 1)
     fp64Product(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
                 MatrixView c, Activation activation)
 {
-    auto& [ring, pipeline] = dynamicShared<Shared>();
+    using Sums = DealtSums<MmaFp64<Input>>;
+    auto& [ring, pipeline] = dynamicShared<Shared<Input>>();
     pipeline.initialise();
     const int warp = warpIndex();
     if (warp >= multiplyingWarps) {
         giveUpRegisters<40>();
         if (warp == loadingWarp) {
-            pipeline.produce<double>(
+            pipeline.template produce<Input>(
                 schedule, {schedule, c, activation}, [&](int stage, const auto& header, int k, CopyBatch& copies) {
 #pragma unroll
                     for (int slice = 0; slice < slices; ++slice) {
@@ -61,14 +63,21 @@ __global__ void __launch_bounds__(threads, 1)
     }
 }
 
+template <typename Input>
+void launch(const Operands& operands, const Activation& activation, const Schedule& schedule, cudaStream_t stream)
+{
+    launchResident<Shared<Input>>(fp64Product<Input>, schedule, stream,
+                                  tensorMap(operands.a, operands.precision, patchEdge, Slice<Input>::pitchA),
+                                  tensorMap(operands.b, operands.precision, blockEdge, Slice<Input>::pitchB),
+                                  operands.c, activation);
+}
+
 } // namespace
 
 void launchFp64Product(const Operands& operands, const Activation& activation, const Schedule& schedule,
                        cudaStream_t stream)
 {
-    launchResident<Shared>(
-        fp64Product, schedule, stream, tensorMap(operands.a, Precision::Fp64, patchEdge, Slice<double>::pitchA),
-        tensorMap(operands.b, Precision::Fp64, blockEdge, Slice<double>::pitchB), operands.c, activation);
+    (operands.precision == Precision::Fp64 ? launch<double> : launch<float>)(operands, activation, schedule, stream);
 }
 
 } // namespace spamm::cuda::hopper

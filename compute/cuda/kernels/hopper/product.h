@@ -9,7 +9,7 @@ namespace spamm::cuda::hopper {
 void launchHalfProduct(const Operands& operands, const Activation& activation, const Schedule& schedule,
                        cudaStream_t stream);
 
-/// Needs Fp64Jobs.
+/// fp64, or fp32 values with products and sums in fp64. Needs Fp64Jobs.
 void launchFp64Product(const Operands& operands, const Activation& activation, const Schedule& schedule,
                        cudaStream_t stream);
 

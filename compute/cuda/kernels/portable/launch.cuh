@@ -24,7 +24,7 @@ void withMath(Precision precision, bool tensorCores, const Function& function)
         if (!tensorCores) {
             function(FusedMultiplyAdd<Input>{});
         } else if constexpr (std::is_same_v<Input, double>) {
-            function(MmaFp64{});
+            function(MmaFp64<double>{});
         } else if constexpr (std::is_same_v<Input, float>) {
             function(Fp32Math{});
         } else {

@@ -1,0 +1,74 @@
+#include "compute/studies/multi_device.h"
+#include "tests/compute/cuda/gpu_fixture.h"
+#include "tests/support/matrices.h"
+#include "tests/support/tile_comparison.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace spamm::test {
+namespace {
+
+class Concentration : public Gpu {
+protected:
+    double of(const Matrix& matrix, TileSize tile) const
+    {
+        return gpu()->normMap(*sourceOf(matrix), tile, Precision::Fp32, {}).concentration.value_or(NAN);
+    }
+};
+
+Matrix ones(Index rows, Index cols)
+{
+    Matrix matrix(rows, cols);
+    std::ranges::fill(matrix.cells(), 1.0);
+    return matrix;
+}
+
+TEST_F(Concentration, FindsAHeavyRowOrColumnWhereverItLies)
+{
+    for (const TileSize tile : allTileSizes) {
+        const Index edge = edgeOf(tile);
+        for (Index row = 2 * edge; row < 3 * edge; ++row) {
+            Matrix matrix = ones(3 * edge, 3 * edge);
+            std::ranges::fill(matrix.row(row).last(edge), 3.0);
+            const double share = 9.0 / static_cast<double>(9 + edge - 1);
+            ASSERT_DOUBLE_EQ(of(matrix, tile), share) << "row " << row << ", tile " << edge;
+            ASSERT_DOUBLE_EQ(of(transposed(matrix), tile), share) << "column " << row << ", tile " << edge;
+        }
+    }
+}
+
+TEST_F(Concentration, ExcusesEdgeTilesOfAThirdOrMore)
+{
+    EXPECT_NEAR(of(ones(64 + 12, 64 + 20), TileSize::T32), 1.0 / 32, 1e-7);
+    EXPECT_NEAR(of(ones(64, 64 + 2), TileSize::T32), 1.0 / 6, 1e-7);
+    EXPECT_NEAR(of(ones(64 + 1, 64), TileSize::T32), 1.0 / 3, 1e-7);
+}
+
+TEST_F(Concentration, IgnoresOnlyWhatUnderflowLeaves)
+{
+    Matrix matrix(64, 64);
+    matrix(40, 3) = 0x1p-148;
+    EXPECT_EQ(of(matrix, TileSize::T32), 0.0);
+    matrix(40, 3) = 0x1p-135;
+    EXPECT_EQ(of(matrix, TileSize::T32), 1.0);
+}
+
+// On its own, a share would be too small to split in the first case, and even enough to split in the second.
+TEST_F(Concentration, AndSizeAreThoseOfTheWholeMatrixOnEveryDevice)
+{
+    for (const auto& [rows, peak] : {std::pair<Index, double>{1024, 1.0}, {4096, 1e3}}) {
+        Matrix a = readAll(*generated("alg:cols=96,signs=random,noise=0.5,rows=" + std::to_string(rows)));
+        a(5, 70) *= peak;
+        const Problem problem{sourceOf(a), generated("alg:rows=96,cols=1024,signs=random,noise=0.5")};
+        const auto resultOn = [&](const BackendPtr& backend) {
+            const auto multiplier = load({backend, problem, {}});
+            multiplier->multiply(0.0, {}, {});
+            return resultOf(*multiplier, problem.shape());
+        };
+        EXPECT_TRUE(resultOn(makeMultiDeviceBackend({3, gpu()}, SplitKind::Bands)) == resultOn(gpu())) << rows;
+    }
+}
+
+} // namespace
+} // namespace spamm::test
