@@ -18,19 +18,20 @@ bool hasRoomToSplit(const Problem& problem, const NormMaps& maps)
     return std::max({a, b, a * b * static_cast<double>(problem.shape().k)}) < std::numeric_limits<float>::max() / 2;
 }
 
-/// Whether the split product's error stays within twice SGEMM's in every tile. Its sums round less often than SGEMM's,
-/// but more coarsely, and there are two cases where that does not pay.
+/// Whether tests find the split product's error within twice SGEMM's in every tile. Its sums round less often than
+/// SGEMM's but more coarsely, which pays only where SGEMM rounds often.
 bool splitStaysNearSgemm(const Problem& problem, const NormMaps& maps)
 {
-    // Where a few rows or columns outweigh the rest of a tile, a few roundings make up all its error.
+    // Where a few rows, columns or entries outweigh the rest of a tile, a few roundings make up all its error.
     constexpr double mostConcentration = 1.0 / 7;
+    constexpr Index leastDepth = 128;
     // Where the result is small, or small for the length of its sums, cuBLAS cuts each sum into many short ones.
     constexpr Index leastSide = 1024;
+
     const auto [m, k, n] = problem.shape();
     const Index side = std::max(k, leastSide);
-    const bool largeResult = (m + problem.rowsElsewhere) * n / side >= side;
     return std::max(maps.a->concentration.value_or(1.0), maps.b->concentration.value_or(1.0)) <= mostConcentration &&
-           largeResult;
+           k >= leastDepth && (m + problem.rowsElsewhere) * n / side >= side;
 }
 
 } // namespace

@@ -15,7 +15,7 @@ public:
         Sums sums;
         forEachSum([&](Index r, Index v) HWY_ATTR { sums[r][v] = hn::Zero(Tag<Real>()); });
         Real* out = run.sum + row * edge + col;
-        forEachSum([&](Index r, Index v) HWY_ATTR { __builtin_prefetch(out + r * edge + v * lanes<Real>, 1); });
+        Index rowsFetched = 0;
         const LineColumn* lines = lookahead.next;
         for (std::uint32_t steps = run.steps; steps != 0;) {
             const int first = std::countr_zero(steps);
@@ -24,6 +24,9 @@ public:
             const Real* a = run.rowsOfA + row * packedRowStride + first * edge;
             const Real* b = strip + first * edge * width;
             for (const Real* end = a + count * edge; a != end; a += unrolled, b += unrolled * width) {
+                if (rowsFetched < Rows) { // Asking for all at once would stall the loads behind them.
+                    fetchRow(out + rowsFetched++ * edge);
+                }
                 addUnrolled(a, b, *lines++, sums);
             }
         }
@@ -50,6 +53,13 @@ private:
 #pragma GCC unroll 32
         for (Index at = 0; at < Rows * Vectors; ++at) {
             visit(at / Vectors, at % Vectors);
+        }
+    }
+
+    static HWY_INLINE void fetchRow(const Real* row)
+    {
+        for (Index col = 0; col < width; col += perLine) {
+            __builtin_prefetch(row + col);
         }
     }
 

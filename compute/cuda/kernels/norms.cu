@@ -2,7 +2,7 @@
 
 #include "compute/core/norm.h"
 #include "compute/cuda/kernels/chained_launch.cuh"
-#include "compute/cuda/kernels/line_weights.cuh"
+#include "compute/cuda/kernels/concentration.cuh"
 
 #include <algorithm>
 
@@ -11,15 +11,6 @@ namespace {
 
 constexpr int threads = 128;
 constexpr int loadsInFlight = 8;
-
-/// Any decay ends in tiles that underflow has thinned out to a few entries of a few bits, and those say nothing of it.
-constexpr double leastWeightThatCounts = 0x1p-280;
-
-/// The few lines of a tile at the matrix's edge must each hold more of it, which is excused up to a point.
-__device__ double allowanceFor(Index linesLeft, int edge)
-{
-    return __saturatef(fmaxf(__fdividef(static_cast<float>(linesLeft), static_cast<float>(edge)), 1.0F / 3));
-}
 
 struct TiledJob : NormJob {
     unsigned tileRows = 0;
@@ -43,7 +34,7 @@ __global__ void tileNorms(TiledJob first, TiledJob second, unsigned firstGrid, i
 
     constexpr int width = Packet<Input>::size;
     double sums[2] = {};
-    LineWeights lines(lanesPerTile);
+    Concentration concentration(edge, lanesPerTile);
     for (int col = 0; col < edge; col += lanesPerTile * width) {
         const Input* column = elementAt<Input>(job.matrix, tileRow * edge, tileCol * edge + col + laneInTile * width);
         for (int row = 0; row < edge; row += loadsInFlight) {
@@ -62,7 +53,7 @@ __global__ void tileNorms(TiledJob first, TiledJob second, unsigned firstGrid, i
                 }
             }
             if constexpr (WithConcentration) {
-                lines.add(packets);
+                concentration.add(packets);
             }
         }
     }
@@ -71,9 +62,7 @@ __global__ void tileNorms(TiledJob first, TiledJob second, unsigned firstGrid, i
         job.norms[tileRow * job.rowStride + tileCol * job.colStride] = tileNormOf(sum);
     }
     if constexpr (WithConcentration) {
-        const double heaviest = fmax(lines.heaviestRow() * allowanceFor(job.rows - tileRow * edge, edge),
-                                     lines.heaviestColumn() * allowanceFor(job.cols - tileCol * edge, edge));
-        raiseTo(job.concentration, sum >= leastWeightThatCounts ? heaviest / sum : 0.0);
+        raiseTo(job.concentration, concentration.finish(sum, job.rows - tileRow * edge, job.cols - tileCol * edge));
     }
 }
 

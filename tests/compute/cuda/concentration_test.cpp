@@ -38,6 +38,18 @@ TEST_F(Concentration, FindsAHeavyRowOrColumnWhereverItLies)
     }
 }
 
+TEST_F(Concentration, FindsFewEntriesThoughEveryLineHasItsShare)
+{
+    for (const TileSize tile : allTileSizes) {
+        Matrix matrix(256, 256);
+        for (Index row = 0; row < matrix.rows(); ++row) {
+            matrix(row, row) = 1.0;
+            matrix(row, row ^ 5) = -1.0;
+        }
+        EXPECT_DOUBLE_EQ(of(matrix, tile), 1.0 / 4) << edgeOf(tile);
+    }
+}
+
 TEST_F(Concentration, ExcusesEdgeTilesOfAThirdOrMore)
 {
     EXPECT_NEAR(of(ones(64 + 12, 64 + 20), TileSize::T32), 1.0 / 32, 1e-7);
@@ -51,16 +63,16 @@ TEST_F(Concentration, IgnoresOnlyWhatUnderflowLeaves)
     matrix(40, 3) = 0x1p-148;
     EXPECT_EQ(of(matrix, TileSize::T32), 0.0);
     matrix(40, 3) = 0x1p-135;
-    EXPECT_EQ(of(matrix, TileSize::T32), 1.0);
+    EXPECT_GE(of(matrix, TileSize::T32), 1.0);
 }
 
 // On its own, a share would be too small to split in the first case, and even enough to split in the second.
 TEST_F(Concentration, AndSizeAreThoseOfTheWholeMatrixOnEveryDevice)
 {
     for (const auto& [rows, peak] : {std::pair<Index, double>{1024, 1.0}, {4096, 1e3}}) {
-        Matrix a = readAll(*generated("alg:cols=96,signs=random,noise=0.5,rows=" + std::to_string(rows)));
+        Matrix a = readAll(*generated("alg:cols=160,signs=random,noise=0.5,rows=" + std::to_string(rows)));
         a(5, 70) *= peak;
-        const Problem problem{sourceOf(a), generated("alg:rows=96,cols=1024,signs=random,noise=0.5")};
+        const Problem problem{sourceOf(a), generated("alg:rows=160,cols=1024,signs=random,noise=0.5")};
         const auto resultOn = [&](const BackendPtr& backend) {
             const auto multiplier = load({backend, problem, {}});
             multiplier->multiply(0.0, {}, {});

@@ -136,8 +136,9 @@ private:
 
 TEST_F(SplitAccuracy, OnShortSums)
 {
-    for (const Index depth : {1, 2, 4, 8, 32}) {
-        expectNearSgemm(randomProblem({1024, depth, 1024}, {}, flat, flat), depth < 4 ? roundedOnce : split);
+    for (const Index depth : {1, 4, 32, 128, 129, 132}) {
+        expectNearSgemm(randomProblem({1024, depth, 1024}, {}, flat, flat),
+                        depth < 128 || depth == 129 ? roundedOnce : split);
     }
 }
 
@@ -165,8 +166,8 @@ TEST_F(SplitAccuracy, OnEntriesOfScatteredMagnitudes)
 {
     for (const Index range : {1, 2, 4, 8, 20, 40}) {
         const Scale scale = [range](Index row, Index col) { return scattered(row * 613 + col, range); };
-        for (const Index depth : {64, 512}) {
-            expectNearSgemm(randomProblem({1024, depth, 1024}, {}, scale, scale), std::nullopt);
+        for (const Noise noise : {Noise{}, Noise{0.98, false}}) {
+            expectNearSgemm(randomProblem({1024, 128, 1024}, noise, scale, scale), std::nullopt);
         }
     }
 }
@@ -174,7 +175,7 @@ TEST_F(SplitAccuracy, OnEntriesOfScatteredMagnitudes)
 TEST_F(SplitAccuracy, WhereAFewRowsAndColumnsOutweighTheRest)
 {
     expectSplitAvoided(randomProblem(
-        {2048, 64, 2048}, {}, [](Index row, Index) { return scattered(row, 24); },
+        {2048, 128, 2048}, {}, [](Index row, Index) { return scattered(row, 24); },
         [](Index, Index col) { return scattered(col + 5, 24); }));
 }
 
@@ -221,13 +222,13 @@ TEST_F(SplitAccuracy, OnTheFewEntriesOfACornerTile)
 TEST_F(SplitAccuracy, WhereEachEntryIsOneProduct)
 {
     const Scale diagonal = [](Index row, Index col) { return row == col ? 1.0 : 0.0; };
-    expectNearSgemm(randomProblem({1024, 1024, 1024}, {0.5}, diagonal, flat), split);
+    expectNearSgemm(randomProblem({1024, 1024, 1024}, {0.5}, diagonal, flat), roundedOnce);
 }
 
 TEST_F(SplitAccuracy, NearOverflow)
 {
     const Scale scale = [](Index, Index) { return 0x1p59; };
-    expectNearSgemm(randomProblem({1024, 64, 1024}, {}, scale, scale), roundedOnce);
+    expectNearSgemm(randomProblem({1024, 128, 1024}, {}, scale, scale), roundedOnce);
 }
 
 } // namespace
