@@ -33,7 +33,7 @@ struct NormMap {
     double largestEntry = 0.0; ///< In magnitude, before rounding.
     Index flushedEntries = 0;  ///< Non-zero entries that the precision rounds to zero.
 
-    /// The largest share that one row, one column, or half a row of typical entries has of its tile's squared norm.
+    /// The largest share that one row, one column, or a row of typical entries has of its tile's squared norm.
     /// The GPU finds it in fp32, to choose a kernel.
     std::optional<double> concentration = std::nullopt;
 };

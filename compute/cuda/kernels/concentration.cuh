@@ -54,8 +54,7 @@ public:
         const double heaviestLine = fmax(m_heaviestRow * ofRows, heaviestColumn * ofColumns);
         // For n equal entries among zeros, this is the tile's weight over n.
         const double typicalEntry = warpSum(m_fourthPowers, m_lanesPerTile) / weightOfTile * ofRows * ofColumns;
-        return weightOfTile < leastWeightThatCounts ? 0.0
-                                                    : fmax(heaviestLine, typicalEntry * m_edge / 2) / weightOfTile;
+        return weightOfTile < leastWeightThatCounts ? 0.0 : fmax(heaviestLine, typicalEntry * m_edge) / weightOfTile;
     }
 
 private:

@@ -46,7 +46,7 @@ TEST_F(Concentration, FindsFewEntriesThoughEveryLineHasItsShare)
             matrix(row, row) = 1.0;
             matrix(row, row ^ 5) = -1.0;
         }
-        EXPECT_DOUBLE_EQ(of(matrix, tile), 1.0 / 4) << edgeOf(tile);
+        EXPECT_DOUBLE_EQ(of(matrix, tile), 1.0 / 2) << edgeOf(tile);
     }
 }
 

@@ -136,7 +136,7 @@ private:
 
 TEST_F(SplitAccuracy, OnShortSums)
 {
-    for (const Index depth : {1, 4, 32, 128, 129, 132}) {
+    for (const Index depth : {1, 4, 32, 128, 129, 140}) {
         expectNearSgemm(randomProblem({1024, depth, 1024}, {}, flat, flat),
                         depth < 128 || depth == 129 ? roundedOnce : split);
     }
@@ -168,6 +168,24 @@ TEST_F(SplitAccuracy, OnEntriesOfScatteredMagnitudes)
         const Scale scale = [range](Index row, Index col) { return scattered(row * 613 + col, range); };
         for (const Noise noise : {Noise{}, Noise{0.98, false}}) {
             expectNearSgemm(randomProblem({1024, 128, 1024}, noise, scale, scale), std::nullopt);
+        }
+    }
+}
+
+// The tensor cores cut the low bits off each small term, and with one sign these losses add up.
+TEST_F(SplitAccuracy, OnBlocksOfLargeAndSmallEntriesOfOneSign)
+{
+    for (const double share : {0.2, 0.3, 0.35, 0.45, 0.6}) {
+        for (const double small : {1e-4, 1e-6}) {
+            const Scale scale = [=](Index row, Index col) {
+                std::minstd_rand random((row * 256 + col + 1) * (col + 7 * row + 1));
+                random.discard(2);
+                const double size = std::bernoulli_distribution(share)(random) ? 1.0 : small;
+                return row % 256 / 32 == col % 256 / 32 ? size : 0.0;
+            };
+            for (const double lowest : {0.0, 0.98}) {
+                expectNearSgemm(randomProblem({1024, 256, 1024}, {lowest, false}, scale, scale), std::nullopt);
+            }
         }
     }
 }
