@@ -34,7 +34,7 @@ __global__ void tileNorms(TiledJob first, TiledJob second, unsigned firstGrid, i
 
     constexpr int width = Packet<Input>::size;
     double sums[2] = {};
-    Concentration concentration(edge, lanesPerTile);
+    Concentration concentration(edge, lanesPerTile); // NOLINT(misc-const-correctness): it changes only in fp32.
     for (int col = 0; col < edge; col += lanesPerTile * width) {
         const Input* column = elementAt<Input>(job.matrix, tileRow * edge, tileCol * edge + col + laneInTile * width);
         for (int row = 0; row < edge; row += loadsInFlight) {
