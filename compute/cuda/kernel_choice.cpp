@@ -83,8 +83,10 @@ std::string arithmeticOf(ProductKernel kernel, Precision precision)
     case ProductKernel::HopperHalf:
     case ProductKernel::HopperTf32: return fmt::format("{} tensor cores (wgmma), fp32 sums", nameOf(precision));
     case ProductKernel::HopperFp64:
-        return precision == Precision::Fp32 ? "fp32 on fp64 tensor cores (mma.sync), fp64 sums rounded once"
-                                            : "fp64 tensor cores (mma.sync), fp64 sums";
+        if (precision == Precision::Fp32) {
+            return "fp32 on fp64 tensor cores (mma.sync), fp64 sums rounded once";
+        }
+        [[fallthrough]];
     case ProductKernel::Mma: return fmt::format("{} tensor cores (mma.sync), {} sums", nameOf(precision), sums);
     case ProductKernel::Plain: break;
     }

@@ -142,8 +142,9 @@ private:
         problem.a = std::make_shared<const TileRowsSource>(m_problem.a, tileRows, m_problem.tile);
         // Kernels are chosen by what is true of the whole matrix, so that every device rounds alike.
         problem.rowsElsewhere = m_problem.a->rows() - problem.a->rows();
-        NormMap map = *m_maps.a;
-        map.norms = {std::ssize(tileRows), m_maps.a->norms.cols()};
+        NormMap map{.norms = {std::ssize(tileRows), m_maps.a->norms.cols()},
+                    .largestEntry = m_maps.a->largestEntry,
+                    .concentration = m_maps.a->concentration};
         for (Index row = 0; row < map.norms.rows(); ++row) {
             std::ranges::copy(m_maps.a->norms.row(tileRows[row]), map.norms.row(row).begin());
         }

@@ -13,8 +13,15 @@ constexpr int threads = 128;
 constexpr int loadsInFlight = 8;
 
 struct TiledJob : NormJob {
-    unsigned tileRows = 0;
-    unsigned tileCols = 1;
+    TiledJob(const NormJob& job, TileSize tile)
+        : NormJob(job),
+          tileRows(static_cast<unsigned>(tilesAlong(job.rows, tile))),
+          tileCols(static_cast<unsigned>(tilesAlong(job.cols, tile)))
+    {
+    }
+
+    unsigned tileRows;
+    unsigned tileCols;
 };
 
 /// Neighbouring lanes walk down neighbouring 16-byte columns of a tile, so a warp reads 512 bytes in a row. The order
@@ -73,16 +80,14 @@ void launchNorms(const NormJob& first, const NormJob& second, TileSize tile, Pre
     withInputType(precision, [&]<typename Input>(Input) {
         const int edge = static_cast<int>(tile);
         const int lanesPerTile = std::min(lanesPerWarp, edge / Packet<Input>::size);
-        const auto tiled = [&](const NormJob& job) {
-            return TiledJob{job, gridFor(job.rows, edge), gridFor(job.cols, edge)};
-        };
-        const auto gridOf = [&](const NormJob& job) {
-            return gridFor(tilesAlong(job.rows, tile) * tilesAlong(job.cols, tile) * lanesPerTile, threads);
+        const TiledJob a(first, tile);
+        const TiledJob b(second, tile);
+        const auto gridOf = [&](const TiledJob& job) {
+            return gridFor(Index{job.tileRows} * job.tileCols * lanesPerTile, threads);
         };
         const auto kernel =
             precision == Precision::Fp32 ? tileNorms<Input, std::is_same_v<Input, float>> : tileNorms<Input, false>;
-        kernel<<<gridOf(first) + gridOf(second), threads, 0, stream>>>(tiled(first), tiled(second), gridOf(first), edge,
-                                                                       lanesPerTile);
+        kernel<<<gridOf(a) + gridOf(b), threads, 0, stream>>>(a, b, gridOf(a), edge, lanesPerTile);
     });
     check(cudaGetLastError());
 }

@@ -17,19 +17,12 @@ protected:
     }
 };
 
-Matrix ones(Index rows, Index cols)
-{
-    Matrix matrix(rows, cols);
-    std::ranges::fill(matrix.cells(), 1.0);
-    return matrix;
-}
-
 TEST_F(Concentration, FindsAHeavyRowOrColumnWhereverItLies)
 {
     for (const TileSize tile : allTileSizes) {
         const Index edge = edgeOf(tile);
         for (Index row = 2 * edge; row < 3 * edge; ++row) {
-            Matrix matrix = ones(3 * edge, 3 * edge);
+            Matrix matrix(3 * edge, 3 * edge, 1.0);
             std::ranges::fill(matrix.row(row).last(edge), 3.0);
             const double share = 9.0 / static_cast<double>(9 + edge - 1);
             ASSERT_DOUBLE_EQ(of(matrix, tile), share) << "row " << row << ", tile " << edge;
@@ -52,9 +45,9 @@ TEST_F(Concentration, FindsFewEntriesThoughEveryLineHasItsShare)
 
 TEST_F(Concentration, ExcusesEdgeTilesOfAThirdOrMore)
 {
-    EXPECT_NEAR(of(ones(64 + 12, 64 + 20), TileSize::T32), 1.0 / 32, 1e-7);
-    EXPECT_NEAR(of(ones(64, 64 + 2), TileSize::T32), 1.0 / 6, 1e-7);
-    EXPECT_NEAR(of(ones(64 + 1, 64), TileSize::T32), 1.0 / 3, 1e-7);
+    EXPECT_NEAR(of(Matrix(64 + 12, 64 + 20, 1.0), TileSize::T32), 1.0 / 32, 1e-7);
+    EXPECT_NEAR(of(Matrix(64, 64 + 2, 1.0), TileSize::T32), 1.0 / 6, 1e-7);
+    EXPECT_NEAR(of(Matrix(64 + 1, 64, 1.0), TileSize::T32), 1.0 / 3, 1e-7);
 }
 
 TEST_F(Concentration, IgnoresOnlyWhatUnderflowLeaves)
