@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/product_options.h"
-#include "compute/io/result_csv.h"
+#include "compute/run/result_csv.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/cut_report.h"
 #include "app/cli/product_options.h"
-#include "compute/studies/study_csv.h"
+#include "compute/run/study_csv.h"
 
 #include <fmt/format.h>
 
@@ -63,7 +63,7 @@ public:
     {
         const Cut cut = m_cut.cut();
         const ConvSpec spec = checkedSpec();
-        BackendPtr backend = m_engine.startBackend(console);
+        DevicePtr backend = m_engine.startBackend(console);
         const ConvLayer layer(spec, console.progress());
         const auto analysis = m_engine.analyse(std::move(backend), {layer.a(), layer.b()}, console);
 

@@ -3,7 +3,7 @@
 #include "app/cli/console.h"
 #include "app/cli/options.h"
 #include "app/cli/report.h"
-#include "compute/measure/measurement.h"
+#include "compute/studies/measurement.h"
 
 #include <vector>
 

@@ -2,7 +2,7 @@
 
 #include "app/cli/syntax.h"
 #include "compute/analysis/cut.h"
-#include "compute/backend.h"
+#include "compute/matrix/device.h"
 #include "compute/io/open_source.h"
 
 #include <filesystem>

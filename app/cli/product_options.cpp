@@ -1,7 +1,7 @@
 #include "app/cli/product_options.h"
 
 #include "compute/io/output_file.h"
-#include "compute/source/generator_spec.h"
+#include "compute/matrix/generator_spec.h"
 
 #include <fmt/core.h>
 
@@ -79,22 +79,22 @@ void EngineOptions::addTo(Syntax& syntax)
     m_devices.addTo(syntax);
 }
 
-BackendPtr EngineOptions::startBackend(Console& console) const
+DevicePtr EngineOptions::startBackend(Console& console) const
 {
-    if (BackendPtr named = m_devices.startBackend(m_compute.backend, m_cuda.kernels)) {
+    if (DevicePtr named = m_devices.startBackend(m_compute.backend, m_cuda.kernels)) {
         return named;
     }
-    const BackendPtr backend = makeBackend(m_compute.backend);
+    const DevicePtr backend = makeDevice(m_compute.backend);
     if (m_compute.backend == BackendChoice::Auto && backend->kind() == BackendChoice::Cpu) {
         if (const std::optional<std::string> reason = whyNoGpu()) {
             console.note(*reason + "; using the CPU");
         }
     }
     const bool hasOwnKernels = backend->kind() == BackendChoice::Cuda && m_cuda.kernels != CudaKernels::Fastest;
-    return hasOwnKernels ? makeCudaBackend(m_cuda) : backend;
+    return hasOwnKernels ? makeCudaDevice(m_cuda) : backend;
 }
 
-std::shared_ptr<const Analysis> EngineOptions::analyse(BackendPtr backend, Problem problem, Console& console) const
+std::shared_ptr<const Analysis> EngineOptions::analyse(DevicePtr backend, Problem problem, Console& console) const
 {
     problem.tile = m_compute.tile;
     problem.precision = m_compute.precision;
@@ -121,7 +121,7 @@ std::shared_ptr<const Analysis> ProductOptions::analyse(std::vector<OptionalPath
 {
     outputs.push_back(m_reorder.output());
     protectInputs(outputs, m_operands.sources());
-    const BackendPtr backend = m_engine.startBackend(console);
+    const DevicePtr backend = m_engine.startBackend(console);
     return m_reorder.apply(backend, m_engine.analyse(backend, m_operands.open(m_engine.tile(), console), console), cut,
                            console);
 }
@@ -137,8 +137,8 @@ Fields problemFields(const Analysis& analysis)
             {"n", "columns of B (n)", shape.n},
             {"tile", "tile", edgeOf(problem.tile)},
             {"precision", "precision", std::string(nameOf(problem.precision))},
-            {"backend", "back end", std::string(nameOf(analysis.backend().kind()))},
-            {"device", "device", analysis.backend().deviceName()},
+            {"backend", "back end", std::string(nameOf(analysis.device().kind()))},
+            {"device", "device", analysis.device().name()},
             {"flushed_a", "", analysis.maps().a->flushedEntries},
             {"flushed_b", "", analysis.maps().b->flushedEntries},
             {"total_products", "tile products", analysis.products().total()},

@@ -5,7 +5,7 @@
 #include "app/cli/report.h"
 #include "app/cli/study_options.h"
 #include "compute/analysis/analysis.h"
-#include "compute/cuda/cuda_backend.h"
+#include "compute/cuda/cuda_device.h"
 
 #include <memory>
 #include <string>
@@ -43,12 +43,12 @@ public:
     void addTo(Syntax& syntax);
 
     /// Before reading large files, since an explicit `cuda` may fail.
-    BackendPtr startBackend(Console& console) const;
+    DevicePtr startBackend(Console& console) const;
 
     TileSize tile() const { return m_compute.tile; }
 
     /// Stage 1, in the chosen tile size and precision. Warns of entries that the precision flushes to zero.
-    std::shared_ptr<const Analysis> analyse(BackendPtr backend, Problem problem, Console& console) const;
+    std::shared_ptr<const Analysis> analyse(DevicePtr backend, Problem problem, Console& console) const;
 
 private:
     ComputeOptions m_compute;

@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/cut_report.h"
 #include "app/cli/product_options.h"
-#include "compute/studies/study_csv.h"
+#include "compute/run/study_csv.h"
 
 #include <fmt/core.h>
 

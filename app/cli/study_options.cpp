@@ -2,7 +2,7 @@
 
 #include "compute/io/number_text.h"
 #include "compute/studies/multi_device.h"
-#include "compute/studies/study_csv.h"
+#include "compute/run/study_csv.h"
 
 #include <fmt/core.h>
 
@@ -34,7 +34,7 @@ void ReorderOptions::addTo(Syntax& syntax)
     addPathOption(syntax, "--permutation", m_permutation, "Reorder, and write the permutation, as CSV");
 }
 
-std::shared_ptr<const Analysis> ReorderOptions::apply(const BackendPtr& backend,
+std::shared_ptr<const Analysis> ReorderOptions::apply(const DevicePtr& backend,
                                                       const std::shared_ptr<const Analysis>& given,
                                                       const std::optional<Cut>& cut, Console& console)
 {
@@ -70,7 +70,7 @@ void DeviceOptions::addTo(Syntax& syntax)
                               [this](const std::string& text) { m_split = parseSplitKind(text); }});
 }
 
-BackendPtr DeviceOptions::startBackend(BackendChoice choice, CudaKernels kernels) const
+DevicePtr DeviceOptions::startBackend(BackendChoice choice, CudaKernels kernels) const
 {
     if (m_devices.empty()) {
         if (m_split) {
@@ -78,14 +78,14 @@ BackendPtr DeviceOptions::startBackend(BackendChoice choice, CudaKernels kernels
         }
         return nullptr;
     }
-    std::vector<BackendPtr> backends;
+    std::vector<DevicePtr> backends;
     for (const Index device : m_devices) {
         if (choice == BackendChoice::Cpu && device != 0) {
             throw InputError(fmt::format("the CPU back end has only device 0, not {}", device));
         }
         backends.push_back(choice == BackendChoice::Cpu
-                               ? makeBackend(choice)
-                               : makeCudaBackend({.device = static_cast<int>(device), .kernels = kernels}));
+                               ? makeDevice(choice)
+                               : makeCudaDevice({.device = static_cast<int>(device), .kernels = kernels}));
     }
     return backends.size() == 1 ? backends.front()
                                 : makeMultiDeviceBackend(std::move(backends), m_split.value_or(SplitKind::Balanced));

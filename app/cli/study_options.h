@@ -3,9 +3,9 @@
 #include "app/cli/console.h"
 #include "app/cli/options.h"
 #include "app/cli/report.h"
-#include "compute/cuda/cuda_backend.h"
+#include "compute/cuda/cuda_device.h"
 #include "compute/studies/device_split.h"
-#include "compute/studies/reordering.h"
+#include "compute/algorithms/reordering.h"
 
 #include <optional>
 #include <vector>
@@ -21,7 +21,7 @@ public:
     const OptionalPath& output() const { return m_permutation; }
 
     /// Returns the analysis to go on with, which is the given one without --reorder. Writes the permutation.
-    std::shared_ptr<const Analysis> apply(const BackendPtr& backend, const std::shared_ptr<const Analysis>& given,
+    std::shared_ptr<const Analysis> apply(const DevicePtr& backend, const std::shared_ptr<const Analysis>& given,
                                           const std::optional<Cut>& cut, Console& console);
 
     /// What apply() found: whether the order changed, and the cut in the given order.
@@ -42,7 +42,7 @@ public:
     void addTo(Syntax& syntax);
 
     /// Null if no devices were named. They are GPUs, unless the choice is the CPU, which is device 0.
-    BackendPtr startBackend(BackendChoice choice, CudaKernels kernels) const;
+    DevicePtr startBackend(BackendChoice choice, CudaKernels kernels) const;
 
 private:
     std::vector<Index> m_devices;

@@ -1,1 +1,1 @@
-target_sources(spamm_compute PRIVATE analysis.cpp cut.cpp product_index.cpp)
+spamm_add_floor(ON matrix SOURCES analysis.cpp cut.cpp product_index.cpp)

@@ -27,7 +27,7 @@ void requireAnalysable(const Problem& problem)
     requireMapFits(a.rows(), b.cols(), problem.tile);
 }
 
-std::shared_ptr<const NormMap> checkedNormMap(const Backend& backend, const MatrixSource& source,
+std::shared_ptr<const NormMap> checkedNormMap(const Device& backend, const MatrixSource& source,
                                               const Problem& problem, const Progress& progress)
 {
     auto map = std::make_shared<const NormMap>(backend.normMap(source, problem.tile, problem.precision, progress));
@@ -40,7 +40,7 @@ std::shared_ptr<const NormMap> checkedNormMap(const Backend& backend, const Matr
     return map;
 }
 
-NormMaps normMapsOf(const Backend& backend, const Problem& problem, const Progress& progress)
+NormMaps normMapsOf(const Device& backend, const Problem& problem, const Progress& progress)
 {
     requireAnalysable(problem);
     const auto a = checkedNormMap(backend, *problem.a, problem, progress);
@@ -69,7 +69,7 @@ ShapeCheck operandCheck(TileSize tile, const SourcePtr& left)
     };
 }
 
-Analysis::Analysis(BackendPtr backend, Problem problem, const Progress& progress)
+Analysis::Analysis(DevicePtr backend, Problem problem, const Progress& progress)
     : m_backend(std::move(backend)),
       m_problem(std::move(problem)),
       m_maps(normMapsOf(*m_backend, m_problem, progress)),

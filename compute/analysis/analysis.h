@@ -2,7 +2,7 @@
 
 #include "compute/analysis/cut.h"
 #include "compute/analysis/product_index.h"
-#include "compute/backend.h"
+#include "compute/matrix/device.h"
 
 #include <memory>
 #include <span>
@@ -10,15 +10,7 @@
 
 namespace spamm {
 
-/// The most cells that the map of A, B or C may have.
-inline constexpr Index maxMapCells = Index{1} << 24;
 inline constexpr Index maxSweepPoints = 1024;
-
-/// Throws InputError, naming a tile size that fits, if the matrix's map would have too many cells.
-void requireMapFits(Index rows, Index cols, TileSize tile);
-
-/// Lets a reader refuse A, or B once A is given as `left`, before it reads the entries.
-ShapeCheck operandCheck(TileSize tile, const SourcePtr& left = {});
 
 /// What one threshold keeps, and what it may cost.
 struct CutSummary {
@@ -42,11 +34,12 @@ struct RatioPoint {
 /// Immutable, and may be used from many threads at once.
 class Analysis {
 public:
-    /// Computes the norm maps. Throws InputError if the shapes do not match, a map would be too large, or an entry
+    /// Computes the norm maps. Throws InputError if the shapes do not match, the maps would not fit, or an entry
     /// overflows the precision.
-    Analysis(BackendPtr backend, Problem problem, const Progress& progress);
+    Analysis(DevicePtr device, Problem problem, const Progress& progress);
 
-    const Backend& backend() const { return *m_backend; }
+    const Device& device() const { return *m_device; }
+    const DevicePtr& sharedDevice() const { return m_device; }
     const Problem& problem() const { return m_problem; }
     const NormMaps& maps() const { return m_maps; }
     const ProductIndex& products() const { return m_products; }
@@ -58,7 +51,7 @@ public:
     double thresholdFor(const Cut& cut, const Progress& progress) const;
 
     /// One step of the slider.
-    CutResult evaluate(const Cut& cut, const Progress& progress) const;
+    CutResult evaluate(const Cut& cut, CutMaps wanted, const Progress& progress) const;
 
     /// Targets spaced logarithmically from the smallest useful ratio up to the non-zero ratio.
     std::vector<double> spacedTargets(Index count) const;
@@ -67,9 +60,9 @@ public:
     std::vector<RatioPoint> ratioCurve(std::span<const double> targetRatios, const Progress& progress) const;
 
 private:
-    CutResult evaluateAt(double threshold, const Progress& progress) const;
+    CutResult evaluateAt(double threshold, CutMaps wanted, const Progress& progress) const;
 
-    BackendPtr m_backend;
+    DevicePtr m_device;
     Problem m_problem;
     NormMaps m_maps;
     ProductIndex m_products;

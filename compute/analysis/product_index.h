@@ -2,7 +2,7 @@
 
 #include "compute/core/grid.h"
 #include "compute/core/progress.h"
-#include "compute/problem.h"
+#include "compute/matrix/problem.h"
 
 #include <functional>
 #include <vector>

@@ -1,1 +1,2 @@
-target_sources(spamm_compute PRIVATE norm.cpp parallel.cpp precision.cpp tile_size.cpp)
+spamm_add_floor(SOURCES memory.cpp norm.cpp parallel.cpp precision.cpp tile_size.cpp)
+target_link_libraries(spamm_core PUBLIC fmt::fmt)

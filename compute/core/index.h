@@ -21,6 +21,16 @@ struct Block {
     Index cols = 0;
 };
 
+/// Consecutive rows, columns or tiles.
+struct Interval {
+    Index first = 0;
+    Index count = 0;
+
+    SPAMM_HOST_DEVICE constexpr Index end() const { return first + count; }
+
+    bool operator==(const Interval&) const = default;
+};
+
 /// The sizes of a product: A is m×k and B is k×n.
 struct Shape {
     Index m = 0;

@@ -29,6 +29,36 @@ constexpr double positiveThreshold(double threshold)
     return threshold > belowEveryProduct ? threshold : belowEveryProduct;
 }
 
+/// A running sum of squares for values from 1e-300 to 1e140, the range of the error bounds. Tiny values, whose squares
+/// would underflow, are summed apart at a fixed scale.
+struct SquareSum {
+    static constexpr double tinyBelow = 0x1p-450;
+    static constexpr double tinyScale = 0x1p560;
+
+    double ordinary = 0.0;
+    double tiny = 0.0; ///< Times the square of the scale.
+
+    SPAMM_HOST_DEVICE void add(double magnitude)
+    {
+        if (magnitude < tinyBelow) {
+            tiny += magnitude * tinyScale * (magnitude * tinyScale);
+        } else {
+            ordinary += magnitude * magnitude;
+        }
+    }
+
+    SPAMM_HOST_DEVICE void add(const SquareSum& other)
+    {
+        ordinary += other.ordinary;
+        tiny += other.tiny;
+    }
+
+    double root() const
+    {
+        return ordinary == 0.0 ? std::sqrt(tiny) / tinyScale : std::sqrt(ordinary + tiny / tinyScale / tinyScale);
+    }
+};
+
 /// The root of the sum of squares, scaled so that tiny and huge values survive the squaring.
 double euclideanNorm(std::span<const double> values);
 

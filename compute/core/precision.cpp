@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 namespace spamm {
@@ -87,6 +88,18 @@ void roundTo(Precision precision, std::span<double> values)
             value = roundedToShort(format, value);
         }
     }
+}
+
+double smallestSurvivor(Precision precision)
+{
+    // Positive doubles are ordered as their bits are.
+    std::uint64_t flushed = 0;
+    auto kept = std::bit_cast<std::uint64_t>(1.0);
+    while (kept - flushed > 1) {
+        const std::uint64_t middle = std::midpoint(flushed, kept);
+        (roundedTo(precision, std::bit_cast<double>(middle)) == 0.0 ? flushed : kept) = middle;
+    }
+    return std::bit_cast<double>(kept);
 }
 
 void requireFits(Precision precision, double magnitude, std::string_view matrixName)

@@ -27,6 +27,9 @@ Index resultBytes(Precision precision);
 double roundedTo(Precision precision, double value);
 void roundTo(Precision precision, std::span<double> values);
 
+/// The smallest magnitude that does not round to zero.
+double smallestSurvivor(Precision precision);
+
 /// Throws InputError, naming the precisions that fit, if an entry of this magnitude overflows.
 void requireFits(Precision precision, double magnitude, std::string_view matrixName);
 

@@ -1,8 +1,8 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(OpenBLAS REQUIRED)
 
-target_sources(spamm_compute PRIVATE
-    cpu_backend.cpp
+spamm_add_floor(ON matrix SOURCES
+    cpu_device.cpp
     cpu_multiplier.cpp
     cpu_sparse_multiplier.cpp
     host_matrix.cpp
@@ -13,5 +13,5 @@ target_sources(spamm_compute PRIVATE
     patch_sums.cpp
     reference_product.cpp
     source_pass.cpp)
-target_include_directories(spamm_compute SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-target_link_libraries(spamm_compute PRIVATE Eigen3::Eigen hwy::hwy ${OpenBLAS_LIBRARIES})
+target_include_directories(spamm_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+target_link_libraries(spamm_cpu PRIVATE Eigen3::Eigen hwy::hwy ${OpenBLAS_LIBRARIES})

@@ -7,7 +7,7 @@
 #include "compute/cpu/patch_product.h"
 #include "compute/cpu/reference_product.h"
 #include "compute/cpu/source_pass.h"
-#include "compute/measure/footprint.h"
+#include "compute/core/memory.h"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "compute/backend.h"
+#include "compute/matrix/device.h"
 
 namespace spamm::cpu {
 
-/// Backend::load.
+/// Device::load.
 std::unique_ptr<Multiplier> makeMultiplier(const Problem& problem, const NormMaps& maps, const Progress& progress);
 
 } // namespace spamm::cpu

@@ -1,8 +1,8 @@
-#include "compute/sparse_multiplier.h"
+#include "compute/matrix/baselines.h"
 
 #include "compute/core/parallel.h"
 #include "compute/cpu/subnormals.h"
-#include "compute/measure/footprint.h"
+#include "compute/core/memory.h"
 
 #include <Eigen/SparseCore>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/backend.h"
+#include "compute/matrix/device.h"
 #include "compute/cpu/host_matrix.h"
 
 #include <cstdint>

@@ -2,7 +2,7 @@
 
 #include "compute/core/tile_size.h"
 #include "compute/cpu/input_matrix.h"
-#include "compute/multiplier.h"
+#include "compute/matrix/device.h"
 
 #include <span>
 #include <vector>

@@ -4,7 +4,7 @@
 #include "compute/cpu/blocks.h"
 #include "compute/cpu/open_blas.h"
 #include "compute/cpu/subnormals.h"
-#include "compute/measure/footprint.h"
+#include "compute/core/memory.h"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/multiplier.h"
-#include "compute/problem.h"
+#include "compute/matrix/device.h"
+#include "compute/matrix/problem.h"
 
 #include <functional>
 

@@ -2,11 +2,11 @@
 
 #include "compute/core/progress.h"
 #include "compute/cpu/input_matrix.h"
-#include "compute/problem.h"
+#include "compute/matrix/problem.h"
 
 namespace spamm::cpu {
 
-/// Backend::normMap.
+/// Device::normMap.
 NormMap normMapOf(const MatrixSource& source, TileSize tile, Precision precision, const Progress& progress);
 
 /// The same norms, from a matrix that is already rounded and in memory.

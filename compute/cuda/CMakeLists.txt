@@ -1,5 +1,5 @@
 if(NOT SPAMM_CUDA)
-    target_sources(spamm_compute PRIVATE cuda_absent.cpp)
+    spamm_add_floor(ON matrix SOURCES cuda_absent.cpp)
     return()
 endif()
 

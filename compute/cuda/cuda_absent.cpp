@@ -1,9 +1,8 @@
-#include "compute/cuda/cuda_backend.h"
-#include "compute/sparse_multiplier.h"
+#include "compute/cuda/cuda_device.h"
 
 namespace spamm {
 
-BackendPtr makeCudaBackend(const CudaOptions& /*options*/)
+DevicePtr makeCudaDevice(const CudaOptions& /*options*/)
 {
     throw DeviceError("this program was built without CUDA; use the CPU back end, or rebuild it with nvcc");
 }
@@ -11,11 +10,6 @@ BackendPtr makeCudaBackend(const CudaOptions& /*options*/)
 std::optional<std::string> whyNoGpu()
 {
     return std::nullopt;
-}
-
-std::unique_ptr<SparseMultiplier> makeCudaSparseMultiplier()
-{
-    throw DeviceError("this program was built without CUDA, and so without cuSPARSE");
 }
 
 } // namespace spamm

@@ -8,7 +8,7 @@
 #include "compute/cuda/kernels/portable/curve.h"
 #include "compute/cuda/kernels/portable/product.h"
 #include "compute/cuda/rounding.h"
-#include "compute/measure/footprint.h"
+#include "compute/core/memory.h"
 
 #include <algorithm>
 

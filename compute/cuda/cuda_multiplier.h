@@ -4,7 +4,7 @@
 
 namespace spamm::cuda {
 
-/// Backend::load.
+/// Device::load.
 std::unique_ptr<Multiplier> loadMultiplier(const Problem& problem, const NormMaps& maps, int device,
                                            const Capabilities& capabilities, const Progress& progress);
 

@@ -1,6 +1,6 @@
-#include "compute/sparse_multiplier.h"
+#include "compute/matrix/baselines.h"
 
-#include "compute/cuda/cuda_backend.h"
+#include "compute/cuda/cuda_device.h"
 #include "compute/cuda/runtime.h"
 
 #include <cusparse.h>
@@ -136,7 +136,7 @@ namespace spamm {
 
 std::unique_ptr<SparseMultiplier> makeCudaSparseMultiplier()
 {
-    makeCudaBackend(); // For its explanation, where no GPU works.
+    makeCudaDevice(); // For its explanation, where no GPU works.
     return std::make_unique<cuda::CusparseMultiplier>();
 }
 

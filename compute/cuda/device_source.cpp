@@ -2,8 +2,8 @@
 
 #include "compute/core/parallel.h"
 #include "compute/cuda/kernels/entries.h"
-#include "compute/source/generated_source.h"
-#include "compute/studies/im2col_source.h"
+#include "compute/matrix/generated_source.h"
+#include "compute/matrix/im2col_source.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cuda/runtime.h"
-#include "compute/source/matrix_source.h"
+#include "compute/matrix/matrix_source.h"
 
 #include <memory>
 

@@ -2,7 +2,7 @@
 
 #include "compute/cuda/device_source.h"
 #include "compute/cuda/kernels/compare.h"
-#include "compute/measure/footprint.h"
+#include "compute/core/memory.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include "compute/core/progress.h"
 #include "compute/cuda/blas.h"
-#include "compute/measure/measured_error.h"
-#include "compute/problem.h"
+#include "compute/studies/measured_error.h"
+#include "compute/matrix/problem.h"
 
 namespace spamm::cuda {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/cuda/cuda_backend.h"
+#include "compute/cuda/cuda_device.h"
 #include "compute/cuda/kernels/schedule.h"
 
 #include <string>

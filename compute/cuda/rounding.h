@@ -3,7 +3,7 @@
 #include "compute/core/progress.h"
 #include "compute/cuda/kernels/views.h"
 #include "compute/cuda/runtime.h"
-#include "compute/problem.h"
+#include "compute/matrix/problem.h"
 
 // The two passes that stream a source through the device, panel by panel, rounding it to a precision.
 namespace spamm::cuda {

@@ -4,7 +4,7 @@
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/stored_array_source.h"
-#include "compute/source/large_vector.h"
+#include "compute/core/large_vector.h"
 
 #include <fmt/core.h>
 

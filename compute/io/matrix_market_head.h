@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/io/text_reader.h"
-#include "compute/source/sparse_source.h"
+#include "compute/matrix/sparse_source.h"
 
 #include <string_view>
 

@@ -3,7 +3,7 @@
 #include "compute/io/matrix_output.h"
 #include "compute/io/npy_header.h"
 #include "compute/io/number_text.h"
-#include "compute/source/sparse_source.h"
+#include "compute/matrix/sparse_source.h"
 
 #include <fmt/compile.h>
 

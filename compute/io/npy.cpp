@@ -4,8 +4,8 @@
 #include "compute/io/npy_header.h"
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
-#include "compute/source/dense_source.h"
-#include "compute/source/large_vector.h"
+#include "compute/matrix/dense_source.h"
+#include "compute/core/large_vector.h"
 
 #include <fmt/format.h>
 

@@ -1,20 +1,12 @@
 #pragma once
 
 #include "compute/io/byte_stream.h"
-#include "compute/source/matrix_source.h"
+#include "compute/matrix/matrix_source.h"
+#include "compute/matrix/tensor.h"
 
 #include <filesystem>
-#include <vector>
 
 namespace spamm {
-
-/// An array of any number of dimensions.
-struct Tensor {
-    std::vector<Index> shape;
-    std::vector<double> values; ///< Finite, in C order: the last index runs fastest.
-
-    bool operator==(const Tensor&) const = default;
-};
 
 /// Reads booleans, integers and floats of up to 64 bits, in either order and byte order. Throws InputError.
 Tensor readNpy(const std::filesystem::path& path, const Progress& progress);

@@ -4,7 +4,7 @@
 #include "compute/io/npy_header.h"
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
-#include "compute/source/sparse_source.h"
+#include "compute/matrix/sparse_source.h"
 
 #include <fmt/format.h>
 #include <zip.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/core/progress.h"
-#include "compute/source/matrix_source.h"
+#include "compute/matrix/matrix_source.h"
 
 #include <filesystem>
 

@@ -7,7 +7,7 @@
 #include "compute/io/npy_header.h"
 #include "compute/io/npz.h"
 #include "compute/io/text_table.h"
-#include "compute/source/generated_source.h"
+#include "compute/matrix/generated_source.h"
 
 #include <fmt/core.h>
 

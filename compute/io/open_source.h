@@ -2,7 +2,7 @@
 
 #include "compute/core/progress.h"
 #include "compute/io/byte_stream.h"
-#include "compute/source/matrix_source.h"
+#include "compute/matrix/matrix_source.h"
 
 #include <optional>
 #include <string>

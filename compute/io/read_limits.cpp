@@ -1,7 +1,7 @@
 #include "compute/io/read_limits.h"
 
 #include "compute/core/errors.h"
-#include "compute/measure/footprint.h"
+#include "compute/core/memory.h"
 
 #include <fmt/core.h>
 

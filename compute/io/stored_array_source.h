@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/source/compressed_rows.h"
-#include "compute/source/matrix_source.h"
+#include "compute/matrix/compressed_rows.h"
+#include "compute/matrix/matrix_source.h"
 
 #include <vector>
 

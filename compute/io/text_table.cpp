@@ -5,8 +5,8 @@
 #include "compute/io/table_cells.h"
 #include "compute/io/table_layout.h"
 #include "compute/io/text_reader.h"
-#include "compute/source/dense_source.h"
-#include "compute/source/large_vector.h"
+#include "compute/matrix/dense_source.h"
+#include "compute/core/large_vector.h"
 
 #include <fmt/core.h>
 

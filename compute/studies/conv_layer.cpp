@@ -1,7 +1,7 @@
 #include "compute/studies/conv_layer.h"
 
-#include "compute/measure/footprint.h"
-#include "compute/source/dense_source.h"
+#include "compute/core/memory.h"
+#include "compute/matrix/dense_source.h"
 
 #include <fmt/core.h>
 
@@ -77,11 +77,21 @@ Tensor ConvLayer::outputOf(const MatrixSource& product, const Progress& progress
     return output;
 }
 
-ConvErrors measureConv(Measurement& measurement, double threshold, const Epilogue& epilogue, const Progress& progress)
+ConvErrors measureConv(Measurement& measurement, const MultiplyOptions& options, const Progress& progress)
 {
-    ConvErrors errors{measurement.multiply(threshold, progress), std::nullopt};
-    if (epilogue.mreluBias) {
-        errors.afterMrelu = measurement.multiply(threshold, progress, epilogue);
+    ConvErrors errors;
+    const auto measure = [&](const Epilogue& epilogue, bool isOutput) {
+        MultiplyOptions own = options;
+        own.epilogue = epilogue;
+        own.measure = Measure::Exact;
+        own.keepResult = options.keepResult && isOutput;
+        ProductOutcome outcome = measurement.multiply(own, progress);
+        errors.output = outcome.result;
+        return std::move(outcome.error).value_or(MeasuredError{});
+    };
+    errors.beforeMrelu = measure({}, !options.epilogue.changesEntries());
+    if (options.epilogue.changesEntries()) {
+        errors.afterMrelu = measure(options.epilogue, true);
     }
     return errors;
 }

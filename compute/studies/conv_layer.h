@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/measure/measurement.h"
+#include "compute/studies/measurement.h"
 #include "compute/studies/tensor_source.h"
 
 #include <array>
@@ -51,12 +51,13 @@ private:
 struct ConvErrors {
     MeasuredError beforeMrelu;
     std::optional<MeasuredError> afterMrelu; ///< Where the layer has one.
+    SourcePtr output;                        ///< As a matrix. Null unless it was to be kept.
 
     /// That of the layer's output.
     const MeasuredError& last() const { return afterMrelu ? *afterMrelu : beforeMrelu; }
 };
 
-/// Leaves the layer's output as the measurement's result.
-ConvErrors measureConv(Measurement& measurement, double threshold, const Epilogue& epilogue, const Progress& progress);
+/// Measures exactly, both without the options' epilogue and with it.
+ConvErrors measureConv(Measurement& measurement, const MultiplyOptions& options, const Progress& progress);
 
 } // namespace spamm

@@ -1,7 +1,7 @@
 #include "compute/studies/device_split.h"
 
 #include "compute/core/errors.h"
-#include "compute/studies/permuted_source.h"
+#include "compute/matrix/permuted_source.h"
 
 #include <fmt/core.h>
 
@@ -13,12 +13,9 @@ namespace {
 
 class Dealer {
 public:
-    Dealer(const Grid<std::int32_t>& workload, Index devices) : m_devices(devices)
+    Dealer(std::span<const Index> rowLoads, Index devices) : m_devices(devices), m_rowLoads(rowLoads)
     {
         requireDeviceCount(devices);
-        for (Index row = 0; row < workload.rows(); ++row) {
-            m_rowLoads.push_back(std::accumulate(workload.row(row).begin(), workload.row(row).end(), Index{0}));
-        }
     }
 
     DeviceSplit split(SplitKind kind) const
@@ -73,7 +70,7 @@ private:
     }
 
     Index m_devices;
-    std::vector<Index> m_rowLoads;
+    std::span<const Index> m_rowLoads;
 };
 
 } // namespace
@@ -111,14 +108,14 @@ std::vector<Index> DeviceSplit::rowsOf(Index device) const
     return rows;
 }
 
-DeviceSplit splitRows(const Grid<std::int32_t>& workload, Index devices, SplitKind kind)
+DeviceSplit splitRows(std::span<const Index> validInRows, Index devices, SplitKind kind)
 {
-    return Dealer(workload, devices).split(kind);
+    return Dealer(validInRows, devices).split(kind);
 }
 
-std::vector<DeviceSplit> allSplits(const Grid<std::int32_t>& workload, Index devices)
+std::vector<DeviceSplit> allSplits(std::span<const Index> validInRows, Index devices)
 {
-    const Dealer dealer(workload, devices);
+    const Dealer dealer(validInRows, devices);
     return {dealer.split(SplitKind::Bands), dealer.split(SplitKind::Cyclic), dealer.split(SplitKind::Balanced)};
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "compute/core/grid.h"
+#include "compute/core/index.h"
 
 #include <array>
-#include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -39,10 +39,10 @@ struct DeviceSplit {
     std::vector<Index> rowsOf(Index device) const;
 };
 
-/// Costs one pass over the map.
-DeviceSplit splitRows(const Grid<std::int32_t>& workload, Index devices, SplitKind kind);
+/// From the valid products of each tile row.
+DeviceSplit splitRows(std::span<const Index> validInRows, Index devices, SplitKind kind);
 
 /// One split of each kind.
-std::vector<DeviceSplit> allSplits(const Grid<std::int32_t>& workload, Index devices);
+std::vector<DeviceSplit> allSplits(std::span<const Index> validInRows, Index devices);
 
 } // namespace spamm

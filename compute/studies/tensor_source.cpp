@@ -3,7 +3,7 @@
 #include "compute/core/parallel.h"
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
-#include "compute/source/generator_formula.h"
+#include "compute/matrix/generator_formula.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/core/progress.h"
-#include "compute/studies/im2col_source.h"
+#include "compute/matrix/im2col_source.h"
 
 #include <string>
 #include <string_view>

@@ -1,8 +1,8 @@
 #include "compute/studies/truncated_matrix.h"
 
 #include "compute/core/parallel.h"
-#include "compute/measure/footprint.h"
-#include "compute/studies/nonzero_rows.h"
+#include "compute/core/memory.h"
+#include "compute/matrix/nonzero_rows.h"
 
 #include <fmt/core.h>
 
@@ -16,18 +16,6 @@ namespace spamm {
 namespace {
 
 constexpr std::string_view activity = "Dropping small entries";
-
-/// The smallest magnitude that does not round to zero. Positive doubles are ordered as their bits are.
-double smallestSurvivor(Precision precision)
-{
-    std::uint64_t flushed = 0;
-    auto kept = std::bit_cast<std::uint64_t>(1.0);
-    while (kept - flushed > 1) {
-        const std::uint64_t middle = std::midpoint(flushed, kept);
-        (roundedTo(precision, std::bit_cast<double>(middle)) == 0.0 ? flushed : kept) = middle;
-    }
-    return std::bit_cast<double>(kept);
-}
 
 /// Adds up the counters that each thread kept in its own row.
 std::vector<Index> columnSums(const Grid<Index>& counters)

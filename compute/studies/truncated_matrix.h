@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/problem.h"
-#include "compute/sparse_multiplier.h"
+#include "compute/matrix/problem.h"
+#include "compute/matrix/baselines.h"
 
 #include <vector>
 

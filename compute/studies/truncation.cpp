@@ -2,7 +2,7 @@
 
 #include "compute/core/norm.h"
 #include "compute/core/parallel.h"
-#include "compute/measure/footprint.h"
+#include "compute/core/memory.h"
 
 #include <fmt/core.h>
 
@@ -19,7 +19,7 @@ public:
     {
         Problem problem = analysis.problem();
         problem.precision = Precision::Fp64;
-        const Backend& backend = analysis.backend();
+        const Device& backend = analysis.device();
         const auto mapOf = [&](const MatrixSource& source) {
             return std::make_shared<const NormMap>(backend.normMap(source, problem.tile, problem.precision, progress));
         };
@@ -113,7 +113,7 @@ TruncationPoint pointAt(double delta, const Problem& problem, const SparseMultip
 
 } // namespace
 
-std::unique_ptr<SparseMultiplier> sparseMultiplierFor(const Backend& backend)
+std::unique_ptr<SparseMultiplier> sparseMultiplierFor(const Device& backend)
 {
     return backend.kind() == BackendChoice::Cuda ? makeCudaSparseMultiplier() : makeCpuSparseMultiplier();
 }
@@ -138,7 +138,7 @@ std::vector<TruncationPoint> truncationCurve(const Analysis& analysis, const Spa
 TruncationStudy studyTruncation(const std::shared_ptr<const Analysis>& analysis, std::span<const double> deltas,
                                 std::span<const double> targetRatios, const Progress& progress)
 {
-    const std::unique_ptr<SparseMultiplier> multiplier = sparseMultiplierFor(analysis->backend());
+    const std::unique_ptr<SparseMultiplier> multiplier = sparseMultiplierFor(analysis->device());
     return {multiplier->library(), truncationCurve(*analysis, *multiplier, deltas, progress),
             Measurement(analysis, progress).bench(targetRatios, progress)};
 }

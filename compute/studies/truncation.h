@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/measure/measurement.h"
-#include "compute/sparse_multiplier.h"
+#include "compute/studies/benchmark.h"
+#include "compute/matrix/baselines.h"
 #include "compute/studies/truncated_matrix.h"
 
 #include <optional>
@@ -41,16 +41,13 @@ struct TruncationStudy {
     Benchmark spamm;
 };
 
-/// That of the back end's device.
-std::unique_ptr<SparseMultiplier> sparseMultiplierFor(const Backend& backend);
-
 /// Drops the entries below each δ, multiplies the rest as sparse matrices, and measures the error against fp64.
 /// Throws MemoryError only if that reference does not fit, and InputError for a negative δ or a result that overflows.
 std::vector<TruncationPoint> truncationCurve(const Analysis& analysis, const SparseMultiplier& multiplier,
                                              std::span<const double> deltas, const Progress& progress);
 
 /// The curve beside SpAMM's benchmark. spacedDeltas() and Analysis::spacedTargets() give good points.
-TruncationStudy studyTruncation(const std::shared_ptr<const Analysis>& analysis, std::span<const double> deltas,
+TruncationStudy studyTruncation(Measurement& measurement, std::span<const double> deltas,
                                 std::span<const double> targetRatios, const Progress& progress);
 
 } // namespace spamm

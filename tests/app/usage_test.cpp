@@ -1,5 +1,5 @@
-#include "compute/backend.h"
-#include "compute/cuda/cuda_backend.h"
+#include "compute/matrix/device.h"
+#include "compute/cuda/cuda_device.h"
 #include "tests/app/command_line.h"
 
 namespace spamm::test {
@@ -101,7 +101,7 @@ TEST_F(Usage, OutputsAreCheckedBeforeAnyIsWritten)
 
 TEST_F(Usage, AnExplicitGpuNeverFallsBackToTheCpu)
 {
-    const bool hasGpu = makeBackend(BackendChoice::Auto)->kind() == BackendChoice::Cuda;
+    const bool hasGpu = makeDevice(BackendChoice::Auto)->kind() == BackendChoice::Cuda;
     const Outcome outcome = runSpamm({"analyze", "ones:n=4", "--ratio", "1", "--backend", "cuda", "--json"});
     EXPECT_EQ(outcome.status, hasGpu ? ExitStatus::Done : ExitStatus::Failed);
     EXPECT_THAT(outcome.out, testing::Not(HasSubstr("\"cpu\"")));

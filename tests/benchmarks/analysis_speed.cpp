@@ -1,4 +1,4 @@
-#include "compute/measure/measurement.h"
+#include "compute/studies/measurement.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/core.h>
@@ -45,7 +45,7 @@ Index countByTripleLoop(const NormMaps& maps, double threshold)
 
 } // namespace
 
-void printSliderStep(const BackendPtr& backend, Index n)
+void printSliderStep(const DevicePtr& backend, Index n)
 {
     constexpr Index positions = 49;
     const std::string spec = noisy(fmt::format("alg:n={}", n));
@@ -64,7 +64,7 @@ void printSliderStep(const BackendPtr& backend, Index n)
                pass.median, valid / 3);
 }
 
-void printSweepCost(const BackendPtr& backend)
+void printSweepCost(const DevicePtr& backend)
 {
     const auto analysis = analyse(backend, noisy(exponential), noisy(exponential));
     const Index runs = backend->kind() == BackendChoice::Cuda ? 7 : 1;

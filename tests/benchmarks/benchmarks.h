@@ -13,16 +13,16 @@ std::string noisy(std::string_view spec);
 
 inline constexpr std::string_view exponential = "exp:n=8192,v=0.985";
 
-std::shared_ptr<const Analysis> analyse(const BackendPtr& backend, const std::string& a, const std::string& b,
+std::shared_ptr<const Analysis> analyse(const DevicePtr& backend, const std::string& a, const std::string& b,
                                         Precision precision = Precision::Fp32, TileSize tile = TileSize::T32);
 
-void printGpuProducts(const BackendPtr& gpu, const std::string& waterFile);
-void printCpuProducts(const BackendPtr& cpu);
+void printGpuProducts(const DevicePtr& gpu, const std::string& waterFile);
+void printCpuProducts(const DevicePtr& cpu);
 
-void printSliderStep(const BackendPtr& backend, Index n);
-void printSweepCost(const BackendPtr& backend);
+void printSliderStep(const DevicePtr& backend, Index n);
+void printSweepCost(const DevicePtr& backend);
 
-void printHostMemory(const BackendPtr& cpu);
-void printDeviceMemory(const BackendPtr& gpu);
+void printHostMemory(const DevicePtr& cpu);
+void printDeviceMemory(const DevicePtr& gpu);
 
 } // namespace spamm::benchmarks

@@ -1,6 +1,6 @@
 #include "compute/cuda/runtime.h"
-#include "compute/measure/footprint.h"
-#include "compute/measure/measurement.h"
+#include "compute/core/memory.h"
+#include "compute/studies/measurement.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/core.h>
@@ -9,7 +9,7 @@
 
 namespace spamm::benchmarks {
 
-void printDeviceMemory(const BackendPtr& gpu)
+void printDeviceMemory(const DevicePtr& gpu)
 {
     for (const Index n : {8192, 32768}) {
         const std::string spec = noisy(fmt::format("alg:n={}", n));

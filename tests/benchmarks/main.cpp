@@ -13,7 +13,7 @@ std::string noisy(std::string_view spec)
     return fmt::format("{},signs=random,noise=0.5", spec);
 }
 
-std::shared_ptr<const Analysis> analyse(const BackendPtr& backend, const std::string& a, const std::string& b,
+std::shared_ptr<const Analysis> analyse(const DevicePtr& backend, const std::string& a, const std::string& b,
                                         Precision precision, TileSize tile)
 {
     const SourcePtr left = openSource(a, {}, {}).source;
@@ -25,8 +25,8 @@ namespace {
 
 void run(BackendChoice choice, const std::string& waterFile)
 {
-    const BackendPtr backend = makeBackend(choice);
-    fmt::print("# {}, with {} host threads\n", backend->deviceName(), threadCount());
+    const DevicePtr backend = makeDevice(choice);
+    fmt::print("# {}, with {} host threads\n", backend->name(), threadCount());
     if (backend->kind() == BackendChoice::Cuda) {
         printGpuProducts(backend, waterFile);
         printSliderStep(backend, 32768);

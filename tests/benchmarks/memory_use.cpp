@@ -1,5 +1,5 @@
-#include "compute/measure/footprint.h"
-#include "compute/measure/measurement.h"
+#include "compute/core/memory.h"
+#include "compute/studies/measurement.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/core.h>
@@ -33,7 +33,7 @@ double peakGrowthDuring(const std::function<void()>& work)
 
 } // namespace
 
-void printHostMemory(const BackendPtr& cpu)
+void printHostMemory(const DevicePtr& cpu)
 {
     const std::string huge = "exp:n=131072,v=0.999";
     const double ofAnalysis = peakGrowthDuring([&] { analyse(cpu, huge, huge)->evaluate(Cut::ratio(0.1), {}); });

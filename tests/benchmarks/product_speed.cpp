@@ -1,5 +1,5 @@
-#include "compute/cuda/cuda_backend.h"
-#include "compute/measure/measurement.h"
+#include "compute/cuda/cuda_device.h"
+#include "compute/studies/measurement.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/core.h>
@@ -30,7 +30,7 @@ void printRows(std::string_view name, const std::shared_ptr<const Analysis>& ana
     }
 }
 
-void printSquare(const BackendPtr& backend, std::string_view spec, Precision precision,
+void printSquare(const DevicePtr& backend, std::string_view spec, Precision precision,
                  const std::vector<double>& ratios, TileSize tile = TileSize::T32)
 {
     printRows(spec, analyse(backend, noisy(spec), noisy(spec), precision, tile), ratios);
@@ -38,7 +38,7 @@ void printSquare(const BackendPtr& backend, std::string_view spec, Precision pre
 
 } // namespace
 
-void printGpuProducts(const BackendPtr& gpu, const std::string& waterFile)
+void printGpuProducts(const DevicePtr& gpu, const std::string& waterFile)
 {
     constexpr std::string_view algebraic = "alg:n=8192";
     printHeader("Products");
@@ -68,12 +68,12 @@ void printGpuProducts(const BackendPtr& gpu, const std::string& waterFile)
 
     printHeader("The kernels of other GPUs");
     for (const Precision precision : {Precision::Fp32, Precision::Fp64, Precision::Fp16, Precision::Tf32}) {
-        printSquare(makeCudaBackend({.kernels = CudaKernels::Portable}), algebraic, precision, {0.1, 1.0});
+        printSquare(makeCudaDevice({.kernels = CudaKernels::Portable}), algebraic, precision, {0.1, 1.0});
     }
     fmt::print("\n");
 }
 
-void printCpuProducts(const BackendPtr& cpu)
+void printCpuProducts(const DevicePtr& cpu)
 {
     printHeader("Products");
     for (const Precision precision : {Precision::Fp32, Precision::Fp64}) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/io/byte_stream.h"
-#include "compute/source/matrix_source.h"
+#include "compute/matrix/matrix_source.h"
 
 #include <cstdint>
 #include <functional>

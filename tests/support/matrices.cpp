@@ -1,7 +1,7 @@
 #include "tests/support/matrices.h"
 
-#include "compute/source/dense_source.h"
-#include "compute/source/generated_source.h"
+#include "compute/matrix/dense_source.h"
+#include "compute/matrix/generated_source.h"
 
 #include <cmath>
 #include <random>

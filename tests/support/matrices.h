@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/problem.h"
+#include "compute/matrix/problem.h"
 
 #include <cstdint>
 

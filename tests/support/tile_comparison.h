@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/multiplier.h"
+#include "compute/matrix/device.h"
 #include "tests/support/reference.h"
 
 #include <gtest/gtest.h>

@@ -20,12 +20,12 @@ private:
     Gate& m_gate;
 };
 
-class ScriptedBackend : public Backend {
+class ScriptedBackend : public Device {
 public:
     explicit ScriptedBackend(Script& script) : m_script(script) {}
 
     BackendChoice kind() const override { return m_real->kind(); }
-    std::string deviceName() const override { return m_real->deviceName(); }
+    std::string name() const override { return m_real->name(); }
 
     NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
                     const Progress& progress) const override
@@ -48,7 +48,7 @@ public:
 
 private:
     Script& m_script;
-    BackendPtr m_real = makeBackend(BackendChoice::Cpu);
+    DevicePtr m_real = makeDevice(BackendChoice::Cpu);
 };
 
 } // namespace

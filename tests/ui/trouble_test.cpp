@@ -1,4 +1,4 @@
-#include "compute/cuda/cuda_backend.h"
+#include "compute/cuda/cuda_device.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/files/chart_csv.h"
 #include "ui/widgets/read_options_dialog.h"

@@ -1,8 +1,8 @@
 #include "ui/files/outputs.h"
 
 #include "compute/io/output_file.h"
-#include "compute/io/result_csv.h"
-#include "compute/studies/study_csv.h"
+#include "compute/run/result_csv.h"
+#include "compute/run/study_csv.h"
 #include "ui/figures/catalogue.h"
 #include "ui/files/chart_csv.h"
 #include "ui/text/summary.h"

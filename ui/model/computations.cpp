@@ -89,7 +89,7 @@ TruncationStudy truncationOf(Measurement& measurement, const Progress& progress)
 {
     // Unlike studyTruncation(), this times SpAMM on the matrices that are loaded already.
     const Analysis& analysis = measurement.analysis();
-    const std::unique_ptr<SparseMultiplier> multiplier = sparseMultiplierFor(analysis.backend());
+    const std::unique_ptr<SparseMultiplier> multiplier = sparseMultiplierFor(analysis.device());
     const std::vector<double> deltas = spacedDeltas(analysis.problem(), defaultTruncationPoints, progress);
     return {multiplier->library(), truncationCurve(analysis, *multiplier, deltas, progress),
             measurement.bench(analysis.spacedTargets(defaultTruncationPoints), progress)};

@@ -16,7 +16,7 @@ class Exploration : public QObject {
     Q_OBJECT
 
 public:
-    explicit Exploration(BackendFactory backends = makeBackend);
+    explicit Exploration(BackendFactory backends = makeDevice);
     ~Exploration() override;
 
     const State& state() const { return m_state; }

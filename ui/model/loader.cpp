@@ -1,7 +1,7 @@
 #include "ui/model/loader.h"
 
-#include "compute/cuda/cuda_backend.h"
-#include "compute/studies/reordering.h"
+#include "compute/cuda/cuda_device.h"
+#include "compute/algorithms/reordering.h"
 #include "ui/model/computations.h"
 
 #include <QFile>
@@ -79,7 +79,7 @@ Results Loader::load(const ProblemSettings& settings, const Cut& cut, const Prog
     results.curves.matrices = settings.matrixNames();
     results.curves.tile = settings.tile;
     results.curves.precision = settings.precision;
-    results.curves.device = QString::fromStdString(m_backend->deviceName());
+    results.curves.device = QString::fromStdString(m_backend->name());
     results.curves.totalProducts = analysis->products().total();
     results.curves.nonzeroRatio = analysis->nonzeroRatio();
     return results;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "compute/measure/measurement.h"
+#include "compute/studies/measurement.h"
 #include "compute/studies/conv_layer.h"
 #include "compute/studies/device_split.h"
-#include "compute/studies/permuted_source.h"
+#include "compute/matrix/permuted_source.h"
 #include "compute/studies/truncation.h"
 #include "ui/model/settings.h"
 

@@ -1,6 +1,6 @@
 #include "ui/model/settings.h"
 
-#include "compute/source/generator_spec.h"
+#include "compute/matrix/generator_spec.h"
 #include "compute/studies/conv_layer.h"
 
 #include <QFileInfo>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/backend.h"
+#include "compute/matrix/device.h"
 #include "compute/io/open_source.h"
 
 #include <QString>

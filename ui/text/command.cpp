@@ -66,7 +66,7 @@ QString command(const QString& name, const QStringList& options, const Results& 
     words << options;
     words << "--tile" << QString::number(edgeOf(settings.tile)) << "--precision"
           << toQString(nameOf(settings.precision));
-    words << "--backend" << toQString(nameOf(results.analysis->backend().kind()));
+    words << "--backend" << toQString(nameOf(results.analysis->device().kind()));
     if (!settings.layer) {
         // The command line reads both matrices with one set of options.
         words << readFlags(settings.b && settings.a.read == ReadOptions{} ? settings.b->read : settings.a.read);

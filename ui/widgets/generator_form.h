@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/source/generator_spec.h"
+#include "compute/matrix/generator_spec.h"
 
 #include <QWidget>
 

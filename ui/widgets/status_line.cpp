@@ -63,7 +63,7 @@ void StatusLine::announce(const QString& text)
 void StatusLine::refresh()
 {
     if (const std::optional<Results>& results = m_exploration.state().results) {
-        const bool onGpu = results->analysis->backend().kind() == BackendChoice::Cuda;
+        const bool onGpu = results->analysis->device().kind() == BackendChoice::Cuda;
         m_device->setText((onGpu ? "GPU: " : "CPU: ") + results->curves.device);
     }
     if (!m_exploration.busy()) {

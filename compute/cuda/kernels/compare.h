@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cuda/kernels/views.h"
-#include "compute/measure/measured_error.h"
+#include "compute/studies/measured_error.h"
 
 #include <cuda_runtime_api.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compute/cuda/kernels/views.h"
-#include "compute/source/generator_formula.h"
-#include "compute/studies/conv_geometry.h"
+#include "compute/matrix/generator_formula.h"
+#include "compute/matrix/conv_geometry.h"
 
 #include <cuda_runtime_api.h>
 

@@ -14,7 +14,7 @@ using testing::ThrowsMessage;
 
 Analysis analyse(Problem problem)
 {
-    return {makeBackend(BackendChoice::Cpu), std::move(problem), {}};
+    return {makeDevice(BackendChoice::Cpu), std::move(problem), {}};
 }
 
 /// Its norm map is [4 1; 2 0], so the products with itself are 16, 8, 4, 2, 2 and three zeros.

@@ -1,6 +1,6 @@
 #include "tests/compute/backend/backend_fixture.h"
 
-#include "compute/cpu/cpu_backend.h"
+#include "compute/cpu/cpu_device.h"
 
 #include <fmt/core.h>
 #include <hwy/targets.h>
@@ -32,7 +32,7 @@ void EveryBackend::SetUp()
     const BackendVariant& variant = GetParam();
     hwy::SetSupportedTargetsForTest(variant.highwayTarget);
     try {
-        m_backend = variant.cuda ? makeCudaBackend({.kernels = *variant.cuda}) : makeCpuBackend();
+        m_backend = variant.cuda ? makeCudaDevice({.kernels = *variant.cuda}) : makeCpuDevice();
     } catch (const DeviceError& error) {
         GTEST_SKIP() << error.what();
     }

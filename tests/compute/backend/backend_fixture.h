@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/backend.h"
-#include "compute/cuda/cuda_backend.h"
+#include "compute/matrix/device.h"
+#include "compute/cuda/cuda_device.h"
 #include "tests/support/tile_comparison.h"
 
 #include <gtest/gtest.h>
@@ -26,8 +26,8 @@ protected:
     void SetUp() override;
     void TearDown() override;
 
-    const Backend& backend() const { return *m_backend; }
-    const BackendPtr& sharedBackend() const { return m_backend; }
+    const Device& backend() const { return *m_backend; }
+    const DevicePtr& sharedBackend() const { return m_backend; }
 
     NormMaps normMaps(const Problem& problem) const;
     std::unique_ptr<Multiplier> load(const Problem& problem) const;
@@ -36,7 +36,7 @@ protected:
     void expectAgreement(const Problem& problem, std::initializer_list<double> targetRatios) const;
 
 private:
-    BackendPtr m_backend;
+    DevicePtr m_backend;
 };
 
 /// Such as "140×290×150 fp32, tile 32".

@@ -1,6 +1,6 @@
 #include "compute/analysis/analysis.h"
-#include "compute/cpu/cpu_backend.h"
-#include "compute/measure/measurement.h"
+#include "compute/cpu/cpu_device.h"
+#include "compute/studies/measurement.h"
 #include "tests/support/tile_comparison.h"
 
 #include <algorithm>
@@ -14,7 +14,7 @@ class Invariants : public testing::TestWithParam<int> {
 protected:
     Invariants()
         : m_random(GetParam()),
-          m_analysis(std::make_shared<const Analysis>(makeCpuBackend(), drawProblem(), Progress()))
+          m_analysis(std::make_shared<const Analysis>(makeCpuDevice(), drawProblem(), Progress()))
     {
         std::ranges::generate(m_ratios, [this] { return between(0.001, 1.0); });
         std::ranges::sort(m_ratios);

@@ -11,7 +11,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 TEST_P(EveryBackend, NamesItselfAndItsArithmetic)
 {
     EXPECT_EQ(backend().kind(), GetParam().cuda ? BackendChoice::Cuda : BackendChoice::Cpu);
-    EXPECT_NE(backend().deviceName(), "");
+    EXPECT_NE(backend().name(), "");
     const auto multiplier = load(problemOf(Matrix(1, 1, 1.0), Matrix(1, 1, 1.0)));
     EXPECT_NE(multiplier->denseLibrary(), "");
     EXPECT_NE(multiplier->arithmetic(), "");

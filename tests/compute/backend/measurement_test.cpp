@@ -1,6 +1,6 @@
 #include "tests/compute/backend/backend_fixture.h"
 
-#include "compute/measure/footprint.h"
+#include "compute/core/memory.h"
 
 #include <algorithm>
 #include <cmath>

@@ -92,7 +92,7 @@ TEST_P(EveryBackend, GivesTheSameBitsOnSeveralDevices)
         const Problem problem{matrices.a, matrices.b, TileSize::T32, precision};
         const NormMaps maps = normMaps(problem);
         const double threshold = Reference(problem).thresholdFor(0.5);
-        const auto resultOn = [&](const Backend& devices) {
+        const auto resultOn = [&](const Device& devices) {
             const auto multiplier = devices.load(problem, maps, {});
             multiplier->multiply(threshold, {}, {});
             return resultOf(*multiplier, problem.shape());

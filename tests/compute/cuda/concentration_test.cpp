@@ -66,7 +66,7 @@ TEST_F(Concentration, AndSizeAreThoseOfTheWholeMatrixOnEveryDevice)
         Matrix a = readAll(*generated("alg:cols=160,signs=random,noise=0.5,rows=" + std::to_string(rows)));
         a(5, 70) *= peak;
         const Problem problem{sourceOf(a), generated("alg:rows=160,cols=1024,signs=random,noise=0.5")};
-        const auto resultOn = [&](const BackendPtr& backend) {
+        const auto resultOn = [&](const DevicePtr& backend) {
             const auto multiplier = load({backend, problem, {}});
             multiplier->multiply(0.0, {}, {});
             return resultOf(*multiplier, problem.shape());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/analysis/analysis.h"
-#include "compute/cuda/cuda_backend.h"
+#include "compute/cuda/cuda_device.h"
 
 #include <gtest/gtest.h>
 
@@ -13,21 +13,21 @@ protected:
     void SetUp() override
     {
         try {
-            m_gpu = makeCudaBackend();
+            m_gpu = makeCudaDevice();
         } catch (const DeviceError& error) {
             GTEST_SKIP() << error.what();
         }
     }
 
-    const BackendPtr& gpu() const { return m_gpu; }
+    const DevicePtr& gpu() const { return m_gpu; }
 
     static std::unique_ptr<Multiplier> load(const Analysis& analysis)
     {
-        return analysis.backend().load(analysis.problem(), analysis.maps(), {});
+        return analysis.device().load(analysis.problem(), analysis.maps(), {});
     }
 
 private:
-    BackendPtr m_gpu;
+    DevicePtr m_gpu;
 };
 
 } // namespace spamm::test

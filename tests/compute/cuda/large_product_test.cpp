@@ -15,15 +15,15 @@ TEST_F(Gpu, ManyJobsGiveTheTilesThatTheCpuGives)
     const SourcePtr a = generated("alg:rows=4400,cols=330,signs=random,noise=0.9,seed=1");
     const SourcePtr b = generated("alg:rows=330,cols=4190,signs=random,noise=0.9,seed=2");
     for (const Precision precision : allPrecisions) {
-        const auto errorsOn = [&](const BackendPtr& backend) {
+        const auto errorsOn = [&](const DevicePtr& backend) {
             const Analysis analysis(backend, {a, b, TileSize::T32, precision}, {});
             const auto multiplier = load(analysis);
             multiplier->multiply(analysis.thresholdFor(Cut::ratio(0.3), {}), {}, {});
             return multiplier->compareWithExact({});
         };
-        const TileErrors wanted = errorsOn(makeBackend(BackendChoice::Cpu));
+        const TileErrors wanted = errorsOn(makeDevice(BackendChoice::Cpu));
         for (const CudaKernels kernels : {CudaKernels::Fastest, CudaKernels::Portable}) {
-            const TileErrors found = errorsOn(makeCudaBackend({.kernels = kernels}));
+            const TileErrors found = errorsOn(makeCudaDevice({.kernels = kernels}));
             EXPECT_TRUE(std::ranges::equal(found.cells(), wanted.cells(), [](const auto& got, const auto& want) {
                 return std::abs(got.squaredError - want.squaredError) <= 1e-3 * want.squaredExact;
             })) << nameOf(precision);
@@ -75,7 +75,7 @@ TEST_F(Gpu, RefusesWhatDoesNotFitBeforeAllocating)
 
 TEST_F(Gpu, NamesADeviceThatDoesNotExist)
 {
-    EXPECT_THAT([] { makeCudaBackend({.device = 99}); },
+    EXPECT_THAT([] { makeCudaDevice({.device = 99}); },
                 testing::ThrowsMessage<DeviceError>(testing::HasSubstr("there is no GPU 99")));
 }
 

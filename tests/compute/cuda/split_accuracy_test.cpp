@@ -78,9 +78,9 @@ protected:
         }
     }
 
-    static BackendPtr alwaysSplit() { return makeCudaBackend({.kernels = CudaKernels::AlwaysSplit}); }
+    static DevicePtr alwaysSplit() { return makeCudaDevice({.kernels = CudaKernels::AlwaysSplit}); }
 
-    static Outcome outcomeOf(const BackendPtr& backend, const Problem& problem)
+    static Outcome outcomeOf(const DevicePtr& backend, const Problem& problem)
     {
         const auto multiplier = load({backend, problem, {}});
         multiplier->multiply(0.0, {}, {});

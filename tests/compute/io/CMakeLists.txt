@@ -10,7 +10,6 @@ spamm_add_tests(io_tests
     numpy_test.cpp
     output_file_test.cpp
     round_trip_test.cpp
-    sparse_source_test.cpp
     text_reader_test.cpp
     text_table_test.cpp)
 target_link_libraries(io_tests PRIVATE spamm_test_files ZLIB::ZLIB)

@@ -1,7 +1,7 @@
 #include "compute/io/matrix_writer.h"
-#include "compute/io/result_csv.h"
-#include "compute/source/dense_source.h"
-#include "compute/source/sparse_source.h"
+#include "compute/run/result_csv.h"
+#include "compute/matrix/dense_source.h"
+#include "compute/matrix/sparse_source.h"
 #include "tests/compute/io/scratch_folder.h"
 
 #include <bit>

@@ -1,4 +1,4 @@
-#include "compute/cpu/cpu_backend.h"
+#include "compute/cpu/cpu_device.h"
 #include "compute/studies/conv_layer.h"
 #include "tests/compute/io/scratch_folder.h"
 #include "tests/support/tile_comparison.h"
@@ -33,7 +33,7 @@ TEST(Convolution, ErrorsAreMeasuredBeforeAndAfterMrelu)
     // Nothing is kept, so the outputs 3 and −4 are both missed, and MReLU forgives the second.
     const ConvLayer layer(tensorOf({1, 1, 1, 2}, {3, -4}), tensorOf({1, 1, 1, 1}, {1}), 1, 0);
     Measurement measurement(
-        std::make_shared<const Analysis>(makeCpuBackend(), Problem{layer.a(), layer.b()}, Progress()), {});
+        std::make_shared<const Analysis>(makeCpuDevice(), Problem{layer.a(), layer.b()}, Progress()), {});
     EXPECT_EQ(measureConv(measurement, 100.0, {}, {}).last().frobenius, 5.0);
 
     const ConvErrors errors = measureConv(measurement, 100.0, {0.5}, {});

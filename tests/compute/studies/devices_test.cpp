@@ -1,6 +1,6 @@
-#include "compute/cpu/cpu_backend.h"
+#include "compute/cpu/cpu_device.h"
 #include "compute/io/open_source.h"
-#include "compute/measure/measurement.h"
+#include "compute/studies/measurement.h"
 #include "compute/studies/multi_device.h"
 #include "tests/support/tile_comparison.h"
 
@@ -38,7 +38,7 @@ TEST(DeviceSplit, CopesWithNoWorkAndWithMoreDevicesThanRows)
 TEST(DeviceSplit, BalancesAlgebraicDecayWithinTwoPercent)
 {
     const SourcePtr matrix = openSource("alg:n=8192", {}, {}).source;
-    const Analysis analysis(makeCpuBackend(), {matrix, matrix}, {});
+    const Analysis analysis(makeCpuDevice(), {matrix, matrix}, {});
     const std::vector<DeviceSplit> splits = allSplits(analysis.evaluate(Cut::ratio(0.1), {}).maps.workload, 8);
     EXPECT_GT(splits[0].imbalance, 1.02);
     EXPECT_LE(splits[2].imbalance, 1.02);
@@ -48,14 +48,14 @@ struct SeveralDevices : testing::Test {
     Problem problem = problemOf(decaying(150, 120, 9.0, 1), decaying(120, 90, 6.0, 2));
     std::vector<double> ratios{0.1, 0.6};
 
-    Measurement on(const BackendPtr& backend) const
+    Measurement on(const DevicePtr& backend) const
     {
         return {std::make_shared<const Analysis>(backend, problem, Progress()), {}};
     }
-    Measurement onOne() const { return on(makeCpuBackend()); }
+    Measurement onOne() const { return on(makeCpuDevice()); }
     Measurement onSeveral(std::size_t count) const
     {
-        return on(makeMultiDeviceBackend({count, makeCpuBackend()}, SplitKind::Balanced));
+        return on(makeMultiDeviceBackend({count, makeCpuDevice()}, SplitKind::Balanced));
     }
 };
 

@@ -1,5 +1,5 @@
-#include "compute/cpu/cpu_backend.h"
-#include "compute/studies/study_csv.h"
+#include "compute/cpu/cpu_device.h"
+#include "compute/run/study_csv.h"
 #include "tests/compute/io/scratch_folder.h"
 #include "tests/support/matrices.h"
 
@@ -28,7 +28,7 @@ public:
 
 /// [4 −1; 0 −2] · [1 0; 3 0] = [1 0; −6 0]
 struct Truncation : ScratchFolder {
-    Analysis analysis{makeCpuBackend(), problemOf(Matrix(2, 2, {4, -1, 0, -2}), Matrix(2, 2, {1, 0, 3, 0})), {}};
+    Analysis analysis{makeCpuDevice(), problemOf(Matrix(2, 2, {4, -1, 0, -2}), Matrix(2, 2, {1, 0, 3, 0})), {}};
 };
 
 TEST_F(Truncation, DropsByMagnitudeAndKeepsWhatEqualsDelta)
@@ -65,7 +65,7 @@ TEST_F(Truncation, RefusesANegativeDeltaAndAResultThatOverflows)
 {
     const auto library = makeCpuSparseMultiplier();
     EXPECT_THROW(truncationCurve(analysis, *library, std::array{-1.0}, {}), InputError);
-    const Analysis huge(makeCpuBackend(), problemOf(Matrix(1, 1, 1e30), Matrix(1, 1, 1e30)), {});
+    const Analysis huge(makeCpuDevice(), problemOf(Matrix(1, 1, 1e30), Matrix(1, 1, 1e30)), {});
     EXPECT_THROW(truncationCurve(huge, *library, std::array{0.0}, {}), InputError);
 }
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "compute/analysis/analysis.h"
+#include "compute/matrix/permuted_source.h"
+
+#include <memory>
+
+namespace spamm {
+
+struct Reordering {
+    Permutation permutation;               ///< The identity if no order beat the given one.
+    std::shared_ptr<const Analysis> after; ///< Of the permuted A and B.
+
+    bool changesOrder() const;
+
+    /// Puts a product of the permuted matrices back into the given order.
+    SourcePtr inGivenOrder(const SourcePtr& product) const;
+};
+
+/// Looks for a symmetric permutation that brings the large entries of A and B to the diagonal, from their magnitudes
+/// alone. Throws InputError unless A and B are square.
+///
+/// An order is judged over the whole range of ratios, never at one cut, so the window and the command line pick the same
+/// one. The given order is kept unless another beats it.
+Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress& progress);
+
+} // namespace spamm

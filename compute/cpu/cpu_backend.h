@@ -1,9 +1,0 @@
-#pragma once
-
-#include "compute/backend.h"
-
-namespace spamm {
-
-BackendPtr makeCpuBackend();
-
-} // namespace spamm

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compute/matrix/device.h"
+
+namespace spamm {
+
+DevicePtr makeCpuDevice();
+
+} // namespace spamm

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "compute/matrix/device.h"
+
+namespace spamm {
+
+/// Which product kernels run. The portable ones are those of GPUs other than Hopper; choosing them there tests them.
+enum class CudaKernels {
+    Fastest,
+    Portable,    ///< mma.sync tensor-core instructions where the precision has them.
+    Plain,       ///< No tensor cores, as on Turing for every precision but fp16.
+    AlwaysSplit, ///< For tests: as Fastest, but fp32 is split into bf16 parts even where that is not accurate enough.
+};
+
+struct CudaOptions {
+    int device = 0;
+    CudaKernels kernels = CudaKernels::Fastest;
+};
+
+/// Throws DeviceError, with the reason, if the build has no CUDA or the device cannot run.
+DevicePtr makeCudaDevice(const CudaOptions& options = {});
+
+/// Why Auto falls back to the CPU. Nothing if a GPU works, or if the build has no CUDA and so none was expected.
+std::optional<std::string> whyNoGpu();
+
+} // namespace spamm

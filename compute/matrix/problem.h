@@ -1,0 +1,52 @@
+#pragma once
+
+#include "compute/core/precision.h"
+#include "compute/core/tile_size.h"
+#include "compute/matrix/matrix_source.h"
+#include "compute/matrix/sparse_grid.h"
+
+#include <memory>
+#include <optional>
+
+namespace spamm {
+
+/// What is multiplied, and how finely. `a` and `b` may be the same source.
+struct Problem {
+    SourcePtr a;
+    SourcePtr b;
+    TileSize tile = TileSize::T32;
+    Precision precision = Precision::Fp32;
+
+    Shape shape() const { return {a->rows(), a->cols(), b->cols()}; }
+
+    /// The shape counted in tiles.
+    Shape tiles() const
+    {
+        return {tilesAlong(a->rows(), tile), tilesAlong(a->cols(), tile), tilesAlong(b->cols(), tile)};
+    }
+};
+
+/// What one pass over a matrix finds.
+struct NormMap {
+    SparseGrid<double> norms;  ///< tileNormOf() each tile of the rounded matrix, where that is not zero.
+    double largestEntry = 0.0; ///< In magnitude, before rounding.
+    Index flushedEntries = 0;  ///< Non-zero entries that the precision rounds to zero.
+
+    /// The largest share that one row, one column, or a row of typical entries has of its tile's squared norm.
+    /// The GPU finds it in fp32, to choose a kernel.
+    std::optional<double> concentration = std::nullopt;
+
+    /// The map of a part of the matrix. It keeps the figures of the whole, so that every part is rounded alike.
+    NormMap with(SparseGrid<double> part) const
+    {
+        return {std::move(part), largestEntry, flushedEntries, concentration};
+    }
+};
+
+/// Both point to one map where B is A.
+struct NormMaps {
+    std::shared_ptr<const NormMap> a;
+    std::shared_ptr<const NormMap> b;
+};
+
+} // namespace spamm

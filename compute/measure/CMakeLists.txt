@@ -1,1 +1,0 @@
-target_sources(spamm_compute PRIVATE footprint.cpp measurement.cpp)

@@ -1,0 +1,1 @@
+spamm_add_floor(ON studies cpu cuda SOURCES devices.cpp result_csv.cpp study_csv.cpp)

@@ -1,0 +1,133 @@
+#include "compute/cpu/cpu_device.h"
+#include "compute/io/open_source.h"
+#include "compute/studies/measurement.h"
+#include "compute/matrix/sparse_source.h"
+#include "compute/algorithms/reordering.h"
+#include "tests/support/tile_comparison.h"
+
+#include <algorithm>
+#include <random>
+
+namespace spamm::test {
+namespace {
+
+Permutation shuffledOrder(Index size, std::uint64_t seed)
+{
+    Permutation order = identityPermutation(size);
+    std::ranges::shuffle(order, std::mt19937_64(seed));
+    return order;
+}
+
+SourcePtr shuffled(const SourcePtr& source)
+{
+    return permuted(source, shuffledOrder(source->rows(), 1), {});
+}
+
+std::shared_ptr<const Analysis> analysisOf(const Problem& problem)
+{
+    return std::make_shared<const Analysis>(makeCpuDevice(), problem, Progress());
+}
+
+Reordering reordered(const Problem& problem, const std::optional<Cut>& cut)
+{
+    Reordering reordering = reorder(makeCpuDevice(), analysisOf(problem), cut, {});
+    Permutation sorted = reordering.permutation;
+    std::ranges::sort(sorted);
+    EXPECT_EQ(sorted, identityPermutation(problem.a->rows()));
+    return reordering;
+}
+
+double validRatio(const Analysis& analysis, const Cut& cut)
+{
+    return analysis.evaluate(cut, {}).summary.validRatio;
+}
+
+/// Chains of `length` nodes, each joined to the next by `link`, and then empty rows.
+SourcePtr chains(Index size, std::int32_t nodes, std::int32_t length, double link)
+{
+    std::vector<SparseEntry> entries;
+    for (std::int32_t node = 1; node < nodes; ++node) {
+        entries.push_back({node, node - 1, node % length == 0 ? link : -1.0});
+    }
+    return std::make_shared<const SparseSource>("chains", size, size, entries, Symmetry::Symmetric);
+}
+
+TEST(Permuted, MovesRowsAndColumnsAlikeInAnyBlock)
+{
+    const Permutation order = shuffledOrder(200, 2);
+    for (const SourcePtr& source : {sourceOf(decaying(200, 200, 1.0, 3)), chains(200, 200, 7, 0.5)}) {
+        const Matrix entries = readAll(*source);
+        Matrix expected(150, 20);
+        for (Index at = 0; at < std::ssize(expected.cells()); ++at) {
+            expected.cells()[at] = entries(order[40 + at / 20], order[3 + at % 20]);
+        }
+        Matrix block(150, 20);
+        permuted(source, order, {})->read({40, 3, 150, 20}, block.cells().data(), 20);
+        EXPECT_EQ(block, expected);
+        EXPECT_EQ(readAll(*permuted(permuted(source, order, {}), inverseOf(order), {})), entries);
+    }
+}
+
+TEST(Reordering, RecoversShuffledDecayAndReturnsTheProductInTheGivenOrder)
+{
+    const Problem hidden{shuffled(sourceOf(decaying(300, 300, 90.0, 4))),
+                         shuffled(sourceOf(decaying(300, 300, 120.0, 5))), TileSize::T16, Precision::Fp64};
+    const Cut cut = Cut::maxError(1e-3);
+    const Reordering reordering = reordered(hidden, cut);
+    EXPECT_GT(validRatio(*analysisOf(hidden), cut), 0.9);
+    EXPECT_LT(validRatio(*reordering.after, cut), 0.15);
+
+    Measurement measurement(reordering.after, {});
+    measurement.multiply(0.0, {});
+    EXPECT_TRUE(isSumOfValidProducts(readAll(*reordering.inGivenOrder(measurement.result())), Reference(hidden), 0.0));
+}
+
+TEST(Reordering, BringsTheWaterDensityBelowFiveAndAHalfPercentFromAnyOrder)
+{
+    const SourcePtr water = openSource(EXAMPLES "/water144-density.mtx.gz", {}, {}).source;
+    const Cut cut = Cut::maxError(1.13e-4);
+    for (const SourcePtr& matrix : {water, shuffled(water)}) {
+        EXPECT_LE(validRatio(*reordered({matrix, matrix}, cut).after, cut), 0.055);
+    }
+}
+
+TEST(Reordering, CopesWithEmptyRowsAndWithBlocksThatAreBarelyLinkedOrNotAtAll)
+{
+    const Cut cut = Cut::threshold(1e-3);
+    for (const double link : {1.0, 1e-14, 0.0}) {
+        const SourcePtr natural = chains(3000, 2400, 400, link);
+        const SourcePtr hidden = shuffled(natural);
+        EXPECT_LE(validRatio(*reordered({hidden, hidden}, cut).after, cut),
+                  1.5 * validRatio(*analysisOf({natural, natural}), cut))
+            << "link " << link;
+    }
+}
+
+TEST(Reordering, KeepsAnOrderThatItCannotBeat)
+{
+    for (const char* spec : {"exp:n=400,v=0.9", "ones:n=100", "exp:n=100,c=0", "ones:n=1"}) {
+        const SourcePtr matrix = openSource(spec, {}, {}).source;
+        EXPECT_FALSE(reordered({matrix, matrix}, std::nullopt).changesOrder()) << spec;
+    }
+}
+
+TEST(Reordering, IsNeverWorseAtTheCut)
+{
+    for (const double rate : {0.0, 3.0, 30.0}) {
+        const Problem problem = problemOf(decaying(200, 200, rate, 6), decaying(200, 200, rate, 7), TileSize::T16);
+        const auto given = analysisOf(problem);
+        const Cut ratio = Cut::ratio(0.2);
+        EXPECT_LE(reordered(problem, ratio).after->evaluate(ratio, {}).summary.errorBound,
+                  given->evaluate(ratio, {}).summary.errorBound);
+        const Cut error = Cut::maxError(100.0);
+        EXPECT_LE(validRatio(*reordered(problem, error).after, error), validRatio(*given, error));
+    }
+}
+
+TEST(Reordering, RefusesMatricesThatAreNotSquare)
+{
+    EXPECT_THROW(reordered(problemOf(Matrix(3, 3), Matrix(3, 4)), std::nullopt), InputError);
+}
+
+} // namespace
+} // namespace spamm::test

@@ -1,0 +1,2 @@
+spamm_add_tests(matrix_tests generator_test.cpp sparse_source_test.cpp)
+target_link_libraries(matrix_tests PRIVATE spamm_test_files)

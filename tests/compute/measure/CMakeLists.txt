@@ -1,2 +1,0 @@
-spamm_add_tests(measure_tests footprint_test.cpp measurement_test.cpp)
-target_link_libraries(measure_tests PRIVATE spamm_test_support)

@@ -1,1 +1,0 @@
-spamm_add_tests(source_tests generator_test.cpp)
