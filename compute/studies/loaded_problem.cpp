@@ -1,0 +1,140 @@
+#include "compute/studies/loaded_problem.h"
+
+#include <cmath>
+#include <stdexcept>
+
+namespace spamm {
+
+void addFigures(ProductFigures& whole, const ProductFigures& part)
+{
+    whole = {whole.storedTiles + part.storedTiles, std::hypot(whole.norm, part.norm),
+             std::hypot(whole.dropError, part.dropError), whole.seconds + part.seconds, part.arithmetic};
+}
+
+LoadedProblem::LoadedProblem(DevicePtr device, Problem problem, NormMaps maps, const Progress& progress)
+    : m_device(std::move(device)),
+      m_problem(std::move(problem)),
+      m_maps(std::move(maps)),
+      m_operands(loadOperands(*m_device, m_problem, m_maps, progress)),
+      m_roomForResult(m_device->storage(m_problem.tile).room / 2)
+{
+}
+
+ProductFigures LoadedProblem::multiply(const ProductOptions& options, bool mustBeHeld, const Progress& progress)
+{
+    defer(options);
+    if (mustBeHeld) {
+        m_device->multiply(*m_operands.a, *m_operands.b, options, m_result, progress);
+        m_isHeld = true;
+        return m_result.figures;
+    }
+    ProductFigures figures;
+    Index panels = 0;
+    forEachPanel(progress, [&] {
+        addFigures(figures, m_result.figures);
+        ++panels;
+    });
+    m_isHeld = panels == 1;
+    return figures;
+}
+
+void LoadedProblem::defer(const ProductOptions& options)
+{
+    m_options = options;
+    m_isHeld = false;
+}
+
+SourcePtr LoadedProblem::takeResult(const Progress& progress)
+{
+    m_isHeld = false;
+    const std::unique_ptr<DeviceMatrix> result = std::move(m_result.matrix);
+    return std::move(*result).intoSource(progress);
+}
+
+void LoadedProblem::prepareReference(ReferenceGuide guide, const Progress& progress)
+{
+    const bool operandsServe = m_problem.precision == Precision::Fp64 && guide.maps.a->norms == m_maps.a->norms &&
+                               guide.maps.b->norms == m_maps.b->norms;
+    m_reference.emplace(m_device, m_problem, std::move(guide), operandsServe ? m_operands : LoadedOperands(), progress);
+}
+
+ErrorSums LoadedProblem::compareWithExact(std::span<RowCells<double>> tileErrors, const Progress& progress)
+{
+    const auto approx = [&](const Interval& rows) -> const DeviceMatrix& {
+        return m_isHeld ? *m_result.matrix : computeRows(rows, progress.silent());
+    };
+    // In fp64, products that the reference lacked would show as an error.
+    const double threshold =
+        m_problem.precision == Precision::Fp64 ? m_options.threshold : std::numeric_limits<double>::infinity();
+    return reference().compare(approx, threshold, m_options.epilogue, tileErrors, progress);
+}
+
+ErrorSums LoadedProblem::probe(const Grid<double>& vectors, const Progress& progress)
+{
+    const Grid<double> exact = reference().timesVectors(vectors, progress);
+    Grid<double> approx(exact.rows(), exact.cols());
+    const auto addResult = [&] { m_device->addTimesVectors(*m_result.matrix, vectors, approx, progress); };
+    if (m_isHeld) {
+        addResult();
+    } else {
+        forEachPanel(progress, addResult);
+    }
+    const double scale = 1.0 / std::sqrt(vectors.cols());
+    ErrorSums sums;
+    for (std::size_t cell = 0; cell < exact.cells().size(); ++cell) {
+        sums.add(approx.cells()[cell] * scale, exact.cells()[cell] * scale);
+    }
+    return sums;
+}
+
+std::vector<double> LoadedProblem::skippingErrors(std::span<const double> thresholds, const Progress& progress) const
+{
+    return m_device->skippingErrors(*m_operands.a, *m_operands.b, thresholds, progress);
+}
+
+std::unique_ptr<DenseProduct> LoadedProblem::denseProduct(const Progress& progress)
+{
+    // Their memory may decide whether the dense arrays fit.
+    m_isHeld = false;
+    m_result = {};
+    m_reference.reset();
+    return m_device->baselines().dense(*m_operands.a, *m_operands.b, progress);
+}
+
+const Reference& LoadedProblem::reference() const
+{
+    if (!m_reference) {
+        throw std::logic_error("the reference is not prepared");
+    }
+    return *m_reference;
+}
+
+const DeviceMatrix& LoadedProblem::computeRows(const Interval& rows, const Progress& progress)
+{
+    ProductOptions options = m_options;
+    options.rows = rows;
+    options.renewNorms = m_options.renewNorms && rows.first == 0;
+    options.mostBytes = rows.count > panelUnit ? m_roomForResult : options.mostBytes;
+    m_device->multiply(*m_operands.a, *m_operands.b, options, m_result, progress);
+    return *m_result.matrix;
+}
+
+void LoadedProblem::forEachPanel(const Progress& progress, const std::function<void()>& visit)
+{
+    const Index rows = m_problem.a->rows();
+    for (Interval panel{0, rows}; panel.first < rows;) {
+        try {
+            computeRows({panel.first, std::min(panel.count, rows - panel.first)}, progress);
+        } catch (const MemoryError&) {
+            if (panel.count <= panelUnit) {
+                throw;
+            }
+            panel.count = roundUp(panel.count / 2, panelUnit);
+            continue;
+        }
+        visit();
+        panel.first = panel.end();
+    }
+}
+
+} // namespace spamm

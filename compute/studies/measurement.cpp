@@ -1,162 +1,212 @@
 #include "compute/studies/measurement.h"
 
-#include <fmt/core.h>
+#include "compute/core/norm.h"
+#include "compute/studies/dealt_rows_source.h"
+#include "compute/studies/loaded_team.h"
+#include "compute/studies/timing.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
-#include <functional>
-#include <limits>
-#include <numeric>
-#include <thread>
+#include <random>
 
 namespace spamm {
 namespace {
 
-class ResultView final : public MatrixSource {
-public:
-    ResultView(const Multiplier& multiplier, const Shape& shape)
-        : MatrixSource("the product", shape.m, shape.n), m_multiplier(&multiplier)
-    {
-    }
+using Share = LoadedTeam::Share;
 
-    void read(const Block& block, double* out, Index stride) const override
-    {
-        m_multiplier->readResult(block, out, stride);
-    }
-
-private:
-    const Multiplier* m_multiplier;
-};
-
-void requireFinite(double figure, Precision precision)
+/// The same on every device and any number of threads.
+Grid<double> gaussianVectors(Index rows)
 {
-    if (!std::isfinite(figure)) {
-        throw InputError(fmt::format("the result overflows the fp32 sums of a product in {}; use fp64, or scale the "
-                                     "matrices down",
-                                     nameOf(precision)));
-    }
+    constexpr Index rowsPerSeed = 1024;
+    Grid<double> vectors(rows, Device::vectorsAtOnce);
+    parallelFor(ceilDiv(rows, rowsPerSeed), [&](Index part) {
+        std::mt19937_64 random(part + 1);
+        std::normal_distribution<double> normal;
+        for (Index row = part * rowsPerSeed; row < std::min(rows, (part + 1) * rowsPerSeed); ++row) {
+            std::ranges::generate(vectors.row(row), [&] { return normal(random); });
+        }
+    });
+    return vectors;
 }
 
-MeasuredError summarise(const TileErrors& tiles, const Shape& shape)
+ErrorSums totalOf(std::span<const ErrorSums> parts)
 {
-    MeasuredError error;
-    error.perTile = Grid<double>(tiles.rows(), tiles.cols());
-    std::ranges::transform(tiles.cells(), error.perTile.cells().begin(),
-                           [](const TileError& tile) { return std::sqrt(tile.squaredError); });
-    TileError total;
-    for (const TileError& tile : tiles.cells()) {
-        total.squaredError += tile.squaredError;
-        total.squaredExact += tile.squaredExact;
-        total.squaredApprox += tile.squaredApprox;
-        error.sum += tile.absoluteError;
-        error.max = std::max(error.max, tile.largestError);
+    ErrorSums total;
+    for (const ErrorSums& part : parts) {
+        total.add(part);
     }
-    error.frobenius = std::sqrt(total.squaredError);
-    error.normExact = std::sqrt(total.squaredExact);
-    error.normApprox = std::sqrt(total.squaredApprox);
-    error.mean = error.sum / static_cast<double>(shape.m * shape.n);
-    if (error.normExact > 0.0) {
-        error.relative = error.frobenius / error.normExact;
-    } else if (error.frobenius == 0.0) {
-        error.relative = 0.0;
+    return total;
+}
+
+MeasuredError exactError(LoadedTeam& team, const Problem& problem, bool mapErrors, const Progress& progress)
+{
+    std::vector<ErrorSums> sums(team.shareCount());
+    std::vector<RowCells<double>> tileErrors(mapErrors ? problem.tiles().m : 0);
+    team.onEach(progress, [&](Share& share, const Progress& own) {
+        std::vector<RowCells<double>> ofShare(mapErrors ? share.tileRows.size() : 0);
+        sums[share.number] = share.problem.compareWithExact(ofShare, own);
+        for (std::size_t row = 0; row < ofShare.size(); ++row) {
+            tileErrors[share.tileRows[row]] = std::move(ofShare[row]);
+        }
+    });
+    MeasuredError error = errorOf(totalOf(sums), problem.shape());
+    if (mapErrors) {
+        error.perTile = {std::move(tileErrors), problem.tiles().n};
     }
     return error;
 }
 
-/// Short runs are repeated more often, since they are the noisier; a run of seconds is not worth waiting for thrice.
-double medianSeconds(const std::function<double()>& run)
+MeasuredError probedError(LoadedTeam& team, const Problem& problem, const Progress& progress)
 {
-    constexpr double secondsToSpend = 0.25;
-    const double warmUp = run();
-    const double affordable = std::clamp(secondsToSpend / warmUp, warmUp > 5.0 ? 1.0 : 3.0, 25.0);
-    std::vector<double> seconds(static_cast<std::size_t>(affordable) | 1U);
-    std::ranges::generate(seconds, run);
-    // A GPU at its power limit lowers its clock, and whatever is timed next would inherit that.
-    std::this_thread::sleep_for(
-        std::chrono::duration<double>(std::min(0.08, 4 * std::reduce(seconds.begin(), seconds.end()))));
-    const auto middle = seconds.begin() + std::ssize(seconds) / 2;
-    std::ranges::nth_element(seconds, middle);
-    return *middle;
+    const Grid<double> vectors = gaussianVectors(problem.b->cols());
+    std::vector<ErrorSums> sums(team.shareCount());
+    team.onEach(progress,
+                [&](Share& share, const Progress& own) { sums[share.number] = share.problem.probe(vectors, own); });
+    MeasuredError error = errorOf(totalOf(sums), problem.shape());
+    error.entries = std::nullopt;
+    return error;
+}
+
+ProductFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, const Progress& progress)
+{
+    std::vector<ProductFigures> ofShares(team.shareCount());
+    const double seconds = team.onEach(progress, [&](Share& share, const Progress& own) {
+        ofShares[share.number] = share.problem.multiply({.threshold = options.threshold,
+                                                         .drop = options.drop,
+                                                         .epilogue = options.epilogue,
+                                                         .rowsElsewhere = share.rowsElsewhere,
+                                                         .renewNorms = options.benchmark},
+                                                        options.keepResult, own);
+    });
+    ProductFigures figures;
+    for (const ProductFigures& ofShare : ofShares) {
+        addFigures(figures, ofShare);
+    }
+    if (!options.benchmark || team.shareCount() > 1) {
+        figures.seconds = seconds;
+    }
+    return figures;
 }
 
 } // namespace
 
-Measurement::Measurement(std::shared_ptr<const Analysis> analysis, const Progress& progress)
-    : m_analysis(std::move(analysis)),
-      m_multiplier(m_analysis->device().load(m_analysis->problem(), m_analysis->maps(), progress))
+std::string DeviceTeam::name() const
+{
+    std::vector<std::string> names(devices.size());
+    std::ranges::transform(devices, names.begin(), &Device::name);
+    return names.size() == 1 ? names.front() : fmt::format("{} ({} split)", fmt::join(names, " + "), nameOf(split));
+}
+
+void validateDrop(double drop)
+{
+    if (!std::isfinite(drop) || drop < 0.0) {
+        throw InputError(fmt::format("the drop tolerance must be finite and not negative, but is {}", drop));
+    }
+}
+
+Measurement::Measurement(const std::shared_ptr<const Analysis>& analysis, const Progress& progress)
+    : Measurement(analysis, {{analysis->sharedDevice()}}, progress)
 {
 }
 
-MeasuredError Measurement::multiply(double threshold, const Progress& progress, const Epilogue& epilogue)
+Measurement::Measurement(std::shared_ptr<const Analysis> analysis, DeviceTeam team, const Progress& progress)
+    : m_analysis(std::move(analysis)), m_team(std::move(team)), m_loaded(std::make_unique<LoadedTeam>(m_analysis, m_team))
 {
-    m_multiplier->multiply(threshold, epilogue, progress);
-    return errorOfResult(progress);
+    m_loaded->dealFor(0.0, progress);
+}
+
+Measurement::~Measurement() = default;
+
+ProductOutcome Measurement::multiply(const MultiplyOptions& options, const Progress& progress)
+{
+    validate(Cut::threshold(options.threshold));
+    validateDrop(options.drop);
+    if (options.measure == Measure::Probe && options.epilogue.changesEntries()) {
+        throw InputError("a probe cannot estimate the error after an activation; measure it exactly");
+    }
+    const Problem& problem = m_analysis->problem();
+    m_loaded->dealFor(options.threshold, progress);
+    MemoryTally& memory = m_team.devices.front()->memory();
+    memory.restartPeak();
+
+    ProductOutcome outcome;
+    const auto run = [&] { return (outcome.figures = runOnce(*m_loaded, options, progress)).seconds; };
+    const double seconds = options.benchmark ? medianSeconds(run) : run();
+    outcome.figures.seconds = seconds;
+    requireFinite(outcome.figures.norm, problem.precision);
+
+    outcome.error = errorOfLast(options, progress);
+    if (outcome.error && options.measure == Measure::Probe) {
+        outcome.error->normApprox = outcome.figures.norm;
+    }
+    outcome.peakBytes = memory.peak();
+    if (options.keepResult) {
+        std::vector<DealtRows> parts;
+        for (Share& share : m_loaded->shares()) {
+            parts.push_back({share.problem.takeResult(progress), share.tileRows});
+        }
+        outcome.result = joinedRows(std::move(parts), problem.a->rows(), problem.tile);
+    }
+    return outcome;
 }
 
 MeasuredError Measurement::roundingFloor(const Progress& progress)
 {
-    return multiply(0.0, progress);
+    m_loaded->dealFor(0.0, progress);
+    for (Share& share : m_loaded->shares()) {
+        share.problem.defer({.rowsElsewhere = share.rowsElsewhere});
+    }
+    return errorOfLast({}, progress).value_or(MeasuredError{});
 }
 
-SourcePtr Measurement::result() const
+std::vector<double> Measurement::skippingErrors(std::span<const double> thresholds, const Progress& progress)
 {
-    return std::make_shared<const ResultView>(*m_multiplier, m_analysis->problem().shape());
+    m_loaded->dealFor(0.0, progress);
+    Grid<double> ofShares(std::ssize(thresholds), m_loaded->shareCount());
+    m_loaded->onEach(progress, [&](Share& share, const Progress& own) {
+        const std::vector<double> errors = share.problem.skippingErrors(thresholds, own);
+        for (Index point = 0; point < ofShares.rows(); ++point) {
+            requireFinite(errors[point], m_analysis->problem().precision);
+            ofShares(point, share.number) = errors[point];
+        }
+    });
+    std::vector<double> errors(thresholds.size());
+    for (Index point = 0; point < ofShares.rows(); ++point) {
+        errors[point] = euclideanNorm(ofShares.row(point));
+    }
+    return errors;
 }
 
-Sweep Measurement::sweep(std::span<const double> targetRatios, const Progress& progress)
+std::optional<double> Measurement::denseSeconds(const Progress& progress)
 {
-    const std::vector<RatioPoint> cuts = m_analysis->ratioCurve(targetRatios, progress);
-    std::vector<double> thresholds{std::numeric_limits<double>::infinity()};
-    for (const RatioPoint& cut : cuts) {
-        thresholds.push_back(cut.summary.threshold);
+    m_loaded->dealEvenly(progress);
+    std::vector<std::unique_ptr<DenseProduct>> products;
+    for (Share& share : m_loaded->shares()) {
+        if (!products.emplace_back(share.problem.denseProduct(progress))) {
+            return std::nullopt;
+        }
     }
-    std::ranges::sort(thresholds);
-    thresholds.erase(std::ranges::unique(thresholds).begin(), thresholds.end());
-
-    const std::vector<double> errors = m_multiplier->skippingErrors(thresholds, progress);
-    for (const double error : errors) {
-        requireFinite(error, m_analysis->problem().precision);
-    }
-    Sweep sweep{.normExact = errors.back(), .points = {}};
-    for (const RatioPoint& cut : cuts) {
-        const auto band = std::ranges::lower_bound(thresholds, cut.summary.threshold) - thresholds.begin();
-        sweep.points.push_back({cut, errors[band]});
-    }
-    return sweep;
+    return medianSeconds([&] {
+        return products.size() == 1 ? products.front()->run(progress)
+                                    : m_loaded->onEach(progress, [&](Share& share, const Progress& own) {
+                                          products[share.number]->run(own);
+                                      });
+    });
 }
 
-Benchmark Measurement::bench(std::span<const double> targetRatios, const Progress& progress)
+std::optional<MeasuredError> Measurement::errorOfLast(const MultiplyOptions& options, const Progress& progress)
 {
-    const Progress silent = progress.silent();
-    const std::vector<RatioPoint> cuts = m_analysis->ratioCurve(targetRatios, silent);
-    double stepsDone = 0.0;
-    const auto timed = [&](std::string_view activity, const std::function<double()>& run) {
-        progress.report(activity, stepsDone++ / static_cast<double>(cuts.size() + 2));
-        return medianSeconds(run);
-    };
-    const auto timedAt = [&](double threshold) {
-        return timed("Timing SpAMM", [&] { return m_multiplier->timeProduct(threshold, silent); });
-    };
-
-    Benchmark benchmark;
-    benchmark.device = m_analysis->device().name();
-    benchmark.arithmetic = m_multiplier->arithmetic();
-    benchmark.denseLibrary = m_multiplier->denseLibrary();
-    benchmark.denseSeconds = timed("Timing the dense product", [&] { return m_multiplier->timeDense(silent); });
-    benchmark.fullSeconds = timedAt(0.0);
-    for (const RatioPoint& cut : cuts) {
-        const double seconds = timedAt(cut.summary.threshold);
-        benchmark.points.push_back({cut.targetRatio, cut.summary.validRatio, seconds, benchmark.denseSeconds / seconds,
-                                    benchmark.fullSeconds / seconds, errorOfResult(silent).relative});
+    if (options.measure == Measure::None) {
+        return std::nullopt;
     }
-    return benchmark;
-}
-
-MeasuredError Measurement::errorOfResult(const Progress& progress)
-{
-    MeasuredError error = summarise(m_multiplier->compareWithExact(progress), m_analysis->problem().shape());
-    requireFinite(error.frobenius, m_analysis->problem().precision);
+    const Problem& problem = m_analysis->problem();
+    m_loaded->prepareReferences(progress);
+    MeasuredError error = options.measure == Measure::Probe
+                              ? probedError(*m_loaded, problem, progress)
+                              : exactError(*m_loaded, problem, options.mapErrors, progress);
+    requireFinite(error.frobenius, problem.precision);
     return error;
 }
 

@@ -12,7 +12,7 @@
 
 namespace spamm {
 
-class LoadedProblem;
+class LoadedTeam;
 
 /// The devices that share stage 3. Each holds all of B, and its own tile rows of A and C. One may be named twice.
 struct DeviceTeam {
@@ -76,16 +76,11 @@ public:
     std::optional<double> denseSeconds(const Progress& progress);
 
 private:
-    struct Share;
-
-    void dealFor(double threshold, const Progress& progress);
-    void deal(const DeviceSplit& split, const Progress& progress);
-    ProductOutcome compute(const MultiplyOptions& options, Index mostBytes, const Progress& progress);
+    std::optional<MeasuredError> errorOfLast(const MultiplyOptions& options, const Progress& progress);
 
     std::shared_ptr<const Analysis> m_analysis;
     DeviceTeam m_team;
-    std::vector<Index> m_owners; ///< Of the tile rows; empty until every share is loaded.
-    std::vector<Share> m_shares; ///< A device without rows has none.
+    std::unique_ptr<LoadedTeam> m_loaded;
 };
 
 } // namespace spamm

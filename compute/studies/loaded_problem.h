@@ -1,0 +1,57 @@
+#pragma once
+
+#include "compute/studies/reference.h"
+
+#include <optional>
+
+namespace spamm {
+
+/// Adds the figures of some rows of a product to those of other rows.
+void addFigures(ProductFigures& whole, const ProductFigures& part);
+
+/// A and B on one device, with the last product. One that is not held whole is computed again, in panels of rows, when
+/// it is measured.
+class LoadedProblem {
+public:
+    LoadedProblem(DevicePtr device, Problem problem, NormMaps maps, const Progress& progress);
+
+    /// A result that would take over half of the free memory is only held if it `mustBeHeld`.
+    ProductFigures multiply(const ProductOptions& options, bool mustBeHeld, const Progress& progress);
+
+    /// Makes this the last product without computing it.
+    void defer(const ProductOptions& options);
+
+    /// Of a product that had to be held.
+    SourcePtr takeResult(const Progress& progress);
+
+    /// Must come before the first measurement. The guide's map of A has the rows that this problem has.
+    void prepareReference(ReferenceGuide guide, const Progress& progress);
+    bool hasReference() const { return m_reference.has_value(); }
+
+    ErrorSums compareWithExact(std::span<RowCells<double>> tileErrors, const Progress& progress);
+
+    /// Estimates the three sums of squares from the products with the random vectors.
+    ErrorSums probe(const Grid<double>& vectors, const Progress& progress);
+
+    std::vector<double> skippingErrors(std::span<const double> thresholds, const Progress& progress) const;
+    std::unique_ptr<DenseProduct> denseProduct(const Progress& progress);
+
+private:
+    const Reference& reference() const;
+    const DeviceMatrix& computeRows(const Interval& rows, const Progress& progress);
+
+    /// Computes the last product in the fewest panels that fit.
+    void forEachPanel(const Progress& progress, const std::function<void()>& visit);
+
+    DevicePtr m_device;
+    Problem m_problem;
+    NormMaps m_maps;
+    LoadedOperands m_operands;
+    Index m_roomForResult;
+    ProductOptions m_options;
+    Product m_result;
+    bool m_isHeld = false;
+    std::optional<Reference> m_reference;
+};
+
+} // namespace spamm
