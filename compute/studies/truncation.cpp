@@ -1,63 +1,46 @@
 #include "compute/studies/truncation.h"
 
-#include "compute/core/norm.h"
-#include "compute/core/parallel.h"
-#include "compute/core/memory.h"
+#include "compute/matrix/tile_pattern.h"
+#include "compute/studies/csr_source.h"
+#include "compute/studies/reference.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace spamm {
 namespace {
 
-/// The fp64 product, formed once on the back end and then held on the host, which leaves the device to the library.
+/// Holds a sparse library's results against the same reference as SpAMM's.
 class ExactProduct {
 public:
     ExactProduct(const Analysis& analysis, const Progress& progress)
+        : m_analysis(analysis),
+          m_reference(analysis.sharedDevice(), analysis.problem(), referenceGuideOf(analysis, progress), {}, progress)
     {
-        Problem problem = analysis.problem();
-        problem.precision = Precision::Fp64;
-        const Device& backend = analysis.device();
-        const auto mapOf = [&](const MatrixSource& source) {
-            return std::make_shared<const NormMap>(backend.normMap(source, problem.tile, problem.precision, progress));
-        };
-        const auto multiplier = backend.load(problem, {mapOf(*problem.a), mapOf(*problem.b)}, progress);
-        multiplier->multiply(0.0, {}, progress);
-
-        const auto [m, k, n] = problem.shape();
-        if (m * n > availableHostBytes() / Index{sizeof(double)}) {
-            throw MemoryError(fmt::format(
-                "the exact {}×{} product, which truncation is measured against, does not fit in host memory", m, n));
-        }
-        m_entries = Grid<double>(m, n);
-        constexpr Index rowsAtOnce = 256;
-        for (Index row = 0; row < m; row += rowsAtOnce) {
-            progress.throwIfStopped();
-            multiplier->readResult({row, 0, std::min(rowsAtOnce, m - row), n}, &m_entries(row, 0), n);
-        }
-        m_norm = distanceTo({m, n, std::vector<std::int32_t>(m + 1), {}, {}}, progress);
     }
 
-    double norm() const { return m_norm; }
-
-    double distanceTo(const CsrMatrix& approx, const Progress& progress) const
+    MeasuredError errorIn(const CsrMatrix& approx, const Progress& progress) const
     {
-        std::vector<double> ofRows(approx.rows);
-        parallelFor(approx.rows, progress.silent(), "", [&](Index row) {
-            std::vector<double> difference(m_entries.row(row).begin(), m_entries.row(row).end());
-            for (Index at = approx.rowStarts[row]; at < approx.rowStarts[row + 1]; ++at) {
-                difference[approx.columns[at]] -= approx.values[at];
-            }
-            ofRows[row] = euclideanNorm(difference);
-        });
-        return euclideanNorm(ofRows);
+        const TileSize tile = m_analysis.problem().tile;
+        const CsrSource source(approx);
+        const SparseGrid<double> occupied = occupiedMap(source, tile, Precision::Fp64, 1.0);
+        std::unique_ptr<DeviceMatrix> panel;
+        const auto loadRows = [&](const Interval& rows) -> const DeviceMatrix& {
+            const Block tiles{rows.first / edgeOf(tile), 0, tilesAlong(rows.count, tile), occupied.cols()};
+            panel.reset();
+            panel = m_analysis.device().load(source, {restricted(occupied, tiles)}, tile, Precision::Fp64, progress);
+            return *panel;
+        };
+        return errorOf(m_reference.compare(loadRows, std::numeric_limits<double>::infinity(), {}, {}, progress),
+                       m_analysis.problem().shape());
     }
 
 private:
-    Grid<double> m_entries;
-    double m_norm = 0.0;
+    const Analysis& m_analysis;
+    Reference m_reference;
 };
 
 TruncatedProduct measure(const CsrMatrix& a, const CsrMatrix& b, Precision precision,
@@ -71,11 +54,8 @@ TruncatedProduct measure(const CsrMatrix& a, const CsrMatrix& b, Precision preci
                                          "scale the matrices down",
                                          nameOf(precision)));
         }
-        measured.seconds = first.seconds;
-        measured.errorFrobenius = exact.distanceTo(first.c, progress);
-    }
-    if (exact.norm() > 0.0 || measured.errorFrobenius == 0.0) {
-        measured.errorRelative = exact.norm() > 0.0 ? measured.errorFrobenius / exact.norm() : 0.0;
+        const MeasuredError error = exact.errorIn(first.c, progress);
+        measured = {first.seconds, error.frobenius, error.relative};
     }
 
     // A long run needs neither a warm-up nor a median.
@@ -99,7 +79,7 @@ TruncationPoint pointAt(double delta, const Problem& problem, const SparseMultip
     TruncationPoint point{delta,
                           a.counts(),
                           b.counts(),
-                          static_cast<double>(a.counts().kept + b.counts().kept) / static_cast<double>((m + n) * k),
+                          static_cast<double>(a.counts().kept + b.counts().kept) / (static_cast<double>(m + n) * static_cast<double>(k)),
                           static_cast<double>(a.workWith(b)) / static_cast<double>(m * k) / static_cast<double>(n),
                           std::nullopt};
     try {
@@ -112,11 +92,6 @@ TruncationPoint pointAt(double delta, const Problem& problem, const SparseMultip
 }
 
 } // namespace
-
-std::unique_ptr<SparseMultiplier> sparseMultiplierFor(const Device& backend)
-{
-    return backend.kind() == BackendChoice::Cuda ? makeCudaSparseMultiplier() : makeCpuSparseMultiplier();
-}
 
 std::vector<TruncationPoint> truncationCurve(const Analysis& analysis, const SparseMultiplier& multiplier,
                                              std::span<const double> deltas, const Progress& progress)
@@ -135,12 +110,13 @@ std::vector<TruncationPoint> truncationCurve(const Analysis& analysis, const Spa
     return points;
 }
 
-TruncationStudy studyTruncation(const std::shared_ptr<const Analysis>& analysis, std::span<const double> deltas,
+TruncationStudy studyTruncation(Measurement& measurement, std::span<const double> deltas,
                                 std::span<const double> targetRatios, const Progress& progress)
 {
-    const std::unique_ptr<SparseMultiplier> multiplier = sparseMultiplierFor(analysis->device());
-    return {multiplier->library(), truncationCurve(*analysis, *multiplier, deltas, progress),
-            Measurement(analysis, progress).bench(targetRatios, progress)};
+    const Analysis& analysis = measurement.analysis();
+    const std::unique_ptr<SparseMultiplier> multiplier = analysis.device().baselines().sparse();
+    return {multiplier->library(), truncationCurve(analysis, *multiplier, deltas, progress),
+            benchmarkOf(measurement, ratioCuts(targetRatios), {}, progress)};
 }
 
 } // namespace spamm

@@ -42,7 +42,7 @@ struct TruncationStudy {
 };
 
 /// Drops the entries below each δ, multiplies the rest as sparse matrices, and measures the error against fp64.
-/// Throws MemoryError only if that reference does not fit, and InputError for a negative δ or a result that overflows.
+/// Throws InputError for a negative δ or a result that overflows.
 std::vector<TruncationPoint> truncationCurve(const Analysis& analysis, const SparseMultiplier& multiplier,
                                              std::span<const double> deltas, const Progress& progress);
 
