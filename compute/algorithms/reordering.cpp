@@ -11,41 +11,26 @@
 namespace spamm {
 namespace {
 
-/// Ranks the orders of one problem; lower is better.
-class Judge {
-public:
-    Judge(const Analysis& given, const std::optional<Cut>& cut, const Progress& progress)
-        : m_cut(cut), m_progress(progress)
-    {
-        // From what a block-diagonal product needs up to every product, whatever the given order needs.
-        constexpr int points = 12;
-        const double lowest = std::pow(static_cast<double>(given.problem().tiles().k), -2.0);
-        for (int point = 0; point < points; ++point) {
-            m_ratios.push_back(std::pow(lowest, (point + 0.5) / points));
+/// Ranks the orders of one problem by the area under their curves of error against work, both on logarithmic scales.
+/// It takes the error from the sizes of the skipped products alone, which costs a few passes over the stored tiles. The
+/// error bound would cost every product, and a bad order has billions.
+double costOf(const Analysis& analysis, double negligible, const Progress& progress)
+{
+    constexpr Index step = 3;
+    const ProductIndex& products = analysis.products();
+    double area = 0.0;
+    // From what a block-diagonal product needs.
+    for (Index kept = analysis.problem().tiles().k; kept < products.positive();
+         kept = std::min(kept, products.positive() / step + 1) * step) {
+        progress.report("Judging an order", std::log(kept) / std::log(products.positive()));
+        const double error = products.normBeyond(kept, progress);
+        if (error <= negligible) {
+            break;
         }
-        const Cut nothing = Cut::threshold(std::numeric_limits<double>::max());
-        m_negligible = std::numeric_limits<double>::epsilon() * given.evaluate(nothing, progress).summary.errorBound;
+        area += std::log(error / negligible);
     }
-
-    std::pair<double, double> costOf(const Analysis& analysis) const
-    {
-        double logBounds = 0.0;
-        for (const RatioPoint& point : analysis.ratioCurve(m_ratios, m_progress)) {
-            logBounds += std::log(point.summary.errorBound + m_negligible);
-        }
-        if (!m_cut) {
-            return {0.0, logBounds};
-        }
-        const CutSummary summary = analysis.evaluate(*m_cut, m_progress).summary;
-        return {m_cut->kind == Cut::Kind::Ratio ? summary.errorBound : summary.validRatio, logBounds};
-    }
-
-private:
-    std::optional<Cut> m_cut;
-    Progress m_progress;
-    std::vector<double> m_ratios;
-    double m_negligible = 0.0; ///< Lower bounds than this count as equal.
-};
+    return area;
+}
 
 Problem permutedProblem(const Problem& problem, const Permutation& permutation, const Progress& progress)
 {
@@ -66,8 +51,7 @@ SourcePtr Reordering::inGivenOrder(const SourcePtr& product) const
     return permuted(product, inverseOf(permutation), {});
 }
 
-Reordering reorder(const DevicePtr& backend, const std::shared_ptr<const Analysis>& given,
-                   const std::optional<Cut>& cut, const Progress& progress)
+Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress& progress)
 {
     const Problem& problem = given->problem();
     const auto [m, k, n] = problem.shape();
@@ -75,17 +59,17 @@ Reordering reorder(const DevicePtr& backend, const std::shared_ptr<const Analysi
         throw InputError(
             fmt::format("reordering needs square matrices of one size, but A is {}×{} and B is {}×{}", m, k, k, n));
     }
-    const Judge judge(*given, cut, progress);
+    const double negligible = std::numeric_limits<double>::epsilon() * given->products().normBeyond(0, progress);
     const SpectralOrders orders = spectralOrders(magnitudeGraph(problem, progress), progress);
 
     Reordering best{identityPermutation(n), given};
-    auto lowestCost = judge.costOf(*given);
+    double lowestCost = costOf(*given, negligible, progress);
     for (const Permutation& order : {orders.sorted, orders.bisected}) {
         if (order == best.permutation || std::ranges::is_sorted(order)) {
             continue;
         }
-        auto analysis = std::make_shared<const Analysis>(backend, permutedProblem(problem, order, progress), progress);
-        if (const auto cost = judge.costOf(*analysis); cost < lowestCost) {
+        auto analysis = std::make_shared<const Analysis>(given->sharedDevice(), permutedProblem(problem, order, progress), progress);
+        if (const double cost = costOf(*analysis, negligible, progress); cost < lowestCost) {
             lowestCost = cost;
             best = {order, std::move(analysis)};
         }

@@ -1,17 +1,19 @@
 #include "compute/analysis/analysis.h"
 
 #include "compute/core/norm.h"
-#include "compute/core/parallel.h"
+#include "compute/matrix/compressed_rows.h"
+#include "compute/matrix/tile_pattern.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <numeric>
 
 namespace spamm {
 namespace {
+
+constexpr Index mostTileProducts = Index{1} << 62;
 
 void requireAnalysable(const Problem& problem)
 {
@@ -22,17 +24,47 @@ void requireAnalysable(const Problem& problem)
                                      a.cols(), b.rows(), b.cols(), a.cols(),
                                      &a == &b ? "; only a square matrix can be multiplied by itself" : ""));
     }
-    requireMapFits(a.rows(), a.cols(), problem.tile);
-    requireMapFits(b.rows(), b.cols(), problem.tile);
-    requireMapFits(a.rows(), b.cols(), problem.tile);
+    const auto [m, k, n] = problem.tiles();
+    if (m * k > mostTileProducts / n) {
+        throw InputError(fmt::format("{}×{} by {}×{} is too large for tiles of {}: there may be at most 2^62 tile "
+                                     "products; choose larger tiles",
+                                     a.rows(), a.cols(), b.rows(), b.cols(), edgeOf(problem.tile)));
+    }
 }
 
-std::shared_ptr<const NormMap> checkedNormMap(const Device& backend, const MatrixSource& source,
-                                              const Problem& problem, const Progress& progress)
+Index bytesOfMaps(const Problem& problem, TileSize tile)
 {
-    auto map = std::make_shared<const NormMap>(backend.normMap(source, problem.tile, problem.precision, progress));
+    constexpr Index bytesPerTile = bytesPerStoredEntry + sizeof(double); // In the map, and in the index of products.
+    const auto occupied = [&](const MatrixSource& source) {
+        const std::vector<Index> counts = occupiedInRows(source, tile, problem.precision);
+        return std::reduce(counts.begin(), counts.end());
+    };
+    const Index ofA = occupied(*problem.a);
+    return ofA * bytesPerTile + (problem.a == problem.b ? ofA * Index{sizeof(double)} : occupied(*problem.b) * bytesPerTile);
+}
+
+void requireRoomForMaps(const Problem& problem)
+{
+    const Index needed = bytesOfMaps(problem, problem.tile);
+    const Index room = availableHostBytes();
+    if (needed <= room) {
+        return;
+    }
+    const auto* fitting = std::ranges::find_if(
+        allTileSizes, [&](TileSize tried) { return tried > problem.tile && bytesOfMaps(problem, tried) <= room; });
+    throw InputError(fmt::format(
+        "{} is too large for tiles of {}: the norm maps need {} of memory, and {} are free; {}",
+        problem.a == problem.b ? problem.a->name() : fmt::format("{} by {}", problem.a->name(), problem.b->name()),
+        edgeOf(problem.tile), bytesAsText(static_cast<double>(needed)), bytesAsText(static_cast<double>(room)),
+        fitting == allTileSizes.end() ? "no tile size fits" : fmt::format("tiles of {} fit", edgeOf(*fitting))));
+}
+
+std::shared_ptr<const NormMap> checkedNormMap(const Device& device, const MatrixSource& source, const Problem& problem,
+                                              const Progress& progress)
+{
+    auto map = std::make_shared<const NormMap>(device.normMap(source, problem.tile, problem.precision, progress));
     requireFits(problem.precision, map->largestEntry, source.name());
-    if (std::ranges::max(map->norms.cells()) > largestTileNorm) {
+    if (map->norms.largest() > largestTileNorm) {
         throw InputError(fmt::format("{} has a tile whose norm is above the limit of {:g} (its largest entry is {:g}); "
                                      "scale the matrix down",
                                      source.name(), largestTileNorm, map->largestEntry));
@@ -40,41 +72,22 @@ std::shared_ptr<const NormMap> checkedNormMap(const Device& backend, const Matri
     return map;
 }
 
-NormMaps normMapsOf(const Device& backend, const Problem& problem, const Progress& progress)
+NormMaps normMapsOf(const Device& device, const Problem& problem, const Progress& progress)
 {
     requireAnalysable(problem);
-    const auto a = checkedNormMap(backend, *problem.a, problem, progress);
-    return {a, problem.a == problem.b ? a : checkedNormMap(backend, *problem.b, problem, progress)};
+    requireRoomForMaps(problem);
+    const auto a = checkedNormMap(device, *problem.a, problem, progress);
+    return {a, problem.a == problem.b ? a : checkedNormMap(device, *problem.b, problem, progress)};
 }
 
 } // namespace
 
-void requireMapFits(Index rows, Index cols, TileSize tile)
-{
-    const auto fits = [&](TileSize tried) { return tilesAlong(rows, tried) <= maxMapCells / tilesAlong(cols, tried); };
-    if (!fits(tile)) {
-        const auto* fitting = std::ranges::find_if(allTileSizes, fits);
-        throw InputError(fmt::format("a {}×{} matrix is too large for tiles of {}: a map may have at most {} cells; {}",
-                                     rows, cols, edgeOf(tile), maxMapCells,
-                                     fitting == allTileSizes.end() ? "no tile size fits"
-                                                                   : fmt::format("tiles of {} fit", edgeOf(*fitting))));
-    }
-}
-
-ShapeCheck operandCheck(TileSize tile, const SourcePtr& left)
-{
-    return [tile, left](Index rows, Index cols) {
-        requireMapFits(rows, cols, tile);
-        requireMapFits(left ? left->rows() : 1, cols, tile);
-    };
-}
-
-Analysis::Analysis(DevicePtr backend, Problem problem, const Progress& progress)
-    : m_backend(std::move(backend)),
+Analysis::Analysis(DevicePtr device, Problem problem, const Progress& progress)
+    : m_device(std::move(device)),
       m_problem(std::move(problem)),
-      m_maps(normMapsOf(*m_backend, m_problem, progress)),
+      m_maps(normMapsOf(*m_device, m_problem, progress)),
       m_products(m_maps, progress),
-      m_counter(m_backend->workloadCounter(m_maps))
+      m_counter(m_device->workloadCounter(m_maps))
 {
 }
 
@@ -95,7 +108,7 @@ double Analysis::thresholdFor(const Cut& cut, const Progress& progress) const
         double trials = 0.0;
         return m_products.largestAcceptable([&](double threshold) {
             progress.report("Finding the threshold", std::min(1.0, trials++ / expectedTrials));
-            return evaluateAt(threshold, progress.silent()).summary.errorBound <= cut.value;
+            return evaluateAt(threshold, CutMaps::None, progress.silent()).summary.errorBound <= cut.value;
         });
     }
     case Cut::Kind::Threshold: break;
@@ -103,9 +116,9 @@ double Analysis::thresholdFor(const Cut& cut, const Progress& progress) const
     return cut.value;
 }
 
-CutResult Analysis::evaluate(const Cut& cut, const Progress& progress) const
+CutResult Analysis::evaluate(const Cut& cut, CutMaps wanted, const Progress& progress) const
 {
-    return evaluateAt(thresholdFor(cut, progress), progress);
+    return evaluateAt(thresholdFor(cut, progress), wanted, progress);
 }
 
 std::vector<double> Analysis::spacedTargets(Index count) const
@@ -135,40 +148,22 @@ std::vector<RatioPoint> Analysis::ratioCurve(std::span<const double> targetRatio
     if (std::ssize(targetRatios) > maxSweepPoints) {
         throw InputError(fmt::format("a sweep takes at most {} points, not {}", maxSweepPoints, targetRatios.size()));
     }
-    std::vector<RatioPoint> points(targetRatios.size());
-    const auto summarise = [&](Index point) {
-        points[point] = {targetRatios[point], evaluate(Cut::ratio(targetRatios[point]), progress.silent()).summary};
-    };
-    // Each point holds maps as large as C's, so points of large maps go one at a time, each on all threads.
-    constexpr std::string_view activity = "Bounding the error";
-    if (m_problem.tiles().m * m_problem.tiles().n * threadCount() <= maxMapCells / 4) {
-        parallelFor(std::ssize(points), progress, activity, summarise);
-    } else {
-        for (Index point = 0; point < std::ssize(points); ++point) {
-            progress.report(activity, static_cast<double>(point) / static_cast<double>(points.size()));
-            summarise(point);
-        }
+    // One at a time, each on all threads: a count has work space for each of them.
+    std::vector<RatioPoint> points;
+    for (const double target : targetRatios) {
+        progress.report("Bounding the error",
+                        static_cast<double>(points.size()) / static_cast<double>(targetRatios.size()));
+        points.push_back({target, evaluate(Cut::ratio(target), CutMaps::None, progress.silent()).summary});
     }
     return points;
 }
 
-CutResult Analysis::evaluateAt(double threshold, const Progress& progress) const
+CutResult Analysis::evaluateAt(double threshold, CutMaps wanted, const Progress& progress) const
 {
-    WorkloadMaps maps = m_counter->count(threshold, progress);
-    // Parts of a fixed size give the same sums on any number of threads.
-    constexpr Index cellsPerPart = Index{1} << 16;
-    const Index cells = std::ssize(maps.bounds.cells());
-    std::vector<double> boundOfPart(ceilDiv(cells, cellsPerPart));
-    std::atomic<Index> valid = 0;
-    parallelFor(std::ssize(boundOfPart), [&](Index part) {
-        const Index first = part * cellsPerPart;
-        const Index count = std::min(cellsPerPart, cells - first);
-        const auto workload = maps.workload.cells().subspan(first, count);
-        valid += std::accumulate(workload.begin(), workload.end(), Index{0});
-        boundOfPart[part] = euclideanNorm(maps.bounds.cells().subspan(first, count));
-    });
+    WorkloadMaps maps = m_counter->count(threshold, wanted, progress);
+    const Index valid = std::reduce(maps.validInRows.begin(), maps.validInRows.end());
     const CutSummary summary{threshold, valid, static_cast<double>(valid) / static_cast<double>(m_products.total()),
-                             euclideanNorm(boundOfPart)};
+                             maps.errorBound};
     return {summary, std::move(maps)};
 }
 

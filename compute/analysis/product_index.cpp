@@ -24,16 +24,6 @@ double justAbove(double value)
     return std::nextafter(value, infinity);
 }
 
-void sortDescending(std::span<double> values)
-{
-    std::ranges::sort(values, std::greater{});
-}
-
-std::span<const double> positivePart(std::span<const double> descending)
-{
-    return {descending.begin(), std::ranges::partition_point(descending, [](double norm) { return norm > 0.0; })};
-}
-
 /// Picks products at random gaps: regular ones would fall into step with the structure of the matrices.
 class Sampler {
 public:
@@ -64,20 +54,13 @@ private:
 } // namespace
 
 ProductIndex::ProductIndex(const NormMaps& maps, const Progress& progress)
-    : m_columnsOfA(maps.a->norms.cols(), maps.a->norms.rows()),
-      m_rowsOfB(maps.b->norms),
-      m_total(m_columnsOfA.rows() * m_columnsOfA.cols() * m_rowsOfB.cols())
+    : m_columnsOfA(SortedNorms::ofColumns(maps.a->norms, progress)),
+      m_rowsOfB(SortedNorms::ofRows(maps.b->norms, progress)),
+      m_total(maps.a->norms.rows() * maps.a->norms.cols() * maps.b->norms.cols())
 {
-    parallelFor(m_columnsOfA.rows(), progress, "Sorting the norms", [&](Index l) {
-        for (Index i = 0; i < m_columnsOfA.cols(); ++i) {
-            m_columnsOfA(l, i) = maps.a->norms(i, l);
-        }
-        sortDescending(m_columnsOfA.row(l));
-        sortDescending(m_rowsOfB.row(l));
-    });
-    for (Index l = 0; l < m_columnsOfA.rows(); ++l) {
-        const auto column = positivePart(m_columnsOfA.row(l));
-        const auto row = positivePart(m_rowsOfB.row(l));
+    for (Index l = 0; l < m_columnsOfA.lines(); ++l) {
+        const std::span<const double> column = m_columnsOfA[l];
+        const std::span<const double> row = m_rowsOfB[l];
         if (!column.empty() && !row.empty()) {
             m_smallest = std::min(m_positive == 0 ? infinity : m_smallest, column.back() * row.back());
             m_largest = std::max(m_largest, column.front() * row.front());
@@ -114,6 +97,37 @@ double ProductIndex::nthLargest(Index rank, const Progress& progress) const
     return *nth;
 }
 
+double ProductIndex::normBeyond(Index kept, const Progress& progress) const
+{
+    if (kept >= m_positive) {
+        return 0.0;
+    }
+    const double threshold = nthLargest(kept + 1, progress);
+    // In squares of the threshold. Each l has a sum of its own, so that the threads change no bit.
+    std::vector<double> sums(m_columnsOfA.lines());
+    std::vector<Index> larger(sums.size());
+    parallelFor(std::ssize(sums), [&](Index l) {
+        const std::span<const double> column = m_columnsOfA[l];
+        const std::span<const double> row = m_rowsOfB[l];
+        SquareSum skippedOfRow;
+        double sum = 0.0;
+        Index count = 0;
+        Index reaching = std::ssize(row);
+        for (const double factor : column) {
+            for (; reaching > 0 && factor * row[reaching - 1] <= threshold; --reaching) {
+                skippedOfRow.add(row[reaching - 1]);
+            }
+            const double share = factor * skippedOfRow.root() / threshold;
+            sum += share * share;
+            count += reaching;
+        }
+        sums[l] = sum;
+        larger[l] = count;
+    });
+    const Index keptTies = kept - std::reduce(larger.begin(), larger.end());
+    return threshold * std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0) - static_cast<double>(keptTies));
+}
+
 double ProductIndex::largestAcceptable(const std::function<bool(double)>& acceptable) const
 {
     double best = m_smallest;
@@ -138,7 +152,7 @@ double ProductIndex::largestAcceptable(const std::function<bool(double)>& accept
 
 ProductIndex::Survey ProductIndex::walk(Range range, Index stride) const
 {
-    const Index depth = m_columnsOfA.rows();
+    const Index depth = m_columnsOfA.lines();
     const Index parts = std::min<Index>(depth, Index{4} * threadCount());
     Survey whole{.range = range, .sample = {}};
     std::mutex merging;
@@ -147,10 +161,10 @@ ProductIndex::Survey ProductIndex::walk(Range range, Index stride) const
         Index above = 0;
         Index inside = 0;
         for (Index l = part; l < depth; l += parts) {
-            const double* row = m_rowsOfB.row(l).data();
-            Index reachingLow = m_rowsOfB.cols();
+            const double* row = m_rowsOfB[l].data();
+            Index reachingLow = std::ssize(m_rowsOfB[l]);
             Index reachingHigh = reachingLow;
-            for (const double factor : m_columnsOfA.row(l)) {
+            for (const double factor : m_columnsOfA[l]) {
                 while (reachingLow > 0 && factor * row[reachingLow - 1] < range.low) {
                     --reachingLow;
                 }

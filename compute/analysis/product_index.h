@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/core/grid.h"
+#include "compute/analysis/sorted_norms.h"
 #include "compute/core/progress.h"
 #include "compute/matrix/problem.h"
 
@@ -27,6 +27,9 @@ public:
 
     /// The rank-th largest product, from 1; the smallest positive one where that is zero.
     double nthLargest(Index rank, const Progress& progress = {}) const;
+
+    /// The Euclidean norm of all but the `kept` largest products: the skipping error to expect if they are unrelated.
+    double normBeyond(Index kept, const Progress& progress = {}) const;
 
     /// The largest positive product that is acceptable. The smallest one must be, and so must every product below an
     /// acceptable one. 0 where none is positive.
@@ -57,8 +60,8 @@ private:
     /// A survey of a smaller range that still holds the product of this rank.
     Survey narrowed(const Survey& wide, Index rank) const;
 
-    Grid<double> m_columnsOfA; ///< Row l holds column l of a, descending.
-    Grid<double> m_rowsOfB;    ///< Row l holds row l of b, descending.
+    SortedNorms m_columnsOfA;
+    SortedNorms m_rowsOfB;
     Index m_total = 0;
     Index m_positive = 0;
     double m_smallest = 0.0;

@@ -6,6 +6,7 @@ find_library(ZIP_LIBRARY zip REQUIRED)
 
 spamm_add_floor(ON matrix SOURCES
     byte_stream.cpp
+    map_file.cpp
     matrix_market.cpp
     matrix_market_head.cpp
     matrix_output.cpp

@@ -89,45 +89,61 @@ double unusualValue(std::string_view word)
     return unusualValue(takeWord(line));
 }
 
-void takeEntry(std::string_view& line, const MatrixMarketHead& head, SparseEntry& entry)
+SparseEntry takeEntry(std::string_view& line, const MatrixMarketHead& head)
 {
+    SparseEntry entry;
     entry.row = takeIndex(line, head.rows, "row");
     entry.col = takeIndex(line, head.cols, "column");
     entry.value = head.pattern ? 1.0 : takeValue(line);
     if (head.symmetry == Symmetry::Skew && entry.row == entry.col && entry.value != 0.0) {
         throw LineError("a skew-symmetric matrix has only zeros on its diagonal");
     }
+    return entry;
 }
 
-/// One entry from each line, and exactly as many as the head declares.
-template <typename Entry, typename TakeEntry>
-std::vector<Entry> readBody(TextReader& reader, const MatrixMarketHead& head, double bytesNeeded, const TakeEntry& take)
-{
-    // A file too short for its declaration is read all the same, to say where it ends.
-    const Index possible = reader.stream().sizeBound() / 2;
-    if (head.entries <= possible) {
-        requireRoomToRead(reader.where(head.sizeLine), bytesNeeded);
-    }
-    std::vector<Entry> entries;
-    reserveLarge(entries, head.entries <= possible ? head.entries : 0);
+/// The entries of an array, with the members of an EntryList.
+struct ValueList {
+    static constexpr Index bytesPerEntry = sizeof(double);
 
-    const auto parseLine = [&](std::string_view line, std::vector<Entry>& part) {
+    std::vector<double> values;
+
+    Index size() const { return std::ssize(values); }
+    void add(double value) { values.push_back(value); }
+    void reserve(Index count) { reserveLarge(values, count); }
+
+    void take(ValueList& other)
+    {
+        values.insert(values.end(), other.values.begin(), other.values.end());
+        other.values.clear();
+    }
+};
+
+/// One entry from each line, and exactly as many as the head declares.
+template <typename List, typename TakeEntry>
+List readBody(TextReader& reader, const MatrixMarketHead& head, const TakeEntry& take)
+{
+    List entries;
+    // A file too short for its declaration is read all the same, to say where it ends.
+    if (head.entries <= reader.stream().sizeBound() / 2) {
+        requireRoomToRead(reader.where(head.sizeLine), static_cast<double>(head.entries) * List::bytesPerEntry);
+        entries.reserve(head.entries);
+    }
+    const auto parseLine = [&](std::string_view line, List& part) {
         if (isBlankOrComment(withoutLeadingBlanks(line))) {
             return;
         }
-        take(line, part.emplace_back());
+        part.add(take(line));
         if (!isBlankOrComment(withoutLeadingBlanks(line))) {
             throw LineError(fmt::format("unexpected {} after the entry; each line holds one", excerpt(trimmed(line))));
         }
     };
-    reader.parseRest<std::vector<Entry>>(parseLine, [&](std::vector<Entry>& part) {
-        if (std::ssize(entries) + std::ssize(part) > head.entries) {
+    reader.parseRest<List>(parseLine, [&](List& part) {
+        if (entries.size() + part.size() > head.entries) {
             reader.fail(head.sizeLine, fmt::format("declares {} entries, but the file holds more", head.entries));
         }
-        entries.insert(entries.end(), part.begin(), part.end());
-        part.clear();
+        entries.take(part);
     });
-    if (std::ssize(entries) < head.entries) {
+    if (entries.size() < head.entries) {
         reader.fail(reader.lineNumber(), fmt::format("the file ends after {} of the {} entries that line {} declares",
                                                      entries.size(), head.entries, head.sizeLine));
     }
@@ -136,29 +152,26 @@ std::vector<Entry> readBody(TextReader& reader, const MatrixMarketHead& head, do
 
 SourcePtr readCoordinates(TextReader& reader, const MatrixMarketHead& head, const Progress& progress)
 {
-    const double bytes = SparseSource::bytesToBuild(head.entries, head.symmetry);
-    const auto entries = readBody<SparseEntry>(
-        reader, head, bytes, [&](std::string_view& line, SparseEntry& entry) { takeEntry(line, head, entry); });
-    return std::make_shared<SparseSource>(reader.stream().name(), head.rows, head.cols, entries, head.symmetry,
-                                          progress);
+    const std::string& name = reader.stream().name();
+    auto entries = readBody<EntryList>(reader, head, [&](std::string_view& line) { return takeEntry(line, head); });
+    requireRoomToRead(name, static_cast<double>(bytesToCompress(entries, head.symmetry)));
+    SparseGrid<double> rows = compressed(name, head.rows, head.cols, std::move(entries), head.symmetry, progress);
+    return std::make_shared<SparseSource>(name, std::move(rows), progress);
 }
 
 SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head)
 {
-    const auto bytes = static_cast<double>(sizeof(double) * head.entries);
-    auto values =
-        readBody<double>(reader, head, bytes, [](std::string_view& line, double& value) { value = takeValue(line); });
-    return std::make_shared<StoredArraySource>(reader.stream().name(), head.rows, head.cols, std::move(values),
+    auto list = readBody<ValueList>(reader, head, [](std::string_view& line) { return takeValue(line); });
+    return std::make_shared<StoredArraySource>(reader.stream().name(), head.rows, head.cols, std::move(list.values),
                                                head.symmetry);
 }
 
 } // namespace
 
-OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress, const ShapeCheck& check)
+OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress)
 {
     TextReader reader(stream, progress);
     const MatrixMarketHead head = readMatrixMarketHead(reader);
-    check(head.rows, head.cols);
     OpenedSource opened{head.coordinate ? readCoordinates(reader, head, progress) : readArray(reader, head), {}};
     if (!head.hasBanner) {
         opened.notes.push_back(fmt::format("{}: there is no banner, so it was read as Matrix Market '{} real general'",

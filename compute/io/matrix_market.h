@@ -5,6 +5,6 @@
 namespace spamm {
 
 /// A coordinate file becomes a sparse source, and an array a dense one.
-OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress, const ShapeCheck& check = anyShape);
+OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress);
 
 } // namespace spamm

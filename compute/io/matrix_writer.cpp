@@ -150,6 +150,7 @@ void writeMatrix(const std::filesystem::path& path, const MatrixSource& matrix, 
     } else {
         requireDiskSpace(path, matrix, format);
         switch (format) {
+        case MatrixFormat::Npz:
         case MatrixFormat::Npy: writeNpyMatrix(matrix, output); break;
         case MatrixFormat::MatrixMarket: writeArray(matrix, output); break;
         case MatrixFormat::Csv: writeCsv(matrix, output); break;

@@ -153,7 +153,7 @@ std::vector<SparseEntry> readEntries(const Archive& archive, Index rows, Index c
     return entries;
 }
 
-SourcePtr readSparse(const Archive& archive, const Progress& progress, const ShapeCheck& check)
+SourcePtr readSparse(const Archive& archive, const Progress& progress)
 {
     const std::vector<double> shape = archive.indices("shape.npy", Index{1} << 53);
     if (shape.size() != 2) {
@@ -162,18 +162,17 @@ SourcePtr readSparse(const Archive& archive, const Progress& progress, const Sha
     const auto rows = static_cast<Index>(shape[0]);
     const auto cols = static_cast<Index>(shape[1]);
     requireReadableShape(archive.name(), rows, cols);
-    check(rows, cols);
     return std::make_shared<SparseSource>(archive.name(), rows, cols, readEntries(archive, rows, cols),
                                           Symmetry::General, progress);
 }
 
 } // namespace
 
-SourcePtr readNpz(const std::filesystem::path& path, const Progress& progress, const ShapeCheck& check)
+SourcePtr readNpz(const std::filesystem::path& path, const Progress& progress)
 {
     const Archive archive(path, progress);
     if (archive.has("format.npy") && archive.has("shape.npy")) {
-        return readSparse(archive, progress, check);
+        return readSparse(archive, progress);
     }
     const std::vector<std::string>& arrays = archive.arrays();
     if (arrays.empty()) {

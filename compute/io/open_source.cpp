@@ -13,8 +13,7 @@
 
 namespace spamm {
 
-OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options, const Progress& progress,
-                        const ShapeCheck& check)
+OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options, const Progress& progress)
 {
     if (isGeneratorSpec(specOrPath)) {
         return {std::make_shared<GeneratedSource>(parseGeneratorSpec(specOrPath)), {}};
@@ -25,11 +24,10 @@ OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options,
         throw InputError(
             fmt::format("{}: no such file or generator; the generators are exp, alg and ones", specOrPath));
     }
-    return readMatrix(*openFile(specOrPath), options, progress, check);
+    return readMatrix(*openFile(specOrPath), options, progress);
 }
 
-OpenedSource readMatrix(ByteStream& stream, const ReadOptions& options, const Progress& progress,
-                        const ShapeCheck& check)
+OpenedSource readMatrix(ByteStream& stream, const ReadOptions& options, const Progress& progress)
 {
     const std::string_view start = stream.peek(4096);
     if (start.empty()) {
@@ -37,13 +35,13 @@ OpenedSource readMatrix(ByteStream& stream, const ReadOptions& options, const Pr
     }
     const std::optional<MatrixFormat> named = matrixFormatOf(stream.name());
     if (start.starts_with("PK\3\4") || start.starts_with("PK\5\6")) {
-        return {readNpz(stream.name(), progress, check), {}};
+        return {readNpz(stream.name(), progress), {}};
     }
     if (start.starts_with(npyMagic) || named == MatrixFormat::Npy) {
         return {readNpyMatrix(stream, progress), {}};
     }
     if (hasMatrixMarketBanner(start) || named == MatrixFormat::MatrixMarket) {
-        return readMatrixMarket(stream, progress, check);
+        return readMatrixMarket(stream, progress);
     }
     return readTextTable(stream, options, progress);
 }

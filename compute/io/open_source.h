@@ -30,11 +30,9 @@ struct OpenedSource {
 };
 
 /// Opens a generator, such as `exp:n=4096`, or reads a file. Throws InputError, naming the file, line and cause.
-OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options, const Progress& progress,
-                        const ShapeCheck& check = anyShape);
+OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options, const Progress& progress);
 
 /// Reads a matrix in whichever format its first bytes show. Only Matrix Market without a banner needs its file name.
-OpenedSource readMatrix(ByteStream& stream, const ReadOptions& options, const Progress& progress,
-                        const ShapeCheck& check = anyShape);
+OpenedSource readMatrix(ByteStream& stream, const ReadOptions& options, const Progress& progress);
 
 } // namespace spamm

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "compute/core/index.h"
 #include "compute/core/progress.h"
-#include "compute/core/large_vector.h"
+#include "compute/matrix/sparse_grid.h"
 
 #include <cstdint>
-#include <span>
 #include <string_view>
-#include <vector>
 
+// Turns entries in any order into compressed rows without zeros or repeats.
 namespace spamm {
 
 struct SparseEntry {
@@ -19,49 +17,45 @@ struct SparseEntry {
 
 enum class Symmetry { General, Symmetric, Skew };
 
-/// The entry across the diagonal.
-constexpr SparseEntry mirrored(const SparseEntry& entry, Symmetry symmetry)
-{
-    return {entry.col, entry.row, symmetry == Symmetry::Skew ? -entry.value : entry.value};
-}
-
 /// The non-zero entries of a row, in order of their columns.
-struct SparseRow {
-    std::span<const std::int32_t> cols;
-    std::span<const double> values;
+using SparseRow = SparseLine<double>;
 
-    /// Those in `count` columns from `first` on.
-    SparseRow within(Index first, Index count) const;
-};
+inline constexpr Index bytesPerStoredEntry = sizeof(std::int32_t) + sizeof(double);
 
-/// The CSR format, without zeros or repeats.
-class CompressedRows {
-public:
-    /// Takes entries in any order, and with a symmetry their mirror images too. Those at one position are summed.
-    /// Throws InputError, with the name, if a sum is not finite.
-    CompressedRows(std::string_view name, Index rows, std::span<const SparseEntry> entries, Symmetry symmetry,
-                   const Progress& progress);
+/// Entries in three arrays, so that two of them can become compressed rows where they lie.
+struct EntryList {
+    static constexpr Index bytesPerEntry = sizeof(std::int32_t) + bytesPerStoredEntry;
 
-    Index rows() const { return std::ssize(m_starts) - 1; }
-    Index count() const { return std::ssize(m_values); }
+    UnfilledVector<std::int32_t> rows;
+    UnfilledVector<std::int32_t> cols;
+    UnfilledVector<double> values;
 
-    SparseRow row(Index index) const
+    Index size() const { return std::ssize(values); }
+    SparseEntry operator[](Index at) const { return {rows[at], cols[at], values[at]}; }
+
+    void add(const SparseEntry& entry)
     {
-        const Index length = m_starts[index + 1] - m_starts[index];
-        return {std::span(m_columns).subspan(m_starts[index], length),
-                std::span(m_values).subspan(m_starts[index], length)};
+        rows.push_back(entry.row);
+        cols.push_back(entry.col);
+        values.push_back(entry.value);
     }
 
-private:
-    void distribute(Index rows, std::span<const SparseEntry> entries, Symmetry symmetry, const Progress& progress);
+    void reserve(Index count);
 
-    /// Returns whether any zeros or repeats were seen.
-    bool sortRows(const Progress& progress);
-    void sumRepeats(std::string_view name);
-
-    std::vector<Index> m_starts;
-    UnfilledVector<std::int32_t> m_columns;
-    UnfilledVector<double> m_values;
+    /// Moves the other's entries to the end of these.
+    void take(EntryList& other);
 };
+
+/// Sorts each row in place, sums the entries at one position in the order given, and drops zeros. Throws InputError,
+/// with the name, if a sum is not finite.
+void tidy(SparseGrid<double>& entries, std::string_view name, const Progress& progress);
+
+/// What compressed() allocates: nothing for general entries that come row by row.
+Index bytesToCompress(const EntryList& entries, Symmetry symmetry);
+
+/// The result is tidy. With a symmetry, each entry stands for its mirror image too, unless that is given as well.
+/// Throws InputError if the two then disagree. The list's memory goes back to the system as it is consumed.
+SparseGrid<double> compressed(std::string_view name, Index rows, Index cols, EntryList entries, Symmetry symmetry,
+                              const Progress& progress);
 
 } // namespace spamm

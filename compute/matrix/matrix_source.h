@@ -5,7 +5,6 @@
 #include "compute/core/precision.h"
 #include "compute/core/tile_size.h"
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -53,11 +52,6 @@ private:
 };
 
 using SourcePtr = std::shared_ptr<const MatrixSource>;
-
-/// Told the size that a file declares, and may throw to spare reading the rest.
-using ShapeCheck = std::function<void(Index rows, Index cols)>;
-
-inline void anyShape(Index /*rows*/, Index /*cols*/) {}
 
 /// Adds a tile to runs that are built from left to right. It may repeat the last one.
 inline void addTile(std::vector<Interval>& runs, Index tile)

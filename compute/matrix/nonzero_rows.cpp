@@ -1,49 +1,92 @@
 #include "compute/matrix/nonzero_rows.h"
 
-#include "compute/core/parallel.h"
 #include "compute/matrix/sparse_source.h"
-
-#include <algorithm>
-#include <vector>
 
 namespace spamm {
 namespace {
 
-class RowReader {
+constexpr TileSize tile = TileSize::T16;
+constexpr Index edge = edgeOf(tile);
+
+class TileRowReader {
 public:
-    /// Good until the next call.
-    SparseRow read(const MatrixSource& source, Index row)
+    /// The rows lie in one tile row.
+    void read(const MatrixSource& source, const Interval& rows, const RowVisitor& visit)
     {
-        m_cols.resize(source.cols());
-        m_values.resize(source.cols());
-        source.read({row, 0, 1, source.cols()}, m_values.data(), source.cols());
-        Index count = 0;
-        for (Index col = 0; col < source.cols(); ++col) {
-            m_cols[count] = static_cast<std::int32_t>(col);
-            m_values[count] = m_values[col];
-            count += m_values[col] != 0.0 ? 1 : 0;
+        constexpr Index mostEntries = Index{1} << 17;
+        std::vector<Interval> runs = source.occupiedTiles(rows.first / edge, tile, Precision::Fp64);
+        Index width = 0;
+        for (Interval& run : runs) {
+            run = {run.first * edge, std::min(source.cols(), run.end() * edge) - run.first * edge};
+            width += run.count;
         }
-        return {std::span(m_cols).first(count), std::span(m_values).first(count)};
+        const Index height = std::clamp<Index>(mostEntries / (width + 1), 1, rows.count);
+        m_cols.resize(width);
+        m_values.resize(height * width);
+        for (Index top = rows.first; top < rows.end(); top += height) {
+            const Index count = std::min(height, rows.end() - top);
+            for (double* next = m_values.data(); const Interval& run : runs) {
+                source.read({top, run.first, count, run.count}, next, width);
+                next += run.count;
+            }
+            for (Index row = 0; row < count; ++row) {
+                visit(top + row, withoutZeros(std::span(m_values).subspan(row * width, width), runs));
+            }
+        }
     }
 
 private:
-    std::vector<std::int32_t> m_cols;
-    std::vector<double> m_values;
+    /// The values are those of the runs of columns, end to end.
+    SparseRow withoutZeros(std::span<double> values, std::span<const Interval> runs)
+    {
+        Index count = 0;
+        for (const double* next = values.data(); const Interval run : runs) {
+            for (Index col = run.first; col < run.end(); ++col) {
+                const double value = *next++;
+                m_cols[count] = static_cast<std::int32_t>(col);
+                values[count] = value;
+                count += value != 0.0 ? 1 : 0;
+            }
+        }
+        return {std::span(m_cols).first(count), values.first(count)};
+    }
+
+    UnfilledVector<std::int32_t> m_cols;
+    UnfilledVector<double> m_values;
 };
 
 } // namespace
 
-void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
-                       const std::function<void(Index, const SparseRow&)>& visit)
+void visitNonzeroRows(const MatrixSource& source, const Interval& rows, const RowVisitor& visit)
 {
-    constexpr Index rowsPerTask = 16;
-    const auto* sparse = dynamic_cast<const SparseSource*>(&source);
-    std::vector<RowReader> readers(threadCount());
-    parallelFor(ceilDiv(source.rows(), rowsPerTask), progress, activity, [&](Index task) {
-        for (Index row = task * rowsPerTask; row < std::min(source.rows(), (task + 1) * rowsPerTask); ++row) {
-            visit(row, sparse ? sparse->entries().row(row) : readers[threadIndex()].read(source, row));
+    if (const auto* sparse = dynamic_cast<const SparseSource*>(&source)) {
+        for (Index row = rows.first; row < rows.end(); ++row) {
+            visit(row, sparse->entries().row(row));
         }
+        return;
+    }
+    TileRowReader reader;
+    for (Index row = rows.first; row < rows.end(); row = roundUp(row + 1, edge)) {
+        reader.read(source, {row, std::min(rows.end(), roundUp(row + 1, edge)) - row}, visit);
+    }
+}
+
+void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
+                       const RowVisitor& visit)
+{
+    constexpr Index rowsPerTask = 2 * edge;
+    parallelFor(ceilDiv(source.rows(), rowsPerTask), progress, activity, [&](Index task) {
+        const Index first = task * rowsPerTask;
+        visitNonzeroRows(source, {first, std::min(rowsPerTask, source.rows() - first)}, visit);
     });
+}
+
+std::vector<Index> nonzerosInRows(const MatrixSource& source, const Progress& progress, std::string_view activity)
+{
+    std::vector<Index> counts(source.rows());
+    forEachNonzeroRow(source, progress, activity,
+                      [&](Index row, const SparseRow& entries) { counts[row] = entries.size(); });
+    return counts;
 }
 
 } // namespace spamm

@@ -7,10 +7,18 @@
 #include <functional>
 #include <string_view>
 
+// The non-zero entries of any source, for the cost of its occupied tiles, or of its entries where it holds them.
 namespace spamm {
 
-/// Visits each row once, on any thread, with its non-zero entries. A sparse source costs no more than its entries.
+using RowVisitor = std::function<void(Index row, const SparseRow& entries)>;
+
+/// Visits each row once, on any thread.
 void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
-                       const std::function<void(Index row, const SparseRow& entries)>& visit);
+                       const RowVisitor& visit);
+
+/// Visits these rows in order, on the calling thread.
+void visitNonzeroRows(const MatrixSource& source, const Interval& rows, const RowVisitor& visit);
+
+std::vector<Index> nonzerosInRows(const MatrixSource& source, const Progress& progress, std::string_view activity);
 
 } // namespace spamm

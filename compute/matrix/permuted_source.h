@@ -14,7 +14,7 @@ Permutation identityPermutation(Index size);
 Permutation inverseOf(const Permutation& permutation);
 
 /// Entry (r, c) is entry (permutation[r], permutation[c]) of the square source. A sparse source is copied, and stays
-/// sparse; any other is read on demand.
+/// sparse; any other is read on demand. Throws MemoryError if the copy does not fit.
 SourcePtr permuted(const SourcePtr& source, const Permutation& permutation, const Progress& progress);
 
 } // namespace spamm

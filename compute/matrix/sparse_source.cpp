@@ -1,116 +1,104 @@
 #include "compute/matrix/sparse_source.h"
 
-#include "compute/core/parallel.h"
+#include <hwy/contrib/sort/vqsort.h>
 
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <bit>
 
 namespace spamm {
 namespace {
 
-constexpr std::int32_t bandEdge = 128;
+constexpr std::uint32_t smallestEdge = edgeOf(TileSize::T16);
 
-bool spansBothTriangles(std::span<const SparseEntry> entries)
+EntryList listOf(std::span<const SparseEntry> entries)
 {
-    return std::ranges::any_of(entries, [](const SparseEntry& entry) { return entry.row < entry.col; }) &&
-           std::ranges::any_of(entries, [](const SparseEntry& entry) { return entry.row > entry.col; });
+    EntryList list;
+    list.reserve(std::ssize(entries));
+    for (const SparseEntry& entry : entries) {
+        list.add(entry);
+    }
+    return list;
 }
 
-std::vector<SparseEntry> withMissingMirrors(const CompressedRows& given, Symmetry symmetry, std::string_view name)
+std::vector<std::vector<std::int32_t>> occupiedIn(const SparseGrid<double>& entries, const Progress& progress)
 {
-    std::vector<SparseEntry> entries;
-    for (std::int32_t index = 0; index < given.rows(); ++index) {
-        const SparseRow row = given.row(index);
-        for (std::size_t place = 0; place < row.cols.size(); ++place) {
-            const SparseEntry entry = entries.emplace_back(SparseEntry{index, row.cols[place], row.values[place]});
-            const SparseEntry image = mirrored(entry, symmetry);
-            const SparseRow stored = given.row(image.row).within(image.col, 1);
-            if (stored.values.empty()) {
-                entries.push_back(image);
-            } else if (stored.values.front() != image.value) {
-                throw InputError(fmt::format("{0}: entry ({1}, {2}) is {3} and entry ({2}, {1}) is {4}, against the "
-                                             "declared symmetry; declare the matrix general",
-                                             name, entry.row + 1, entry.col + 1, entry.value, stored.values.front()));
+    constexpr Index tileRowsPerTask = 8;
+    std::vector<std::vector<std::int32_t>> occupied(ceilDiv(entries.rows(), smallestEdge));
+    const Index tileRows = std::ssize(occupied);
+    // For each thread and tile column, the last tile row in which it was met.
+    Grid<std::int32_t> lastSeen(threadCount(), ceilDiv(entries.cols(), smallestEdge), -1);
+    parallelFor(ceilDiv(tileRows, tileRowsPerTask), progress.silent(), {}, [&](Index task) {
+        const std::span<std::int32_t> seen = lastSeen.row(threadIndex());
+        const hwy::Sorter sort;
+        std::vector<std::int32_t> tiles;
+        for (Index row = task * tileRowsPerTask; row < std::min(tileRows, (task + 1) * tileRowsPerTask); ++row) {
+            const Index first = entries.starts()[row * smallestEdge];
+            const Index end = entries.starts()[std::min(entries.rows(), (row + 1) * smallestEdge)];
+            tiles.clear();
+            for (const std::uint32_t col : entries.columns().subspan(first, end - first)) {
+                if (seen[col / smallestEdge] != row) {
+                    seen[col / smallestEdge] = static_cast<std::int32_t>(row);
+                    tiles.push_back(static_cast<std::int32_t>(col / smallestEdge));
+                }
             }
+            sort(tiles.data(), tiles.size(), hwy::SortAscending());
+            occupied[row] = tiles;
         }
-    }
-    return entries;
+    });
+    return occupied;
 }
 
-CompressedRows compressed(const MatrixSource& matrix, std::span<const SparseEntry> entries, Symmetry symmetry,
-                          const Progress& progress)
+/// The place of the first column that is not before `col`. Without branches, which a search mispredicts half the time.
+Index placeOf(std::span<const std::int32_t> cols, Index col)
 {
-    if (symmetry == Symmetry::General || !spansBothTriangles(entries)) {
-        return {matrix.name(), matrix.rows(), entries, symmetry, progress};
+    Index first = 0;
+    for (Index count = std::ssize(cols); count > 1; count -= count / 2) {
+        first += cols[first + count / 2 - 1] < col ? count / 2 : 0;
     }
-    const CompressedRows given(matrix.name(), matrix.rows(), entries, Symmetry::General, progress);
-    return {matrix.name(), matrix.rows(), withMissingMirrors(given, symmetry, matrix.name()), Symmetry::General,
-            progress};
+    return first + (!cols.empty() && cols[first] < col ? 1 : 0);
 }
 
 } // namespace
 
-SparseSource::SparseSource(std::string name, Index rows, Index cols, std::span<const SparseEntry> entries,
+SparseSource::SparseSource(std::string name, SparseGrid<double> entries, const Progress& progress)
+    : MatrixSource(std::move(name), entries.rows(), entries.cols()),
+      m_entries(std::move(entries)),
+      m_occupied(occupiedIn(m_entries, progress))
+{
+}
+
+SparseSource::SparseSource(const std::string& name, Index rows, Index cols, std::span<const SparseEntry> entries,
                            Symmetry symmetry, const Progress& progress)
-    : MatrixSource(std::move(name), rows, cols), m_entries(compressed(*this, entries, symmetry, progress))
+    : SparseSource(name, compressed(name, rows, cols, listOf(entries), symmetry, progress), progress)
 {
-    indexBands(progress);
-}
-
-double SparseSource::bytesToBuild(Index entries, Symmetry symmetry)
-{
-    const std::size_t stored = (sizeof(std::int32_t) + sizeof(double)) * (symmetry == Symmetry::General ? 1 : 2);
-    return static_cast<double>(entries) * static_cast<double>(sizeof(SparseEntry) + stored);
-}
-
-void SparseSource::indexBands(const Progress& progress)
-{
-    m_occupiedBands.resize(ceilDiv(rows(), bandEdge));
-    // For each thread and band of columns, the last band of rows in which it was met.
-    Grid<Index> lastSeen(threadCount(), ceilDiv(cols(), bandEdge), -1);
-    parallelFor(std::ssize(m_occupiedBands), progress.silent(), "", [&](Index band) {
-        const std::span<Index> seen = lastSeen.row(threadIndex());
-        for (Index index = band * bandEdge; index < std::min(rows(), (band + 1) * bandEdge); ++index) {
-            for (const std::int32_t col : m_entries.row(index).cols) {
-                if (seen[col / bandEdge] != band) {
-                    seen[col / bandEdge] = band;
-                    m_occupiedBands[band].push_back(col / bandEdge);
-                }
-            }
-        }
-        std::ranges::sort(m_occupiedBands[band]);
-    });
 }
 
 void SparseSource::read(const Block& block, double* out, Index stride) const
 {
+    const Index end = block.col + block.cols;
     for (Index r = 0; r < block.rows; ++r) {
         double* line = out + r * stride;
         std::fill_n(line, block.cols, 0.0);
-        const SparseRow part = m_entries.row(block.row + r).within(block.col, block.cols);
-        for (std::size_t place = 0; place < part.cols.size(); ++place) {
-            line[part.cols[place] - block.col] = part.values[place];
+        const SparseRow row = m_entries.row(block.row + r);
+        for (Index at = placeOf(row.cols, block.col); at < row.size() && row.cols[at] < end; ++at) {
+            line[row.cols[at] - block.col] = row.values[at];
         }
     }
 }
 
-bool SparseSource::isKnownZero(const Block& block) const
+std::vector<Interval> SparseSource::occupiedTiles(Index tileRow, TileSize tile, Precision /*precision*/) const
 {
-    const Index end = block.row + block.rows;
-    for (Index band = block.row / bandEdge; band * bandEdge < end; ++band) {
-        const auto next = std::ranges::lower_bound(m_occupiedBands[band], block.col / bandEdge);
-        if (next == m_occupiedBands[band].end() || Index{*next} * bandEdge >= block.col + block.cols) {
-            continue;
-        }
-        for (Index index = std::max(block.row, band * bandEdge); index < std::min(end, (band + 1) * bandEdge);
-             ++index) {
-            if (!m_entries.row(index).within(block.col, block.cols).cols.empty()) {
-                return false;
-            }
-        }
+    const Index factor = edgeOf(tile) / smallestEdge;
+    const int shift = std::countr_zero(static_cast<std::uint32_t>(factor));
+    std::vector<std::int32_t> smallest;
+    for (Index row = tileRow * factor; row < std::min(std::ssize(m_occupied), (tileRow + 1) * factor); ++row) {
+        const auto added = smallest.insert(smallest.end(), m_occupied[row].begin(), m_occupied[row].end());
+        std::ranges::inplace_merge(smallest, added);
     }
-    return true;
+    std::vector<Interval> runs;
+    for (const std::int32_t col : smallest) {
+        addTile(runs, col >> shift);
+    }
+    return runs;
 }
 
 } // namespace spamm

@@ -10,32 +10,30 @@
 
 namespace spamm {
 
-/// Memory grows with the non-zero entries and the rows, never with rows × columns.
+/// Holds each non-zero entry once. Memory grows with those and the rows, never with rows × columns.
 class SparseSource final : public MatrixSource {
 public:
-    /// The entries lie within the matrix, in any order, and those at one position are summed. With a symmetry, each
-    /// stands for its mirror image too, unless that is given as well. Throws InputError if the two then disagree, or
-    /// if a sum overflows.
-    SparseSource(std::string name, Index rows, Index cols, std::span<const SparseEntry> entries,
-                 Symmetry symmetry = Symmetry::General, const Progress& progress = {});
+    /// The entries are as tidy() leaves them.
+    SparseSource(std::string name, SparseGrid<double> entries, const Progress& progress = {});
 
-    /// The peak, with the list of entries.
-    static double bytesToBuild(Index entries, Symmetry symmetry);
+    /// The entries lie within the matrix, and are taken as compressed() takes them.
+    SparseSource(const std::string& name, Index rows, Index cols, std::span<const SparseEntry> entries,
+                 Symmetry symmetry = Symmetry::General, const Progress& progress = {});
 
     void read(const Block& block, double* out, Index stride) const override;
 
-    /// Exact.
-    bool isKnownZero(const Block& block) const override;
+    /// Exactly those that hold an entry, in every precision.
+    std::vector<Interval> occupiedTiles(Index tileRow, TileSize tile, Precision precision) const override;
 
-    const CompressedRows& entries() const { return m_entries; }
+    bool isSparse() const override { return true; }
+
+    const SparseGrid<double>& entries() const { return m_entries; }
 
 private:
-    void indexBands(const Progress& progress);
+    SparseGrid<double> m_entries;
 
-    CompressedRows m_entries;
-
-    /// For each band of rows, which bands of columns hold an entry, ascending. Rules out most blocks in one search.
-    std::vector<std::vector<std::int32_t>> m_occupiedBands;
+    /// For each row of the smallest tiles, those that hold an entry, ascending.
+    std::vector<std::vector<std::int32_t>> m_occupied;
 };
 
 } // namespace spamm
