@@ -3,15 +3,18 @@ find_package(OpenBLAS REQUIRED)
 
 spamm_add_floor(ON matrix SOURCES
     cpu_device.cpp
-    cpu_multiplier.cpp
-    cpu_sparse_multiplier.cpp
+    eigen_multiplier.cpp
+    error_curve.cpp
+    error_passes.cpp
     host_matrix.cpp
-    input_matrix.cpp
     kernels.cpp
     open_blas.cpp
-    patch_product.cpp
     patch_sums.cpp
-    reference_product.cpp
-    source_pass.cpp)
+    patches.cpp
+    product.cpp
+    product_counter.cpp
+    result_builder.cpp
+    source_pass.cpp
+    tile_matrix.cpp)
 target_include_directories(spamm_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_libraries(spamm_cpu PRIVATE Eigen3::Eigen hwy::hwy ${OpenBLAS_LIBRARIES})

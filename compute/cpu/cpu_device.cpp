@@ -1,10 +1,11 @@
 #include "compute/cpu/cpu_device.h"
 
-#include "compute/core/norm.h"
-#include "compute/core/parallel.h"
-#include "compute/cpu/blocks.h"
-#include "compute/cpu/cpu_multiplier.h"
-#include "compute/cpu/kernels.h"
+#include "compute/cpu/eigen_multiplier.h"
+#include "compute/cpu/error_curve.h"
+#include "compute/cpu/error_passes.h"
+#include "compute/cpu/open_blas.h"
+#include "compute/cpu/product.h"
+#include "compute/cpu/product_counter.h"
 #include "compute/cpu/source_pass.h"
 
 #include <fstream>
@@ -12,30 +13,36 @@
 namespace spamm {
 namespace {
 
+using cpu::TileMatrix;
+
 class CpuWorkloadCounter final : public WorkloadCounter {
 public:
-    explicit CpuWorkloadCounter(NormMaps maps) : m_maps(std::move(maps)) {}
+    explicit CpuWorkloadCounter(NormMaps maps) : m_maps(std::move(maps)), m_counter(m_maps.a->norms, m_maps.b->norms) {}
 
-    WorkloadMaps count(double threshold, const Progress& progress) const override
+    WorkloadMaps count(double threshold, CutMaps wanted, const Progress& progress) const override
     {
-        const Grid<double>& a = m_maps.a->norms;
-        const Grid<double>& b = m_maps.b->norms;
-        WorkloadMaps maps{{a.rows(), b.cols()}, {a.rows(), b.cols()}};
-
-        // Down the columns, so that the threads share one strip of b in the last-level cache.
-        const cpu::Blocks blocks(a.rows(), b.cols(), cpu::countedRows, cpu::countedColumns);
-        parallelFor(blocks.count(), progress, "Counting valid products", [&](Index task) {
-            const Block cells = blocks[task % blocks.down() * blocks.across() + task / blocks.down()];
-            cpu::kernels().countValid(a, b, positiveThreshold(threshold), cells, maps);
-        });
-        return maps;
+        return m_counter.count(threshold, wanted, progress);
     }
 
 private:
     NormMaps m_maps;
+    cpu::ProductCounter m_counter;
 };
 
-class CpuBackend final : public Device {
+class CpuBaselines final : public Baselines {
+public:
+    std::string denseLibrary() const override { return cpu::openBlasName(); }
+
+    std::unique_ptr<DenseProduct> dense(const DeviceMatrix& a, const DeviceMatrix& b,
+                                        const Progress& progress) const override
+    {
+        return cpu::makeOpenBlasProduct(TileMatrix::from(a), TileMatrix::from(b), progress);
+    }
+
+    std::unique_ptr<SparseMultiplier> sparse() const override { return cpu::makeEigenMultiplier(); }
+};
+
+class CpuDevice final : public Device {
 public:
     BackendChoice kind() const override { return BackendChoice::Cpu; }
 
@@ -50,6 +57,10 @@ public:
         return "CPU";
     }
 
+    Storage storage(TileSize tile) const override { return {tile, availableHostBytes(), "host"}; }
+
+    MemoryTally& memory() const override { return cpu::hostMemory(); }
+
     NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
                     const Progress& progress) const override
     {
@@ -61,18 +72,49 @@ public:
         return std::make_unique<CpuWorkloadCounter>(maps);
     }
 
-    std::unique_ptr<Multiplier> load(const Problem& problem, const NormMaps& maps,
-                                     const Progress& progress) const override
+    std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
+                                       Precision precision, const Progress& progress) const override
     {
-        return cpu::makeMultiplier(problem, maps, progress);
+        return cpu::loadTiles(source, map, tile, precision, progress);
     }
+
+    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
+                  const Progress& progress) const override
+    {
+        cpu::multiplyValid(TileMatrix::from(a), TileMatrix::from(b), options, result, progress);
+    }
+
+    std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
+                                       const Progress& progress) const override
+    {
+        return cpu::skippingErrorsOf(TileMatrix::from(a), TileMatrix::from(b), thresholds, progress);
+    }
+
+    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Epilogue& epilogue,
+                      const Block& region, std::span<RowCells<double>> tileErrors,
+                      const Progress& progress) const override
+    {
+        return cpu::compareTiles(TileMatrix::from(approx), TileMatrix::from(exact), epilogue, region, tileErrors,
+                                 progress);
+    }
+
+    void addTimesVectors(const DeviceMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
+                         const Progress& progress) const override
+    {
+        cpu::addTilesTimesVectors(TileMatrix::from(matrix), vectors, sums, progress);
+    }
+
+    const Baselines& baselines() const override { return m_baselines; }
+
+private:
+    CpuBaselines m_baselines;
 };
 
 } // namespace
 
 DevicePtr makeCpuDevice()
 {
-    return std::make_shared<const CpuBackend>();
+    return std::make_shared<const CpuDevice>();
 }
 
 } // namespace spamm

@@ -7,20 +7,32 @@
 
 namespace spamm::cpu {
 
-void* allocateAligned(Index bytes)
+MemoryTally& hostMemory()
+{
+    static MemoryTally tally;
+    return tally;
+}
+
+HostBuffer::HostBuffer(Index bytes)
 {
     constexpr Index hugePageBytes = Index{2} << 20;
     const bool large = bytes >= 2 * hugePageBytes;
     const Index alignment = large ? hugePageBytes : cacheLineBytes;
-    void* memory = std::aligned_alloc(alignment, roundUp(bytes, alignment));
-    if (!memory) {
-        throw MemoryError(fmt::format("the host refused {} MiB of memory", bytes >> 20));
+    m_memory = {std::aligned_alloc(alignment, roundUp(std::max<Index>(bytes, 1), alignment)), Release{bytes}};
+    if (!m_memory) {
+        throw MemoryError(fmt::format("the host refused {} of memory", bytesAsText(static_cast<double>(bytes))));
     }
+    hostMemory().add(bytes);
     if (large) {
-        // The rows of a tile lie a page or more apart. This is advice, so a refusal changes only the speed.
-        madvise(memory, bytes, MADV_HUGEPAGE);
+        // Spares most page faults. This is advice, so a refusal changes only the speed.
+        madvise(m_memory.get(), bytes, MADV_HUGEPAGE);
     }
-    return memory;
+}
+
+void HostBuffer::Release::operator()(void* memory) const
+{
+    hostMemory().remove(bytes);
+    std::free(memory);
 }
 
 } // namespace spamm::cpu

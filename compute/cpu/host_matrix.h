@@ -1,8 +1,9 @@
 #pragma once
 
 #include "compute/core/index.h"
+#include "compute/core/memory.h"
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdlib>
 #include <memory>
 
@@ -13,28 +14,40 @@ inline constexpr Index cacheLineBytes = 64;
 /// Rows are padded to a multiple of this many entries: the smallest tile, and the widest vector.
 inline constexpr Index rowPadding = 16;
 
-/// A rectangle of a padded row-major array. `cols` is a multiple of rowPadding.
-template <typename Real>
-struct View {
-    const Real* first = nullptr;
-    Index stride = 0;
-    Index rows = 0;
-    Index cols = 0;
+/// Counts the HostBuffers of the whole process.
+MemoryTally& hostMemory();
+
+/// Aligned to a cache line, and on huge pages if it is large. It starts uninitialised, so that a page is first touched
+/// by the thread that fills it, or never.
+class HostBuffer {
+public:
+    HostBuffer() = default;
+    explicit HostBuffer(Index bytes);
+
+    Index bytes() const { return m_memory ? m_memory.get_deleter().bytes : 0; }
+
+    template <typename T>
+    T* as() const
+    {
+        return static_cast<T*>(m_memory.get());
+    }
+
+private:
+    struct Release {
+        Index bytes;
+
+        void operator()(void* memory) const;
+    };
+
+    std::unique_ptr<void, Release> m_memory;
 };
 
-/// Aligned to a cache line, and on huge pages if it is large. Release it with std::free.
-void* allocateAligned(Index bytes);
-
-/// A row-major array whose rows start on cache lines. It starts uninitialised, so that a page is first touched by the
-/// thread that fills it, or never.
+/// A row-major array whose rows start on cache lines. It starts uninitialised.
 template <typename Real>
 class HostMatrix {
 public:
     HostMatrix(Index rows, Index cols)
-        : m_rows(rows),
-          m_cols(cols),
-          m_stride(strideFor(cols)),
-          m_entries(static_cast<Real*>(allocateAligned(bytesFor(rows, cols))))
+        : m_rows(rows), m_cols(cols), m_stride(strideFor(cols)), m_entries(bytesFor(rows, cols))
     {
     }
 
@@ -42,24 +55,12 @@ public:
 
     Index rows() const { return m_rows; }
     Index cols() const { return m_cols; }
-    Index paddedCols() const { return roundUp(m_cols, rowPadding); }
     Index stride() const { return m_stride; }
 
-    Real* at(Index row, Index col) { return m_entries.get() + row * m_stride + col; }
-    const Real* at(Index row, Index col) const { return m_entries.get() + row * m_stride + col; }
-
-    /// The part of the block that lies within the padded array.
-    View<Real> view(const Block& block) const
-    {
-        return {at(block.row, block.col), m_stride, std::min(block.rows, m_rows - block.row),
-                std::min(block.cols, paddedCols() - block.col)};
-    }
+    Real* at(Index row, Index col) { return m_entries.as<Real>() + row * m_stride + col; }
+    const Real* at(Index row, Index col) const { return m_entries.as<Real>() + row * m_stride + col; }
 
 private:
-    struct Free {
-        void operator()(Real* entries) const { std::free(entries); }
-    };
-
     /// An odd number of cache lines spreads a column over all the sets of a cache.
     static Index strideFor(Index cols)
     {
@@ -71,7 +72,7 @@ private:
     Index m_rows;
     Index m_cols;
     Index m_stride;
-    std::unique_ptr<Real, Free> m_entries;
+    HostBuffer m_entries;
 };
 
 } // namespace spamm::cpu

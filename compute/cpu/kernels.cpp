@@ -1,6 +1,6 @@
 #include "compute/cpu/kernels.h"
 
-#include "compute/core/norm.h"
+#include "compute/matrix/device.h"
 
 #include <algorithm>
 #include <array>
@@ -24,20 +24,21 @@ HWY_BEFORE_NAMESPACE();
 #include "compute/cpu/simd/norms.h"
 #include "compute/cpu/simd/packing.h"
 #include "compute/cpu/simd/products.h"
+#include "compute/cpu/simd/results.h"
 #include "compute/cpu/simd/workload.h"
 
 namespace spamm::cpu::HWY_NAMESPACE {
 namespace {
 
 template <typename Real>
-constexpr TypedKernels<Real> typedKernels{tileNorms<Real>,   packA<Real>,      packB<Real>,
-                                          addProducts<Real>, storeTiles<Real>, addAndSquare<Real>};
+constexpr TypedKernels<Real> typedKernels{squaresOfTile<Real>,   packA<Real>,       packB<Real>,
+                                          addProducts<Real>,     finishTile<Real>,  streamTile<Real>,
+                                          addTimesVectors<Real>, addAndSquare<Real>};
 
 const Kernels* kernelTable()
 {
-    static const Kernels table{hwy::TargetName(HWY_TARGET), roundEntries,           countValid,
-                               widen<hwy::float16_t>,       widen<hwy::bfloat16_t>, typedKernels<float>,
-                               typedKernels<double>};
+    static const Kernels table{hwy::TargetName(HWY_TARGET), roundEntries, countValid,          widen<hwy::float16_t>,
+                               widen<hwy::bfloat16_t>,      flushStreams, typedKernels<float>, typedKernels<double>};
     return &table;
 }
 

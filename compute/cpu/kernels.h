@@ -1,8 +1,10 @@
 #pragma once
 
-#include "compute/matrix/device.h"
 #include "compute/cpu/host_matrix.h"
+#include "compute/matrix/epilogue.h"
+#include "compute/matrix/sparse_grid.h"
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -16,15 +18,32 @@ inline constexpr Index chunkDepth = 128;
 /// Entries from one packed row of A to the next. The extra keeps neighbouring rows in different cache sets.
 inline constexpr Index packedRowStride = chunkDepth + rowPadding;
 
-/// The largest block that Kernels::countValid takes.
+/// Kernels::countValid takes this many rows of the map of A at once.
 inline constexpr Index countedRows = 8;
-inline constexpr Index countedColumns = 256;
+
+/// One l: a column of those rows, and a row of b that is not empty.
+struct CountedStep {
+    std::array<double, countedRows> a{};
+    SparseLine<double> b;
+};
+
+/// One column of those rows in the maps of C.
+struct CountedColumn {
+    std::array<std::int64_t, countedRows> valid{};
+    std::array<double, countedRows> bounds{};
+};
 
 /// A binary floating-point format narrower than double.
 struct NumberFormat {
     int digits = 0;
     double smallestNormal = 0.0;
     double largest = 0.0;
+};
+
+/// What rounding has met. Each thread has its own, on its own cache line.
+struct alignas(cacheLineBytes) EntryTally {
+    double largest = 0.0;
+    Index flushed = 0;
 };
 
 /// What happens to entries as they are packed.
@@ -44,18 +63,13 @@ struct Run {
     bool startsSum = false;        ///< The sum is uninitialised.
 };
 
-/// Cache lines below one another. The last rows may lie beyond the matrix, so the address is a mere number.
-struct LineColumn {
-    static constexpr Index rows = 8;
-
-    std::uintptr_t first = 0;
-    std::uintptr_t stride = 0;
-};
-
-/// What to fetch while multiplying. The array goes on for chunkDepth entries beyond `end`.
+/// What to fetch while multiplying: addresses that each start some cache lines. The array goes on for chunkDepth
+/// entries beyond `end`.
 struct Lookahead {
-    const LineColumn* next = nullptr;
-    const LineColumn* end = nullptr;
+    static constexpr Index linesEach = 8;
+
+    const std::byte* const* next = nullptr;
+    const std::byte* const* end = nullptr;
 };
 
 /// Turns a sum into a result: y = sum · first · second, then the epilogue.
@@ -63,26 +77,29 @@ template <typename Real>
 struct Finish {
     Real first = 1;
     Real second = 1;
-    bool mrelu = false;
-    Real bias = 0;
+    Epilogue epilogue;
 };
 
 template <typename Real>
 struct TypedKernels {
-    /// The norm of each tile of a view that is one tile high.
-    void (*tileNorms)(const View<Real>& entries, Index edge, double* norms);
+    /// The sum of the squares of a tile, in one order for either type and any stride.
+    double (*squaresOfTile)(const Real* tile, Index stride, Index edge);
 
-    /// Copies a tile, padded with zeros, to step `l` of the chunk of one packed tile row of A, or tile column of B.
-    /// Those take edge × packedRowStride entries.
-    void (*packA)(const View<Real>& tile, const Packing<Real>& packing, Index l, Real* packed);
-    void (*packB)(const View<Real>& tile, const Packing<Real>& packing, Index l, Real* packed);
+    /// Copies a tile to step `l` of the chunk of one packed tile row of A, or tile column of B. Those take
+    /// edge × packedRowStride entries.
+    void (*packA)(const Real* tile, const Packing<Real>& packing, Index l, Real* packed);
+    void (*packB)(const Real* tile, const Packing<Real>& packing, Index l, Real* packed);
 
     /// Adds the products of runs that share a packed tile column of B.
     void (*addProducts)(std::span<const Run<Real>> runs, const Real* columnOfB, Index edge, Lookahead& lookahead);
 
-    /// Stores `cols` entries of a row of tiles, past the cache. A null sum is zero.
-    void (*storeTiles)(const Real* const* sums, Index edge, const Finish<Real>& finish, Index rows, Index cols,
-                       Real* out, Index stride);
+    void (*finishTile)(Real* sum, Index edge, const Finish<Real>& finish);
+
+    /// Copies past the cache. Other threads see the copy after Kernels::flushStreams.
+    void (*streamTile)(const Real* tile, Index edge, Real* out);
+
+    /// sums += the first rows and columns of the tile · vectors. Both have Device::vectorsAtOnce columns, unaligned.
+    void (*addTimesVectors)(const Real* tile, Index edge, Index rows, Index cols, const double* vectors, double* sums);
 
     /// Adds `terms` to `total`, and returns the sum of the squares of the new total.
     double (*addAndSquare)(std::span<const Real> terms, double* total);
@@ -92,15 +109,16 @@ struct TypedKernels {
 struct Kernels {
     std::string_view instructionSet;
 
-    /// Rounds in place, unless the format is null, and updates the map's largest and flushed entries.
-    void (*roundEntries)(std::span<double> entries, const NumberFormat* format, NormMap& tally);
+    /// Rounds in place, unless the format is null.
+    void (*roundEntries)(std::span<double> entries, const NumberFormat* format, EntryTally& tally);
 
-    /// Fills a block of the maps. The threshold is positive.
-    void (*countValid)(const Grid<double>& a, const Grid<double>& b, double threshold, const Block& cells,
-                       WorkloadMaps& maps);
+    /// Adds the steps, in their order, to the sums of the columns that they have. The threshold is positive.
+    void (*countValid)(std::span<const CountedStep> steps, double threshold, CountedColumn* sums);
 
-    void (*widenFp16)(const View<std::uint16_t>& halves, float* out, Index stride);
-    void (*widenBf16)(const View<std::uint16_t>& halves, float* out, Index stride);
+    void (*widenFp16)(const std::uint16_t* halves, Index count, float* out);
+    void (*widenBf16)(const std::uint16_t* halves, Index count, float* out);
+
+    void (*flushStreams)();
 
     TypedKernels<float> floats;
     TypedKernels<double> doubles;

@@ -40,6 +40,94 @@ private:
     }
 };
 
+/// OpenBLAS takes no entries of 16 bits, so those are widened here, which is not timed.
+template <typename Real>
+std::shared_ptr<const HostMatrix<Real>> denseCopyOf(const TileMatrix& matrix, const Progress& progress)
+{
+    const auto copy = std::make_shared<HostMatrix<Real>>(matrix.layout().rows, matrix.layout().cols);
+    const Blocks pieces(copy->rows(), copy->cols(), panelUnit, 8 * panelUnit);
+    parallelFor(pieces.count(), progress.silent(), {}, [&](Index number) {
+        const Block piece = pieces[number];
+        matrix.read(piece, copy->at(piece.row, piece.col), copy->stride());
+    });
+    return copy;
+}
+
+template <typename Real>
+class OpenBlasProduct final : public DenseProduct {
+public:
+    OpenBlasProduct(const TileMatrix& a, const TileMatrix& b, const Progress& progress)
+        : m_a(denseCopyOf<Real>(a, progress)),
+          m_b(&a == &b ? m_a : denseCopyOf<Real>(b, progress)),
+          m_c(m_a->rows(), m_b->cols())
+    {
+    }
+
+    double run(const Progress& progress) override
+    {
+        // A call cannot be stopped, so each gets about a tenth of a second's work. That costs OpenBLAS nothing, since
+        // it cuts the inner dimension about as finely itself.
+        constexpr Index blockEdge = 4096;
+        const Index depth = std::max<Index>(256, Index{1024} * threadCount() / Index{sizeof(Real)});
+        const Blocks blocks(m_c.rows(), m_c.cols(), blockEdge, blockEdge);
+
+        const FlushOnEveryThread flush;
+        const auto start = std::chrono::steady_clock::now();
+        for (Index number = 0; number < blocks.count(); ++number) {
+            for (Index k = 0; k < m_a->cols(); k += depth) {
+                progress.throwIfStopped();
+                add(blocks[number], {k, std::min(depth, m_a->cols() - k)});
+            }
+        }
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    }
+
+    Grid<double> result() const override
+    {
+        Grid<double> entries(m_c.rows(), m_c.cols());
+        for (Index row = 0; row < m_c.rows(); ++row) {
+            std::copy_n(m_c.at(row, 0), m_c.cols(), entries.row(row).begin());
+        }
+        return entries;
+    }
+
+private:
+    void add(const Block& block, const Interval& inner)
+    {
+        const auto call = [&](auto gemm) {
+            const auto size = [](Index value) { return static_cast<blasint>(value); };
+            gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, size(block.rows), size(block.cols), size(inner.count), 1,
+                 m_a->at(block.row, inner.first), size(m_a->stride()), m_b->at(inner.first, block.col),
+                 size(m_b->stride()), inner.first == 0 ? 0 : 1, m_c.at(block.row, block.col), size(m_c.stride()));
+        };
+        if constexpr (std::is_same_v<Real, float>) {
+            call(cblas_sgemm);
+        } else {
+            call(cblas_dgemm);
+        }
+    }
+
+    std::shared_ptr<const HostMatrix<Real>> m_a;
+    std::shared_ptr<const HostMatrix<Real>> m_b;
+    HostMatrix<Real> m_c;
+};
+
+template <typename Real>
+std::unique_ptr<DenseProduct> makeAs(const TileMatrix& a, const TileMatrix& b, const Progress& progress)
+{
+    // In double, as the bytes of the largest shapes overflow an Index.
+    const auto bytes = [](Index rows, Index cols) {
+        return static_cast<double>(rows) * static_cast<double>(HostMatrix<Real>::bytesFor(1, cols));
+    };
+    const Shape shape{a.layout().rows, a.layout().cols, b.layout().cols};
+    const double needed =
+        bytes(shape.m, shape.k) + (&a == &b ? 0.0 : bytes(shape.k, shape.n)) + bytes(shape.m, shape.n);
+    if (needed > static_cast<double>(availableHostBytes())) {
+        return nullptr;
+    }
+    return std::make_unique<OpenBlasProduct<Real>>(a, b, progress);
+}
+
 } // namespace
 
 std::string openBlasName()
@@ -50,49 +138,9 @@ std::string openBlasName()
                        kernel == "Prescott" ? ", a slow fallback: set OPENBLAS_CORETYPE to Haswell or SkylakeX" : "");
 }
 
-template <typename Real>
-void gemm(const Shape& shape, const Real* a, Index strideA, const Real* b, Index strideB, Real beta, Real* c,
-          Index strideC)
+std::unique_ptr<DenseProduct> makeOpenBlasProduct(const TileMatrix& a, const TileMatrix& b, const Progress& progress)
 {
-    const auto call = [&](auto routine) {
-        const auto size = [](Index value) { return static_cast<blasint>(value); };
-        routine(CblasRowMajor, CblasNoTrans, CblasNoTrans, size(shape.m), size(shape.n), size(shape.k), 1, a,
-                size(strideA), b, size(strideB), beta, c, size(strideC));
-    };
-    if constexpr (std::is_same_v<Real, float>) {
-        call(cblas_sgemm);
-    } else {
-        call(cblas_dgemm);
-    }
+    return a.layout().precision == Precision::Fp64 ? makeAs<double>(a, b, progress) : makeAs<float>(a, b, progress);
 }
-
-template <typename Real>
-double timeDenseProduct(const HostMatrix<Real>& a, const HostMatrix<Real>& b, HostMatrix<Real>& c,
-                        const Progress& progress)
-{
-    // A call cannot be stopped, so each gets about a tenth of a second's work. That costs OpenBLAS nothing, since
-    // it cuts the inner dimension about as finely itself.
-    constexpr Index blockEdge = 4096;
-    const Index depth = std::max<Index>(256, Index{1024} * threadCount() / Index{sizeof(Real)});
-    const Blocks blocks(c.rows(), c.cols(), blockEdge, blockEdge);
-
-    const FlushOnEveryThread flush;
-    const auto start = std::chrono::steady_clock::now();
-    for (Index number = 0; number < blocks.count(); ++number) {
-        const Block block = blocks[number];
-        for (Index k = 0; k < a.cols(); k += depth) {
-            progress.throwIfStopped();
-            gemm<Real>({block.rows, std::min(depth, a.cols() - k), block.cols}, a.at(block.row, k), a.stride(),
-                       b.at(k, block.col), b.stride(), k == 0 ? 0 : 1, c.at(block.row, block.col), c.stride());
-        }
-    }
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-template void gemm(const Shape&, const double*, Index, const double*, Index, double, double*, Index);
-template double timeDenseProduct(const HostMatrix<float>&, const HostMatrix<float>&, HostMatrix<float>&,
-                                 const Progress&);
-template double timeDenseProduct(const HostMatrix<double>&, const HostMatrix<double>&, HostMatrix<double>&,
-                                 const Progress&);
 
 } // namespace spamm::cpu

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/core/progress.h"
-#include "compute/cpu/host_matrix.h"
+#include "compute/cpu/tile_matrix.h"
+#include "compute/matrix/baselines.h"
 
 #include <string>
 
@@ -10,14 +10,7 @@ namespace spamm::cpu {
 /// Such as "OpenBLAS (Zen kernel)".
 std::string openBlasName();
 
-/// One call of GEMM on row-major arrays: C = A·B + beta·C.
-template <typename Real>
-void gemm(const Shape& shape, const Real* a, Index strideA, const Real* b, Index strideB, Real beta, Real* c,
-          Index strideC);
-
-/// Seconds for C = A·B on OpenBLAS's own threads.
-template <typename Real>
-double timeDenseProduct(const HostMatrix<Real>& a, const HostMatrix<Real>& b, HostMatrix<Real>& c,
-                        const Progress& progress);
+/// Baselines::dense, on OpenBLAS's own threads.
+std::unique_ptr<DenseProduct> makeOpenBlasProduct(const TileMatrix& a, const TileMatrix& b, const Progress& progress);
 
 } // namespace spamm::cpu

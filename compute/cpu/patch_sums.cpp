@@ -1,22 +1,11 @@
 #include "compute/cpu/patch_sums.h"
 
+#include "compute/cpu/bits.h"
 #include "compute/cpu/subnormals.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace spamm::cpu {
-namespace {
-
-template <typename Visit>
-void forEachBit(std::uint32_t bits, const Visit& visit)
-{
-    for (; bits != 0; bits &= bits - 1) {
-        visit(Index{std::countr_zero(bits)});
-    }
-}
-
-} // namespace
 
 template <typename Real>
 PatchSums<Real>::PatchSums(const Operand<Real>& a, const Operand<Real>& b, std::span<const double> floors,
@@ -26,123 +15,136 @@ PatchSums<Real>::PatchSums(const Operand<Real>& a, const Operand<Real>& b, std::
       m_floors(floors),
       m_patchTiles(patchTiles),
       m_edge(a.packing.edge),
-      m_widened(m_edge, m_edge),
+      m_widened(1, m_edge * m_edge),
       m_packedA(patchTiles + 1, m_edge * packedRowStride),
       m_packedB(1, m_edge * packedRowStride),
       m_pool(patchTiles * patchTiles * std::min(std::ssize(floors), a.norms.cols()), m_edge * m_edge),
-      m_sums(std::ssize(floors), patchTiles * patchTiles)
+      m_sums(patchTiles * patchTiles, std::ssize(floors)),
+      m_isBusy(patchTiles * patchTiles),
+      m_current{std::vector<Strip>(patchTiles), std::vector<Strip>(patchTiles)},
+      m_next(m_current)
 {
 }
 
 template <typename Real>
-void PatchSums<Real>::compute(const Block& patch, const Progress& progress)
+void PatchSums<Real>::compute(const Block& patch, std::span<const Index> chunks, const Progress& progress)
 {
-    m_patch = patch;
+    for (const Index tile : m_busyTiles) {
+        std::ranges::fill(m_sums.row(tile), nullptr);
+        m_isBusy[tile] = false;
+    }
+    m_busyTiles.clear();
     m_sumsInUse = 0;
-    std::ranges::fill(m_sums.cells(), nullptr);
+    m_patch = patch;
 
-    Chunk current;
-    Chunk next;
-    for (bool more = findChunk(0, current); more; std::swap(current, next)) {
+    for (bool more = takeChunk(chunks, m_current); more; std::swap(m_current, m_next)) {
         progress.throwIfStopped();
-        more = findChunk(current.first + chunkDepth / m_edge, next);
-        listLines(current, next);
-        multiply(current);
+        more = takeChunk(chunks, m_next);
+        listLines(m_current, more ? &m_next : nullptr);
+        multiply(m_current);
     }
 }
 
-/// The first chunk from step `first` on that has any product. If there is none, the chunk is left without tiles.
+/// Takes chunks off the list until one has a product.
 template <typename Real>
-bool PatchSums<Real>::findChunk(Index first, Chunk& chunk) const
+bool PatchSums<Real>::takeChunk(std::span<const Index>& chunks, Chunk& chunk) const
 {
-    const Index steps = m_a.norms.cols();
+    bool found = false;
+    for (; !found && !chunks.empty(); chunks = chunks.subspan(1)) {
+        found = findTiles(chunks.front(), chunk);
+    }
+    return found;
+}
+
+template <typename Real>
+bool PatchSums<Real>::findTiles(Index first, Chunk& chunk) const
+{
+    const Index steps = std::min(chunkDepth / m_edge, m_a.norms.cols() - first);
     const double floor = m_floors.front();
-    chunk.ofA.assign(m_patch.rows, 0);
-    chunk.ofB.assign(m_patch.cols, 0);
-    for (chunk.first = first; chunk.first < steps; chunk.first += chunkDepth / m_edge) {
-        bool found = false;
-        for (Index l = chunk.first; l < std::min(steps, chunk.first + chunkDepth / m_edge); ++l) {
-            const std::span<const double> rowOfB = m_b.norms.row(l).subspan(m_patch.col, m_patch.cols);
-            const double largestB = std::ranges::max(rowOfB);
-            const std::uint32_t bit = 1U << (l - chunk.first);
-            double largestA = 0.0;
-            for (Index i = 0; i < m_patch.rows; ++i) {
-                const double norm = m_a.norms(m_patch.row + i, l);
-                chunk.ofA[i] |= norm * largestB >= floor ? bit : 0U;
-                largestA = std::max(largestA, norm);
+    std::array<SparseLine<double>, mostSteps> rowsOfB;
+    std::array<double, mostSteps> largestB{};
+    for (Index step = 0; step < steps; ++step) {
+        rowsOfB[step] = m_b.norms.row(first + step).within(m_patch.col, m_patch.cols);
+        largestB[step] = rowsOfB[step].size() > 0 ? std::ranges::max(rowsOfB[step].values) : 0.0;
+    }
+    if (std::ranges::max(largestB) == 0.0) {
+        return false;
+    }
+
+    std::array<double, mostSteps> largestA{};
+    for (Index i = 0; i < m_patch.rows; ++i) {
+        const SparseLine<double> row = m_a.norms.row(m_patch.row + i).within(first, steps);
+        chunk.ofA[i].steps = 0;
+        for (Index at = 0; at < row.size(); ++at) {
+            const Index step = row.cols[at] - first;
+            if (row.values[at] * largestB[step] >= floor) {
+                chunk.ofA[i].add(step, row.values[at], m_a.matrix.tile(firstCellOf(row, m_a.norms) + at));
+                largestA[step] = std::max(largestA[step], row.values[at]);
             }
-            for (Index j = 0; j < m_patch.cols; ++j) {
-                chunk.ofB[j] |= largestA * rowOfB[j] >= floor ? bit : 0U;
-            }
-            found = found || largestA * largestB >= floor;
-        }
-        if (found) {
-            return true;
         }
     }
-    return false;
+
+    std::ranges::for_each(chunk.ofB, [](Strip& column) { column.steps = 0; });
+    for (Index step = 0; step < steps; ++step) {
+        const SparseLine<double>& row = rowsOfB[step];
+        for (Index at = 0; at < row.size(); ++at) {
+            if (largestA[step] * row.values[at] >= floor) {
+                chunk.ofB[row.cols[at] - m_patch.col].add(step, row.values[at],
+                                                          m_b.matrix.tile(firstCellOf(row, m_b.norms) + at));
+            }
+        }
+    }
+    return std::ranges::max(largestA) > 0.0;
 }
 
 template <typename Real>
-Block PatchSums<Real>::tileOfA(const Chunk& chunk, Index i, Index step) const
-{
-    return {(m_patch.row + i) * m_edge, (chunk.first + step) * m_edge, m_edge, m_edge};
-}
-
-template <typename Real>
-Block PatchSums<Real>::tileOfB(const Chunk& chunk, Index step, Index j) const
-{
-    return {(chunk.first + step) * m_edge, (m_patch.col + j) * m_edge, m_edge, m_edge};
-}
-
-template <typename Real>
-void PatchSums<Real>::listLines(const Chunk& chunk, const Chunk& next)
+void PatchSums<Real>::listLines(const Chunk& chunk, const Chunk* next)
 {
     m_lines.clear();
     m_linesAfter.clear();
-    const auto add = [this](const View<std::byte>& tile) {
-        for (Index row = 0; row < tile.rows; row += LineColumn::rows) {
-            for (Index col = 0; col < tile.cols; col += cacheLineBytes) {
-                m_lines.push_back({std::bit_cast<std::uintptr_t>(tile.first + row * tile.stride + col),
-                                   static_cast<std::uintptr_t>(tile.stride)});
+    const Index tileBytes = TileMatrix::tileBytes(m_a.matrix.layout());
+    const auto add = [&](const Strip& strip) {
+        forEachBit(strip.steps, [&](Index step) {
+            for (Index offset = 0; offset < tileBytes; offset += Lookahead::linesEach * cacheLineBytes) {
+                m_lines.push_back(strip.tiles[step] + offset);
             }
-        }
-    };
-    const auto addColumnOfB = [&](const Chunk& of, Index j) {
-        forEachBit(of.ofB[j], [&](Index step) { add(m_b.entries.bytes(tileOfB(of, step, j))); });
+        });
     };
     for (Index j = 1; j < m_patch.cols; ++j) {
         m_linesAfter.push_back(std::ssize(m_lines));
-        addColumnOfB(chunk, j);
+        add(chunk.ofB[j]);
     }
     m_linesAfter.push_back(std::ssize(m_lines));
-    for (Index i = 0; i < m_patch.rows; ++i) {
-        forEachBit(next.ofA[i], [&](Index step) { add(m_a.entries.bytes(tileOfA(next, i, step))); });
+    if (next) {
+        std::for_each_n(next->ofA.begin(), m_patch.rows, add);
+        add(next->ofB.front());
     }
-    addColumnOfB(next, 0);
-    m_lines.insert(m_lines.end(), chunkDepth, {std::bit_cast<std::uintptr_t>(this), 0});
+    m_lines.insert(m_lines.end(), chunkDepth, reinterpret_cast<const std::byte*>(m_packedB.at(0, 0)));
 }
 
 template <typename Real>
 void PatchSums<Real>::multiply(const Chunk& chunk)
 {
     for (Index i = 0; i < m_patch.rows; ++i) {
-        forEachBit(chunk.ofA[i], [&](Index step) {
-            m_kernels.packA(m_a.entries.view(tileOfA(chunk, i, step), m_widened), m_a.packing, step,
+        forEachBit(chunk.ofA[i].steps, [&](Index step) {
+            m_kernels.packA(m_a.matrix.entries(chunk.ofA[i].tiles[step], m_widened.at(0, 0)), m_a.packing, step,
                             m_packedA.at(i, 0));
         });
     }
     Lookahead lookahead{m_lines.data(), &m_lines[m_lines.size() - chunkDepth]};
     for (Index j = 0; j < m_patch.cols; ++j) {
-        forEachBit(chunk.ofB[j], [&](Index step) {
-            m_kernels.packB(m_b.entries.view(tileOfB(chunk, step, j), m_widened), m_b.packing, step,
+        if (chunk.ofB[j].steps == 0) {
+            continue;
+        }
+        forEachBit(chunk.ofB[j].steps, [&](Index step) {
+            m_kernels.packB(m_b.matrix.entries(chunk.ofB[j].tiles[step], m_widened.at(0, 0)), m_b.packing, step,
                             m_packedB.at(0, 0));
         });
         m_runs.clear();
         for (Index i = 0; i < m_patch.rows; ++i) {
             addRuns(chunk, i, j);
         }
-        lookahead.next = std::max<const LineColumn*>(lookahead.next, &m_lines[m_linesAfter[j]]);
+        lookahead.next = std::max<const std::byte* const*>(lookahead.next, &m_lines[m_linesAfter[j]]);
         const FlushSubnormals flush(Flush::Results);
         m_kernels.addProducts(m_runs, m_packedB.at(0, 0), m_edge, lookahead);
     }
@@ -151,17 +153,21 @@ void PatchSums<Real>::multiply(const Chunk& chunk)
 template <typename Real>
 void PatchSums<Real>::addRuns(const Chunk& chunk, Index i, Index j)
 {
-    forEachBit(chunk.ofA[i] & chunk.ofB[j], [&](Index step) {
-        const Index l = chunk.first + step;
-        const double product = m_a.norms(m_patch.row + i, l) * m_b.norms(l, m_patch.col + j);
+    const Index tile = i * m_patchTiles + j;
+    forEachBit(chunk.ofA[i].steps & chunk.ofB[j].steps, [&](Index step) {
+        const double product = chunk.ofA[i].norms[step] * chunk.ofB[j].norms[step];
         const Index band = std::ranges::upper_bound(m_floors, product) - m_floors.begin() - 1;
         if (band < 0) {
             return;
         }
-        Real*& sum = m_sums(band, i * m_patchTiles + j);
+        Real*& sum = m_sums(tile, band);
         const bool startsSum = sum == nullptr;
         if (startsSum) {
             sum = m_pool.at(m_sumsInUse++, 0);
+            if (!m_isBusy[tile]) {
+                m_isBusy[tile] = true;
+                m_busyTiles.push_back(tile);
+            }
         }
         if (m_runs.empty() || m_runs.back().sum != sum) {
             m_runs.push_back({m_packedA.at(i, 0), sum, 0, startsSum});

@@ -2,9 +2,10 @@
 
 #include "compute/core/grid.h"
 #include "compute/core/progress.h"
-#include "compute/cpu/input_matrix.h"
 #include "compute/cpu/kernels.h"
+#include "compute/cpu/tile_matrix.h"
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -12,8 +13,8 @@ namespace spamm::cpu {
 
 template <typename Real>
 struct Operand {
-    const InputMatrix<Real>& entries;
-    const Grid<double>& norms;
+    const TileMatrix& matrix;
+    const SparseGrid<double>& norms; ///< A cell for each tile of the matrix.
     Packing<Real> packing;
 };
 
@@ -30,25 +31,43 @@ public:
     /// A patch has at most `patchTiles` tiles along each side.
     PatchSums(const Operand<Real>& a, const Operand<Real>& b, std::span<const double> floors, Index patchTiles);
 
-    /// Replaces the sums with those of this block of tiles.
-    void compute(const Block& patch, const Progress& progress);
+    /// Replaces the sums with those of this block of tiles, over the chunks that start at these l.
+    void compute(const Block& patch, std::span<const Index> chunks, const Progress& progress);
 
-    /// The sums of row `i` of the patch in one band: for each tile a row-major array, or null if it had no product.
-    const Real* const* sums(Index band, Index i) const { return &m_sums(band, i * m_patchTiles); }
+    /// The tiles that had any product, as numbers for bandsOf().
+    std::span<const Index> busyTiles() const { return m_busyTiles; }
+
+    /// The number of tile (i,j) of C, which lies in the patch.
+    Index numberOf(Index i, Index j) const { return (i - m_patch.row) * m_patchTiles + (j - m_patch.col); }
+
+    /// For each band the tile's row-major sum, which the caller may change, or null if it had no product.
+    std::span<Real* const> bandsOf(Index tile) const { return m_sums.row(tile); }
 
 private:
-    /// The tiles of one chunk that have a product in this patch: for each tile row of A and each tile column of B, a
-    /// bit for each l.
-    struct Chunk {
-        Index first = 0;
-        std::vector<std::uint32_t> ofA;
-        std::vector<std::uint32_t> ofB;
+    static constexpr Index mostSteps = chunkDepth / rowPadding;
+
+    /// The tiles of one tile row of A, or tile column of B, that have a product in this chunk and patch.
+    struct Strip {
+        std::uint32_t steps = 0; ///< A bit for each l. The arrays hold nothing of use for the others.
+        std::array<double, mostSteps> norms{};
+        std::array<const std::byte*, mostSteps> tiles{};
+
+        void add(Index step, double norm, const std::byte* tile)
+        {
+            steps |= 1U << step;
+            norms[step] = norm;
+            tiles[step] = tile;
+        }
     };
 
-    bool findChunk(Index first, Chunk& chunk) const;
-    Block tileOfA(const Chunk& chunk, Index i, Index step) const;
-    Block tileOfB(const Chunk& chunk, Index step, Index j) const;
-    void listLines(const Chunk& chunk, const Chunk& next);
+    struct Chunk {
+        std::vector<Strip> ofA;
+        std::vector<Strip> ofB;
+    };
+
+    bool takeChunk(std::span<const Index>& chunks, Chunk& chunk) const;
+    bool findTiles(Index first, Chunk& chunk) const;
+    void listLines(const Chunk& chunk, const Chunk* next);
     void multiply(const Chunk& chunk);
     void addRuns(const Chunk& chunk, Index i, Index j);
 
@@ -64,11 +83,15 @@ private:
     HostMatrix<Real> m_packedB; ///< One tile column.
     HostMatrix<Real> m_pool;    ///< A row for each sum, handed out as they are needed.
     Index m_sumsInUse = 0;
-    Grid<Real*> m_sums;
+    Grid<Real*> m_sums; ///< A row for each tile, and a column for each band.
+    std::vector<Index> m_busyTiles;
+    std::vector<bool> m_isBusy;
     Block m_patch;
+    Chunk m_current;
+    Chunk m_next;
     std::vector<Run<Real>> m_runs;
-    std::vector<LineColumn> m_lines; ///< To fetch, in the order in which they will be packed.
-    std::vector<Index> m_linesAfter; ///< For each tile column, where those start that are packed after it.
+    std::vector<const std::byte*> m_lines; ///< To fetch, in the order in which they will be packed.
+    std::vector<Index> m_linesAfter;       ///< For each tile column, where those start that are packed after it.
 };
 
 } // namespace spamm::cpu

@@ -1,19 +1,22 @@
 #include "compute/cpu/source_pass.h"
 
+#include "compute/core/norm.h"
 #include "compute/core/parallel.h"
-#include "compute/cpu/blocks.h"
 #include "compute/cpu/kernels.h"
 #include "compute/cpu/subnormals.h"
+#include "compute/matrix/tile_pattern.h"
 
+#include <bit>
+#include <cmath>
 #include <limits>
 #include <vector>
 
 namespace spamm::cpu {
 namespace {
 
-/// Columns that one task covers, and entries that it reads at once: few enough to stay in cache.
-constexpr Index taskColumns = 8192;
-constexpr Index pieceEntries = 16384;
+/// Entries that one task covers, and that it reads at once: few enough to stay in cache.
+constexpr Index taskEntries = Index{1} << 18;
+constexpr Index pieceEntries = panelUnit * panelUnit;
 
 const NumberFormat* formatOf(Precision precision)
 {
@@ -30,94 +33,143 @@ const NumberFormat* formatOf(Precision precision)
     return &fp32;
 }
 
-/// One thread's window on a source.
-class RoundedReader {
-public:
-    View<double> read(const MatrixSource& source, const Block& piece, Precision precision)
-    {
-        const Index stride = roundUp(piece.cols, rowPadding);
-        const std::span<double> entries(m_buffer.at(0, 0), piece.rows * stride);
-        if (stride != piece.cols) {
-            std::ranges::fill(entries, 0.0);
-        }
-        source.read(piece, entries.data(), stride);
-        kernels().roundEntries(entries, formatOf(precision), m_tally);
-        return {entries.data(), stride, piece.rows, stride};
-    }
-
-    const NormMap& tally() const { return m_tally; }
-
-private:
-    HostMatrix<double> m_buffer{1, pieceEntries};
-    NormMap m_tally;
-};
-
-} // namespace
-
-NormMap normMapOf(const MatrixSource& source, TileSize tile, Precision precision, const Progress& progress)
+/// Deals the cells of a map to the threads, some consecutive ones at a time.
+void forEachShare(const SparseGrid<double>& map, Index edge, const Progress& progress, std::string_view activity,
+                  const std::function<void(const Interval& cells)>& visit)
 {
-    const Index edge = edgeOf(tile);
-    NormMap map{Grid<double>(tilesAlong(source.rows(), tile), tilesAlong(source.cols(), tile))};
-    std::vector<RoundedReader> readers(threadCount());
-    const Blocks tasks(source.rows(), source.cols(), edge, taskColumns);
-    parallelFor(tasks.count(), progress, "Computing tile norms", [&](Index task) {
-        const Blocks pieces(tasks[task], edge, pieceEntries / edge);
-        for (Index number = 0; number < pieces.count(); ++number) {
-            if (const Block piece = pieces[number]; !source.isKnownZero(piece)) {
-                const View<double> entries = readers[threadIndex()].read(source, piece, precision);
-                const FlushSubnormals flush(Flush::ResultsAndInputs);
-                kernels().doubles.tileNorms(entries, edge, &map.norms(piece.row / edge, piece.col / edge));
+    const Index each = taskEntries / (edge * edge);
+    parallelFor(ceilDiv(map.count(), each), progress, activity,
+                [&](Index task) { visit({task * each, std::min(each, map.count() - task * each)}); });
+}
+
+/// Calls visit(cell, entries, stride) for each tile of the map, on any thread, with its rounded and padded entries.
+/// Neighbouring tiles are read at once.
+template <typename Visit>
+EntryTally forEachRoundedTile(const MatrixSource& source, const SparseGrid<double>& map, const MatrixLayout& layout,
+                              const Progress& progress, std::string_view activity, const Visit& visit)
+{
+    const Index edge = edgeOf(layout.tile);
+    const std::span<const Index> starts = map.starts();
+    const std::span<const std::int32_t> columns = map.columns();
+    HostMatrix<double> buffers(threadCount(), pieceEntries);
+    std::vector<EntryTally> tallies(threadCount());
+    forEachShare(map, edge, progress, activity, [&](const Interval& cells) {
+        for (Index cell = cells.first; cell < cells.end();) {
+            const Index i = std::ranges::upper_bound(starts, cell) - starts.begin() - 1;
+            const Index most = std::min({cells.end() - cell, starts[i + 1] - cell, pieceEntries / (edge * edge)});
+            Index tiles = 1;
+            while (tiles < most && columns[cell + tiles] == columns[cell] + tiles) {
+                ++tiles;
+            }
+            const Index stride = tiles * edge;
+            Block piece = insideOf(layout, i, columns[cell]);
+            piece.cols = std::min(stride, layout.cols - piece.col);
+            const std::span<double> entries(buffers.at(threadIndex(), 0), edge * stride);
+            if (piece.rows != edge || piece.cols != stride) {
+                std::ranges::fill(entries, 0.0);
+            }
+            source.read(piece, entries.data(), stride);
+            kernels().roundEntries(entries, formatOf(layout.precision), tallies[threadIndex()]);
+            for (Index tile = 0; tile < tiles; ++tile) {
+                visit(cell++, &entries[tile * edge], stride);
             }
         }
     });
-    for (const RoundedReader& reader : readers) {
-        map.largestEntry = std::max(map.largestEntry, reader.tally().largestEntry);
-        map.flushedEntries += reader.tally().flushedEntries;
+    EntryTally total;
+    for (const EntryTally& part : tallies) {
+        total.largest = std::max(total.largest, part.largest);
+        total.flushed += part.flushed;
     }
-    return map;
+    return total;
+}
+
+std::uint16_t bf16BitsOf(double rounded)
+{
+    return static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(static_cast<float>(rounded)) >> 16U);
+}
+
+std::uint16_t fp16BitsOf(double rounded)
+{
+    constexpr std::uint32_t biasDifference = 127 - 15;
+    const auto size = static_cast<float>(std::abs(rounded));
+    const std::uint32_t magnitude = size < 0x1p-14F
+                                        ? static_cast<std::uint32_t>(size * 0x1p24F)
+                                        : (std::bit_cast<std::uint32_t>(size) >> 13U) - (biasDifference << 10U);
+    return static_cast<std::uint16_t>(magnitude | (std::signbit(rounded) ? 0x8000U : 0U));
+}
+
+void store(const double* rounded, Index stride, const MatrixLayout& layout, std::byte* tile)
+{
+    const Index edge = edgeOf(layout.tile);
+    const auto storeWith = [&](const auto& convert) {
+        auto* out = reinterpret_cast<decltype(convert(0.0))*>(tile);
+        for (Index row = 0; row < edge; ++row) {
+            std::transform(rounded + row * stride, rounded + row * stride + edge, out + row * edge, convert);
+        }
+    };
+    switch (layout.precision) {
+    case Precision::Fp16: storeWith([](double entry) { return fp16BitsOf(entry); }); break;
+    case Precision::Bf16: storeWith([](double entry) { return bf16BitsOf(entry); }); break;
+    case Precision::Fp64: storeWith([](double entry) { return entry; }); break;
+    case Precision::Fp32:
+    case Precision::Tf32: storeWith([](double entry) { return static_cast<float>(entry); }); break;
+    }
 }
 
 template <typename Real>
-Grid<double> normsOf(const InputMatrix<Real>& matrix, TileSize tile, const Progress& progress)
+SparseGrid<double> normsAs(const TileMatrix& matrix, const Progress& progress)
 {
-    const Index edge = edgeOf(tile);
-    Grid<double> norms(tilesAlong(matrix.rows(), tile), tilesAlong(matrix.cols(), tile));
-    const Blocks tasks(matrix.rows(), roundUp(matrix.cols(), rowPadding), edge, taskColumns);
-    const Index widenedColumns = pieceEntries / edge;
-    parallelFor(tasks.count(), progress, "Computing tile norms", [&](Index task) {
-        HostMatrix<Real> widened(edge, widenedColumns);
-        const Blocks pieces(tasks[task], edge, matrix.wide() ? taskColumns : widenedColumns);
+    const Index edge = matrix.edge();
+    SparseGrid<double> norms = matrix.norms();
+    HostMatrix<Real> widened(threadCount(), edge * edge);
+    forEachShare(norms, edge, progress, "Computing tile norms", [&](const Interval& cells) {
         // A subnormal float is a normal double, so inputs must stay.
         const FlushSubnormals flush(std::is_same_v<Real, float> ? Flush::Results : Flush::ResultsAndInputs);
-        for (Index number = 0; number < pieces.count(); ++number) {
-            const Block piece = pieces[number];
-            kernels().of<Real>().tileNorms(matrix.view(piece, widened), edge,
-                                           &norms(piece.row / edge, piece.col / edge));
+        const auto squaresOfTile = kernels().of<Real>().squaresOfTile;
+        for (Index cell = cells.first; cell < cells.end(); ++cell) {
+            const Real* entries = matrix.entries(matrix.tile(cell), widened.at(threadIndex(), 0));
+            norms.values()[cell] = tileNormOf(squaresOfTile(entries, edge, edge));
         }
     });
     return norms;
 }
 
-template <typename Real>
-InputMatrix<Real> loadRounded(const MatrixSource& source, Precision precision, const Progress& progress)
+} // namespace
+
+NormMap normMapOf(const MatrixSource& source, TileSize tile, Precision precision, const Progress& progress)
 {
-    constexpr Index pieceRows = 16;
-    InputMatrix<Real> matrix(source.rows(), source.cols(), precision);
-    std::vector<RoundedReader> readers(threadCount());
-    const Blocks tasks(source.rows(), source.cols(), 4 * pieceRows, taskColumns);
-    parallelFor(tasks.count(), progress, "Loading the matrices", [&](Index task) {
-        const Blocks pieces(tasks[task], pieceRows, pieceEntries / pieceRows);
-        for (Index number = 0; number < pieces.count(); ++number) {
-            const Block piece = pieces[number];
-            matrix.store(readers[threadIndex()].read(source, piece, precision), piece.row, piece.col);
-        }
-    });
-    return matrix;
+    SparseGrid<double> norms = occupiedMap(source, tile, precision, 0.0);
+    const auto squaresOfTile = kernels().doubles.squaresOfTile;
+    const EntryTally tally =
+        forEachRoundedTile(source, norms, {source.rows(), source.cols(), tile, precision}, progress,
+                           "Computing tile norms", [&](Index cell, const double* entries, Index stride) {
+                               const FlushSubnormals flush(Flush::ResultsAndInputs);
+                               norms.values()[cell] = tileNormOf(squaresOfTile(entries, stride, edgeOf(tile)));
+                           });
+    norms.eraseZeros();
+    return {std::move(norms), tally.largest, tally.flushed + source.entriesLeftOut(tile, precision)};
 }
 
-template Grid<double> normsOf(const InputMatrix<float>&, TileSize, const Progress&);
-template Grid<double> normsOf(const InputMatrix<double>&, TileSize, const Progress&);
-template InputMatrix<float> loadRounded(const MatrixSource&, Precision, const Progress&);
-template InputMatrix<double> loadRounded(const MatrixSource&, Precision, const Progress&);
+SparseGrid<double> normsOf(const TileMatrix& matrix, const Progress& progress)
+{
+    return matrix.layout().precision == Precision::Fp64 ? normsAs<double>(matrix, progress)
+                                                        : normsAs<float>(matrix, progress);
+}
+
+std::unique_ptr<TileMatrix> loadTiles(const MatrixSource& source, const NormMap& map, TileSize tile,
+                                      Precision precision, const Progress& progress)
+{
+    const MatrixLayout layout{source.rows(), source.cols(), tile, precision};
+    const Index tileBytes = TileMatrix::tileBytes(layout);
+    requireRoom(source.name(), map.norms.count() * TileMatrix::bytesPerTile(layout), availableHostBytes(), "host");
+    HostBuffer storage(map.norms.count() * tileBytes);
+    std::vector<std::byte*> tiles(map.norms.count());
+    forEachRoundedTile(source, map.norms, layout, progress, "Loading the matrices",
+                       [&](Index cell, const double* entries, Index stride) {
+                           tiles[cell] = storage.as<std::byte>() + cell * tileBytes;
+                           store(entries, stride, layout, tiles[cell]);
+                       });
+    return std::make_unique<TileMatrix>(layout, map.norms, map.largestEntry, std::move(storage), std::move(tiles));
+}
 
 } // namespace spamm::cpu

@@ -1,20 +1,20 @@
 #pragma once
 
 #include "compute/core/progress.h"
-#include "compute/cpu/input_matrix.h"
+#include "compute/cpu/tile_matrix.h"
 #include "compute/matrix/problem.h"
 
+// The passes that read each tile of one matrix once.
 namespace spamm::cpu {
 
 /// Device::normMap.
 NormMap normMapOf(const MatrixSource& source, TileSize tile, Precision precision, const Progress& progress);
 
-/// The same norms, from a matrix that is already rounded and in memory.
-template <typename Real>
-Grid<double> normsOf(const InputMatrix<Real>& matrix, TileSize tile, const Progress& progress);
+/// The same norms, from a matrix that is already rounded and in memory. There is a cell for each of its tiles.
+SparseGrid<double> normsOf(const TileMatrix& matrix, const Progress& progress);
 
-/// The rounded entries, with zeros in the padding.
-template <typename Real>
-InputMatrix<Real> loadRounded(const MatrixSource& source, Precision precision, const Progress& progress);
+/// Device::load.
+std::unique_ptr<TileMatrix> loadTiles(const MatrixSource& source, const NormMap& map, TileSize tile,
+                                      Precision precision, const Progress& progress);
 
 } // namespace spamm::cpu

@@ -4,7 +4,7 @@ namespace spamm::cpu::HWY_NAMESPACE {
 
 /// roundedTo() for whole vectors. Adding and subtracting a number whose last bit is the format's last bit lets the
 /// processor round, for any format, and without meeting a subnormal float.
-inline void roundEntries(std::span<double> entries, const NumberFormat* format, NormMap& tally)
+inline void roundEntries(std::span<double> entries, const NumberFormat* format, EntryTally& tally)
 {
     const Tag<double> d;
     auto largest = hn::Zero(d);
@@ -26,52 +26,30 @@ inline void roundEntries(std::span<double> entries, const NumberFormat* format, 
                 static_cast<Index>(hn::CountTrue(d, hn::And(hn::Eq(rounded, hn::Zero(d)), hn::Gt(size, hn::Zero(d)))));
             largest = hn::Max(largest, size);
         }
-        tally.flushedEntries += flushed;
+        tally.flushed += flushed;
     } else {
         for (Index at = 0; at < std::ssize(entries); at += lanes<double>) {
             largest = hn::Max(largest, hn::Abs(hn::Load(d, &entries[at])));
         }
     }
-    tally.largestEntry = std::max(tally.largestEntry, hn::GetLane(hn::MaxOfLanes(d, largest)));
+    tally.largest = std::max(tally.largest, hn::GetLane(hn::MaxOfLanes(d, largest)));
 }
 
 template <typename Real>
-HWY_INLINE Vector<double> squaresOf(const View<Real>& piece)
+double squaresOfTile(const Real* tile, Index stride, Index edge)
 {
-    auto sum = hn::Zero(Tag<double>());
-    for (Index row = 0; row < piece.rows; ++row) {
-        for (Index col = 0; col < piece.cols; col += rowPadding) {
-            for (Index lane = 0; lane < rowPadding; lane += lanes<double>) {
-                const auto entry = loadAsDoubles(piece.first + row * piece.stride + col + lane);
-                sum = hn::MulAdd(entry, entry, sum);
-            }
-        }
-    }
-    return sum;
-}
-
-/// Reads along a few rows at a time, which memory serves fastest, with a vector of partial sums for each tile.
-template <typename Real>
-void tileNorms(const View<Real>& entries, Index edge, double* norms)
-{
-    constexpr Index tilesAtOnce = 128;
     constexpr Index rowsAtOnce = 4;
-    std::array<Vector<double>, tilesAtOnce> sums;
-    for (Index first = 0; first < entries.cols; first += tilesAtOnce * edge) {
-        const Index cols = std::min(tilesAtOnce * edge, entries.cols - first);
-        const Index tiles = ceilDiv(cols, edge);
-        std::fill_n(sums.begin(), tiles, hn::Zero(Tag<double>()));
-        for (Index row = 0; row < entries.rows; row += rowsAtOnce) {
-            for (Index tile = 0; tile < tiles; ++tile) {
-                const View<Real> piece{entries.first + row * entries.stride + first + tile * edge, entries.stride,
-                                       std::min(rowsAtOnce, entries.rows - row), std::min(edge, cols - tile * edge)};
-                sums[tile] = hn::Add(sums[tile], squaresOf(piece));
+    std::array<Vector<double>, rowsAtOnce> sums;
+    sums.fill(hn::Zero(Tag<double>()));
+    for (Index first = 0; first < edge; first += rowsAtOnce) {
+        for (Index col = 0; col < edge; col += lanes<double>) {
+            for (Index row = 0; row < rowsAtOnce; ++row) {
+                const auto entry = loadAsDoubles(tile + (first + row) * stride + col);
+                sums[row] = hn::MulAdd(entry, entry, sums[row]);
             }
         }
-        for (Index tile = 0; tile < tiles; ++tile) {
-            norms[first / edge + tile] = tileNormOf(sumOfLanes(sums[tile]));
-        }
     }
+    return sumOfLanes(hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3])));
 }
 
 template <typename Real>

@@ -16,7 +16,7 @@ public:
         forEachSum([&](Index r, Index v) HWY_ATTR { sums[r][v] = hn::Zero(Tag<Real>()); });
         Real* out = run.sum + row * edge + col;
         Index rowsFetched = 0;
-        const LineColumn* lines = lookahead.next;
+        const std::byte* const* lines = lookahead.next;
         for (std::uint32_t steps = run.steps; steps != 0;) {
             const int first = std::countr_zero(steps);
             const int count = std::countr_one(steps >> first);
@@ -64,13 +64,12 @@ private:
     }
 
     /// Spread over the arithmetic, it fetches `far` into the second-level cache, and the next rows of A into the first.
-    static HWY_INLINE void addUnrolled(const Real* a, const Real* b, LineColumn far, Sums& sums)
+    static HWY_INLINE void addUnrolled(const Real* a, const Real* b, const std::byte* far, Sums& sums)
     {
 #pragma GCC unroll 16
         for (Index k = 0; k < unrolled; ++k) {
-            if (k % (unrolled / LineColumn::rows) == 0) {
-                __builtin_prefetch(std::bit_cast<const void*>(far.first), 0, 2);
-                far.first += far.stride;
+            if (constexpr Index every = unrolled / Lookahead::linesEach; k % every == 0) {
+                __builtin_prefetch(far + k / every * cacheLineBytes, 0, 2);
             }
             if (const Index r = k % perLine; r < Rows) {
                 __builtin_prefetch(a + (Rows + r) * packedRowStride + (k - r));

@@ -2,62 +2,108 @@
 
 namespace spamm::cpu::HWY_NAMESPACE {
 
-/// A few consecutive l, which share one load and one store of each cell.
-struct CountedSteps {
-    static constexpr Index count = 4;
+/// One vector of the rows of a CountedColumn, in registers.
+class CountedLanes {
+public:
+    HWY_INLINE CountedLanes(const CountedColumn& column, Index row)
+        : m_valid(hn::Load(Integers(), &column.valid[row])), m_bounds(hn::Load(Tag<double>(), &column.bounds[row]))
+    {
+    }
 
-    std::array<double, count> a{};
-    std::array<const double*, count> b{};
+    HWY_INLINE void add(Vector<double> a, double b, Vector<double> threshold)
+    {
+        const Tag<double> d;
+        const auto product = hn::Mul(a, hn::Set(d, b));
+        const auto isValid = hn::Ge(product, threshold);
+        m_valid = hn::Sub(m_valid, hn::BitCast(Integers(), hn::VecFromMask(d, isValid)));
+        m_bounds = hn::Add(m_bounds, hn::IfThenZeroElse(isValid, product));
+    }
+
+    HWY_INLINE void storeIn(CountedColumn& column, Index row) const
+    {
+        hn::Store(m_valid, Integers(), &column.valid[row]);
+        hn::Store(m_bounds, Tag<double>(), &column.bounds[row]);
+    }
+
+private:
+    using Integers = hn::RebindToSigned<Tag<double>>;
+
+    hn::Vec<Integers> m_valid;
+    Vector<double> m_bounds;
 };
 
-/// Covers the columns from `col` on that fill whole vectors, and returns the first one left.
-template <typename D>
-HWY_INLINE Index countColumns(D d, const CountedSteps steps, double threshold, Index col, Index cols,
-                              std::int64_t* valid, double* bounds)
+/// Adds the cells of the step's row of b from place `first` up to `end`.
+HWY_INLINE void countStep(const CountedStep& step, Index first, Index end, double threshold, CountedColumn* sums)
 {
-    const hn::RebindToSigned<D> integers;
-    constexpr Index width = hn::MaxLanes(D());
-    for (; col + width <= cols; col += width) {
-        auto count = hn::LoadU(integers, valid + col);
-        auto bound = hn::LoadU(d, bounds + col);
-        for (Index step = 0; step < CountedSteps::count; ++step) {
-            const auto product = hn::Mul(hn::Set(d, steps.a[step]), hn::LoadU(d, steps.b[step] + col));
-            const auto isValid = hn::Ge(product, hn::Set(d, threshold));
-            count = hn::Sub(count, hn::BitCast(integers, hn::VecFromMask(d, isValid)));
-            bound = hn::Add(bound, hn::IfThenZeroElse(isValid, product));
+    const Tag<double> d;
+    const SparseLine<double> b = step.b;
+    for (Index row = 0; row < countedRows; row += lanes<double>) {
+        const auto a = hn::LoadU(d, &step.a[row]);
+        for (Index at = first; at < end; ++at) {
+            CountedColumn& column = sums[b.cols[at]];
+            CountedLanes counted(column, row);
+            counted.add(a, b.values[at], hn::Set(d, threshold));
+            counted.storeIn(column, row);
         }
-        hn::StoreU(count, integers, valid + col);
-        hn::StoreU(bound, d, bounds + col);
     }
-    return col;
 }
 
-inline void countValid(const Grid<double>& a, const Grid<double>& b, double threshold, const Block& cells,
-                       WorkloadMaps& maps)
+/// Steps that share one load and one store of each column that they all have.
+inline constexpr Index stepsAtOnce = 8;
+using JoinedSteps = std::span<const CountedStep, stepsAtOnce>;
+
+/// None, unless each row of b is without gaps.
+inline Interval commonColumns(JoinedSteps steps)
 {
-    alignas(cacheLineBytes) std::array<std::array<std::int64_t, countedColumns>, countedRows> valid{};
-    alignas(cacheLineBytes) std::array<std::array<double, countedColumns>, countedRows> bounds{};
-    for (Index first = 0; first < a.cols(); first += CountedSteps::count) {
-        for (Index row = 0; row < cells.rows; ++row) {
-            CountedSteps steps;
-            for (Index step = 0; step < CountedSteps::count; ++step) {
-                const Index l = first + step;
-                steps.a[step] = l < a.cols() ? a(cells.row + row, l) : 0.0;
-                steps.b[step] = &b(std::min(l, a.cols() - 1), cells.col);
+    Index first = 0;
+    Index last = std::numeric_limits<Index>::max();
+    for (const CountedStep& step : steps) {
+        if (step.b.cols.back() - step.b.cols.front() >= step.b.size()) {
+            return {};
+        }
+        first = std::max<Index>(first, step.b.cols.front());
+        last = std::min<Index>(last, step.b.cols.back());
+    }
+    return {first, std::max<Index>(0, last + 1 - first)};
+}
+
+inline void countJoined(JoinedSteps steps, const Interval common, double threshold, CountedColumn* sums)
+{
+    const Tag<double> d;
+    std::array<const double*, stepsAtOnce> b{};
+    for (Index at = 0; at < stepsAtOnce; ++at) {
+        const CountedStep& step = steps[at];
+        const Index before = common.first - step.b.cols.front();
+        countStep(step, 0, before, threshold, sums);
+        countStep(step, before + common.count, step.b.size(), threshold, sums);
+        b[at] = &step.b.values[before];
+    }
+    for (Index row = 0; row < countedRows; row += lanes<double>) {
+        std::array<Vector<double>, stepsAtOnce> a;
+        for (Index at = 0; at < stepsAtOnce; ++at) {
+            a[at] = hn::LoadU(d, &steps[at].a[row]);
+        }
+        for (Index col = 0; col < common.count; ++col) {
+            CountedLanes counted(sums[common.first + col], row);
+            for (Index at = 0; at < stepsAtOnce; ++at) {
+                counted.add(a[at], b[at][col], hn::Set(d, threshold));
             }
-            if (steps.a == decltype(steps.a){}) {
-                continue;
-            }
-            const Index rest =
-                countColumns(Tag<double>(), steps, threshold, 0, cells.cols, valid[row].data(), bounds[row].data());
-            countColumns(hn::CappedTag<double, 1>(), steps, threshold, rest, cells.cols, valid[row].data(),
-                         bounds[row].data());
+            counted.storeIn(sums[common.first + col], row);
         }
     }
-    for (Index row = 0; row < cells.rows; ++row) {
-        for (Index col = 0; col < cells.cols; ++col) {
-            maps.workload(cells.row + row, cells.col + col) = static_cast<std::int32_t>(valid[row][col]);
-            maps.bounds(cells.row + row, cells.col + col) = bounds[row][col];
+}
+
+inline void countValid(std::span<const CountedStep> steps, double threshold, CountedColumn* sums)
+{
+    while (!steps.empty()) {
+        const Interval common =
+            std::ssize(steps) >= stepsAtOnce ? commonColumns(steps.first<stepsAtOnce>()) : Interval{};
+        if (common.count > 0) {
+            countJoined(steps.first<stepsAtOnce>(), common, threshold, sums);
+            steps = steps.subspan(stepsAtOnce);
+        } else {
+            countStep(steps.front(), 0, steps.front().b.size(), threshold, sums);
+            steps = steps.subspan(1);
         }
     }
 }

@@ -1,8 +1,8 @@
-#include "compute/matrix/baselines.h"
+#include "compute/cpu/eigen_multiplier.h"
 
+#include "compute/core/memory.h"
 #include "compute/core/parallel.h"
 #include "compute/cpu/subnormals.h"
-#include "compute/core/memory.h"
 
 #include <Eigen/SparseCore>
 #include <fmt/core.h>
@@ -12,7 +12,7 @@
 #include <limits>
 #include <numeric>
 
-namespace spamm {
+namespace spamm::cpu {
 namespace {
 
 template <typename Real>
@@ -90,7 +90,7 @@ SparseProduct multiplyAs(const CsrMatrix& a, const CsrMatrix& b, const Progress&
 
     const auto start = std::chrono::steady_clock::now();
     parallelFor(std::ssize(bands), progress, "Multiplying sparse matrices", [&](Index band) {
-        const cpu::FlushSubnormals flush(cpu::Flush::Results);
+        const FlushSubnormals flush(Flush::Results);
         bands[band] = left.middleRows(limits[band], limits[band + 1] - limits[band]) * right;
     });
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
@@ -120,9 +120,9 @@ public:
 
 } // namespace
 
-std::unique_ptr<SparseMultiplier> makeCpuSparseMultiplier()
+std::unique_ptr<SparseMultiplier> makeEigenMultiplier()
 {
     return std::make_unique<EigenMultiplier>();
 }
 
-} // namespace spamm
+} // namespace spamm::cpu

@@ -1,0 +1,113 @@
+#include "compute/cpu/product.h"
+
+#include "compute/core/norm.h"
+#include "compute/cpu/patches.h"
+#include "compute/cpu/product_counter.h"
+#include "compute/cpu/result_builder.h"
+#include "compute/cpu/source_pass.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cmath>
+
+namespace spamm::cpu {
+namespace {
+
+/// The cells of some rows that have a valid product with the largest norm of the other matrix. Finding the pattern of C
+/// from these spares it most of the products that are skipped.
+SparseGrid<double> usefulCells(const SparseGrid<double>& map, const Interval& rows, double largestOther, double floor)
+{
+    SparseGrid<double> part = restricted(map, {rows.first, 0, rows.count, map.cols()});
+    std::ranges::replace_if(part.values(), [=](double norm) { return !(norm * largestOther >= floor); }, 0.0);
+    part.eraseZeros();
+    return part;
+}
+
+/// A cell for each tile that the result may keep. Throws MemoryError if those tiles need more than `room`.
+SparseGrid<double> patternOf(const SparseGrid<double>& a, const SparseGrid<double>& b, const ProductOptions& options,
+                             const Interval& rows, Index bytesPerTile, Index room, const Progress& progress)
+{
+    const auto requireRoomFor = [=](Index tiles) { requireRoom("the product", tiles * bytesPerTile, room, "host"); };
+    std::vector<Index> lengths(a.rows());
+    if (options.epilogue.fillsEveryTile()) {
+        requireRoomFor(rows.count * b.cols());
+        std::fill_n(lengths.begin() + rows.first, rows.count, b.cols());
+        SparseGrid<double> pattern(lengths, b.cols());
+        pattern.forEachRow([&](Index i) { std::iota(pattern.columnsOf(i).begin(), pattern.columnsOf(i).end(), 0); });
+        return pattern;
+    }
+    const SparseGrid<std::int32_t> workload =
+        ProductCounter(a, b)
+            .count(options.threshold, CutMaps::Workload, room / bytesPerTile, requireRoomFor, progress.silent())
+            .workload;
+    return {b.cols(),
+            {workload.starts().begin(), workload.starts().end()},
+            {workload.columns().begin(), workload.columns().end()},
+            unfilledVector<double>(workload.count())};
+}
+
+template <typename Real>
+Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOptions& options, HostBuffer storage,
+                   const Progress& progress)
+{
+    const MatrixLayout layout{a.layout().rows, b.layout().cols, a.layout().tile,
+                              std::is_same_v<Real, float> ? Precision::Fp32 : Precision::Fp64};
+    const SparseGrid<double> renewedA = options.renewNorms ? normsOf(a, progress.silent()) : SparseGrid<double>();
+    const SparseGrid<double> renewedB = options.renewNorms ? normsOf(b, progress.silent()) : SparseGrid<double>();
+    const SparseGrid<double>& normsA = options.renewNorms ? renewedA : a.norms();
+    const SparseGrid<double>& normsB = options.renewNorms ? renewedB : b.norms();
+
+    const double floor = positiveThreshold(options.threshold);
+    const Interval rows = tilesOver(options.rows.value_or(Interval{0, layout.rows}), layout.tile);
+    const SparseGrid<double> usefulA = usefulCells(normsA, rows, normsB.largest(), floor);
+    const SparseGrid<double> usefulB = usefulCells(normsB, {0, normsB.rows()}, usefulA.largest(), floor);
+    SparseGrid<double> pattern =
+        patternOf(usefulA, usefulB, options, rows, TileMatrix::bytesPerTile(layout),
+                  std::min(options.mostBytes, availableHostBytes() + storage.bytes()), progress);
+    if (const Index bytes = pattern.count() * TileMatrix::tileBytes(layout); bytes > storage.bytes()) {
+        storage = {};
+        storage = HostBuffer(bytes);
+    }
+
+    const Lift lift = liftOf(a, b, std::numeric_limits<Real>::digits + 8);
+    const bool narrowToTf32 = a.layout().precision == Precision::Tf32;
+    const PatchPlan plan(usefulA, usefulB, layout.tile, floor, sizeof(Real), progress);
+    Workshops<Real> workshops({a, normsA, {a.edge(), std::ldexp(Real{1}, lift.a), narrowToTf32}},
+                              {b, normsB, {b.edge(), std::ldexp(Real{1}, lift.b), narrowToTf32}}, {&floor, 1}, plan);
+    ResultBuilder<Real> result(layout, std::move(pattern), std::move(storage),
+                               {std::ldexp(Real{1}, -lift.a), std::ldexp(Real{1}, -lift.b), options.epilogue},
+                               options.drop);
+    parallelFor(plan.count(), progress, "Multiplying", [&](Index number) {
+        const Block patch = plan[number];
+        const Index first = std::max(patch.row, rows.first);
+        const Block tiles{first, patch.col, std::min(patch.row + patch.rows, rows.end()) - first, patch.cols};
+        const PatchSums<Real>& sums = workshops.sumsOf(number, tiles, progress);
+        if (!sums.busyTiles().empty()) {
+            result.store(tiles, [&](Index i, Index j) { return sums.bandsOf(sums.numberOf(i, j)).front(); });
+        }
+    });
+    return std::move(result).finish(progress);
+}
+
+} // namespace
+
+void multiplyValid(const TileMatrix& a, const TileMatrix& b, const ProductOptions& options, Product& result,
+                   const Progress& progress)
+{
+    progress.throwIfStopped();
+    const auto start = std::chrono::steady_clock::now();
+    auto* last = dynamic_cast<TileMatrix*>(result.matrix.get());
+    HostBuffer storage = last ? std::move(*last).intoStorage() : HostBuffer();
+    result = {};
+
+    const Precision precision = a.layout().precision;
+    result = precision == Precision::Fp64 ? multiplyAs<double>(a, b, options, std::move(storage), progress)
+                                          : multiplyAs<float>(a, b, options, std::move(storage), progress);
+    result.figures.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    result.figures.arithmetic = fmt::format("{} inputs, {} arithmetic ({}, {} {})", nameOf(precision),
+                                            nameOf(result.matrix->layout().precision), kernels().instructionSet,
+                                            threadCount(), threadCount() == 1 ? "thread" : "threads");
+}
+
+} // namespace spamm::cpu

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compute/matrix/workload.h"
+
+#include <functional>
+
+namespace spamm::cpu {
+
+/// Counts the valid products of two maps, row by row as a sparse product does, with a few rows in the lanes of a
+/// vector. The maps must outlive it. May be called from many threads at once.
+class ProductCounter {
+public:
+    ProductCounter(const SparseGrid<double>& a, const SparseGrid<double>& b);
+
+    /// The maps may have `mostCells` cells together. Beyond that they are only counted, and `refuse` gets their number,
+    /// and must throw.
+    WorkloadMaps count(double threshold, CutMaps wanted, Index mostCells, const std::function<void(Index)>& refuse,
+                       const Progress& progress) const;
+
+    /// As WorkloadCounter::count.
+    WorkloadMaps count(double threshold, CutMaps wanted, const Progress& progress) const;
+
+private:
+    const SparseGrid<double>& m_a;
+    const SparseGrid<double>& m_b;
+    SparseGrid<std::uint64_t> m_bitsOfB; ///< Which columns each row has, in words of 64.
+};
+
+} // namespace spamm::cpu

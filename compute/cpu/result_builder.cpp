@@ -1,0 +1,113 @@
+#include "compute/cpu/result_builder.h"
+
+#include "compute/core/norm.h"
+#include "compute/cpu/subnormals.h"
+
+namespace spamm::cpu {
+
+template <typename Real>
+ResultBuilder<Real>::ResultBuilder(const MatrixLayout& layout, SparseGrid<double> pattern, HostBuffer storage,
+                                   const Finish<Real>& finish, double drop)
+    : m_layout(layout),
+      m_edge(edgeOf(layout.tile)),
+      m_squares(std::move(pattern)),
+      m_storage(std::move(storage)),
+      m_tiles(m_squares.count()),
+      m_finish(finish),
+      m_drop(drop)
+{
+    std::ranges::fill(m_squares.values(), notStored);
+}
+
+template <typename Real>
+void ResultBuilder<Real>::store(const Block& tiles, const std::function<Real*(Index i, Index j)>& sumOf)
+{
+    for (Index i = tiles.row; i < tiles.row + tiles.rows; ++i) {
+        const SparseLine<double> line = m_squares.row(i).within(tiles.col, tiles.cols);
+        for (Index at = 0; at < line.size(); ++at) {
+            if (Real* sum = sumOf(i, line.cols[at])) {
+                storeTile(firstCellOf(line, m_squares) + at, insideOf(m_layout, i, line.cols[at]), sum);
+            }
+        }
+    }
+    kernels().flushStreams();
+}
+
+template <typename Real>
+void ResultBuilder<Real>::storeTile(Index cell, const Block& inside, Real* sum)
+{
+    m_kernels.finishTile(sum, m_edge, m_finish);
+    if (inside.rows < m_edge || inside.cols < m_edge) {
+        for (Index row = 0; row < m_edge; ++row) {
+            std::fill(sum + row * m_edge + (row < inside.rows ? inside.cols : 0), sum + (row + 1) * m_edge, Real{0});
+        }
+    }
+    const FlushSubnormals flush(Flush::Results);
+    const double squares = m_kernels.squaresOfTile(sum, m_edge, m_edge);
+    m_squares.values()[cell] = squares;
+    if (m_drop > 0.0 && tileNormOf(squares) < m_drop) {
+        return;
+    }
+    // Kept tiles close ranks, so that the pages of the dropped ones are never touched.
+    Real* out = m_storage.as<Real>() + (m_drop > 0.0 ? m_kept++ : cell) * m_edge * m_edge;
+    m_kernels.streamTile(sum, m_edge, out);
+    m_tiles[cell] = reinterpret_cast<std::byte*>(out);
+}
+
+template <typename Real>
+void ResultBuilder<Real>::storeTheRest(const Progress& progress)
+{
+    HostMatrix<Real> zeros(threadCount(), m_edge * m_edge);
+    parallelFor(m_squares.rows(), progress.silent(), {}, [&](Index i) {
+        store({i, 0, 1, m_squares.cols()}, [&](Index /*i*/, Index j) -> Real* {
+            if (m_squares(i, j) != notStored) {
+                return nullptr;
+            }
+            std::fill_n(zeros.at(threadIndex(), 0), zeros.cols(), Real{0});
+            return zeros.at(threadIndex(), 0);
+        });
+    });
+}
+
+template <typename Real>
+Product ResultBuilder<Real>::finish(const Progress& progress) &&
+{
+    if (std::ranges::count(m_squares.values(), notStored) > 0) {
+        storeTheRest(progress);
+    }
+    std::vector<Index> lengths(m_squares.rows());
+    double keptSquares = 0.0;
+    double droppedSquares = 0.0;
+    for (Index i = 0; i < m_squares.rows(); ++i) {
+        for (Index cell = m_squares.starts()[i]; cell < m_squares.starts()[i + 1]; ++cell) {
+            (m_tiles[cell] ? keptSquares : droppedSquares) += m_squares.values()[cell];
+            lengths[i] += m_tiles[cell] ? 1 : 0;
+        }
+    }
+
+    SparseGrid<double> norms(lengths, m_squares.cols());
+    norms.forEachRow([&](Index i) {
+        Index at = 0;
+        for (Index cell = m_squares.starts()[i]; cell < m_squares.starts()[i + 1]; ++cell) {
+            if (m_tiles[cell]) {
+                norms.columnsOf(i)[at] = m_squares.columns()[cell];
+                norms.valuesOf(i)[at++] = tileNormOf(m_squares.values()[cell]);
+            }
+        }
+    });
+    std::erase(m_tiles, nullptr);
+
+    ProductFigures figures;
+    figures.storedTiles = norms.count() - std::ranges::count(norms.values(), 0.0);
+    figures.norm = std::sqrt(keptSquares);
+    figures.dropError = std::sqrt(droppedSquares);
+    const double largestNorm = norms.largest();
+    return {
+        std::make_unique<TileMatrix>(m_layout, std::move(norms), largestNorm, std::move(m_storage), std::move(m_tiles)),
+        figures};
+}
+
+template class ResultBuilder<float>;
+template class ResultBuilder<double>;
+
+} // namespace spamm::cpu

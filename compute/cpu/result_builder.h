@@ -1,0 +1,42 @@
+#pragma once
+
+#include "compute/cpu/kernels.h"
+#include "compute/cpu/tile_matrix.h"
+
+#include <atomic>
+
+namespace spamm::cpu {
+
+/// Turns sums into the tiles of a product, and keeps those that reach the drop tolerance.
+template <typename Real>
+class ResultBuilder {
+public:
+    /// `pattern` has a cell for each tile that may be kept, and `storage` has room for them all.
+    ResultBuilder(const MatrixLayout& layout, SparseGrid<double> pattern, HostBuffer storage,
+                  const Finish<Real>& finish, double drop);
+
+    /// Takes the tiles of the pattern within a block, and leaves their sums changed. sumOf(i, j) is null for a tile
+    /// without any product. May be called from many threads at once, but for each tile only once.
+    void store(const Block& tiles, const std::function<Real*(Index i, Index j)>& sumOf);
+
+    /// The tiles that have not been stored count as sums of zero. Fills all figures but the time and the arithmetic.
+    Product finish(const Progress& progress) &&;
+
+private:
+    void storeTile(Index cell, const Block& inside, Real* sum);
+    void storeTheRest(const Progress& progress);
+
+    static constexpr double notStored = -1.0;
+
+    MatrixLayout m_layout;
+    Index m_edge;
+    SparseGrid<double> m_squares; ///< Of each tile's entries.
+    HostBuffer m_storage;
+    std::vector<std::byte*> m_tiles; ///< Null for those that are dropped.
+    Finish<Real> m_finish;
+    double m_drop;
+    std::atomic<Index> m_kept = 0;
+    const TypedKernels<Real>& m_kernels = kernels().of<Real>();
+};
+
+} // namespace spamm::cpu
