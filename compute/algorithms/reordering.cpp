@@ -68,7 +68,8 @@ Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress&
         if (order == best.permutation || std::ranges::is_sorted(order)) {
             continue;
         }
-        auto analysis = std::make_shared<const Analysis>(given->sharedDevice(), permutedProblem(problem, order, progress), progress);
+        auto analysis = std::make_shared<const Analysis>(given->sharedDevice(),
+                                                         permutedProblem(problem, order, progress), progress);
         if (const double cost = costOf(*analysis, negligible, progress); cost < lowestCost) {
             lowestCost = cost;
             best = {order, std::move(analysis)};

@@ -40,7 +40,8 @@ Index bytesOfMaps(const Problem& problem, TileSize tile)
         return std::reduce(counts.begin(), counts.end());
     };
     const Index ofA = occupied(*problem.a);
-    return ofA * bytesPerTile + (problem.a == problem.b ? ofA * Index{sizeof(double)} : occupied(*problem.b) * bytesPerTile);
+    return ofA * bytesPerTile +
+           (problem.a == problem.b ? ofA * Index{sizeof(double)} : occupied(*problem.b) * bytesPerTile);
 }
 
 void requireRoomForMaps(const Problem& problem)

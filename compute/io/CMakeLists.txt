@@ -12,17 +12,22 @@ spamm_add_floor(ON matrix SOURCES
     matrix_output.cpp
     matrix_writer.cpp
     npy.cpp
+    npy_elements.cpp
     npy_header.cpp
     npz.cpp
     number_text.cpp
     open_source.cpp
     output_file.cpp
     read_limits.cpp
+    scipy_sparse.cpp
+    sparse_writer.cpp
     stored_array_source.cpp
     table_cells.cpp
     table_layout.cpp
     table_names.cpp
     text_reader.cpp
-    text_table.cpp)
+    text_table.cpp
+    zip_reader.cpp
+    zip_writer.cpp)
 target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${ZIP_INCLUDE_DIR})
 target_link_libraries(spamm_io PRIVATE ZLIB::ZLIB ${ZIP_LIBRARY})

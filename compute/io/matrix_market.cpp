@@ -1,10 +1,10 @@
 #include "compute/io/matrix_market.h"
 
+#include "compute/core/large_vector.h"
 #include "compute/io/matrix_market_head.h"
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/stored_array_source.h"
-#include "compute/core/large_vector.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,9 @@
 #include "compute/io/matrix_output.h"
 #include "compute/io/npy_header.h"
 #include "compute/io/number_text.h"
-#include "compute/matrix/sparse_source.h"
+#include "compute/io/sparse_writer.h"
+#include "compute/matrix/compressed_rows.h"
+#include "compute/matrix/tile_pattern.h"
 
 #include <fmt/compile.h>
 
@@ -45,7 +47,7 @@ void flush(fmt::memory_buffer& text, MatrixOutput& output)
 
 void writeNpyMatrix(const MatrixSource& matrix, MatrixOutput& output)
 {
-    output.write(npyPreamble(std::array{matrix.rows(), matrix.cols()}));
+    output.write(npyPreamble("f8", std::array{matrix.rows(), matrix.cols()}));
     forEachPanel(matrix, Direction::Rows, output,
                  [&](const Grid<double>& panel, bool) { output.write(panel.cells()); });
 }
@@ -82,38 +84,64 @@ void writeArray(const MatrixSource& matrix, MatrixOutput& output)
     });
 }
 
-void writeCoordinates(const SparseSource& matrix, MatrixOutput& output)
-{
-    output.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", matrix.rows(), matrix.cols(),
-                             matrix.entries().count()));
-    fmt::memory_buffer text;
-    for (Index index = 0; index < matrix.rows(); ++index) {
-        const SparseRow row = matrix.entries().row(index);
-        for (std::size_t place = 0; place < row.cols.size(); ++place) {
-            fmt::format_to(fmt::appender(text), FMT_COMPILE("{} {} {}\n"), index + 1, row.cols[place] + 1,
-                           row.values[place]);
-        }
-        if (std::cmp_greater(text.size(), panelEntries)) {
-            output.report(index, matrix.rows());
-            flush(text, output);
-        }
-    }
-    flush(text, output);
-}
-
 /// A generator or a sparse file may stand for far more than any disk holds: say so before filling this one.
-void requireDiskSpace(const std::filesystem::path& path, const MatrixSource& matrix, MatrixFormat format)
+void requireDiskSpace(const std::filesystem::path& path, double bytes, std::string_view remedy = {})
 {
-    const double entries = static_cast<double>(matrix.rows()) * static_cast<double>(matrix.cols());
-    const double bytes = entries * (format == MatrixFormat::Npy ? 8.0 : 2.0);
     std::error_code unknown;
     const auto available =
         static_cast<double>(std::filesystem::space(std::filesystem::absolute(path).parent_path(), unknown).available);
-    if (!unknown && bytes > available && lowerCase(path.extension().string()) != ".gz") {
+    constexpr double bestDeflateRatio = 1032;
+    const double least = lowerCase(path.extension().string()) == ".gz" ? bytes / bestDeflateRatio : bytes;
+    if (!unknown && least > available) {
         throw std::system_error(
             std::make_error_code(std::errc::no_space_on_device),
-            fmt::format("cannot write {}, which takes at least {:.3g} GB", path.string(), bytes / 1e9));
+            fmt::format("cannot write {}, which takes at least {:.3g} GB{}", path.string(), least / 1e9, remedy));
     }
+}
+
+/// Without evaluating them, which could take days. Only the tiles at the ends of a band are partly empty.
+double fewestEntriesOfFormula(const MatrixSource& matrix)
+{
+    constexpr TileSize tile = TileSize::T128;
+    const std::vector<Index> occupied = occupiedInRows(matrix, tile, Precision::Fp64);
+    double tiles = 0.0;
+    for (const Index count : std::span(occupied).first(matrix.rows() / edgeOf(tile))) {
+        tiles += static_cast<double>(std::max<Index>(0, count - 4));
+    }
+    return tiles * edgeOf(tile) * edgeOf(tile);
+}
+
+void writeSparse(const std::filesystem::path& path, const MatrixSource& matrix, MatrixFormat format,
+                 const Progress& progress)
+{
+    const double bytesPerEntry = format == MatrixFormat::Npz ? bytesPerStoredEntry : std::ssize("1 1 1");
+    if (matrix.isFormula()) {
+        requireDiskSpace(path, fewestEntriesOfFormula(matrix) * bytesPerEntry);
+    }
+    const SparseWriter writer(path, matrix, progress);
+    requireDiskSpace(path, static_cast<double>(writer.count()) * bytesPerEntry);
+    if (format == MatrixFormat::Npz) {
+        writer.writeNpz();
+    } else {
+        writer.writeCoordinates();
+    }
+}
+
+void writeDense(const std::filesystem::path& path, const MatrixSource& matrix, MatrixFormat format,
+                const Progress& progress)
+{
+    const double entries = static_cast<double>(matrix.rows()) * static_cast<double>(matrix.cols());
+    requireDiskSpace(path, entries * (format == MatrixFormat::Npy ? 8.0 : 2.0),
+                     " with every zero written out; an .npz file holds the non-zero entries alone");
+    MatrixOutput output(path, progress);
+    if (format == MatrixFormat::Npy) {
+        writeNpyMatrix(matrix, output);
+    } else if (format == MatrixFormat::Csv) {
+        writeCsv(matrix, output);
+    } else {
+        writeArray(matrix, output);
+    }
+    output.commit();
 }
 
 } // namespace
@@ -122,6 +150,9 @@ std::optional<MatrixFormat> matrixFormatOf(const std::filesystem::path& path)
 {
     const std::filesystem::path name = lowerCase(path.filename().string());
     const std::filesystem::path extension = name.extension() == ".gz" ? name.stem().extension() : name.extension();
+    if (name.extension() == ".npz") {
+        return MatrixFormat::Npz;
+    }
     if (extension == ".npy") {
         return MatrixFormat::Npy;
     }
@@ -136,27 +167,18 @@ MatrixFormat requireMatrixFormat(const std::filesystem::path& path)
     if (const std::optional<MatrixFormat> format = matrixFormatOf(path)) {
         return *format;
     }
-    throw InputError(
-        fmt::format("cannot write {}: the name must end in .npy, .mtx or .csv, which .gz may follow", path.string()));
+    throw InputError(fmt::format(
+        "cannot write {}: the name must end in .npz, or in .npy, .mtx or .csv, which .gz may follow", path.string()));
 }
 
 void writeMatrix(const std::filesystem::path& path, const MatrixSource& matrix, const Progress& progress)
 {
     const MatrixFormat format = requireMatrixFormat(path);
-    MatrixOutput output(path, progress);
-    const auto* sparse = dynamic_cast<const SparseSource*>(&matrix);
-    if (sparse && format == MatrixFormat::MatrixMarket) {
-        writeCoordinates(*sparse, output);
+    if (format == MatrixFormat::Npz || (format == MatrixFormat::MatrixMarket && matrix.isSparse())) {
+        writeSparse(path, matrix, format, progress);
     } else {
-        requireDiskSpace(path, matrix, format);
-        switch (format) {
-        case MatrixFormat::Npz:
-        case MatrixFormat::Npy: writeNpyMatrix(matrix, output); break;
-        case MatrixFormat::MatrixMarket: writeArray(matrix, output); break;
-        case MatrixFormat::Csv: writeCsv(matrix, output); break;
-        }
+        writeDense(path, matrix, format, progress);
     }
-    output.commit();
 }
 
 } // namespace spamm

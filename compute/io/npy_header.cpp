@@ -84,11 +84,11 @@ NpyHeader readNpyHeader(ByteStream& stream)
             parseShape(stream, valueAfter(dictionary, "'shape'"))};
 }
 
-std::string npyPreamble(std::span<const Index> shape)
+std::string npyPreamble(std::string_view type, std::span<const Index> shape)
 {
-    std::string dictionary = fmt::format("{{'descr': '{}f8', 'fortran_order': False, 'shape': ({}{}), }}",
-                                         std::endian::native == std::endian::little ? '<' : '>', fmt::join(shape, ", "),
-                                         shape.size() == 1 ? "," : "");
+    std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                         std::endian::native == std::endian::little ? '<' : '>', type,
+                                         fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
     // The elements start at a multiple of 64 bytes, after the magic, the version, the length and a newline.
     constexpr Index fixedBytes = std::ssize(npyMagic) + 4;
     dictionary.resize(roundUp(fixedBytes + std::ssize(dictionary) + 1, 64) - fixedBytes, ' ');

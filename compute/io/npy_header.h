@@ -20,7 +20,7 @@ struct NpyHeader {
 /// Leaves the stream at the first element.
 NpyHeader readNpyHeader(ByteStream& stream);
 
-/// All that precedes the elements of a float64 array in C order.
-std::string npyPreamble(std::span<const Index> shape);
+/// All that precedes the elements of an array in C order and this machine's byte order. The type is such as "f8".
+std::string npyPreamble(std::string_view type, std::span<const Index> shape);
 
 } // namespace spamm

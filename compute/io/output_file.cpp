@@ -73,6 +73,22 @@ void OutputFile::write(std::string_view bytes)
     }
 }
 
+void OutputFile::seek(std::int64_t offset, int whence)
+{
+    if (std::fseek(m_file, offset, whence) != 0) {
+        fail(errno);
+    }
+}
+
+std::int64_t OutputFile::position() const
+{
+    const std::int64_t offset = std::ftell(m_file);
+    if (offset < 0) {
+        fail(errno);
+    }
+    return offset;
+}
+
 void OutputFile::commit()
 {
     const bool replaces = !m_temporary.empty();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <span>
@@ -17,6 +18,11 @@ public:
     OutputFile& operator=(const OutputFile&) = delete;
 
     void write(std::string_view bytes);
+
+    /// For formats that fill in a header afterwards. As fseek() and ftell(), which fail on a pipe.
+    void seek(std::int64_t offset, int whence);
+    std::int64_t position() const;
+
     void commit();
 
 private:
