@@ -2,7 +2,9 @@
 
 #include "compute/matrix/dense_source.h"
 #include "compute/matrix/generated_source.h"
+#include "compute/matrix/sparse_source.h"
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -29,6 +31,35 @@ Matrix scaled(Matrix matrix, double factor)
         entry *= factor;
     }
     return matrix;
+}
+
+Matrix withHoles(Matrix matrix, Index edge, double share, std::uint64_t seed)
+{
+    std::mt19937_64 random(seed);
+    Grid<double> draws(ceilDiv(matrix.rows(), edge), ceilDiv(matrix.cols(), edge));
+    std::ranges::generate(draws.cells(), [&] { return std::uniform_real_distribution(0.0, 1.0)(random); });
+    for (Index row = 0; row < matrix.rows(); ++row) {
+        for (Index col = 0; col < matrix.cols(); ++col) {
+            if (row / edge == 1 || col / edge == 1 || draws(row / edge, col / edge) < share) {
+                matrix(row, col) = 0.0;
+            }
+        }
+    }
+    return matrix;
+}
+
+Matrix onlyWithin(const Matrix& matrix, const Block& block)
+{
+    Matrix part(matrix.rows(), matrix.cols());
+    for (Index row = block.row; row < block.row + block.rows; ++row) {
+        std::ranges::copy(matrix.row(row).subspan(block.col, block.cols), part.row(row).begin() + block.col);
+    }
+    return part;
+}
+
+SourcePtr sparseSourceOf(const Matrix& matrix)
+{
+    return std::make_shared<const SparseSource>("test matrix", sparseOf(matrix));
 }
 
 SourcePtr sourceOf(Matrix matrix)

@@ -76,6 +76,14 @@ TEST(Reference, SkippedProductsCancelInTheErrorButNotInItsBound)
     EXPECT_DOUBLE_EQ(reference.skippingError(13.0), std::sqrt(10 * 10 + 9 * 9 + 4 * 4 + 10 * 10));
 }
 
+TEST(Matrices, SparseGridsKeepTheCellsThatAreNotZero)
+{
+    const Matrix matrix(3, 2, {0, 5, 0, 0, -1, 2});
+    EXPECT_EQ(sparseOf(matrix), SparseGrid<double>(2, {0, 1, 1, 3}, {1, 0, 1}, {5, -1, 2}));
+    EXPECT_EQ(gridOf(sparseOf(matrix)), matrix);
+    EXPECT_EQ(onlyWithin(matrix, {1, 1, 2, 1}), Matrix(3, 2, {0, 0, 0, 0, 0, 2}));
+}
+
 TEST(TileComparison, NoticesAWrongTileHoweverSmall)
 {
     const Reference reference(

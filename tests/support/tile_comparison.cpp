@@ -28,23 +28,24 @@ Tolerance toleranceOf(Precision precision)
 
 } // namespace
 
-Matrix resultOf(const Multiplier& multiplier, const Shape& shape)
+Matrix resultOf(Product product)
 {
-    Matrix wide(shape.m, shape.n + 3);
-    multiplier.readResult({0, 0, shape.m, shape.n}, wide.cells().data(), wide.cols());
-    Matrix result(shape.m, shape.n);
-    for (Index row = 0; row < shape.m; ++row) {
-        std::ranges::copy(wide.row(row).first(shape.n), result.row(row).begin());
+    const SourcePtr source = std::move(*product.matrix).intoSource({});
+    Matrix wide(source->rows(), source->cols() + 3, -1.0);
+    source->read({0, 0, source->rows(), source->cols()}, wide.cells().data(), wide.cols());
+    Matrix result(source->rows(), source->cols());
+    for (Index row = 0; row < source->rows(); ++row) {
+        std::ranges::copy(wide.row(row).first(source->cols()), result.row(row).begin());
     }
     return result;
 }
 
 testing::AssertionResult isSumOfValidProducts(const Matrix& result, const Reference& reference, double threshold,
-                                              const Epilogue& epilogue)
+                                              std::optional<double> mreluBias)
 {
     Matrix expected = reference.product(threshold);
-    if (epilogue.mreluBias) {
-        expected = mrelu(expected, *epilogue.mreluBias);
+    if (mreluBias) {
+        expected = mrelu(expected, *mreluBias);
     }
     if (result.rows() != expected.rows() || result.cols() != expected.cols()) {
         return testing::AssertionFailure() << "the result is " << result.rows() << "×" << result.cols();

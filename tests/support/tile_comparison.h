@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include <optional>
 #include <ostream>
 
 namespace spamm {
@@ -16,15 +17,23 @@ std::ostream& operator<<(std::ostream& out, const Grid<T>& grid)
     return out << grid.rows() << "×" << grid.cols() << ' ' << testing::PrintToString(grid.cells());
 }
 
+template <typename T>
+std::ostream& operator<<(std::ostream& out, const SparseGrid<T>& grid)
+{
+    return out << grid.rows() << "×" << grid.cols() << " with starts " << testing::PrintToString(grid.starts())
+               << ", columns " << testing::PrintToString(grid.columns()) << " and values "
+               << testing::PrintToString(grid.values());
+}
+
 namespace test {
 
-/// The last result, read through a stride wider than its rows.
-Matrix resultOf(const Multiplier& multiplier, const Shape& shape);
+/// The entries, read through a stride wider than the rows.
+Matrix resultOf(Product product);
 
 /// Whether every tile of the result is the sum of its valid products, up to the rounding of that tile alone.
 /// One global figure would hide wrong small tiles.
 testing::AssertionResult isSumOfValidProducts(const Matrix& result, const Reference& reference, double threshold,
-                                              const Epilogue& epilogue = {});
+                                              std::optional<double> mreluBias = std::nullopt);
 
 } // namespace test
 } // namespace spamm
