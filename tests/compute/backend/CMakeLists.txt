@@ -2,9 +2,12 @@ find_package(hwy REQUIRED)
 
 spamm_add_tests(backend_tests
     backend_fixture.cpp
+    errors_test.cpp
     invariants_test.cpp
     maps_test.cpp
     measurement_test.cpp
+    options_test.cpp
     product_test.cpp
+    sparse_test.cpp
     studies_test.cpp)
 target_link_libraries(backend_tests PRIVATE spamm_test_support hwy::hwy)

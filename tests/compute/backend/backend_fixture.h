@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/matrix/device.h"
 #include "compute/cuda/cuda_device.h"
+#include "compute/matrix/device.h"
 #include "tests/support/tile_comparison.h"
 
 #include <gtest/gtest.h>
@@ -20,6 +20,21 @@ struct BackendVariant {
     std::int64_t highwayTarget = 0; ///< For the CPU; 0 is the best one.
 };
 
+/// A and B on a device.
+struct Operands {
+    DevicePtr device;
+    std::shared_ptr<const DeviceMatrix> a;
+    std::shared_ptr<const DeviceMatrix> b;
+
+    Product product(const ProductOptions& options) const;
+    Matrix result(const ProductOptions& options) const { return resultOf(product(options)); }
+
+    std::vector<double> skippingErrors(std::span<const double> thresholds) const
+    {
+        return device->skippingErrors(*a, *b, thresholds, {});
+    }
+};
+
 /// Runs each test on the CPU with each instruction set that it has, and on the GPU with each set of kernels.
 class EveryBackend : public testing::TestWithParam<BackendVariant> {
 protected:
@@ -30,7 +45,7 @@ protected:
     const DevicePtr& sharedBackend() const { return m_backend; }
 
     NormMaps normMaps(const Problem& problem) const;
-    std::unique_ptr<Multiplier> load(const Problem& problem) const;
+    Operands load(const Problem& problem) const;
 
     /// Holds the norm maps, and at each target ratio the workload, bounds and product, against the reference.
     void expectAgreement(const Problem& problem, std::initializer_list<double> targetRatios) const;
@@ -38,6 +53,13 @@ protected:
 private:
     DevicePtr m_backend;
 };
+
+/// Holds what a counter finds, with each choice of maps, against the reference.
+void expectCounts(const WorkloadCounter& counter, const Reference& reference, double threshold);
+
+/// Holds the sums over all entries, and the norm of each tile's error, against plain loops.
+void expectErrors(const ErrorSums& sums, const SparseGrid<double>& tileErrors, const Matrix& approx,
+                  const Matrix& exact, TileSize tile);
 
 /// Such as "140×290×150 fp32, tile 32".
 std::string describe(const Problem& problem);

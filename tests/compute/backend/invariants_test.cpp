@@ -1,6 +1,6 @@
 #include "compute/analysis/analysis.h"
 #include "compute/cpu/cpu_device.h"
-#include "compute/studies/measurement.h"
+#include "compute/studies/sweep.h"
 #include "tests/support/tile_comparison.h"
 
 #include <algorithm>
@@ -13,8 +13,7 @@ namespace {
 class Invariants : public testing::TestWithParam<int> {
 protected:
     Invariants()
-        : m_random(GetParam()),
-          m_analysis(std::make_shared<const Analysis>(makeCpuDevice(), drawProblem(), Progress()))
+        : m_random(GetParam()), m_analysis(std::make_shared<const Analysis>(makeCpuDevice(), drawProblem(), Progress()))
     {
         std::ranges::generate(m_ratios, [this] { return between(0.001, 1.0); });
         std::ranges::sort(m_ratios);
@@ -52,14 +51,15 @@ INSTANTIATE_TEST_SUITE_P(Seed, Invariants, testing::Range(0, 12));
 
 TEST_P(Invariants, ALargerRatioNeverLowersAWorkloadOrRaisesABound)
 {
-    CutResult smaller = analysis()->evaluate(Cut::ratio(1e-9), {});
+    CutResult smaller = analysis()->evaluate(Cut::ratio(1e-9), CutMaps::WorkloadAndBounds, {});
     for (const double ratio : ratios()) {
-        const CutResult larger = analysis()->evaluate(Cut::ratio(ratio), {});
+        const CutResult larger = analysis()->evaluate(Cut::ratio(ratio), CutMaps::WorkloadAndBounds, {});
         EXPECT_LE(larger.summary.threshold, smaller.summary.threshold);
         EXPECT_LE(larger.summary.errorBound, smaller.summary.errorBound);
-        EXPECT_TRUE(
-            std::ranges::equal(larger.maps.workload.cells(), smaller.maps.workload.cells(), std::greater_equal()));
-        EXPECT_TRUE(std::ranges::equal(larger.maps.bounds.cells(), smaller.maps.bounds.cells(), std::less_equal()));
+        EXPECT_TRUE(std::ranges::equal(gridOf(larger.maps.workload).cells(), gridOf(smaller.maps.workload).cells(),
+                                       std::greater_equal()));
+        EXPECT_TRUE(std::ranges::equal(gridOf(larger.maps.bounds).cells(), gridOf(smaller.maps.bounds).cells(),
+                                       std::less_equal()));
         smaller = larger;
     }
 }
@@ -67,7 +67,8 @@ TEST_P(Invariants, ALargerRatioNeverLowersAWorkloadOrRaisesABound)
 TEST_P(Invariants, TheBoundIsNeverBelowTheSkippingError)
 {
     const Reference reference(analysis()->problem());
-    const Sweep sweep = Measurement(analysis(), {}).sweep(ratios(), {});
+    Measurement measurement(analysis(), {});
+    const Sweep sweep = sweepOf(measurement, analysis()->ratioCurve(ratios(), {}), {});
     ASSERT_EQ(sweep.points.size(), ratios().size());
     for (const SweepPoint& point : sweep.points) {
         const CutSummary& cut = point.cut.summary;

@@ -8,15 +8,29 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+/// A lone entry in each tile keeps the reference quick.
+Problem withNorms(const Matrix& a, const Matrix& b, Precision precision = Precision::Fp32)
+{
+    const auto spread = [](const Matrix& norms) {
+        Matrix matrix(16 * norms.rows() - 15, 16 * norms.cols() - 15);
+        for (Index at = 0; at < std::ssize(norms.cells()); ++at) {
+            matrix(at / norms.cols() * 16, at % norms.cols() * 16) = norms.cells()[at];
+        }
+        return matrix;
+    };
+    return problemOf(spread(a), spread(b), TileSize::T16, precision);
+}
+
 TEST_P(EveryBackend, NamesItselfAndItsArithmetic)
 {
     EXPECT_EQ(backend().kind(), GetParam().cuda ? BackendChoice::Cuda : BackendChoice::Cpu);
     EXPECT_NE(backend().name(), "");
-    const auto multiplier = load(problemOf(Matrix(1, 1, 1.0), Matrix(1, 1, 1.0)));
-    EXPECT_NE(multiplier->denseLibrary(), "");
-    EXPECT_NE(multiplier->arithmetic(), "");
+    EXPECT_NE(backend().baselines().denseLibrary(), "");
+    EXPECT_GT(backend().storage(TileSize::T32).room, 0);
+    const std::string arithmetic = load(problemOf(Matrix(1, 1, 1.0), Matrix(1, 1, 1.0))).product({}).figures.arithmetic;
+    EXPECT_NE(arithmetic, "");
     if (GetParam().highwayTarget != 0) {
-        EXPECT_NE(multiplier->arithmetic().find(GetParam().name.substr(3)), std::string::npos);
+        EXPECT_NE(arithmetic.find(GetParam().name.substr(3)), std::string::npos);
     }
 }
 
@@ -60,9 +74,11 @@ TEST_P(EveryBackend, FindsTheLargestEntryAndCountsTheFlushedOnes)
     const std::initializer_list<std::pair<Precision, Index>> expectations{
         {Precision::Fp64, 0}, {Precision::Fp32, 1}, {Precision::Tf32, 1}, {Precision::Bf16, 2}, {Precision::Fp16, 4}};
     for (const auto& [precision, flushed] : expectations) {
-        const NormMap map = backend().normMap(*sourceOf(matrix), TileSize::T32, precision, {});
-        EXPECT_EQ(map.flushedEntries, flushed) << nameOf(precision);
-        EXPECT_EQ(map.largestEntry, 1000.1) << nameOf(precision);
+        for (const SourcePtr& source : {sourceOf(matrix), sparseSourceOf(matrix)}) {
+            const NormMap map = backend().normMap(*source, TileSize::T32, precision, {});
+            EXPECT_EQ(map.flushedEntries, flushed) << nameOf(precision);
+            EXPECT_EQ(map.largestEntry, 1000.1) << nameOf(precision);
+        }
     }
 }
 
@@ -72,7 +88,7 @@ TEST_P(EveryBackend, NormsBelowTheLimitAreZero)
     matrix(0, 0) = 0x1p-490;
     matrix(0, 16) = 0x1p-510;
     EXPECT_EQ(backend().normMap(*sourceOf(matrix), TileSize::T16, Precision::Fp64, {}).norms,
-              Matrix(1, 2, {0x1p-490, 0.0}));
+              sparseOf(Matrix(1, 2, {0x1p-490, 0.0})));
 }
 
 TEST_P(EveryBackend, GeneratorsGiveTheEntriesThatTheyHandOut)
@@ -86,9 +102,7 @@ TEST_P(EveryBackend, GeneratorsGiveTheEntriesThatTheyHandOut)
         SCOPED_TRACE(spec);
         const SourcePtr generator = generated(spec);
         const Problem problem{generator, sourceOf(identity), TileSize::T32, Precision::Fp64};
-        const auto multiplier = load(problem);
-        multiplier->multiply(0.0, {}, {});
-        EXPECT_EQ(resultOf(*multiplier, problem.shape()), readAll(*generator));
+        EXPECT_EQ(load(problem).result({}), readAll(*generator));
     }
 }
 
@@ -108,22 +122,47 @@ TEST_P(EveryBackend, GeneratorsThatUnderflowGiveTheMapsOfTheirEntries)
 
 TEST_P(EveryBackend, CountsLargeMapsToTheBit)
 {
-    // A lone entry in each tile keeps the reference quick.
-    const auto spread = [](const Matrix& norms) {
-        Matrix matrix(16 * norms.rows() - 15, 16 * norms.cols() - 15);
+    const auto banded = [](Matrix norms) {
         for (Index at = 0; at < std::ssize(norms.cells()); ++at) {
-            matrix(at / norms.cols() * 16, at % norms.cols() * 16) = at % 7 == 0 ? 0.0 : norms.cells()[at];
+            norms.cells()[at] *= std::abs(at % norms.cols() - 10 * (at / norms.cols())) < 60 ? 1.0 : 0.0;
         }
-        return matrix;
+        return norms;
     };
-    const Problem problem =
-        problemOf(spread(decaying(70, 19, 30.0, 3)), spread(decaying(19, 267, 20.0, 4)), TileSize::T16);
+    const Matrix a = decaying(70, 27, 30.0, 3);
+    const Matrix b = decaying(27, 267, 20.0, 4);
+    for (const Problem& problem :
+         {withNorms(a, b), withNorms(a, banded(b)), withNorms(withHoles(a, 1, 0.15, 5), withHoles(b, 1, 0.15, 6)),
+          withNorms(withHoles(a, 1, 0.9, 7), withHoles(b, 1, 0.97, 8))}) {
+        const Reference reference(problem);
+        const auto counter = backend().workloadCounter(normMaps(problem));
+        for (const double threshold : {0.0, reference.thresholdFor(0.6), reference.thresholdFor(0.02),
+                                       reference.thresholdFor(0.001), infinity}) {
+            SCOPED_TRACE(threshold);
+            expectCounts(*counter, reference, threshold);
+        }
+    }
+}
+
+TEST_P(EveryBackend, BoundsErrorsWhoseSquaresUnderflow)
+{
+    const Problem problem = withNorms(scaled(decaying(9, 11, 3.0, 9), 0x1p-400),
+                                      scaled(decaying(11, 7, 3.0, 10), 0x1p-400), Precision::Fp64);
+    const Reference reference(problem);
+    expectCounts(*backend().workloadCounter(normMaps(problem)), reference, reference.thresholdFor(0.5));
+}
+
+TEST_P(EveryBackend, CountsFromManyThreadsAtOnce)
+{
+    const Problem problem = withNorms(decaying(40, 30, 9.0, 11), decaying(30, 90, 9.0, 12));
     const Reference reference(problem);
     const auto counter = backend().workloadCounter(normMaps(problem));
-    for (const double threshold : {0.0, reference.thresholdFor(0.6), reference.thresholdFor(0.02), infinity}) {
-        const WorkloadMaps maps = counter->count(threshold, {});
-        EXPECT_EQ(maps.workload, reference.workload(threshold)) << threshold;
-        EXPECT_EQ(maps.bounds, reference.bounds(threshold)) << threshold;
+    const auto thresholdOf = [](Index task) { return std::ldexp(1.0, static_cast<int>(-task)); };
+    std::vector<WorkloadMaps> counted(24);
+    parallelFor(std::ssize(counted),
+                [&](Index task) { counted[task] = counter->count(thresholdOf(task), CutMaps::Workload, {}); });
+    for (Index task = 0; task < std::ssize(counted); ++task) {
+        EXPECT_EQ(counted[task].workload, sparseOf(reference.workload(thresholdOf(task))));
+        EXPECT_EQ(counted[task].errorBound, counter->count(thresholdOf(task), CutMaps::None, {}).errorBound);
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace spamm::test {
 namespace {
@@ -108,28 +107,33 @@ TEST_P(EveryBackend, MultipliesTinyByHugeWithinOneMatrix)
     expectAgreement(problemOf(a, b), {1.0});
 }
 
-TEST_P(EveryBackend, ClearsTheLastResultWhenNothingIsValid)
+TEST_P(EveryBackend, KeepsResultsThatAreTooSmallToHaveANorm)
 {
-    for (const Precision precision : allPrecisions) {
-        const Problem problem = raggedProblem(TileSize::T32, precision);
-        const auto multiplier = load(problem);
-        multiplier->multiply(1.0, {}, {});
-        multiplier->multiply(std::numeric_limits<double>::infinity(), {}, {});
-        EXPECT_EQ(resultOf(*multiplier, problem.shape()), Matrix(problem.shape().m, problem.shape().n));
-    }
+    const Problem problem = problemOf(Matrix(3, 4, 0x1p-400), Matrix(4, 5, 0x1p-400), TileSize::T32, Precision::Fp64);
+    EXPECT_EQ(load(problem).result({}), Matrix(3, 5, 0x1p-798));
 }
 
-TEST_P(EveryBackend, AppliesTheEpilogueToEmptyTilesToo)
+TEST_P(EveryBackend, AppliesTheEpilogueToEmptyTilesButNotToPadding)
 {
+    const Problem matrices = problemOf(withHoles(decaying(300, 140, 9.0, 1), 128, 0.0, 2), decaying(140, 150, 6.0, 3));
     for (const Precision precision : allPrecisions) {
-        const Problem problem = raggedProblem(TileSize::T32, precision);
-        const Reference reference(problem);
-        const double threshold = reference.thresholdFor(0.1);
-        ASSERT_EQ(std::ranges::min(reference.workload(threshold).cells()), 0);
-        const auto multiplier = load(problem);
-        multiplier->multiply(threshold, {-0.25}, {});
-        EXPECT_TRUE(isSumOfValidProducts(resultOf(*multiplier, problem.shape()), reference, threshold, {-0.25}))
-            << describe(problem);
+        for (const TileSize tile : allTileSizes) {
+            const Reference reference({matrices.a, matrices.b, tile, precision});
+            SCOPED_TRACE(describe(reference.problem()));
+            const double threshold = reference.thresholdFor(0.1);
+            const Grid<std::int32_t> workload = reference.workload(threshold);
+            ASSERT_EQ(std::ranges::min(workload.cells()), 0);
+            const Operands operands = load(reference.problem());
+            Product product = operands.product({.threshold = threshold, .epilogue = Epilogue::mrelu(-0.25)});
+            const ProductFigures figures = product.figures;
+            const Matrix result = resultOf(std::move(product));
+            EXPECT_TRUE(isSumOfValidProducts(result, reference, threshold, -0.25));
+            EXPECT_EQ(figures.storedTiles, std::ssize(workload.cells()));
+            EXPECT_NEAR(figures.norm, frobeniusNorm(result), 1e-6 * figures.norm);
+            EXPECT_TRUE(
+                isSumOfValidProducts(operands.result({.threshold = threshold, .epilogue = Epilogue::mrelu(0.0)}),
+                                     reference, threshold, 0.0));
+        }
     }
 }
 
@@ -138,23 +142,36 @@ TEST_P(EveryBackend, GivesTheSameBitsInEveryRun)
     for (const Precision precision : allPrecisions) {
         const Problem problem = raggedProblem(TileSize::T16, precision);
         const auto run = [&] {
-            const auto multiplier = load(problem);
-            multiplier->multiply(0.5, {}, {});
-            const Matrix result = resultOf(*multiplier, problem.shape());
-            return std::pair(result, multiplier->skippingErrors(std::array{0.01, 0.5}, {}));
+            const Operands operands = load(problem);
+            return std::pair(operands.result({.threshold = 0.5}), operands.skippingErrors(std::array{0.01, 0.5}));
         };
         EXPECT_EQ(run(), run()) << describe(problem);
     }
 }
 
+TEST_P(EveryBackend, MultipliesWithTheDenseLibrary)
+{
+    const SourcePtr square = sparseSourceOf(withHoles(decaying(270, 270, 4.0, 4), 64, 0.2, 5));
+    for (const Precision precision : allPrecisions) {
+        for (const Problem& problem :
+             {raggedProblem(TileSize::T32, precision), Problem{square, square, TileSize::T16, precision}}) {
+            const Operands operands = load(problem);
+            const std::unique_ptr<DenseProduct> dense = backend().baselines().dense(*operands.a, *operands.b, {});
+            ASSERT_NE(dense, nullptr);
+            dense->run({});
+            EXPECT_GT(dense->run({}), 0.0);
+            EXPECT_TRUE(isSumOfValidProducts(dense->result(), Reference(problem), 0.0)) << describe(problem);
+        }
+    }
+}
+
 TEST_P(EveryBackend, ReadsAnyBlockOfTheResult)
 {
-    const Problem problem = raggedProblem(TileSize::T32, Precision::Fp32);
-    const auto multiplier = load(problem);
-    multiplier->multiply(0.0, {}, {});
-    const Matrix whole = resultOf(*multiplier, problem.shape());
+    Product product = load(raggedProblem(TileSize::T32, Precision::Fp32)).product({});
+    const SourcePtr result = std::move(*product.matrix).intoSource({});
+    const Matrix whole = readAll(*result);
     Matrix part(2, 3, -1.0);
-    multiplier->readResult({127, 131, 2, 2}, part.cells().data(), 3);
+    result->read({127, 131, 2, 2}, part.cells().data(), 3);
     EXPECT_EQ(part, Matrix(2, 3, {whole(127, 131), whole(127, 132), -1.0, whole(128, 131), whole(128, 132), -1.0}));
 }
 

@@ -1,7 +1,6 @@
 #include "tests/compute/backend/backend_fixture.h"
 
 #include "compute/studies/conv_layer.h"
-#include "compute/studies/multi_device.h"
 #include "compute/studies/truncation.h"
 
 #include <algorithm>
@@ -78,29 +77,11 @@ TEST_P(EveryBackend, ConvolvesAsPaddingAndDirectLoopsDo)
             const Problem problem{layer.a(), layer.b(), TileSize::T32, precision};
             SCOPED_TRACE(describe(problem));
             Measurement measurement(std::make_shared<const Analysis>(sharedBackend(), problem, Progress()), {});
-            EXPECT_EQ(measurement.multiply(0.0, {}, {0.25}).max, 0.0);
-            EXPECT_EQ(layer.outputOf(*measurement.result(), {}), expected);
-            EXPECT_EQ(measurement.analysis().maps().b->norms, Reference(problem).normsB());
-        }
-    }
-}
-
-TEST_P(EveryBackend, GivesTheSameBitsOnSeveralDevices)
-{
-    const Problem matrices = problemOf(decaying(300, 280, 9.0, 30), decaying(280, 140, 6.0, 31));
-    for (const Precision precision : allPrecisions) {
-        const Problem problem{matrices.a, matrices.b, TileSize::T32, precision};
-        const NormMaps maps = normMaps(problem);
-        const double threshold = Reference(problem).thresholdFor(0.5);
-        const auto resultOn = [&](const Device& devices) {
-            const auto multiplier = devices.load(problem, maps, {});
-            multiplier->multiply(threshold, {}, {});
-            return resultOf(*multiplier, problem.shape());
-        };
-        const Matrix alone = resultOn(backend());
-        for (const SplitKind kind : allSplitKinds) {
-            EXPECT_EQ(resultOn(*makeMultiDeviceBackend({3, sharedBackend()}, kind)), alone)
-                << describe(problem) << ", " << nameOf(kind);
+            const ConvErrors errors =
+                measureConv(measurement, {.epilogue = Epilogue::mrelu(0.25), .keepResult = true}, {});
+            EXPECT_EQ(errors.last().frobenius, 0.0);
+            EXPECT_EQ(layer.outputOf(*errors.output, {}), expected);
+            EXPECT_EQ(measurement.analysis().maps().b->norms, sparseOf(Reference(problem).normsB()));
         }
     }
 }
@@ -111,7 +92,7 @@ TEST_P(EveryBackend, MultipliesSparseMatrices)
     const CsrMatrix a{3, 3, {0, 2, 2, 3}, {0, 2, 1}, {1, 2, -3}};
     const CsrMatrix b{3, 2, {0, 1, 2, 4}, {1, 0, 0, 1}, {4, 5, 6, 7}};
     const CsrMatrix none{3, 2, {0, 0, 0, 0}, {}, {}};
-    const auto multiplier = sparseMultiplierFor(backend());
+    const auto multiplier = backend().baselines().sparse();
     for (const Precision precision : {Precision::Fp32, Precision::Fp64, Precision::Fp16}) {
         const SparseProduct product = multiplier->multiply(a, b, precision, {});
         EXPECT_EQ(product.c, (CsrMatrix{3, 2, {0, 2, 2, 3}, {0, 1, 0}, {12, 18, -15}}));
@@ -136,7 +117,7 @@ TEST_P(EveryBackend, TruncatesAsDroppingAndADenseProductDo)
         const double expected = frobeniusNorm(difference) / frobeniusNorm(exact);
 
         const std::vector<TruncationPoint> points = truncationCurve(
-            Analysis(sharedBackend(), problem, {}), *sparseMultiplierFor(backend()), std::array{delta}, {});
+            Analysis(sharedBackend(), problem, {}), *backend().baselines().sparse(), std::array{delta}, {});
         EXPECT_NEAR(points.at(0).product.value_or(TruncatedProduct()).errorRelative.value_or(-1.0), expected,
                     tolerance * expected);
     }
