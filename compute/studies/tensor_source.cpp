@@ -1,6 +1,7 @@
 #include "compute/studies/tensor_source.h"
 
 #include "compute/core/parallel.h"
+#include "compute/io/npy.h"
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
 #include "compute/matrix/generator_formula.h"
