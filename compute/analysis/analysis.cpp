@@ -1,5 +1,6 @@
 #include "compute/analysis/analysis.h"
 
+#include "compute/analysis/max_error_search.h"
 #include "compute/core/norm.h"
 #include "compute/matrix/compressed_rows.h"
 #include "compute/matrix/tile_pattern.h"
@@ -104,14 +105,7 @@ double Analysis::thresholdFor(const Cut& cut, const Progress& progress) const
     case Cut::Kind::Ratio:
         return m_products.nthLargest(
             std::max<Index>(1, std::llround(cut.value * static_cast<double>(m_products.total()))), progress);
-    case Cut::Kind::MaxError: {
-        const double expectedTrials = std::log2(static_cast<double>(m_products.positive()) + 1.0) + 1.0;
-        double trials = 0.0;
-        return m_products.largestAcceptable([&](double threshold) {
-            progress.report("Finding the threshold", std::min(1.0, trials++ / expectedTrials));
-            return evaluateAt(threshold, CutMaps::None, progress.silent()).summary.errorBound <= cut.value;
-        });
-    }
+    case Cut::Kind::MaxError: return thresholdForMaxError(m_maps, m_products, *m_counter, cut.value, progress);
     case Cut::Kind::Threshold: break;
     }
     return cut.value;

@@ -47,7 +47,7 @@ public:
     /// The ceiling of the valid ratio.
     double nonzeroRatio() const;
 
-    /// Exact. A maximum error costs a few dozen evaluations of the bound; the other two kinds cost less than one.
+    /// Exact. A maximum error costs about two evaluations of the bound; the other two kinds cost less than one.
     double thresholdFor(const Cut& cut, const Progress& progress) const;
 
     /// One step of the slider.

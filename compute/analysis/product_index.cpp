@@ -19,11 +19,6 @@ constexpr Index overviewSampleSize = Index{1} << 17;
 constexpr Index sampleSize = Index{1} << 12;
 constexpr Index mostToList = Index{1} << 15;
 
-double justAbove(double value)
-{
-    return std::nextafter(value, infinity);
-}
-
 /// Picks products at random gaps: regular ones would fall into step with the structure of the matrices.
 class Sampler {
 public:
@@ -128,26 +123,10 @@ double ProductIndex::normBeyond(Index kept, const Progress& progress) const
     return threshold * std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0) - static_cast<double>(keptTies));
 }
 
-double ProductIndex::largestAcceptable(const std::function<bool(double)>& acceptable) const
+double ProductIndex::roughlyNthLargest(Index rank) const
 {
-    double best = m_smallest;
-    Survey current = m_overview;
-    while (current.inside > 0) {
-        const bool complete = current.complete();
-        const Index perSample = current.inside / std::ssize(current.sample);
-        std::vector<double>& candidates = current.sample;
-        sortDescending(candidates);
-        candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
-        const auto found = std::ranges::partition_point(candidates, std::not_fn(std::cref(acceptable)));
-        if (found != candidates.end()) {
-            best = *found;
-        }
-        if (complete) {
-            break;
-        }
-        current = survey({justAbove(best), found == candidates.begin() ? current.range.high : *(found - 1)}, perSample);
-    }
-    return best;
+    const double share = static_cast<double>(rank - 1) / static_cast<double>(m_positive);
+    return m_overview.sample[static_cast<Index>(share * static_cast<double>(m_overview.sample.size() - 1))];
 }
 
 ProductIndex::Survey ProductIndex::walk(Range range, Index stride) const

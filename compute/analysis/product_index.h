@@ -4,10 +4,16 @@
 #include "compute/core/progress.h"
 #include "compute/matrix/problem.h"
 
-#include <functional>
+#include <cmath>
+#include <limits>
 #include <vector>
 
 namespace spamm {
+
+inline double justAbove(double product)
+{
+    return std::nextafter(product, std::numeric_limits<double>::infinity());
+}
 
 /// Answers questions about all the products a[i,l]·b[l,j] without storing them. For each l it keeps column l of a and
 /// row l of b sorted, so one walk of two pointers finds the products on either side of any value.
@@ -28,12 +34,11 @@ public:
     /// The rank-th largest product, from 1; the smallest positive one where that is zero.
     double nthLargest(Index rank, const Progress& progress = {}) const;
 
+    /// A product of about that rank among the positive ones, at no cost.
+    double roughlyNthLargest(Index rank) const;
+
     /// The Euclidean norm of all but the `kept` largest products: the skipping error to expect if they are unrelated.
     double normBeyond(Index kept, const Progress& progress = {}) const;
-
-    /// The largest positive product that is acceptable. The smallest one must be, and so must every product below an
-    /// acceptable one. 0 where none is positive.
-    double largestAcceptable(const std::function<bool(double)>& acceptable) const;
 
 private:
     /// The products from `low` up to, but not including, `high`.
