@@ -1,5 +1,4 @@
 #include "compute/cuda/runtime.h"
-#include "compute/core/memory.h"
 #include "compute/studies/measurement.h"
 #include "tests/benchmarks/benchmarks.h"
 
@@ -18,11 +17,10 @@ void printDeviceMemory(const DevicePtr& gpu)
         const Progress watching(
             {}, [&](std::string_view, double) { leastFree = std::min(leastFree, cuda::freeDeviceBytes()); });
         const auto analysis = analyse(gpu, spec, spec);
-        Measurement(analysis, watching).multiply(analysis->thresholdFor(Cut::ratio(0.1), {}), watching);
+        Measurement(analysis, watching).multiply({.threshold = analysis->thresholdFor(Cut::ratio(0.1), {})}, watching);
         fmt::print(
             "- Multiplying and measuring at n={} in fp32: {:.2f}× the memory of A, B and C, beside CUDA's own.\n", n,
-            static_cast<double>(freeBefore - leastFree) /
-                static_cast<double>(operandBytes({n, n, n}, Precision::Fp32)));
+            static_cast<double>(freeBefore - leastFree) / denseBytes(n, Precision::Fp32));
     }
 }
 

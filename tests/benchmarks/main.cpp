@@ -1,5 +1,6 @@
 #include "compute/core/parallel.h"
 #include "compute/io/open_source.h"
+#include "compute/run/devices.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/core.h>
@@ -40,6 +41,7 @@ void run(BackendChoice choice, const std::string& waterFile)
         printSliderStep(backend, 8192);
         printSweepCost(backend);
     }
+    printScaling(backend);
 }
 
 } // namespace

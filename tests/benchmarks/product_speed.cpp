@@ -1,5 +1,5 @@
 #include "compute/cuda/cuda_device.h"
-#include "compute/studies/measurement.h"
+#include "compute/studies/benchmark.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/core.h>
@@ -21,12 +21,13 @@ void printHeader(std::string_view title)
 void printRows(std::string_view name, const std::shared_ptr<const Analysis>& analysis,
                const std::vector<double>& ratios)
 {
-    const Benchmark benchmark = Measurement(analysis, {}).bench(ratios, {});
+    Measurement measurement(analysis, {});
+    const Benchmark benchmark = benchmarkOf(measurement, ratioCuts(ratios), {}, {});
     for (const BenchPoint& point : benchmark.points) {
         fmt::print("| {} | {} | {} | {:.1f}% | {:.1e} | {:.4g} | {:.4g} | {:.2f}× | {:.1f}× | {} | {} |\n", name,
                    nameOf(analysis->problem().precision), edgeOf(analysis->problem().tile), 100 * point.validRatio,
-                   point.errorRelative.value_or(NAN), 1e3 * point.seconds, 1e3 * benchmark.denseSeconds, point.speedup,
-                   point.skippingSpeedup, benchmark.arithmetic, benchmark.denseLibrary);
+                   point.errorRelative.value_or(NAN), 1e3 * point.seconds, 1e3 * benchmark.denseSeconds.value_or(NAN),
+                   point.speedup.value_or(NAN), point.skippingSpeedup, benchmark.arithmetic, benchmark.denseLibrary);
     }
 }
 

@@ -1,0 +1,166 @@
+#include "tests/benchmarks/dbcsr/square.h"
+
+#include <dbcsr.h>
+
+#include <algorithm>
+#include <vector>
+
+namespace spamm::benchmarks {
+namespace {
+
+/// Calls visit(row, col, block) for each block that has an entry, or for those from the diagonal on.
+template <typename Visit>
+void forEachBlock(const MatrixSource& source, Index edge, bool upperOnly, const Visit& visit)
+{
+    constexpr TileSize unit = TileSize::T16;
+    for (Index top = 0; top < source.rows(); top += edge) {
+        const Index rows = std::min(edge, source.rows() - top);
+        std::vector<bool> isOccupied(ceilDiv(source.cols(), edge));
+        for (Index tileRow = top / edgeOf(unit); tileRow < tilesAlong(top + rows, unit); ++tileRow) {
+            for (const Interval& run : source.occupiedTiles(tileRow, unit, Precision::Fp64)) {
+                const Index end = std::min(run.end() * edgeOf(unit), source.cols());
+                std::fill(isOccupied.begin() + run.first * edgeOf(unit) / edge, isOccupied.begin() + ceilDiv(end, edge),
+                          true);
+            }
+        }
+        for (Index left = upperOnly ? top : 0; left < source.cols(); left += edge) {
+            if (isOccupied[left / edge]) {
+                Grid<double> block(rows, std::min(edge, source.cols() - left));
+                source.read({top, left, block.rows(), block.cols()}, block.cells().data(), block.cols());
+                if (std::ranges::any_of(block.cells(), [](double entry) { return entry != 0.0; })) {
+                    visit(static_cast<int>(top / edge), static_cast<int>(left / edge), block);
+                }
+            }
+        }
+    }
+}
+
+class DbcsrSquare final : public Square {
+public:
+    DbcsrSquare(const MatrixSource& source, Index edge, bool symmetric)
+        : m_edge(edge), m_symmetric(symmetric), m_sizes(ceilDiv(source.rows(), edge), static_cast<int>(edge))
+    {
+        m_sizes.back() = static_cast<int>((source.rows() - 1) % edge + 1);
+        std::vector<int> owners(m_sizes.size());
+        c_dbcsr_distribution_new(&m_distribution, m_grid, owners.data(), blocks(), owners.data(), blocks());
+        m_a = create();
+
+        // Reserved at once, the blocks take no more memory than they need.
+        std::vector<int> rows;
+        std::vector<int> cols;
+        forEachBlock(source, edge, symmetric, [&](int row, int col, const Grid<double>& /*block*/) {
+            rows.push_back(row);
+            cols.push_back(col);
+        });
+        c_dbcsr_reserve_blocks(m_a, rows.data(), cols.data(), static_cast<int>(rows.size()));
+        forEachBlock(source, edge, symmetric, [&](int row, int col, const Grid<double>& block) {
+            c_dbcsr_put_block2d_d(m_a, row, col, transposed(block).cells().data(), m_sizes[row], m_sizes[col], nullptr,
+                                  nullptr);
+        });
+        c_dbcsr_finalize(m_a);
+        m_c = create();
+    }
+
+    ~DbcsrSquare() override
+    {
+        c_dbcsr_release(&m_c);
+        c_dbcsr_release(&m_a);
+        c_dbcsr_distribution_release(&m_distribution);
+        c_dbcsr_clear_mempools();
+        MPI_Comm_free(&m_grid);
+    }
+
+    DbcsrSquare(const DbcsrSquare&) = delete;
+    DbcsrSquare& operator=(const DbcsrSquare&) = delete;
+
+    void compute(double tolerance) override
+    {
+        c_dbcsr_release(&m_c);
+        m_c = create();
+        c_dbcsr_finalize(m_c);
+        c_dbcsr_multiply_d(dbcsr_no_transpose, dbcsr_no_transpose, 1.0, m_a, m_a, 0.0, m_c, nullptr, nullptr, nullptr,
+                           nullptr, nullptr, nullptr, nullptr, &tolerance, nullptr);
+    }
+
+    Grid<double> times(const Grid<double>& vectors) const override
+    {
+        Grid<double> sums(vectors.rows(), vectors.cols());
+        const auto add = [&](Index row, Index col, double entry) {
+            std::ranges::transform(sums.row(row), vectors.row(col), sums.row(row).begin(),
+                                   [entry](double sum, double factor) { return sum + entry * factor; });
+        };
+        dbcsr_iterator next = nullptr;
+        c_dbcsr_iterator_start(&next, m_c, nullptr, nullptr, nullptr, nullptr, nullptr);
+        while (c_dbcsr_iterator_blocks_left(next)) {
+            int i = 0;
+            int j = 0;
+            double* byColumns = nullptr;
+            bool isTransposed = false;
+            c_dbcsr_iterator_next_2d_block_d(next, &i, &j, &byColumns, &isTransposed, nullptr, nullptr, nullptr,
+                                             nullptr, nullptr);
+            if (isTransposed) {
+                std::swap(i, j);
+            }
+            for (Index col = j * m_edge; col < j * m_edge + m_sizes[j]; ++col) {
+                for (Index row = i * m_edge; row < i * m_edge + m_sizes[i]; ++row, ++byColumns) {
+                    add(row, col, *byColumns);
+                    if (m_symmetric && i != j) {
+                        add(col, row, *byColumns);
+                    }
+                }
+            }
+        }
+        c_dbcsr_iterator_stop(&next);
+        return sums;
+    }
+
+private:
+    static MPI_Comm gridOfOneProcess()
+    {
+        const std::array ones{1, 1};
+        MPI_Comm grid = MPI_COMM_NULL;
+        MPI_Cart_create(MPI_COMM_WORLD, 2, ones.data(), ones.data(), 0, &grid);
+        return grid;
+    }
+
+    int blocks() const { return static_cast<int>(m_sizes.size()); }
+
+    dbcsr_matrix create() const
+    {
+        dbcsr_matrix matrix = nullptr;
+        c_dbcsr_create_new(&matrix, "matrix", m_distribution,
+                           m_symmetric ? dbcsr_type_symmetric : dbcsr_type_no_symmetry, m_sizes.data(), blocks(),
+                           m_sizes.data(), blocks(), nullptr, &dbcsr_type_real_8, nullptr, nullptr, nullptr, nullptr);
+        return matrix;
+    }
+
+    Index m_edge;
+    bool m_symmetric;
+    std::vector<int> m_sizes;
+    MPI_Comm m_grid = gridOfOneProcess();
+    dbcsr_distribution m_distribution = nullptr;
+    dbcsr_matrix m_a = nullptr;
+    dbcsr_matrix m_c = nullptr;
+};
+
+} // namespace
+
+DbcsrLibrary::DbcsrLibrary()
+{
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    c_dbcsr_init_lib(MPI_COMM_WORLD, nullptr);
+}
+
+DbcsrLibrary::~DbcsrLibrary()
+{
+    c_dbcsr_finalize_lib();
+    MPI_Finalize();
+}
+
+std::unique_ptr<Square> makeDbcsrSquare(const MatrixSource& source, Index block, bool symmetric)
+{
+    return std::make_unique<DbcsrSquare>(source, block, symmetric);
+}
+
+} // namespace spamm::benchmarks
