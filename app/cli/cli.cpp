@@ -3,7 +3,6 @@
 #include "app/cli/command.h"
 #include "app/cli/options.h"
 
-#include <array>
 #include <new>
 #include <ostream>
 
@@ -18,7 +17,7 @@ Syntax programSyntax()
 
 Examples:
   spamm analyze exp:n=4096,v=0.95 --ratio 0.05
-  spamm multiply density.mtx overlap.mtx --max-error 1e-4 --output product.npy
+  spamm multiply density.mtx overlap.mtx --max-error 1e-4 --output product.npz
   spamm sweep density.mtx --points 32 --csv curve.csv
 
 'spamm COMMAND --help' lists the options of a command.
@@ -28,8 +27,11 @@ Exit status: 0 done, 2 bad input or usage, 1 any other failure.)",
 
 void dispatch(std::span<const std::string> arguments, std::ostream& out, Console& console)
 {
-    const std::array commands{makeConvert(), makeAnalyze(), makeMultiply(), makeSweep(),
-                              makeBench(),   makeConv(),    makeTruncate(), makeSplit()};
+    std::vector<std::unique_ptr<Command>> commands;
+    commands.push_back(makeConvert());
+    for (const StudyDefinition& study : studies()) {
+        commands.push_back(makeStudyCommand(study));
+    }
     bool json = false;
     std::vector<Syntax> syntaxes;
     for (const std::unique_ptr<Command>& command : commands) {
@@ -38,9 +40,9 @@ void dispatch(std::span<const std::string> arguments, std::ostream& out, Console
             {"--json", "", "Print the result as one JSON object", [&](const std::string&) { json = true; }});
     }
     if (const std::optional<std::size_t> chosen = parseCommand(programSyntax(), syntaxes, arguments, out)) {
-        const Report report = commands.at(*chosen)->run(console);
+        const Record record = commands.at(*chosen)->run(console);
         console.clearProgress();
-        out << (json ? report.json() : report.table());
+        out << (json ? record.json() : record.text());
     }
     if (!out.flush()) {
         throw std::runtime_error("cannot write to standard output");

@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "app/cli/product_options.h"
+#include "app/cli/options.h"
 #include "compute/io/matrix_writer.h"
 
 namespace spamm::cli {
@@ -9,36 +9,39 @@ class Convert final : public Command {
 public:
     Syntax syntax() override
     {
-        Syntax syntax{
-            "convert",
-            "Write a matrix in another format, without loss",
-            sourceHelp(),
-            {{"SOURCE", "", "A file or a generator", [this](const std::string& text) { m_source = text; }, true},
-             {"OUT", "", "Ends in .npy (float64), .mtx or .csv, which .gz may follow",
-              [this](const std::string& text) { m_output = text; }, true}}};
-        addReadOptions(syntax, m_read);
+        Syntax syntax{"convert",
+                      "Write a matrix in another format, without loss",
+                      sourceHelp(),
+                      {{"SOURCE", "", "A file or a generator",
+                        [this](const std::string& text) { m_request.problem.a.text = text; }, true},
+                       {"OUT", "", "Ends in .npz (SciPy CSR), or in .npy (float64), .mtx or .csv, which .gz may follow",
+                        [this](const std::string& text) { m_output = text; }, true}}};
+        addOptions(syntax, readOptions(), m_request);
         return syntax;
     }
 
-    Report run(Console& console) override
+    Record run(Console& console) override
     {
         requireMatrixFormat(m_output);
-        protectInputs({m_output}, {m_source});
-        const SourcePtr matrix = openNoted(m_source, m_read, console);
+        protectInputs({m_output}, m_request.problem);
+        const SourceSetting& source = m_request.problem.a;
+        const auto [matrix, notes] = openSource(source.text, source.read, console.progress());
+        for (const std::string& note : notes) {
+            console.note(note);
+        }
         writeMatrix(m_output, *matrix, console.progress());
 
-        Report report;
-        report.add({{"source", "source", matrix->name()},
+        Record record;
+        record.add({{"source", "source", matrix->name()},
                     {"rows", "rows", matrix->rows()},
                     {"cols", "columns", matrix->cols()},
                     {"output", "written to", m_output.string()}});
-        return report;
+        return record;
     }
 
 private:
-    std::string m_source;
+    Request m_request; ///< Only its A, and how that is read.
     std::filesystem::path m_output;
-    ReadOptions m_read;
 };
 
 } // namespace

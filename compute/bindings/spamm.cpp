@@ -1,9 +1,9 @@
-#include "spamm/spamm.h"
-
 #include "compute/io/matrix_writer.h"
-#include "compute/io/open_source.h"
-#include "compute/studies/measurement.h"
 #include "compute/matrix/dense_source.h"
+#include "compute/run/run.h"
+
+// After the engine's headers, which have a Product of their own.
+#include "spamm/spamm.h"
 
 #include <fmt/core.h>
 
@@ -31,16 +31,9 @@ SourcePtr checkedSource(Index rows, Index cols, std::vector<double> values)
         throw std::invalid_argument(fmt::format("{} values do not make a {}×{} matrix", values.size(), rows, cols));
     }
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
-        throw std::invalid_argument("the matrix has an entry that is not finite, or has overflowed its precision");
+        throw std::invalid_argument("the matrix has an entry that is not finite");
     }
     return std::make_shared<DenseSource>("the matrix", Grid<double>(rows, cols, std::move(values)));
-}
-
-std::vector<double> valuesOf(const MatrixSource& source)
-{
-    std::vector<double> values(source.rows() * source.cols());
-    source.read({0, 0, source.rows(), source.cols()}, values.data(), source.cols());
-    return values;
 }
 
 } // namespace
@@ -73,7 +66,9 @@ std::int64_t Matrix::cols() const
 
 std::vector<double> Matrix::values() const
 {
-    return valuesOf(*m_state->opened.source);
+    std::vector<double> entries(rows() * cols());
+    m_state->opened.source->read({0, 0, rows(), cols()}, entries.data(), cols());
+    return entries;
 }
 
 const std::vector<std::string>& Matrix::notes() const
@@ -87,69 +82,63 @@ void Matrix::save(const std::string& path) const
 }
 
 struct [[gnu::visibility("hidden")]] Product::State {
-    std::shared_ptr<const Analysis> analysis;
+    ProblemSettings settings;
+    std::shared_ptr<const Prepared> prepared;
 
-    double thresholdFor(const Cut& cut) const
+    Record run(const std::string& study, const Cut& cut, Measure measure = Measure::None) const
     {
-        return withStandardErrors([&] { return analysis->thresholdFor(cut, {}); });
+        // Each call loads the matrices into a copy, so that threads do not meet and no device memory stays taken.
+        Prepared own = *prepared;
+        const Request request{study, settings, cut, {.measure = measure}, {}, {.result = true}};
+        return withStandardErrors([&] { return spamm::run(request, own, {}); });
     }
 };
 
 Product::Product(const Matrix& a, const Matrix& b, const ProductSettings& settings)
     : m_state(withStandardErrors([&] {
-          const Problem problem{a.m_state->opened.source, b.m_state->opened.source, tileSizeOf(settings.tile),
-                                parsePrecision(settings.precision)};
-          const DevicePtr chosen = makeDevice(parseBackendChoice(settings.backend));
-          return std::make_shared<State>(State{std::make_shared<Analysis>(chosen, problem, Progress())});
+          ProblemSettings problem;
+          problem.tile = tileSizeOf(settings.tile);
+          problem.precision = parsePrecision(settings.precision);
+          problem.backend = parseBackendChoice(settings.backend);
+          const Operands operands{a.m_state->opened, b.m_state->opened};
+          return std::make_shared<State>(State{problem, Preparation().prepare(problem, operands, Reach::NormMaps, {})});
       }))
 {
 }
 
 std::string Product::backend() const
 {
-    return std::string(nameOf(m_state->analysis->device().kind()));
+    return std::string(nameOf(m_state->prepared->analysis()->device().kind()));
 }
 
 double Product::thresholdForRatio(double ratio) const
 {
-    return m_state->thresholdFor(Cut::ratio(ratio));
+    return m_state->run("analyze", Cut::ratio(ratio)).cut.summary.threshold;
 }
 
 double Product::thresholdForMaxError(double maxError) const
 {
-    return m_state->thresholdFor(Cut::maxError(maxError));
+    return m_state->run("analyze", Cut::maxError(maxError)).cut.summary.threshold;
 }
 
 Estimate Product::estimate(double threshold) const
 {
-    const Analysis& analysis = *m_state->analysis;
-    const CutSummary cut = withStandardErrors([&] { return analysis.evaluate(Cut::threshold(threshold), {}).summary; });
-    return {cut.validProducts, analysis.products().total(), cut.errorBound};
+    const CutSummary cut = m_state->run("analyze", Cut::threshold(threshold)).cut.summary;
+    return {cut.validProducts, m_state->prepared->analysis()->products().total(), cut.errorBound};
 }
 
 Matrix Product::multiply(double threshold) const
 {
-    return withStandardErrors([&] {
-        validate(Cut::threshold(threshold));
-        const Analysis& analysis = *m_state->analysis;
-        const std::unique_ptr<Multiplier> multiplier = analysis.device().load(analysis.problem(), analysis.maps(), {});
-        multiplier->multiply(threshold, {}, {});
-        const Shape shape = analysis.problem().shape();
-        std::vector<double> values(shape.m * shape.n);
-        multiplier->readResult({0, 0, shape.m, shape.n}, values.data(), shape.n);
-        return Matrix(shape.m, shape.n, std::move(values));
-    });
+    const Record record = m_state->run("multiply", Cut::threshold(threshold));
+    return Matrix(std::make_shared<Matrix::State>(Matrix::State{{record.result, {}}}));
 }
 
 MeasuredProduct Product::measure(double threshold) const
 {
-    return withStandardErrors([&] {
-        validate(Cut::threshold(threshold));
-        Measurement measurement(m_state->analysis, {});
-        const MeasuredError error = measurement.multiply(threshold, {});
-        const SourcePtr result = measurement.result();
-        return MeasuredProduct{{result->rows(), result->cols(), valuesOf(*result)}, error.frobenius, error.relative};
-    });
+    Record record = m_state->run("multiply", Cut::threshold(threshold), Measure::Exact);
+    const MeasuredError error = record.found<ProductOutcome>().error.value_or(MeasuredError{});
+    return {Matrix(std::make_shared<Matrix::State>(Matrix::State{{record.result, {}}})), error.frobenius,
+            error.relative};
 }
 
 } // namespace spamm::inline v1

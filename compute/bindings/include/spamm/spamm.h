@@ -30,7 +30,7 @@ public:
     /// What the reader of a file assumed, such as that its first line is a header.
     const std::vector<std::string>& notes() const;
 
-    /// As .npy, .mtx or .csv, by the extension, without loss.
+    /// As .npy, .npz, .mtx or .csv, by the extension, without loss. As .npz or .mtx, a sparse matrix stays sparse.
     void save(const std::string& path) const;
 
 private:
@@ -78,9 +78,10 @@ public:
 
     Estimate estimate(double threshold) const;
 
+    /// The result holds only the tiles that have a valid product.
     Matrix multiply(double threshold) const;
 
-    /// As multiply(), and also measures the error, which costs a dense product in fp64.
+    /// As multiply(), and also measures the error, which costs a product in fp64 with nothing skipped.
     MeasuredProduct measure(double threshold) const;
 
 private:

@@ -1,0 +1,134 @@
+#include "app/cli/command.h"
+#include "app/cli/options.h"
+#include "compute/io/map_file.h"
+#include "compute/io/matrix_writer.h"
+#include "compute/io/npy.h"
+#include "compute/run/run.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace spamm::cli {
+namespace {
+
+std::string footerOf(const StudyDefinition& study)
+{
+    std::vector<std::string> paragraphs{
+        study.details, study.cut == CutUse::Required ? "Give one of --ratio, --threshold and --max-error." : "",
+        study.needsLayer ? "" : sourceHelp()};
+    std::erase(paragraphs, "");
+    return fmt::format("{}", fmt::join(paragraphs, "\n\n"));
+}
+
+class StudyCommand final : public Command {
+public:
+    explicit StudyCommand(const StudyDefinition& study) : m_study(study), m_request{study.name} {}
+
+    Syntax syntax() override
+    {
+        Syntax syntax{m_study.name, m_study.summary, footerOf(m_study), {}};
+        addOptions(syntax, optionsOf(m_study), m_request);
+        if (!m_study.needsLayer) {
+            addPathOption(syntax, "--permutation", m_permutation, "Reorder, and write the permutation, as CSV");
+        }
+        if (m_study.cut == CutUse::Required) {
+            const std::string form = ", as CSV, or sparse as .mtx";
+            addPathOption(syntax, "--workload", m_workload, "Write the valid products of each tile of C" + form);
+            addPathOption(syntax, "--norms-a", m_normsA, "Write the tile norms of A" + form);
+            addPathOption(syntax, "--norms-b", m_normsB, "Write the tile norms of B" + form);
+        }
+        if (!m_study.resultHelp.empty()) {
+            addPathOption(syntax, "--output", m_output, m_study.resultHelp);
+        }
+        if (!m_study.csvHelp.empty()) {
+            addPathOption(syntax, "--csv", m_csv, m_study.csvHelp);
+        }
+        return syntax;
+    }
+
+    Record run(Console& console) override
+    {
+        m_request.problem.reorder = m_request.problem.reorder || m_permutation;
+        m_request.wanted.cutMaps = m_workload ? CutMaps::Workload : CutMaps::None;
+        m_request.wanted.result = m_output.has_value();
+        validate(m_request);
+        checkOutputs();
+
+        Record record = compute(console);
+        writeFiles(record, console.progress());
+        for (const std::string& warning : record.warnings) {
+            console.warn(warning);
+        }
+        return record;
+    }
+
+private:
+    void checkOutputs() const
+    {
+        if (m_output && !m_study.needsLayer) {
+            requireMatrixFormat(*m_output);
+        } else if (m_output && m_output->extension() != ".npy") {
+            throw InputError(
+                fmt::format("{}: the output has four dimensions, so it must be a .npy file", m_output->string()));
+        }
+        protectInputs({m_workload, m_normsA, m_normsB, m_output, m_csv, m_permutation}, m_request.problem);
+    }
+
+    /// Frees the loaded matrices before any file is written.
+    Record compute(Console& console) const
+    {
+        std::set<std::string> said;
+        const auto say = [&](const std::string& note) {
+            if (said.insert(note).second) {
+                console.note(note);
+            }
+        };
+        Preparation preparation(makeDevice, say);
+        Record record = spamm::run(m_request, preparation, console.progress());
+        std::ranges::for_each(record.notes, say);
+        return record;
+    }
+
+    void writeFiles(const Record& record, const Progress& progress) const
+    {
+        if (m_permutation) {
+            permutationTable(record.reordering->permutation).writeCsv(*m_permutation);
+        }
+        if (m_workload) {
+            writeMap(*m_workload, record.cut.maps.workload, progress);
+        }
+        if (m_normsA) {
+            writeMap(*m_normsA, record.norms.a->norms, progress);
+        }
+        if (m_normsB) {
+            writeMap(*m_normsB, record.norms.b->norms, progress);
+        }
+        if (m_csv && record.csv) {
+            record.csv->writeCsv(*m_csv);
+        }
+        if (m_output && record.tensor) {
+            writeNpy(*m_output, *record.tensor, progress);
+        } else if (m_output) {
+            writeMatrix(*m_output, *record.result, progress);
+        }
+    }
+
+    const StudyDefinition& m_study;
+    Request m_request;
+    OptionalPath m_permutation;
+    OptionalPath m_workload;
+    OptionalPath m_normsA;
+    OptionalPath m_normsB;
+    OptionalPath m_output;
+    OptionalPath m_csv;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeStudyCommand(const StudyDefinition& study)
+{
+    return std::make_unique<StudyCommand>(study);
+}
+
+} // namespace spamm::cli

@@ -1,0 +1,200 @@
+#include "compute/run/options.h"
+
+#include "compute/run/option_values.h"
+
+#include <fmt/format.h>
+
+namespace spamm {
+namespace {
+
+using Text = RequestOption::Text;
+using Word = const std::string&;
+
+template <typename T>
+Text textIf(bool given, const T& value)
+{
+    return given ? Text(fmt::format("{}", value)) : std::nullopt;
+}
+
+RequestOption cutOption(std::string name, std::string value, std::string help, Cut::Kind kind)
+{
+    const auto set = [kind](Request& r, Word text) {
+        if (r.cut) {
+            throw InputError("give only one of --ratio, --threshold and --max-error");
+        }
+        validate(r.cut.emplace(Cut{kind, numberFrom(text)}));
+    };
+    const auto get = [kind](const Request& r) { return r.cut ? textIf(r.cut->kind == kind, r.cut->value) : Text(); };
+    return {std::move(name), std::move(value), std::move(help), set, get};
+}
+
+/// Sets one member of the read options of both matrices.
+template <typename T, typename Parse, typename Print>
+RequestOption readOption(std::string name, std::string value, Word help, T ReadOptions::* member, Parse parse,
+                         Print print)
+{
+    const auto set = [member, parse](Request& r, Word text) {
+        r.problem.a.read.*member = parse(text);
+        if (r.problem.b) {
+            r.problem.b->read.*member = r.problem.a.read.*member;
+        }
+    };
+    const auto get = [member, print](const Request& r) {
+        const ProblemSettings& problem = r.problem;
+        const ReadOptions& read = problem.b && problem.a.read == ReadOptions{} ? problem.b->read : problem.a.read;
+        return textIf(read.*member != ReadOptions{}.*member, print(read.*member));
+    };
+    return {std::move(name), std::move(value), "Text tables: " + help, set, get};
+}
+
+LayerSetting& layerOf(Request& request)
+{
+    return request.problem.layer ? *request.problem.layer : request.problem.layer.emplace();
+}
+
+template <typename T, typename Parse>
+RequestOption layerOption(std::string name, std::string value, std::string help, T ConvSpec::* member, Parse parse)
+{
+    return {std::move(name), std::move(value), std::move(help),
+            [member, parse](Request& r, Word text) { layerOf(r).*member = parse(text); },
+            [member](const Request& r) { return r.problem.layer ? textIf(true, *r.problem.layer.*member) : Text(); }};
+}
+
+RequestOptions layerOptions()
+{
+    const auto asItIs = [](Word text) { return text; };
+    return {{"--example", "NAME", "Take what is not given from a generated layer: 1x1 or 3x3",
+             [](Request& r, Word text) { r.problem.layer = {exampleFrom(text), std::nullopt}; },
+             [](const Request&) { return Text(); }},
+            layerOption("--input", "X", "The input, NCHW", &ConvSpec::input, asItIs),
+            layerOption("--weights", "W", "The weights, OIHW", &ConvSpec::weights, asItIs),
+            layerOption("--stride", "S", "The step between windows (default: 1)", &ConvSpec::stride,
+                        [](Word text) { return wholeNumberFrom(text, 1); }),
+            layerOption("--pad", "P", "Zeros around each image (default: 0)", &ConvSpec::pad,
+                        [](Word text) { return wholeNumberFrom(text, 0); }),
+            {"--mrelu", "BIAS", "Apply max(y, 0) + BIAS, and report the errors before and after it",
+             [](Request& r, Word text) { layerOf(r).mreluBias = numberFrom(text); },
+             [](const Request& r) {
+                 const std::optional<double> bias = r.problem.layer.value_or(LayerSetting{}).mreluBias;
+                 return textIf(bias.has_value(), bias.value_or(0.0));
+             }}};
+}
+
+RequestOptions deviceOptions()
+{
+    return {
+        {"--kernels", "NAME", "On a GPU: fastest (default), portable (mma.sync) or plain (no tensor cores)",
+         [](Request& r, Word text) { r.problem.kernels = parseKernels(text); },
+         [](const Request& r) { return textIf(r.problem.kernels != CudaKernels::Fastest, nameOf(r.problem.kernels)); }},
+        {"--devices", "N,N,...", "Share the product among these GPUs; one may be named twice",
+         [](Request& r, Word text) { r.problem.devices = devicesFrom(text); },
+         [](const Request& r) {
+             return textIf(!r.problem.devices.empty(), fmt::format("{}", fmt::join(r.problem.devices, ",")));
+         }},
+        {"--split", "NAME", "How they share the rows: balanced (default), bands or cyclic",
+         [](Request& r, Word text) { r.problem.split = parseSplitKind(text); },
+         [](const Request& r) { return r.problem.split ? Text(nameOf(*r.problem.split)) : Text(); }}};
+}
+
+RequestOptions parameterOptions(const StudyDefinition& study)
+{
+    RequestOptions options;
+    for (const Parameter& parameter : study.parameters) {
+        options.push_back({"--" + parameter.name, parameter.value, parameter.help,
+                           [parameter](Request& r, Word text) {
+                               parameter.check(r.parameters[parameter.name] = numbersFrom(text));
+                           },
+                           [name = parameter.name](const Request& r) {
+                               return textIf(r.parameters.contains(name),
+                                             fmt::format("{}", fmt::join(r.numbers(name), ",")));
+                           }});
+    }
+    return options;
+}
+
+} // namespace
+
+RequestOptions operandOptions()
+{
+    return {{"A", "", "The left matrix: a file or a generator", [](Request& r, Word text) { r.problem.a.text = text; },
+             [](const Request& r) { return r.problem.a.text; }},
+            {"B", "", "The right matrix (default: A)", [](Request& r, Word text) { r.problem.b = {text, {}}; },
+             [](const Request& r) { return r.problem.b ? Text(r.problem.b->text) : Text(); }}};
+}
+
+RequestOptions cutOptions()
+{
+    return {cutOption("--ratio", "R", "Keep this share of the tile products, above 0 and up to 1", Cut::Kind::Ratio),
+            cutOption("--threshold", "TAU", "Keep the products whose tile norms multiply to TAU or more",
+                      Cut::Kind::Threshold),
+            cutOption("--max-error", "EPS", "Keep the skipping error within EPS; rounding adds to it",
+                      Cut::Kind::MaxError)};
+}
+
+RequestOptions measuringOptions()
+{
+    return {
+        {"--drop", "D", "Do not keep the tiles of the result whose norm is below D (default: 0)",
+         [](Request& r, Word text) { validateDrop(r.measuring.drop = numberFrom(text)); },
+         [](const Request& r) { return textIf(r.measuring.drop != 0.0, r.measuring.drop); }},
+        {"--measure", "HOW", "The error: exact (default), probe (a quick estimate) or none",
+         [](Request& r, Word text) { r.measuring.measure = parseMeasure(text); },
+         [](const Request& r) { return textIf(r.measuring.measure != Measure::Exact, nameOf(r.measuring.measure)); }}};
+}
+
+RequestOptions computeOptions()
+{
+    return {{"--tile", "T", "Edge of a tile: 16, 32 (default), 64 or 128",
+             [](Request& r, Word text) { r.problem.tile = tileSizeOf(wholeNumberFrom(text, 1)); },
+             [](const Request& r) { return fmt::to_string(edgeOf(r.problem.tile)); }},
+            {"--precision", "P", "fp32 (default), fp64, fp16, bf16 or tf32",
+             [](Request& r, Word text) { r.problem.precision = parsePrecision(text); },
+             [](const Request& r) { return Text(nameOf(r.problem.precision)); }},
+            {"--backend", "NAME", "auto (default: the GPU where one works), cuda or cpu",
+             [](Request& r, Word text) { r.problem.backend = parseBackendChoice(text); },
+             [](const Request& r) { return Text(nameOf(r.problem.backend)); }}};
+}
+
+RequestOptions readOptions()
+{
+    const auto yesOrNo = [](ReadOptions::Presence given) { return given == ReadOptions::Presence::Present ? "yes" : "no"; };
+    return {readOption("--header", "auto|yes|no", "whether a row of column names comes first", &ReadOptions::header,
+                       presenceFrom, yesOrNo),
+            readOption("--row-labels", "auto|yes|no", "whether the first column names the rows",
+                       &ReadOptions::rowLabels, presenceFrom, yesOrNo),
+            readOption(
+                "--skip-lines", "N", "pass over the first N lines", &ReadOptions::skipLines,
+                [](Word text) { return wholeNumberFrom(text, 0); }, std::identity()),
+            readOption("--separator", "NAME", "comma, semicolon, tab, space or bar", &ReadOptions::separator,
+                       separatorFrom,
+                       [](std::optional<char> mark) { return mark == '\t' ? "tab" : std::string(1, mark.value_or(',')); }),
+            readOption(
+                "--decimal-comma", "", "a cell such as 1,204 means 1.204", &ReadOptions::decimalComma,
+                [](Word) { return true; }, std::identity())};
+}
+
+RequestOptions orderOptions()
+{
+    return {{"--reorder", "", "Permute the rows and columns of square A and B to bring out their decay",
+             [](Request& r, Word) { r.problem.reorder = true; },
+             [](const Request& r) { return textIf(r.problem.reorder, true); }}};
+}
+
+RequestOptions joined(std::initializer_list<RequestOptions> groups)
+{
+    RequestOptions all;
+    for (const RequestOptions& group : groups) {
+        all.insert(all.end(), group.begin(), group.end());
+    }
+    return all;
+}
+
+RequestOptions optionsOf(const StudyDefinition& study)
+{
+    return joined({study.needsLayer ? layerOptions() : operandOptions(),
+                   study.cut == CutUse::None ? RequestOptions() : cutOptions(), parameterOptions(study),
+                   study.takesMeasuring ? measuringOptions() : RequestOptions(), computeOptions(), deviceOptions(),
+                   study.needsLayer ? RequestOptions() : joined({readOptions(), orderOptions()})});
+}
+
+} // namespace spamm

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "compute/run/study_list.h"
+
+#include <functional>
+
+namespace spamm {
+
+/// One part of a request as words. Both directions stand together, so a command that is made from a request reads back
+/// as that request.
+struct RequestOption {
+    using Text = std::optional<std::string>;
+
+    std::string name;  ///< Such as "--tile", or "A" for an argument that is known by its place.
+    std::string value; ///< What the help calls the value of a named option. Empty for a flag.
+    std::string help;
+    std::function<void(Request&, const std::string&)> set; ///< Throws InputError for a value that it cannot use.
+    std::function<Text(const Request&)> get;               ///< None where the option is to be left out.
+};
+
+/// They must be set in the order of their list.
+using RequestOptions = std::vector<RequestOption>;
+
+RequestOptions operandOptions();   ///< A and B.
+RequestOptions cutOptions();       ///< --ratio, --threshold and --max-error, of which one may be set.
+RequestOptions measuringOptions(); ///< --drop and --measure.
+RequestOptions computeOptions();   ///< --tile, --precision and --backend.
+RequestOptions readOptions();      ///< How text tables are read: alike for A and B.
+RequestOptions orderOptions();     ///< --reorder.
+
+RequestOptions joined(std::initializer_list<RequestOptions> groups);
+
+/// All that the study takes.
+RequestOptions optionsOf(const StudyDefinition& study);
+
+} // namespace spamm

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "compute/run/prepared.h"
+#include "compute/run/table.h"
+
+#include <any>
+
+namespace spamm {
+
+struct Field {
+    std::string key;   ///< In JSON.
+    std::string label; ///< For people, who are not shown a field without one.
+    Value value;
+    Unit unit = Unit::Plain;
+};
+
+using Fields = std::vector<Field>;
+
+/// What a request has found.
+struct Record {
+    Request request;
+    std::string device;
+    Fields fields;
+    std::vector<Table> tables;
+    std::optional<Table> csv; ///< The study's findings as the one table that is exported.
+    std::vector<std::string> notes;
+    std::vector<std::string> warnings;
+
+    NormMaps norms;
+    Evaluation cut; ///< Of a study that needs a cut, with the maps that were wanted.
+    std::shared_ptr<const Reordering> reordering;
+    SourcePtr result;             ///< C̃ in the given order, if it was wanted.
+    std::optional<Tensor> tensor; ///< The same for a layer.
+
+    /// The study's own type, which its source file names, for callers that draw or compute with it.
+    std::any findings;
+
+    void add(const Fields& more) { fields.insert(fields.end(), more.begin(), more.end()); }
+
+    /// Throws std::bad_any_cast for the type of another study.
+    template <typename Findings>
+    Findings& found()
+    {
+        return std::any_cast<Findings&>(findings);
+    }
+
+    /// The fields and the tables, for people.
+    std::string text() const;
+
+    /// The same as one object, in which a table is a list of objects.
+    std::string json() const;
+};
+
+/// A row for each new index, with the old one. Both count from 0.
+Table permutationTable(const Permutation& permutation);
+
+} // namespace spamm

@@ -1,0 +1,42 @@
+#include "compute/run/request.h"
+
+#include "compute/matrix/generator_spec.h"
+
+namespace spamm {
+
+bool SourceSetting::isFile() const
+{
+    return !isGeneratorSpec(text);
+}
+
+std::vector<std::string> ProblemSettings::files() const
+{
+    std::vector<std::string> paths;
+    if (layer) {
+        paths = {layer->input, layer->weights};
+        std::erase_if(paths, isTensorSpec);
+        return paths;
+    }
+    if (a.isFile()) {
+        paths.push_back(a.text);
+    }
+    if (b && b->isFile()) {
+        paths.push_back(b->text);
+    }
+    return paths;
+}
+
+std::vector<double> Request::numbers(const std::string& name, std::vector<double> otherwise) const
+{
+    if (const auto given = parameters.find(name); given != parameters.end()) {
+        return given->second;
+    }
+    return otherwise;
+}
+
+Index Request::count(const std::string& name, Index otherwise) const
+{
+    return parameters.contains(name) ? static_cast<Index>(parameters.at(name).at(0)) : otherwise;
+}
+
+} // namespace spamm

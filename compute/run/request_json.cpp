@@ -1,0 +1,141 @@
+#include "compute/run/request_json.h"
+
+#include "compute/run/devices.h"
+
+namespace spamm {
+namespace {
+
+template <typename Enum>
+void transferName(const JsonPlace& json, Enum& value, Enum (*parse)(std::string_view))
+{
+    std::string name(nameOf(value));
+    json.pass(name);
+    value = parse(name);
+}
+
+/// Under the key "generator" or "file". Returns whether it is a file.
+bool transferOrigin(const JsonPlace& json, std::string& text, bool isFile)
+{
+    if (json.isRead() ? !json["generator"].isNull() : !isFile) {
+        json["generator"].pass(text);
+        return false;
+    }
+    const std::filesystem::path& folder = json.folder();
+    const bool isRelative = !folder.empty() && std::filesystem::path(text).is_absolute();
+    std::string stored = isRelative ? std::filesystem::path(text).lexically_relative(folder).string() : text;
+    json["file"].pass(stored);
+    if (json.isRead()) {
+        text = folder.empty() || stored.empty() ? stored : (folder / stored).lexically_normal().string();
+    }
+    return true;
+}
+
+void transferSeparator(const JsonPlace& json, std::optional<char>& separator)
+{
+    if (json.holds(separator.has_value())) {
+        std::string text(1, separator.value_or(' '));
+        json.pass(text);
+        if (text.size() != 1) {
+            json.refuse("one character");
+        }
+        separator = text.front();
+    }
+}
+
+} // namespace
+
+void transfer(const JsonPlace& json, TileSize& tile)
+{
+    Index edge = edgeOf(tile);
+    json.pass(edge);
+    tile = tileSizeOf(edge);
+}
+
+void transfer(const JsonPlace& json, Precision& precision)
+{
+    transferName(json, precision, parsePrecision);
+}
+
+void transfer(const JsonPlace& json, BackendChoice& backend)
+{
+    transferName(json, backend, parseBackendChoice);
+}
+
+void transfer(const JsonPlace& json, CudaKernels& kernels)
+{
+    transferName(json, kernels, parseKernels);
+}
+
+void transfer(const JsonPlace& json, SplitKind& split)
+{
+    transferName(json, split, parseSplitKind);
+}
+
+void transfer(const JsonPlace& json, Measure& measure)
+{
+    transferName(json, measure, parseMeasure);
+}
+
+void transfer(const JsonPlace& json, Cut& cut)
+{
+    transferChoice(json["kind"], cut.kind, {"ratio", "threshold", "max_error"});
+    transfer(json["value"], cut.value);
+    validate(cut);
+}
+
+void transfer(const JsonPlace& json, SourceSetting& source)
+{
+    if (transferOrigin(json, source.text, source.isFile())) {
+        const std::vector<std::string> presences{"detect", "present", "absent"};
+        transferChoice(json["header"], source.read.header, presences);
+        transferChoice(json["row_labels"], source.read.rowLabels, presences);
+        transfer(json["skip_lines"], source.read.skipLines);
+        transferSeparator(json["separator"], source.read.separator);
+        transfer(json["decimal_comma"], source.read.decimalComma);
+    }
+}
+
+void transfer(const JsonPlace& json, LayerSetting& layer)
+{
+    transferOrigin(json["input"], layer.input, !isTensorSpec(layer.input));
+    transferOrigin(json["weights"], layer.weights, !isTensorSpec(layer.weights));
+    transfer(json["stride"], layer.stride);
+    transfer(json["pad"], layer.pad);
+    transfer(json["mrelu_bias"], layer.mreluBias);
+}
+
+void transfer(const JsonPlace& json, Wanted& wanted)
+{
+    transferChoice(json["cut_maps"], wanted.cutMaps, {"none", "workload", "workload_and_bounds"});
+    transfer(json["error_map"], wanted.errorMap);
+    transfer(json["result"], wanted.result);
+}
+
+void transfer(const JsonPlace& json, Measuring& measuring)
+{
+    transferIfThere(json["drop"], measuring.drop);
+    transferIfThere(json["measure"], measuring.measure);
+    validateDrop(measuring.drop);
+}
+
+void transfer(const JsonPlace& json, Request& request)
+{
+    ProblemSettings& problem = request.problem;
+    transferIfThere(json["study"], request.study);
+    transfer(json["a"], problem.a);
+    transfer(json["b"], problem.b);
+    transfer(json["layer"], problem.layer);
+    transferIfThere(json["reorder"], problem.reorder);
+    transfer(json["tile"], problem.tile);
+    transfer(json["precision"], problem.precision);
+    transfer(json["backend"], problem.backend);
+    transferIfThere(json["kernels"], problem.kernels);
+    transferIfThere(json["devices"], problem.devices);
+    transfer(json["split"], problem.split);
+    transfer(json["cut"], request.cut);
+    transfer(json, request.measuring);
+    transferIfThere(json["parameters"], request.parameters);
+    transferIfThere(json["wanted"], request.wanted);
+}
+
+} // namespace spamm
