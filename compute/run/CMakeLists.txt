@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 spamm_add_floor(ON studies cpu cuda SOURCES
     command_text.cpp
     devices.cpp
+    findings_json.cpp
     json_place.cpp
     option_values.cpp
     options.cpp

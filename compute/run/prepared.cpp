@@ -68,8 +68,10 @@ Measurement& Prepared::measurement(const Progress& progress)
 double Prepared::roundingFloor(Measure measure, const Progress& progress)
 {
     if (!m_floors.contains(measure)) {
-        const ProductOutcome outcome = measurement(progress).multiply({.measure = measure}, progress);
-        m_floors[measure] = outcome.error ? outcome.error->frobenius : 0.0;
+        const std::optional<MeasuredError> error =
+            measure == Measure::Exact ? measurement(progress).roundingFloor(progress)
+                                      : measurement(progress).multiply({.measure = measure}, progress).error;
+        m_floors[measure] = error ? error->frobenius : 0.0;
     }
     return m_floors.at(measure);
 }
