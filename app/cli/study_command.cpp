@@ -96,13 +96,13 @@ private:
             permutationTable(record.reordering->permutation).writeCsv(*m_permutation);
         }
         if (m_workload) {
-            writeMap(*m_workload, record.cut.maps.workload, progress);
+            writeMap(*m_workload, record.cut.maps.workload);
         }
         if (m_normsA) {
-            writeMap(*m_normsA, record.norms.a->norms, progress);
+            writeMap(*m_normsA, record.norms.a->norms);
         }
         if (m_normsB) {
-            writeMap(*m_normsB, record.norms.b->norms, progress);
+            writeMap(*m_normsB, record.norms.b->norms);
         }
         if (m_csv && record.csv) {
             record.csv->writeCsv(*m_csv);
