@@ -9,7 +9,7 @@ function(spamm_add_tests name)
 endfunction()
 
 add_subdirectory(support)
-foreach(folder core matrix io analysis backend cuda algorithms studies)
+foreach(folder core matrix io analysis backend cuda algorithms studies run)
     add_subdirectory(compute/${folder})
 endforeach()
 add_subdirectory(app)

@@ -9,15 +9,17 @@
 namespace spamm::explorer {
 namespace {
 
-/// A session's setting gives way only to an option that was really given.
-template <typename Value>
-void whenGiven(cli::Syntax& syntax, std::string_view name, const Value& parsed, std::optional<Value>& given)
+/// A session's setting gives way only to an option that was really given. Each is tried at once on `trial`, so that a
+/// bad value is refused with its option's name.
+void addChanges(cli::Syntax& syntax, const RequestOptions& options, Request& trial, Arguments& arguments)
 {
-    cli::Option& option = *std::ranges::find(syntax.options, name, &cli::Option::name);
-    option.set = [parse = option.set, &parsed, &given](const std::string& text) {
-        parse(text);
-        given = parsed;
-    };
+    for (const RequestOption& option : options) {
+        syntax.options.push_back(
+            {option.name, option.value, option.help, [&trial, &arguments, set = option.set](const std::string& text) {
+                 set(trial, text);
+                 arguments.changes.emplace_back([set, text](Request& request) { set(request, text); });
+             }});
+    }
 }
 
 } // namespace
@@ -26,22 +28,17 @@ std::optional<Arguments> parseArguments(std::span<const std::string> words)
 {
     Arguments arguments;
     const auto addSource = [&arguments](const std::string& text) {
-        arguments.sources << ui::SourceSetting::from(QString::fromStdString(text)).text;
+        arguments.sources << ui::shownSource(ui::sourceFrom(ui::shownSource(text)).text);
     };
     cli::Syntax syntax{"spamm-explorer",
                        "Shows how much of a matrix product SpAMM can skip, at what error, for what gain.",
                        cli::sourceHelp(),
                        {{"A", "", "The left matrix, or a saved session (.json); by default an example", addSource},
                         {"B", "", "The right matrix (default: A)", addSource}}};
-    cli::ComputeOptions compute;
-    cli::addCutOptions(syntax, arguments.cut);
-    cli::addComputeOptions(syntax, compute);
-    whenGiven(syntax, "--tile", compute.tile, arguments.tile);
-    whenGiven(syntax, "--precision", compute.precision, arguments.precision);
-    whenGiven(syntax, "--backend", compute.backend, arguments.backend);
+    Request trial;
+    addChanges(syntax, joined({cutOptions(), measuringOptions(), computeOptions(), readOptions(), orderOptions()}), trial, arguments);
     syntax.options.push_back({"--export", "DIR", "Write the figures and their data there, with no window or display",
                               [&arguments](const std::string& text) { arguments.exportFolder = text; }});
-    cli::addReadOptions(syntax, arguments.read);
     if (!cli::parseArguments(syntax, words, std::cout)) {
         return std::nullopt;
     }
@@ -54,22 +51,19 @@ std::optional<Arguments> parseArguments(std::span<const std::string> words)
 ui::Session sessionOf(const Arguments& arguments)
 {
     ui::Session session;
-    ui::ProblemSettings& problem = session.problem;
     if (arguments.sources.isEmpty()) {
         session = ui::sessionOf(ui::examples().front());
     } else if (ui::isSessionPath(arguments.sources.front())) {
         session = ui::readSession(arguments.sources.front());
     } else {
-        problem.setSources(arguments.sources);
-        problem.a.read = arguments.read;
-        if (problem.b) {
-            problem.b->read = arguments.read;
-        }
+        ui::setSources(session.problem, arguments.sources);
     }
-    session.cut = arguments.cut.value_or(session.cut);
-    problem.tile = arguments.tile.value_or(problem.tile);
-    problem.precision = arguments.precision.value_or(problem.precision);
-    problem.backend = arguments.backend.value_or(problem.backend);
+    Request request = session.request();
+    request.cut.reset();
+    for (const std::function<void(Request&)>& change : arguments.changes) {
+        change(request);
+    }
+    session.take(request);
     return session;
 }
 

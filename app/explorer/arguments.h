@@ -10,11 +10,7 @@ namespace spamm::explorer {
 /// The command line of spamm-explorer. What is not given stays as the session, or the default, has it.
 struct Arguments {
     QStringList sources; ///< A session, or A, or A and B, or none for the first example.
-    std::optional<Cut> cut;
-    std::optional<TileSize> tile;
-    std::optional<Precision> precision;
-    std::optional<BackendChoice> backend;
-    ReadOptions read;
+    std::vector<std::function<void(Request&)>> changes; ///< One for each option that was given.
     cli::OptionalPath exportFolder;
 };
 

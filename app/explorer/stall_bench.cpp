@@ -1,6 +1,9 @@
-// spamm-stall-bench: how long the GUI thread is unable to answer, while dragging, exporting, loading and measuring.
+// spamm-stall-bench: how long a step of the slider takes, and how long the GUI thread is unable to answer.
 
 #include "app/cli/options.h"
+#include "app/explorer/stall_meter.h"
+#include "compute/run/option_values.h"
+#include "ui/text/summary.h"
 #include "ui/widgets/appearance.h"
 #include "ui/window/exporter.h"
 #include "ui/window/main_window.h"
@@ -12,7 +15,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <iostream>
 
 namespace spamm::explorer {
@@ -21,161 +23,176 @@ namespace {
 using namespace std::chrono_literals;
 
 struct Options {
-    cli::ComputeOptions compute;
+    Request request;
     Index dragSize = 8192;
     Index loadSize = 32768;
+    Index steps = 40;
     Index seconds = 60;
-};
-
-double milliseconds(clockid_t clock)
-{
-    timespec now{};
-    clock_gettime(clock, &now);
-    return 1e3 * static_cast<double>(now.tv_sec) + 1e-6 * static_cast<double>(now.tv_nsec);
-}
-
-/// Asks for a turn every millisecond, and records how long each one took to come. The thread's own processor time
-/// tells its work apart from waiting for a core that the computation holds.
-class StallMeter {
-public:
-    StallMeter()
-    {
-        m_timer.setTimerType(Qt::PreciseTimer);
-        m_timer.callOnTimeout([this] { tick(); });
-        m_timer.start(1ms);
-    }
-
-    void print(const std::string& phase)
-    {
-        tick();
-        std::ranges::sort(m_gaps);
-        fmt::print(
-            "{}\n  longest stall {:.1f} ms; 99% of turns within {:.1f} ms; most processor time in one {:.1f} ms\n",
-            phase, m_gaps.back(), m_gaps[m_gaps.size() * 99 / 100], m_mostWork);
-    }
-
-private:
-    void tick()
-    {
-        const double wall = milliseconds(CLOCK_MONOTONIC);
-        const double work = milliseconds(CLOCK_THREAD_CPUTIME_ID);
-        m_gaps.push_back(wall - std::exchange(m_wall, wall));
-        m_mostWork = std::max(m_mostWork, work - std::exchange(m_work, work));
-    }
-
-    QTimer m_timer;
-    double m_wall = milliseconds(CLOCK_MONOTONIC);
-    double m_work = milliseconds(CLOCK_THREAD_CPUTIME_ID);
-    double m_mostWork = 0.0;
-    std::vector<double> m_gaps;
 };
 
 /// Returns the seconds that it took.
 double runUntil(const std::function<bool()>& done, Index limitSeconds)
 {
-    const double start = milliseconds(CLOCK_MONOTONIC);
-    const auto elapsed = [start] { return 1e-3 * (milliseconds(CLOCK_MONOTONIC) - start); };
-    QTimer wakeUp;
-    wakeUp.start(50ms);
+    const double start = milliseconds();
+    const auto elapsed = [start] { return 1e-3 * (milliseconds() - start); };
     while (!done() && elapsed() < static_cast<double>(limitSeconds)) {
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     }
     return elapsed();
 }
 
-void open(ui::Exploration& exploration, const Options& options, Index size)
+std::string generated(Index size)
 {
-    ui::Session session;
-    session.problem.setSources({QString("exp:n=%1,v=0.995,noise=0.5,signs=random").arg(size)});
-    session.problem.tile = options.compute.tile;
-    session.problem.precision = options.compute.precision;
-    session.problem.backend = options.compute.backend;
-    exploration.open(session);
+    return fmt::format("exp:n={},v=0.995,noise=0.5,signs=random", size);
 }
 
-void drag(ui::Exploration& exploration, QSlider& slider, const Options& options)
+std::string spreadOf(std::vector<double> times)
 {
-    const ui::State& state = exploration.state();
-    open(exploration, options, options.dragSize);
-    runUntil([&] { return !exploration.busy(); }, options.seconds);
-    if (!state.results) {
-        throw std::runtime_error(state.notice ? state.notice->text.toStdString() : "the matrix did not load in time");
+    std::ranges::sort(times);
+    return fmt::format("median {:.1f} ms, longest {:.1f} ms", times[times.size() / 2], times.back());
+}
+
+class Bench {
+public:
+    explicit Bench(Options options) : m_options(std::move(options))
+    {
+        m_window.resize(1440, 900);
+        m_window.show();
     }
-    const ui::Results& results = *state.results;
-    fmt::print("{}\n", results.curves.device.toStdString());
 
-    QTimer pointer;
-    int moves = 0;
-    pointer.setTimerType(Qt::PreciseTimer);
-    pointer.callOnTimeout([&] { slider.setValue(qRound(slider.maximum() * (0.5 + 0.45 * std::sin(0.03 * ++moves)))); });
-    int arrivals = 0;
-    QObject::connect(&exploration, &ui::Exploration::changed, &pointer, [&, last = results.outcome.cut]() mutable {
-        arrivals += std::exchange(last, results.outcome.cut) != results.outcome.cut ? 1 : 0;
-    });
-    const bool measuring = exploration.busy();
-    StallMeter meter;
-    pointer.start(8ms);
-    const double seconds = runUntil([] { return false; }, 4);
-    meter.print(fmt::format("Dragging at n={}{}: {:.0f} results a second", options.dragSize,
-                            measuring ? ", still measuring" : "", arrivals / seconds));
-}
+    void run()
+    {
+        const std::string& given = m_options.request.problem.a.text;
+        // The first picture of the window loads the fonts, before anyone could ask for anything.
+        QApplication::processEvents();
+        StallMeter meter;
+        meter.print(open(given.empty() ? generated(m_options.dragSize) : given));
+        if (!state().results || state().outdated) {
+            throw std::runtime_error("the matrix did not load");
+        }
+        meter.print(step());
+        meter.print(drag());
+        meter.print("Resting: " + settle());
+        meter.print(exportSheet());
+        meter.print(open(generated(m_options.loadSize)));
+        fmt::print("Longest stall of all: {:.1f} ms\n", meter.longest());
+    }
 
-void exportSheet(const ui::State& state, ui::Exporter& exporter, const Options& options)
+private:
+    const ui::State& state() const { return m_exploration.state(); }
+    QSlider& slider() const { return *m_window.findChild<QSlider*>(); }
+
+    std::string open(const std::string& source)
+    {
+        ui::Session session;
+        session.take(m_options.request);
+        ui::setSources(session.problem, {ui::shownSource(source)});
+        m_exploration.open(session);
+        const double seconds = runUntil([&] { return !state().outdated || state().notice; }, m_options.seconds);
+        return fmt::format("Opening {}: the maps after {:.2f} s; then {}", source, seconds, settle());
+    }
+
+    /// Waits for the error at the present cut, and then for the rest.
+    std::string settle()
+    {
+        const auto isIdle = [this] { return !m_exploration.busy(); };
+        const std::optional<ui::Results>& results = state().results;
+        const auto hasProduct = [&] { return results && results->outcome.cut == state().session.cut && results->currentProduct(); };
+        const double first = runUntil([&] { return hasProduct() || isIdle(); }, m_options.seconds);
+        const double all = first + runUntil(isIdle, m_options.seconds);
+        if (const std::optional<ui::Notice>& notice = state().notice) {
+            return notice->text.toStdString();
+        }
+        if (!results || state().outdated || !hasProduct()) {
+            return fmt::format("no product within {:.0f} s", all);
+        }
+        return fmt::format("the error after {:.2f} s, and {} after {:.2f} s\n  {}: {}", first,
+                           isIdle() ? "all the rest" : "still busy", all, results->curves.device.toStdString(),
+                           ui::summaryOf(*results).headline.toStdString());
+    }
+
+    /// One step at a time over the whole slider, each from the move until the window is painted.
+    std::string step()
+    {
+        const std::optional<ui::Results>& results = state().results;
+        const bool measuring = m_exploration.busy();
+        std::vector<double> computed;
+        std::vector<double> painted;
+        for (Index step = 1; step <= m_options.steps; ++step) {
+            const double start = milliseconds();
+            slider().setValue(static_cast<int>(slider().maximum() * step / m_options.steps));
+            runUntil([&] { return results && results->outcome.cut == state().session.cut; }, m_options.seconds);
+            computed.push_back(milliseconds() - start);
+            // One turn each to draw the figures, to lay them out, and to paint.
+            for (int turn = 0; turn < 3; ++turn) {
+                QApplication::processEvents();
+            }
+            painted.push_back(milliseconds() - start);
+        }
+        return fmt::format("{} slider steps{}: {} until painted; {} until computed", m_options.steps,
+                           measuring ? ", still measuring" : "", spreadOf(painted), spreadOf(computed));
+    }
+
+    std::string drag()
+    {
+        QTimer pointer;
+        int moves = 0;
+        pointer.setTimerType(Qt::PreciseTimer);
+        pointer.callOnTimeout(
+            [&] { slider().setValue(qRound(slider().maximum() * (0.5 + 0.45 * std::sin(0.03 * ++moves)))); });
+        int arrivals = 0;
+        QObject::connect(&m_exploration, &ui::Exploration::changed, &pointer, [&, last = state().session.cut]() mutable {
+            const std::optional<ui::Results>& results = state().results;
+            arrivals += results && std::exchange(last, results->outcome.cut) != results->outcome.cut ? 1 : 0;
+        });
+        pointer.start(8ms);
+        const double seconds = runUntil([] { return false; }, 4);
+        return fmt::format("Dragging: {:.0f} results a second", arrivals / seconds);
+    }
+
+    std::string exportSheet()
+    {
+        constexpr int dpi = 600;
+        const auto written = std::make_shared<bool>(false);
+        const ui::Page sheet = ui::pageOf(ui::exportableFigures(state()), state());
+        m_window.findChild<ui::Exporter*>()->write(
+            {ui::pageOutput(m_folder.filePath("sheet.png"), ui::PageLayout(sheet), ui::PageFormat::Png, dpi)},
+            [written] { *written = true; });
+        runUntil([&] { return *written; }, m_options.seconds);
+        return fmt::format("Exporting {} figures as a sheet at {} dpi: {}", sheet.figures.size(), dpi,
+                           *written ? "written" : "failed");
+    }
+
+    Options m_options;
+    QTemporaryDir m_folder;
+    ui::Exploration m_exploration;
+    ui::MainWindow m_window{m_exploration};
+};
+
+cli::Syntax syntaxOf(Options& options)
 {
-    constexpr int dpi = 600;
-    const QTemporaryDir folder;
-    bool written = false;
-    StallMeter meter;
-    const ui::Page sheet = ui::pageOf(ui::exportableFigures(state), state);
-    exporter.write({ui::pageOutput(folder.filePath("sheet.png"), ui::PageLayout(sheet), ui::PageFormat::Png, dpi)},
-                   [&] { written = true; });
-    runUntil([&] { return written || state.notice; }, options.seconds);
-    meter.print(fmt::format("Exporting {} figures as a sheet at {} dpi: {}", sheet.figures.size(), dpi,
-                            written ? "written" : "failed"));
-}
-
-void load(ui::Exploration& exploration, const Options& options)
-{
-    StallMeter meter;
-    open(exploration, options, options.loadSize);
-    const double seconds = runUntil([&] { return !exploration.busy(); }, options.seconds);
-    const std::optional<ui::Notice>& notice = exploration.state().notice;
-    const QString end = exploration.busy() ? "not finished (" + exploration.activity().text + ")" : "finished";
-    meter.print(fmt::format("Loading and measuring at n={}, after {:.1f} s: {}", options.loadSize, seconds,
-                            (notice ? notice->text : end).toStdString()));
+    const auto setter = [](Index& value) { return [&value](const std::string& text) { value = wholeNumberFrom(text, 1); }; };
+    cli::Syntax syntax{
+        "spamm-stall-bench",
+        "Reports the time of a slider step, and the longest stalls of the explorer's window.",
+        "Without a display, set QT_QPA_PLATFORM=offscreen.",
+        {{"A", "", "The matrix for dragging: a file or a generator",
+          [&options](const std::string& text) { options.request.problem.a.text = text; }},
+         {"--drag-size", "N", "Or the size of a generated one (default 8192)", setter(options.dragSize)},
+         {"--load-size", "N", "Size of the matrix that replaces it at the end (default 32768)", setter(options.loadSize)},
+         {"--steps", "N", "Steps over the length of the slider (default 40)", setter(options.steps)},
+         {"--seconds", "S", "The longest wait for each stage (default 60)", setter(options.seconds)}}};
+    cli::addOptions(syntax, joined({cutOptions(), measuringOptions(), computeOptions()}), options.request);
+    return syntax;
 }
 
 void run(const Options& options)
 {
-    auto exploration = std::make_unique<ui::Exploration>();
-    auto window = std::make_unique<ui::MainWindow>(*exploration);
-    window->resize(1440, 900);
-    window->show();
-    drag(*exploration, *window->findChild<QSlider*>(), options);
-    runUntil([&] { return !exploration->busy(); }, options.seconds);
-    exportSheet(exploration->state(), *window->findChild<ui::Exporter*>(), options);
-    load(*exploration, options);
-
-    const double start = milliseconds(CLOCK_MONOTONIC);
-    window.reset();
-    exploration.reset();
-    fmt::print("Closing: every worker has ended after {:.0f} ms\n", milliseconds(CLOCK_MONOTONIC) - start);
-}
-
-cli::Syntax syntaxOf(Options& options)
-{
-    const auto setter = [](Index& value) {
-        return [&value](const std::string& text) { value = cli::wholeNumberFrom(text, 1); };
-    };
-    cli::Syntax syntax{
-        "spamm-stall-bench",
-        "Reports the longest stalls of the explorer's window.",
-        "Without a display, set QT_QPA_PLATFORM=offscreen.",
-        {{"--drag-size", "N", "Size of the matrix for dragging (default 8192)", setter(options.dragSize)},
-         {"--load-size", "N", "Size of the matrix for loading (default 32768)", setter(options.loadSize)},
-         {"--seconds", "S", "The longest wait for each matrix (default 60)", setter(options.seconds)}}};
-    cli::addComputeOptions(syntax, options.compute);
-    return syntax;
+    auto bench = std::make_unique<Bench>(options);
+    bench->run();
+    const double start = milliseconds();
+    bench.reset();
+    fmt::print("Closing: every worker has ended after {:.0f} ms\n", milliseconds() - start);
 }
 
 } // namespace

@@ -69,6 +69,63 @@ TEST_F(Commands, MultiplyMeasuresAndWritesTheProduct)
     EXPECT_EQ((std::vector{product[0][0], product[0][16], product[16][16]}), (std::vector{16.0, 4.0, 4.0}));
 }
 
+TEST_F(Commands, DroppedTilesCountInTheErrorAndAreNotWritten)
+{
+    // The tiles of the product have the norms 16, 6 and 4.
+    const json result = resultOf({"multiply", a, "--ratio", "1", "--drop", "5", "--output", pathOf("c.mtx")});
+    expectFields(result, {{"measure", "exact"}, {"drop_error", 4}, {"stored_tiles", 2}, {"error_frobenius", 4}});
+    EXPECT_GT(result["seconds"], 0.0);
+    EXPECT_GE(result["peak_bytes"], 5 * 16 * 16 * 4);
+    EXPECT_THAT(contentsOf(pathOf("c.mtx")), testing::EndsWith("\n32 32 2\n1 1 16\n1 17 6\n"));
+}
+
+TEST_F(Commands, AProbeIsLabelledAnEstimateAndNoMeasureLeavesEveryErrorNull)
+{
+    const json probed = resultOf({"multiply", a, "--threshold", "4", "--measure", "probe"});
+    expectFields(probed, R"({"measure": "probe", "error_max": null, "error_sum": null, "error_mean": null})"_json);
+    EXPECT_NEAR(probed["error_frobenius"], 2, 1);
+    EXPECT_THAT(runSpamm({"multiply", a, "--threshold", "4", "--measure", "probe"}).out,
+                HasSubstr("error, relative (estimate)"));
+
+    const json bare = resultOf({"multiply", a, "--threshold", "4", "--measure", "none"});
+    expectFields(bare, R"({"error_frobenius": null, "error_relative": null, "error_max": null, "error_sum": null,
+        "error_mean": null, "norm_exact": null, "stored_tiles": 3})"_json);
+    EXPECT_NEAR(bare["norm_approx"], std::sqrt(288.0), 1e-5);
+}
+
+TEST_F(Commands, ResultsAndMapsCanStaySparse)
+{
+    const std::string vast = save("vast.mtx", "%%MatrixMarket matrix coordinate real general\n"
+                                              "1000000 1000000 2\n1 1000000 3\n1000000 17 2\n");
+    resultOf({"multiply", vast, "--ratio", "1", "--output", pathOf("c.npz"), "--workload", pathOf("w.mtx"),
+              "--norms-a", pathOf("na.mtx")});
+    EXPECT_THAT(contentsOf(pathOf("w.mtx")), testing::EndsWith("\n62500 62500 1\n1 2 1\n"));
+    EXPECT_THAT(contentsOf(pathOf("na.mtx")), testing::EndsWith("\n1 62500 3\n62500 2 2\n"));
+    EXPECT_EQ(runSpamm({"convert", pathOf("c.npz"), pathOf("c.mtx")}).status, ExitStatus::Done);
+    EXPECT_THAT(contentsOf(pathOf("c.mtx")), testing::EndsWith("\n1000000 1000000 1\n1 17 6\n"));
+}
+
+TEST_F(Commands, BenchTakesAnyCutAndADrop)
+{
+    const json result = resultOf({"bench", a, "--max-error", "2.5", "--drop", "5", "--csv", pathOf("bench.csv")});
+    ASSERT_EQ(result["points"].size(), 1);
+    expectFields(result["points"][0], {{"threshold", 4}, {"valid_ratio", 0.375}, {"stored_tiles", 1}});
+    EXPECT_THAT(contentsOf(pathOf("bench.csv")),
+                testing::StartsWith("target_ratio,valid_ratio,seconds,speedup,skipping_speedup,error_relative\n"));
+    EXPECT_TRUE(resultOf({"bench", a, "--ratio", "1", "--measure", "none"})["points"][0]["error_relative"].is_null());
+}
+
+TEST_F(Commands, BenchHasNoSpeedUpWhereTheDenseProductCannotFit)
+{
+    const std::string vast =
+        save("vast.mtx", "%%MatrixMarket matrix coordinate real general\n2000000 2000000 1\n1 1 3\n");
+    const Outcome outcome = runSpamm({"bench", vast, "--ratio", "1", "--backend", "cpu", "--json"});
+    const json result = json::parse(outcome.out);
+    EXPECT_TRUE(result.at("dense_seconds").is_null());
+    EXPECT_TRUE(result["points"][0].at("speedup").is_null());
+    EXPECT_THAT(outcome.err, HasSubstr("the dense product does not fit"));
+}
+
 TEST_F(Commands, SweepListsItsPointsInTheOrderGiven)
 {
     const json result = resultOf({"sweep", a, "--ratios", "1,0.25", "--csv", pathOf("sweep.csv")});

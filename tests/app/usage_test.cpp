@@ -1,5 +1,4 @@
-#include "compute/matrix/device.h"
-#include "compute/cuda/cuda_device.h"
+#include "compute/run/devices.h"
 #include "tests/app/command_line.h"
 
 namespace spamm::test {
@@ -38,6 +37,7 @@ TEST_F(Usage, MistakesInTheCommandAreNamed)
     expectRefusal({"analyze", "ones:n=4", "--ratio", "1", "--threshold", "1"}, "only one of");
     expectRefusal({"analyze", "ones:n=4", "--ratio", "1", "--fast"}, "--fast");
     expectRefusal({"sweep", "ones:n=4", "--ratios", "1", "--points", "2"}, "only one of");
+    expectRefusal({"bench", "ones:n=4", "--ratios", "1", "--threshold", "2"}, "only one of");
 }
 
 TEST_F(Usage, MistakesInAValueAreNamed)
@@ -50,6 +50,9 @@ TEST_F(Usage, MistakesInAValueAreNamed)
     expectRefusal({"sweep", "ones:n=4", "--kernels", "best"}, "portable");
     expectRefusal({"sweep", "ones:n=4", "--header", "true"}, "auto, yes or no");
     expectRefusal({"sweep", "ones:n=4", "--points", "1025"}, "limit of 1024");
+    expectRefusal({"sweep", "ones:n=4", "--points", "2.5"}, "whole number");
+    expectRefusal({"multiply", "ones:n=4", "--ratio", "1", "--drop", "-1"}, "--drop: the drop tolerance");
+    expectRefusal({"bench", "ones:n=4", "--measure", "guess"}, "probe");
     expectRefusal({"bench", "ones:n=4", "--ratios", "0.1,,1"}, "a value is missing");
 }
 
@@ -61,15 +64,15 @@ TEST_F(Usage, UnusableMatricesAreBadInput)
     EXPECT_THAT(fileNames(), testing::IsEmpty());
 }
 
-TEST_F(Usage, MapsThatAreTooLargeAreRefusedBeforeTheEntriesAreRead)
+TEST_F(Usage, MapsThatAreTooLargeAreRefused)
 {
-    const auto unreadable = [this](const std::string& name, const std::string& size) {
-        return save(name, "%%MatrixMarket matrix coordinate real general\n" + size + " 1\nno entry\n");
-    };
-    EXPECT_THAT(runSpamm({"analyze", unreadable("a.mtx", "200000 200000"), "--ratio", "1"}).err,
-                testing::HasSubstr("tiles of 64 fit"));
-    EXPECT_THAT(runSpamm({"analyze", "ones:rows=400000,cols=1", unreadable("b.mtx", "1 400000"), "--ratio", "1"}).err,
-                testing::HasSubstr("tiles of 128 fit"));
+    expectRefusal({"analyze", "ones:n=100000000", "--ratio", "1"}, "map");
+}
+
+TEST_F(Usage, ANoteOfTheReaderComesEvenIfTheCommandThenFails)
+{
+    EXPECT_THAT(runSpamm({"analyze", save("a.csv", "x,y\n1,2\n"), "--ratio", "1"}).err,
+                AllOf(HasSubstr("taken as a header"), HasSubstr("B needs 2 rows")));
 }
 
 TEST_F(Usage, AutoSaysWhyItPassedOverTheGpu)
@@ -95,7 +98,7 @@ TEST_F(Usage, NoOutputReplacesAnInput)
 TEST_F(Usage, OutputsAreCheckedBeforeAnyIsWritten)
 {
     expectRefusal({"multiply", "ones:n=4", "--ratio", "1", "--workload", pathOf("w.csv"), "--output", pathOf("c.xlsx")},
-                  ".npy, .mtx or .csv");
+                  ".npz");
     EXPECT_THAT(fileNames(), testing::IsEmpty());
 }
 

@@ -4,6 +4,9 @@
 
 #include <cmath>
 #include <cstdio>
+#include <fstream>
+#include <future>
+#include <sstream>
 #include <stdexcept>
 
 namespace {
@@ -50,6 +53,36 @@ TEST(Engine, SavesAndOpensMatrices)
     EXPECT_EQ(matrix.cols(), 3);
     EXPECT_THAT(matrix.values(), ElementsAre(1, 2, 3, 4, 5, 6));
     EXPECT_THAT(matrix.notes(), testing::IsEmpty());
+}
+
+TEST(Engine, AProductThatNoDenseArrayCouldHoldStaysSparse)
+{
+    const std::string path = "engine_test_vast.mtx";
+    const std::string archive = "engine_test_vast.npz";
+    std::ofstream(path) << "%%MatrixMarket matrix coordinate real general\n2000000 2000000 2\n1 2000000 3\n2000000 5 2\n";
+    const Matrix a = Matrix::open(path);
+    const Product product(a, a, {32, "fp32", "cpu"});
+    EXPECT_EQ(product.measure(0).errorFrobenius, 0);
+    product.multiply(0).save(archive);
+    Matrix::open(archive).save(path);
+    std::ostringstream text;
+    text << std::ifstream(path).rdbuf();
+    std::remove(path.c_str());
+    std::remove(archive.c_str());
+    EXPECT_THAT(text.str(), testing::EndsWith("\n2000000 2000000 1\n1 5 6\n"));
+}
+
+TEST(Engine, OneProductServesManyThreads)
+{
+    const Product product = twoTiles();
+    const auto entryAt = [&product](double threshold) { return product.multiply(threshold).values().front(); };
+    std::vector<std::future<double>> entries(8);
+    for (std::size_t thread = 0; thread < entries.size(); ++thread) {
+        entries[thread] = std::async(std::launch::async, entryAt, thread % 2 == 0 ? 0.0 : 9.0);
+    }
+    for (std::size_t thread = 0; thread < entries.size(); ++thread) {
+        EXPECT_EQ(entries[thread].get(), thread % 2 == 0 ? 10 : 9);
+    }
 }
 
 TEST(Engine, RefusesBadInputWithAStandardException)

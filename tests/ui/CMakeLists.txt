@@ -7,12 +7,14 @@ spamm_add_tests(ui_tests
     export_test.cpp
     figure_samples.cpp
     jobs_test.cpp
+    large_maps_test.cpp
     layer_test.cpp
     main.cpp
     maps_test.cpp
+    measuring_test.cpp
     page_test.cpp
     program_test.cpp
-    scripted_backend.cpp
+    scripted_device.cpp
     session_test.cpp
     studies_test.cpp
     trouble_test.cpp
@@ -20,4 +22,4 @@ spamm_add_tests(ui_tests
     worker_test.cpp)
 qt_add_resources(ui_tests test_data PREFIX / FILES data/session-v1.json)
 target_link_libraries(ui_tests PRIVATE spamm_ui Qt6::Svg Qt6::Test)
-add_dependencies(ui_tests spamm-explorer)
+add_dependencies(ui_tests spamm spamm-explorer)

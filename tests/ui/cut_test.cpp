@@ -15,7 +15,8 @@ using Exploring = WindowTest;
 
 double sumOf(const Map& map)
 {
-    return std::reduce(map.values.cells->cells().begin(), map.values.cells->cells().end());
+    const Grid<double> cells = cellsOf(map);
+    return std::reduce(cells.cells().begin(), cells.cells().end());
 }
 
 double sumOfHeights(const Series& bars)

@@ -52,7 +52,7 @@ TEST_F(Desktop, EachExampleLoads)
         trigger(QString(example.title).remove('&'));
         waitFor([&] { return state().notice || !state().outdated; });
         EXPECT_EQ(results().settings.layer, example.layer);
-        EXPECT_TRUE(example.layer || results().settings.a.name() == example.sources.front()) << example.title;
+        EXPECT_TRUE(example.layer || sourceName(results().settings.a) == example.sources.front()) << example.title;
         EXPECT_EQ(results().outcome.cut, example.cut);
     }
     trigger("Water Density Matrix");
@@ -79,16 +79,16 @@ TEST_F(Desktop, DroppedFilesOpenAndAreRemembered)
     const QStringList files{writeText("a.csv", "1,2\n3,4\n"), writeText("b.csv", "5\n6\n")};
     drop(*window, files);
     settle();
-    EXPECT_EQ(results().settings.files(), files);
+    EXPECT_EQ(filesOf(results().settings), files);
     drop(find("sourceB"), {writeText("c.csv", "7\n8\n")});
     settle();
-    EXPECT_EQ(results().settings.matrixNames(), "a.csv × c.csv");
+    EXPECT_EQ(matrixNames(results().settings), "a.csv × c.csv");
 
     QTest::keyClick(window.get(), Qt::Key_F, Qt::AltModifier);
     find<QMenu>().close();
     trigger("a.csv × b.csv");
     settle();
-    EXPECT_EQ(results().settings.files(), files);
+    EXPECT_EQ(filesOf(results().settings), files);
 }
 
 TEST_F(Desktop, TheStandardShortcutsWork)

@@ -115,7 +115,7 @@ TEST_F(Exporting, EveryFigureHasItsDataAsCsv)
         const QByteArrayList lines = saveAs(kind.key + ".csv").split('\n');
         const Figure& figure = view(kind.key).figure();
         if (const Map* shown = figure.map()) {
-            EXPECT_EQ(lines.at(2).split(',').at(3).toDouble(), (*shown->values.cells)(2, 3)) << kind.key;
+            EXPECT_EQ(lines.at(2).split(',').at(3).toDouble(), shown->values.at(2, 3)) << kind.key;
         } else {
             const QByteArrayList cells = lines.at(1).split(',');
             const Point first{cells.at(cells.size() - 2).toDouble(), cells.back().toDouble()};

@@ -5,7 +5,20 @@
 
 namespace spamm::ui::test {
 
-Figure mapFigure(Grid<double> cells, const ColourSetting& colours)
+Figure mapFigure(const Grid<double>& cells, const ColourSetting& colours)
+{
+    std::vector<RowCells<double>> rows(cells.rows());
+    for (Index row = 0; row < cells.rows(); ++row) {
+        for (Index col = 0; col < cells.cols(); ++col) {
+            if (cells(row, col) != 0.0) {
+                rows[row].add(col, cells(row, col));
+            }
+        }
+    }
+    return mapFigure(TileMap::of(SparseGrid<double>(std::move(rows), cells.cols())), colours);
+}
+
+Figure mapFigure(const TileMap& cells, const ColourSetting& colours)
 {
     const auto side = [](Dimension dimension, Index tiles) {
         return MapSide{
@@ -15,7 +28,7 @@ Figure mapFigure(Grid<double> cells, const ColourSetting& colours)
     map.rows = side(Dimension::I, cells.rows());
     map.cols = side(Dimension::L, cells.cols());
     map.tileEdge = 1;
-    map.values = TileMap::of(std::move(cells));
+    map.values = cells;
     map.colours = colourAxis(map.values, colours, "value", Axis::Format::Number);
     return {"A map", map, {}};
 }

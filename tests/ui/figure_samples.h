@@ -7,7 +7,8 @@
 namespace spamm::ui::test {
 
 /// A whole map of these cells.
-Figure mapFigure(Grid<double> cells, const ColourSetting& colours = {});
+Figure mapFigure(const Grid<double>& cells, const ColourSetting& colours = {});
+Figure mapFigure(const TileMap& cells, const ColourSetting& colours);
 
 /// 2048² zeros with 100 lone ones, far from each other, which reach to the edges.
 Grid<double> loneCells();

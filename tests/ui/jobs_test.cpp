@@ -70,13 +70,23 @@ TEST_F(Jobs, TheErrorOfAnEarlierCutIsNotShownAsCurrent)
     EXPECT_EQ(view(keys::errorMap).figure().outdated, "");
 }
 
+TEST_F(Jobs, TheErrorAtTheCutComesBeforeTheSweep)
+{
+    script.curve.close();
+    exploration->setProblem({{smallMatrix, {}}, {}, {}});
+    waitFor([&] { return script.curve.waiting() == 1; });
+    EXPECT_THAT(textOf("headline"), says("relative error"));
+    EXPECT_EQ(seriesOf(chart(keys::error), "measured error").points.size(), 1);
+    EXPECT_FALSE(results().curves.sweep);
+}
+
 class HeldMeasurement : public WindowTest {
 protected:
     HeldMeasurement()
     {
         script.load.close();
         Session session;
-        session.problem.setSources({smallMatrix});
+        setSources(session.problem, {smallMatrix});
         exploration->open(session);
         waitFor([&] { return script.load.waiting() == 1; });
     }
@@ -87,6 +97,7 @@ TEST_F(HeldMeasurement, DoesNotHoldUpTheSlider)
     type("ratio", "50");
     waitFor([&] { return cut().validProducts == 500; });
     EXPECT_EQ(script.load.waiting(), 1);
+    EXPECT_EQ(script.load.arrivals(), 1);
 }
 
 TEST_F(HeldMeasurement, ShowsProgressAndCanBeCancelledAndResumed)

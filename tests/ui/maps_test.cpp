@@ -65,7 +65,7 @@ TEST_F(Maps, AClickOnATileOfCShowsItsKeptAndSkippedProducts)
     EXPECT_EQ(row.position, 3);
     EXPECT_EQ(column.position, 5);
     EXPECT_EQ(row.kept, column.kept);
-    const double workload = (*map(keys::workload).values.cells)(3, 5);
+    const double workload = map(keys::workload).values.at(3, 5);
     ASSERT_GT(workload, 0);
     EXPECT_EQ(std::ranges::count(row.kept, true), workload);
 
@@ -102,9 +102,9 @@ TEST_F(Maps, TheKeyboardZoomsAndWalksTheTiles)
 TEST_F(Maps, TheThirdSwitchesToTheBoundAndTheMeasuredError)
 {
     start();
-    EXPECT_NEAR(euclideanNorm(map(keys::boundMap).values.cells->cells()) / cut().errorBound, 1.0, 1e-6);
+    EXPECT_NEAR(euclideanNorm(cellsOf(map(keys::boundMap)).cells()) / cut().errorBound, 1.0, 1e-6);
     const double measured = required(results().currentError()).frobenius;
-    EXPECT_NEAR(euclideanNorm(map(keys::errorMap).values.cells->cells()) / measured, 1.0, 1e-9);
+    EXPECT_NEAR(euclideanNorm(cellsOf(map(keys::errorMap)).cells()) / measured, 1.0, 1e-9);
 }
 
 TEST_F(Maps, ColoursAreLogOrLinearAndTheirRangeCanBeLockedOrSet)
@@ -118,7 +118,7 @@ TEST_F(Maps, ColoursAreLogOrLinearAndTheirRangeCanBeLockedOrSet)
     triggerInFigureMenu(keys::workload, "Lock Colour Range");
     type("ratio", "90");
     settle();
-    EXPECT_GT(map(keys::workload).values.largest, before.high);
+    EXPECT_GT(map(keys::workload).values.largest(), before.high);
     EXPECT_EQ(map(keys::workload).colours.range, before);
 
     triggerInFigureMenu(keys::normsB, "Set Colour Range…");

@@ -17,9 +17,9 @@ PageLayout pageWith(Figure figure)
     return PageLayout({{std::move(figure)}, {}, {127.0, 101.6}});
 }
 
-Figure brightOnZero(Grid<double> cells)
+Figure brightOnZero(const Grid<double>& cells)
 {
-    return mapFigure(std::move(cells), {false, Interval{0.0, 1.0}});
+    return mapFigure(cells, {false, Interval{0.0, 1.0}});
 }
 
 /// The first image in the file, which must be deflated RGB.

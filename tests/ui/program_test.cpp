@@ -64,6 +64,33 @@ TEST_F(Program, OptionsOverrideASessionAndLeaveItsOtherSettings)
     EXPECT_THAT(output, says("Tile 64, fp64"));
 }
 
+TEST_F(Program, TakesTheOrderTheDropAndTheWayOfMeasuring)
+{
+    // The even and the odd indices form two blocks.
+    QByteArray matrix;
+    for (int at = 0; at < 32 * 32; ++at) {
+        matrix += QByteArray(at / 32 % 2 == at % 2 ? "1" : "0") + (at % 32 == 31 ? '\n' : ',');
+    }
+    writeOutputs({bytesOutput(folder.filePath("a.csv"), matrix)}, {});
+    ASSERT_EQ(run({"a.csv", "--reorder", "--drop", "0.5", "--measure", "probe", "--ratio", "1", "--tile", "16",
+                   "--export", "out"}),
+              0)
+        << output;
+    EXPECT_THAT(output, testing::AllOf(says("reordered"), says("below 0.5 are dropped"), says("estimated relative")));
+    EXPECT_EQ(contentsOf(folder.filePath("out/workload.csv")), "1,0\n0,1\n");
+}
+
+TEST_F(Program, WritesAVastWorkloadSparse)
+{
+    writeOutputs({bytesOutput(folder.filePath("a.mtx"),
+                              "%%MatrixMarket matrix coordinate real general\n2000000 2000000 1\n2000000 2000000 3\n")},
+                 {});
+    ASSERT_EQ(run({"a.mtx", "--backend", "cpu", "--export", "out"}), 0) << output;
+    EXPECT_THAT(output, says("workload.mtx"));
+    EXPECT_TRUE(contentsOf(folder.filePath("out/workload.mtx")).endsWith("\n62500 62500 1\n62500 62500 1\n"));
+    EXPECT_FALSE(QFile::exists(folder.filePath("out/workload.csv")));
+}
+
 TEST_F(Program, BadInputExitsWithTwoAndWritesNothing)
 {
     for (const auto& [arguments, complaint] : {std::pair(QStringList{"absent.mtx"}, "absent.mtx"),

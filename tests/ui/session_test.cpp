@@ -73,6 +73,60 @@ TEST_F(Sessions, TheWholeExplorationComesBack)
     }
 }
 
+auto fieldsOf(const BenchPoint& point)
+{
+    const auto& [target, valid, seconds, speedup, skipping, error, threshold, stored, dropError] = point;
+    return std::tuple(target, valid, seconds, speedup, skipping, error, threshold, stored, dropError);
+}
+
+auto fieldsOf(const Benchmark& benchmark)
+{
+    const auto& [device, arithmetic, library, denseSeconds, fullSeconds, points] = benchmark;
+    std::vector<decltype(fieldsOf(points.front()))> rows(points.size());
+    std::ranges::transform(points, rows.begin(), [](const BenchPoint& point) { return fieldsOf(point); });
+    return std::tuple(device, arithmetic, library, denseSeconds, fullSeconds, rows);
+}
+
+TEST_F(Sessions, PinsKeepEveryFieldOfTheirBenchmarkAndTheWayItWasMeasured)
+{
+    start();
+    type("drop", "0.5");
+    choose("measure", "Probe");
+    for (const bool denseFits : {true, false}) {
+        script.denseFits = denseFits;
+        trigger("Measure Speed-up");
+        settle();
+        trigger("Pin Curves");
+    }
+    save("work.json");
+    const Session read = readSession(pathOf("work.json"));
+    EXPECT_EQ(read.measuring, (Measuring{0.5, Measure::Probe}));
+    ASSERT_EQ(read.pins.size(), 2);
+    for (std::size_t pin = 0; pin < 2; ++pin) {
+        const Curves& saved = state().session.pins[pin];
+        EXPECT_EQ(fieldsOf(required(read.pins[pin].benchmark)), fieldsOf(required(saved.benchmark)));
+        EXPECT_EQ(read.pins[pin].measuring, read.measuring);
+        EXPECT_EQ(read.pins[pin].roundingFloor, required(saved.roundingFloor));
+    }
+}
+
+TEST_F(Sessions, VersionOneKeepsItsLayerAndItsOrderAmongTheStudies)
+{
+    const auto withStudies = [this](const QByteArray& studies) {
+        return readSession(
+            writeText("old.json", contentsOf(versionOne).replace("\"pins\"", "\"studies\": " + studies + ", \"pins\"")));
+    };
+    const Session layer = withStudies(R"({"reorder": false, "truncation": true, "layer": {"input": {"file": "x.npy"},
+        "weights": {"generator": "random:2x2x1x1"}, "stride": 2, "pad": 1, "mrelu_bias": null}})");
+    EXPECT_EQ(layer.problem.layer, (LayerSetting{{pathOf("x.npy").toStdString(), "random:2x2x1x1", 2, 1}, {}}));
+    EXPECT_TRUE(layer.studies.truncation);
+    const Session order = withStudies(R"({"reorder": true, "devices": {"count": 3, "split": "bands"}})");
+    EXPECT_TRUE(order.problem.reorder);
+    EXPECT_EQ(order.studies, (StudySettings{false, 3, SplitKind::Bands}));
+    EXPECT_THAT(QString(sessionJson(order, pathOf("new.json"))).simplified(),
+                testing::AllOf(says(R"("split": "bands" }, "layer": null, "reorder": true)"), says("\"version\": 1")));
+}
+
 TEST_F(Sessions, MoveWithTheirMatrices)
 {
     QDir(folder.path()).mkpath("old/data");
@@ -80,7 +134,7 @@ TEST_F(Sessions, MoveWithTheirMatrices)
     save("old/work.json");
     ASSERT_TRUE(QDir(folder.path()).rename("old", "new"));
     open(pathOf("new/work.json"));
-    EXPECT_EQ(results().settings.a.text, pathOf("new/data/m.csv"));
+    EXPECT_EQ(results().settings.a.text, pathOf("new/data/m.csv").toStdString());
 }
 
 TEST_F(Sessions, AskWhereAMissingMatrixWentAndFindItsNeighbour)
@@ -94,7 +148,7 @@ TEST_F(Sessions, AskWhereAMissingMatrixWentAndFindItsNeighbour)
     QTest::mouseClick(find<QMessageBox>().defaultButton(), Qt::LeftButton);
     answerFileDialog(pathOf("new/a.csv"));
     settle();
-    EXPECT_EQ(results().settings.files(), (QStringList{pathOf("new/a.csv"), pathOf("new/b.csv")}));
+    EXPECT_EQ(filesOf(results().settings), (QStringList{pathOf("new/a.csv"), pathOf("new/b.csv")}));
 }
 
 TEST_F(Sessions, OneThatCannotBeUsedIsRefusedByNameAndNothingIsLost)
@@ -104,7 +158,8 @@ TEST_F(Sessions, OneThatCannotBeUsedIsRefusedByNameAndNothingIsLost)
     for (const auto& [from, to, complaint] : {std::tuple("\"version\": 1", "\"version\": 2", "version 2, from a newer"),
                                               {"spamm-explorer-session", "other", "not a session"},
                                               {"\"tile\": 16", R"("tile": "big")", "\"tile\" must be"},
-                                              {"\"version\": 1", "\"version\" 1", "not valid JSON"}}) {
+                                              {"\"version\": 1", "\"version\" 1", "not valid JSON: parse error at line 3"},
+ {"\"tile\": 16", R"("drop": -1, "tile": 16)", "drop tolerance"}}) {
         open(writeText("bad.json", contentsOf(versionOne).replace(from, to)));
         EXPECT_THAT(textOf("notice"), testing::AllOf(says("bad.json"), says(complaint)));
         EXPECT_EQ(state().session.problem.a.text, smallMatrix);
@@ -129,7 +184,7 @@ TEST_F(Sessions, VersionOneStillOpens)
     open(writeText("work.json", contentsOf(versionOne)));
     const ProblemSettings expected{
         {"exp:rows=64,cols=2", {}},
-        {{pathOf("table.csv"), {ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 1, ';', true}}},
+        {{pathOf("table.csv").toStdString(), {ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 1, ';', true}}},
         {},
         false,
         TileSize::T16,

@@ -55,14 +55,14 @@ TEST_F(Studies, ReorderingShowsBeforeAndAfterAndExportsThePermutation)
     type("maxError", "1.13e-4");
     waitFor([&] { return results().outcome.cut == state().session.cut; });
     const double givenRatio = cut().validRatio;
-    const Grid<double> givenNorms = *map(keys::normsA).values.cells;
+    const Grid<double> givenNorms = cellsOf(map(keys::normsA));
 
     trigger("Reordering");
     EXPECT_FALSE(action("Export Permutation…").isEnabled());
     waitFor([&] { return results().given && results().histogram; });
     EXPECT_LT(cut().validRatio, 0.055);
-    EXPECT_EQ(*map(keys::givenNorms).values.cells, givenNorms);
-    EXPECT_NE(*map(keys::normsA).values.cells, givenNorms);
+    EXPECT_EQ(cellsOf(map(keys::givenNorms)), givenNorms);
+    EXPECT_NE(cellsOf(map(keys::normsA)), givenNorms);
     EXPECT_THAT(textOf("findings"), says(percentText(givenRatio) + " → " + percentText(cut().validRatio)));
     EXPECT_EQ(seriesOf(chart(keys::reordering), "chosen").points.front().x, givenRatio);
     EXPECT_THAT(copiedCommand(), says(" --reorder"));
@@ -118,15 +118,15 @@ TEST_F(Studies, TruncationIsMeasuredOnRequestAndTellsItsEntries)
 TEST_F(Studies, TruncationCanBeCancelledAndItsFailureLeavesTheRest)
 {
     start();
-    script.load.close();
+    script.multiply.close();
     measureTruncation();
-    waitFor([&] { return script.load.waiting() == 1; });
+    waitFor([&] { return script.multiply.waiting() == 1; });
     trigger("Cancel");
-    waitFor([&] { return script.load.waiting() == 0; });
+    waitFor([&] { return script.multiply.waiting() == 0; });
     EXPECT_FALSE(results().truncation);
 
-    script.load.open();
-    script.load.failWith(std::make_exception_ptr(MemoryError("no room for the reference")));
+    script.multiply.open();
+    script.multiply.failWith(std::make_exception_ptr(MemoryError("no room for the reference")));
     trigger("Measure Truncation");
     settle();
     EXPECT_THAT(textOf("notice"), says("room for the reference"));
@@ -156,7 +156,8 @@ TEST_F(Studies, TheSplitIsDrawnOverTheWorkloadAndFollowsTheSlider)
     const double earlier = chart(keys::deviceLoads).series.front().points.front().y;
     QTest::keyClick(&find<QSlider>(), Qt::Key_PageUp);
     settle();
-    const std::span<const double> upperHalf = map(keys::workload).values.cells->cells().first(50);
+    const Grid<double> workload = cellsOf(map(keys::workload));
+    const std::span<const double> upperHalf = workload.cells().first(50);
     const double load = std::reduce(upperHalf.begin(), upperHalf.end());
     EXPECT_NE(load, earlier);
     EXPECT_EQ(chart(keys::deviceLoads).series.front().points.front().y, load);

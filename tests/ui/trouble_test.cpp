@@ -101,13 +101,15 @@ TEST_F(Trouble, TheAutomaticChoiceSaysWhyItPassedOverTheGpu)
     EXPECT_FALSE(isShown("whyNoGpu"));
 }
 
-TEST_F(Trouble, TooLargeAMapIsRefusedBeforeTheEntriesAreRead)
+TEST_F(Trouble, ScatteredEntriesShowTheirMapsAndWhyTheyCannotBeMeasured)
 {
-    start();
-    window->documents().open(
-        {writeText("huge.mtx", "%%MatrixMarket matrix coordinate real general\n200000 200000 1\nno entry\n")});
-    settle();
-    EXPECT_THAT(textOf("notice"), says("tiles of 64 fit"));
+    script.room = 8 << 10;
+    start({writeText("scattered.mtx", "%%MatrixMarket matrix coordinate real general\n200000 200000 3\n"
+                                      "1 100000 1\n100000 200000 2\n200000 1 3\n")});
+    EXPECT_EQ(map(keys::workload).values.at(0, 6249), 1);
+    EXPECT_THAT(textOf("reason", &view(keys::errorMap)), testing::AllOf(says("8 KiB"), says("--reorder")));
+    EXPECT_EQ(script.load.arrivals(), 0);
+    EXPECT_THAT(copiedCommand(), says("spamm analyze "));
 }
 
 TEST_F(Trouble, AGpuThatFailsInAnyStageOffersTheCpu)
@@ -148,7 +150,7 @@ TEST_F(Trouble, AGermanLocaleReadsBothDecimalSignsAndWritesPoints)
     const auto restore = qScopeGuard([before = QLocale()] { QLocale::setDefault(before); });
     QLocale::setDefault(QLocale(QLocale::German));
     start({writeText("halves.csv", "1.5,0\n0,2\n")});
-    EXPECT_EQ(map(keys::normsA).values.largest, 2.5);
+    EXPECT_EQ(map(keys::normsA).values.largest(), 2.5);
     for (const char* typed : {"1,250", "1.250"}) {
         type("threshold", "0");
         type("threshold", typed);

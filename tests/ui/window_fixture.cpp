@@ -35,6 +35,17 @@ void waitFor(const std::function<bool()>& condition)
     }
 }
 
+Grid<double> cellsOf(const Map& map)
+{
+    Grid<double> cells(map.values.rows(), map.values.cols());
+    for (Index row = 0; row < cells.rows(); ++row) {
+        for (Index col = 0; col < cells.cols(); ++col) {
+            cells(row, col) = map.values.at(row, col);
+        }
+    }
+    return cells;
+}
+
 QByteArray contentsOf(const QString& path)
 {
     QFile file(path);
@@ -64,7 +75,7 @@ void movePointer(QWidget& widget, QPoint position, Qt::MouseButtons buttons)
     QApplication::sendEvent(&widget, &move);
 }
 
-WindowTest::WindowTest() : exploration(std::make_unique<Exploration>(scriptedBackends(script)))
+WindowTest::WindowTest() : exploration(std::make_unique<Exploration>(scriptedDevices(script)))
 {
     QSettings().clear();
     applyAppearance(Appearance::Light);
@@ -77,7 +88,7 @@ WindowTest::WindowTest() : exploration(std::make_unique<Exploration>(scriptedBac
 void WindowTest::start(const QStringList& sources, Cut cut)
 {
     Session session;
-    session.problem.setSources(sources);
+    setSources(session.problem, sources);
     session.cut = cut;
     exploration->open(session);
     settle();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/ui/scripted_backend.h"
+#include "tests/ui/scripted_device.h"
 #include "ui/widgets/figure_view.h"
 #include "ui/window/main_window.h"
 
@@ -52,6 +52,9 @@ T& required(T* pointer)
 
 /// Runs the event loop until the condition holds. Ends the test if it never does.
 void waitFor(const std::function<bool()>& condition);
+
+/// With the zeros written out.
+Grid<double> cellsOf(const Map& map);
 
 QByteArray contentsOf(const QString& path);
 int pixelsOfColour(const QImage& image, const QColor& colour);

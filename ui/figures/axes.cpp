@@ -61,8 +61,8 @@ Axis colourAxis(const TileMap& values, const ColourSetting& setting, const QStri
     AxisFitter fitter(label, setting.log, format);
     // Zero has a colour of its own, so the ramp of a count starts at 1.
     const double lowest = format == Axis::Format::Whole ? 1.0 : 0.0;
-    const Interval range = setting.locked.value_or(Interval{lowest, values.largest > 0.0 ? values.largest : 1.0});
-    fitter.include(setting.log && range.low <= 0.0 ? std::min(values.smallestPositive, range.high) : range.low);
+    const Interval range = setting.locked.value_or(Interval{lowest, values.largest() > 0.0 ? values.largest() : 1.0});
+    fitter.include(setting.log && range.low <= 0.0 ? std::min(values.smallestPositive(), range.high) : range.low);
     fitter.include(range.high);
     return fitter.axis(0.0);
 }

@@ -32,11 +32,11 @@ Figure deviceLoadsChart(const State& state, const Results& results);
 Figure awaited(const State& state);
 Figure unmeasured(const State& state, const Results& results);
 
-/// The selected tile of C, if it lies within the map, with a[i,l]·b[l,j] for each l.
+/// The selected tile of C, if it lies within the map, with its products a[i,l]·b[l,j].
 struct Selection {
     Tile tile;
-    std::vector<double> products;
-    std::vector<bool> kept;
+    RowCells<double> products; ///< Those that are not zero, by l.
+    std::vector<bool> kept;    ///< For each l.
 };
 
 std::optional<Selection> selectionOf(const State& state, const Results& results);

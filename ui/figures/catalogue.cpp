@@ -20,7 +20,7 @@ const std::vector<FigureKind>& catalogue()
         {keys::boundMap, Place::MapOfC, "Bound", "Error bound for each tile of C",
          "The sum of the skipped a[i,l]·b[l,j] for each tile of C: skipping cannot cost that tile more.", boundMap},
         {keys::errorMap, Place::MapOfC, "Error", "Measured error in each tile of C",
-         "The Frobenius norm of the computed tile minus the fp64 product: skipping and rounding together.", errorMap},
+         "The Frobenius norm of the computed tile minus the fp64 product: skipping, rounding and dropping together.", errorMap},
         {keys::validRatio, Place::Products, "Ratio and τ", "Valid ratio and threshold",
          "The share of tile products that each target really keeps, and the threshold τ that it takes. Equal products "
          "(ties) lift the share above its target; zero products put a ceiling on it. Click or drag to set the target.",
@@ -28,13 +28,14 @@ const std::vector<FigureKind>& catalogue()
         {keys::histogram, Place::Products, "Histogram", "Norm products",
          "All non-zero products a[i,l]·b[l,j], and where τ cuts them. Click or drag to set τ.", histogramChart},
         {keys::tileProducts, Place::Products, "Tile", "Products of one tile of C",
-         "The products a[i,l]·b[l,j] of the selected tile of C. Click or drag to set τ.", tileProductsChart},
+         "The non-zero products a[i,l]·b[l,j] of the selected tile of C. Click or drag to set τ.", tileProductsChart},
         {keys::error, Place::Error, "Error", "Error against target ratio",
          "The skipping error is the norm of all that is skipped; its bound needs the tile norms alone. The rounding "
          "floor remains with nothing skipped. The measured error holds both. Click or drag to set the target.",
          errorChart},
         {keys::speedup, Place::Speed, "Speed-up", "Speed-up against target ratio",
-         "The time of the dense product over that of SpAMM, with its norms and scheduling included.", speedupChart},
+         "The time of the dense product over that of SpAMM, with its norms and scheduling included. Where the "
+         "dense product does not fit, SpAMM with nothing skipped takes its place.", speedupChart},
         {keys::speedupByError, Place::Speed, "Against error", "Speed-up against error",
          "The same speed-up, against the relative error of the product that was timed.", speedupByErrorChart},
         {keys::layerError, Place::Error, "Layer", "Error of the layer",

@@ -55,6 +55,14 @@ double lowestErrorOfInterest(const Curves& curves)
     return curves.roundingFloor ? 1e-3 * *curves.roundingFloor : 1e-18 * curves.ratios.front().summary.errorBound;
 }
 
+Series floorSeries(const Run& run, double floor)
+{
+    const Style style{run.label.isEmpty() ? Ink::Neutral : run.ink, Line::Dotted};
+    const QString name = run.curves->areErrorsEstimates() ? "estimated rounding floor" : "rounding floor";
+    return floor > 0.0 ? Series{name, style, level(*run.curves, floor), false, run.label}
+                       : Series{name + " is 0", style, {}, false, run.label};
+}
+
 } // namespace
 
 Figure validRatioChart(const State& state, const Results& results)
@@ -118,16 +126,13 @@ Figure errorChart(const State& state, const Results& results)
                                 false,
                                 run.label});
         if (curves.roundingFloor) {
-            const Style style{run.label.isEmpty() ? Ink::Neutral : run.ink, Line::Dotted};
-            const double floor = *curves.roundingFloor;
-            chart.series.push_back(floor > 0.0 ? Series{"rounding floor", style, level(curves, floor), false, run.label}
-                                               : Series{"rounding floor is 0", style, {}, false, run.label});
+            chart.series.push_back(floorSeries(run, *curves.roundingFloor));
         }
         lowest = std::min(lowest, lowestErrorOfInterest(curves));
     }
-    if (results.curves.sweep) {
-        // Listed even while it is being measured, so that the legend holds still during a drag.
-        Series measured{"measured error", {Ink::Accent, Line::None, Mark::Diamond}, {}, false, {}};
+    if (results.error) {
+        // Listed even while it is being measured again, so that the legend holds still during a drag.
+        Series measured{results.curves.areErrorsEstimates() ? "estimated error" : "measured error", {Ink::Accent, Line::None, Mark::Diamond}, {}, false, {}};
         if (const PointError* error = results.currentError()) {
             measured.points.push_back({markedTarget(results), error->frobenius});
         }

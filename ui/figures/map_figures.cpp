@@ -110,12 +110,26 @@ Figure deviceMap(const State& state, const Results& results)
 
 Figure boundMap(const State& state, const Results& results)
 {
-    return mapFigure({keys::boundMap, Dimension::I, Dimension::J, "Error bound"}, results.outcome.bounds, state,
-                     results);
+    const CutOutcome& outcome = results.outcome;
+    if (!outcome.hasCurrentBounds() && !results.boundsFailure.isEmpty()) {
+        return {{}, Absence{sentence("not mapped: " + results.boundsFailure)}, {}};
+    }
+    if (!outcome.bounds) {
+        return awaited(state);
+    }
+    Figure figure =
+        mapFigure({keys::boundMap, Dimension::I, Dimension::J, "Error bound"}, outcome.bounds->perTile, state, results);
+    if (!outcome.hasCurrentBounds()) {
+        figure.outdated = "Earlier τ";
+    }
+    return figure;
 }
 
 Figure errorMap(const State& state, const Results& results)
 {
+    if (results.curves.measuring.measure != Measure::Exact) {
+        return {{}, Absence{"The error of each tile needs the exact measurement."}, {}};
+    }
     if (!results.error || (!results.currentError() && !results.measurementFailure.isEmpty())) {
         return unmeasured(state, results);
     }

@@ -103,7 +103,7 @@ QString describe(const Map& map, Tile tile)
         .arg(tile.col)
         .arg(map.isOfProduct() ? "C" : factor, elementRange("row", map.rows, tile.row, map.tileEdge),
              elementRange("column", map.cols, tile.col, map.tileEdge),
-             reading(map.colours, (*map.values.cells)(tile.row, tile.col)) + owner);
+             reading(map.colours, map.values.at(tile.row, tile.col)) + owner);
 }
 
 QString describe(const Chart& chart, Point point)
@@ -144,8 +144,8 @@ void zoomAbout(ViewSettings& view, const Map& map, Point point, double factor)
 
 void selectAndReveal(ViewSettings& view, const Map& map, Tile tile)
 {
-    tile = {std::clamp<Index>(tile.row, 0, map.values.cells->rows() - 1),
-            std::clamp<Index>(tile.col, 0, map.values.cells->cols() - 1)};
+    tile = {std::clamp<Index>(tile.row, 0, map.values.rows() - 1),
+            std::clamp<Index>(tile.col, 0, map.values.cols() - 1)};
     view.selected = tile;
     bringToFront(view, keys::tileProducts);
     for (const auto& [side, index] : {std::pair(&map.rows, tile.row), std::pair(&map.cols, tile.col)}) {

@@ -36,11 +36,14 @@ std::optional<Selection> selectionOf(const State& state, const Results& results)
     if (tile.row < 0 || tile.row >= tiles.m || tile.col < 0 || tile.col >= tiles.n) {
         return std::nullopt;
     }
-    Selection selection{tile, {}, {}};
-    for (Index l = 0; l < tiles.k; ++l) {
-        const double product = (*results.a.norms.cells)(tile.row, l) * (*results.b.norms.cells)(l, tile.col);
-        selection.products.push_back(product);
-        selection.kept.push_back(product >= positiveThreshold(results.outcome.summary.threshold));
+    Selection selection{tile, {}, std::vector<bool>(tiles.k)};
+    const SparseLine<double> row = results.analysis->maps().a->norms.row(tile.row);
+    for (Index at = 0; at < row.size(); ++at) {
+        const Index l = row.cols[at];
+        if (const double product = row.values[at] * results.b.norms.at(l, tile.col); product > 0.0) {
+            selection.products.add(l, product);
+            selection.kept[l] = product >= positiveThreshold(results.outcome.summary.threshold);
+        }
     }
     return selection;
 }
@@ -80,21 +83,25 @@ Figure tileProductsChart(const State& state, const Results& results)
     if (!selection) {
         return {{}, Absence{"Click a tile of C to see which of its products are kept."}, {}};
     }
+    const QString tile = QString("(%1, %2)").arg(selection->tile.row).arg(selection->tile.col);
+    const auto& [indices, values] = selection->products;
+    if (indices.empty()) {
+        return {{}, Absence{"Every product of tile " + tile + " is zero."}, {}};
+    }
     const double threshold = results.outcome.summary.threshold;
     Series kept{"kept", {Ink::Accent, Line::None, Mark::Dot}, {}, false, {}};
     Series skipped{"skipped", {Ink::Neutral, Line::None, Mark::Ring}, {}, false, {}};
     AxisFitter products(productLabel, true);
     products.include(threshold);
-    for (std::size_t l = 0; l < selection->products.size(); ++l) {
-        (selection->kept[l] ? kept : skipped).points.push_back({static_cast<double>(l), selection->products[l]});
-        products.include(selection->products[l]);
+    for (std::size_t at = 0; at < indices.size(); ++at) {
+        (selection->kept[indices[at]] ? kept : skipped).points.push_back({static_cast<double>(indices[at]), values[at]});
+        products.include(values[at]);
     }
 
     Chart chart;
-    const auto count = static_cast<double>(selection->products.size());
-    const double margin = std::max(0.5, 0.02 * count);
-    const QString tile = QString("(%1, %2)").arg(selection->tile.row).arg(selection->tile.col);
-    chart.x = {"Index l, for tile " + tile, {-margin, count - 1.0 + margin}, false, Axis::Format::Whole};
+    const Interval shown{static_cast<double>(indices.front()), static_cast<double>(indices.back())};
+    const double margin = std::max(0.5, 0.02 * (shown.size() + 1.0));
+    chart.x = {"Index l, for tile " + tile, {shown.low - margin, shown.high + margin}, false, Axis::Format::Whole};
     chart.y = products.axis();
     chart.series = {std::move(kept), std::move(skipped)};
     chart.guides = {{"threshold τ", thresholdStyle, Qt::Horizontal, threshold}};

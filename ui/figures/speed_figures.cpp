@@ -20,7 +20,8 @@ std::optional<double> errorOf(const BenchPoint& point)
     return point.errorRelative > 0.0 ? point.errorRelative : std::nullopt;
 }
 
-/// Adds a curve for each run that has been timed, the speed-up axis and break-even.
+/// Adds a curve for each run that has been timed, the speed-up axis and break-even. A run without a dense time shows
+/// its gain from skipping alone.
 void addSpeedups(Chart& chart, const std::vector<Run>& runs, Abscissa abscissa)
 {
     for (const Run& run : runs) {
@@ -28,11 +29,12 @@ void addSpeedups(Chart& chart, const std::vector<Run>& runs, Abscissa abscissa)
         if (!benchmark) {
             continue;
         }
-        const QString name = QString::fromStdString(benchmark->device);
-        Series series{name, {run.ink, Line::Solid, Mark::Dot}, {}, false, run.label};
+        const bool hasDense = benchmark->denseSeconds.has_value();
+        const QString name = hasDense ? QString::fromStdString(benchmark->device) : "over no skipping: dense does not fit";
+        Series series{name, {run.ink, hasDense ? Line::Solid : Line::Dashed, Mark::Dot}, {}, false, run.label};
         for (const BenchPoint& point : benchmark->points) {
             if (const std::optional<double> x = abscissa(point)) {
-                series.points.push_back({*x, point.speedup});
+                series.points.push_back({*x, point.speedup.value_or(point.skippingSpeedup)});
             }
         }
         chart.series.push_back(std::move(series));
@@ -54,7 +56,7 @@ Figure speedFigure(Chart chart, const State& state, const Results& results)
     }
     const std::optional<Benchmark>& benchmark = results.curves.benchmark;
     if (benchmark && chart.series.size() == 1) {
-        chart.y.label = "Speed-up over " + denseName(*benchmark);
+        chart.y.label = benchmark->denseSeconds ? "Speed-up over " + denseName(*benchmark) : "Speed-up from skipping";
     }
     return {{}, std::move(chart), {}};
 }
@@ -71,11 +73,15 @@ Figure speedupChart(const State& state, const Results& results)
 Figure speedupByErrorChart(const State& state, const Results& results)
 {
     Chart chart;
-    addSpeedups(chart, runsOf(state, results), errorOf);
+    const std::vector<Run> runs = runsOf(state, results);
+    addSpeedups(chart, runs, errorOf);
     if (!chart.series.empty() && std::ranges::all_of(chart.series, [](const Series& s) { return s.points.empty(); })) {
-        return {{}, Absence{"Every product that was timed is exact."}, {}};
+        const bool isMeasured = results.curves.measuring.measure != Measure::None;
+        return {{}, Absence{isMeasured ? "Every product that was timed is exact." : "The errors are not measured."}, {}};
     }
-    AxisFitter errors("Relative error", true);
+    const bool hasEstimates =
+        std::ranges::any_of(runs, [](const Run& run) { return run.curves->benchmark && run.curves->areErrorsEstimates(); });
+    AxisFitter errors(hasEstimates ? "Relative error (estimate)" : "Relative error", true);
     for (const Series& series : chart.series) {
         for (const Point& point : series.points) {
             errors.include(point.x);

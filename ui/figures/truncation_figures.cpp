@@ -75,11 +75,11 @@ Figure truncationChart(const State& state, const Results& results, Cost cost)
     includeSeries(errors, chart);
     chart.y = errors.axis();
     markOutOfMemory(chart, study, cost);
-    if (cost == Cost::Time) {
+    if (cost == Cost::Time && study.spamm.denseSeconds) {
         chart.guides.push_back({"dense (" + denseName(study.spamm) + ')',
                                 {Ink::Neutral, Line::Dotted},
                                 Qt::Vertical,
-                                millisecondsPerSecond * study.spamm.denseSeconds});
+                                millisecondsPerSecond * *study.spamm.denseSeconds});
     }
 
     AxisFitter costs(cost == Cost::Work ? "Work (share of dense multiply-adds)" : "Time (ms)", true);

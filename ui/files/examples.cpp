@@ -64,7 +64,7 @@ Session sessionOf(const Example& example)
     }
     Session session;
     if (!example.layer) {
-        session.problem.setSources(sources);
+        setSources(session.problem, sources);
     }
     session.problem.layer = example.layer;
     session.cut = example.cut;

@@ -1,8 +1,7 @@
 #include "ui/files/outputs.h"
 
+#include "compute/io/map_file.h"
 #include "compute/io/output_file.h"
-#include "compute/run/result_csv.h"
-#include "compute/run/study_csv.h"
 #include "ui/figures/catalogue.h"
 #include "ui/files/chart_csv.h"
 #include "ui/text/summary.h"
@@ -61,6 +60,11 @@ const Results& currentResults(const State& state)
     return *state.results;
 }
 
+std::function<void(const Path&)> writerOf(const TablePtr& table)
+{
+    return [table](const Path& target) { table->writeCsv(target); };
+}
+
 /// Empty unless the table is there for the present settings.
 std::function<void(const Path&)> tableWriter(Study study, const State& state)
 {
@@ -71,17 +75,17 @@ std::function<void(const Path&)> tableWriter(Study study, const State& state)
     const CutOutcome& outcome = results.outcome;
     const PointError* error = results.currentError();
     if (study == Study::Convolution && error && error->ofLayer && !state.cutLagging) {
-        return [errors = error->ofLayer](const Path& target) { writeConvCsv(target, *errors); };
+        return writerOf(error->table);
     }
     if (study == Study::Reordering && results.given) {
-        return [given = results.given](const Path& target) { writePermutationCsv(target, given->permutation); };
+        return [order = results.prepared->reordering()](const Path& target) { permutationTable(order->permutation).writeCsv(target); };
     }
     if (study == Study::Truncation && results.truncation) {
-        return [points = *results.truncation](const Path& target) { writeTruncationCsv(target, points); };
+        return writerOf(results.truncationTable);
     }
     if (study == Study::Devices && outcome.devices() && outcome.devices() == state.session.studies.devices &&
         !state.cutLagging) {
-        return [splits = outcome.splits](const Path& target) { writeSplitCsv(target, splits); };
+        return writerOf(outcome.splitTable);
     }
     return {};
 }
@@ -144,6 +148,15 @@ Output pageOutput(const QString& path, const PageLayout& layout, PageFormat form
             }};
 }
 
+QString dataFileName(const QString& key, const State& state)
+{
+    constexpr Index mostCsvCells = Index{1} << 28;
+    const Figure figure = figureOf(key, state);
+    const Map* map = figure.map();
+    const bool isVast = map && map->owners.empty() && map->values.rows() * map->values.cols() > mostCsvCells;
+    return key + (isVast ? ".mtx" : ".csv");
+}
+
 Output dataOutput(const QString& path, const QString& key, const State& state)
 {
     const Figure figure = exportableFigure(key, state);
@@ -152,27 +165,28 @@ Output dataOutput(const QString& path, const QString& key, const State& state)
         return studyOutput(path, *study, state);
     }
     if (const Map* map = figure.map()) {
-        return {path, [cells = map->values.cells](const Path& target) { writeMapCsv(target, *cells); }};
+        return {path, [values = map->values](const Path& target) {
+ std::visit([&target](const auto& cells) { writeMap(target, *cells); }, values.cells()); }};
     }
     return bytesOutput(path, chartCsv(std::get<Chart>(figure.content)));
 }
 
 Output sweepOutput(const QString& path, const State& state)
 {
-    const std::optional<Sweep>& sweep = currentResults(state).curves.sweep;
+    const TablePtr& sweep = currentResults(state).sweepTable;
     if (!sweep) {
         throw InputError("the sweep has not been measured");
     }
-    return {path, [points = *sweep](const Path& target) { writeSweepCsv(target, points); }};
+    return {path, writerOf(sweep)};
 }
 
 Output benchmarkOutput(const QString& path, const State& state)
 {
-    const std::optional<Benchmark>& benchmark = currentResults(state).curves.benchmark;
+    const TablePtr& benchmark = currentResults(state).benchmarkTable;
     if (!benchmark) {
         throw InputError("the speed-up has not been measured");
     }
-    return {path, [points = *benchmark](const Path& target) { writeBenchCsv(target, points); }};
+    return {path, writerOf(benchmark)};
 }
 
 Output studyOutput(const QString& path, Study study, const State& state)
@@ -193,7 +207,7 @@ std::vector<Output> reportOutputs(const QString& folder, const State& state, QIm
 {
     const QDir dir(folder);
     std::vector<Output> outputs{imageOutput(dir.filePath("window.png"), std::move(window)),
-                                dataOutput(dir.filePath("workload.csv"), keys::workload, state)};
+                                dataOutput(dir.filePath(dataFileName(keys::workload, state)), keys::workload, state)};
     if (currentResults(state).curves.sweep) {
         outputs.push_back(sweepOutput(dir.filePath("sweep.csv"), state));
     }
@@ -220,7 +234,7 @@ void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs)
 
 QStringList inputFiles(const State& state)
 {
-    return state.session.problem.files() + (state.results ? state.results->settings.files() : QStringList());
+    return filesOf(state.session.problem) + (state.results ? filesOf(state.results->settings) : QStringList());
 }
 
 } // namespace spamm::ui

@@ -31,7 +31,11 @@ Output bytesOutput(const QString& path, QByteArray bytes);
 Output imageOutput(const QString& path, QImage image);
 Output pageOutput(const QString& path, const PageLayout& layout, PageFormat format, int dpi);
 
-/// The numbers behind a figure. Throws InputError if it cannot be exported now.
+/// A name for the numbers behind a figure: in .csv, or in .mtx for a map whose zeros are too many to write out.
+QString dataFileName(const QString& key, const State& state);
+
+/// The numbers behind a figure. A map is written sparse if the name ends in .mtx.
+/// Throws InputError if it cannot be exported now.
 Output dataOutput(const QString& path, const QString& key, const State& state);
 
 /// Both as `spamm` writes them. Throw InputError if the results are missing or show earlier settings.

@@ -12,7 +12,7 @@ inline constexpr int sessionVersion = 1;
 bool isSessionPath(const QString& path);
 
 /// The text of a session file at this path, to which its matrix paths are relative.
-QByteArray sessionJson(const Session& session, const QString& path);
+QByteArray sessionJson(Session session, const QString& path);
 
 /// Throws InputError, naming the file and the cause. The matrix files need not exist.
 Session readSession(const QString& path);

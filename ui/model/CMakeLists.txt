@@ -2,8 +2,9 @@ target_sources(spamm_ui PRIVATE
     computations.cpp
     exploration.cpp
     exploration_jobs.cpp
-    loader.cpp
+    measuring_steps.cpp
     results.cpp
     settings.cpp
     state.cpp
+    tile_map.cpp
     worker.cpp)

@@ -1,4 +1,8 @@
+// The steps of stages 1 and 2. Those of stage 3 are in measuring_steps.cpp.
+
 #include "ui/model/computations.h"
+
+#include "compute/run/run.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +12,7 @@ namespace spamm::ui {
 namespace {
 
 constexpr int histogramBins = 48;
-constexpr std::size_t benchmarkStride = 9;
+constexpr Index curvePoints = 64;
 
 /// The ends are exact.
 std::vector<double> logSpaced(double low, double high, int count)
@@ -20,23 +24,6 @@ std::vector<double> logSpaced(double low, double high, int count)
     values.front() = low;
     values.back() = high;
     return values;
-}
-
-} // namespace
-
-CutOutcome outcomeOf(const Analysis& analysis, const GivenOrder* given, const Cut& cut, std::optional<Index> devices,
-                     const Progress& progress)
-{
-    CutResult result = analysis.evaluate(cut, progress);
-    const Grid<std::int32_t>& counts = result.maps.workload;
-    Grid<double> workload(counts.rows(), counts.cols(),
-                          std::vector<double>(counts.cells().begin(), counts.cells().end()));
-    return {cut,
-            result.summary,
-            TileMap::of(std::move(workload)),
-            TileMap::of(std::move(result.maps.bounds)),
-            given ? std::optional(given->analysis->evaluate(cut, progress).summary) : std::nullopt,
-            devices ? allSplits(counts, *devices) : std::vector<DeviceSplit>()};
 }
 
 Histogram histogramOf(const ProductIndex& products, const Progress& progress)
@@ -58,62 +45,102 @@ Histogram histogramOf(const ProductIndex& products, const Progress& progress)
     return histogram;
 }
 
-PointError errorAt(Measurement& measurement, const CutSummary& cut, const std::optional<LayerSetting>& layer,
-                   const Progress& progress)
+TileMap normsOf(const std::shared_ptr<const NormMap>& map)
 {
-    const Epilogue epilogue{layer ? layer->mreluBias : std::nullopt};
-    const auto errors = std::make_shared<const ConvErrors>(measureConv(measurement, cut.threshold, epilogue, progress));
-    const MeasuredError& error = errors->beforeMrelu;
-    return {cut.validProducts, error.frobenius, error.relative,
-            TileMap::of(std::shared_ptr<const Grid<double>>(errors, &error.perTile)), layer ? errors : nullptr};
+    return TileMap(std::shared_ptr<const SparseGrid<double>>(map, &map->norms));
 }
 
-std::vector<LayerPoint> layerErrorsOf(Measurement& measurement, const LayerSetting& layer, const Progress& progress)
+LoadedMatrix loadedMatrix(const std::shared_ptr<const NormMap>& map, const OpenedSource& opened)
 {
-    // Layers have little to skip, so most of the points are at large ratios.
-    constexpr std::array shares{0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9};
-    const Analysis& analysis = measurement.analysis();
-    const double ceiling = analysis.nonzeroRatio() > 0.0 ? analysis.nonzeroRatio() : 1.0;
-    std::vector<LayerPoint> points;
-    for (const double share : shares) {
-        progress.report("Measuring the layer", static_cast<double>(points.size()) / shares.size());
-        const double threshold = analysis.thresholdFor(Cut::ratio(share * ceiling), progress.silent());
-        const ConvErrors errors = measureConv(measurement, threshold, {layer.mreluBias}, progress.silent());
-        points.push_back({share * ceiling, errors.beforeMrelu.relative,
-                          errors.afterMrelu ? errors.afterMrelu->relative : std::nullopt});
+    LoadedMatrix matrix{normsOf(map), {}, map->flushedEntries};
+    for (const std::string& note : opened.notes) {
+        matrix.notes << QString::fromStdString(note);
     }
-    return points;
+    return matrix;
 }
 
-TruncationStudy truncationOf(Measurement& measurement, const Progress& progress)
+std::shared_ptr<const GivenOrder> givenOrderOf(const Prepared& prepared, const Progress& progress)
 {
-    // Unlike studyTruncation(), this times SpAMM on the matrices that are loaded already.
-    const Analysis& analysis = measurement.analysis();
-    const std::unique_ptr<SparseMultiplier> multiplier = sparseMultiplierFor(analysis.device());
-    const std::vector<double> deltas = spacedDeltas(analysis.problem(), defaultTruncationPoints, progress);
-    return {multiplier->library(), truncationCurve(analysis, *multiplier, deltas, progress),
-            measurement.bench(analysis.spacedTargets(defaultTruncationPoints), progress)};
+    const std::shared_ptr<const Analysis>& given = prepared.given();
+    return std::make_shared<const GivenOrder>(
+        GivenOrder{given, !prepared.reordering()->changesOrder(), normsOf(given->maps().a),
+                   given->ratioCurve(given->spacedTargets(curvePoints), progress)});
 }
 
-Benchmark benchmarkOf(Measurement& measurement, std::span<const double> curve, double presentTarget,
-                      const Progress& progress)
+/// The bounds have a cell wherever a product is positive, and mapping more than these would hold up the slider.
+bool areBoundsSmall(const Analysis& analysis)
 {
-    std::vector<double> targets{presentTarget > 0.0 ? std::min(presentTarget, curve.back()) : curve.front(),
-                                curve.back()};
-    for (std::size_t index = 0; index < curve.size(); index += benchmarkStride) {
-        targets.push_back(curve[index]);
+    constexpr Index mostCells = Index{1} << 18;
+    const Shape tiles = analysis.problem().tiles();
+    return std::min(tiles.m * tiles.n, analysis.products().positive()) <= mostCells;
+}
+
+BoundMap boundMapOf(Evaluation& cut)
+{
+    return {cut.summary.validProducts, TileMap::of(std::move(cut.maps.bounds))};
+}
+
+} // namespace
+
+Results load(Preparation& preparation, const ProblemSettings& settings, const Cut& cut, const Progress& progress)
+{
+    Results results;
+    results.settings = settings;
+    validate(sliderRequest(settings, cut, std::nullopt));
+    results.prepared = preparation.prepare(settings, Reach::NormMaps, progress);
+    const Prepared& prepared = *results.prepared;
+    results.analysis = prepared.analysis();
+    const Analysis& analysis = *results.analysis;
+
+    const Operands& operands = prepared.operands();
+    results.a = loadedMatrix(analysis.maps().a, operands.a);
+    results.b = analysis.maps().b == analysis.maps().a ? results.a : loadedMatrix(analysis.maps().b, operands.b);
+    if (operands.layer) {
+        results.outputShape = operands.layer->outputShape();
     }
-    std::ranges::sort(targets);
-    targets.erase(std::ranges::unique(targets).begin(), targets.end());
-    return measurement.bench(targets, progress);
+    if (prepared.reordering()) {
+        results.given = givenOrderOf(prepared, progress);
+    }
+    results.whyNoGpu = QString::fromStdString(prepared.devices().whyNoGpu.value_or(""));
+    results.targets = analysis.spacedTargets(curvePoints);
+    results.outcome = outcomeOf(Subject::of(results), cut, std::nullopt, progress);
+    results.curves.matrices = matrixNames(settings);
+    results.curves.tile = settings.tile;
+    results.curves.precision = settings.precision;
+    results.curves.device = QString::fromStdString(prepared.devices().name);
+    results.curves.totalProducts = analysis.products().total();
+    results.curves.nonzeroRatio = analysis.nonzeroRatio();
+    return results;
 }
 
-Measurement& LazyMeasurement::get(const Progress& progress)
+CutOutcome outcomeOf(const Subject& subject, const Cut& cut, std::optional<Index> devices, const Progress& progress)
 {
-    if (!m_measurement) {
-        m_measurement = std::make_unique<Measurement>(m_analysis, progress);
-    }
-    return *m_measurement;
+    const bool withBounds = areBoundsSmall(*subject.prepared->analysis());
+    Request request = sliderRequest(subject.problem, cut, devices);
+    request.wanted.cutMaps = withBounds ? CutMaps::WorkloadAndBounds : CutMaps::Workload;
+    Record record = run(request, *subject.prepared, progress);
+    return {cut,
+            record.cut.summary,
+            TileMap::of(std::move(record.cut.maps.workload)),
+            withBounds ? std::optional(boundMapOf(record.cut)) : std::nullopt,
+            record.cut.inGivenOrder,
+            devices ? std::move(record.found<std::vector<DeviceSplit>>()) : std::vector<DeviceSplit>(),
+            tableOf(record)};
+}
+
+Entry mapBounds(const Subject& subject, const Cut& cut, const Progress& progress)
+{
+    Evaluation evaluation = subject.prepared->evaluate(cut, CutMaps::WorkloadAndBounds, progress);
+    return [bounds = boundMapOf(evaluation)](Results& r) { r.outcome.bounds = bounds; };
+}
+
+Entry survey(const Analysis& analysis, std::span<const double> targets, const Progress& progress)
+{
+    return [ratios = analysis.ratioCurve(targets, progress),
+            histogram = histogramOf(analysis.products(), progress)](Results& r) {
+        r.curves.ratios = ratios;
+        r.histogram = histogram;
+    };
 }
 
 } // namespace spamm::ui

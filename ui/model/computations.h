@@ -1,40 +1,51 @@
 #pragma once
 
+#include "compute/run/preparation.h"
 #include "ui/model/results.h"
 
-// The steps that jobs are made of. All may be slow, so none is for the GUI thread.
+#include <functional>
+
+// The steps that jobs are made of. Each fills in a request, runs it, and makes of the record what the views draw.
+// All may be slow, so none is for the GUI thread.
 
 namespace spamm::ui {
 
-/// `given` may be null.
-CutOutcome outcomeOf(const Analysis& analysis, const GivenOrder* given, const Cut& cut, std::optional<Index> devices,
-                     const Progress& progress);
+/// How a finding enters the results.
+using Entry = std::function<void(Results&)>;
 
-Histogram histogramOf(const ProductIndex& products, const Progress& progress);
+/// A loaded problem with the settings of one moment: what a job copies.
+struct Subject {
+    std::shared_ptr<Prepared> prepared;
+    ProblemSettings problem;
+    Measuring measuring;
 
-PointError errorAt(Measurement& measurement, const CutSummary& cut, const std::optional<LayerSetting>& layer,
-                   const Progress& progress);
+    static Subject of(const Results& results) { return {results.prepared, results.settings, results.curves.measuring}; }
+};
 
-/// At a few of the curve's targets.
-std::vector<LayerPoint> layerErrorsOf(Measurement& measurement, const LayerSetting& layer, const Progress& progress);
+/// Stage 1 and the outcome of the cut. The rest of the results is left to fill in.
+Results load(Preparation& preparation, const ProblemSettings& settings, const Cut& cut, const Progress& progress);
+
+/// One step of the slider. It leaves out a large map of the bounds.
+CutOutcome outcomeOf(const Subject& subject, const Cut& cut, std::optional<Index> devices, const Progress& progress);
+
+Entry mapBounds(const Subject& subject, const Cut& cut, const Progress& progress);
+
+/// The curves of stage 2, and the histogram.
+Entry survey(const Analysis& analysis, std::span<const double> targets, const Progress& progress);
+
+// Stage 3, for one thread at a time.
+
+Entry loadMatrices(const Subject& subject, const Progress& progress);
+Entry measureCut(const Subject& subject, const Cut& cut, const Progress& progress);
+Entry measureSweep(const Subject& subject, const std::vector<double>& targets, const Progress& progress);
+Entry measureFloor(const Subject& subject, const Progress& progress);
+Entry measureLayer(const Subject& subject, const Progress& progress);
 
 /// At the points that `spamm truncate` takes by default.
-TruncationStudy truncationOf(Measurement& measurement, const Progress& progress);
+Entry measureTruncation(const Subject& subject, const Progress& progress);
 
 /// Times a few of the curve's targets, and the present one.
-Benchmark benchmarkOf(Measurement& measurement, std::span<const double> curve, double presentTarget,
-                      const Progress& progress);
-
-/// Loads the matrices for stage 3 on first use. For one thread at a time.
-class LazyMeasurement {
-public:
-    explicit LazyMeasurement(std::shared_ptr<const Analysis> analysis) : m_analysis(std::move(analysis)) {}
-
-    Measurement& get(const Progress& progress);
-
-private:
-    std::shared_ptr<const Analysis> m_analysis;
-    std::unique_ptr<Measurement> m_measurement;
-};
+Entry measureSpeed(const Subject& subject, std::span<const double> curve, double presentTarget,
+                   const Progress& progress);
 
 } // namespace spamm::ui

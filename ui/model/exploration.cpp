@@ -6,9 +6,9 @@ namespace spamm::ui {
 
 using namespace std::chrono_literals;
 
-Exploration::Exploration(BackendFactory backends) : m_loader(std::make_shared<Loader>(std::move(backends)))
+Exploration::Exploration(DeviceFactory devices) : m_preparation(std::make_shared<Preparation>(std::move(devices)))
 {
-    for (const Worker* worker : {&m_loading, &m_cutting, &m_measuring}) {
+    for (const Worker* worker : workers()) {
         connect(worker, &Worker::delivered, this, &Exploration::advance);
     }
     m_settling.setSingleShot(true);
@@ -21,19 +21,19 @@ Exploration::Exploration(BackendFactory backends) : m_loader(std::make_shared<Lo
 
 Exploration::~Exploration()
 {
-    for (Worker* worker : {&m_loading, &m_cutting, &m_measuring}) {
+    for (Worker* worker : workers()) {
         worker->cancel();
     }
 }
 
 bool Exploration::busy() const
 {
-    return m_loading.busy() || m_cutting.busy() || m_measuring.busy() || m_settling.isActive();
+    return m_loading.busy() || m_cutting.busy() || m_bounding.busy() || m_measuring.busy() || m_settling.isActive();
 }
 
 Activity Exploration::activity() const
 {
-    for (const Worker* worker : {&m_loading, &m_measuring, &m_cutting}) {
+    for (const Worker* worker : {&m_loading, &m_measuring, &m_cutting, &m_bounding}) {
         if (worker->busy()) {
             return worker->activity();
         }
@@ -73,9 +73,7 @@ void Exploration::setCut(const Cut& cut)
         notify(Notice::of(error));
         return;
     }
-    if (m_state.notice && m_state.notice->kind == Notice::Kind::BadInput && !m_state.outdated) {
-        m_state.notice.reset();
-    }
+    clearBadInput();
     m_state.session.cut = cut;
     if (m_arriving) {
         m_arriving->cut = cut;
@@ -84,7 +82,24 @@ void Exploration::setCut(const Cut& cut)
     if (std::exchange(m_measuringPoint, false)) {
         m_measuring.cancel();
     }
+    m_bounding.cancel();
     m_settling.start();
+    advance();
+}
+
+void Exploration::setMeasuring(const Measuring& measuring)
+{
+    try {
+        validateDrop(measuring.drop);
+    } catch (const InputError& error) {
+        notify(Notice::of(error));
+        return;
+    }
+    clearBadInput();
+    m_state.session.measuring = measuring;
+    if (m_arriving) {
+        m_arriving->measuring = measuring;
+    }
     advance();
 }
 
@@ -164,7 +179,7 @@ void Exploration::cancel()
     if (!busy()) {
         return;
     }
-    for (Worker* worker : {&m_loading, &m_cutting, &m_measuring}) {
+    for (Worker* worker : workers()) {
         worker->cancel();
     }
     m_settling.stop();
@@ -186,6 +201,7 @@ void Exploration::resume()
     }
     if (m_state.results) {
         m_state.results->measurementFailure.clear();
+        m_state.results->boundsFailure.clear();
     }
     m_cutHalted = false;
     m_state.paused = false;
@@ -199,9 +215,17 @@ void Exploration::notify(std::optional<Notice> notice)
     emit changed();
 }
 
+void Exploration::clearBadInput()
+{
+    if (m_state.notice && m_state.notice->kind == Notice::Kind::BadInput && !m_state.outdated) {
+        m_state.notice.reset();
+    }
+}
+
 void Exploration::requestLoad()
 {
     m_loading.cancel();
+    m_bounding.cancel();
     m_measuring.cancel();
     m_load = Load::Wanted;
     m_state.benchmarkWanted = false;

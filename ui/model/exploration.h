@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/model/loader.h"
+#include "ui/model/computations.h"
 #include "ui/model/state.h"
 #include "ui/model/worker.h"
 
@@ -8,15 +8,13 @@
 
 namespace spamm::ui {
 
-class LazyMeasurement;
-
 /// The one model: it owns the state and the jobs. Every request only records what is wanted; advance() then starts
 /// whatever is missing, each stage on a worker of its own. No call blocks.
 class Exploration : public QObject {
     Q_OBJECT
 
 public:
-    explicit Exploration(BackendFactory backends = makeDevice);
+    explicit Exploration(DeviceFactory devices = makeDevice);
     ~Exploration() override;
 
     const State& state() const { return m_state; }
@@ -29,6 +27,7 @@ public:
     void open(Session session);
     void setProblem(const ProblemSettings& problem);
     void setCut(const Cut& cut);
+    void setMeasuring(const Measuring& measuring);
     void setView(const ViewSettings& view);
     void setStudies(const StudySettings& studies);
 
@@ -57,9 +56,8 @@ signals:
 private:
     enum class Load { Done, Wanted, Running, Failed };
 
-    /// A step of stage 3 computes on the worker, and returns how to enter its result.
-    using Entry = std::function<void(Results&)>;
-    using MeasuringStep = std::function<Entry(Measurement&, const Progress&)>;
+    /// A step computes on a worker, and returns how to enter its result.
+    using Step = std::function<Entry(const Subject&, const Progress&)>;
 
     void requestLoad();
     void advance();
@@ -68,10 +66,13 @@ private:
     void advanceCut(const Results& results);
     void advanceOverview(const Results& results);
     void advanceMeasurement(const Results& results);
-    void startTruncation();
-    void measure(MeasuringStep step, Worker::FailureHandler onFailure);
+    void advanceBounds(const Results& results);
+    void startRequested(const Results& results);
+    bool isCutAtRest(const Results& results) const;
+    void start(Worker& worker, const Results& results, Step step, Worker::FailureHandler onFailure);
     void failMeasurement(const std::exception& error);
-    Worker::Delivery entering(Entry entry);
+    void clearBadInput();
+    std::array<Worker*, 4> workers() { return {&m_loading, &m_cutting, &m_bounding, &m_measuring}; }
 
     State m_state;
     std::optional<Session> m_arriving;
@@ -81,10 +82,10 @@ private:
     QTimer m_settling; ///< Runs while the cut is moving, when measuring its error would be wasted.
     QTimer m_lag;
 
-    std::shared_ptr<Loader> m_loader;
-    std::shared_ptr<LazyMeasurement> m_measurement;
+    std::shared_ptr<Preparation> m_preparation; ///< Used only on the loading worker.
     Worker m_loading; ///< Stage 1, and the curves of stage 2.
     Worker m_cutting;
+    Worker m_bounding; ///< A large map of the bounds, which must not hold up the next step of the slider.
     Worker m_measuring;
 };
 

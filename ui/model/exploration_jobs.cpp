@@ -1,6 +1,5 @@
 // Which job runs next. A job captures copies of what it needs, and touches the model only in its delivery.
 
-#include "ui/model/computations.h"
 #include "ui/model/exploration.h"
 
 namespace spamm::ui {
@@ -25,10 +24,16 @@ void Exploration::advance()
     }
     m_state.outdated = m_load != Load::Done;
     if (m_state.results) {
-        const Results& results = *m_state.results;
+        Results& results = *m_state.results;
+        if (results.measureWith(m_state.session.measuring)) {
+            m_measuring.cancel();
+            // What could not be measured in one way may be in another.
+            results.measurementFailure.clear();
+        }
         advanceCut(results);
         if (!m_state.paused && m_load != Load::Running) {
             advanceOverview(results);
+            advanceBounds(results);
             advanceMeasurement(results);
         }
     }
@@ -40,8 +45,8 @@ void Exploration::startLoad()
     m_load = Load::Running;
     const Cut cut = m_arriving ? m_arriving->cut : m_state.session.cut;
     m_loading.start(
-        [this, loader = m_loader, problem = m_state.session.problem, cut](const Progress& progress) {
-            return [this, results = loader->load(problem, cut, progress)] { adopt(results); };
+        [this, preparation = m_preparation, problem = m_state.session.problem, cut](const Progress& progress) {
+            return [this, results = load(*preparation, problem, cut, progress)] { adopt(results); };
         },
         [this](const std::exception& error) {
             m_load = Load::Failed;
@@ -52,7 +57,6 @@ void Exploration::startLoad()
 void Exploration::adopt(Results results)
 {
     m_cutting.cancel();
-    m_measuring.release(std::exchange(m_measurement, std::make_shared<LazyMeasurement>(results.analysis)));
     if (m_state.results) {
         forgetWhatNoLongerFits(m_state.session.view, m_state.results->analysis->problem(), results.analysis->problem());
         m_measuring.release(std::make_shared<Results>(std::move(*m_state.results)));
@@ -77,16 +81,17 @@ void Exploration::advanceCut(const Results& results)
     const bool behind = results.outcome.cut != cut || results.outcome.devices() != devices;
     if (behind && !m_cutHalted && !m_cutting.busy()) {
         m_lag.start();
-        m_cutting.start(
-            [this, analysis = results.analysis, given = results.given, cut, devices](const Progress& progress) {
-                return entering([outcome = outcomeOf(*analysis, given.get(), cut, devices, progress)](Results& r) {
-                    r.outcome = outcome;
-                });
-            },
-            [this](const std::exception& error) {
-                m_cutHalted = true;
-                m_state.notice = Notice::of(error);
-            });
+        const auto step = [cut, devices](const Subject& subject, const Progress& progress) {
+            return [outcome = outcomeOf(subject, cut, devices, progress)](Results& r) {
+                const std::optional<BoundMap> earlier = r.outcome.bounds;
+                r.outcome = outcome;
+                r.outcome.bounds = outcome.bounds ? outcome.bounds : earlier;
+            };
+        };
+        start(m_cutting, results, step, [this](const std::exception& error) {
+            m_cutHalted = true;
+            m_state.notice = Notice::of(error);
+        });
     }
     m_state.cutLagging = behind && (m_cutHalted || !m_lag.isActive());
 }
@@ -96,18 +101,29 @@ void Exploration::advanceOverview(const Results& results)
     if (results.histogram || m_loading.busy()) {
         return;
     }
-    m_loading.start(
-        [this, analysis = results.analysis, targets = results.targets](const Progress& progress) {
-            return entering([ratios = analysis->ratioCurve(targets, progress),
-                             histogram = histogramOf(analysis->products(), progress)](Results& r) {
-                r.curves.ratios = ratios;
-                r.histogram = histogram;
-            });
-        },
-        [this](const std::exception& error) {
-            m_state.paused = true;
-            m_state.notice = Notice::of(error);
-        });
+    const auto step = [targets = results.targets](const Subject& subject, const Progress& progress) {
+        return survey(*subject.prepared->analysis(), targets, progress);
+    };
+    start(m_loading, results, step, [this](const std::exception& error) {
+        m_state.paused = true;
+        m_state.notice = Notice::of(error);
+    });
+}
+
+void Exploration::advanceBounds(const Results& results)
+{
+    if (results.outcome.hasCurrentBounds() || !isCutAtRest(results) || m_bounding.busy() ||
+        !results.boundsFailure.isEmpty()) {
+        return;
+    }
+    const auto step = [cut = results.outcome.cut](const Subject& subject, const Progress& progress) {
+        return mapBounds(subject, cut, progress);
+    };
+    start(m_bounding, results, step, [this](const std::exception& error) {
+        if (m_state.results) {
+            m_state.results->boundsFailure = Notice::of(error).text;
+        }
+    });
 }
 
 void Exploration::advanceMeasurement(const Results& results)
@@ -116,77 +132,76 @@ void Exploration::advanceMeasurement(const Results& results)
         return;
     }
     m_measuringPoint = false;
-    // The quick curves come first, since they share the processor with stage 3.
-    if (!results.histogram || !results.measurementFailure.isEmpty()) {
+    // The quick curves and the slider come first, since they share the processor with stage 3.
+    if (!results.histogram || !isCutAtRest(results) || !results.measurementFailure.isEmpty()) {
         return;
     }
-    const auto fail = [this](const std::exception& error) { failMeasurement(error); };
-    const bool cutAtRest = !m_settling.isActive() && results.outcome.cut == m_state.session.cut;
-    if (!results.curves.sweep) {
-        measure(
-            [targets = results.targets](Measurement& measurement, const Progress& progress) {
-                return [sweep = measurement.sweep(targets, progress)](Results& r) { r.curves.sweep = sweep; };
-            },
-            fail);
-    } else if (cutAtRest && !results.currentError()) {
+    const auto measure = [&](Step step) {
+        start(m_measuring, results, std::move(step), [this](const std::exception& error) { failMeasurement(error); });
+    };
+    if (!results.matricesLoaded) {
+        // A step of its own, which a move of the slider does not cancel.
+        measure(loadMatrices);
+    } else if (!results.currentError() && !results.currentProduct()) {
         m_measuringPoint = true;
-        measure(
-            [cut = results.outcome.summary, layer = results.settings.layer](Measurement& measurement,
-                                                                            const Progress& progress) {
-                return [error = errorAt(measurement, cut, layer, progress)](Results& r) { r.error = error; };
-            },
-            fail);
-    } else if (!results.curves.roundingFloor) {
-        measure(
-            [](Measurement& measurement, const Progress& progress) {
-                const double floor = measurement.roundingFloor(progress).frobenius;
-                return [floor](Results& r) { r.curves.roundingFloor = floor; };
-            },
-            fail);
+        measure([cut = results.outcome.cut](const Subject& subject, const Progress& progress) {
+            return measureCut(subject, cut, progress);
+        });
+    } else if (!results.curves.sweep) {
+        measure([targets = results.targets](const Subject& subject, const Progress& progress) {
+            return measureSweep(subject, targets, progress);
+        });
+    } else if (!results.curves.roundingFloor && results.curves.measuring.measure != Measure::None) {
+        measure(measureFloor);
     } else if (results.settings.layer && results.layerErrors.empty()) {
-        measure(
-            [layer = *results.settings.layer](Measurement& measurement, const Progress& progress) {
-                return [points = layerErrorsOf(measurement, layer, progress)](Results& r) { r.layerErrors = points; };
-            },
-            fail);
-    } else if (cutAtRest && m_state.truncationWanted) {
-        startTruncation();
-    } else if (cutAtRest && m_state.benchmarkWanted) {
-        measure(
-            [this, targets = results.targets, now = results.outcome.target()](Measurement& measurement,
-                                                                              const Progress& progress) {
-                return [this, benchmark = benchmarkOf(measurement, targets, now, progress)](Results& r) {
-                    r.curves.benchmark = benchmark;
-                    m_state.benchmarkWanted = false;
-                };
-            },
-            [this](const std::exception& error) {
-                m_state.benchmarkWanted = false;
-                m_state.notice = Notice::of(error);
-            });
+        measure(measureLayer);
+    } else {
+        startRequested(results);
     }
 }
 
-void Exploration::startTruncation()
+/// A failure of one of these leaves the other measurements going.
+void Exploration::startRequested(const Results& results)
 {
-    measure(
-        [this](Measurement& measurement, const Progress& progress) {
-            return [this, study = truncationOf(measurement, progress)](Results& r) {
-                r.truncation = study;
-                m_state.truncationWanted = false;
+    const auto measure = [&](bool& wanted, Step step) {
+        const auto once = [&wanted, step = std::move(step)](const Subject& subject, const Progress& progress) {
+            return [&wanted, entry = step(subject, progress)](Results& r) {
+                entry(r);
+                wanted = false;
             };
-        },
-        [this](const std::exception& error) {
-            m_state.truncationWanted = false;
+        };
+        start(m_measuring, results, once, [this, &wanted](const std::exception& error) {
+            wanted = false;
             m_state.notice = Notice::of(error);
         });
+    };
+    if (m_state.truncationWanted) {
+        measure(m_state.truncationWanted, measureTruncation);
+    } else if (m_state.benchmarkWanted) {
+        measure(m_state.benchmarkWanted,
+                [targets = results.targets, now = results.outcome.target()](const Subject& subject,
+                                                                            const Progress& progress) {
+                    return measureSpeed(subject, targets, now, progress);
+                });
+    }
 }
 
-void Exploration::measure(MeasuringStep step, Worker::FailureHandler onFailure)
+bool Exploration::isCutAtRest(const Results& results) const
 {
-    m_measuring.start([this, measurement = m_measurement, step = std::move(step)](
-                          const Progress& progress) { return entering(step(measurement->get(progress), progress)); },
-                      std::move(onFailure));
+    return !m_settling.isActive() && results.outcome.cut == m_state.session.cut;
+}
+
+void Exploration::start(Worker& worker, const Results& results, Step step, Worker::FailureHandler onFailure)
+{
+    worker.start(
+        [this, subject = Subject::of(results), step = std::move(step)](const Progress& progress) {
+            return [this, entry = step(subject, progress)] {
+                if (m_state.results) {
+                    entry(*m_state.results);
+                }
+            };
+        },
+        std::move(onFailure));
 }
 
 void Exploration::failMeasurement(const std::exception& error)
@@ -202,15 +217,6 @@ void Exploration::failMeasurement(const std::exception& error)
     if (m_load != Load::Failed) {
         m_state.notice = notice;
     }
-}
-
-Worker::Delivery Exploration::entering(Entry entry)
-{
-    return [this, entry = std::move(entry)] {
-        if (m_state.results) {
-            entry(*m_state.results);
-        }
-    };
 }
 
 } // namespace spamm::ui

@@ -2,26 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace spamm::ui {
 
-TileMap TileMap::of(std::shared_ptr<const Grid<double>> cells)
+TablePtr tableOf(const Record& record)
 {
-    double smallest = std::numeric_limits<double>::infinity();
-    double largest = 0.0;
-    for (const double value : cells->cells()) {
-        if (value > 0.0 && std::isfinite(value)) {
-            smallest = std::min(smallest, value);
-            largest = std::max(largest, value);
-        }
-    }
-    return {std::move(cells), std::min(smallest, largest), largest};
+    return record.csv ? std::make_shared<const Table>(*record.csv) : nullptr;
 }
 
-TileMap TileMap::of(Grid<double> cells)
+bool Results::measureWith(const Measuring& wanted)
 {
-    return of(std::make_shared<const Grid<double>>(std::move(cells)));
+    if (settings.layer || wanted == curves.measuring) {
+        return false;
+    }
+    if (wanted.measure != curves.measuring.measure) {
+        curves.roundingFloor.reset();
+    }
+    curves.measuring = wanted;
+    curves.benchmark.reset();
+    benchmarkTable.reset();
+    product.reset();
+    error.reset();
+    return true;
 }
 
 bool isLiftedByTies(double targetRatio, Index validProducts, Index totalProducts)

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "compute/studies/measurement.h"
-#include "compute/studies/conv_layer.h"
-#include "compute/studies/device_split.h"
-#include "compute/matrix/permuted_source.h"
+#include "compute/run/record.h"
+#include "compute/studies/sweep.h"
 #include "compute/studies/truncation.h"
 #include "ui/model/settings.h"
+#include "ui/model/tile_map.h"
 
 #include <memory>
 #include <optional>
@@ -13,17 +12,10 @@
 
 namespace spamm::ui {
 
-/// A map with the range of its positive finite values, which is found off the GUI thread.
-struct TileMap {
-    std::shared_ptr<const Grid<double>> cells;
-    double smallestPositive = 0.0; ///< Both are 0 where no value is positive.
-    double largest = 0.0;
+/// A study's findings as `spamm` exports them. Null until they are there.
+using TablePtr = std::shared_ptr<const Table>;
 
-    static TileMap of(std::shared_ptr<const Grid<double>> cells);
-    static TileMap of(Grid<double> cells);
-
-    bool operator==(const TileMap&) const = default;
-};
+TablePtr tableOf(const Record& record);
 
 struct LoadedMatrix {
     TileMap norms;
@@ -31,14 +23,22 @@ struct LoadedMatrix {
     Index flushedEntries = 0;
 };
 
+struct BoundMap {
+    Index validProducts = 0; ///< Valid sets are nested, so their size tells them apart.
+    TileMap perTile;
+};
+
 /// Stage 2 at one cut.
 struct CutOutcome {
     Cut cut;
     CutSummary summary;
     TileMap workload;
-    TileMap bounds;
+    std::optional<BoundMap> bounds; ///< A large one follows later, and is until then that of an earlier cut.
     std::optional<CutSummary> inGivenOrder; ///< Of the same cut, where the matrices are reordered.
     std::vector<DeviceSplit> splits;        ///< In the order of allSplitKinds, or empty.
+    TablePtr splitTable;
+
+    bool hasCurrentBounds() const { return bounds && bounds->validProducts == summary.validProducts; }
 
     /// The number of devices that the splits are for.
     std::optional<Index> devices() const
@@ -56,13 +56,21 @@ struct Histogram {
     std::vector<Index> counts;
 };
 
-/// The measured error of one C̃.
+/// What one C̃ holds, and what it took.
+struct PointProduct {
+    Index validProducts = 0;
+    ProductFigures figures;
+    Index peakBytes = 0;
+};
+
+/// The error of one C̃: measured, or a probe's estimate.
 struct PointError {
-    Index validProducts = 0; ///< Valid sets are nested, so their size tells them apart.
+    Index validProducts = 0;
     double frobenius = 0.0;
     std::optional<double> relative;
-    TileMap perTile;
+    TileMap perTile;                           ///< An estimate's has no rows.
     std::shared_ptr<const ConvErrors> ofLayer; ///< Null for matrices. The members above are before its MReLU.
+    TablePtr table;                            ///< Of a layer.
 };
 
 /// The relative errors of a layer at one target.
@@ -75,7 +83,6 @@ struct LayerPoint {
 /// What reordered matrices were like before.
 struct GivenOrder {
     std::shared_ptr<const Analysis> analysis;
-    Permutation permutation;
     bool isKept = false; ///< No better order was found.
     TileMap normsOfA;
     std::vector<RatioPoint> ratios;
@@ -91,13 +98,17 @@ struct Curves {
     double nonzeroRatio = 0.0;
     std::vector<RatioPoint> ratios;
     std::optional<Sweep> sweep;
+    Measuring measuring; ///< Of all products: the floor's, the benchmark's and that at the present cut.
     std::optional<double> roundingFloor;
     std::optional<Benchmark> benchmark;
+
+    bool areErrorsEstimates() const { return measuring.measure == Measure::Probe; }
 };
 
 /// All that is known about one problem.
 struct Results {
     ProblemSettings settings;
+    std::shared_ptr<Prepared> prepared;
     std::shared_ptr<const Analysis> analysis;
     LoadedMatrix a;
     LoadedMatrix b;
@@ -105,11 +116,17 @@ struct Results {
     CutOutcome outcome;
     Curves curves;
     std::optional<Histogram> histogram;
+    bool matricesLoaded = false;
+    std::optional<PointProduct> product; ///< May be of an earlier cut. A layer has none.
     std::optional<PointError> error;         ///< May be of an earlier cut.
     std::shared_ptr<const GivenOrder> given; ///< Null unless the settings ask for reordering.
     std::vector<Index> outputShape;          ///< Of a layer: NOHW.
     std::vector<LayerPoint> layerErrors;
     std::optional<TruncationStudy> truncation;
+    TablePtr sweepTable;
+    TablePtr benchmarkTable;
+    TablePtr truncationTable;
+    QString boundsFailure; ///< Why the bounds cannot be mapped.
     QString whyNoGpu;           ///< Where the automatic choice fell back to the CPU.
     QString measurementFailure; ///< Why stage 3 cannot go on.
 
@@ -118,6 +135,15 @@ struct Results {
     {
         return error && error->validProducts == outcome.summary.validProducts ? &*error : nullptr;
     }
+
+    const PointProduct* currentProduct() const
+    {
+        return product && product->validProducts == outcome.summary.validProducts ? &*product : nullptr;
+    }
+
+    /// Forgets what was found in another way. A layer is always measured exactly, with nothing dropped.
+    /// Returns whether anything has changed.
+    bool measureWith(const Measuring& wanted);
 };
 
 /// Whether equal products make the valid ratio visibly larger than its target.

@@ -1,85 +1,85 @@
 #include "ui/model/settings.h"
 
-#include "compute/matrix/generator_spec.h"
-#include "compute/studies/conv_layer.h"
-
+#include <QFile>
 #include <QFileInfo>
-
-#include <functional>
 
 namespace spamm::ui {
 
-SourceSetting SourceSetting::from(const QString& specOrPath)
+std::string sourceText(const QString& text)
 {
-    SourceSetting source{specOrPath, {}};
+    return QFile::encodeName(text).toStdString();
+}
+
+QString shownSource(const std::string& text)
+{
+    return QFile::decodeName(text.c_str());
+}
+
+SourceSetting sourceFrom(const QString& specOrPath)
+{
+    SourceSetting source{sourceText(specOrPath), {}};
     if (source.isFile()) {
-        source.text = QFileInfo(specOrPath).absoluteFilePath();
+        source.text = sourceText(QFileInfo(specOrPath).absoluteFilePath());
     }
     return source;
 }
 
-bool SourceSetting::isFile() const
+void setSources(ProblemSettings& problem, const QStringList& specsOrPaths)
 {
-    return !isGeneratorSpec(text.toStdString());
+    problem.a = sourceFrom(specsOrPaths.front());
+    problem.b = specsOrPaths.size() > 1 ? std::optional(sourceFrom(specsOrPaths[1])) : std::nullopt;
 }
 
-QString SourceSetting::name() const
+QString sourceName(const SourceSetting& source)
 {
-    return isFile() ? QFileInfo(text).fileName() : text;
+    return source.isFile() ? QFileInfo(shownSource(source.text)).fileName() : shownSource(source.text);
+}
+
+QString tensorName(const std::string& tensor)
+{
+    return isTensorSpec(tensor) ? shownSource(tensor) : QFileInfo(shownSource(tensor)).fileName();
+}
+
+QString matrixNames(const ProblemSettings& problem)
+{
+    if (const std::optional<LayerSetting>& layer = problem.layer) {
+        return QString("%1 ∗ %2, stride %3, padding %4")
+            .arg(tensorName(layer->weights), tensorName(layer->input), QString::number(layer->stride),
+                 QString::number(layer->pad));
+    }
+    return sourceName(problem.a) + (problem.b ? " × " + sourceName(*problem.b) : "") +
+           (problem.reorder ? ", reordered" : "");
+}
+
+QStringList filesOf(const ProblemSettings& problem)
+{
+    QStringList paths;
+    for (const std::string& file : problem.files()) {
+        paths << shownSource(file);
+    }
+    return paths;
+}
+
+Request sliderRequest(const ProblemSettings& problem, const Cut& cut, std::optional<Index> devices)
+{
+    if (devices) {
+        return {"split", problem, cut, {}, {{"count", {static_cast<double>(*devices)}}}};
+    }
+    return {"analyze", problem, cut};
+}
+
+Request productRequest(const ProblemSettings& problem, const Cut& cut, const Measuring& measuring)
+{
+    return {problem.layer ? "conv" : "multiply", problem, cut, measuring};
 }
 
 QList<std::pair<QString, LayerSetting>> exampleLayers()
 {
     QList<std::pair<QString, LayerSetting>> layers;
     for (const auto& [name, title, spec] : convExamples()) {
-        layers.emplace_back(QString::fromStdString(title),
-                            LayerSetting{QString::fromStdString(spec.input), QString::fromStdString(spec.weights),
-                                         spec.stride, spec.pad, 0.0});
+        layers.emplace_back(QString::fromStdString(title), LayerSetting{spec, 0.0});
     }
     return layers;
-}
-
-bool isTensorFile(const QString& tensor)
-{
-    return !isTensorSpec(tensor.toStdString());
-}
-
-QString tensorName(const QString& tensor)
-{
-    return isTensorFile(tensor) ? QFileInfo(tensor).fileName() : tensor;
-}
-
-void ProblemSettings::setSources(const QStringList& specsOrPaths)
-{
-    a = SourceSetting::from(specsOrPaths.front());
-    b = specsOrPaths.size() > 1 ? std::optional(SourceSetting::from(specsOrPaths[1])) : std::nullopt;
-}
-
-QStringList ProblemSettings::files() const
-{
-    QStringList paths;
-    if (layer) {
-        paths = {layer->input, layer->weights};
-        paths.removeIf(std::not_fn(isTensorFile));
-        return paths;
-    }
-    if (a.isFile()) {
-        paths << a.text;
-    }
-    if (b && b->isFile()) {
-        paths << b->text;
-    }
-    return paths;
-}
-
-QString ProblemSettings::matrixNames() const
-{
-    if (layer) {
-        return QString("%1 ∗ %2, stride %3, padding %4")
-            .arg(tensorName(layer->weights), tensorName(layer->input), QString::number(layer->stride),
-                 QString::number(layer->pad));
-    }
-    return (b ? a.name() + " × " + b->name() : a.name()) + (reorder ? ", reordered" : "");
 }
 
 } // namespace spamm::ui

@@ -15,6 +15,13 @@ bool Session::has(Study study) const
     return studies.devices.has_value();
 }
 
+void Session::take(const Request& request)
+{
+    problem = request.problem;
+    cut = request.cut.value_or(cut);
+    measuring = request.measuring;
+}
+
 Notice Notice::of(const std::exception& error)
 {
     if (dynamic_cast<const InputError*>(&error)) {

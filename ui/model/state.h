@@ -27,11 +27,16 @@ struct StudySettings {
 struct Session {
     ProblemSettings problem;
     Cut cut = Cut::ratio(0.1);
+    Measuring measuring;
     ViewSettings view;
     std::vector<Curves> pins;
     StudySettings studies;
 
     bool has(Study study) const;
+
+    /// The problem, the cut and the way of measuring, as one request.
+    Request request() const { return productRequest(problem, cut, measuring); }
+    void take(const Request& request);
 };
 
 /// Something that the user must be told. The kind decides which remedy is offered.

@@ -38,13 +38,31 @@ std::vector<Span> spansOf(Interval range, Index cells, int pixels)
     return spans;
 }
 
+/// The same pixels on a level of the pyramid. A coarse cell that two of them share goes to the one that has more of it.
+std::vector<Span> coarsened(std::vector<Span> spans, Index factor)
+{
+    const Index first = spans.front().firstCell / factor;
+    const Index end = ceilDiv(spans.back().endCell, factor);
+    for (Span& span : spans) {
+        span.firstCell = std::min((span.firstCell + factor / 2) / factor, end - 1);
+        span.endCell = std::max((span.endCell + factor / 2) / factor, span.firstCell + 1);
+    }
+    spans.front().firstCell = first;
+    spans.back().endCell = end;
+    return spans;
+}
+
 /// The largest value of each column over some rows. NaN counts as 0.
-void largestOfColumns(const Grid<double>& cells, const Span& rows, Index firstCol, std::span<double> largest)
+template <typename T>
+void largestOfColumns(const SparseGrid<T>& cells, const Span& rows, Index firstCol, std::span<double> largest)
 {
     std::ranges::fill(largest, 0.0);
     for (Index row = rows.firstCell; row < rows.endCell; ++row) {
-        std::ranges::transform(largest, cells.row(row).subspan(firstCol), largest.begin(),
-                               [](double sofar, double value) { return value > sofar ? value : sofar; });
+        const SparseLine<T> line = cells.row(row).within(firstCol, std::ssize(largest));
+        for (Index at = 0; at < line.size(); ++at) {
+            double& sofar = largest[line.cols[at] - firstCol];
+            sofar = std::max<double>(sofar, line.values[at]);
+        }
     }
 }
 
@@ -52,8 +70,10 @@ void largestOfColumns(const Grid<double>& cells, const Span& rows, Index firstCo
 
 QImage mapImage(const Map& map, QSize size, QRgb zeroColour)
 {
-    const Grid<double>& cells = *map.values.cells;
-    const std::vector<Span> cols = spansOf(map.cols.axis.range, cells.cols(), size.width());
+    const Interval rowRange = map.rows.axis.range;
+    const Interval colRange = map.cols.axis.range;
+    const TileMap::Level& level = map.values.levelFor(rowRange.size() / size.height(), colRange.size() / size.width());
+    const std::vector<Span> cols = coarsened(spansOf(colRange, map.values.cols(), size.width()), level.colFactor);
     const Index firstCol = cols.front().firstCell;
     const auto scaled = [log = map.colours.log](double value) { return log ? std::log(value) : value; };
     const double low = scaled(map.colours.range.low);
@@ -63,8 +83,8 @@ QImage mapImage(const Map& map, QSize size, QRgb zeroColour)
     std::vector<double> largest(cols.back().endCell - firstCol);
     std::vector<QRgb> line(size.width());
     int y = 0;
-    for (const Span& rows : spansOf(map.rows.axis.range, cells.rows(), size.height())) {
-        largestOfColumns(cells, rows, firstCol, largest);
+    for (const Span& rows : coarsened(spansOf(rowRange, map.values.rows(), size.height()), level.rowFactor)) {
+        std::visit([&](const auto& cells) { largestOfColumns(*cells, rows, firstCol, largest); }, level.cells);
         auto pixel = line.begin();
         for (const Span& span : cols) {
             const double value =

@@ -18,11 +18,19 @@ QString precisionText(const Curves& run)
     return toQString(nameOf(run.precision));
 }
 
-QString speedupText(double speedup, const Benchmark& benchmark)
+QString measuringText(const Curves& run)
 {
+    const Measuring& measuring = run.measuring;
+    return QString("drop %1, %2").arg(numberText(measuring.drop), toQString(nameOf(measuring.measure)));
+}
+
+QString speedupText(double seconds, const Benchmark& benchmark)
+{
+    const double speedup = benchmark.denseSeconds.value_or(benchmark.fullSeconds) / seconds;
     const bool faster = speedup >= 1.0;
     return QString("%1× %2 than %3")
-        .arg(numberText(faster ? speedup : 1.0 / speedup, 2), faster ? "faster" : "slower", denseName(benchmark));
+        .arg(numberText(faster ? speedup : 1.0 / speedup, 2), faster ? "faster" : "slower",
+             benchmark.denseSeconds ? denseName(benchmark) : "without skipping (the dense product does not fit)");
 }
 
 /// Empty outside the ratios that were timed.
@@ -30,7 +38,7 @@ QString speedupAt(const Benchmark& benchmark, double validRatio)
 {
     const auto next = std::ranges::lower_bound(benchmark.points, validRatio, {}, &BenchPoint::validRatio);
     if (next != benchmark.points.end() && next->validRatio == validRatio) {
-        return speedupText(next->speedup, benchmark);
+        return speedupText(next->seconds, benchmark);
     }
     if (next == benchmark.points.end() || next == benchmark.points.begin()) {
         return {};
@@ -38,7 +46,7 @@ QString speedupAt(const Benchmark& benchmark, double validRatio)
     const BenchPoint& previous = *std::prev(next);
     const double share = (validRatio - previous.validRatio) / (next->validRatio - previous.validRatio);
     const double seconds = std::lerp(previous.seconds, next->seconds, share);
-    return "about " + speedupText(benchmark.denseSeconds / seconds, benchmark) + " (interpolated)";
+    return "about " + speedupText(seconds, benchmark) + " (interpolated)";
 }
 
 QString mreluText(const MeasuredError& before, const MeasuredError& after)
@@ -64,8 +72,8 @@ QString matricesOf(const Results& results)
                  QString::number(layer->stride), QString::number(layer->pad),
                  layer->mreluBias ? ", MReLU bias " + exactText(*layer->mreluBias) : QString());
     }
-    const QString a = sized(settings.a.name(), shape.m, shape.k);
-    return (settings.b ? QString("A = %1, B = %2").arg(a, sized(settings.b->name(), shape.k, shape.n))
+    const QString a = sized(sourceName(settings.a), shape.m, shape.k);
+    return (settings.b ? QString("A = %1, B = %2").arg(a, sized(sourceName(*settings.b), shape.k, shape.n))
                        : "A = B = " + a) +
            (results.given && !results.given->isKept ? ", reordered" : "");
 }
@@ -77,15 +85,16 @@ QString headlineOf(const Results& results)
     QStringList parts{QString("Keeps %1 of %2 tile product%3")
                           .arg(percentText(cut.validRatio), countText(total), total == 1 ? "" : "s")};
     const PointError* error = results.currentError();
+    const QString estimated = results.curves.areErrorsEstimates() ? "estimated " : "";
     if (!error) {
         // A speed-up never stands without an error.
         parts << "skipping error at most " + boundText(cut.errorBound, 2);
     } else if (const ConvErrors* layer = error->ofLayer.get(); layer && layer->afterMrelu) {
         parts << mreluText(layer->beforeMrelu, *layer->afterMrelu);
     } else if (error->relative) {
-        parts << "relative error " + numberText(*error->relative, 2);
+        parts << estimated + "relative error " + numberText(*error->relative, 2);
     } else {
-        parts << "error " + numberText(error->frobenius, 2) + " where the exact product is zero";
+        parts << estimated + "error " + numberText(error->frobenius, 2) + " where the exact product is zero";
     }
     if (results.curves.benchmark) {
         parts << speedupAt(*results.curves.benchmark, cut.validRatio);
@@ -110,11 +119,31 @@ QString detailsOf(const Results& results)
     }
     QStringList parts{kept, "skipping error at most " + boundText(outcome.summary.errorBound)};
     if (const PointError* error = results.currentError()) {
-        parts << "measured error " + numberText(error->frobenius);
+        parts << (curves.areErrorsEstimates() ? "estimated error " : "measured error ") + numberText(error->frobenius);
     }
     if (curves.roundingFloor) {
-        parts << "rounding floor " + numberText(*curves.roundingFloor);
+        parts << (curves.areErrorsEstimates() ? "estimated rounding floor " : "rounding floor ") + numberText(*curves.roundingFloor);
     }
+    return parts.join("; ") + '.';
+}
+
+QString productOf(const Results& results)
+{
+    if (results.settings.layer) {
+        return {};
+    }
+    const PointProduct* product = results.currentProduct();
+    if (!product) {
+        return "C has not been computed at this τ.";
+    }
+    const ProductFigures& figures = product->figures;
+    QStringList parts{QString("C stores %1 tile%2").arg(countText(figures.storedTiles), figures.storedTiles == 1 ? "" : "s")};
+    if (const double drop = results.curves.measuring.drop; drop > 0.0) {
+        parts << QString("drop error %1 from the tiles below %2").arg(numberText(figures.dropError), numberText(drop));
+    }
+    parts << "the product took " + (figures.seconds < 1.0 ? numberText(1e3 * figures.seconds) + " ms"
+                                                          : numberText(figures.seconds) + " s");
+    parts << "peak memory " + toQString(bytesAsText(static_cast<double>(product->peakBytes)));
     return parts.join("; ") + '.';
 }
 
@@ -146,15 +175,17 @@ QStringList warningsOf(const Results& results)
 
 Summary summaryOf(const Results& results)
 {
-    return {headlineOf(results), detailsOf(results), warningsOf(results)};
+    return {headlineOf(results), detailsOf(results), productOf(results), warningsOf(results)};
 }
 
 QString captionOf(const Results& results)
 {
     const CutSummary& cut = results.outcome.summary;
-    return QString("%1\nTile %2, %3, %6; τ = %4 keeps %5 of the tile products")
+    const double drop = results.curves.measuring.drop;
+    return QString("%1\nTile %2, %3, %6; τ = %4 keeps %5 of the tile products%7")
         .arg(matricesOf(results), QString::number(edgeOf(results.settings.tile)), precisionText(results.curves),
-             numberText(cut.threshold), percentText(cut.validRatio), results.curves.device);
+             numberText(cut.threshold), percentText(cut.validRatio), results.curves.device,
+ drop > 0.0 ? "; tiles below " + numberText(drop) + " are dropped" : QString());
 }
 
 QStringList runLabels(std::span<const Curves* const> runs)
@@ -163,7 +194,7 @@ QStringList runLabels(std::span<const Curves* const> runs)
     const Facet matrices = [](const Curves& run) { return run.matrices; };
     const Facet device = [](const Curves& run) { return run.device; };
     QList<QStringList> parts(std::ssize(runs));
-    for (const Facet facet : {&tileText, &precisionText, matrices, device}) {
+    for (const Facet facet : {&tileText, &precisionText, matrices, device, &measuringText}) {
         if (std::ranges::any_of(runs, [&](const Curves* run) { return facet(*run) != facet(*runs.front()); })) {
             for (qsizetype index = 0; index < parts.size(); ++index) {
                 parts[index] << facet(*runs[index]);

@@ -10,6 +10,7 @@ namespace spamm::ui {
 struct Summary {
     QString headline;
     QString details;
+    QString product; ///< What the computed C holds and took. Empty for a layer.
     QStringList warnings;
 };
 

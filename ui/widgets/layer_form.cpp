@@ -16,22 +16,22 @@ namespace spamm::ui {
 namespace {
 
 /// The field shows a file without its folder, so a name that is typed over it is looked for in that folder.
-QString tensorFrom(QString typed, const QString& generator, const QString& present)
+std::string tensorFrom(QString typed, const QString& generator, const std::string& present)
 {
     static const QRegularExpression shape(R"(^\d+([x×]\d+)+(,|$))");
     if (typed.contains(shape)) {
-        return generator + ':' + typed.replace("×", "x");
+        return sourceText(generator + ':' + typed.replace("×", "x"));
     }
-    const QDir folder = isTensorFile(present) ? QFileInfo(present).dir() : QDir();
-    return isTensorFile(typed) ? folder.absoluteFilePath(typed) : typed;
+    const QDir folder = isTensorSpec(present) ? QDir() : QFileInfo(shownSource(present)).dir();
+    return sourceText(isTensorSpec(sourceText(typed)) ? typed : folder.absoluteFilePath(typed));
 }
 
-void display(QLineEdit& field, const QString& tensor)
+void display(QLineEdit& field, const std::string& tensor)
 {
     field.setText(tensorName(tensor));
     field.setCursorPosition(0);
     field.setToolTip(plainTip(
-        tensor +
+        shownSource(tensor) +
         "\n\nA 4-D .npy file, a shape such as 1x64x56x56, or a generator such as random:64x64x3x3,decay=0.9,seed=1."));
 }
 
@@ -89,7 +89,7 @@ QLineEdit* LayerForm::addTensor(const QString& label, const QString& name, Tenso
     });
     connect(choose, &QToolButton::clicked, this, [this, label, tensor] {
         askForFiles(this, "Open " + label, "Tensors (*.npy)", [this, tensor](const QStringList& paths) {
-            edit([&](LayerSetting& layer) { layer.*tensor = paths.value(0); });
+            edit([&](LayerSetting& layer) { layer.*tensor = sourceText(paths.value(0)); });
         });
     });
     return field;

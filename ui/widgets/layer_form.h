@@ -21,7 +21,7 @@ public:
     explicit LayerForm(Exploration& exploration);
 
 private:
-    using Tensor = QString LayerSetting::*;
+    using Tensor = std::string LayerSetting::*;
 
     /// A bare shape is taken for `generator` of that shape.
     QLineEdit* addTensor(const QString& label, const QString& name, Tensor tensor, const QString& generator);

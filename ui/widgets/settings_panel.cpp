@@ -2,6 +2,7 @@
 
 #include "ui/text/number_text.h"
 #include "ui/widgets/common.h"
+#include "ui/widgets/number_field.h"
 #include "ui/widgets/pin_list.h"
 #include "ui/widgets/source_editor.h"
 #include "ui/widgets/study_section.h"
@@ -25,7 +26,7 @@ void select(QComboBox& box, Enum value)
     box.setCurrentIndex(box.findData(static_cast<int>(value)));
 }
 
-void addRow(QFormLayout& form, const QString& label, QComboBox* box, const QString& name, const QString& help)
+void addRow(QFormLayout& form, const QString& label, QWidget* box, const QString& name, const QString& help)
 {
     box->setObjectName(name);
     box->setToolTip(plainTip(help));
@@ -40,7 +41,9 @@ SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList
       m_tile(new QComboBox),
       m_precision(new QComboBox),
       m_backend(new QComboBox),
-      m_whyNoGpu(paragraph("whyNoGpu", "muted"))
+      m_whyNoGpu(paragraph("whyNoGpu", "muted")),
+      m_drop(new NumberField("drop", "Tiles of C whose norm is below this are not kept. The measured error includes them.")),
+      m_measure(new QComboBox)
 {
     auto* content = new QWidget;
     auto* column = new QVBoxLayout(content);
@@ -68,6 +71,10 @@ SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList
     for (const QComboBox* box : {m_tile, m_precision, m_backend}) {
         connect(box, &QComboBox::activated, this, &SettingsPanel::apply);
     }
+    connect(m_measure, &QComboBox::activated, this, &SettingsPanel::applyMeasure);
+    connect(m_drop, &NumberField::entered, this, &SettingsPanel::setDrop);
+    connect(m_drop, &NumberField::refused, this,
+            [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
     connect(&exploration, &Exploration::changed, this, &SettingsPanel::refresh);
     refresh();
 }
@@ -83,6 +90,9 @@ QLayout* SettingsPanel::makeProductForm()
     addChoice(*m_backend, "Automatic", BackendChoice::Auto);
     addChoice(*m_backend, "GPU (CUDA)", BackendChoice::Cuda);
     addChoice(*m_backend, "CPU", BackendChoice::Cpu);
+    addChoice(*m_measure, "Exact", Measure::Exact);
+    addChoice(*m_measure, "Probe", Measure::Probe);
+    addChoice(*m_measure, "None", Measure::None);
 
     auto* form = new QFormLayout;
     form->setVerticalSpacing(4);
@@ -95,6 +105,11 @@ QLayout* SettingsPanel::makeProductForm()
     addRow(*form, "Bac&k end", m_backend, "backend",
            "Where the arithmetic runs. Automatic takes the GPU if one works.");
     form->addRow(m_whyNoGpu);
+    form->addRow("&Drop below", m_drop);
+    form->labelForField(m_drop)->setToolTip(m_drop->toolTip());
+    addRow(*form, "Measuri&ng", m_measure, "measure",
+           "How the error is found. Exact forms the product in fp64 with nothing skipped. Probe estimates it from a "
+           "few random vectors, much faster. A layer is always measured exactly.");
     return form;
 }
 
@@ -104,6 +119,11 @@ void SettingsPanel::refresh()
     select(*m_tile, problem.tile);
     select(*m_precision, problem.precision);
     select(*m_backend, problem.backend);
+    const Measuring measuring = problem.layer ? Measuring() : m_exploration.state().session.measuring;
+    m_drop->display(exactText(measuring.drop));
+    select(*m_measure, measuring.measure);
+    m_drop->setEnabled(!problem.layer);
+    m_measure->setEnabled(!problem.layer);
     const std::optional<Results>& results = m_exploration.state().results;
     m_whyNoGpu->setText(results ? results->whyNoGpu : QString());
     m_whyNoGpu->setVisible(!m_whyNoGpu->text().isEmpty());
@@ -116,6 +136,17 @@ void SettingsPanel::apply()
     problem.precision = static_cast<Precision>(m_precision->currentData().toInt());
     problem.backend = static_cast<BackendChoice>(m_backend->currentData().toInt());
     m_exploration.setProblem(problem);
+}
+
+void SettingsPanel::setDrop(double drop)
+{
+    m_exploration.setMeasuring({drop, m_exploration.state().session.measuring.measure});
+}
+
+void SettingsPanel::applyMeasure()
+{
+    m_exploration.setMeasuring(
+        {m_exploration.state().session.measuring.drop, static_cast<Measure>(m_measure->currentData().toInt())});
 }
 
 } // namespace spamm::ui

@@ -9,6 +9,8 @@ class QLabel;
 
 namespace spamm::ui {
 
+class NumberField;
+
 /// The side bar: both matrices, how they are multiplied, the studies and the pins.
 class SettingsPanel : public QScrollArea {
     Q_OBJECT
@@ -21,12 +23,16 @@ private:
     QLayout* makeProductForm();
     void refresh();
     void apply();
+    void setDrop(double drop);
+    void applyMeasure();
 
     Exploration& m_exploration;
     QComboBox* m_tile;
     QComboBox* m_precision;
     QComboBox* m_backend;
     QLabel* m_whyNoGpu;
+    NumberField* m_drop;
+    QComboBox* m_measure;
 };
 
 } // namespace spamm::ui

@@ -35,7 +35,7 @@ bool isOneMatrix(const QStringList& files)
 std::optional<GeneratorSpec> specOf(const SourceSetting& source)
 {
     try {
-        return parseGeneratorSpec(source.text.toStdString());
+        return parseGeneratorSpec(source.text);
     } catch (const InputError&) {
         return std::nullopt;
     }
@@ -82,7 +82,7 @@ SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
 
     connect(m_kind, &QComboBox::activated, this, &SourceEditor::chooseKind);
     connect(m_generator, &GeneratorForm::edited, this,
-            [this](const GeneratorSpec& spec) { apply(SourceSetting{toQString(toText(spec)), {}}); });
+            [this](const GeneratorSpec& spec) { apply(SourceSetting{toText(spec), {}}); });
     connect(m_generator, &GeneratorForm::refused, this,
             [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
     connect(&exploration, &Exploration::changed, this, &SourceEditor::refresh);
@@ -118,7 +118,7 @@ void SourceEditor::dragEnterEvent(QDragEnterEvent* event)
 
 void SourceEditor::dropEvent(QDropEvent* event)
 {
-    apply(SourceSetting::from(droppedFiles(*event).value(0)));
+    apply(sourceFrom(droppedFiles(*event).value(0)));
     event->acceptProposedAction();
 }
 
@@ -157,9 +157,9 @@ void SourceEditor::display(const std::optional<SourceSetting>& source)
     const bool isFile = source && source->isFile();
     Kind kind = isFile ? Kind::File : Kind::SameAsA;
     if (isFile) {
-        m_fileName->setText(source->name());
+        m_fileName->setText(sourceName(*source));
         m_fileName->setCursorPosition(0);
-        m_fileName->setToolTip(plainTip(source->text));
+        m_fileName->setToolTip(plainTip(shownSource(source->text)));
     } else if (source) {
         m_generator->display(specOf(*source).value_or(m_generator->spec()));
         kind = static_cast<Kind>(m_generator->spec().decay);
@@ -179,7 +179,7 @@ QString SourceEditor::notes() const
     const MatrixSource& matrix = m_operand == Operand::A ? *problem.a : *problem.b;
     QStringList lines{QString("%1 × %2").arg(matrix.rows()).arg(matrix.cols())};
     for (QString note : (m_operand == Operand::A ? state.results->a : state.results->b).notes) {
-        lines << sentence(note.remove(m_shown->text + ": "));
+        lines << sentence(note.remove(shownSource(m_shown->text) + ": "));
     }
     return lines.join('\n');
 }
@@ -197,7 +197,7 @@ void SourceEditor::chooseKind()
         apply(std::nullopt);
     } else if (static_cast<int>(kind) != m_kind->currentIndex()) {
         const auto [rows, cols] = fittingSize();
-        apply(SourceSetting{toQString(toText(defaultSpec(static_cast<Decay>(kind), rows, cols))), {}});
+        apply(SourceSetting{toText(defaultSpec(static_cast<Decay>(kind), rows, cols)), {}});
     }
 }
 
@@ -216,7 +216,7 @@ std::pair<Index, Index> SourceEditor::fittingSize() const
 void SourceEditor::chooseFile()
 {
     askForMatrix(this, "Open Matrix " + letterOf(m_operand),
-                 [this](const QString& path) { apply(SourceSetting::from(path)); });
+                 [this](const QString& path) { apply(sourceFrom(path)); });
 }
 
 void SourceEditor::editReadOptions()

@@ -12,12 +12,13 @@ namespace spamm::ui {
 SummaryBar::SummaryBar(const Exploration& exploration, const QList<QAction*>& actions)
     : m_headline(paragraph("headline", "heading")),
       m_details(paragraph("details", "muted")),
+      m_product(paragraph("product", "muted")),
       m_warnings(paragraph("warnings", "warning"))
 {
     setProperty("role", "card");
     auto* lines = new QVBoxLayout;
     lines->setSpacing(3);
-    for (QLabel* label : {m_headline, m_details, m_warnings}) {
+    for (QLabel* label : {m_headline, m_details, m_product, m_warnings}) {
         lines->addWidget(label);
     }
     auto* row = new QHBoxLayout(this);
@@ -32,12 +33,15 @@ SummaryBar::SummaryBar(const Exploration& exploration, const QList<QAction*>& ac
 
 void SummaryBar::display(const State& state)
 {
-    const Summary summary = state.results ? summaryOf(*state.results) : Summary{"No results yet.", " ", {}};
+    const Summary summary = state.results ? summaryOf(*state.results) : Summary{"No results yet.", " ", " ", {}};
     const bool outdated = state.results && (state.outdated || state.cutLagging);
     m_headline->setText((outdated ? "Earlier settings: " : "") + summary.headline);
     m_headline->setEnabled(state.results && !outdated);
     m_details->setText(summary.details);
     m_details->setEnabled(m_headline->isEnabled());
+    m_product->setText(summary.product);
+    m_product->setEnabled(m_headline->isEnabled());
+    m_product->setHidden(summary.product.isEmpty());
     m_warnings->setText(summary.warnings.join(' '));
     m_warnings->setHidden(summary.warnings.isEmpty());
 }

@@ -20,6 +20,7 @@ private:
 
     QLabel* m_headline;
     QLabel* m_details;
+    QLabel* m_product;
     QLabel* m_warnings;
 };
 

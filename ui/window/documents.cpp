@@ -1,7 +1,7 @@
 #include "ui/window/documents.h"
 
 #include "ui/figures/catalogue.h"
-#include "ui/files/curves_json.h"
+#include "ui/files/pins_json.h"
 #include "ui/files/session_file.h"
 #include "ui/widgets/common.h"
 
@@ -29,13 +29,14 @@ void remember(const QStringList& paths)
 /// Points the session to the file's new place, and also any other missing file that lies there too.
 Session relocated(Session session, const QString& missing, const QString& found)
 {
-    const QStringList files = session.problem.files();
-    const auto relocate = [&](QString& source) {
+    const QStringList files = filesOf(session.problem);
+    const auto relocate = [&](std::string& text) {
+        const QString source = shownSource(text);
         const QFileInfo beside(QFileInfo(found).dir(), QFileInfo(source).fileName());
         if (source == missing) {
-            source = found;
+            text = sourceText(found);
         } else if (files.contains(source) && !QFileInfo::exists(source) && beside.exists()) {
-            source = beside.filePath();
+            text = sourceText(beside.filePath());
         }
     };
     relocate(session.problem.a.text);
@@ -57,7 +58,7 @@ Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& wind
     connect(&exploration, &Exploration::opened, this, [this] {
         m_sessionPath = m_openingPath;
         if (!m_sessionPath.isEmpty()) {
-            m_settledPins = toJson(m_exploration.state().session.pins);
+            m_settledPins = pinsJson(m_exploration.state().session.pins);
         }
     });
 }
@@ -77,7 +78,7 @@ void Documents::open(const QStringList& paths)
             throw InputError("open one matrix, two matrices or one session");
         }
         ProblemSettings sources;
-        sources.setSources(paths);
+        setSources(sources, paths);
         openSession(hasSession ? readSession(paths.front()) : continuedWith(sources), paths);
     });
 }
@@ -94,7 +95,7 @@ void Documents::openExample(const Example& example)
 void Documents::openSession(const Session& session, const QStringList& origins)
 {
     const bool isSaved = !origins.isEmpty() && isSessionPath(origins.front());
-    for (const QString& file : session.problem.files()) {
+    for (const QString& file : filesOf(session.problem)) {
         if (isSaved && !QFileInfo::exists(file)) {
             askWhereItWent(session, origins, file);
             return;
@@ -127,7 +128,7 @@ void Documents::saveAs(const std::function<void()>& onSaved)
 bool Documents::hasUnsavedPins() const
 {
     const State& state = m_exploration.state();
-    return !state.session.pins.empty() && toJson(state.session.pins) != m_settledPins;
+    return !state.session.pins.empty() && pinsJson(state.session.pins) != m_settledPins;
 }
 
 void Documents::askToSavePins(const std::function<void()>& goOn)
@@ -140,7 +141,7 @@ void Documents::askToSavePins(const std::function<void()>& goOn)
         if (answer == QMessageBox::Save) {
             save(goOn);
         } else if (answer == QMessageBox::Discard) {
-            m_settledPins = toJson(m_exploration.state().session.pins);
+            m_settledPins = pinsJson(m_exploration.state().session.pins);
             goOn();
         }
     });
@@ -200,7 +201,7 @@ void Documents::saveTo(const QString& path, const std::function<void()>& onSaved
 {
     const State& state = m_exploration.state();
     m_exporter.write({bytesOutput(path, sessionJson(state.session, path))},
-                     [this, path, pins = toJson(state.session.pins), onSaved] {
+                     [this, path, pins = pinsJson(state.session.pins), onSaved] {
                          m_sessionPath = path;
                          m_settledPins = pins;
                          remember({path});

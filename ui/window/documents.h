@@ -3,8 +3,6 @@
 #include "ui/files/examples.h"
 #include "ui/window/exporter.h"
 
-#include <QJsonArray>
-
 class QMenu;
 
 namespace spamm::ui {
@@ -46,7 +44,7 @@ private:
     QWidget& m_window;
     QString m_sessionPath;
     QString m_openingPath;    ///< Becomes the session's path once that has loaded.
-    QJsonArray m_settledPins; ///< As they were when last opened, saved or given up.
+    std::string m_settledPins; ///< As JSON, as they were when last opened, saved or given up.
 };
 
 } // namespace spamm::ui

@@ -59,7 +59,7 @@ void Exporter::copyFigure(const QString& key)
 
 void Exporter::exportData(const QString& key)
 {
-    save("Export Data", key + ".csv",
+    save("Export Data", dataFileName(key, m_exploration.state()),
          [this, key](const QString& path) { return dataOutput(path, key, m_exploration.state()); });
 }
 
@@ -101,7 +101,8 @@ void Exporter::copySummary()
 {
     if (const std::optional<Results>& results = m_exploration.state().results) {
         const Summary summary = summaryOf(*results);
-        const QStringList lines = QStringList{summary.headline, summary.details} + summary.warnings;
+        QStringList lines = QStringList{summary.headline, summary.details, summary.product} + summary.warnings;
+        lines.removeAll(QString());
         QGuiApplication::clipboard()->setText(lines.join('\n') + '\n' + captionOf(*results));
         emit done("Copied the summary.");
     }

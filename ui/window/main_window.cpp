@@ -152,7 +152,7 @@ QWidget* MainWindow::makeRow(const QString& name, std::initializer_list<Place> p
 
 void MainWindow::updateTitle()
 {
-    setWindowTitle(m_exploration.state().session.problem.matrixNames());
+    setWindowTitle(matrixNames(m_exploration.state().session.problem));
 }
 
 } // namespace spamm::ui

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "ui/model/loader.h"
+#include "compute/run/devices.h"
 
 #include <atomic>
 #include <exception>
+#include <limits>
 #include <mutex>
 
 namespace spamm::ui::test {
 
-/// A place in the back end where a test can hold the work up, or make it fail.
+/// A place in the device where a test can hold the work up, or make it fail.
 class Gate {
 public:
     void close() { m_open = false; }
@@ -37,10 +38,15 @@ struct Script {
     Gate gpu; ///< Passed in starting any back end but the CPU.
     Gate normMap;
     Gate count;
+    Gate countBounds; ///< Passed, after `count`, where the map of the bounds is asked for.
     Gate load;
+    Gate multiply;
+    Gate curve;
+    std::atomic<bool> denseFits = true;
+    std::atomic<Index> room = std::numeric_limits<Index>::max();
 };
 
-/// Makes the real CPU back end, behind the script's gates.
-BackendFactory scriptedBackends(Script& script);
+/// Makes the real CPU device, behind the script's gates.
+DeviceFactory scriptedDevices(Script& script);
 
 } // namespace spamm::ui::test

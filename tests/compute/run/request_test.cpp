@@ -1,0 +1,113 @@
+#include "compute/run/command_text.h"
+#include "compute/run/options.h"
+#include "compute/run/request_json.h"
+#include "compute/run/run.h"
+
+#include <gmock/gmock.h>
+
+namespace spamm::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+/// Nothing in these is at its default, between them.
+std::vector<Request> unusualRequests()
+{
+    const ReadOptions read{ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 3, '\t', true};
+    const ProblemSettings matrices{{"/data/it's a.csv", read}, {{"/data/b/b.csv", read}}, std::nullopt,
+                                   true, TileSize::T64, Precision::Bf16, BackendChoice::Cuda, CudaKernels::Plain,
+                                   {1, 0}, SplitKind::Cyclic};
+    const ProblemSettings layer{{}, {}, LayerSetting{{"/data/x.npy", "random:2x2x1x1", 2, 1}, -0.25}};
+    return {{"multiply", matrices, Cut::maxError(1e-7), {1e-9, Measure::Probe}},
+            {"truncate", matrices, std::nullopt, {}, {{"deltas", {0.1, 1.0 / 3}}, {"points", {5}}}},
+            {"bench", {{"exp:n=9", {}}, {}, {}}, Cut::ratio(0.3)},
+            {"conv", layer, Cut::threshold(2)}};
+}
+
+Request fromJson(const std::string& text, const std::filesystem::path& folder)
+{
+    Request request;
+    JsonPlace::read(text, folder, [&](const JsonPlace& json) { transfer(json, request); });
+    return request;
+}
+
+std::string toJson(Request request, const std::filesystem::path& folder)
+{
+    return JsonPlace::write(folder, [&](const JsonPlace& json) { transfer(json, request); });
+}
+
+Request fromArguments(const std::vector<std::string>& words)
+{
+    Request request{words.front()};
+    auto word = words.begin() + 1;
+    for (const RequestOption& option : optionsOf(studyNamed(request.study))) {
+        if (word != words.end() && *word == option.name) {
+            option.set(request, option.value.empty() ? "" : *++word);
+            ++word;
+        } else if (word != words.end() && !option.name.starts_with('-') && !word->starts_with('-')) {
+            option.set(request, *word++);
+        }
+    }
+    return request;
+}
+
+TEST(Requests, ComeBackWholeFromJson)
+{
+    for (Request request : unusualRequests()) {
+        request.wanted = {CutMaps::Workload, true, true};
+        EXPECT_EQ(fromJson(toJson(request, {}), {}), request) << request.study;
+        EXPECT_EQ(fromJson(toJson(request, "/data/b"), "/data/b"), request) << request.study;
+    }
+}
+
+TEST(Requests, NameTheirFilesFromTheFolderOfTheDocument)
+{
+    EXPECT_EQ(fromJson(toJson(unusualRequests().front(), "/data/b"), "/moved/b").problem.files(),
+              (std::vector<std::string>{"/moved/it's a.csv", "/moved/b/b.csv"}));
+}
+
+TEST(Requests, ComeBackWholeFromTheirArguments)
+{
+    for (const Request& request : unusualRequests()) {
+        EXPECT_EQ(fromArguments(argumentsOf(request)), request) << commandOf(request);
+    }
+    EXPECT_THAT(commandOf(unusualRequests().front()),
+                testing::StartsWith("spamm multiply '/data/it'\\''s a.csv' /data/b/b.csv --max-error 1e-07 --drop"));
+}
+
+TEST(Requests, BadJsonNamesItsKey)
+{
+    const std::string start = R"({"a": {"generator": "ones:n=1"}, "tile": 16, "precision": "fp32", "backend": "cpu")";
+    EXPECT_EQ(fromJson(start + '}', {}).problem.tile, TileSize::T16);
+    for (const auto& [rest, complaint] : {std::pair(R"(, "reorder": 1})", R"("reorder" must be true or false)"),
+                                          {R"(, "devices": [0, 1.5]})", R"("devices[1]" must be a whole number)"},
+                                          {R"(, "cut": {"kind": "most"}})", R"("kind" must be one of ratio,)"},
+                                          {R"(, "b": []})", R"("b" must be an object)"},
+                                          {R"(, "drop": 1e999})", "not valid JSON"}}) {
+        const std::string text = start + rest;
+        EXPECT_THAT([&] { fromJson(text, {}); }, ThrowsMessage<InputError>(HasSubstr(complaint)));
+    }
+}
+
+TEST(Requests, AreRefusedBeforeAnythingIsRead)
+{
+    const ProblemSettings absent{{"absent.mtx", {}}, {}, {}};
+    const ProblemSettings reorderedLayer{{}, {}, LayerSetting{{"x.npy", "w.npy"}, {}}, true};
+    const std::vector<std::pair<Request, std::string>> cases{
+        {{"guess", absent}, "choose one of analyze"},
+        {{"multiply", absent}, "how much to keep"},
+        {{"conv", absent, Cut()}, "--weights"},
+        {{"conv", reorderedLayer, Cut()}, "cannot be reordered"},
+        {{"sweep", absent, {}, {}, {{"count", {2}}}}, "no parameter 'count'"},
+        {{"sweep", absent, {}, {}, {{"ratios", {}}}}, "no value"},
+        {{"split", absent, Cut(), {}, {{"count", {17}}}}, "16"},
+        {{"bench", absent, {}, {-1.0}}, "drop tolerance"}};
+    for (const auto& refused : cases) {
+        Preparation preparation;
+        EXPECT_THAT([&] { run(refused.first, preparation, {}); }, ThrowsMessage<InputError>(HasSubstr(refused.second)));
+    }
+}
+
+} // namespace
+} // namespace spamm::test

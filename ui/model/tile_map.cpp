@@ -1,0 +1,130 @@
+#include "ui/model/tile_map.h"
+
+#include <QThreadPool>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace spamm::ui {
+namespace {
+
+/// Between one level and the next, along a side. A pixel then covers fewer than this many cells along it.
+constexpr int poolShift = 2;
+constexpr Index poolFactor = Index{1} << poolShift;
+
+/// Walking so many cells, rows and columns takes well under a millisecond.
+constexpr Index quickToDraw = Index{1} << 16;
+constexpr Index quickToFree = Index{1} << 19;
+
+Index weightOf(const TileMap::Cells& cells)
+{
+    return std::visit([](const auto& grid) { return grid->count() + grid->rows() + grid->cols(); }, cells);
+}
+
+/// `scratch` is all zeros before and after, and has a cell for each pooled column.
+template <typename T>
+RowCells<T> pooledRow(const SparseGrid<T>& grid, Index firstRow, Index rows, int colShift, std::vector<T>& scratch)
+{
+    RowCells<T> pooled;
+    for (Index row = firstRow; row < std::min(firstRow + rows, grid.rows()); ++row) {
+        const SparseLine<T> line = grid.row(row);
+        for (Index at = 0; at < line.size(); ++at) {
+            const std::int32_t col = line.cols[at] >> colShift;
+            if (scratch[col] == T{} && line.values[at] > T{}) {
+                pooled.cols.push_back(col);
+            }
+            scratch[col] = std::max(scratch[col], line.values[at]);
+        }
+    }
+    std::ranges::sort(pooled.cols);
+    pooled.values.resize(pooled.cols.size());
+    std::ranges::transform(pooled.cols, pooled.values.begin(),
+                           [&scratch](std::int32_t col) { return std::exchange(scratch[col], T{}); });
+    return pooled;
+}
+
+/// A side that is much shorter than the other is left as it is, since it has pixels to spare.
+template <typename T>
+TileMap::Level coarser(const SparseGrid<T>& grid, const TileMap::Level& level)
+{
+    const Index rowFactor = 2 * grid.rows() > grid.cols() ? poolFactor : 1;
+    const int colShift = 2 * grid.cols() > grid.rows() ? poolShift : 0;
+    const Index cols = ceilDiv(grid.cols(), Index{1} << colShift);
+    std::vector<RowCells<T>> rows(ceilDiv(grid.rows(), rowFactor));
+    const Index tasks = std::min<Index>(ceilDiv(grid.count() + 1, quickToDraw), Index{2} * threadCount());
+    parallelFor(tasks, [&](Index task) {
+        std::vector<T> scratch(cols);
+        for (Index row = task * std::ssize(rows) / tasks; row < (task + 1) * std::ssize(rows) / tasks; ++row) {
+            rows[row] = pooledRow(grid, row * rowFactor, rowFactor, colShift, scratch);
+        }
+    });
+    return {std::make_shared<const SparseGrid<T>>(std::move(rows), cols), level.rowFactor * rowFactor,
+            level.colFactor << colShift};
+}
+
+template <typename T>
+std::pair<double, double> positiveRangeOf(const SparseGrid<T>& grid)
+{
+    constexpr T most = std::numeric_limits<T>::max();
+    T smallest = most;
+    T largest{};
+    for (const T value : grid.values()) {
+        smallest = std::min(smallest, value > T{} ? value : most);
+        largest = std::max(largest, value <= most ? value : T{});
+    }
+    return {std::min(smallest, largest), largest};
+}
+
+} // namespace
+
+TileMap::TileMap()
+{
+    static const TileMap none = of(SparseGrid<double>());
+    m_pyramid = none.m_pyramid;
+}
+
+TileMap::TileMap(Cells cells)
+{
+    const bool isLarge = weightOf(cells) > quickToFree;
+    auto pyramid = std::make_unique<Pyramid>();
+    std::tie(pyramid->smallestPositive, pyramid->largest) =
+        std::visit([](const auto& grid) { return positiveRangeOf(*grid); }, cells);
+    std::vector<Level>& levels = pyramid->levels;
+    levels.push_back({std::move(cells)});
+    while (weightOf(levels.back().cells) > quickToDraw) {
+        levels.push_back(std::visit([&](const auto& grid) { return coarser(*grid, levels.back()); }, levels.back().cells));
+    }
+    if (isLarge) {
+        m_pyramid.reset(pyramid.release(),
+                        [](const Pyramid* old) { QThreadPool::globalInstance()->start([old] { delete old; }); });
+    } else {
+        m_pyramid = std::move(pyramid);
+    }
+}
+
+Index TileMap::rows() const
+{
+    return std::visit([](const auto& grid) { return grid->rows(); }, cells());
+}
+
+Index TileMap::cols() const
+{
+    return std::visit([](const auto& grid) { return grid->cols(); }, cells());
+}
+
+double TileMap::at(Index row, Index col) const
+{
+    return std::visit([&](const auto& grid) -> double { return (*grid)(row, col); }, cells());
+}
+
+const TileMap::Level& TileMap::levelFor(double rowsPerPixel, double colsPerPixel) const
+{
+    const auto fits = [&](const Level& level) {
+        return static_cast<double>(level.rowFactor) <= std::max(1.0, rowsPerPixel) &&
+               static_cast<double>(level.colFactor) <= std::max(1.0, colsPerPixel);
+    };
+    return *std::prev(std::ranges::partition_point(m_pyramid->levels, fits));
+}
+
+} // namespace spamm::ui
