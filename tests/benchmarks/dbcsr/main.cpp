@@ -86,19 +86,17 @@ std::unique_ptr<Square> makeSquare(const MatrixSource& source, const std::string
     return makeDbcsrSquare(source, block, method == "dbcsr-symmetric");
 }
 
-/// One whose error is within 3% of the aim, if a few steps find it. The error is nearly proportional to the tolerance.
+/// The largest that keeps the error within the aim, to 4%, by bisection within a factor of 100 either way.
 double toleranceFor(Square& square, const Probe& probe, double aim)
 {
-    double tolerance = aim;
-    for (int step = 0; step < 8; ++step) {
-        square.compute(tolerance);
-        const double excess = probe.errorOf(square) / aim;
-        if (std::abs(excess - 1.0) < 0.03) {
-            break;
-        }
-        tolerance /= std::clamp(excess, 0.01, 100.0);
+    double good = aim / 100;
+    double bad = aim * 100;
+    while (bad > 1.04 * good) {
+        const double middle = std::sqrt(good * bad);
+        square.compute(middle);
+        (probe.errorOf(square) <= aim ? good : bad) = middle;
     }
-    return tolerance;
+    return good;
 }
 
 void printRow(const MatrixSource& source, const Probe& probe, double aim, const std::string& candidate)
