@@ -14,6 +14,7 @@ spamm_add_floor(ON matrix SOURCES
     product.cpp
     product_counter.cpp
     result_builder.cpp
+    row_counter.cpp
     source_pass.cpp
     tile_matrix.cpp)
 target_include_directories(spamm_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/core/norm.h"
 #include "compute/cpu/host_matrix.h"
 #include "compute/matrix/epilogue.h"
 #include "compute/matrix/sparse_grid.h"
@@ -23,8 +24,9 @@ inline constexpr Index countedRows = 8;
 
 /// One l: a column of those rows, and a row of b that is not empty.
 struct CountedStep {
+    Index l = 0;
     std::array<double, countedRows> a{};
-    SparseLine<double> b;
+    SparseLine<double> b = {};
 };
 
 /// One column of those rows in the maps of C.
@@ -114,6 +116,9 @@ struct Kernels {
 
     /// Adds the steps, in their order, to the sums of the columns that they have. The threshold is positive.
     void (*countValid)(std::span<const CountedStep> steps, double threshold, CountedColumn* sums);
+
+    /// The magnitudes need no alignment or padding.
+    SquareSum (*sumSquares)(std::span<const double> magnitudes);
 
     void (*widenFp16)(const std::uint16_t* halves, Index count, float* out);
     void (*widenBf16)(const std::uint16_t* halves, Index count, float* out);

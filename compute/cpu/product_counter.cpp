@@ -1,8 +1,6 @@
 #include "compute/cpu/product_counter.h"
 
-#include "compute/core/norm.h"
-#include "compute/cpu/bits.h"
-#include "compute/cpu/kernels.h"
+#include "compute/cpu/row_counter.h"
 
 #include <atomic>
 #include <optional>
@@ -10,120 +8,10 @@
 namespace spamm::cpu {
 namespace {
 
-constexpr Index wordBits = 64;
-
-SparseGrid<std::uint64_t> bitsOf(const SparseGrid<double>& map)
+template <typename T>
+RowCells<T> copyOf(const SparseLine<T>& line)
 {
-    std::vector<Index> starts(map.rows() + 1);
-    UnfilledVector<std::int32_t> words;
-    UnfilledVector<std::uint64_t> bits;
-    for (Index row = 0; row < map.rows(); ++row) {
-        for (const Index col : map.row(row).cols) {
-            if (std::ssize(words) == starts[row] || words.back() != col / wordBits) {
-                words.push_back(static_cast<std::int32_t>(col / wordBits));
-                bits.push_back(0);
-            }
-            bits.back() |= std::uint64_t{1} << (col % wordBits);
-        }
-        starts[row + 1] = std::ssize(words);
-    }
-    return {ceilDiv(map.cols(), wordBits), std::move(starts), std::move(words), std::move(bits)};
-}
-
-/// One thread's sums for countedRows rows of C. Only the columns that have a product are ever touched.
-class RowGroup {
-public:
-    RowGroup(const SparseGrid<double>& a, const SparseGrid<double>& b, const SparseGrid<std::uint64_t>& bitsOfB)
-        : m_a(a), m_b(b), m_bitsOfB(bitsOfB), m_sums(b.cols() * Index{sizeof(CountedColumn)}), m_inUse(bitsOfB.cols())
-    {
-    }
-
-    void count(const Interval& rows, double threshold)
-    {
-        listSteps(rows);
-        std::ranges::sort(m_wordsInUse);
-        m_columns.clear();
-        for (const Index word : m_wordsInUse) {
-            forEachBit(std::exchange(m_inUse[word], 0), [&](Index bit) {
-                m_columns.push_back(static_cast<std::int32_t>(word * wordBits + bit));
-                m_sums.as<CountedColumn>()[m_columns.back()] = {};
-            });
-        }
-        m_wordsInUse.clear();
-        kernels().countValid(m_steps, threshold, m_sums.as<CountedColumn>());
-    }
-
-    /// The cells of one of the rows that are not zero. Good until the next call for that type.
-    template <typename T>
-    SparseLine<T> cells(std::array<T, countedRows> CountedColumn::* field, Index row)
-    {
-        auto& [cols, values] = std::get<RowCells<T>>(m_cells);
-        cols.resize(std::max(cols.size(), m_columns.size()));
-        values.resize(cols.size());
-        Index count = 0;
-        for (const std::int32_t col : m_columns) {
-            const T value = (m_sums.as<CountedColumn>()[col].*field)[row];
-            cols[count] = col;
-            values[count] = value;
-            count += value != 0 ? 1 : 0;
-        }
-        return {std::span(cols).first(count), std::span(values).first(count)};
-    }
-
-private:
-    /// Merges the rows of a, and marks the columns that they reach.
-    void listSteps(const Interval& rows)
-    {
-        constexpr Index none = std::numeric_limits<Index>::max();
-        const std::span<const Index> ends = m_a.starts().subspan(rows.first + 1, rows.count);
-        std::array<Index, countedRows> next{};
-        std::ranges::copy(m_a.starts().subspan(rows.first, rows.count), next.begin());
-        m_steps.clear();
-        for (Index l = -1; l != none;) {
-            CountedStep step;
-            Index following = none;
-            for (Index row = 0; row < rows.count; ++row) {
-                if (next[row] < ends[row] && m_a.columns()[next[row]] == l) {
-                    step.a[row] = m_a.values()[next[row]++];
-                }
-                following = std::min(following, next[row] < ends[row] ? Index{m_a.columns()[next[row]]} : none);
-            }
-            if (l >= 0 && m_b.row(l).size() > 0) {
-                step.b = m_b.row(l);
-                m_steps.push_back(step);
-                mark(m_bitsOfB.row(l));
-            }
-            l = following;
-        }
-    }
-
-    void mark(const SparseLine<std::uint64_t>& words)
-    {
-        for (Index at = 0; at < words.size(); ++at) {
-            if (m_inUse[words.cols[at]] == 0) {
-                m_wordsInUse.push_back(words.cols[at]);
-            }
-            m_inUse[words.cols[at]] |= words.values[at];
-        }
-    }
-
-    const SparseGrid<double>& m_a;
-    const SparseGrid<double>& m_b;
-    const SparseGrid<std::uint64_t>& m_bitsOfB;
-    HostBuffer m_sums;
-    std::vector<std::uint64_t> m_inUse;
-    std::vector<std::int32_t> m_wordsInUse;
-    std::vector<std::int32_t> m_columns;
-    std::vector<CountedStep> m_steps;
-    std::tuple<RowCells<std::int64_t>, RowCells<double>> m_cells;
-};
-
-template <typename T, typename From>
-void copyInto(RowCells<T>& row, const SparseLine<From>& line)
-{
-    row.cols.assign(line.cols.begin(), line.cols.end());
-    row.values.resize(line.size());
-    std::ranges::transform(line.values, row.values.begin(), [](From value) { return static_cast<T>(value); });
+    return {{line.cols.begin(), line.cols.end()}, {line.values.begin(), line.values.end()}};
 }
 
 /// What the rows have found. Each is written by one thread.
@@ -138,19 +26,15 @@ public:
     {
     }
 
-    void add(Index row, const SparseLine<std::int64_t>& valid, const SparseLine<double>& bounds)
+    void add(Index row, const CountedRow& counted)
     {
-        m_valid[row] = std::reduce(valid.values.begin(), valid.values.end());
-        SquareSum squares;
-        for (const double bound : bounds.values) {
-            squares.add(bound);
+        m_valid[row] = counted.valid;
+        m_squares[row] = counted.squares;
+        if (!m_workload.empty() && (m_cells += counted.workload.size()) <= m_mostCells) {
+            m_workload[row] = copyOf(counted.workload);
         }
-        m_squares[row] = squares;
-        if (!m_workload.empty() && (m_cells += valid.size()) <= m_mostCells) {
-            copyInto(m_workload[row], valid);
-        }
-        if (!m_bounds.empty() && (m_cells += bounds.size()) <= m_mostCells) {
-            copyInto(m_bounds[row], bounds);
+        if (!m_bounds.empty() && (m_cells += counted.bounds.size()) <= m_mostCells) {
+            m_bounds[row] = copyOf(counted.bounds);
         }
     }
 
@@ -184,7 +68,7 @@ private:
 } // namespace
 
 ProductCounter::ProductCounter(const SparseGrid<double>& a, const SparseGrid<double>& b)
-    : m_a(a), m_b(b), m_bitsOfB(bitsOf(b))
+    : m_a(a), m_b(b), m_bitsOfB(columnBitsOf(b))
 {
 }
 
@@ -198,15 +82,11 @@ WorkloadMaps ProductCounter::count(double threshold, CutMaps wanted, Index mostC
         }
     }
     Findings findings(m_a.rows(), wanted, mostCells);
-    std::vector<std::optional<RowGroup>> ofThreads(threadCount());
+    std::vector<std::optional<RowCounter>> ofThreads(threadCount());
     parallelFor(std::ssize(groups), progress, "Counting valid products", [&](Index task) {
-        std::optional<RowGroup>& mine = ofThreads[threadIndex()];
-        RowGroup& group = mine ? *mine : mine.emplace(m_a, m_b, m_bitsOfB);
-        group.count(groups[task], positiveThreshold(threshold));
-        for (Index row = 0; row < groups[task].count; ++row) {
-            findings.add(groups[task].first + row, group.cells(&CountedColumn::valid, row),
-                         group.cells(&CountedColumn::bounds, row));
-        }
+        std::optional<RowCounter>& mine = ofThreads[threadIndex()];
+        RowCounter& counter = mine ? *mine : mine.emplace(m_a, m_b, m_bitsOfB, threshold, wanted != CutMaps::None);
+        counter.count(groups[task], [&](Index row, const CountedRow& counted) { findings.add(row, counted); });
     });
     if (findings.cells() > mostCells) {
         refuse(findings.cells());

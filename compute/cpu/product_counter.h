@@ -6,8 +6,8 @@
 
 namespace spamm::cpu {
 
-/// Counts the valid products of two maps, row by row as a sparse product does, with a few rows in the lanes of a
-/// vector. The maps must outlive it. May be called from many threads at once.
+/// Counts the valid products of two maps, row by row as a sparse product does. The maps must outlive it. May be called
+/// from many threads at once.
 class ProductCounter {
 public:
     ProductCounter(const SparseGrid<double>& a, const SparseGrid<double>& b);

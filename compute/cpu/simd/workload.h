@@ -108,4 +108,25 @@ inline void countValid(std::span<const CountedStep> steps, double threshold, Cou
     }
 }
 
+inline SquareSum sumSquares(std::span<const double> magnitudes)
+{
+    const Tag<double> d;
+    auto ordinary = hn::Zero(d);
+    auto tiny = hn::Zero(d);
+    Index at = 0;
+    for (; at + lanes<double> <= std::ssize(magnitudes); at += lanes<double>) {
+        const auto magnitude = hn::LoadU(d, &magnitudes[at]);
+        const auto isTiny = hn::Lt(magnitude, hn::Set(d, SquareSum::tinyBelow));
+        const auto large = hn::IfThenZeroElse(isTiny, magnitude);
+        const auto scaled = hn::Mul(hn::IfThenElseZero(isTiny, magnitude), hn::Set(d, SquareSum::tinyScale));
+        ordinary = hn::MulAdd(large, large, ordinary);
+        tiny = hn::MulAdd(scaled, scaled, tiny);
+    }
+    SquareSum sum{sumOfLanes(ordinary), sumOfLanes(tiny)};
+    for (const double magnitude : magnitudes.subspan(at)) {
+        sum.add(magnitude);
+    }
+    return sum;
+}
+
 } // namespace spamm::cpu::HWY_NAMESPACE
