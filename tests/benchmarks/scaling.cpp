@@ -15,7 +15,7 @@ namespace {
 /// Entries that halve with each step from the diagonal, with rows and columns shuffled alike.
 SourcePtr shuffledBand(std::int32_t n)
 {
-    constexpr std::int32_t halfWidth = 20;
+    constexpr std::int32_t halfWidth = 4;
     std::mt19937_64 random(n);
     std::uniform_real_distribution<double> noise(0.5, 1.0);
     std::vector<std::int32_t> places(n);
@@ -30,17 +30,17 @@ SourcePtr shuffledBand(std::int32_t n)
     return std::make_shared<const SparseSource>("shuffled band", n, n, entries);
 }
 
-/// A few entries in each row, anywhere, with magnitudes over six orders.
+/// A few entries in each row, anywhere.
 SourcePtr scatteredEntries(std::int32_t n)
 {
-    constexpr int inEachRow = 3;
+    constexpr int inEachRow = 5;
     std::mt19937_64 random(n);
     std::uniform_int_distribution<std::int32_t> col(0, n - 1);
-    std::uniform_real_distribution<double> exponent(-6.0, 0.0);
+    std::normal_distribution<double> normal;
     std::vector<SparseEntry> entries;
     for (std::int32_t row = 0; row < n; ++row) {
         for (int count = 0; count < inEachRow; ++count) {
-            entries.push_back({row, col(random), std::pow(10.0, exponent(random))});
+            entries.push_back({row, col(random), normal(random)});
         }
     }
     return std::make_shared<const SparseSource>("scattered entries", n, n, entries);
@@ -66,14 +66,21 @@ void printScaling(const DevicePtr& backend)
     const auto analysisOf = [&](const Problem& problem) {
         return std::make_shared<const Analysis>(backend, problem, Progress());
     };
-    const auto evaluate = [](const Analysis& analysis) { analysis.evaluate(Cut::maxError(1e-3), CutMaps::None, {}); };
+    const auto evaluate = [](const Analysis& analysis, double maxError) {
+        analysis.evaluate(Cut::maxError(maxError), CutMaps::None, {});
+    };
 
     fmt::print(
         "\n## Ten times the size\n\n| command | matrix | n | seconds | n | seconds | ratio |\n|-|-|-|-|-|-|-|\n");
-    printRow("analyze --reorder --max-error 1e-3", 20'000, shuffledBand,
-             [&](const Problem& problem) { evaluate(*reorder(analysisOf(problem), {}).after); });
-    printRow("analyze --max-error 1e-3", 100'000, scatteredEntries,
-             [&](const Problem& problem) { evaluate(*analysisOf(problem)); });
+    // Below this size the maps are nearly full, and their products grow faster than n.
+    constexpr std::int32_t n = 50'000;
+    printRow("analyze --reorder --max-error 1", n, shuffledBand, [&](const Problem& problem) {
+        const std::shared_ptr<const Analysis> given = analysisOf(problem);
+        evaluate(*given, 1.0);
+        evaluate(*reorder(given, {}).after, 1.0);
+    });
+    printRow("analyze --max-error 10", n, scatteredEntries,
+             [&](const Problem& problem) { evaluate(*analysisOf(problem), 10.0); });
 }
 
 } // namespace spamm::benchmarks

@@ -132,7 +132,8 @@ TEST_P(EveryBackend, CountsLargeMapsToTheBit)
     const Matrix b = decaying(27, 267, 20.0, 4);
     for (const Problem& problem :
          {withNorms(a, b), withNorms(a, banded(b)), withNorms(withHoles(a, 1, 0.15, 5), withHoles(b, 1, 0.15, 6)),
-          withNorms(withHoles(a, 1, 0.9, 7), withHoles(b, 1, 0.97, 8))}) {
+          withNorms(withHoles(a, 1, 0.9, 7), withHoles(b, 1, 0.97, 8)),
+          withNorms(withHoles(a, 1, 0.8, 9), withHoles(b, 1, 0.3, 10))}) {
         const Reference reference(problem);
         const auto counter = backend().workloadCounter(normMaps(problem));
         for (const double threshold : {0.0, reference.thresholdFor(0.6), reference.thresholdFor(0.02),
