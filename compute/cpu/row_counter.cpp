@@ -7,6 +7,16 @@ namespace {
 
 constexpr Index wordBits = 64;
 
+/// The rows of b that a scattered row of a meets lie anywhere in memory. The processor follows a long one by itself.
+void prefetch(const SparseLine<double>& line)
+{
+    constexpr Index mostCells = 256;
+    for (Index at = 0; at < std::min(line.size(), mostCells); at += cacheLineBytes / Index{sizeof(double)}) {
+        __builtin_prefetch(&line.cols[at]);
+        __builtin_prefetch(&line.values[at]);
+    }
+}
+
 /// Returns the number of valid products. `valid` is only written if it is to be `Mapped`.
 template <bool Mapped>
 Index addRow(double ofA, const SparseLine<double> ofB, double threshold, std::span<std::int32_t> valid, double* bounds)
@@ -155,6 +165,7 @@ CountedRow RowCounter::countAlone(Index row)
     CountedRow counted;
     Index products = 0;
     for (Index at = 0; at < ofA.size(); ++at) {
+        prefetch(m_b.row(ofA.cols[std::min(at + 1, ofA.size() - 1)]));
         counted.valid += add(ofA.values[at], m_b.row(ofA.cols[at]), m_threshold, m_valid, m_bounds.data());
         products += m_b.row(ofA.cols[at]).size();
     }
