@@ -42,6 +42,14 @@ public:
     /// For the steps of a job that reports its own progress: they can be stopped, but stay silent.
     Progress silent() const { return Progress(m_stop); }
 
+    /// For a step that is one stretch of this work: the step's fractions are reported as lying from `from` to `to`.
+    Progress part(double from, double to) const
+    {
+        return Progress(m_stop, [whole = *this, from, to](std::string_view activity, double fraction) {
+            whole.report(activity, from + fraction * (to - from));
+        });
+    }
+
 private:
     std::stop_token m_stop;
     Listener m_listener;

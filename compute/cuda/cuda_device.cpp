@@ -1,51 +1,17 @@
 #include "compute/cuda/cuda_device.h"
 
-#include "compute/cuda/cuda_multiplier.h"
+#include "compute/cuda/cuda_baselines.h"
+#include "compute/cuda/cuda_product.h"
+#include "compute/cuda/cuda_workload.h"
+#include "compute/cuda/exact_comparison.h"
 #include "compute/cuda/kernels/entries.h"
-#include "compute/cuda/kernels/workload.h"
-#include "compute/cuda/rounding.h"
+#include "compute/cuda/kernels/vectors.h"
+#include "compute/cuda/loading.h"
 
 #include <fmt/core.h>
 
-#include <mutex>
-
 namespace spamm::cuda {
 namespace {
-
-class CudaWorkloadCounter final : public WorkloadCounter {
-public:
-    CudaWorkloadCounter(const NormMaps& maps, int device)
-        : m_stream(device, Stream::Priority::Interactive),
-          m_tiles{maps.a->norms.rows(), maps.a->norms.cols(), maps.b->norms.cols()},
-          m_normsA(m_stream.upload(maps.a->norms.cells())),
-          m_normsB(m_stream.upload(maps.b->norms.cells())),
-          m_workload(m_tiles.m * m_tiles.n),
-          m_bounds(m_tiles.m * m_tiles.n)
-    {
-    }
-
-    WorkloadMaps count(double threshold, const Progress& progress) const override
-    {
-        WorkloadMaps maps{{m_tiles.m, m_tiles.n}, {m_tiles.m, m_tiles.n}}; // Slower than the kernel.
-        const std::scoped_lock lock(m_counting);
-        progress.throwIfStopped();
-        m_stream.makeCurrent();
-        launchWorkload(m_normsA.data(), m_normsB.data(), m_tiles, threshold, m_workload.data(), m_bounds.data(),
-                       m_stream.get());
-        m_stream.download(m_workload.data(), maps.workload.cells());
-        m_stream.download(m_bounds.data(), maps.bounds.cells());
-        return maps;
-    }
-
-private:
-    Stream m_stream;
-    Shape m_tiles;
-    DeviceArray<double> m_normsA;
-    DeviceArray<double> m_normsB;
-    DeviceArray<std::int32_t> m_workload;
-    DeviceArray<double> m_bounds;
-    mutable std::mutex m_counting;
-};
 
 void requireDevice(int device)
 {
@@ -66,9 +32,9 @@ void requireDevice(int device)
     }
 }
 
-class CudaBackend final : public Device {
+class CudaDevice final : public Device {
 public:
-    explicit CudaBackend(const CudaOptions& options) : m_device(options.device)
+    explicit CudaDevice(const CudaOptions& options) : m_device(options.device), m_baselines(options.device)
     {
         requireDevice(m_device);
         check(cudaSetDevice(m_device));
@@ -82,6 +48,14 @@ public:
     BackendChoice kind() const override { return BackendChoice::Cuda; }
     std::string name() const override { return m_name; }
 
+    Storage storage(TileSize tile) const override
+    {
+        check(cudaSetDevice(m_device));
+        return {storedBlockFor(tile), deviceRoom(), "GPU"};
+    }
+
+    MemoryTally& memory() const override { return deviceMemory(); }
+
     NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
                     const Progress& progress) const override
     {
@@ -90,17 +64,52 @@ public:
 
     std::unique_ptr<WorkloadCounter> workloadCounter(const NormMaps& maps) const override
     {
-        return std::make_unique<CudaWorkloadCounter>(maps, m_device);
+        return makeWorkloadCounter(maps, m_device);
     }
 
-    std::unique_ptr<Multiplier> load(const Problem& problem, const NormMaps& maps,
-                                     const Progress& progress) const override
+    std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
+                                       Precision precision, const Progress& progress) const override
     {
-        return loadMultiplier(problem, maps, m_device, m_capabilities, progress);
+        return loadRounded(source, map, tile, precision, Stream(m_device), progress);
     }
+
+    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
+                  const Progress& progress) const override
+    {
+        multiplyValid(onGpu(a), onGpu(b), options, m_capabilities, result, progress);
+    }
+
+    std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
+                                       const Progress& progress) const override
+    {
+        return skippingErrorsOf(onGpu(a), onGpu(b), thresholds, m_capabilities, progress);
+    }
+
+    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Epilogue& epilogue,
+                      const Block& region, std::span<RowCells<double>> tileErrors,
+                      const Progress& progress) const override
+    {
+        progress.throwIfStopped();
+        return compareWithExact(onGpu(approx), onGpu(exact), epilogue, region, tileErrors);
+    }
+
+    void addTimesVectors(const DeviceMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
+                         const Progress& progress) const override
+    {
+        static_assert(vectorCount == vectorsAtOnce);
+        progress.throwIfStopped();
+        const Stream stream(m_device);
+        const DeviceArray<double> given = stream.upload(vectors.cells());
+        const DeviceArray<double> added = stream.upload<double>(sums.cells());
+        launchTimesVectors(onGpu(matrix).view(), matrix.layout().precision, given.data(), added.data(), stream.get());
+        stream.download(added.data(), sums.cells());
+    }
+
+    const Baselines& baselines() const override { return m_baselines; }
 
 private:
     int m_device;
+    CudaBaselines m_baselines;
     std::string m_name;
     Capabilities m_capabilities;
 };
@@ -113,7 +122,7 @@ namespace spamm {
 DevicePtr makeCudaDevice(const CudaOptions& options)
 {
     try {
-        return std::make_shared<const cuda::CudaBackend>(options);
+        return std::make_shared<const cuda::CudaDevice>(options);
     } catch (const std::runtime_error& error) {
         throw DeviceError(fmt::format("CUDA cannot run: {}", error.what()));
     }

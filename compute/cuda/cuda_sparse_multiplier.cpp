@@ -1,6 +1,5 @@
-#include "compute/matrix/baselines.h"
+#include "compute/cuda/cuda_baselines.h"
 
-#include "compute/cuda/cuda_device.h"
 #include "compute/cuda/runtime.h"
 
 #include <cusparse.h>
@@ -61,7 +60,7 @@ struct DeviceCsr {
 
 class CusparseMultiplier final : public SparseMultiplier {
 public:
-    CusparseMultiplier() { checkSparse(cusparseSetStream(m_library.get(), m_stream.get())); }
+    explicit CusparseMultiplier(int device) : m_stream(device) { checkSparse(cusparseSetStream(m_library.get(), m_stream.get())); }
 
     std::string library() const override { return "cuSPARSE SpGEMM"; }
 
@@ -125,19 +124,15 @@ private:
         return elapsed.count();
     }
 
-    Stream m_stream{0};
+    Stream m_stream;
     Library m_library = created<Library>(cusparseCreate);
 };
 
 } // namespace
-} // namespace spamm::cuda
 
-namespace spamm {
-
-std::unique_ptr<SparseMultiplier> makeCudaSparseMultiplier()
+std::unique_ptr<SparseMultiplier> CudaBaselines::sparse() const
 {
-    makeCudaDevice(); // For its explanation, where no GPU works.
-    return std::make_unique<cuda::CusparseMultiplier>();
+    return std::make_unique<CusparseMultiplier>(m_device);
 }
 
-} // namespace spamm
+} // namespace spamm::cuda

@@ -1,12 +1,11 @@
 #include "compute/cuda/device_source.h"
 
 #include "compute/core/parallel.h"
-#include "compute/cuda/kernels/entries.h"
 #include "compute/matrix/generated_source.h"
 #include "compute/matrix/im2col_source.h"
 
 #include <algorithm>
-#include <vector>
+#include <array>
 
 namespace spamm::cuda {
 namespace {
@@ -18,9 +17,10 @@ public:
     {
     }
 
-    void fill(const Block& block, double* panel) override
+    void fill(const QuarterBatch& batch, std::span<const QuarterPlace> /*places*/) override
     {
-        launchGenerate(m_profile.data(), m_scatter, block, panel, m_stream.get());
+        m_stream.synchronize();
+        launchGenerate(m_profile.data(), m_scatter, batch, m_stream.get());
     }
 
 private:
@@ -36,9 +36,10 @@ public:
     {
     }
 
-    void fill(const Block& block, double* panel) override
+    void fill(const QuarterBatch& batch, std::span<const QuarterPlace> /*places*/) override
     {
-        launchIm2col(m_input.data(), m_geometry, block, panel, m_stream.get());
+        m_stream.synchronize();
+        launchIm2col(m_input.data(), m_geometry, batch, m_stream.get());
     }
 
 private:
@@ -47,46 +48,61 @@ private:
     ConvGeometry m_geometry;
 };
 
+/// The host reads one batch while the one before it is copied.
 class HostUpload final : public DeviceSource {
 public:
-    HostUpload(const MatrixSource& source, const Stream& stream) : m_source(source), m_stream(stream) {}
-
-    void fill(const Block& block, double* panel) override
+    HostUpload(const MatrixSource& source, Index mostQuarters, const Stream& stream)
+        : m_source(source), m_stream(stream), m_mostQuarters(mostQuarters)
     {
-        constexpr Index entriesPerCopy = Index{1} << 21;
-        const Index rowsPerCopy = ceilDiv(entriesPerCopy, block.cols);
-        for (Index row = 0; row < block.rows; row += rowsPerCopy) {
-            upload({block.row + row, block.col, std::min(rowsPerCopy, block.rows - row), block.cols},
-                   panel + row * block.cols);
+    }
+
+    ~HostUpload() override { cudaStreamSynchronize(m_stream.get()); } // A copy may still be reading the staging.
+
+    HostUpload(const HostUpload&) = delete;
+    HostUpload& operator=(const HostUpload&) = delete;
+
+    void fill(const QuarterBatch& batch, std::span<const QuarterPlace> places) override
+    {
+        constexpr Index quartersPerTask = 8;
+        std::swap(m_staging[0], m_staging[1]);
+        if (!m_staging[0].data()) {
+            m_staging[0] = PinnedArray<double>(m_mostQuarters * quarterEntries);
         }
+        double* staging = m_staging[0].data();
+        parallelFor(ceilDiv(batch.count, quartersPerTask), [&](Index task) {
+            for (Index at = task * quartersPerTask; at < std::min(batch.count, (task + 1) * quartersPerTask); ++at) {
+                read(places[at], staging + at * quarterEntries);
+            }
+        });
+        m_stream.synchronize();
+        check(cudaMemcpyAsync(batch.entries, staging, batch.count * quarterEntries * sizeof(double),
+                              cudaMemcpyHostToDevice, m_stream.get()));
     }
 
 private:
-    void upload(const Block& block, double* to)
+    void read(QuarterPlace place, double* quarter) const
     {
-        const Index entries = block.rows * block.cols;
-        if (m_source.isKnownZero(block)) {
-            check(cudaMemsetAsync(to, 0, entries * sizeof(double), m_stream.get()));
-            return;
+        const Index row = Index{place.row} * quarterEdge;
+        const Index col = Index{place.col} * quarterEdge;
+        const Block block{row, col, std::min<Index>(quarterEdge, m_source.rows() - row),
+                          std::min<Index>(quarterEdge, m_source.cols() - col)};
+        if (block.rows < quarterEdge || block.cols < quarterEdge) {
+            std::fill_n(quarter, quarterEntries, 0.0);
         }
-        m_staging.resize(entries);
-        const Index rowsPerRead = ceilDiv(Index{1} << 16, block.cols);
-        parallelFor(ceilDiv(block.rows, rowsPerRead), [&](Index part) {
-            const Index row = part * rowsPerRead;
-            m_source.read({block.row + row, block.col, std::min(rowsPerRead, block.rows - row), block.cols},
-                          &m_staging[row * block.cols], block.cols);
-        });
-        check(cudaMemcpyAsync(to, m_staging.data(), entries * sizeof(double), cudaMemcpyHostToDevice, m_stream.get()));
+        if (block.rows > 0 && block.cols > 0) {
+            m_source.read(block, quarter, quarterEdge);
+        }
     }
 
     const MatrixSource& m_source;
     const Stream& m_stream;
-    std::vector<double> m_staging;
+    Index m_mostQuarters;
+    std::array<PinnedArray<double>, 2> m_staging;
 };
 
 } // namespace
 
-std::unique_ptr<DeviceSource> deviceSource(const MatrixSource& source, const Stream& stream)
+std::unique_ptr<DeviceSource> deviceSource(const MatrixSource& source, Index mostQuarters, const Stream& stream)
 {
     if (const auto* generated = dynamic_cast<const GeneratedSource*>(&source)) {
         return std::make_unique<DeviceGenerator>(*generated, stream);
@@ -94,7 +110,7 @@ std::unique_ptr<DeviceSource> deviceSource(const MatrixSource& source, const Str
     if (const auto* windows = dynamic_cast<const Im2colSource*>(&source)) {
         return std::make_unique<DeviceIm2col>(*windows, stream);
     }
-    return std::make_unique<HostUpload>(source, stream);
+    return std::make_unique<HostUpload>(source, mostQuarters, stream);
 }
 
 } // namespace spamm::cuda

@@ -1,22 +1,25 @@
 #pragma once
 
+#include "compute/cuda/kernels/entries.h"
 #include "compute/cuda/runtime.h"
 #include "compute/matrix/matrix_source.h"
 
 #include <memory>
+#include <span>
 
 namespace spamm::cuda {
 
-/// Brings blocks of a source onto the device, as doubles. Generators and im2col are evaluated there.
+/// Brings quarters of a source onto the device, as doubles. Generators and im2col are evaluated there.
 class DeviceSource {
 public:
     virtual ~DeviceSource() = default;
 
-    /// Queues the filling of block.rows × block.cols entries, with no gaps between the rows.
-    virtual void fill(const Block& block, double* panel) = 0;
+    /// Waits for the stream's earlier work, so that a stop has little to wait for, and then queues the filling of the
+    /// batch. `places` is the host's copy of the batch's.
+    virtual void fill(const QuarterBatch& batch, std::span<const QuarterPlace> places) = 0;
 };
 
-/// The source and the stream must outlive it.
-std::unique_ptr<DeviceSource> deviceSource(const MatrixSource& source, const Stream& stream);
+/// For batches of up to so many quarters. The source and the stream must outlive it.
+std::unique_ptr<DeviceSource> deviceSource(const MatrixSource& source, Index mostQuarters, const Stream& stream);
 
 } // namespace spamm::cuda

@@ -1,59 +1,82 @@
 #include "compute/cuda/exact_comparison.h"
 
-#include "compute/cuda/device_source.h"
 #include "compute/cuda/kernels/compare.h"
-#include "compute/core/memory.h"
 
-#include <algorithm>
+#include <cmath>
 
 namespace spamm::cuda {
 namespace {
 
-MatrixView viewOf(const DeviceArray<double>& panel, Index rows, Index cols)
+std::vector<Index> firstItemsOf(const PatchMatrix& approx, const PatchMatrix& exact, const Interval& patchRows,
+                                const Stream& stream)
 {
-    return {reinterpret_cast<std::byte*>(panel.data()), rows, cols, cols};
+    const std::vector<PatchRow> ofApprox = stream.download(approx.patchRows.data() + patchRows.first, patchRows.count);
+    const std::vector<PatchRow> ofExact = stream.download(exact.patchRows.data() + patchRows.first, patchRows.count);
+    std::vector<Index> firstItems{0};
+    for (Index row = 0; row < patchRows.count; ++row) {
+        firstItems.push_back(firstItems.back() + ofApprox[row].count + ofExact[row].count);
+    }
+    return firstItems;
+}
+
+/// For the items of one row of patches, whose first tile row is `rows.front()`.
+void addTileErrors(std::span<const ComparedPatch> patches, const double* squaresOfTiles, Index side,
+                   std::span<RowCells<double>> rows)
+{
+    for (const ComparedPatch& patch : patches) {
+        for (Index tile = 0; tile < side * side && patch.sums.squaredError != 0.0; ++tile) {
+            if (squaresOfTiles[tile] != 0.0) {
+                rows[tile / side].add(patch.col * side + tile % side, std::sqrt(squaresOfTiles[tile]));
+            }
+        }
+        squaresOfTiles += side * side;
+    }
 }
 
 } // namespace
 
-TileErrors compareWithExact(const Problem& problem, const MatrixView& result, const Activation& activation,
-                            const Blas& blas, const Stream& stream, const Progress& progress)
+ErrorSums compareWithExact(const PatchMatrix& approx, const PatchMatrix& exact, const Epilogue& epilogue,
+                           const Block& region, std::span<RowCells<double>> tileErrors)
 {
-    const Shape shape = problem.shape();
-    const Shape panels = referencePanels(problem);
-    const Index edge = edgeOf(problem.tile);
-    const auto sourceA = deviceSource(*problem.a, stream);
-    const auto sourceB = deviceSource(*problem.b, stream);
-    const DeviceArray<double> a(panels.m * panels.k);
-    const DeviceArray<double> b(panels.k * panels.n);
-    const DeviceArray<double> exact(panels.m * panels.n);
-    const DeviceArray<TileError> panelErrors(panels.m / edge * (panels.n / edge));
-    TileErrors errors(problem.tiles().m, problem.tiles().n);
-
-    const auto steps =
-        static_cast<double>(ceilDiv(shape.m, panels.m) * ceilDiv(shape.k, panels.k) * ceilDiv(shape.n, panels.n));
-    double stepsDone = 0.0;
-    for (Index row = 0; row < shape.m; row += panels.m) {
-        for (Index col = 0; col < shape.n; col += panels.n) {
-            const Block ofC{row, col, std::min(panels.m, shape.m - row), std::min(panels.n, shape.n - col)};
-            for (Index k = 0; k < shape.k; k += panels.k) {
-                progress.report("Measuring the error", stepsDone++ / steps);
-                const Shape part{ofC.rows, std::min(panels.k, shape.k - k), ofC.cols};
-                sourceA->fill({row, k, part.m, part.k}, a.data());
-                sourceB->fill({k, col, part.k, part.n}, b.data());
-                blas.multiply({viewOf(a, part.m, part.k), viewOf(b, part.k, part.n), viewOf(exact, part.m, part.n),
-                               Precision::Fp64},
-                              part, k == 0 ? Blas::Into::Replace : Blas::Into::Add);
-                stream.synchronize(); // Or a stop would wait for all that was queued.
-            }
-            launchCompare(result.part(ofC, resultBytes(problem.precision)), problem.precision, exact.data(), activation,
-                          problem.tile, panelErrors.data(), stream.get());
-            const Index tileCols = ceilDiv(ofC.cols, edge);
-            stream.copyRows(panelErrors.data(), tileCols, &errors(row / edge, col / edge), errors.cols(),
-                            ceilDiv(ofC.rows, edge), tileCols);
-        }
+    const Stream stream(exact.device);
+    const TileSize tile = exact.shape.tile;
+    const Interval patchRows{region.row / patchEdge, ceilDiv(region.rows, patchEdge)};
+    const std::vector<Index> firstItems = firstItemsOf(approx, exact, patchRows, stream);
+    const Index items = firstItems.back();
+    if (items == 0) {
+        return {};
     }
-    return errors;
+    const Index squareCount = tileErrors.empty() ? 0 : items * tilesPerPatch(tile);
+    const DeviceArray<Index> deviceFirstItems = stream.upload<Index>(firstItems);
+    const DeviceArray<ComparedPatch> devicePatches(items);
+    const DeviceArray<double> deviceSquares(squareCount);
+    launchCompare({approx.view(),
+                   exact.view(),
+                   epilogue,
+                   tile,
+                   patchRows,
+                   {region.col / patchEdge, ceilDiv(region.cols, patchEdge)},
+                   deviceFirstItems.data(),
+                   items,
+                   devicePatches.data(),
+                   squareCount == 0 ? nullptr : deviceSquares.data()},
+                  approx.shape.precision, stream.get());
+
+    const std::vector<ComparedPatch> patches = stream.download(devicePatches.data(), items);
+    if (squareCount > 0) {
+        const std::vector<double> squares = stream.download(deviceSquares.data(), squareCount);
+        const Index side = tilesPerPatchEdge(tile);
+        parallelFor(patchRows.count, [&](Index row) {
+            addTileErrors(std::span(patches).subspan(firstItems[row], firstItems[row + 1] - firstItems[row]),
+                          squares.data() + firstItems[row] * side * side, side,
+                          tileErrors.subspan((patchRows.first + row) * side));
+        });
+    }
+    ErrorSums sums;
+    for (const ComparedPatch& patch : patches) {
+        sums.add(patch.sums);
+    }
+    return sums;
 }
 
 } // namespace spamm::cuda

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "compute/core/progress.h"
-#include "compute/cuda/blas.h"
-#include "compute/studies/measured_error.h"
-#include "compute/matrix/problem.h"
+#include "compute/cuda/patch_matrix.h"
+#include "compute/matrix/error_sums.h"
+#include "compute/matrix/sparse_grid.h"
 
 namespace spamm::cuda {
 
-/// Multiplier::compareWithExact, for a result on the device.
-TileErrors compareWithExact(const Problem& problem, const MatrixView& result, const Activation& activation,
-                            const Blas& blas, const Stream& stream, const Progress& progress);
+/// Device::compare.
+ErrorSums compareWithExact(const PatchMatrix& approx, const PatchMatrix& exact, const Epilogue& epilogue,
+                           const Block& region, std::span<RowCells<double>> tileErrors);
 
 } // namespace spamm::cuda

@@ -1,5 +1,7 @@
 #include "compute/cuda/job_queue.h"
 
+#include "compute/core/norm.h"
+
 #include <algorithm>
 #include <chrono>
 #include <thread>
@@ -7,78 +9,161 @@
 namespace spamm::cuda {
 namespace {
 
-Schedule sizesOf(const Shape& padded, const JobLayout& layout)
+GroupGrid gridFor(const JobRequest& request, Index cols)
 {
-    const Index steps = layout.slicesPerStep == 0 ? 0 : padded.k / blockEdge / layout.slicesPerStep;
-    return {.layout = layout,
-            .jobRows = static_cast<int>(ceilDiv(padded.m / patchEdge, layout.patchRows())),
-            .jobCols = static_cast<int>(ceilDiv(padded.n / patchEdge, layout.patchCols())),
-            .stepsPerJob = static_cast<int>(steps)};
+    // A small product fits in the cache and ends with its heaviest job, so there each job is a group of its own.
+    constexpr Index mostLoneJobs = 512;
+    constexpr Index groupEdge = 8;
+    // Weighing this many groups, work or not, is quicker than one more launch.
+    constexpr Index mostUnlisted = 1024;
+
+    const Index jobRows = ceilDiv(request.patchRows.count, request.layout.patchRows());
+    const Index jobCols = ceilDiv(ceilDiv(cols, patchEdge), request.layout.patchCols());
+    const Index edge = jobRows * jobCols <= mostLoneJobs ? 1 : groupEdge;
+    const Index height = std::min(jobRows, std::max(edge, edge * edge / jobCols));
+    const Index width = edge * edge / height;
+    const Index bands = ceilDiv(jobRows, height);
+    const Index across = ceilDiv(jobCols, width);
+    return {static_cast<int>(request.patchRows.first),
+            static_cast<int>(request.patchRows.end()),
+            static_cast<int>(height),
+            static_cast<int>(width),
+            static_cast<int>(bands),
+            static_cast<int>(across),
+            !request.fillsEveryTile && bands * across > mostUnlisted && across <= mostListedAcross};
 }
 
-Index stepCount(const Schedule& schedule)
+Index patchesIn(const Schedule& schedule, Index groups)
 {
-    return Index{schedule.jobCount()} * schedule.stepsPerJob;
+    return groups * schedule.grid.jobsPerGroup() * schedule.layout.patches;
 }
 
 } // namespace
 
-JobQueue::JobQueue(const Shape& padded, const JobLayout& layout, int device)
-    : m_watching(device, Stream::Priority::Interactive),
-      m_schedule(sizesOf(padded, layout)),
-      m_work(m_schedule.jobCount()),
-      m_jobs(m_schedule.jobCount()),
-      m_ticket(1),
-      m_busyJobs(1),
-      m_stepIndices(stepCount(m_schedule)),
-      m_stepMasks(stepCount(m_schedule) * layout.maskBytes())
-{
-    m_schedule.work = m_work.data();
-    m_schedule.jobs = m_jobs.data();
-    m_schedule.ticket = m_ticket.data();
-    m_schedule.busyJobs = m_busyJobs.data();
-    m_schedule.stepIndices = m_stepIndices.data();
-    m_schedule.stepMasks = m_stepMasks.data();
-}
+JobQueue::JobQueue(int device) : m_stream(device), m_watching(device, Stream::Priority::Interactive) {}
 
-Index JobQueue::bytesNeeded(const Shape& padded, const JobLayout& layout)
+const Schedule& JobQueue::prepare(const JobRequest& request, PatchMatrix& c)
 {
-    return stepCount(sizesOf(padded, layout)) * (layout.maskBytes() + Index{sizeof(int)});
-}
+    m_schedule = {request.layout, gridFor(request, c.shape.cols), positiveThreshold(request.threshold),
+                  request.fillsEveryTile};
+    const GroupGrid& grid = m_schedule.grid;
+    const Index groups = grid.isListed ? std::max<Index>(m_listedGroups, grid.bands) : Index{grid.bands} * grid.across;
+    const Index jobs = groups * grid.jobsPerGroup();
+    if (jobs > m_weighed.capacity()) {
+        requireRoomFor(request, c, groups, 0, 0);
+    }
+    m_groups.reserve(groups);
+    m_weights.reserve(jobs);
+    m_weighed.reserve(jobs);
+    m_ordered.reserve(jobs);
+    m_steps.reserve(0);
+    c.patchRows.reserve(ceilDiv(c.shape.rows, patchEdge));
+    c.patches.reserve(patchesIn(m_schedule, groups));
+    c.entries.reserve(0);
+    c.patchCount = c.slots = 0;
 
-const Schedule& JobQueue::plan(const NormsByDepth& norms, double threshold, const Stream& stream) const
-{
-    launchWeighing(norms, threshold, m_schedule, stream.get());
-    launchOrdering(m_schedule, stream.get());
+    m_schedule.roomForGroups = groups;
+    m_schedule.roomForSteps = m_steps.capacity() / request.layout.stepBytes();
+    m_schedule.roomForSlots =
+        request.storesEntries ? c.entries.capacity() / c.slotBytes() : std::numeric_limits<Index>::max();
+    m_schedule.counters = m_counters.data();
+    m_schedule.groups = m_groups.data();
+    m_schedule.weights = m_weights.data();
+    m_schedule.weighed = m_weighed.data();
+    m_schedule.ordered = m_ordered.data();
+    m_schedule.steps = m_steps.data();
+    m_stream.clear(m_counters.data(), 1);
     return m_schedule;
 }
 
-void JobQueue::await(const Stream& stream, const Progress& progress, std::string_view activity) const
+void JobQueue::queueScheduling(const Operands& operands) const
+{
+    const GroupGrid& grid = m_schedule.grid;
+    const Index patchRows = ceilDiv(operands.c.rows, patchEdge);
+    if (grid.isListed || grid.endPatchRow - grid.firstPatchRow < patchRows) {
+        m_stream.clear(operands.c.patchRows, patchRows); // The weighing only writes the rows that have a group.
+    }
+    if (grid.isListed) {
+        launchGroupListing(operands, m_schedule, m_stream.get());
+    }
+    launchWeighing(operands, m_schedule, m_stream.get());
+    launchOrdering(m_schedule, m_stream.get());
+}
+
+void JobQueue::await(const Progress& progress, std::string_view activity) const
 {
     using namespace std::chrono_literals;
-    const int jobs = m_schedule.jobCount();
     auto nextLook = std::chrono::steady_clock::now() + 25ms;
     cudaError_t status = cudaSuccess;
     try {
-        while ((status = cudaStreamQuery(stream.get())) == cudaErrorNotReady) {
+        while ((status = cudaStreamQuery(m_stream.get())) == cudaErrorNotReady) {
             progress.throwIfStopped();
             if (std::chrono::steady_clock::now() >= nextLook) {
-                int ticket = 0;
-                m_watching.download<int>(m_ticket.data(), {&ticket, 1});
-                progress.report(activity, static_cast<double>(std::min(ticket, jobs)) / jobs);
+                const Counters now = m_watching.download(m_counters.data(), 1).front();
+                progress.report(activity, static_cast<double>(std::min(now.ticket, now.jobs)) / std::max(now.jobs, 1));
                 nextLook += 25ms;
             }
             std::this_thread::sleep_for(50us);
         }
     } catch (const Cancelled&) {
-        // Again and again, since the scheduling kernel may not have reset the ticket yet.
-        while (cudaStreamQuery(stream.get()) == cudaErrorNotReady) {
-            m_watching.copyRows(&jobs, 1, m_ticket.data(), 1, 1, 1);
+        // Again and again, since the stream may not have reset the counters yet.
+        constexpr int pastEveryJob = 1 << 30;
+        while (cudaStreamQuery(m_stream.get()) == cudaErrorNotReady) {
+            check(cudaMemcpyAsync(&m_counters.data()->ticket, &pastEveryJob, sizeof(int), cudaMemcpyHostToDevice,
+                                  m_watching.get()));
+            m_watching.synchronize();
             std::this_thread::sleep_for(500us);
         }
         throw;
     }
     check(status);
+}
+
+bool JobQueue::hadRoom(const JobRequest& request, PatchMatrix& c)
+{
+    m_asked = m_stream.download(m_counters.data(), 1).front();
+    const Index groups = m_schedule.groupCount(m_asked);
+    const auto steps = static_cast<Index>(m_asked.steps);
+    const Index slots = request.storesEntries ? static_cast<Index>(m_asked.slots) : 0;
+    const bool fits = m_schedule.hasRoomFor(m_asked);
+    if (!fits || bytesNeeded(request, c, groups, steps, slots) > request.mostBytes) {
+        requireRoomFor(request, c, groups, steps, slots);
+    }
+    if (fits) {
+        c.patchCount = patchesIn(m_schedule, groups);
+        c.slots = slots;
+        return true;
+    }
+    m_listedGroups = std::max(m_listedGroups, static_cast<Index>(m_asked.groups));
+    if (slots * c.slotBytes() > c.entries.capacity() || steps > m_schedule.roomForSteps) {
+        // Both go first, as the room that was required counts on what they give back.
+        c.entries = {};
+        m_steps = {};
+        c.entries.reserve(slots * c.slotBytes());
+        m_steps.reserve(steps * request.layout.stepBytes());
+    }
+    return false;
+}
+
+Index JobQueue::bytesNeeded(const JobRequest& request, const PatchMatrix& c, Index groups, Index steps,
+                            Index slots) const
+{
+    constexpr Index bytesPerJob = 2 * sizeof(Job) + sizeof(int);
+    return groups * m_schedule.grid.jobsPerGroup() * bytesPerJob + patchesIn(m_schedule, groups) * c.recordBytes() +
+           steps * request.layout.stepBytes() + slots * c.slotBytes();
+}
+
+Index JobQueue::bytesHeld(const PatchMatrix& c) const
+{
+    return m_weights.bytes() + m_weighed.bytes() + m_ordered.bytes() + m_steps.bytes() + c.patches.bytes() +
+           c.norms.bytes() + c.entries.bytes();
+}
+
+void JobQueue::requireRoomFor(const JobRequest& request, const PatchMatrix& c, Index groups, Index steps,
+                              Index slots) const
+{
+    requireRoom("the product", bytesNeeded(request, c, groups, steps, slots),
+                std::min({deviceRoom() + bytesHeld(c), request.mostBytes, mostSlots * c.slotBytes()}), "GPU");
 }
 
 } // namespace spamm::cuda

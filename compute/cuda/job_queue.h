@@ -1,33 +1,60 @@
 #pragma once
 
-#include "compute/core/progress.h"
 #include "compute/cuda/kernels/schedule.h"
-#include "compute/cuda/runtime.h"
+#include "compute/cuda/patch_matrix.h"
 
 namespace spamm::cuda {
 
-/// Owns the memory of a Schedule, and watches a kernel work through it.
+/// What is to be scheduled.
+struct JobRequest {
+    JobLayout layout;
+    double threshold = 0.0;
+    Interval patchRows;
+    bool fillsEveryTile = false;
+    bool storesEntries = true; ///< Otherwise C only gets its records.
+    Index mostBytes = std::numeric_limits<Index>::max();
+};
+
+/// Owns the memory of a Schedule, and watches a kernel work through it. It keeps that memory, and C's, from one product
+/// to the next, and grows them when a schedule turns out to need more.
 class JobQueue {
 public:
-    JobQueue(const Shape& padded, const JobLayout& layout, int device);
+    explicit JobQueue(int device);
 
-    static Index bytesNeeded(const Shape& padded, const JobLayout& layout);
+    const Stream& stream() const { return m_stream; }
+
+    /// Makes room for all that is known to be needed, and resets the counters. Throws MemoryError.
+    const Schedule& prepare(const JobRequest& request, PatchMatrix& c);
 
     /// Queues the scheduling of the valid products, for the kernel that is queued next.
-    const Schedule& plan(const NormsByDepth& norms, double threshold, const Stream& stream) const;
+    void queueScheduling(const Operands& operands) const;
 
     /// Waits for the stream. A stop request empties the queue, so that only the jobs under way are finished.
-    void await(const Stream& stream, const Progress& progress, std::string_view activity) const;
+    void await(const Progress& progress, std::string_view activity) const;
+
+    /// After await(): whether the schedule had room, and then gives C its counts. If not, no job was started, and the
+    /// next prepare() makes more.
+    bool hadRoom(const JobRequest& request, PatchMatrix& c);
+
+    /// Of the last schedule that had room.
+    Index jobCount() const { return m_asked.jobs; }
 
 private:
-    Stream m_watching; ///< Reaches the ticket while the kernel runs.
+    Index bytesNeeded(const JobRequest& request, const PatchMatrix& c, Index groups, Index steps, Index slots) const;
+    Index bytesHeld(const PatchMatrix& c) const;
+    void requireRoomFor(const JobRequest& request, const PatchMatrix& c, Index groups, Index steps, Index slots) const;
+
+    Stream m_stream;
+    Stream m_watching; ///< Reaches the counters while a kernel runs.
     Schedule m_schedule;
-    DeviceArray<int> m_work;
-    DeviceArray<Job> m_jobs;
-    DeviceArray<int> m_ticket;
-    DeviceArray<int> m_busyJobs;
-    DeviceArray<int> m_stepIndices;
-    DeviceArray<std::byte> m_stepMasks;
+    Counters m_asked;
+    Index m_listedGroups = 0; ///< The most that a schedule has had.
+    DeviceArray<Counters> m_counters{1};
+    DeviceArray<Group> m_groups;
+    DeviceArray<int> m_weights;
+    DeviceArray<Job> m_weighed;
+    DeviceArray<Job> m_ordered;
+    DeviceArray<std::byte> m_steps;
 };
 
 } // namespace spamm::cuda

@@ -11,16 +11,16 @@ namespace spamm::cuda {
 namespace {
 
 /// No entry, and no sum, may overflow once scaled.
-bool hasRoomToSplit(const Problem& problem, const NormMaps& maps)
+bool hasRoomToSplit(const PatchMatrix& left, const PatchMatrix& right)
 {
-    const double a = maps.a->largestEntry * hopper::splitScale;
-    const double b = maps.b->largestEntry * hopper::splitScale;
-    return std::max({a, b, a * b * static_cast<double>(problem.shape().k)}) < std::numeric_limits<float>::max() / 2;
+    const double a = left.largestEntry * hopper::splitScale;
+    const double b = right.largestEntry * hopper::splitScale;
+    return std::max({a, b, a * b * static_cast<double>(left.layout().cols)}) < std::numeric_limits<float>::max() / 2;
 }
 
 /// Whether tests find the split product's error within twice SGEMM's in every tile. Its sums round less often than
 /// SGEMM's but more coarsely, which pays only where SGEMM rounds often.
-bool splitStaysNearSgemm(const Problem& problem, const NormMaps& maps)
+bool splitStaysNearSgemm(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere)
 {
     // Where a few rows, columns or entries outweigh the rest of a tile, a few roundings make up all its error.
     constexpr double mostConcentration = 1.0 / 7;
@@ -28,21 +28,22 @@ bool splitStaysNearSgemm(const Problem& problem, const NormMaps& maps)
     // Where the result is small, or small for the length of its sums, cuBLAS cuts each sum into many short ones.
     constexpr Index leastSide = 1024;
 
-    const auto [m, k, n] = problem.shape();
+    const Index k = a.layout().cols;
     const Index side = std::max(k, leastSide);
-    return std::max(maps.a->concentration.value_or(1.0), maps.b->concentration.value_or(1.0)) <= mostConcentration &&
-           k >= leastDepth && (m + problem.rowsElsewhere) * n / side >= side;
+    return std::max(a.concentration.value_or(1.0), b.concentration.value_or(1.0)) <= mostConcentration &&
+           k >= leastDepth && (a.layout().rows + rowsElsewhere) * b.layout().cols / side >= side;
 }
 
 } // namespace
 
-ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, const Capabilities& capabilities)
+ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere, const Capabilities& capabilities)
 {
+    const Precision precision = a.layout().precision;
     const bool forceSplit = capabilities.allowed == CudaKernels::AlwaysSplit;
     const bool hopper = capabilities.hopper && (capabilities.allowed == CudaKernels::Fastest || forceSplit);
     const ProductKernel portable =
-        hasTensorCores(problem.precision, capabilities) ? ProductKernel::Mma : ProductKernel::Plain;
-    switch (problem.precision) {
+        hasTensorCores(precision, capabilities) ? ProductKernel::Mma : ProductKernel::Plain;
+    switch (precision) {
     case Precision::Fp64: return hopper ? ProductKernel::HopperFp64 : portable;
     case Precision::Tf32: return hopper ? ProductKernel::HopperTf32 : portable;
     case Precision::Fp16:
@@ -52,7 +53,7 @@ ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, 
     if (!hopper) {
         return ProductKernel::Plain;
     }
-    const bool split = hasRoomToSplit(problem, maps) && (forceSplit || splitStaysNearSgemm(problem, maps));
+    const bool split = hasRoomToSplit(a, b) && (forceSplit || splitStaysNearSgemm(a, b, rowsElsewhere));
     return split ? ProductKernel::HopperSplit : ProductKernel::HopperFp64;
 }
 

@@ -2,6 +2,7 @@
 
 #include "compute/cuda/cuda_device.h"
 #include "compute/cuda/kernels/schedule.h"
+#include "compute/cuda/patch_matrix.h"
 
 #include <string>
 
@@ -16,7 +17,7 @@ struct Capabilities {
     bool hopper = false;  ///< The device is one, and the build has code for it.
 };
 
-ProductKernel chooseProductKernel(const Problem& problem, const NormMaps& maps, const Capabilities& capabilities);
+ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere, const Capabilities& capabilities);
 
 /// Whether the portable kernels use tensor cores for values of this precision.
 bool hasTensorCores(Precision precision, const Capabilities& capabilities);

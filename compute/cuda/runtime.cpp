@@ -21,6 +21,12 @@ void check(cudaError_t status, std::source_location where)
                                   std::filesystem::path(where.file_name()).filename().string(), where.line()));
 }
 
+MemoryTally& deviceMemory()
+{
+    static MemoryTally tally;
+    return tally;
+}
+
 Stream::Stream(int device, Priority priority) : m_device(device)
 {
     makeCurrent();
@@ -57,12 +63,13 @@ int deviceAttribute(cudaDeviceAttr attribute, int device)
     return value;
 }
 
-Index freeDeviceBytes()
+Index deviceRoom()
 {
+    constexpr Index reserve = Index{256} << 20;
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total));
-    return static_cast<Index>(free);
+    return std::max<Index>(0, static_cast<Index>(free) - reserve);
 }
 
 } // namespace spamm::cuda

@@ -1,27 +1,71 @@
 #pragma once
 
-#include "compute/core/index.h"
+#include "compute/core/memory.h"
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <memory>
 #include <source_location>
 #include <span>
+#include <vector>
 
 namespace spamm::cuda {
 
 /// Throws MemoryError or DeviceError unless the call succeeded.
 void check(cudaError_t status, std::source_location where = std::source_location::current());
 
+/// Of the DeviceArrays on all GPUs.
+MemoryTally& deviceMemory();
+
 /// An owned, uninitialised array on the current device.
 template <typename T>
 class DeviceArray {
 public:
     DeviceArray() = default;
-    explicit DeviceArray(Index size)
+    explicit DeviceArray(Index size) { reserve(size); }
+
+    T* data() const { return m_data.get(); }
+    Index bytes() const { return m_data ? m_data.get_deleter().bytes : 0; }
+    Index capacity() const { return bytes() / Index{sizeof(T)}; }
+
+    /// Loses the contents if it has to grow. The array is never null afterwards.
+    void reserve(Index size)
+    {
+        if (m_data && size <= capacity()) {
+            return;
+        }
+        m_data.reset();
+        const Index bytes = std::max<Index>(size, 1) * Index{sizeof(T)};
+        void* data = nullptr;
+        check(cudaMalloc(&data, bytes));
+        deviceMemory().add(bytes);
+        m_data = {static_cast<T*>(data), Free{bytes}};
+    }
+
+private:
+    struct Free {
+        Index bytes;
+
+        void operator()(T* data) const
+        {
+            cudaFree(data);
+            deviceMemory().remove(bytes);
+        }
+    };
+
+    std::unique_ptr<T, Free> m_data{nullptr, Free{0}};
+};
+
+/// An uninitialised array on the host that copies reach at full speed, and that kernels can write to.
+template <typename T>
+class PinnedArray {
+public:
+    PinnedArray() = default;
+    explicit PinnedArray(Index size)
     {
         void* data = nullptr;
-        check(cudaMalloc(&data, size * sizeof(T)));
+        check(cudaHostAlloc(&data, std::max<Index>(size, 1) * sizeof(T), cudaHostAllocPortable | cudaHostAllocMapped));
         m_data.reset(static_cast<T*>(data));
     }
 
@@ -29,7 +73,7 @@ public:
 
 private:
     struct Free {
-        void operator()(T* data) const { cudaFree(data); }
+        void operator()(T* data) const { cudaFreeHost(data); }
     };
 
     std::unique_ptr<T, Free> m_data;
@@ -67,13 +111,18 @@ public:
         synchronize();
     }
 
-    /// Copies a rectangle in either direction, and waits for it. Strides count elements.
     template <typename T>
-    void copyRows(const T* from, Index fromStride, T* to, Index toStride, Index rows, Index cols) const
+    std::vector<T> download(const T* from, Index count) const
     {
-        check(cudaMemcpy2DAsync(to, toStride * sizeof(T), from, fromStride * sizeof(T), cols * sizeof(T), rows,
-                                cudaMemcpyDefault, get()));
-        synchronize();
+        std::vector<T> copy(count);
+        download<T>(from, copy);
+        return copy;
+    }
+
+    template <typename T>
+    void clear(T* data, Index count) const
+    {
+        check(cudaMemsetAsync(data, 0, count * sizeof(T), get()));
     }
 
 private:
@@ -103,6 +152,7 @@ private:
 
 int deviceAttribute(cudaDeviceAttr attribute, int device);
 
-Index freeDeviceBytes();
+/// What the current device can still give, less a little for the libraries and for kernels that are not yet loaded.
+Index deviceRoom();
 
 } // namespace spamm::cuda

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "compute/cuda/kernels/common.cuh"
-#include "compute/cuda/kernels/schedule.h"
 
 namespace spamm::cuda {
 
@@ -39,24 +38,27 @@ __device__ double boundOn(const double (&norms)[Count])
     return __hiloint2double(high, -1);
 }
 
-/// Tiles past the edge of a map are all zeros, so it does not matter whether they are multiplied. They copy their
-/// neighbour, which keeps full masks full. With Transposed, the bytes stand for columns and the bits for rows.
+/// The patches of A and B that meet in a patch of C, by their records.
+struct PatchPair {
+    int a;
+    int b;
+};
+
+/// For the l-th tile across the pair. With Transposed, the bytes stand for columns and the bits for rows.
 template <int Edge, bool Transposed = false>
-__device__ BlockMask blockMask(const NormsByDepth& norms, Patch patch, int l, Band band)
+__device__ BlockMask blockMask(const Operands& operands, PatchPair pair, int l, Band band)
 {
     constexpr int tiles = patchEdge / Edge;
     constexpr int span = Edge / blockEdge;
-    const auto m = static_cast<int>(norms.tiles.m);
-    const auto k = static_cast<int>(norms.tiles.k);
-    const auto n = static_cast<int>(norms.tiles.n);
-    l = min(l, k - 1);
+    const double* columnOfA = operands.a.norms + Index{pair.a} * (tiles * tiles) + l;
+    const double* rowOfB = operands.b.norms + Index{pair.b} * (tiles * tiles) + l * tiles;
 
     double ofBytes[tiles];
     double ofBits[tiles];
 #pragma unroll
     for (int tile = 0; tile < tiles; ++tile) {
-        (Transposed ? ofBits : ofBytes)[tile] = norms.a[min(patch.row * tiles + tile, m - 1) * k + l];
-        (Transposed ? ofBytes : ofBits)[tile] = norms.bTransposed[min(patch.col * tiles + tile, n - 1) * k + l];
+        (Transposed ? ofBits : ofBytes)[tile] = columnOfA[tile * tiles];
+        (Transposed ? ofBytes : ofBits)[tile] = rowOfB[tile];
     }
     if (boundOn(ofBytes) * boundOn(ofBits) < band.low) {
         return 0;
@@ -76,15 +78,28 @@ __device__ BlockMask blockMask(const NormsByDepth& norms, Patch patch, int l, Ba
     return mask;
 }
 
-__device__ inline unsigned ballotOf(bool vote)
+/// A bit for each quarter of the patch that has a block in the mask, row by row.
+template <bool Transposed = false>
+__device__ unsigned quartersIn(BlockMask mask)
 {
-    return __ballot_sync(allLanes, vote ? 1 : 0);
+    const auto bitFor = [&](int shift, unsigned bit) { return (mask >> shift & 0x0f0f0f0fU) != 0 ? bit : 0U; };
+    return bitFor(0, 1U) | bitFor(4, Transposed ? 4U : 2U) | bitFor(32, Transposed ? 2U : 4U) | bitFor(36, 8U);
 }
 
-/// How many lanes below this one are set in a ballot: its place when a warp compacts a list.
-__device__ inline int placeInBallot(unsigned ballot)
+/// Where the two halves of A and of B start that a patch of C needs from some depth on: each is 64 times a slot, plus
+/// the depth within that quarter. A half that is not stored is negative.
+struct alignas(16) Halves {
+    int a[2];
+    int b[2];
+};
+
+__device__ inline Halves halvesAt(const Operands& operands, PatchPair pair, int depth)
 {
-    return __popc(ballot & ((1U << laneIndex()) - 1));
+    const Quarters ofA = operands.a.patches[pair.a].quarters;
+    const Quarters ofB = operands.b.patches[pair.b].quarters;
+    const int half = depth / quarterEdge;
+    const auto start = [depth](int slot) { return slot * quarterEdge + depth % quarterEdge; };
+    return {{start(ofA.at(0, half)), start(ofA.at(1, half))}, {start(ofB.at(half, 0)), start(ofB.at(half, 1))}};
 }
 
 } // namespace spamm::cuda

@@ -10,10 +10,10 @@ namespace spamm::cuda {
 template <typename Input>
 struct alignas(16) Slice {
     static constexpr int pitchA = blockEdge + (sizeof(Input) == 2 ? 8 : 4);
-    static constexpr int pitchB = patchEdge + (sizeof(Input) == 8 ? 4 : 8);
+    static constexpr int pitchB = quarterEdge + (sizeof(Input) == 8 ? 4 : 8);
 
-    Input a[patchEdge][pitchA];
-    Input b[blockEdge][pitchB];
+    Input a[2][quarterEdge][pitchA]; ///< The upper and the lower half.
+    Input b[2][blockEdge][pitchB];   ///< The left and the right half.
 };
 
 template <typename In>

@@ -2,7 +2,7 @@
 
 #include "compute/cuda/kernels/common.cuh"
 
-// A product is four kernels in a row, and for small matrices the gaps between them count. On Hopper a kernel can be
+// A product is several kernels in a row, and for small matrices the gaps between them count. On Hopper a kernel can be
 // started while the one before it still runs, and wait for it from the inside.
 namespace spamm::cuda {
 

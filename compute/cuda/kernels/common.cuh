@@ -32,13 +32,33 @@ void withInputType(Precision precision, const Function& function)
     }
 }
 
+/// Calls the function with a value of the type in which a product of this precision is stored.
+template <typename Function>
+void withResultType(Precision precision, const Function& function)
+{
+    if (precision == Precision::Fp64) {
+        function(double{});
+    } else {
+        function(float{});
+    }
+}
+
 template <typename Input>
 using SumOf = std::conditional_t<std::is_same_v<Input, double>, double, float>;
 
+/// Entry (row, col) of the quarter in a slot.
 template <typename T>
-__device__ T* elementAt(const MatrixView& matrix, Index row, Index col)
+__device__ T* entryAt(std::byte* entries, Index slot, int row, int col)
 {
-    return reinterpret_cast<T*>(matrix.data) + row * matrix.stride + col;
+    return reinterpret_cast<T*>(entries) + slot * quarterEntries + (row * quarterEdge + col);
+}
+
+/// Entry (row, col) of a patch, or null where its quarter is not stored.
+template <typename T>
+__device__ T* entryAt(std::byte* entries, const Quarters& quarters, int row, int col)
+{
+    const int slot = quarters.at(row / quarterEdge, col / quarterEdge);
+    return slot < 0 ? nullptr : entryAt<T>(entries, slot, row % quarterEdge, col % quarterEdge);
 }
 
 /// As many elements as one 16-byte access moves.
@@ -74,12 +94,52 @@ __device__ T warpSum(T value, int lanes = lanesPerWarp)
     return value;
 }
 
-__device__ inline double warpMax(double value)
+/// Every lane gets the result.
+template <typename T, typename Combine>
+__device__ T warpCombine(T value, const Combine& combine)
 {
     for (int distance = lanesPerWarp / 2; distance > 0; distance /= 2) {
-        value = fmax(value, __shfl_xor_sync(allLanes, value, distance));
+        value = combine(value, __shfl_xor_sync(allLanes, value, distance));
     }
     return value;
+}
+
+__device__ inline double warpMax(double value)
+{
+    return warpCombine(value, [](double one, double other) { return fmax(one, other); });
+}
+
+__device__ inline unsigned ballotOf(bool vote)
+{
+    return __ballot_sync(allLanes, vote ? 1 : 0);
+}
+
+/// How many lanes below this one are set in a ballot: its place when a warp compacts a list.
+__device__ inline int placeInBallot(unsigned ballot)
+{
+    return __popc(ballot & ((1U << laneIndex()) - 1));
+}
+
+/// Lets the first lane add to a counter, and tells every lane what it was before.
+template <typename T>
+__device__ T takeFrom(T* counter, std::type_identity_t<T> count)
+{
+    return __shfl_sync(allLanes, laneIndex() == 0 ? atomicAdd(counter, count) : T{0}, 0);
+}
+
+/// The first place from `low` up to `high` that is not before the one sought, or `high`.
+template <typename Place, typename IsBefore>
+__device__ Place partitionPoint(Place low, Place high, const IsBefore& isBefore)
+{
+    while (low < high) {
+        const Place middle = low + (high - low) / 2;
+        if (isBefore(middle)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
 }
 
 /// For a whole warp. Doubles that are not negative are ordered as their bits are.
@@ -98,12 +158,12 @@ __device__ inline std::uint32_t sharedAddress(const void* pointer)
 
 /// One branch around all the sums, which the compiler would otherwise turn into several instructions for each.
 template <typename Sum, int Count>
-__device__ void activate(Sum (&sums)[Count], const Activation& activation)
+__device__ void applyEpilogue(Sum (&sums)[Count], const Epilogue& epilogue)
 {
-    if (activation.enabled) {
+    if (epilogue.changesEntries()) {
 #pragma unroll
         for (Sum& sum : sums) {
-            sum = activation(sum);
+            sum = epilogue(sum);
         }
     }
 }

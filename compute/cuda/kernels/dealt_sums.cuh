@@ -37,17 +37,21 @@ public:
         return squares;
     }
 
-    __device__ void store(const MatrixView& c, Patch patch, const Activation& activation)
+    __device__ void store(std::byte* entries, const Quarters& target, const Epilogue& epilogue)
     {
-        activate(m_sums, activation);
-        auto* corner =
-            elementAt<SumOf<Input>>(c, Index{patch.row} * patchEdge + m_firstRow * blockEdge + laneIndex() / 4,
-                                    Index{patch.col} * patchEdge + m_firstCol * blockEdge + laneIndex() % 4 * 2);
+        applyEpilogue(m_sums, epilogue);
 #pragma unroll
-        for (int pair = 0; pair < rows * cols * 4; ++pair) {
-            const int row = pair / 4 / cols * rowStep * blockEdge + pair % 2 * 8;
-            const int col = pair / 4 % cols * colStep * blockEdge + pair / 2 % 2 * 8;
-            storeResultPair<SumOf<Input>>(corner + row * c.stride + col, m_sums[2 * pair], m_sums[2 * pair + 1]);
+        for (int block = 0; block < rows * cols; ++block) {
+            const int slot = target.at(block / cols / rowsPerHalf, block % cols);
+            if (slot >= 0) {
+                auto* corner = entryAt<SumOf<Input>>(entries, slot, rowInHalf(block / cols) + laneIndex() / 4,
+                                                     m_firstCol * blockEdge + laneIndex() % 4 * 2);
+#pragma unroll
+                for (int pair = 0; pair < 4; ++pair) {
+                    storeResultPair<SumOf<Input>>(corner + pair % 2 * 8 * quarterEdge + pair / 2 * 8,
+                                                  m_sums[8 * block + 2 * pair], m_sums[8 * block + 2 * pair + 1]);
+                }
+            }
         }
     }
 
@@ -56,7 +60,11 @@ private:
     static constexpr int colStep = 4;
     static constexpr int rows = blocksPerPatchEdge / rowStep;
     static constexpr int cols = blocksPerPatchEdge / colStep;
+    static constexpr int rowsPerHalf = rows / 2;
     static constexpr BlockMask blocksOfFirstWarp = 0x0011001100110011;
+
+    /// Where one of the warp's block rows starts within its half of the patch.
+    __device__ int rowInHalf(int row) const { return (m_firstRow + rowStep * (row % rowsPerHalf)) * blockEdge; }
 
     /// `own` is shifted so that this warp's blocks lie where the first warp's do.
     __device__ __forceinline__ void addOwn(const Slice<Input>& slice, BlockMask own)
@@ -64,14 +72,14 @@ private:
 #pragma unroll
         for (int k = 0; k < blockEdge; k += Math::depth) {
             // Unused columns hold stale values, but reading them costs less than testing for them.
-            const Input* rowOfB = &slice.b[k][m_firstCol * blockEdge];
-            const decltype(Math::loadB(rowOfB)) b[cols] = {Math::loadB(rowOfB),
-                                                           Math::loadB(rowOfB + colStep * blockEdge)};
+            const int ownCol = m_firstCol * blockEdge;
+            const decltype(Math::loadB(nullptr)) b[cols] = {Math::loadB(&slice.b[0][k][ownCol]),
+                                                            Math::loadB(&slice.b[1][k][ownCol])};
 #pragma unroll
             for (int row = 0; row < rows; ++row) {
                 const auto ofRow = static_cast<unsigned>(own >> (8 * rowStep * row)) & 0xffU;
                 if (ofRow != 0) {
-                    const auto a = Math::loadA(&slice.a[(m_firstRow + rowStep * row) * blockEdge][k]);
+                    const auto a = Math::loadA(&slice.a[row / rowsPerHalf][rowInHalf(row)][k]);
 #pragma unroll
                     for (int col = 0; col < cols; ++col) {
                         if ((ofRow >> (colStep * col) & 1U) != 0) {

@@ -6,41 +6,45 @@ namespace spamm::cuda {
 namespace {
 
 constexpr int threads = 256;
-constexpr int entriesPerThread = 16;
 
-__global__ void generate(const double* profile, Scatter scatter, Block block, double* panel)
+/// For one thread block for each quarter.
+template <typename EntryAt>
+__device__ void fillQuarter(const QuarterBatch& batch, const EntryAt& valueAt)
 {
-    const Index entry = globalThreadIndex();
-    if (entry < block.rows * block.cols) {
-        const Index row = block.row + entry / block.cols;
-        const Index col = block.col + entry % block.cols;
-        panel[entry] = scatter.apply(profile[row > col ? row - col : col - row], scatter.rowKey(row), col);
+    const QuarterPlace place = batch.places[blockIdx.x];
+    const Index col = Index{place.col} * quarterEdge + threadIdx.x % quarterEdge;
+    for (auto entry = static_cast<int>(threadIdx.x); entry < quarterEntries; entry += threads) {
+        const Index row = Index{place.row} * quarterEdge + entry / quarterEdge;
+        batch.entries[Index{blockIdx.x} * quarterEntries + entry] =
+            row < batch.rows && col < batch.cols ? valueAt(row, col) : 0.0;
     }
 }
 
-__global__ void im2col(const double* input, ConvGeometry geometry, Block block, double* panel)
+__global__ void generate(const double* profile, Scatter scatter, QuarterBatch batch)
 {
-    const Index entry = globalThreadIndex();
-    if (entry < block.rows * block.cols) {
-        const Index index = geometry.inputIndex(geometry.shiftOfRow(block.row + entry / block.cols),
-                                                geometry.shiftOfColumn(block.col + entry % block.cols));
-        panel[entry] = index < 0 ? 0.0 : input[index];
-    }
+    fillQuarter(batch, [&](Index row, Index col) {
+        return scatter.apply(profile[row > col ? row - col : col - row], scatter.rowKey(row), col);
+    });
 }
 
+__global__ void im2col(const double* input, ConvGeometry geometry, QuarterBatch batch)
+{
+    fillQuarter(batch, [&](Index row, Index col) {
+        const Index index = geometry.inputIndex(geometry.shiftOfRow(row), geometry.shiftOfColumn(col));
+        return index < 0 ? 0.0 : input[index];
+    });
+}
+
+/// One thread block for each quarter.
 template <typename Input>
-__global__ void roundEntries(const double* panel, Index rows, Index cols, MatrixView target,
-                             EntryStatistics* statistics)
+__global__ void roundEntries(const double* entries, std::byte* slots, EntryStatistics* statistics)
 {
     double largest = 0.0;
     unsigned flushed = 0;
-    const Index step = static_cast<Index>(gridDim.x) * threads;
-    for (Index entry = globalThreadIndex(); entry < target.rows * target.cols; entry += step) {
-        const Index row = entry / target.cols;
-        const Index col = entry % target.cols;
-        const double value = row < rows && col < cols ? panel[row * cols + col] : 0.0;
+    for (auto entry = static_cast<int>(threadIdx.x); entry < quarterEntries; entry += threads) {
+        const double value = entries[Index{blockIdx.x} * quarterEntries + entry];
         const auto rounded = static_cast<Input>(value);
-        *elementAt<Input>(target, row, col) = rounded;
+        *entryAt<Input>(slots, blockIdx.x, 0, entry) = rounded;
         largest = fmax(largest, fabs(value));
         flushed += value != 0.0 && static_cast<SumOf<Input>>(rounded) == 0 ? 1 : 0;
     }
@@ -51,28 +55,50 @@ __global__ void roundEntries(const double* panel, Index rows, Index cols, Matrix
     }
 }
 
+/// One thread block for each patch.
+template <typename Input>
+__global__ void expand(MatrixView matrix, Input* dense, Index stride)
+{
+    const PatchRecord patch = matrix.patches[blockIdx.x];
+    for (auto entry = static_cast<int>(threadIdx.x); entry < patchEdge * patchEdge; entry += threads) {
+        const int row = entry / patchEdge;
+        const int col = entry % patchEdge;
+        if (const Input* from = entryAt<Input>(matrix.entries, patch.quarters, row, col)) {
+            dense[(Index{patch.row} * patchEdge + row) * stride + Index{patch.col} * patchEdge + col] = *from;
+        }
+    }
+}
+
 } // namespace
 
-void launchGenerate(const double* profile, const Scatter& scatter, const Block& block, double* panel,
-                    cudaStream_t stream)
+void launchGenerate(const double* profile, const Scatter& scatter, const QuarterBatch& batch, cudaStream_t stream)
 {
-    generate<<<gridFor(block.rows * block.cols, threads), threads, 0, stream>>>(profile, scatter, block, panel);
+    generate<<<gridFor(batch.count, 1), threads, 0, stream>>>(profile, scatter, batch);
     check(cudaGetLastError());
 }
 
-void launchIm2col(const double* input, const ConvGeometry& geometry, const Block& block, double* panel,
-                  cudaStream_t stream)
+void launchIm2col(const double* input, const ConvGeometry& geometry, const QuarterBatch& batch, cudaStream_t stream)
 {
-    im2col<<<gridFor(block.rows * block.cols, threads), threads, 0, stream>>>(input, geometry, block, panel);
+    im2col<<<gridFor(batch.count, 1), threads, 0, stream>>>(input, geometry, batch);
     check(cudaGetLastError());
 }
 
-void launchRound(const double* panel, Index rows, Index cols, Precision precision, const MatrixView& target,
-                 EntryStatistics* statistics, cudaStream_t stream)
+void launchRound(const QuarterBatch& batch, Precision precision, std::byte* slots, EntryStatistics* statistics,
+                 cudaStream_t stream)
 {
     withInputType(precision, [&]<typename Input>(Input) {
-        roundEntries<Input><<<gridFor(target.rows * target.cols, threads * entriesPerThread), threads, 0, stream>>>(
-            panel, rows, cols, target, statistics);
+        roundEntries<Input><<<gridFor(batch.count, 1), threads, 0, stream>>>(batch.entries, slots, statistics);
+    });
+    check(cudaGetLastError());
+}
+
+void launchExpand(const MatrixView& matrix, Precision precision, std::byte* dense, Index stride, cudaStream_t stream)
+{
+    if (matrix.patchCount == 0) {
+        return;
+    }
+    withInputType(precision, [&]<typename Input>(Input) {
+        expand<<<gridFor(matrix.patchCount, 1), threads, 0, stream>>>(matrix, reinterpret_cast<Input*>(dense), stride);
     });
     check(cudaGetLastError());
 }

@@ -6,15 +6,11 @@
 
 namespace spamm::cuda {
 
-/// The tile norms of one padded matrix, or of a panel of one.
+/// The tile norms, and the largest of each patch, for a matrix or for some of its records.
 struct NormJob {
     MatrixView matrix;
-    Index rows = 0; ///< Without the padding.
-    Index cols = 0;
-    double* concentration = nullptr; ///< In fp32, it is raised to NormMap::concentration.
-    double* norms = nullptr;
-    Index rowStride = 0; ///< Of the norms.
-    Index colStride = 1;
+    int firstSlot = 0;               ///< The one with which `matrix.entries` starts.
+    double* concentration = nullptr; ///< In fp32, it is raised to NormMap::concentration unless it is null.
 };
 
 /// One launch for two matrices, so that the first one's tail overlaps the second. `second` may be empty.

@@ -2,85 +2,66 @@
 
 #include "compute/cuda/kernels/chained_launch.cuh"
 
-#include <algorithm>
+#include <cub/block/block_scan.cuh>
 
 namespace spamm::cuda {
 namespace {
 
-constexpr int threads = 512;
-constexpr int maxGroups = 1024;
+constexpr int threads = 1024;
 
-/// Rectangles of jobs that are started together, because they share rows of A and columns of B in the cache.
-struct Groups {
-    int height;
-    int width;
-    int across;
-    int count;
-};
-
-/// A small product fits in the cache and ends with its heaviest job, so there each job is a group of its own.
-Groups groupsFor(const Schedule& schedule)
+/// From the heaviest down. A weight's exponent and its first five bits after the leading one make its class.
+__device__ int classOf(int weight)
 {
-    for (int edge = schedule.jobCount() <= 512 ? 1 : 8;; edge *= 2) {
-        const int height = std::min(schedule.jobRows, std::max(edge, edge * edge / schedule.jobCols));
-        const int width = edge * edge / height;
-        const auto across = static_cast<int>(ceilDiv(schedule.jobCols, width));
-        const int count = across * static_cast<int>(ceilDiv(schedule.jobRows, height));
-        if (count <= maxGroups) {
-            return {height, width, across, count};
-        }
-    }
+    constexpr int oneAsFloat = 0x3f800000;
+    return threads - 1 - ((__float_as_int(static_cast<float>(weight)) - oneAsFloat) >> 18);
 }
 
-/// Groups go by their heaviest job, so that the last jobs to start are short. Every thread block weighs all groups,
-/// which is quicker than another launch, and then each warp places one.
-__global__ void orderJobs(Schedule schedule, Groups groups)
+/// Groups go by their heaviest job, so that the last jobs to start are short. Each thread block sorts as many groups as
+/// it has threads, by counting. Jobs without work are left out.
+__global__ void __launch_bounds__(threads) orderJobs(Schedule schedule)
 {
-    __shared__ int weights[maxGroups];
-    __shared__ int sizes[maxGroups];
+    using Scan = cub::BlockScan<int, threads, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ Scan::TempStorage scanStorage;
+    __shared__ int heaviest[threads];
+    __shared__ int ofGroup[threads]; // Its number of jobs, and then the next place for one.
+    __shared__ int ofClass[threads]; // Likewise.
+    __shared__ int firstPlace;
     letNextKernelStart();
-    const auto heightOf = [&](int group) {
-        return min(groups.height, schedule.jobRows - group / groups.across * groups.height);
-    };
-    const auto widthOf = [&](int group) {
-        return min(groups.width, schedule.jobCols - group % groups.across * groups.width);
-    };
-    for (auto group = static_cast<int>(threadIdx.x); group < groups.count; group += threads) {
-        weights[group] = 0;
-        sizes[group] = heightOf(group) * widthOf(group);
-    }
+    const auto own = static_cast<int>(threadIdx.x);
+    heaviest[own] = ofGroup[own] = ofClass[own] = 0;
     __syncthreads();
     awaitPreviousKernel();
-#pragma unroll 8
-    for (auto job = static_cast<int>(threadIdx.x); job < schedule.jobCount(); job += threads) {
-        const int group =
-            job / schedule.jobCols / groups.height * groups.across + job % schedule.jobCols / groups.width;
-        atomicMax(&weights[group], schedule.work[job]);
-    }
-    __syncthreads();
-
-    const auto group = static_cast<int>(globalThreadIndex() / lanesPerWarp);
-    if (group >= groups.count) {
+    const Counters asked = *schedule.counters;
+    if (!schedule.hasRoomFor(asked)) {
         return;
     }
-    int jobsAhead = 0;
-    int busyJobs = 0;
-    for (int other = laneIndex(); other < groups.count; other += lanesPerWarp) {
-        const bool ahead = weights[other] > weights[group] || (weights[other] == weights[group] && other < group);
-        jobsAhead += ahead ? sizes[other] : 0;
-        busyJobs += weights[other] > 0 ? sizes[other] : 0;
+    const int jobsPerGroup = schedule.grid.jobsPerGroup();
+    const Index firstGroup = Index{blockIdx.x} * threads;
+    const Index firstJob = firstGroup * jobsPerGroup;
+    const int jobs = min(threads, static_cast<int>(schedule.groupCount(asked) - firstGroup)) * jobsPerGroup;
+#pragma unroll 4
+    for (int job = own; job < jobs; job += threads) {
+        if (const int weight = schedule.weights[firstJob + job]; weight > 0) {
+            atomicMax(&heaviest[job / jobsPerGroup], weight);
+            atomicAdd(&ofGroup[job / jobsPerGroup], 1);
+        }
     }
-    jobsAhead = warpSum(jobsAhead);
-    busyJobs = warpSum(busyJobs);
-    const int corner = group / groups.across * groups.height * schedule.jobCols + group % groups.across * groups.width;
-    const int width = widthOf(group);
-    for (int place = laneIndex(); place < sizes[group]; place += lanesPerWarp) {
-        const int job = corner + place / width * schedule.jobCols + place % width;
-        schedule.jobs[jobsAhead + place] = {schedule.patchOf(job), job, schedule.work[job]};
+    __syncthreads();
+    const int ownClass = classOf(max(heaviest[own], 1));
+    const int placeInClass = ofGroup[own] > 0 ? atomicAdd(&ofClass[ownClass], ofGroup[own]) : 0;
+    __syncthreads();
+    int total = 0;
+    Scan(scanStorage).ExclusiveSum(ofClass[own], ofClass[own], total);
+    if (own == 0) {
+        firstPlace = atomicAdd(&schedule.counters->jobs, total);
     }
-    if (globalThreadIndex() == 0) {
-        *schedule.ticket = 0;
-        *schedule.busyJobs = busyJobs;
+    __syncthreads();
+    ofGroup[own] = firstPlace + ofClass[ownClass] + placeInClass;
+    __syncthreads();
+    for (int job = own; job < jobs; job += threads) {
+        if (schedule.weights[firstJob + job] > 0) {
+            schedule.ordered[atomicAdd(&ofGroup[job / jobsPerGroup], 1)] = schedule.weighed[firstJob + job];
+        }
     }
 }
 
@@ -88,9 +69,8 @@ __global__ void orderJobs(Schedule schedule, Groups groups)
 
 void launchOrdering(const Schedule& schedule, cudaStream_t stream)
 {
-    const Groups groups = groupsFor(schedule);
-    launchChained(orderJobs, {gridFor(groups.count * lanesPerWarp, threads), threads}, schedule.layout.onHopper(),
-                  stream, schedule, groups);
+    launchChained(orderJobs, {gridFor(schedule.roomForGroups, threads), threads}, schedule.layout.onHopper(), stream,
+                  schedule);
 }
 
 } // namespace spamm::cuda

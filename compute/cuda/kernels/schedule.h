@@ -6,15 +6,10 @@
 
 namespace spamm::cuda {
 
-struct Patch {
-    int row = 0;
-    int col = 0;
-};
-
 /// How a kernel wants its work. A job is one patch, or two neighbours that share an operand. The Hopper kernels walk a
 /// list of the job's steps that have any work, a step being one load of A and B.
 struct JobLayout {
-    int slicesPerStep = 0;  ///< 0 for the kernels that find their work themselves.
+    int slicesPerStep = 0;  ///< 0 for the kernels that get pairs of patches, and find the steps themselves.
     int patches = 1;        ///< Along the strips.
     bool byColumns = false; ///< Masks are given for strips of 16 columns rather than of 16 rows.
 
@@ -25,8 +20,12 @@ struct JobLayout {
     SPAMM_HOST_DEVICE constexpr int patchRows() const { return byColumns ? patches : 1; }
     SPAMM_HOST_DEVICE constexpr int patchCols() const { return byColumns ? 1 : patches; }
 
-    /// For each patch, strip and slice, a bit for each block along the strip.
-    SPAMM_HOST_DEVICE constexpr int maskBytes() const { return patches * blocksPerPatchEdge * slicesPerStep; }
+    /// Of an item in a job's list: a Step, or for the other kernels a PatchPair.
+    SPAMM_HOST_DEVICE constexpr Index stepBytes() const
+    {
+        const int maskBytes = patches * blocksPerPatchEdge * slicesPerStep;
+        return slicesPerStep == 0 ? 8 : roundUp(maskBytes + 8 * (patches + 1), 16);
+    }
 };
 
 /// A JobLayout as a type, for templates.
@@ -44,43 +43,86 @@ using Tf32Jobs = Jobs<2, 2, true>;
 using SplitJobs = Jobs<2, 1, true>;
 using Fp64Jobs = Jobs<2, 1, false>;
 
-template <typename Layout>
-SPAMM_HOST_DEVICE Patch patchOfJob(Patch first, int part)
-{
-    return Layout::byColumns ? Patch{first.row + part, first.col} : Patch{first.row, first.col + part};
-}
-
 struct alignas(16) Job {
-    Patch patch;   ///< The first.
-    int index = 0; ///< Row by row.
-    int work = 0;  ///< The number of listed steps; without lists, of valid blocks.
+    Quarters first; ///< Where its patches of C go.
+    Quarters second;
+    Index firstStep = 0;
+    int steps = 0;
+    int record = 0; ///< Of its first patch, in C.
+};
+
+/// A rectangle of jobs that are started together, because they share rows of A and columns of B in the cache. C gets
+/// a record for every patch of every group that may have work, so that its rows follow from the list of groups.
+struct alignas(16) Group {
+    int band = 0; ///< Its row among the groups.
+    int col = 0;
+    int firstOfBand = 0; ///< In the list of groups.
+    int countOfBand = 0;
+};
+
+/// How the rows of C that are computed fall into groups.
+struct GroupGrid {
+    int firstPatchRow = 0;
+    int endPatchRow = 0;
+    int height = 1; ///< Of a group, in jobs.
+    int width = 1;
+    int bands = 0;
+    int across = 0;
+    bool isListed = false; ///< Only the groups that may have work are weighed. Otherwise all are.
+
+    SPAMM_HOST_DEVICE int jobsPerGroup() const { return height * width; }
+};
+
+/// What the scheduling has asked for, which may be more than there is room for. Then no job is started, and the host
+/// tries again with more. So a product in buffers that are large enough never waits for the host.
+struct Counters {
+    unsigned long long groups = 0; ///< Where they are listed.
+    unsigned long long steps = 0;
+    unsigned long long slots = 0;
+    int jobs = 0;   ///< Those to start.
+    int ticket = 0; ///< The next of them. The host reads it for progress, and raises it to cancel.
 };
 
 struct Schedule {
     JobLayout layout;
-    int jobRows = 0;
-    int jobCols = 0;
-    int stepsPerJob = 0; ///< The room in each job's list.
+    GroupGrid grid;
+    double threshold = 0.0;      ///< Positive.
+    bool fillsEveryTile = false; ///< Jobs without work are started too.
 
-    int* work = nullptr;     ///< By the job's index.
-    Job* jobs = nullptr;     ///< In the order in which to start them.
-    int* ticket = nullptr;   ///< The next job. The host reads it for progress, and raises it to cancel.
-    int* busyJobs = nullptr; ///< How many jobs come before the idle ones, whose whole groups have no work.
-    int* stepIndices = nullptr;
-    std::byte* stepMasks = nullptr;
+    Index roomForGroups = 0;
+    Index roomForSteps = 0;
+    Index roomForSlots = 0;
 
-    SPAMM_HOST_DEVICE int jobCount() const { return jobRows * jobCols; }
-    SPAMM_HOST_DEVICE Index firstStepOf(int job) const { return Index{job} * stepsPerJob; }
-    SPAMM_HOST_DEVICE Patch patchOf(int job) const
+    Counters* counters = nullptr; ///< Zero at the start.
+    Group* groups = nullptr;
+    int* weights = nullptr;  ///< Of each job of each group; 0 if it is not started.
+    Job* weighed = nullptr;  ///< Likewise.
+    Job* ordered = nullptr;  ///< In the order in which to start them.
+    std::byte* steps = nullptr;
+
+    SPAMM_HOST_DEVICE Index roomForJobs() const { return roomForGroups * grid.jobsPerGroup(); }
+
+    SPAMM_HOST_DEVICE Index groupCount(const Counters& asked) const
     {
-        return {job / jobCols * layout.patchRows(), job % jobCols * layout.patchCols()};
+        return grid.isListed ? static_cast<Index>(asked.groups) : Index{grid.bands} * grid.across;
+    }
+
+    SPAMM_HOST_DEVICE bool hasRoomFor(const Counters& asked) const
+    {
+        return groupCount(asked) <= roomForGroups && static_cast<Index>(asked.steps) <= roomForSteps &&
+               static_cast<Index>(asked.slots) <= roomForSlots;
     }
 };
 
-/// Weighs every job and lists its steps.
-void launchWeighing(const NormsByDepth& norms, double threshold, const Schedule& schedule, cudaStream_t stream);
+/// The most groups side by side that can be listed.
+inline constexpr int mostListedAcross = 1 << 18;
 
-/// Orders the weighed jobs and resets the ticket.
+/// Lists the groups in which the largest norms of two patches make a valid product.
+void launchGroupListing(const Operands& operands, const Schedule& schedule, cudaStream_t stream);
+
+/// Weighs every job, lists its steps, and writes C's records with a slot for each quarter that gets a product.
+void launchWeighing(const Operands& operands, const Schedule& schedule, cudaStream_t stream);
+
 void launchOrdering(const Schedule& schedule, cudaStream_t stream);
 
 } // namespace spamm::cuda

@@ -3,64 +3,92 @@
 #include "compute/core/index.h"
 #include "compute/core/precision.h"
 #include "compute/core/tile_size.h"
+#include "compute/matrix/epilogue.h"
 
 #include <cstddef>
 
 // What the kernels are told about device memory. Nothing here owns any.
 namespace spamm::cuda {
 
-/// A thread block computes a patch of C. Matrices on the device are padded with zeros to whole patches.
+/// A thread block computes a patch of C. Matrices list their patches in compressed rows.
 inline constexpr int patchEdge = 128;
+
+/// A patch stores only those of its quarters that have a tile. On water that takes a third less memory than whole
+/// patches, and a quarter is still as large as the boxes in which the copy engine is quick.
+inline constexpr int quarterEdge = 64;
+inline constexpr int quarterEntries = quarterEdge * quarterEdge;
 
 /// Validity is tracked for blocks of 16×16×16, the smallest tile, so that one kernel serves every tile size.
 /// The 16 columns of A and rows of B under a patch are a slice.
 inline constexpr int blockEdge = 16;
 inline constexpr int blocksPerPatchEdge = patchEdge / blockEdge;
 
-constexpr Shape paddedShape(const Shape& shape)
+SPAMM_HOST_DEVICE constexpr int tilesPerPatchEdge(TileSize tile)
 {
-    return {roundUp(shape.m, patchEdge), roundUp(shape.k, patchEdge), roundUp(shape.n, patchEdge)};
+    return patchEdge / static_cast<int>(tile);
 }
 
-/// A row-major array, or a part of one, whose element type a Precision gives.
-struct MatrixView {
-    std::byte* data = nullptr;
-    Index rows = 0;
-    Index cols = 0;
-    Index stride = 0; ///< In elements.
+SPAMM_HOST_DEVICE constexpr int tilesPerPatch(TileSize tile)
+{
+    return tilesPerPatchEdge(tile) * tilesPerPatchEdge(tile);
+}
 
-    MatrixView part(const Block& block, Index elementBytes) const
+/// The slots in which a patch's quarters lie, or −1. A tile of 128 has all four or none.
+struct alignas(16) Quarters {
+    int upperLeft = -1;
+    int upperRight = -1;
+    int lowerLeft = -1;
+    int lowerRight = -1;
+
+    /// The halves are 0 or 1. Choosing, unlike indexing, leaves the slots in registers.
+    SPAMM_HOST_DEVICE int at(int rowHalf, int colHalf) const
     {
-        return {data + (block.row * stride + block.col) * elementBytes, block.rows, block.cols, stride};
+        const int upper = colHalf == 0 ? upperLeft : upperRight;
+        const int lower = colHalf == 0 ? lowerLeft : lowerRight;
+        return rowHalf == 0 ? upper : lower;
+    }
+
+    /// Gives slots from `next` on to the quarters whose bits are set, row by row, and advances it.
+    SPAMM_HOST_DEVICE static Quarters taking(unsigned wanted, int& next)
+    {
+        const auto slotFor = [&](unsigned bit) { return (wanted & bit) != 0 ? next++ : -1; };
+        return {slotFor(1U), slotFor(2U), slotFor(4U), slotFor(8U)};
     }
 };
 
-/// The map of A, and the transposed map of B, so that lanes which take neighbouring l read neighbouring norms.
-struct NormsByDepth {
-    const double* a = nullptr;
-    const double* bTransposed = nullptr;
-    Shape tiles;
-    TileSize tile = TileSize::T32;
+/// A product lists some patches without any quarter, even beyond the edge of the matrix.
+struct alignas(32) PatchRecord {
+    int row = 0;
+    int col = 0;
+    double largestNorm = 0.0;
+    Quarters quarters;
 };
 
-/// C = A·B, all padded.
+/// The records of one row of patches, in order of their columns.
+struct alignas(8) PatchRow {
+    int first = 0;
+    int count = 0;
+};
+
+/// A tile-sparse matrix. Whatever lies beyond its edges is zero.
+struct MatrixView {
+    Index rows = 0;
+    Index cols = 0;
+    PatchRow* patchRows = nullptr;
+    PatchRecord* patches = nullptr;
+    Index patchCount = 0;
+    double* norms = nullptr;      ///< For each record, those of its tiles, row by row.
+    std::byte* entries = nullptr; ///< The quarters, one below the other: a row-major array of 64 columns.
+    Index slots = 0;
+};
+
+/// C = A·B.
 struct Operands {
     MatrixView a;
     MatrixView b;
     MatrixView c;
+    TileSize tile = TileSize::T32;
     Precision precision = Precision::Fp32;
-};
-
-struct Activation {
-    bool enabled = false;
-    double bias = 0.0;
-
-    template <typename T>
-    SPAMM_HOST_DEVICE T operator()(T y) const
-    {
-        // Written so that an overflowed sum stays visible: 0 times infinity is NaN.
-        return enabled ? (y < T{0} ? T{0} * y : y) + static_cast<T>(bias) : y;
-    }
 };
 
 } // namespace spamm::cuda

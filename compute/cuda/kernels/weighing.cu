@@ -1,101 +1,115 @@
 #include "compute/cuda/kernels/schedule.h"
 
-#include "compute/core/norm.h"
-#include "compute/cuda/kernels/block_mask.cuh"
 #include "compute/cuda/kernels/chained_launch.cuh"
-#include "compute/cuda/kernels/step_mask.cuh"
+#include "compute/cuda/kernels/step_lister.cuh"
 
 namespace spamm::cuda {
 namespace {
 
-constexpr int threads = 128;
+constexpr int warps = 4;
+constexpr int threads = warps * lanesPerWarp;
 
-template <int Edge>
-__device__ int countBlocks(const NormsByDepth& norms, Patch patch, Band valid)
+/// Where a job's first patch lies in C, and in C's records.
+struct JobPlace {
+    int row;
+    int col;
+    int record;
+    PatchRow ofRow;
+};
+
+__device__ JobPlace placeOf(int job, const Schedule& schedule)
 {
-    int blocks = 0;
-    for (int l = laneIndex(); l < norms.tiles.k; l += lanesPerWarp) {
-        blocks += __popcll(blockMask<Edge>(norms, patch, l, valid));
-    }
-    return warpSum(blocks);
+    const GroupGrid& grid = schedule.grid;
+    const int number = job / grid.jobsPerGroup();
+    const Group group = grid.isListed ? schedule.groups[number]
+                                      : Group{number / grid.across, number % grid.across,
+                                              number - number % grid.across, grid.across};
+    const int height = grid.height * schedule.layout.patchRows();
+    const int width = grid.width * schedule.layout.patchCols();
+    const int rowInGroup = job % grid.jobsPerGroup() / grid.width * schedule.layout.patchRows();
+    const int colInGroup = job % grid.width * schedule.layout.patchCols();
+    const PatchRow ofRow{(group.firstOfBand * height + rowInGroup * group.countOfBand) * width,
+                         group.countOfBand * width};
+    return {grid.firstPatchRow + group.band * height + rowInGroup, group.col * width + colInGroup,
+            ofRow.first + (number - group.firstOfBand) * width + colInGroup, ofRow};
 }
 
-/// Fills in the strips of one patch. Returns whether any has work.
-template <int Edge, typename Layout, typename Strip>
-__device__ bool maskStrips(const NormsByDepth& norms, Patch patch, int step, Band valid,
-                           Strip (&strips)[blocksPerPatchEdge])
+/// The steps from a job's first patch to one of its patches.
+template <typename Layout>
+struct Offset {
+    int down;
+    int right;
+
+    explicit __device__ Offset(int part) : down(Layout::byColumns ? part : 0), right(Layout::byColumns ? 0 : part) {}
+};
+
+template <typename Layout>
+__device__ unsigned quartersInside(const JobPlace& place, const MatrixView& c, const GroupGrid& grid)
 {
-    if (patch.row * (patchEdge / Edge) >= norms.tiles.m || patch.col * (patchEdge / Edge) >= norms.tiles.n) {
-        return false; // The second patch of a job at the edge of C.
-    }
-    BlockMask ofSlice[Layout::slicesPerStep];
-    BlockMask ofAnySlice = 0;
+    unsigned quarters = 0;
 #pragma unroll
-    for (int slice = 0; slice < Layout::slicesPerStep; ++slice) {
-        const int l = (step * Layout::slicesPerStep + slice) / (Edge / blockEdge);
-        ofSlice[slice] = slice * blockEdge % Edge == 0 ? blockMask<Edge, Layout::byColumns>(norms, patch, l, valid)
-                                                       : ofSlice[max(slice - 1, 0)];
-        ofAnySlice |= ofSlice[slice];
-    }
-    if (ofAnySlice == 0) {
-        return false;
-    }
-#pragma unroll
-    for (int strip = 0; strip < blocksPerPatchEdge; ++strip) {
-#pragma unroll
-        for (int slice = 0; slice < Layout::slicesPerStep; ++slice) {
-            strips[strip] |= (static_cast<unsigned>(ofSlice[slice] >> (8 * strip)) & 0xffU) << (8 * slice);
+    for (int part = 0; part < Layout::patches; ++part) {
+        const Offset<Layout> offset(part);
+        if (place.row + offset.down < grid.endPatchRow && Index{place.col + offset.right} * patchEdge < c.cols) {
+            quarters |= 0xfU << (4 * part);
         }
     }
-    return true;
+    return quarters;
 }
 
-template <int Edge, typename Layout>
-__device__ int listSteps(const NormsByDepth& norms, int job, Band valid, const Schedule& schedule)
+template <typename Layout>
+__device__ void writeRecords(const JobPlace& place, const Job& job, const MatrixView& c, const GroupGrid& grid)
 {
-    const Patch corner = schedule.patchOf(job);
-    const auto steps = static_cast<int>(ceilDiv(norms.tiles.k * Edge, Layout::slicesPerStep * blockEdge));
-    int listed = 0;
-    for (int first = 0; first < steps; first += lanesPerWarp) {
-        const int step = first + laneIndex();
-        StepMask<Layout> mask{};
-        bool hasWork = false;
 #pragma unroll
-        for (int part = 0; part < Layout::patches; ++part) {
-            const Patch patch = patchOfJob<Layout>(corner, part);
-            hasWork |= step < steps && maskStrips<Edge, Layout>(norms, patch, step, valid, mask.strips[part]);
+    for (int part = 0; part < Layout::patches; ++part) {
+        const auto [down, right] = Offset<Layout>(part);
+        const PatchRow ofRow{place.ofRow.first + down * place.ofRow.count, place.ofRow.count};
+        const int record = place.record + down * ofRow.count + right;
+        c.patches[record] = {place.row + down, place.col + right, 0.0, part == 0 ? job.first : job.second};
+        if (record == ofRow.first && place.row + down < grid.endPatchRow) {
+            c.patchRows[place.row + down] = ofRow;
         }
-        const unsigned ballot = ballotOf(hasWork);
-        if (hasWork) {
-            const Index place = schedule.firstStepOf(job) + listed + placeInBallot(ballot);
-            schedule.stepIndices[place] = step;
-            reinterpret_cast<StepMask<Layout>*>(schedule.stepMasks)[place] = mask;
-        }
-        listed += __popc(ballot);
     }
-    return listed;
 }
 
 /// One warp for each job.
 template <int Edge, typename Layout>
-__global__ void weighJobs(NormsByDepth norms, double threshold, Schedule schedule)
+__global__ void __launch_bounds__(threads)
+    weighJobs(const __grid_constant__ Operands operands, const __grid_constant__ Schedule schedule)
 {
+    using Lister = StepLister<Edge, Layout>;
+    __shared__ typename Lister::Pairs found[warps][lanesPerWarp];
     letNextKernelStart();
     awaitPreviousKernel();
-    const auto job = static_cast<int>(globalThreadIndex() / lanesPerWarp);
-    if (job >= schedule.jobCount()) {
+    const Index groups = schedule.groupCount(*schedule.counters);
+    const Index number = globalThreadIndex() / lanesPerWarp;
+    if (groups > schedule.roomForGroups || number >= groups * schedule.grid.jobsPerGroup()) {
         return;
     }
-    const Band valid{threshold, INFINITY};
-    int work = 0;
-    if constexpr (Layout::slicesPerStep == 0) {
-        work = countBlocks<Edge>(norms, schedule.patchOf(job), valid);
-    } else {
-        work = listSteps<Edge, Layout>(norms, job, valid, schedule);
+    const JobPlace place = placeOf(static_cast<int>(number), schedule);
+    const Lister lister(operands, schedule, place.row, place.col, found[warpIndex()]);
+
+    Job job{.record = place.record};
+    typename Lister::Listed listed;
+    if (const int mostSteps = lister.mostSteps(); mostSteps > 0) {
+        job.firstStep = static_cast<Index>(takeFrom(&schedule.counters->steps, mostSteps));
+        const bool fits = job.firstStep + mostSteps <= schedule.roomForSteps;
+        listed = lister.list(fits ? schedule.steps + job.firstStep * Layout::layout.stepBytes() : nullptr);
+        job.steps = listed.steps;
     }
-    if (laneIndex() == 0) {
-        schedule.work[job] = work;
+    const unsigned quarters =
+        schedule.fillsEveryTile ? quartersInside<Layout>(place, operands.c, schedule.grid) : listed.quarters;
+    if (laneIndex() != 0) {
+        return;
     }
+    if (quarters != 0) {
+        auto next = static_cast<int>(atomicAdd(&schedule.counters->slots, __popc(quarters)));
+        job.first = Quarters::taking(quarters, next);
+        job.second = Quarters::taking(quarters >> 4U, next);
+        schedule.weighed[number] = job;
+    }
+    schedule.weights[number] = quarters != 0 ? listed.weight + 1 : 0;
+    writeRecords<Layout>(place, job, operands.c, schedule.grid);
 }
 
 template <typename Layout, typename... Others>
@@ -117,11 +131,11 @@ auto kernelFor(const JobLayout& layout, TileSize tile)
 
 } // namespace
 
-void launchWeighing(const NormsByDepth& norms, double threshold, const Schedule& schedule, cudaStream_t stream)
+void launchWeighing(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
-    const auto kernel = kernelFor<HalfJobs, Tf32Jobs, SplitJobs, Fp64Jobs, PortableJobs>(schedule.layout, norms.tile);
-    launchChained(kernel, {gridFor(Index{schedule.jobCount()} * lanesPerWarp, threads), threads},
-                  schedule.layout.onHopper(), stream, norms, positiveThreshold(threshold), schedule);
+    const auto kernel = kernelFor<HalfJobs, Tf32Jobs, SplitJobs, Fp64Jobs, PortableJobs>(schedule.layout, operands.tile);
+    launchChained(kernel, {gridFor(schedule.roomForJobs(), warps), threads}, schedule.layout.onHopper(), stream,
+                  operands, schedule);
 }
 
 } // namespace spamm::cuda

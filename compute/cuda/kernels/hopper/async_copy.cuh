@@ -3,36 +3,26 @@
 #include "compute/cuda/kernels/common.cuh"
 
 #include <cuda.h>
+#include <cuda/ptx>
 
 namespace spamm::cuda::hopper {
+
+namespace ptx = ::cuda::ptx;
 
 /// A barrier in shared memory that counts arrivals, and the bytes that the copy engine delivers.
 class Barrier {
 public:
-    __device__ void initialise(int arrivals)
-    {
-        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(sharedAddress(this)), "r"(arrivals) : "memory");
-    }
-
-    __device__ void arrive()
-    {
-        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(sharedAddress(this)) : "memory");
-    }
-
-    __device__ void expect(int bytes)
-    {
-        asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;" ::"r"(sharedAddress(this)), "r"(bytes) : "memory");
-    }
+    __device__ void initialise(int arrivals) { ptx::mbarrier_init(&m_state, arrivals); }
+    __device__ void arrive() { ptx::mbarrier_arrive(&m_state); }
 
     /// Returns once the phase of this parity is complete.
     __device__ void wait(unsigned parity)
     {
-        asm volatile("{ .reg .pred done;\n"
-                     "again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
-                     "@!done bra again; }" ::"r"(sharedAddress(this)),
-                     "r"(parity)
-                     : "memory");
+        while (!ptx::mbarrier_try_wait_parity(&m_state, parity)) {
+        }
     }
+
+    __device__ std::uint64_t* state() { return &m_state; }
 
 private:
     std::uint64_t m_state;
@@ -41,29 +31,51 @@ private:
 /// Makes ordinary stores to shared memory visible to the copy engine and to wgmma.
 __device__ inline void publishToAsyncUnits()
 {
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    ptx::fence_proxy_async(ptx::space_shared);
 }
 
 /// The copies of one step. Its barrier completes once the batch is closed and all of them have landed.
+///
+/// Each copies the map's box, which must be as large as `to`, from a half as Halves gives it. A negative half is left
+/// out.
 class CopyBatch {
 public:
     explicit __device__ CopyBatch(Barrier& landed) : m_landed(landed) {}
 
-    /// Copies the map's box from (row, col). It must be as large as `to`.
+    /// All rows of the quarter, from `depth` columns further on.
+    template <typename Box>
+    __device__ void addOfA(const CUtensorMap& map, int half, int depth, Box& to)
+    {
+        if (half >= 0) {
+            add(map, half & -quarterEdge, (half & (quarterEdge - 1)) + depth, to);
+        }
+    }
+
+    /// From `depth` rows further on, and from column `col` of the quarter.
+    template <typename Box>
+    __device__ void addOfB(const CUtensorMap& map, int half, int depth, int col, Box& to)
+    {
+        if (half >= 0) {
+            add(map, half + depth, col, to);
+        }
+    }
+
+    __device__ void close()
+    {
+        ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, m_landed.state(), m_bytes);
+    }
+
+private:
     template <typename Box>
     __device__ void add(const CUtensorMap& map, int row, int col, Box& to)
     {
-        m_landed.expect(sizeof(Box));
-        asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes "
-                     "[%0], [%1, {%2, %3}], [%4];" ::"r"(sharedAddress(&to)),
-                     "l"(&map), "r"(col), "r"(row), "r"(sharedAddress(&m_landed))
-                     : "memory");
+        const std::int32_t corner[] = {col, row};
+        ptx::cp_async_bulk_tensor(ptx::space_cluster, ptx::space_global, &to, &map, corner, m_landed.state());
+        m_bytes += sizeof(Box);
     }
 
-    __device__ void close() { m_landed.arrive(); }
-
-private:
     Barrier& m_landed;
+    std::uint32_t m_bytes = 0;
 };
 
 /// Where the copy engine puts a 16-byte piece of a 128-byte row, so that a column of pieces covers all banks.

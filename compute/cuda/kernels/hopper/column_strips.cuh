@@ -13,19 +13,25 @@ namespace spamm::cuda::hopper {
 inline constexpr int floatDepth = 2 * blockEdge;
 static_assert(floatDepth == SplitJobs::slicesPerStep * blockEdge && floatDepth == Tf32Jobs::slicesPerStep * blockEdge);
 
+/// Within the half of the patch that the warp's group owns.
 __device__ inline int columnOfLane(int warp)
 {
-    return warp * blockEdge + laneIndex() / 4 * 2;
+    return warp % warpsPerGroup * blockEdge + laneIndex() / 4 * 2;
 }
 
-__device__ inline void storeColumnStrip(const float* sums, const MatrixView& c, Patch patch, int warp)
+__device__ inline void storeColumnStrip(const float* sums, std::byte* entries, const Quarters& target, int warp)
 {
-    auto* to = elementAt<float>(c, Index{patch.row} * patchEdge + laneIndex() % 4 * 2,
-                                Index{patch.col} * patchEdge + columnOfLane(warp));
 #pragma unroll
-    for (int sum = 0; sum < sumsPerStrip; sum += 4, to += 8 * c.stride) {
-        storeResultPair(to, sums[sum], sums[sum + 2]);
-        storeResultPair(to + c.stride, sums[sum + 1], sums[sum + 3]);
+    for (int half = 0; half < 2; ++half) {
+        if (const int slot = target.at(half, warp / warpsPerGroup); slot >= 0) {
+            auto* to = entryAt<float>(entries, slot, laneIndex() % 4 * 2, columnOfLane(warp));
+#pragma unroll
+            for (int sum = half * sumsPerStrip / 2; sum < (half + 1) * sumsPerStrip / 2; sum += 4) {
+                storeResultPair(to, sums[sum], sums[sum + 2]);
+                storeResultPair(to + quarterEdge, sums[sum + 1], sums[sum + 3]);
+                to += 8 * quarterEdge;
+            }
+        }
     }
 }
 

@@ -13,8 +13,8 @@ constexpr int slices = Fp64Jobs::slicesPerStep;
 
 template <typename Input>
 struct Shared {
-    static constexpr int stages = sizeof(Input) == sizeof(double) ? 3 : 4;
-    static_assert(sizeof(Slice<Input>::a) % 128 == 0 && sizeof(Slice<Input>) % 128 == 0);
+    static constexpr int stages = sizeof(Input) == sizeof(double) ? 3 : 5;
+    static_assert(sizeof(Slice<Input>::a) % 256 == 0 && sizeof(Slice<Input>::b) % 256 == 0);
 
     Slice<Input> ring[stages][slices]; ///< The copies are wider than a slice, and so fill its padding.
     Pipeline<Fp64Jobs, stages> pipeline;
@@ -29,9 +29,23 @@ __device__ BlockMask maskOfSlice(const StepMask<Fp64Jobs>& mask, int slice)
 }
 
 template <typename Input>
+__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const Step<Fp64Jobs>& step,
+                         Slice<Input> (&stage)[slices], CopyBatch& copies)
+{
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+#pragma unroll
+        for (int slice = 0; slice < slices; ++slice) {
+            copies.addOfA(a, step.a[half], slice * blockEdge, stage[slice].a[half]);
+            copies.addOfB(b, step.b[half], slice * blockEdge, 0, stage[slice].b[half]);
+        }
+    }
+}
+
+template <typename Input>
 __global__ void __launch_bounds__(threads, 1)
     fp64Product(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                MatrixView c, Activation activation)
+                std::byte* c, Epilogue epilogue)
 {
     using Sums = DealtSums<MmaFp64<Input>>;
     auto& [ring, pipeline] = dynamicShared<Shared<Input>>();
@@ -40,14 +54,9 @@ __global__ void __launch_bounds__(threads, 1)
     if (warp >= multiplyingWarps) {
         giveUpRegisters<40>();
         if (warp == loadingWarp) {
-            pipeline.template produce<Input>(
-                schedule, {schedule, c, activation}, [&](int stage, const auto& header, int k, CopyBatch& copies) {
-#pragma unroll
-                    for (int slice = 0; slice < slices; ++slice) {
-                        copies.add(a, header.patch.row * patchEdge, k + slice * blockEdge, ring[stage][slice].a);
-                        copies.add(b, k + slice * blockEdge, header.patch.col * patchEdge, ring[stage][slice].b);
-                    }
-                });
+            pipeline.produce(schedule, [&](int stage, const Step<Fp64Jobs>& step, CopyBatch& copies) {
+                loadStep(a, b, step, ring[stage], copies);
+            });
         }
     } else {
         takeRegisters<232>();
@@ -59,25 +68,25 @@ __global__ void __launch_bounds__(threads, 1)
                     sums.add(ring[cursor.stage][slice], maskOfSlice(mask, slice));
                 }
             },
-            [&](Sums& sums, Patch patch) { sums.store(c, patch, activation); });
+            [&](Sums& sums, const Targets<Fp64Jobs>& targets) { sums.store(c, targets.of[0], epilogue); });
     }
 }
 
 template <typename Input>
-void launch(const Operands& operands, const Activation& activation, const Schedule& schedule, cudaStream_t stream)
+void launch(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule, cudaStream_t stream)
 {
     launchResident<Shared<Input>>(fp64Product<Input>, schedule, stream,
-                                  tensorMap(operands.a, operands.precision, patchEdge, Slice<Input>::pitchA),
+                                  tensorMap(operands.a, operands.precision, quarterEdge, Slice<Input>::pitchA),
                                   tensorMap(operands.b, operands.precision, blockEdge, Slice<Input>::pitchB),
-                                  operands.c, activation);
+                                  operands.c.entries, epilogue);
 }
 
 } // namespace
 
-void launchFp64Product(const Operands& operands, const Activation& activation, const Schedule& schedule,
+void launchFp64Product(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
                        cudaStream_t stream)
 {
-    (operands.precision == Precision::Fp64 ? launch<double> : launch<float>)(operands, activation, schedule, stream);
+    (operands.precision == Precision::Fp64 ? launch<double> : launch<float>)(operands, epilogue, schedule, stream);
 }
 
 } // namespace spamm::cuda::hopper

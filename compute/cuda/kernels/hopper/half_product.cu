@@ -11,15 +11,14 @@ namespace {
 constexpr int slices = HalfJobs::slicesPerStep;
 constexpr int depth = slices * blockEdge;
 constexpr int stages = 4;
-constexpr int boxEdge = 64; // A swizzled row holds 64 values.
-constexpr int rowBytes = 128;
+constexpr int rowBytes = 128; // A swizzled row is one of a quarter.
 
 using Mask = StepMask<HalfJobs>;
-using Box = std::byte[boxEdge][rowBytes];
+using Box = std::byte[quarterEdge][rowBytes];
 
 struct Stage {
-    Box a[patchEdge / boxEdge];
-    Box b[HalfJobs::patches][patchEdge / boxEdge];
+    Box a[patchEdge / quarterEdge];
+    Box b[HalfJobs::patches][patchEdge / quarterEdge];
 };
 
 /// Where a warp turns its sums into lines: 16 rows of 32 columns, swizzled.
@@ -35,20 +34,15 @@ struct Sums {
     float values[HalfJobs::patches * sumsPerStrip];
 };
 
-__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const StepHeader<HalfJobs>& header, int k,
-                         Stage& stage, CopyBatch& copies)
+__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const Step<HalfJobs>& step, Stage& stage,
+                         CopyBatch& copies)
 {
-    const auto& strips = header.mask.strips;
 #pragma unroll
-    for (int box = 0; box < 2; ++box) {
-        if ((groupMask(strips[0], box).any | groupMask(strips[1], box).any) != 0) {
-            copies.add(a, header.patch.row * patchEdge + box * boxEdge, k, stage.a[box]);
-        }
+    for (int half = 0; half < 2; ++half) {
+        copies.addOfA(a, step.a[half], 0, stage.a[half]);
 #pragma unroll
         for (int patch = 0; patch < HalfJobs::patches; ++patch) {
-            if ((anyStrip(strips[patch]) & 0x0f0f0f0fU << (4 * box)) != 0) {
-                copies.add(b, k, (header.patch.col + patch) * patchEdge + box * boxEdge, stage.b[patch][box]);
-            }
+            copies.addOfB(b, step.b[2 * patch + half], 0, 0, stage.b[patch][half]);
         }
     }
 }
@@ -126,18 +120,18 @@ __device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, i
     multiplyPartial<Input, 1>(sums, stage, a, rightFull ? 0 : mask.strips[1][warp]);
 }
 
-__device__ void storeRows(const Sums& sums, Lines& lines, const MatrixView& c, Patch patch, int warp)
+__device__ void storeRows(const Sums& sums, Lines& lines, std::byte* c, const Targets<HalfJobs>& targets, int warp)
 {
     constexpr int colsPerLine = rowBytes / sizeof(float);
     const int lane = laneIndex();
-    const Index firstCol = Index{patch.col} * patchEdge;
-    auto* corner =
-        elementAt<float>(c, Index{patch.row} * patchEdge + warp * blockEdge + lane / 8, firstCol + lane % 8 * 4);
 #pragma unroll
     for (int col = 0; col < HalfJobs::patches * patchEdge; col += colsPerLine) {
-        if (col == patchEdge && firstCol + col >= c.cols) {
-            return;
+        const int slot = targets.of[col / patchEdge].at(warp / warpsPerGroup, col % patchEdge / quarterEdge);
+        if (slot < 0) {
+            continue;
         }
+        auto* corner =
+            entryAt<float>(c, slot, warp % warpsPerGroup * blockEdge + lane / 8, col % quarterEdge + lane % 8 * 4);
 #pragma unroll
         for (int pair = 0; pair < 8; ++pair) {
             const float* from = sums.values + col / 2 + 2 * pair;
@@ -148,7 +142,7 @@ __device__ void storeRows(const Sums& sums, Lines& lines, const MatrixView& c, P
 #pragma unroll
         for (int row = 0; row < blockEdge; row += 4) {
             const auto piece = *reinterpret_cast<const float4*>(lines[0] + swizzledOffset(row + lane / 8, lane % 8));
-            storeResultQuad(corner + row * c.stride + col, piece);
+            storeResultQuad(corner + row * quarterEdge, piece);
         }
         __syncwarp();
     }
@@ -157,7 +151,7 @@ __device__ void storeRows(const Sums& sums, Lines& lines, const MatrixView& c, P
 template <typename Input>
 __global__ void __launch_bounds__(threads, 1)
     halfProduct(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                MatrixView c, Activation activation)
+                std::byte* c, Epilogue epilogue)
 {
     auto& [ring, lines, pipeline] = dynamicShared<Shared>();
     pipeline.initialise();
@@ -165,10 +159,9 @@ __global__ void __launch_bounds__(threads, 1)
     if (warp >= multiplyingWarps) {
         giveUpRegisters<56>();
         if (warp == loadingWarp) {
-            pipeline.produce<float>(schedule, {schedule, c, activation},
-                                    [&](int stage, const auto& header, int k, CopyBatch& copies) {
-                                        loadStep(a, b, header, k, ring[stage], copies);
-                                    });
+            pipeline.produce(schedule, [&](int stage, const Step<HalfJobs>& step, CopyBatch& copies) {
+                loadStep(a, b, step, ring[stage], copies);
+            });
         }
     } else {
         takeRegisters<224>();
@@ -177,21 +170,21 @@ __global__ void __launch_bounds__(threads, 1)
             [&](Sums& sums, auto cursor, const Mask& mask) {
                 multiplyStep<Input>(sums, ring[cursor.stage], mask, warp);
             },
-            [&](Sums& sums, Patch patch) {
-                activate(sums.values, activation);
-                storeRows(sums, lines[warp], c, patch, warp);
+            [&](Sums& sums, const Targets<HalfJobs>& targets) {
+                applyEpilogue(sums.values, epilogue);
+                storeRows(sums, lines[warp], c, targets, warp);
             });
     }
 }
 
 } // namespace
 
-void launchHalfProduct(const Operands& operands, const Activation& activation, const Schedule& schedule,
+void launchHalfProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
                        cudaStream_t stream)
 {
     launchResident<Shared>(operands.precision == Precision::Fp16 ? halfProduct<__half> : halfProduct<__nv_bfloat16>,
-                           schedule, stream, tensorMap(operands.a, operands.precision, boxEdge, depth),
-                           tensorMap(operands.b, operands.precision, depth, boxEdge), operands.c, activation);
+                           schedule, stream, tensorMap(operands.a, operands.precision, quarterEdge, depth),
+                           tensorMap(operands.b, operands.precision, depth, quarterEdge), operands.c.entries, epilogue);
 }
 
 } // namespace spamm::cuda::hopper

@@ -2,9 +2,8 @@
 
 #include "compute/cuda/kernels/chained_launch.cuh"
 #include "compute/cuda/kernels/hopper/async_copy.cuh"
-#include "compute/cuda/kernels/hopper/idle_filler.cuh"
 #include "compute/cuda/kernels/hopper/wgmma.cuh"
-#include "compute/cuda/kernels/step_mask.cuh"
+#include "compute/cuda/kernels/step.cuh"
 
 #include <algorithm>
 
@@ -24,10 +23,16 @@ inline constexpr int sumsPerStrip = patchEdge * blockEdge / lanesPerWarp;
 
 enum class Position : int { InsideJob, EndOfJob, EndOfWork };
 
+/// Where a job's patches of C go.
+template <typename Layout>
+struct Targets {
+    Quarters of[Layout::patches];
+};
+
 template <typename Layout>
 struct StepHeader {
     StepMask<Layout> mask;
-    Patch patch;
+    Targets<Layout> targets; ///< Only in the last step of a job.
     Position position;
 };
 
@@ -62,39 +67,38 @@ struct Pipeline {
         __syncthreads();
     }
 
-    /// For the loading warp. load(stage, header, k, copies) starts a step's copies.
-    template <typename Sum, typename Load>
-    __device__ void produce(const Schedule& schedule, IdleFiller<Layout, Sum> filler, const Load& load)
+    /// For the loading warp. load(stage, step, copies) starts a step's copies.
+    template <typename Load>
+    __device__ void produce(const Schedule& schedule, const Load& load)
     {
         awaitPreviousKernel(); // The other warps touch global memory only after a step has reached them.
-        const int busyJobs = *schedule.busyJobs;
+        const int jobs = schedule.counters->jobs;
         RingCursor<Stages> cursor;
         for (Position last = Position::EndOfJob; last != Position::EndOfWork;) {
-            const int ticket = __shfl_sync(allLanes, laneIndex() == 0 ? atomicAdd(schedule.ticket, 1) : 0, 0);
-            last = ticket < busyJobs ? Position::EndOfJob : Position::EndOfWork;
-            const Job job = ticket < busyJobs ? schedule.jobs[ticket] : Job{};
-            const int steps = max(job.work, 1); // A step with an empty mask stands for a job of zeros, or the end.
+            const int ticket = takeFrom(&schedule.counters->ticket, 1);
+            last = ticket < jobs ? Position::EndOfJob : Position::EndOfWork;
+            const Job job = ticket < jobs ? schedule.ordered[ticket] : Job{};
+            const auto* listed = reinterpret_cast<const Step<Layout>*>(schedule.steps) + job.firstStep;
+            const int steps = max(job.steps, 1); // A step with an empty mask stands for a job of zeros, or the end.
 
             // Each lane fetches one step's record, and later takes its turn to send it.
             for (int first = 0; first < steps; first += lanesPerWarp) {
-                const Step own = fetch(schedule, job, first + laneIndex(), last);
+                const int index = first + laneIndex();
+                const Step<Layout> own = index < job.steps ? listed[index] : Step<Layout>{};
 #pragma unroll 1
                 for (int lane = 0; lane < min(steps - first, lanesPerWarp); ++lane, cursor.advance()) {
                     released[cursor.stage].wait(cursor.parity ^ 1U);
                     if (lane == laneIndex()) {
-                        send(own, cursor.stage, load);
+                        send(own, job, index + 1 == steps ? last : Position::InsideJob, cursor.stage, load);
                     }
                     __syncwarp();
-                    filler.fillStrip(busyJobs);
                 }
             }
-        }
-        while (filler.fillStrip(busyJobs)) {
         }
     }
 
     /// For the multiplying warps. Each job starts from a copy of `zero`; multiply(sums, cursor, mask) runs for each of
-    /// its steps, and then store(sums, patch).
+    /// its steps, and then store(sums, targets).
     template <typename Sums, typename Multiply, typename Store>
     __device__ void consume(const Sums& zero, const Multiply& multiply, const Store& store)
     {
@@ -112,37 +116,29 @@ struct Pipeline {
                 }
                 released[cursor.stage].arrive();
             }
-            const Patch patch = headers[cursor.stage].patch;
+            const Targets<Layout> targets = headers[cursor.stage].targets;
             released[cursor.stage].arrive();
-            store(sums, patch);
+            store(sums, targets);
         }
     }
 
 private:
-    struct Step {
-        StepHeader<Layout> header;
-        int k = -1; ///< Negative if there is nothing to load.
-    };
-
-    static __device__ Step fetch(const Schedule& schedule, const Job& job, int index, Position last)
-    {
-        Step step{{{}, job.patch, index + 1 >= job.work ? last : Position::InsideJob}};
-        if (index < job.work) {
-            const Index place = schedule.firstStepOf(job.index) + index;
-            step.header.mask = reinterpret_cast<const StepMask<Layout>*>(schedule.stepMasks)[place];
-            step.k = schedule.stepIndices[place] * Layout::slicesPerStep * blockEdge;
-        }
-        return step;
-    }
-
     template <typename Load>
-    __device__ void send(const Step& step, int stage, const Load& load)
+    __device__ void send(const Step<Layout>& step, const Job& job, Position position, int stage, const Load& load)
     {
         CopyBatch copies(loaded[stage]);
-        if (step.k >= 0) {
-            load(stage, step.header, step.k, copies);
+        if (job.steps > 0) {
+            load(stage, step, copies);
         }
-        headers[stage] = step.header;
+        StepHeader<Layout>& header = headers[stage];
+        header.mask = step.mask;
+        header.position = position;
+        if (position == Position::EndOfJob) {
+            header.targets.of[0] = job.first;
+            if constexpr (Layout::patches == 2) {
+                header.targets.of[1] = job.second;
+            }
+        }
         copies.close();
     }
 };
@@ -187,7 +183,7 @@ void launchResident(void (*kernel)(Schedule, Arguments...), const Schedule& sche
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared)));
     int device = 0;
     check(cudaGetDevice(&device));
-    const int grid = std::min(deviceAttribute(cudaDevAttrMultiProcessorCount, device), schedule.jobCount());
+    const Index grid = std::min<Index>(deviceAttribute(cudaDevAttrMultiProcessorCount, device), schedule.roomForJobs());
     launchChained(kernel, {static_cast<unsigned>(grid), threads, sizeof(Shared)}, true, stream, schedule, arguments...);
 }
 

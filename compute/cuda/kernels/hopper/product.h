@@ -6,22 +6,22 @@
 namespace spamm::cuda::hopper {
 
 /// fp16 and bf16. Needs HalfJobs.
-void launchHalfProduct(const Operands& operands, const Activation& activation, const Schedule& schedule,
+void launchHalfProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
                        cudaStream_t stream);
 
 /// fp64, or fp32 values with products and sums in fp64. Needs Fp64Jobs.
-void launchFp64Product(const Operands& operands, const Activation& activation, const Schedule& schedule,
+void launchFp64Product(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
                        cudaStream_t stream);
 
 /// Needs Tf32Jobs.
-void launchTf32Product(const Operands& operands, const Activation& activation, const Schedule& schedule,
+void launchTf32Product(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
                        cudaStream_t stream);
 
 /// The split product multiplies A and B by this first, so that even the smallest fp32 value is a sum of bf16 values.
 inline constexpr float splitScale = 0x1p16F;
 
 /// fp32, as six products of bf16 parts. Needs SplitJobs, and room in fp32 for the scale.
-void launchSplitProduct(const Operands& operands, TileSize tile, const Activation& activation, const Schedule& schedule,
+void launchSplitProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
                         cudaStream_t stream);
 
 } // namespace spamm::cuda::hopper

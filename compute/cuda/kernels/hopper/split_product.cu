@@ -17,11 +17,12 @@ constexpr int stages = 4;
 constexpr int parts = 3;
 constexpr int splittingWarps = warpsPerGroup - 1;
 
-/// The surplus columns are copied only to spread every second row over all banks.
-constexpr int pitchOfB = patchEdge + 4;
-
 using Mask = StepMask<SplitJobs>;
-using FloatTileOfB = float[floatDepth][pitchOfB];
+
+/// B's tile is copied in boxes whose rows are the 128 bytes that get swizzled. Padded rows would not fit.
+constexpr int boxCols = 32;
+using BoxOfB = float[floatDepth][boxCols];
+using FloatTileOfB = BoxOfB[patchEdge / boxCols];
 
 /// A's tile is handled in pieces of four values, eight to a row. Its rows and those of its parts are both swizzled.
 constexpr int piecesPerRow = floatDepth / 4;
@@ -123,14 +124,30 @@ __device__ void splitTilesOfA(Shared& shared, int thread)
     }
 }
 
+__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const Step<SplitJobs>& step, int stage,
+                         Shared& shared, CopyBatch& copies)
+{
+    using HalfOfA = float4[pieces / 2];
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+        copies.addOfA(a, step.a[half], 0, reinterpret_cast<HalfOfA*>(shared.a[stage])[half]);
+        copies.addOfB(b, step.b[half], 0, 0, shared.b[stage][2 * half]);
+        copies.addOfB(b, step.b[half], 0, boxCols, shared.b[stage][2 * half + 1]);
+    }
+}
+
 __device__ SplitFragment splitFragmentOfB(const FloatTileOfB& tile, int slice, int warp)
 {
+    const int col = columnOfLane(warp) % boxCols;
+    const auto pairInRow = [&](int row, int eightRows) {
+        const auto* box = reinterpret_cast<const std::byte*>(tile[warp * blockEdge / boxCols][8 * eightRows]);
+        return *reinterpret_cast<const float2*>(box + swizzledOffset(row, col / 4) + col % 4 * sizeof(float));
+    };
     SplitFragment split;
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-        const float* own = &tile[slice * blockEdge + 8 * half + laneIndex() % 4 * 2][columnOfLane(warp)];
-        const auto even = *reinterpret_cast<const float2*>(own);
-        const auto odd = *reinterpret_cast<const float2*>(own + pitchOfB);
+        const float2 even = pairInRow(laneIndex() % 4 * 2, 2 * slice + half);
+        const float2 odd = pairInRow(laneIndex() % 4 * 2 + 1, 2 * slice + half);
         split.set(2 * half, {even.x, odd.x});
         split.set(2 * half + 1, {even.y, odd.y});
     }
@@ -229,7 +246,7 @@ __device__ void multiplyStep(float (&sums)[sumsPerStrip], Shared& shared, RingCu
 template <int SlicesPerTile>
 __global__ void __launch_bounds__(threads, 1)
     splitProduct(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                 MatrixView c, Activation activation)
+                 std::byte* c, Epilogue epilogue)
 {
     auto& shared = dynamicShared<Shared>();
     if (threadIdx.x < stages) {
@@ -240,11 +257,9 @@ __global__ void __launch_bounds__(threads, 1)
     if (warp >= multiplyingWarps) {
         giveUpRegisters<40>();
         if (warp == loadingWarp) {
-            shared.pipeline.produce<float>(schedule, {schedule, c, activation},
-                                           [&](int stage, const auto& header, int k, CopyBatch& copies) {
-                                               copies.add(a, header.patch.row * patchEdge, k, shared.a[stage]);
-                                               copies.add(b, k, header.patch.col * patchEdge, shared.b[stage]);
-                                           });
+            shared.pipeline.produce(schedule, [&](int stage, const Step<SplitJobs>& step, CopyBatch& copies) {
+                loadStep(a, b, step, stage, shared, copies);
+            });
         } else {
             splitTilesOfA(shared, static_cast<int>(threadIdx.x) - (threads - splittingThreads));
         }
@@ -255,25 +270,25 @@ __global__ void __launch_bounds__(threads, 1)
             [&](Sums& sums, auto cursor, const Mask& mask) {
                 multiplyStep<SlicesPerTile>(sums.values, shared, cursor, mask, warp);
             },
-            [&](Sums& sums, Patch patch) {
+            [&](Sums& sums, const Targets<SplitJobs>& targets) {
 #pragma unroll
                 for (float& sum : sums.values) {
                     sum *= 1 / (splitScale * splitScale);
                 }
-                activate(sums.values, activation);
-                storeColumnStrip(sums.values, c, patch, warp);
+                applyEpilogue(sums.values, epilogue);
+                storeColumnStrip(sums.values, c, targets.of[0], warp);
             });
     }
 }
 
 } // namespace
 
-void launchSplitProduct(const Operands& operands, TileSize tile, const Activation& activation, const Schedule& schedule,
+void launchSplitProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
                         cudaStream_t stream)
 {
-    launchResident<Shared>(tile == TileSize::T16 ? splitProduct<1> : splitProduct<slices>, schedule, stream,
-                           tensorMap(operands.a, Precision::Fp32, patchEdge, floatDepth),
-                           tensorMap(operands.b, Precision::Fp32, floatDepth, pitchOfB), operands.c, activation);
+    launchResident<Shared>(operands.tile == TileSize::T16 ? splitProduct<1> : splitProduct<slices>, schedule, stream,
+                           tensorMap(operands.a, Precision::Fp32, quarterEdge, floatDepth),
+                           tensorMap(operands.b, Precision::Fp32, floatDepth, boxCols), operands.c.entries, epilogue);
 }
 
 } // namespace spamm::cuda::hopper

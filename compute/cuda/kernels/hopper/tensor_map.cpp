@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace spamm::cuda::hopper {
@@ -35,15 +36,16 @@ CUtensorMapDataType dataTypeOf(Precision precision)
 CUtensorMap tensorMap(const MatrixView& matrix, Precision precision, int boxRows, int boxCols)
 {
     static const auto encode = findEncoder();
-    const std::array sizes{static_cast<cuuint64_t>(matrix.cols), static_cast<cuuint64_t>(matrix.rows)};
-    const auto rowBytes = static_cast<cuuint64_t>(matrix.stride * inputBytes(precision));
+    const std::array<cuuint64_t, 2> sizes{quarterEdge,
+                                          static_cast<cuuint64_t>(std::max<Index>(matrix.slots, 1) * quarterEdge)};
+    const auto rowBytes = static_cast<cuuint64_t>(quarterEdge * inputBytes(precision));
     const std::array box{static_cast<cuuint32_t>(boxCols), static_cast<cuuint32_t>(boxRows)};
     const std::array<cuuint32_t, 2> elementSteps{1, 1};
     const bool swizzled = boxCols * inputBytes(precision) == 128;
 
     CUtensorMap map{};
     const CUresult status =
-        encode(&map, dataTypeOf(precision), 2, matrix.data, sizes.data(), &rowBytes, box.data(), elementSteps.data(),
+        encode(&map, dataTypeOf(precision), 2, matrix.entries, sizes.data(), &rowBytes, box.data(), elementSteps.data(),
                CU_TENSOR_MAP_INTERLEAVE_NONE, swizzled ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_NONE,
                CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     if (status != CUDA_SUCCESS) {

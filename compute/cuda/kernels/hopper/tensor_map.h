@@ -6,7 +6,7 @@
 
 namespace spamm::cuda::hopper {
 
-/// Describes copies of boxRows×boxCols elements of a matrix to the copy engine. Boxes with rows of 128 bytes are
+/// Describes copies of boxRows×boxCols elements of a matrix's quarters to the copy engine. Boxes with rows of 128 bytes are
 /// swizzled, and tf32 values are rounded on their way.
 CUtensorMap tensorMap(const MatrixView& matrix, Precision precision, int boxRows, int boxCols);
 

@@ -3,24 +3,23 @@
 #include "compute/cuda/kernels/hopper/column_strips.cuh"
 #include "compute/cuda/kernels/hopper/tensor_map.h"
 
-// The L2 cache is the limit, so a job is two patches that share B, and only the rows of A that have work are loaded.
+// The L2 cache is the limit, so a job is two patches that share B, and only the parts of a step that have work are loaded.
 namespace spamm::cuda::hopper {
 namespace {
 
 constexpr int stages = 4;
 constexpr int instructionDepth = 8;
 constexpr int instructions = floatDepth / instructionDepth;
-constexpr int boxRows = patchEdge / 2;
 
 /// The surplus columns are copied only to spread four rows over all banks.
-constexpr int pitchOfB = patchEdge + 8;
+constexpr int pitchOfB = quarterEdge + 8;
 
 using Mask = StepMask<Tf32Jobs>;
 using FragmentsOfB = Fragment[instructions];
 
 struct Stage {
-    float a[Tf32Jobs::patches][2][boxRows][floatDepth]; ///< Swizzled.
-    float b[floatDepth][pitchOfB];
+    float a[Tf32Jobs::patches][2][quarterEdge][floatDepth]; ///< Swizzled.
+    float b[2][floatDepth][pitchOfB];
 };
 static_assert(sizeof(Stage) % 1024 == 0);
 
@@ -33,14 +32,15 @@ struct Sums {
     float values[Tf32Jobs::patches * sumsPerStrip];
 };
 
-__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const StepHeader<Tf32Jobs>& header, int k,
-                         Stage& stage, CopyBatch& copies)
+__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const Step<Tf32Jobs>& step, Stage& stage,
+                         CopyBatch& copies)
 {
-    copies.add(b, k, header.patch.col * patchEdge, stage.b);
 #pragma unroll
-    for (int box = 0; box < 2 * Tf32Jobs::patches; ++box) {
-        if ((anyStrip(header.mask.strips[box / 2]) & 0x0f0fU << (box % 2 * 4)) != 0) {
-            copies.add(a, header.patch.row * patchEdge + box * boxRows, k, stage.a[box / 2][box % 2]);
+    for (int half = 0; half < 2; ++half) {
+        copies.addOfB(b, step.b[half], 0, 0, stage.b[half]);
+#pragma unroll
+        for (int patch = 0; patch < Tf32Jobs::patches; ++patch) {
+            copies.addOfA(a, step.a[2 * patch + half], 0, stage.a[patch][half]);
         }
     }
 }
@@ -96,7 +96,7 @@ __device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, i
     FragmentsOfB b;
 #pragma unroll
     for (int instruction = 0; instruction < instructions; ++instruction) {
-        const float* own = &stage.b[instruction * instructionDepth + laneIndex() % 4][columnOfLane(warp)];
+        const float* own = &stage.b[warp / warpsPerGroup][instruction * instructionDepth + laneIndex() % 4][columnOfLane(warp)];
         const auto first = *reinterpret_cast<const uint2*>(own);
         const auto second = *reinterpret_cast<const uint2*>(own + 4 * pitchOfB);
         b[instruction] = {{first.x, first.y, second.x, second.y}};
@@ -118,7 +118,7 @@ __device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, i
 
 __global__ void __launch_bounds__(threads, 1)
     tf32Product(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                MatrixView c, Activation activation)
+                std::byte* c, Epilogue epilogue)
 {
     auto& [ring, pipeline] = dynamicShared<Shared>();
     pipeline.initialise();
@@ -126,33 +126,30 @@ __global__ void __launch_bounds__(threads, 1)
     if (warp >= multiplyingWarps) {
         giveUpRegisters<56>();
         if (warp == loadingWarp) {
-            pipeline.produce<float>(schedule, {schedule, c, activation},
-                                    [&](int stage, const auto& header, int k, CopyBatch& copies) {
-                                        loadStep(a, b, header, k, ring[stage], copies);
-                                    });
+            pipeline.produce(schedule, [&](int stage, const Step<Tf32Jobs>& step, CopyBatch& copies) {
+                loadStep(a, b, step, ring[stage], copies);
+            });
         }
     } else {
         takeRegisters<224>();
         pipeline.consume(
             Sums{},
             [&](Sums& sums, auto cursor, const Mask& mask) { multiplyStep(sums, ring[cursor.stage], mask, warp); },
-            [&](Sums& sums, Patch patch) {
-                activate(sums.values, activation);
-                storeColumnStrip(sums.values, c, patch, warp);
-                if (Index{patch.row + 1} * patchEdge < c.rows) {
-                    storeColumnStrip(sums.values + sumsPerStrip, c, {patch.row + 1, patch.col}, warp);
-                }
+            [&](Sums& sums, const Targets<Tf32Jobs>& targets) {
+                applyEpilogue(sums.values, epilogue);
+                storeColumnStrip(sums.values, c, targets.of[0], warp);
+                storeColumnStrip(sums.values + sumsPerStrip, c, targets.of[1], warp);
             });
     }
 }
 
 } // namespace
 
-void launchTf32Product(const Operands& operands, const Activation& activation, const Schedule& schedule,
+void launchTf32Product(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
                        cudaStream_t stream)
 {
-    launchResident<Shared>(tf32Product, schedule, stream, tensorMap(operands.a, Precision::Tf32, boxRows, floatDepth),
-                           tensorMap(operands.b, Precision::Tf32, floatDepth, pitchOfB), operands.c, activation);
+    launchResident<Shared>(tf32Product, schedule, stream, tensorMap(operands.a, Precision::Tf32, quarterEdge, floatDepth),
+                           tensorMap(operands.b, Precision::Tf32, floatDepth, pitchOfB), operands.c.entries, epilogue);
 }
 
 } // namespace spamm::cuda::hopper

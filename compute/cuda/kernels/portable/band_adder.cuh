@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/cuda/kernels/dealt_sums.cuh"
+#include "compute/cuda/kernels/schedule.h"
 
 #include <cuda_pipeline_primitives.h>
 
@@ -32,25 +33,26 @@ struct Stage {
     Slice<Input> slices[sliceCount];
 };
 
-/// The l that have work, among as many as there are threads.
+/// The items that have work, among as many as there are threads. An item is the depth of a tile, or of a quarter where
+/// that is less.
 struct WorkList {
+    Halves halves[threads];
     BlockMask masks[threads];
-    int indices[threads];
     int countOfWarp[warps];
 };
 
-/// The next job of the schedule, or false if the work was cancelled.
+/// The next job of the schedule, or false if none is left.
 __device__ inline bool takeJob(const Schedule& schedule, Job& job)
 {
     __shared__ int ticket;
     if (threadIdx.x == 0) {
-        ticket = atomicAdd(schedule.ticket, 1);
+        ticket = atomicAdd(&schedule.counters->ticket, 1);
     }
     __syncthreads();
-    if (ticket >= schedule.jobCount()) {
+    if (ticket >= schedule.counters->jobs) {
         return false;
     }
-    job = schedule.jobs[ticket];
+    job = schedule.ordered[ticket];
     return true;
 }
 
@@ -60,20 +62,26 @@ class BandAdder {
 public:
     using Input = Math::Input;
 
-    __device__ BandAdder(const Operands& operands, Patch patch, WorkList& list, Stage<Input>* stages)
-        : m_operands(operands), m_patch(patch), m_list(list), m_stages(stages)
+    __device__ BandAdder(const Operands& operands, const Schedule& schedule, const Job& job, WorkList& list,
+                         Stage<Input>* stages)
+        : m_operands(operands),
+          m_pairs(reinterpret_cast<const PatchPair*>(schedule.steps) + job.firstStep),
+          m_pairCount(job.steps),
+          m_list(list),
+          m_stages(stages)
     {
     }
 
     __device__ DealtSums<Math>& sums() { return m_sums; }
 
     /// Adds the products of the band in order of l. Returns whether there were any.
-    __device__ bool add(const NormsByDepth& norms, Band band)
+    __device__ bool add(Band band)
     {
-        const int sliceShift = __ffs(static_cast<int>(norms.tile) / blockEdge) - 1;
+        const int depth = min(static_cast<int>(m_operands.tile), quarterEdge);
+        const int sliceShift = __ffs(depth / blockEdge) - 1;
         bool any = false;
-        for (int first = 0; first < norms.tiles.k; first += threads) {
-            const int listed = listWork(norms, first, band);
+        for (int first = 0; first < m_pairCount * (patchEdge / depth); first += threads) {
+            const int listed = listWork(first + static_cast<int>(threadIdx.x), band);
             if (listed > 0) {
                 addListed(listed << sliceShift, sliceShift);
                 any = true;
@@ -86,11 +94,18 @@ private:
     static constexpr int stageCount = stagesFor<Input>(compiledArchitecture);
     static constexpr int slicesPerStage = Stage<Input>::sliceCount;
 
-    __device__ int listWork(const NormsByDepth& norms, int first, Band band)
+    __device__ int listWork(int item, Band band)
     {
-        const int l = first + static_cast<int>(threadIdx.x);
-        const BlockMask mask = l >= norms.tiles.k ? 0 : withTileEdge(norms.tile, [&](auto edge) {
-            return blockMask<decltype(edge)::value>(norms, m_patch, l, band);
+        PatchPair pair{};
+        int depth = 0;
+        const BlockMask mask = withTileEdge(m_operands.tile, [&]<int Edge>(std::integral_constant<int, Edge>) {
+            constexpr int itemsPerPair = patchEdge / (Edge < quarterEdge ? Edge : quarterEdge);
+            if (item / itemsPerPair >= m_pairCount) {
+                return BlockMask{0};
+            }
+            pair = m_pairs[item / itemsPerPair];
+            depth = item % itemsPerPair * (patchEdge / itemsPerPair);
+            return blockMask<Edge>(m_operands, pair, depth / Edge, band);
         });
         const unsigned ballot = ballotOf(mask != 0);
         if (laneIndex() == 0) {
@@ -106,13 +121,13 @@ private:
         }
         if (mask != 0) {
             m_list.masks[place] = mask;
-            m_list.indices[place] = l;
+            m_list.halves[place] = halvesAt(m_operands, pair, depth);
         }
         __syncthreads();
         return listed;
     }
 
-    /// A listed l is 1 << sliceShift slices.
+    /// A listed item is 1 << sliceShift slices.
     __device__ void addListed(int slices, int sliceShift)
     {
         const auto forEachSlice = [&](int step, const auto& function) {
@@ -127,8 +142,7 @@ private:
         const auto load = [&](int step) {
             forEachSlice(step, [&](int slice, Slice<Input>& to) {
                 const int item = slice >> sliceShift;
-                const int inMatrix = (m_list.indices[item] << sliceShift) + slice - (item << sliceShift);
-                loadSlice(inMatrix * blockEdge, m_list.masks[item], to);
+                loadSlice(m_list.halves[item], (slice - (item << sliceShift)) * blockEdge, m_list.masks[item], to);
             });
             __pipeline_commit();
         };
@@ -153,40 +167,42 @@ private:
     }
 
     /// Fetches only the block rows of A and block columns of B that the mask uses.
-    __device__ void loadSlice(int k, BlockMask mask, Slice<Input>& to) const
+    __device__ void loadSlice(const Halves& halves, int depth, BlockMask mask, Slice<Input>& to) const
     {
         constexpr int width = Packet<Input>::size;
         constexpr int rounds = patchEdge * blockEdge / width / threads;
-        const unsigned element = threadIdx.x * width;
+        const auto element = static_cast<int>(threadIdx.x) * width;
 
-        const unsigned row = element / blockEdge;
-        const unsigned colOfA = element % blockEdge;
-        const Input* fromA = elementAt<Input>(m_operands.a, m_patch.row * patchEdge + row, k + colOfA);
-        const BlockMask fromOwnRow = mask >> (row / blockEdge * 8);
+        const int colOfA = element % blockEdge;
 #pragma unroll
         for (int round = 0; round < rounds; ++round) {
-            constexpr int rows = patchEdge / rounds;
-            if ((fromOwnRow >> (round * rows / blockEdge * 8) & 0xffU) != 0) {
-                __pipeline_memcpy_async(&to.a[row + round * rows][colOfA], fromA + round * rows * m_operands.a.stride,
+            const int row = element / blockEdge + round * (patchEdge / rounds);
+            if ((mask >> (row / blockEdge * 8) & 0xffU) != 0) {
+                const auto half = static_cast<unsigned>(halves.a[row / quarterEdge]);
+                __pipeline_memcpy_async(&to.a[row / quarterEdge][row % quarterEdge][colOfA],
+                                        entryAt<Input>(m_operands.a.entries, half / quarterEdge, row % quarterEdge,
+                                                       half % quarterEdge + depth + colOfA),
                                         sizeof(Packet<Input>));
             }
         }
 
-        const unsigned col = element % patchEdge;
-        const unsigned rowOfB = element / patchEdge;
+        const int col = element % patchEdge;
+        const int rowOfB = element / patchEdge;
         if ((mask & 0x0101010101010101ULL << (col / blockEdge)) != 0) {
-            const Input* fromB = elementAt<Input>(m_operands.b, k + rowOfB, m_patch.col * patchEdge + col);
+            const Input* fromB = reinterpret_cast<const Input*>(m_operands.b.entries) +
+                                 Index{halves.b[col / quarterEdge] + depth + rowOfB} * quarterEdge + col % quarterEdge;
 #pragma unroll
             for (int round = 0; round < rounds; ++round) {
                 constexpr int rows = blockEdge / rounds;
-                __pipeline_memcpy_async(&to.b[rowOfB + round * rows][col], fromB + round * rows * m_operands.b.stride,
-                                        sizeof(Packet<Input>));
+                __pipeline_memcpy_async(&to.b[col / quarterEdge][rowOfB + round * rows][col % quarterEdge],
+                                        fromB + round * rows * quarterEdge, sizeof(Packet<Input>));
             }
         }
     }
 
     const Operands& m_operands;
-    Patch m_patch;
+    const PatchPair* m_pairs;
+    int m_pairCount;
     WorkList& m_list;
     Stage<Input>* m_stages;
     int m_warp = warpIndex();

@@ -1,7 +1,8 @@
 #include "compute/cuda/kernels/portable/curve.h"
 
-#include "compute/core/norm.h"
 #include "compute/cuda/kernels/portable/launch.cuh"
+
+#include <cub/block/block_reduce.cuh>
 
 namespace spamm::cuda::portable {
 namespace {
@@ -9,61 +10,60 @@ namespace {
 /// The sum over the thread block, in a fixed order, for thread 0. A barrier must lie between two calls.
 __device__ double threadBlockSum(double value)
 {
-    __shared__ double ofWarp[warps];
-    value = warpSum(value);
-    if (laneIndex() == 0) {
-        ofWarp[threadIdx.x / lanesPerWarp] = value;
-    }
-    __syncthreads();
-    return warpSum(threadIdx.x < warps ? ofWarp[threadIdx.x] : 0.0, warps);
+    using Reduce = cub::BlockReduce<double, threads>;
+    __shared__ Reduce::TempStorage storage;
+    return Reduce(storage).Sum(value);
 }
 
 template <typename Math>
 __global__ void __launch_bounds__(threads, threadBlocksPerMultiprocessor<Math>)
-    squaresOfBands(Schedule schedule, const __grid_constant__ Operands operands, NormsByDepth norms, CurveView curve,
-                   double smallestProduct)
+    squaresOfBands(Schedule schedule, const __grid_constant__ Operands operands, CurveView curve)
 {
     __shared__ WorkList list;
     Job job;
     if (!takeJob(schedule, job)) {
         return;
     }
-    BandAdder<Math> adder(operands, job.patch, list, sharedStages<typename Math::Input>());
+    BandAdder<Math> adder(operands, schedule, job, list, sharedStages<typename Math::Input>());
     double squares = 0.0;
     for (int point = 0; point < curve.count; ++point) {
-        const Band band{fmax(point > 0 ? curve.thresholds[point - 1] : 0.0, smallestProduct), curve.thresholds[point]};
-        if (job.work > 0 && adder.add(norms, band)) {
+        const Band band{fmax(point > 0 ? curve.thresholds[point - 1] : 0.0, schedule.threshold), curve.thresholds[point]};
+        if (adder.add(band)) {
             squares = threadBlockSum(adder.sums().sumOfSquares());
         }
         if (threadIdx.x == 0) {
-            curve.squaresOfPatches[Index{point} * schedule.jobCount() + job.index] = squares;
+            curve.squaresOfPatches[Index{point} * operands.c.patchCount + job.record] = squares;
         }
     }
 }
 
-/// One thread block for each point.
-__global__ void sumOverPatches(CurveView curve, int patchCount)
+/// One thread block for each point. It goes by the rows, as the order of the records differs from run to run.
+__global__ void sumOverPatches(MatrixView c, GroupGrid grid, CurveView curve)
 {
-    const double* squares = curve.squaresOfPatches + Index{blockIdx.x} * patchCount;
+    const double* squares = curve.squaresOfPatches + Index{blockIdx.x} * c.patchCount;
     double sum = 0.0;
-    for (auto patch = static_cast<int>(threadIdx.x); patch < patchCount; patch += threads) {
-        sum += squares[patch];
+    for (int row = grid.firstPatchRow + warpIndex(); row < grid.endPatchRow; row += warps) {
+        const PatchRow patches = c.patchRows[row];
+#pragma unroll 4
+        for (int place = laneIndex(); place < patches.count; place += lanesPerWarp) {
+            sum += squares[patches.first + place];
+        }
     }
     sum = threadBlockSum(sum);
     if (threadIdx.x == 0) {
-        curve.errors[blockIdx.x] = sqrt(sum);
+        curve.squares[blockIdx.x] = sum;
     }
 }
 
 } // namespace
 
-void launchCurve(const Operands& operands, const NormsByDepth& norms, const CurveView& curve, const Schedule& schedule,
+void launchCurve(const Operands& operands, const CurveView& curve, const Schedule& schedule, Index jobs,
                  bool tensorCores, cudaStream_t stream)
 {
     withMath<MmaThreeTf32>(operands.precision, tensorCores, [&]<typename Math>(Math) {
-        launchOverPatches<Math>(squaresOfBands<Math>, schedule, stream, operands, norms, curve, positiveThreshold(0.0));
+        launchOverPatches<Math>(squaresOfBands<Math>, schedule, jobs, stream, operands, curve);
     });
-    sumOverPatches<<<curve.count, threads, 0, stream>>>(curve, schedule.jobCount());
+    sumOverPatches<<<curve.count, threads, 0, stream>>>(operands.c, schedule.grid, curve);
     check(cudaGetLastError());
 }
 

@@ -8,12 +8,13 @@ namespace spamm::cuda::portable {
 struct CurveView {
     const double* thresholds = nullptr; ///< Ascending.
     int count = 0;
-    double* squaresOfPatches = nullptr; ///< Scratch: count × patches.
-    double* errors = nullptr;           ///< count.
+    double* squaresOfPatches = nullptr; ///< Scratch, all zero: count × the records of C.
+    double* squares = nullptr;          ///< For each threshold, its squared error in the schedule's rows.
 };
 
-/// Adds each patch's products from the smallest band up, and takes the norm after each band. C is not touched.
-void launchCurve(const Operands& operands, const NormsByDepth& norms, const CurveView& curve, const Schedule& schedule,
+/// Adds each patch's products from the smallest band up, and takes the norm after each band. The schedule is
+/// complete, and has `jobs` jobs. C needs no entries.
+void launchCurve(const Operands& operands, const CurveView& curve, const Schedule& schedule, Index jobs,
                  bool tensorCores, cudaStream_t stream);
 
 } // namespace spamm::cuda::portable

@@ -35,13 +35,13 @@ void withMath(Precision precision, bool tensorCores, const Function& function)
 
 /// One thread block for each patch, rather than a persistent grid, lets the slider's kernels in between them.
 template <typename Math, typename... Arguments>
-void launchOverPatches(void (*kernel)(Schedule, Arguments...), const Schedule& schedule, cudaStream_t stream,
+void launchOverPatches(void (*kernel)(Schedule, Arguments...), const Schedule& schedule, Index mostJobs, cudaStream_t stream,
                        std::type_identity_t<Arguments>... arguments)
 {
     using Input = Math::Input;
     const int sharedBytes = stagesFor<Input>(kernelArchitecture()) * static_cast<int>(sizeof(Stage<Input>));
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
-    kernel<<<schedule.jobCount(), threads, sharedBytes, stream>>>(schedule, arguments...);
+    kernel<<<gridFor(mostJobs, 1), threads, sharedBytes, stream>>>(schedule, arguments...);
     check(cudaGetLastError());
 }
 

@@ -1,6 +1,5 @@
 #include "compute/cuda/kernels/portable/product.h"
 
-#include "compute/core/norm.h"
 #include "compute/cuda/kernels/portable/launch.cuh"
 
 namespace spamm::cuda::portable {
@@ -8,29 +7,25 @@ namespace {
 
 template <typename Math>
 __global__ void __launch_bounds__(threads, threadBlocksPerMultiprocessor<Math>)
-    product(Schedule schedule, const __grid_constant__ Operands operands, NormsByDepth norms, double threshold,
-            Activation activation)
+    product(Schedule schedule, const __grid_constant__ Operands operands, Epilogue epilogue)
 {
     __shared__ WorkList list;
     Job job;
     if (!takeJob(schedule, job)) {
         return;
     }
-    BandAdder<Math> adder(operands, job.patch, list, sharedStages<typename Math::Input>());
-    if (job.work > 0) {
-        adder.add(norms, {threshold, INFINITY});
-    }
-    adder.sums().store(operands.c, job.patch, activation);
+    BandAdder<Math> adder(operands, schedule, job, list, sharedStages<typename Math::Input>());
+    adder.add({schedule.threshold, INFINITY});
+    adder.sums().store(operands.c.entries, job.first, epilogue);
 }
 
 } // namespace
 
-void launchProduct(const Operands& operands, const NormsByDepth& norms, double threshold, const Activation& activation,
+void launchProduct(const Operands& operands, const Epilogue& epilogue,
                    const Schedule& schedule, bool tensorCores, cudaStream_t stream)
 {
     withMath<MmaTf32>(operands.precision, tensorCores, [&]<typename Math>(Math) {
-        launchOverPatches<Math>(product<Math>, schedule, stream, operands, norms, positiveThreshold(threshold),
-                                activation);
+        launchOverPatches<Math>(product<Math>, schedule, schedule.roomForJobs(), stream, operands, epilogue);
     });
 }
 

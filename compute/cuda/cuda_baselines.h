@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compute/matrix/baselines.h"
+
+namespace spamm::cuda {
+
+/// cuBLAS and cuSPARSE on one GPU.
+class CudaBaselines final : public Baselines {
+public:
+    explicit CudaBaselines(int device) : m_device(device) {}
+
+    std::string denseLibrary() const override { return "cuBLAS"; }
+    std::unique_ptr<DenseProduct> dense(const DeviceMatrix& a, const DeviceMatrix& b,
+                                        const Progress& progress) const override;
+    std::unique_ptr<SparseMultiplier> sparse() const override;
+
+private:
+    int m_device;
+};
+
+} // namespace spamm::cuda

@@ -1,0 +1,148 @@
+#include "compute/cuda/cuda_baselines.h"
+
+#include "compute/cuda/kernels/entries.h"
+#include "compute/cuda/patch_matrix.h"
+
+#include <cublas_v2.h>
+#include <fmt/core.h>
+
+namespace spamm::cuda {
+namespace {
+
+void checkBlas(cublasStatus_t status)
+{
+    if (status == CUBLAS_STATUS_ALLOC_FAILED) {
+        check(cudaErrorMemoryAllocation);
+    }
+    if (status != CUBLAS_STATUS_SUCCESS) {
+        throw DeviceError(fmt::format("cuBLAS failed: {}", cublasGetStatusString(status)));
+    }
+}
+
+struct Types {
+    cudaDataType input;
+    cudaDataType result;
+    cublasComputeType_t compute;
+};
+
+Types typesOf(Precision precision)
+{
+    switch (precision) {
+    case Precision::Fp64: return {CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F};
+    case Precision::Fp16: return {CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_32F};
+    case Precision::Bf16: return {CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F};
+    case Precision::Tf32: return {CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32};
+    case Precision::Fp32: break;
+    }
+    return {CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F};
+}
+
+/// Rows are padded to whole patches, which gives cuBLAS its best alignment.
+Index denseBytes(Index rows, Index cols, Index entryBytes)
+{
+    return roundUp(rows, patchEdge) * roundUp(cols, patchEdge) * entryBytes;
+}
+
+Index denseBytes(const MatrixLayout& layout)
+{
+    return denseBytes(layout.rows, layout.cols, inputBytes(layout.precision));
+}
+
+class CublasProduct final : public DenseProduct {
+public:
+    CublasProduct(const PatchMatrix& a, const PatchMatrix& b, int device)
+        : m_shape{a.layout().rows, a.layout().cols, b.layout().cols},
+          m_precision(a.layout().precision),
+          m_stream(device),
+          m_a(expanded(a)),
+          m_b(&a == &b ? DeviceArray<std::byte>() : expanded(b)),
+          m_c(denseBytes(m_shape.m, m_shape.n, resultBytes(m_precision)))
+    {
+        cublasHandle_t handle = nullptr;
+        checkBlas(cublasCreate(&handle));
+        m_handle.reset(handle);
+        checkBlas(cublasSetStream(handle, m_stream.get()));
+        m_stream.synchronize();
+    }
+
+    double run(const Progress& progress) override
+    {
+        progress.throwIfStopped();
+        m_stream.makeCurrent();
+        m_stopwatch.start(m_stream);
+        if (m_precision == Precision::Fp64) {
+            multiplyAs<double>();
+        } else {
+            multiplyAs<float>();
+        }
+        m_stopwatch.stop(m_stream);
+        return m_stopwatch.seconds();
+    }
+
+    Grid<double> result() const override
+    {
+        m_stream.makeCurrent();
+        return m_precision == Precision::Fp64 ? resultAs<double>() : resultAs<float>();
+    }
+
+private:
+    DeviceArray<std::byte> expanded(const PatchMatrix& matrix) const
+    {
+        DeviceArray<std::byte> dense(denseBytes(matrix.layout()));
+        m_stream.clear(dense.data(), dense.bytes());
+        launchExpand(matrix.view(), m_precision, dense.data(), roundUp(matrix.layout().cols, patchEdge), m_stream.get());
+        return dense;
+    }
+
+    template <typename Sum>
+    void multiplyAs() const
+    {
+        const Types types = typesOf(m_precision);
+        const Sum one = 1;
+        const Sum zero = 0;
+        const auto [m, k, n] = m_shape;
+        // cuBLAS is column-major, and so sees Cᵀ = Bᵀ·Aᵀ.
+        checkBlas(cublasGemmEx_64(m_handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one,
+                                  m_b.data() ? m_b.data() : m_a.data(), types.input, roundUp(n, patchEdge), m_a.data(),
+                                  types.input, roundUp(k, patchEdge), &zero, m_c.data(), types.result,
+                                  roundUp(n, patchEdge), types.compute, CUBLAS_GEMM_DEFAULT));
+    }
+
+    template <typename Sum>
+    Grid<double> resultAs() const
+    {
+        const Index stride = roundUp(m_shape.n, patchEdge);
+        const std::vector<Sum> padded = m_stream.download(reinterpret_cast<const Sum*>(m_c.data()), m_shape.m * stride);
+        Grid<double> entries(m_shape.m, m_shape.n);
+        for (Index row = 0; row < m_shape.m; ++row) {
+            std::copy_n(&padded[row * stride], m_shape.n, entries.row(row).begin());
+        }
+        return entries;
+    }
+
+    Shape m_shape;
+    Precision m_precision;
+    Stream m_stream;
+    Stopwatch m_stopwatch;
+    DeviceArray<std::byte> m_a;
+    DeviceArray<std::byte> m_b; ///< Null where B is A.
+    DeviceArray<std::byte> m_c;
+    std::unique_ptr<cublasContext, decltype(&cublasDestroy)> m_handle{nullptr, cublasDestroy};
+};
+
+} // namespace
+
+std::unique_ptr<DenseProduct> CudaBaselines::dense(const DeviceMatrix& a, const DeviceMatrix& b,
+                                                   const Progress& progress) const
+{
+    progress.throwIfStopped();
+    check(cudaSetDevice(m_device));
+    const Index needed = denseBytes(a.layout()) + (&a == &b ? 0 : denseBytes(b.layout())) +
+                         denseBytes(a.layout().rows, b.layout().cols, resultBytes(a.layout().precision));
+    if (needed > deviceRoom()) {
+        return nullptr;
+    }
+    return std::make_unique<CublasProduct>(onGpu(a), onGpu(b), m_device);
+}
+
+} // namespace spamm::cuda

@@ -1,0 +1,178 @@
+#include "compute/cuda/cuda_product.h"
+
+#include "compute/cuda/job_queue.h"
+#include "compute/cuda/kernels/finishing.h"
+#include "compute/cuda/kernels/hopper/product.h"
+#include "compute/cuda/kernels/norms.h"
+#include "compute/cuda/kernels/portable/curve.h"
+#include "compute/cuda/kernels/portable/product.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace spamm::cuda {
+namespace {
+
+MatrixLayout productLayout(const MatrixLayout& a, const MatrixLayout& b)
+{
+    return {a.rows, b.cols, a.tile, a.precision == Precision::Fp64 ? Precision::Fp64 : Precision::Fp32};
+}
+
+/// A result, with the work space that made it, so that the next product into it allocates nothing.
+struct ProductMatrix final : PatchMatrix {
+    ProductMatrix(const MatrixLayout& layout, int onDevice) : PatchMatrix(layout, onDevice), queue(onDevice) {}
+
+    JobQueue queue;
+    Stopwatch stopwatch;
+    DeviceArray<KeptTiles> keptInRows;
+    DeviceArray<double> concentrationFound{1}; ///< Known from the maps, but finding it belongs to a timed product.
+};
+
+ProductMatrix& reusedOrNew(Product& result, const MatrixLayout& layout, int device)
+{
+    auto* matrix = dynamic_cast<ProductMatrix*>(result.matrix.get());
+    if (!matrix || matrix->device != device) {
+        result.matrix.reset();
+        auto fresh = std::make_unique<ProductMatrix>(layout, device);
+        fresh->queue.stream().clear(fresh->concentrationFound.data(), 1);
+        matrix = fresh.get();
+        result.matrix = std::move(fresh);
+    }
+    matrix->shape = layout;
+    return *matrix;
+}
+
+Operands operandsOf(const PatchMatrix& a, const PatchMatrix& b, const PatchMatrix& c)
+{
+    return {a.view(), b.view(), c.view(), a.shape.tile, a.shape.precision};
+}
+
+void launchProduct(ProductKernel kernel, const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
+                   cudaStream_t stream)
+{
+    switch (kernel) {
+    case ProductKernel::HopperHalf: hopper::launchHalfProduct(operands, epilogue, schedule, stream); break;
+    case ProductKernel::HopperTf32: hopper::launchTf32Product(operands, epilogue, schedule, stream); break;
+    case ProductKernel::HopperFp64: hopper::launchFp64Product(operands, epilogue, schedule, stream); break;
+    case ProductKernel::HopperSplit: hopper::launchSplitProduct(operands, epilogue, schedule, stream); break;
+    case ProductKernel::Mma:
+    case ProductKernel::Plain:
+        portable::launchProduct(operands, epilogue, schedule, kernel == ProductKernel::Mma, stream);
+        break;
+    }
+}
+
+/// Gives C its norms and drops its small tiles. That completes C, and so is timed, only if it changes any entries.
+ProductFigures finish(ProductMatrix& c, const ProductOptions& options, const Interval& patchRows)
+{
+    const Stream& stream = c.queue.stream();
+    const auto [rows, cols, tile, precision] = c.shape;
+    c.norms.reserve(c.patchCount * tilesPerPatch(tile));
+    c.keptInRows.reserve(patchRows.count);
+    if (options.epilogue.fillsEveryTile()) {
+        launchClearPadding(c.view(), precision, stream.get());
+    }
+    launchNorms({c.view()}, {}, tile, precision, stream.get());
+    launchDropping(c.view(), patchRows, options.drop, tile, precision, c.keptInRows.data(), stream.get());
+    if (options.drop > 0.0 || options.epilogue.fillsEveryTile()) {
+        c.stopwatch.stop(stream);
+    }
+    KeptTiles kept;
+    for (const KeptTiles& row : stream.download(c.keptInRows.data(), patchRows.count)) {
+        kept = {kept.count + row.count, kept.squaredNorm + row.squaredNorm, kept.squaredDropped + row.squaredDropped};
+    }
+    c.largestEntry = std::sqrt(kept.squaredNorm);
+    return {kept.count, std::sqrt(kept.squaredNorm), std::sqrt(kept.squaredDropped), c.stopwatch.seconds(), {}};
+}
+
+/// Schedules every positive product of some rows, for the curve.
+Schedule scheduleCurve(const PatchMatrix& a, const PatchMatrix& b, const Interval& patchRows, ProductMatrix& c,
+                       const Progress& progress)
+{
+    const JobRequest request{.layout = PortableJobs::layout, .patchRows = patchRows, .storesEntries = false};
+    Schedule schedule;
+    do {
+        schedule = c.queue.prepare(request, c);
+        c.queue.queueScheduling(operandsOf(a, b, c));
+        c.queue.await(progress.silent(), {});
+    } while (!c.queue.hadRoom(request, c));
+    return schedule;
+}
+
+} // namespace
+
+void multiplyValid(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options,
+                   const Capabilities& capabilities, Product& result, const Progress& progress)
+{
+    progress.throwIfStopped();
+    check(cudaSetDevice(a.device));
+    ProductMatrix& c = reusedOrNew(result, productLayout(a.shape, b.shape), a.device);
+    const Stream& stream = c.queue.stream();
+    const ProductKernel kernel = chooseProductKernel(a, b, options.rowsElsewhere, capabilities);
+    const Interval rows = options.rows.value_or(Interval{0, a.shape.rows});
+    const JobRequest request{.layout = jobLayoutOf(kernel),
+                             .threshold = options.threshold,
+                             .patchRows = {rows.first / patchEdge, ceilDiv(rows.count, patchEdge)},
+                             .fillsEveryTile = options.epilogue.fillsEveryTile(),
+                             .mostBytes = options.mostBytes};
+    do {
+        const Schedule& schedule = c.queue.prepare(request, c);
+        const Operands operands = operandsOf(a, b, c);
+        c.stopwatch.start(stream);
+        if (options.renewNorms) {
+            launchNorms({operands.a, 0, c.concentrationFound.data()}, {operands.b, 0, c.concentrationFound.data()},
+                        operands.tile, operands.precision, stream.get());
+        }
+        c.queue.queueScheduling(operands);
+        launchProduct(kernel, operands, options.epilogue, schedule, stream.get());
+        c.stopwatch.stop(stream);
+        c.queue.await(progress, "Multiplying");
+    } while (!c.queue.hadRoom(request, c));
+    result.figures = finish(c, options, request.patchRows);
+    result.figures.arithmetic = arithmeticOf(kernel, a.shape.precision);
+}
+
+std::vector<double> skippingErrorsOf(const PatchMatrix& a, const PatchMatrix& b, std::span<const double> thresholds,
+                                     const Capabilities& capabilities, const Progress& progress)
+{
+    constexpr Index mostScratchBytes = Index{256} << 20;
+    progress.throwIfStopped();
+    const Index points = std::ssize(thresholds);
+    std::vector<double> errors(points);
+    if (points == 0) {
+        return errors;
+    }
+    check(cudaSetDevice(a.device));
+    ProductMatrix c(productLayout(a.shape, b.shape), a.device);
+    const Stream& stream = c.queue.stream();
+    const DeviceArray<double> deviceThresholds = stream.upload(thresholds);
+    const DeviceArray<double> squares(points);
+    DeviceArray<double> scratch;
+
+    const Index patchRows = ceilDiv(a.shape.rows, patchEdge);
+    Schedule schedule = scheduleCurve(a, b, {0, patchRows}, c, progress);
+    const Index height = ceilDiv(patchRows, c.patchCount * points * Index{sizeof(double)} / mostScratchBytes + 1);
+    for (Index first = 0; first < patchRows; first += height) {
+        const Index rows = std::min(height, patchRows - first);
+        if (rows < patchRows) {
+            schedule = scheduleCurve(a, b, {first, rows}, c, progress);
+        }
+        if (c.queue.jobCount() == 0) {
+            continue;
+        }
+        scratch.reserve(points * c.patchCount);
+        stream.clear(scratch.data(), points * c.patchCount);
+        portable::launchCurve(operandsOf(a, b, c),
+                              {deviceThresholds.data(), static_cast<int>(points), scratch.data(), squares.data()},
+                              schedule, c.queue.jobCount(), hasTensorCores(a.shape.precision, capabilities),
+                              stream.get());
+        c.queue.await(progress.part(static_cast<double>(first) / static_cast<double>(patchRows),
+                                    static_cast<double>(first + rows) / static_cast<double>(patchRows)),
+                      "Tracing the error curve");
+        std::ranges::transform(errors, stream.download(squares.data(), points), errors.begin(), std::plus());
+    }
+    std::ranges::transform(errors, errors.begin(), [](double square) { return std::sqrt(square); });
+    return errors;
+}
+
+} // namespace spamm::cuda

@@ -1,0 +1,153 @@
+#include "compute/cuda/cuda_workload.h"
+
+#include "compute/cuda/kernels/workload.h"
+#include "compute/cuda/runtime.h"
+
+#include <limits>
+#include <mutex>
+
+namespace spamm::cuda {
+namespace {
+
+class DeviceMap {
+public:
+    DeviceMap(const SparseGrid<double>& norms, const Stream& stream)
+        : m_rows(norms.rows()),
+          m_starts(stream.upload(norms.starts())),
+          m_cols(stream.upload(norms.columns())),
+          m_norms(stream.upload(norms.values()))
+    {
+    }
+
+    MapView view() const { return {m_rows, m_starts.data(), m_cols.data(), m_norms.data()}; }
+
+private:
+    Index m_rows;
+    DeviceArray<Index> m_starts;
+    DeviceArray<std::int32_t> m_cols;
+    DeviceArray<double> m_norms;
+};
+
+/// Where the kernel writes a map, straight to the host. Each row has room for all its cells that have any product, so
+/// one pass is enough.
+template <typename T>
+class StagedCells {
+public:
+    CellsView<T> reserved(Index cells)
+    {
+        if (!m_values.data()) {
+            // As much again for the map that is gathered from it.
+            requireRoom("a map of the product's tiles", 2 * cells * Index{sizeof(std::int32_t) + sizeof(T)},
+                        availableHostBytes(), "host");
+            m_cols = PinnedArray<std::int32_t>(cells);
+            m_values = PinnedArray<T>(cells);
+        }
+        return {m_cols.data(), m_values.data()};
+    }
+
+    SparseGrid<T> gathered(std::span<const RowTally> tallies, int RowTally::* length, std::span<const Index> firstCells,
+                           Index cols) const
+    {
+        std::vector<Index> lengths(tallies.size());
+        std::ranges::transform(tallies, lengths.begin(), length);
+        SparseGrid<T> map(lengths, cols);
+        map.forEachRow([&](Index row) {
+            std::copy_n(m_cols.data() + firstCells[row], lengths[row], map.columnsOf(row).begin());
+            std::copy_n(m_values.data() + firstCells[row], lengths[row], map.valuesOf(row).begin());
+        });
+        return map;
+    }
+
+private:
+    PinnedArray<std::int32_t> m_cols;
+    PinnedArray<T> m_values;
+};
+
+class CudaWorkloadCounter final : public WorkloadCounter {
+public:
+    CudaWorkloadCounter(const NormMaps& maps, int device)
+        : m_stream(device, Stream::Priority::Interactive),
+          m_rows(maps.a->norms.rows()),
+          m_cols(maps.b->norms.cols()),
+          m_a(std::make_shared<const DeviceMap>(maps.a->norms, m_stream)),
+          m_b(maps.b == maps.a ? m_a : std::make_shared<const DeviceMap>(maps.b->norms, m_stream)),
+          m_tallies(m_rows)
+    {
+    }
+
+    WorkloadMaps count(double threshold, CutMaps wanted, const Progress& progress) const override
+    {
+        const std::scoped_lock lock(m_counting);
+        progress.throwIfStopped();
+        m_stream.makeCurrent();
+        WorkloadView results;
+        if (wanted != CutMaps::None) {
+            findRoomOfRows();
+            results.firstCells = m_deviceFirstCells.data();
+            results.workload = m_workload.reserved(m_firstCells.back());
+        }
+        if (wanted == CutMaps::WorkloadAndBounds) {
+            results.bounds = m_bounds.reserved(m_firstCells.back());
+        }
+        const std::span<const RowTally> tallies = tally(threshold, results);
+
+        WorkloadMaps maps;
+        SquareSum bounds;
+        for (const RowTally& row : tallies) {
+            maps.validInRows.push_back(row.valid);
+            bounds.add(row.bounds);
+        }
+        maps.errorBound = bounds.root();
+        if (results.workload.cols) {
+            maps.workload = m_workload.gathered(tallies, &RowTally::workloadCells, m_firstCells, m_cols);
+        }
+        if (results.bounds.cols) {
+            maps.bounds = m_bounds.gathered(tallies, &RowTally::boundCells, m_firstCells, m_cols);
+        }
+        return maps;
+    }
+
+private:
+    std::span<const RowTally> tally(double threshold, WorkloadView results) const
+    {
+        results.tallies = m_tallies.data();
+        launchWorkload(m_a->view(), m_b->view(), threshold, results, m_stream.get());
+        m_stream.synchronize();
+        return {m_tallies.data(), m_tallies.data() + m_rows};
+    }
+
+    /// With everything skipped, each cell that has any product has a bound.
+    void findRoomOfRows() const
+    {
+        if (m_deviceFirstCells.data()) {
+            return;
+        }
+        m_firstCells = {0};
+        for (const RowTally& row : tally(std::numeric_limits<double>::infinity(), {})) {
+            m_firstCells.push_back(m_firstCells.back() + row.boundCells);
+        }
+        m_deviceFirstCells = m_stream.upload<Index>(m_firstCells);
+    }
+
+    Stream m_stream;
+    Index m_rows;
+    Index m_cols;
+    std::shared_ptr<const DeviceMap> m_a;
+    std::shared_ptr<const DeviceMap> m_b;
+    PinnedArray<RowTally> m_tallies;
+
+    mutable std::mutex m_counting; ///< Guards the tallies and all below, which is set up when first needed.
+    mutable std::vector<Index> m_firstCells;
+    mutable DeviceArray<Index> m_deviceFirstCells;
+    mutable StagedCells<std::int32_t> m_workload;
+    mutable StagedCells<double> m_bounds;
+};
+
+} // namespace
+
+std::unique_ptr<WorkloadCounter> makeWorkloadCounter(const NormMaps& maps, int device)
+{
+    return std::make_unique<CudaWorkloadCounter>(maps, device);
+}
+
+} // namespace spamm::cuda

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "compute/cuda/kernels/views.h"
+#include "compute/cuda/runtime.h"
+#include "compute/matrix/device_matrix.h"
+
+#include <optional>
+
+namespace spamm::cuda {
+
+/// What is stored or left out as a whole: a quarter, or the patch that a tile of 128 fills.
+constexpr TileSize storedBlockFor(TileSize tile)
+{
+    return tile == TileSize::T128 ? tile : TileSize::T64;
+}
+
+/// The copy engine counts the rows of all quarters in 32 bits.
+inline constexpr Index mostSlots = Index{1} << 25;
+
+/// Owns what a MatrixView shows. The arrays may be larger than the counts.
+struct PatchMatrix : DeviceMatrix {
+    PatchMatrix(const MatrixLayout& layout, int onDevice) : shape(layout), device(onDevice) {}
+
+    MatrixLayout layout() const override { return shape; }
+    SourcePtr intoSource(const Progress& progress) && override;
+
+    MatrixView view() const
+    {
+        return {shape.rows, shape.cols,   patchRows.data(), patches.data(),
+                patchCount, norms.data(), entries.data(),   slots};
+    }
+
+    Index slotBytes() const { return quarterEntries * inputBytes(shape.precision); }
+
+    /// With its norms.
+    Index recordBytes() const { return Index{sizeof(PatchRecord)} + tilesPerPatch(shape.tile) * Index{sizeof(double)}; }
+
+    MatrixLayout shape;
+    int device;
+    Index patchCount = 0;
+    Index slots = 0;
+    DeviceArray<PatchRow> patchRows;
+    DeviceArray<PatchRecord> patches;
+    DeviceArray<double> norms;
+    DeviceArray<std::byte> entries;
+
+    /// As in NormMap, or for a product a bound and nothing.
+    double largestEntry = 0.0;
+    std::optional<double> concentration;
+};
+
+/// Throws std::bad_cast for a matrix of another back end.
+inline const PatchMatrix& onGpu(const DeviceMatrix& matrix)
+{
+    return dynamic_cast<const PatchMatrix&>(matrix);
+}
+
+} // namespace spamm::cuda
