@@ -66,7 +66,7 @@ TEST_F(Usage, UnusableMatricesAreBadInput)
 
 TEST_F(Usage, MapsThatAreTooLargeAreRefused)
 {
-    expectRefusal({"analyze", "ones:n=100000000", "--ratio", "1"}, "map");
+    expectRefusal({"analyze", "ones:n=20000000", "--ratio", "1"}, "map");
 }
 
 TEST_F(Usage, ANoteOfTheReaderComesEvenIfTheCommandThenFails)

@@ -103,9 +103,9 @@ TEST_F(LargeMaps, ATileOfALongBandCanBeInspected)
     start({writeText("band.mtx", "%%MatrixMarket matrix coordinate real general\n2000000 2000000 3\n"
                                  "1000000 1000000 4\n1000000 1000001 1\n1000001 1000000 2\n")},
           Cut::threshold(3.0));
-    ViewSettings settings = state().session.view;
-    settings.selected = Tile{31'249, 31'249};
-    exploration->setView(settings);
+    // A pixel covers hundreds of tiles.
+    clickAt(keys::workload, {31'249.0, 31'249.0});
+    EXPECT_EQ(state().session.view.selected, (Tile{31'249, 31'249}));
     EXPECT_THAT(seriesOf(chart(keys::tileProducts), "kept").points, testing::ElementsAre(Point{31'249, 16}));
     EXPECT_THAT(seriesOf(chart(keys::tileProducts), "skipped").points, testing::ElementsAre(Point{31'250, 2}));
     EXPECT_EQ(chart(keys::tileProducts).x.range, (Interval{31'248.5, 31'250.5}));

@@ -182,14 +182,12 @@ TEST_F(Sessions, VersionOneStillOpens)
 {
     writeText("table.csv", "exported today\n10;20\n1,5;2\n3;4\n");
     open(writeText("work.json", contentsOf(versionOne)));
-    const ProblemSettings expected{
-        {"exp:rows=64,cols=2", {}},
-        {{pathOf("table.csv").toStdString(), {ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 1, ';', true}}},
-        {},
-        false,
-        TileSize::T16,
-        Precision::Fp64,
-        BackendChoice::Cpu};
+    ProblemSettings expected;
+    expected.a.text = "exp:rows=64,cols=2";
+    expected.b = {pathOf("table.csv").toStdString(), {ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 1, ';', true}};
+    expected.tile = TileSize::T16;
+    expected.precision = Precision::Fp64;
+    expected.backend = BackendChoice::Cpu;
     EXPECT_EQ(results().settings, expected);
     EXPECT_EQ(results().outcome.cut, Cut::maxError(0.5));
     EXPECT_EQ(map(keys::normsA).colours.range, (Interval{0.5, 4.0}));

@@ -19,6 +19,36 @@ std::optional<Index> indexAt(const MapSide& side, double position)
     return std::nullopt;
 }
 
+/// The visible tiles within a pixel of one, or that one alone where it has about a pixel to itself.
+spamm::Interval around(const MapSide& side, Index tile, double pixels)
+{
+    const Interval range = side.axis.range;
+    const double perPixel = range.size() / pixels;
+    const Index reach = perPixel < 2.0 ? 0 : static_cast<Index>(std::ceil(perPixel));
+    const Index first = std::max(tile - reach, static_cast<Index>(std::floor(range.low + 0.5)));
+    const Index last = std::min(tile + reach, static_cast<Index>(std::ceil(range.high - 0.5)));
+    return {first, last + 1 - first};
+}
+
+/// Of equal ones, the nearest to `centre`, which is also the answer where all are zero.
+template <typename T>
+Tile largestOf(const SparseGrid<T>& cells, spamm::Interval rows, spamm::Interval cols, Tile centre)
+{
+    Tile best = centre;
+    std::pair<T, Index> bestRank{};
+    for (Index row = rows.first; row < std::min(rows.end(), cells.rows()); ++row) {
+        const SparseLine<T> line = cells.row(row).within(cols.first, cols.count);
+        for (Index at = 0; at < line.size(); ++at) {
+            const Index distance = std::abs(row - centre.row) + std::abs(line.cols[at] - centre.col);
+            if (const std::pair rank(line.values[at], -distance); rank > bestRank) {
+                bestRank = rank;
+                best = {row, line.cols[at]};
+            }
+        }
+    }
+    return best;
+}
+
 QString elementRange(const QString& noun, const MapSide& side, Index tile, Index edge)
 {
     const Index first = tile * edge;
@@ -87,11 +117,17 @@ QString describeNearestData(const Chart& chart, Point pointer)
 
 } // namespace
 
-std::optional<Tile> tileAt(const Map& map, Point point)
+std::optional<Tile> tileAt(const Map& map, Point point, QSizeF pixels)
 {
     const std::optional<Index> row = indexAt(map.rows, point.y);
     const std::optional<Index> col = indexAt(map.cols, point.x);
-    return row && col ? std::optional(Tile{*row, *col}) : std::nullopt;
+    if (!row || !col) {
+        return std::nullopt;
+    }
+    const spamm::Interval rows = around(map.rows, *row, pixels.height());
+    const spamm::Interval cols = around(map.cols, *col, pixels.width());
+    const Tile centre{*row, *col};
+    return std::visit([&](const auto& cells) { return largestOf(*cells, rows, cols, centre); }, map.values.cells());
 }
 
 QString describe(const Map& map, Tile tile)

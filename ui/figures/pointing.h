@@ -2,12 +2,15 @@
 
 #include "ui/figures/figure.h"
 
+#include <QSizeF>
+
 // What pointing at a figure means, apart from any widget.
 
 namespace spamm::ui {
 
-/// None outside the visible part of the map.
-std::optional<Tile> tileAt(const Map& map, Point point);
+/// None outside the visible part of the map, which is drawn on so many pixels. Where a pixel shows the largest of
+/// several tiles, the largest one within a pixel of the point: a thin band could not be hit otherwise.
+std::optional<Tile> tileAt(const Map& map, Point point, QSizeF pixels);
 
 /// The tile, its elements and its value.
 QString describe(const Map& map, Tile tile);

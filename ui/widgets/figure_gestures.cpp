@@ -107,7 +107,7 @@ void FigureGestures::release(QPointF position)
     if (!ended || ended->moved || !map || !map->isOfProduct()) {
         return;
     }
-    const std::optional<Tile> tile = tileAt(*map, pointAt(*map, position));
+    const std::optional<Tile> tile = tileAt(*map, pointAt(*map, position), m_view.frame().rect.size());
     if (tile == map->selected) {
         deselectTile(m_exploration);
     } else if (tile) {
@@ -190,7 +190,7 @@ void FigureGestures::hover()
     }
     QString text;
     if (const Map* map = m_view.figure().map()) {
-        if (const std::optional<Tile> tile = tileAt(*map, pointAt(*map, *m_pointer))) {
+        if (const std::optional<Tile> tile = tileAt(*map, pointAt(*map, *m_pointer), m_view.frame().rect.size())) {
             text = describe(*map, *tile);
         }
     } else if (const Chart* chart = m_view.figure().chart(); chart && m_view.frame().rect.contains(*m_pointer)) {

@@ -99,9 +99,12 @@ TEST_F(Preparing, TilesThatCannotFitAreRefusedBeforeStageOne)
     problem = {{save("scattered.mtx", text), {}}, {}, {}, false, TileSize::T128, Precision::Fp64, BackendChoice::Cpu};
     std::set<std::string> activities;
     const Progress progress({}, [&](std::string_view activity, double) { activities.emplace(activity); });
+    openSource(problem.a.text, {}, progress);
+    activities.emplace("Starting the back end");
+    const std::set<std::string> ofOpening = activities;
     const auto multiply = [&] { run({"multiply", problem, Cut::ratio(1.0)}, preparation, progress); };
     EXPECT_THAT(multiply, testing::ThrowsMessage<InputError>(HasSubstr("--reorder")));
-    EXPECT_THAT(activities, testing::Each(testing::AnyOf(HasSubstr("Starting"), HasSubstr("Reading"))));
+    EXPECT_EQ(activities, ofOpening);
 }
 
 TEST_F(Preparing, ANoteSaysWhereTheGivenOrderIsBetterAtTheCut)

@@ -11,17 +11,38 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
+ProblemSettings problemOf(const std::string& source)
+{
+    ProblemSettings problem;
+    problem.a.text = source;
+    return problem;
+}
+
+ProblemSettings layerOf(const LayerSetting& layer)
+{
+    ProblemSettings problem;
+    problem.layer = layer;
+    return problem;
+}
+
 /// Nothing in these is at its default, between them.
 std::vector<Request> unusualRequests()
 {
     const ReadOptions read{ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 3, '\t', true};
-    const ProblemSettings matrices{{"/data/it's a.csv", read}, {{"/data/b/b.csv", read}}, std::nullopt,
-                                   true, TileSize::T64, Precision::Bf16, BackendChoice::Cuda, CudaKernels::Plain,
-                                   {1, 0}, SplitKind::Cyclic};
-    const ProblemSettings layer{{}, {}, LayerSetting{{"/data/x.npy", "random:2x2x1x1", 2, 1}, -0.25}};
+    ProblemSettings matrices = problemOf("/data/it's a.csv");
+    matrices.a.read = read;
+    matrices.b = {"/data/b/b.csv", read};
+    matrices.reorder = true;
+    matrices.tile = TileSize::T64;
+    matrices.precision = Precision::Bf16;
+    matrices.backend = BackendChoice::Cuda;
+    matrices.kernels = CudaKernels::Plain;
+    matrices.devices = {1, 0};
+    matrices.split = SplitKind::Cyclic;
+    const ProblemSettings layer = layerOf({{"/data/x.npy", "random:2x2x1x1", 2, 1}, -0.25});
     return {{"multiply", matrices, Cut::maxError(1e-7), {1e-9, Measure::Probe}},
             {"truncate", matrices, std::nullopt, {}, {{"deltas", {0.1, 1.0 / 3}}, {"points", {5}}}},
-            {"bench", {{"exp:n=9", {}}, {}, {}}, Cut::ratio(0.3)},
+            {"bench", problemOf("exp:n=9"), Cut::ratio(0.3)},
             {"conv", layer, Cut::threshold(2)}};
 }
 
@@ -92,8 +113,9 @@ TEST(Requests, BadJsonNamesItsKey)
 
 TEST(Requests, AreRefusedBeforeAnythingIsRead)
 {
-    const ProblemSettings absent{{"absent.mtx", {}}, {}, {}};
-    const ProblemSettings reorderedLayer{{}, {}, LayerSetting{{"x.npy", "w.npy"}, {}}, true};
+    const ProblemSettings absent = problemOf("absent.mtx");
+    ProblemSettings reorderedLayer = layerOf({{"x.npy", "w.npy"}, {}});
+    reorderedLayer.reorder = true;
     const std::vector<std::pair<Request, std::string>> cases{
         {{"guess", absent}, "choose one of analyze"},
         {{"multiply", absent}, "how much to keep"},
