@@ -36,7 +36,8 @@ std::optional<Arguments> parseArguments(std::span<const std::string> words)
                        {{"A", "", "The left matrix, or a saved session (.json); by default an example", addSource},
                         {"B", "", "The right matrix (default: A)", addSource}}};
     Request trial;
-    addChanges(syntax, joined({cutOptions(), measuringOptions(), computeOptions(), readOptions(), orderOptions()}), trial, arguments);
+    addChanges(syntax, joined({cutOptions(), measuringOptions(), computeOptions(), readOptions(), orderOptions()}),
+               trial, arguments);
     syntax.options.push_back({"--export", "DIR", "Write the figures and their data there, with no window or display",
                               [&arguments](const std::string& text) { arguments.exportFolder = text; }});
     if (!cli::parseArguments(syntax, words, std::cout)) {

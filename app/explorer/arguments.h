@@ -9,7 +9,7 @@ namespace spamm::explorer {
 
 /// The command line of spamm-explorer. What is not given stays as the session, or the default, has it.
 struct Arguments {
-    QStringList sources; ///< A session, or A, or A and B, or none for the first example.
+    QStringList sources;                                ///< A session, or A, or A and B, or none for the first example.
     std::vector<std::function<void(Request&)>> changes; ///< One for each option that was given.
     cli::OptionalPath exportFolder;
 };

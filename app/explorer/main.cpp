@@ -35,7 +35,8 @@ int exportReport(const Arguments& arguments, const std::filesystem::path& folder
         ui::writeOutputs(ui::reportOutputs(QFile::decodeName(folder.c_str()), state, window.grab().toImage()),
                          ui::inputFiles(state));
         if (const QString name = ui::dataFileName(ui::keys::workload, state); name != "workload.csv") {
-            std::cerr << "The workload has too many cells for CSV, so it is written sparse, as " << name.toStdString() << ".\n";
+            std::cerr << "The workload has too many cells for CSV, so it is written sparse, as " << name.toStdString()
+                      << ".\n";
         }
         const ui::Summary summary = ui::summaryOf(*state.results);
         for (const QString& note : state.results->a.notes +

@@ -97,7 +97,9 @@ private:
     {
         const auto isIdle = [this] { return !m_exploration.busy(); };
         const std::optional<ui::Results>& results = state().results;
-        const auto hasProduct = [&] { return results && results->outcome.cut == state().session.cut && results->currentProduct(); };
+        const auto hasProduct = [&] {
+            return results && results->outcome.cut == state().session.cut && results->currentProduct();
+        };
         const double first = runUntil([&] { return hasProduct() || isIdle(); }, m_options.seconds);
         const double all = first + runUntil(isIdle, m_options.seconds);
         if (const std::optional<ui::Notice>& notice = state().notice) {
@@ -141,10 +143,11 @@ private:
         pointer.callOnTimeout(
             [&] { slider().setValue(qRound(slider().maximum() * (0.5 + 0.45 * std::sin(0.03 * ++moves)))); });
         int arrivals = 0;
-        QObject::connect(&m_exploration, &ui::Exploration::changed, &pointer, [&, last = state().session.cut]() mutable {
-            const std::optional<ui::Results>& results = state().results;
-            arrivals += results && std::exchange(last, results->outcome.cut) != results->outcome.cut ? 1 : 0;
-        });
+        QObject::connect(
+            &m_exploration, &ui::Exploration::changed, &pointer, [&, last = state().session.cut]() mutable {
+                const std::optional<ui::Results>& results = state().results;
+                arrivals += results && std::exchange(last, results->outcome.cut) != results->outcome.cut ? 1 : 0;
+            });
         pointer.start(8ms);
         const double seconds = runUntil([] { return false; }, 4);
         return fmt::format("Dragging: {:.0f} results a second", arrivals / seconds);
@@ -171,17 +174,19 @@ private:
 
 cli::Syntax syntaxOf(Options& options)
 {
-    const auto setter = [](Index& value) { return [&value](const std::string& text) { value = wholeNumberFrom(text, 1); }; };
-    cli::Syntax syntax{
-        "spamm-stall-bench",
-        "Reports the time of a slider step, and the longest stalls of the explorer's window.",
-        "Without a display, set QT_QPA_PLATFORM=offscreen.",
-        {{"A", "", "The matrix for dragging: a file or a generator",
-          [&options](const std::string& text) { options.request.problem.a.text = text; }},
-         {"--drag-size", "N", "Or the size of a generated one (default 8192)", setter(options.dragSize)},
-         {"--load-size", "N", "Size of the matrix that replaces it at the end (default 32768)", setter(options.loadSize)},
-         {"--steps", "N", "Steps over the length of the slider (default 40)", setter(options.steps)},
-         {"--seconds", "S", "The longest wait for each stage (default 60)", setter(options.seconds)}}};
+    const auto setter = [](Index& value) {
+        return [&value](const std::string& text) { value = wholeNumberFrom(text, 1); };
+    };
+    cli::Syntax syntax{"spamm-stall-bench",
+                       "Reports the time of a slider step, and the longest stalls of the explorer's window.",
+                       "Without a display, set QT_QPA_PLATFORM=offscreen.",
+                       {{"A", "", "The matrix for dragging: a file or a generator",
+                         [&options](const std::string& text) { options.request.problem.a.text = text; }},
+                        {"--drag-size", "N", "Or the size of a generated one (default 8192)", setter(options.dragSize)},
+                        {"--load-size", "N", "Size of the matrix that replaces it at the end (default 32768)",
+                         setter(options.loadSize)},
+                        {"--steps", "N", "Steps over the length of the slider (default 40)", setter(options.steps)},
+                        {"--seconds", "S", "The longest wait for each stage (default 60)", setter(options.seconds)}}};
     cli::addOptions(syntax, joined({cutOptions(), measuringOptions(), computeOptions()}), options.request);
     return syntax;
 }

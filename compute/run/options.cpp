@@ -100,14 +100,12 @@ RequestOptions parameterOptions(const StudyDefinition& study)
 {
     RequestOptions options;
     for (const Parameter& parameter : study.parameters) {
-        options.push_back({"--" + parameter.name, parameter.value, parameter.help,
-                           [parameter](Request& r, Word text) {
-                               parameter.check(r.parameters[parameter.name] = numbersFrom(text));
-                           },
-                           [name = parameter.name](const Request& r) {
-                               return textIf(r.parameters.contains(name),
-                                             fmt::format("{}", fmt::join(r.numbers(name), ",")));
-                           }});
+        options.push_back(
+            {"--" + parameter.name, parameter.value, parameter.help,
+             [parameter](Request& r, Word text) { parameter.check(r.parameters[parameter.name] = numbersFrom(text)); },
+             [name = parameter.name](const Request& r) {
+                 return textIf(r.parameters.contains(name), fmt::format("{}", fmt::join(r.numbers(name), ",")));
+             }});
     }
     return options;
 }
@@ -157,20 +155,22 @@ RequestOptions computeOptions()
 
 RequestOptions readOptions()
 {
-    const auto yesOrNo = [](ReadOptions::Presence given) { return given == ReadOptions::Presence::Present ? "yes" : "no"; };
-    return {readOption("--header", "auto|yes|no", "whether a row of column names comes first", &ReadOptions::header,
-                       presenceFrom, yesOrNo),
-            readOption("--row-labels", "auto|yes|no", "whether the first column names the rows",
-                       &ReadOptions::rowLabels, presenceFrom, yesOrNo),
-            readOption(
-                "--skip-lines", "N", "pass over the first N lines", &ReadOptions::skipLines,
-                [](Word text) { return wholeNumberFrom(text, 0); }, std::identity()),
-            readOption("--separator", "NAME", "comma, semicolon, tab, space or bar", &ReadOptions::separator,
-                       separatorFrom,
-                       [](std::optional<char> mark) { return mark == '\t' ? "tab" : std::string(1, mark.value_or(',')); }),
-            readOption(
-                "--decimal-comma", "", "a cell such as 1,204 means 1.204", &ReadOptions::decimalComma,
-                [](Word) { return true; }, std::identity())};
+    const auto yesOrNo = [](ReadOptions::Presence given) {
+        return given == ReadOptions::Presence::Present ? "yes" : "no";
+    };
+    return {
+        readOption("--header", "auto|yes|no", "whether a row of column names comes first", &ReadOptions::header,
+                   presenceFrom, yesOrNo),
+        readOption("--row-labels", "auto|yes|no", "whether the first column names the rows", &ReadOptions::rowLabels,
+                   presenceFrom, yesOrNo),
+        readOption(
+            "--skip-lines", "N", "pass over the first N lines", &ReadOptions::skipLines,
+            [](Word text) { return wholeNumberFrom(text, 0); }, std::identity()),
+        readOption("--separator", "NAME", "comma, semicolon, tab, space or bar", &ReadOptions::separator, separatorFrom,
+                   [](std::optional<char> mark) { return mark == '\t' ? "tab" : std::string(1, mark.value_or(',')); }),
+        readOption(
+            "--decimal-comma", "", "a cell such as 1,204 means 1.204", &ReadOptions::decimalComma,
+            [](Word) { return true; }, std::identity())};
 }
 
 RequestOptions orderOptions()

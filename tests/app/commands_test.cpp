@@ -97,8 +97,8 @@ TEST_F(Commands, ResultsAndMapsCanStaySparse)
 {
     const std::string vast = save("vast.mtx", "%%MatrixMarket matrix coordinate real general\n"
                                               "1000000 1000000 2\n1 1000000 3\n1000000 17 2\n");
-    resultOf({"multiply", vast, "--ratio", "1", "--output", pathOf("c.npz"), "--workload", pathOf("w.mtx"),
-              "--norms-a", pathOf("na.mtx")});
+    resultOf({"multiply", vast, "--ratio", "1", "--output", pathOf("c.npz"), "--workload", pathOf("w.mtx"), "--norms-a",
+              pathOf("na.mtx")});
     EXPECT_THAT(contentsOf(pathOf("w.mtx")), testing::EndsWith("\n62500 62500 1\n1 2 1\n"));
     EXPECT_THAT(contentsOf(pathOf("na.mtx")), testing::EndsWith("\n1 62500 3\n62500 2 2\n"));
     EXPECT_EQ(runSpamm({"convert", pathOf("c.npz"), pathOf("c.mtx")}).status, ExitStatus::Done);

@@ -59,7 +59,8 @@ TEST(Engine, AProductThatNoDenseArrayCouldHoldStaysSparse)
 {
     const std::string path = "engine_test_vast.mtx";
     const std::string archive = "engine_test_vast.npz";
-    std::ofstream(path) << "%%MatrixMarket matrix coordinate real general\n2000000 2000000 2\n1 2000000 3\n2000000 5 2\n";
+    std::ofstream(path)
+        << "%%MatrixMarket matrix coordinate real general\n2000000 2000000 2\n1 2000000 3\n2000000 5 2\n";
     const Matrix a = Matrix::open(path);
     const Product product(a, a, {32, "fp32", "cpu"});
     EXPECT_EQ(product.measure(0).errorFrobenius, 0);

@@ -108,11 +108,12 @@ TEST_F(Exploring, ATinyNonZeroRatioFillsTheAxes)
 
 TEST_F(Exploring, TheMeasuredErrorIsInSightHoweverSmall)
 {
-    start({"exp:n=256,v=0.1"}, Cut::ratio(0.25));
+    start({"exp:n=256,v=0.4"}, Cut::ratio(0.15));
     choose("precision", "fp64");
     settle();
     const double measured = required(results().currentError()).frobenius;
     ASSERT_GT(measured, 0.0);
+    ASSERT_LT(measured, 1e-10);
     EXPECT_GT(chart(keys::error).y.shareOf(measured), 0.0);
 }
 

@@ -112,7 +112,8 @@ TEST_F(Layer, ASessionFindsItsTensorAfterItsFolderMoved)
     start();
     window->documents().open({pathOf("new/layer.json")});
     settle();
-    EXPECT_EQ(results().settings.layer, (LayerSetting{{pathOf("new/x.npy").toStdString(), "random:40x16x3x3,decay=0.8", 1, 1}, -0.5}));
+    EXPECT_EQ(results().settings.layer,
+              (LayerSetting{{pathOf("new/x.npy").toStdString(), "random:40x16x3x3,decay=0.8", 1, 1}, -0.5}));
     EXPECT_THAT(results().outputShape, ElementsAre(1, 40, 2, 2));
     EXPECT_EQ(textOf("layerInput"), "x.npy");
 }

@@ -99,7 +99,8 @@ TEST_F(Measurements, TheCopiedCommandPicksTheWindowsOrderAtEveryCut)
     for (const Cut chosen : {Cut::ratio(0.001), Cut::threshold(1e-3), Cut::maxError(1e-6)}) {
         exploration->setCut(chosen);
         waitFor([&] { return results().outcome.cut == chosen; });
-        EXPECT_EQ(answerToCopiedCommand("--permutation " + pathOf("command.csv"))["valid_products"], cut().validProducts);
+        EXPECT_EQ(answerToCopiedCommand("--permutation " + pathOf("command.csv"))["valid_products"],
+                  cut().validProducts);
         EXPECT_EQ(contentsOf(pathOf("command.csv")), order);
     }
 }

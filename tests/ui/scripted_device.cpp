@@ -7,7 +7,9 @@ namespace {
 
 class ScriptedCounter : public WorkloadCounter {
 public:
-    ScriptedCounter(std::unique_ptr<WorkloadCounter> real, Script& script) : m_real(std::move(real)), m_script(script) {}
+    ScriptedCounter(std::unique_ptr<WorkloadCounter> real, Script& script) : m_real(std::move(real)), m_script(script)
+    {
+    }
 
     WorkloadMaps count(double threshold, CutMaps wanted, const Progress& progress) const override
     {

@@ -113,8 +113,8 @@ TEST_F(Sessions, PinsKeepEveryFieldOfTheirBenchmarkAndTheWayItWasMeasured)
 TEST_F(Sessions, VersionOneKeepsItsLayerAndItsOrderAmongTheStudies)
 {
     const auto withStudies = [this](const QByteArray& studies) {
-        return readSession(
-            writeText("old.json", contentsOf(versionOne).replace("\"pins\"", "\"studies\": " + studies + ", \"pins\"")));
+        return readSession(writeText(
+            "old.json", contentsOf(versionOne).replace("\"pins\"", "\"studies\": " + studies + ", \"pins\"")));
     };
     const Session layer = withStudies(R"({"reorder": false, "truncation": true, "layer": {"input": {"file": "x.npy"},
         "weights": {"generator": "random:2x2x1x1"}, "stride": 2, "pad": 1, "mrelu_bias": null}})");
@@ -155,11 +155,12 @@ TEST_F(Sessions, OneThatCannotBeUsedIsRefusedByNameAndNothingIsLost)
 {
     start();
     trigger("Pin Curves");
-    for (const auto& [from, to, complaint] : {std::tuple("\"version\": 1", "\"version\": 2", "version 2, from a newer"),
-                                              {"spamm-explorer-session", "other", "not a session"},
-                                              {"\"tile\": 16", R"("tile": "big")", "\"tile\" must be"},
-                                              {"\"version\": 1", "\"version\" 1", "not valid JSON: parse error at line 3"},
- {"\"tile\": 16", R"("drop": -1, "tile": 16)", "drop tolerance"}}) {
+    for (const auto& [from, to, complaint] :
+         {std::tuple("\"version\": 1", "\"version\": 2", "version 2, from a newer"),
+          {"spamm-explorer-session", "other", "not a session"},
+          {"\"tile\": 16", R"("tile": "big")", "\"tile\" must be"},
+          {"\"version\": 1", "\"version\" 1", "not valid JSON: parse error at line 3"},
+          {"\"tile\": 16", R"("drop": -1, "tile": 16)", "drop tolerance"}}) {
         open(writeText("bad.json", contentsOf(versionOne).replace(from, to)));
         EXPECT_THAT(textOf("notice"), testing::AllOf(says("bad.json"), says(complaint)));
         EXPECT_EQ(state().session.problem.a.text, smallMatrix);
@@ -184,7 +185,8 @@ TEST_F(Sessions, VersionOneStillOpens)
     open(writeText("work.json", contentsOf(versionOne)));
     ProblemSettings expected;
     expected.a.text = "exp:rows=64,cols=2";
-    expected.b = {pathOf("table.csv").toStdString(), {ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 1, ';', true}};
+    expected.b = {pathOf("table.csv").toStdString(),
+                  {ReadOptions::Presence::Present, ReadOptions::Presence::Absent, 1, ';', true}};
     expected.tile = TileSize::T16;
     expected.precision = Precision::Fp64;
     expected.backend = BackendChoice::Cpu;

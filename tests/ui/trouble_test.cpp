@@ -107,7 +107,7 @@ TEST_F(Trouble, ScatteredEntriesShowTheirMapsAndWhyTheyCannotBeMeasured)
     start({writeText("scattered.mtx", "%%MatrixMarket matrix coordinate real general\n200000 200000 3\n"
                                       "1 100000 1\n100000 200000 2\n200000 1 3\n")});
     EXPECT_EQ(map(keys::workload).values.at(0, 6249), 1);
-    EXPECT_THAT(textOf("reason", &view(keys::errorMap)), testing::AllOf(says("8 KiB"), says("--reorder")));
+    EXPECT_THAT(textOf("reason", &view(keys::errorMap)), testing::AllOf(says("are free"), says("--reorder")));
     EXPECT_EQ(script.load.arrivals(), 0);
     EXPECT_THAT(copiedCommand(), says("spamm analyze "));
 }

@@ -20,7 +20,8 @@ const std::vector<FigureKind>& catalogue()
         {keys::boundMap, Place::MapOfC, "Bound", "Error bound for each tile of C",
          "The sum of the skipped a[i,l]·b[l,j] for each tile of C: skipping cannot cost that tile more.", boundMap},
         {keys::errorMap, Place::MapOfC, "Error", "Measured error in each tile of C",
-         "The Frobenius norm of the computed tile minus the fp64 product: skipping, rounding and dropping together.", errorMap},
+         "The Frobenius norm of the computed tile minus the fp64 product: skipping, rounding and dropping together.",
+         errorMap},
         {keys::validRatio, Place::Products, "Ratio and τ", "Valid ratio and threshold",
          "The share of tile products that each target really keeps, and the threshold τ that it takes. Equal products "
          "(ties) lift the share above its target; zero products put a ceiling on it. Click or drag to set the target.",
@@ -35,7 +36,8 @@ const std::vector<FigureKind>& catalogue()
          errorChart},
         {keys::speedup, Place::Speed, "Speed-up", "Speed-up against target ratio",
          "The time of the dense product over that of SpAMM, with its norms and scheduling included. Where the "
-         "dense product does not fit, SpAMM with nothing skipped takes its place.", speedupChart},
+         "dense product does not fit, SpAMM with nothing skipped takes its place.",
+         speedupChart},
         {keys::speedupByError, Place::Speed, "Against error", "Speed-up against error",
          "The same speed-up, against the relative error of the product that was timed.", speedupByErrorChart},
         {keys::layerError, Place::Error, "Layer", "Error of the layer",

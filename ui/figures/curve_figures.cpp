@@ -132,7 +132,11 @@ Figure errorChart(const State& state, const Results& results)
     }
     if (results.error) {
         // Listed even while it is being measured again, so that the legend holds still during a drag.
-        Series measured{results.curves.areErrorsEstimates() ? "estimated error" : "measured error", {Ink::Accent, Line::None, Mark::Diamond}, {}, false, {}};
+        Series measured{results.curves.areErrorsEstimates() ? "estimated error" : "measured error",
+                        {Ink::Accent, Line::None, Mark::Diamond},
+                        {},
+                        false,
+                        {}};
         if (const PointError* error = results.currentError()) {
             measured.points.push_back({markedTarget(results), error->frobenius});
         }

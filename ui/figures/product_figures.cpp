@@ -94,7 +94,8 @@ Figure tileProductsChart(const State& state, const Results& results)
     AxisFitter products(productLabel, true);
     products.include(threshold);
     for (std::size_t at = 0; at < indices.size(); ++at) {
-        (selection->kept[indices[at]] ? kept : skipped).points.push_back({static_cast<double>(indices[at]), values[at]});
+        (selection->kept[indices[at]] ? kept : skipped)
+            .points.push_back({static_cast<double>(indices[at]), values[at]});
         products.include(values[at]);
     }
 

@@ -30,7 +30,8 @@ void addSpeedups(Chart& chart, const std::vector<Run>& runs, Abscissa abscissa)
             continue;
         }
         const bool hasDense = benchmark->denseSeconds.has_value();
-        const QString name = hasDense ? QString::fromStdString(benchmark->device) : "over no skipping: dense does not fit";
+        const QString name =
+            hasDense ? QString::fromStdString(benchmark->device) : "over no skipping: dense does not fit";
         Series series{name, {run.ink, hasDense ? Line::Solid : Line::Dashed, Mark::Dot}, {}, false, run.label};
         for (const BenchPoint& point : benchmark->points) {
             if (const std::optional<double> x = abscissa(point)) {
@@ -77,10 +78,11 @@ Figure speedupByErrorChart(const State& state, const Results& results)
     addSpeedups(chart, runs, errorOf);
     if (!chart.series.empty() && std::ranges::all_of(chart.series, [](const Series& s) { return s.points.empty(); })) {
         const bool isMeasured = results.curves.measuring.measure != Measure::None;
-        return {{}, Absence{isMeasured ? "Every product that was timed is exact." : "The errors are not measured."}, {}};
+        return {
+            {}, Absence{isMeasured ? "Every product that was timed is exact." : "The errors are not measured."}, {}};
     }
-    const bool hasEstimates =
-        std::ranges::any_of(runs, [](const Run& run) { return run.curves->benchmark && run.curves->areErrorsEstimates(); });
+    const bool hasEstimates = std::ranges::any_of(
+        runs, [](const Run& run) { return run.curves->benchmark && run.curves->areErrorsEstimates(); });
     AxisFitter errors(hasEstimates ? "Relative error (estimate)" : "Relative error", true);
     for (const Series& series : chart.series) {
         for (const Point& point : series.points) {

@@ -78,7 +78,9 @@ std::function<void(const Path&)> tableWriter(Study study, const State& state)
         return writerOf(error->table);
     }
     if (study == Study::Reordering && results.given) {
-        return [order = results.prepared->reordering()](const Path& target) { permutationTable(order->permutation).writeCsv(target); };
+        return [order = results.prepared->reordering()](const Path& target) {
+            permutationTable(order->permutation).writeCsv(target);
+        };
     }
     if (study == Study::Truncation && results.truncation) {
         return writerOf(results.truncationTable);
@@ -166,7 +168,8 @@ Output dataOutput(const QString& path, const QString& key, const State& state)
     }
     if (const Map* map = figure.map()) {
         return {path, [values = map->values](const Path& target) {
- std::visit([&target](const auto& cells) { writeMap(target, *cells); }, values.cells()); }};
+                    std::visit([&target](const auto& cells) { writeMap(target, *cells); }, values.cells());
+                }};
     }
     return bytesOutput(path, chartCsv(std::get<Chart>(figure.content)));
 }

@@ -83,7 +83,7 @@ private:
     QTimer m_lag;
 
     std::shared_ptr<Preparation> m_preparation; ///< Used only on the loading worker.
-    Worker m_loading; ///< Stage 1, and the curves of stage 2.
+    Worker m_loading;                           ///< Stage 1, and the curves of stage 2.
     Worker m_cutting;
     Worker m_bounding; ///< A large map of the bounds, which must not hold up the next step of the slider.
     Worker m_measuring;

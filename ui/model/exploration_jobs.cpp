@@ -178,11 +178,10 @@ void Exploration::startRequested(const Results& results)
     if (m_state.truncationWanted) {
         measure(m_state.truncationWanted, measureTruncation);
     } else if (m_state.benchmarkWanted) {
-        measure(m_state.benchmarkWanted,
-                [targets = results.targets, now = results.outcome.target()](const Subject& subject,
-                                                                            const Progress& progress) {
-                    return measureSpeed(subject, targets, now, progress);
-                });
+        measure(m_state.benchmarkWanted, [targets = results.targets, now = results.outcome.target()](
+                                             const Subject& subject, const Progress& progress) {
+            return measureSpeed(subject, targets, now, progress);
+        });
     }
 }
 

@@ -85,7 +85,8 @@ Entry measureLayer(const Subject& subject, const Progress& progress)
     std::vector<LayerPoint> points;
     for (const double share : shares) {
         progress.report("Measuring the layer", static_cast<double>(points.size()) / shares.size());
-        Record record = run({"conv", subject.problem, Cut::ratio(share * ceiling)}, *subject.prepared, progress.silent());
+        Record record =
+            run({"conv", subject.problem, Cut::ratio(share * ceiling)}, *subject.prepared, progress.silent());
         const auto& errors = record.found<ConvErrors>();
         points.push_back({share * ceiling, errors.beforeMrelu.relative,
                           errors.afterMrelu ? errors.afterMrelu->relative : std::nullopt});

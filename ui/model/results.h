@@ -33,7 +33,7 @@ struct CutOutcome {
     Cut cut;
     CutSummary summary;
     TileMap workload;
-    std::optional<BoundMap> bounds; ///< A large one follows later, and is until then that of an earlier cut.
+    std::optional<BoundMap> bounds;         ///< A large one follows later, and is until then that of an earlier cut.
     std::optional<CutSummary> inGivenOrder; ///< Of the same cut, where the matrices are reordered.
     std::vector<DeviceSplit> splits;        ///< In the order of allSplitKinds, or empty.
     TablePtr splitTable;
@@ -117,7 +117,7 @@ struct Results {
     Curves curves;
     std::optional<Histogram> histogram;
     bool matricesLoaded = false;
-    std::optional<PointProduct> product; ///< May be of an earlier cut. A layer has none.
+    std::optional<PointProduct> product;     ///< May be of an earlier cut. A layer has none.
     std::optional<PointError> error;         ///< May be of an earlier cut.
     std::shared_ptr<const GivenOrder> given; ///< Null unless the settings ask for reordering.
     std::vector<Index> outputShape;          ///< Of a layer: NOHW.
@@ -126,7 +126,7 @@ struct Results {
     TablePtr sweepTable;
     TablePtr benchmarkTable;
     TablePtr truncationTable;
-    QString boundsFailure; ///< Why the bounds cannot be mapped.
+    QString boundsFailure;      ///< Why the bounds cannot be mapped.
     QString whyNoGpu;           ///< Where the automatic choice fell back to the CPU.
     QString measurementFailure; ///< Why stage 3 cannot go on.
 

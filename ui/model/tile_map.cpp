@@ -93,7 +93,8 @@ TileMap::TileMap(Cells cells)
     std::vector<Level>& levels = pyramid->levels;
     levels.push_back({std::move(cells)});
     while (weightOf(levels.back().cells) > quickToDraw) {
-        levels.push_back(std::visit([&](const auto& grid) { return coarser(*grid, levels.back()); }, levels.back().cells));
+        levels.push_back(
+            std::visit([&](const auto& grid) { return coarser(*grid, levels.back()); }, levels.back().cells));
     }
     if (isLarge) {
         m_pyramid.reset(pyramid.release(),

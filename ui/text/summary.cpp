@@ -122,7 +122,8 @@ QString detailsOf(const Results& results)
         parts << (curves.areErrorsEstimates() ? "estimated error " : "measured error ") + numberText(error->frobenius);
     }
     if (curves.roundingFloor) {
-        parts << (curves.areErrorsEstimates() ? "estimated rounding floor " : "rounding floor ") + numberText(*curves.roundingFloor);
+        parts << (curves.areErrorsEstimates() ? "estimated rounding floor " : "rounding floor ") +
+                     numberText(*curves.roundingFloor);
     }
     return parts.join("; ") + '.';
 }
@@ -137,7 +138,8 @@ QString productOf(const Results& results)
         return "C has not been computed at this τ.";
     }
     const ProductFigures& figures = product->figures;
-    QStringList parts{QString("C stores %1 tile%2").arg(countText(figures.storedTiles), figures.storedTiles == 1 ? "" : "s")};
+    QStringList parts{
+        QString("C stores %1 tile%2").arg(countText(figures.storedTiles), figures.storedTiles == 1 ? "" : "s")};
     if (const double drop = results.curves.measuring.drop; drop > 0.0) {
         parts << QString("drop error %1 from the tiles below %2").arg(numberText(figures.dropError), numberText(drop));
     }
@@ -185,7 +187,7 @@ QString captionOf(const Results& results)
     return QString("%1\nTile %2, %3, %6; τ = %4 keeps %5 of the tile products%7")
         .arg(matricesOf(results), QString::number(edgeOf(results.settings.tile)), precisionText(results.curves),
              numberText(cut.threshold), percentText(cut.validRatio), results.curves.device,
- drop > 0.0 ? "; tiles below " + numberText(drop) + " are dropped" : QString());
+             drop > 0.0 ? "; tiles below " + numberText(drop) + " are dropped" : QString());
 }
 
 QStringList runLabels(std::span<const Curves* const> runs)

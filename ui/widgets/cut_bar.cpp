@@ -110,7 +110,9 @@ void CutBar::refresh()
         const bool leads = cut.kind == kind;
         showIn(*field, leads, leads ? entered : following);
     };
-    const auto percent = [](double ratio, int digits) { return QString::number(100.0 * ratio, 'g', digits).replace("e-0", "e-"); };
+    const auto percent = [](double ratio, int digits) {
+        return QString::number(100.0 * ratio, 'g', digits).replace("e-0", "e-");
+    };
     show(m_ratio, Cut::Kind::Ratio, percent(cut.value, 5), known ? percent(summary.validRatio, 3) : QString());
     show(m_threshold, Cut::Kind::Threshold, numberText(cut.value, 5),
          known ? numberText(summary.threshold) : QString());

@@ -42,7 +42,8 @@ SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList
       m_precision(new QComboBox),
       m_backend(new QComboBox),
       m_whyNoGpu(paragraph("whyNoGpu", "muted")),
-      m_drop(new NumberField("drop", "Tiles of C whose norm is below this are not kept. The measured error includes them.")),
+      m_drop(new NumberField("drop",
+                             "Tiles of C whose norm is below this are not kept. The measured error includes them.")),
       m_measure(new QComboBox)
 {
     auto* content = new QWidget;

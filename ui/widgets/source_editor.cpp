@@ -215,8 +215,7 @@ std::pair<Index, Index> SourceEditor::fittingSize() const
 
 void SourceEditor::chooseFile()
 {
-    askForMatrix(this, "Open Matrix " + letterOf(m_operand),
-                 [this](const QString& path) { apply(sourceFrom(path)); });
+    askForMatrix(this, "Open Matrix " + letterOf(m_operand), [this](const QString& path) { apply(sourceFrom(path)); });
 }
 
 void SourceEditor::editReadOptions()

@@ -43,7 +43,7 @@ private:
     Exporter& m_exporter;
     QWidget& m_window;
     QString m_sessionPath;
-    QString m_openingPath;    ///< Becomes the session's path once that has loaded.
+    QString m_openingPath;     ///< Becomes the session's path once that has loaded.
     std::string m_settledPins; ///< As JSON, as they were when last opened, saved or given up.
 };
 

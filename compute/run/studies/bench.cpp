@@ -63,8 +63,9 @@ StudyDefinition benchStudy()
 {
     return {.name = "bench",
             .summary = "Time the product against the dense library",
-            .details = "Each time is a median after warm-up, and covers the norm maps, the scheduling and the product.\n"
-                       "The dense library is cuBLAS on a GPU and OpenBLAS on the CPU.",
+            .details =
+                "Each time is a median after warm-up, and covers the norm maps, the scheduling and the product.\n"
+                "The dense library is cuBLAS on a GPU and OpenBLAS on the CPU.",
             .cut = CutUse::Optional,
             .takesMeasuring = true,
             .parameters = {ratiosParameter(

@@ -97,17 +97,17 @@ void compareMethods(Prepared& prepared, Record& record, const Progress& progress
 /// Finds a TruncationStudy.
 StudyDefinition truncateStudy()
 {
-    return {
-        .name = "truncate",
-        .summary = "Compare with dropping small entries and multiplying sparse matrices",
-        .details = "The sparse library is cuSPARSE on a GPU and Eigen on the CPU. Its time leaves out the dropping;\n"
-                   "SpAMM's includes the norm maps. Work is the share of the dense product's multiply-adds.",
-        .parameters = {{"deltas", "D,D,...", "Drop the entries of magnitude below each of these", checkDeltas},
-                       ratiosParameter("SpAMM's target ratios"),
-                       pointsParameter(
-                           fmt::format("Points for a list that is not given (default: {})", defaultTruncationPoints))},
-        .csvHelp = "Write the points of both methods, as CSV",
-        .run = compareMethods};
+    return {.name = "truncate",
+            .summary = "Compare with dropping small entries and multiplying sparse matrices",
+            .details =
+                "The sparse library is cuSPARSE on a GPU and Eigen on the CPU. Its time leaves out the dropping;\n"
+                "SpAMM's includes the norm maps. Work is the share of the dense product's multiply-adds.",
+            .parameters = {{"deltas", "D,D,...", "Drop the entries of magnitude below each of these", checkDeltas},
+                           ratiosParameter("SpAMM's target ratios"),
+                           pointsParameter(fmt::format("Points for a list that is not given (default: {})",
+                                                       defaultTruncationPoints))},
+            .csvHelp = "Write the points of both methods, as CSV",
+            .run = compareMethods};
 }
 
 } // namespace spamm
