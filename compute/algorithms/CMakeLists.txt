@@ -1,5 +1,4 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(spectra REQUIRED)
 
 spamm_add_floor(ON analysis SOURCES fiedler_vector.cpp magnitude_graph.cpp reordering.cpp spectral_order.cpp)
-target_link_libraries(spamm_algorithms PRIVATE Eigen3::Eigen Spectra::Spectra)
+target_link_libraries(spamm_algorithms PRIVATE Eigen3::Eigen)

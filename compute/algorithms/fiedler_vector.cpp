@@ -1,118 +1,202 @@
 #include "compute/algorithms/fiedler_vector.h"
 
-#include <Eigen/SparseCholesky>
-#include <Spectra/SymEigsSolver.h>
+#include <Eigen/Eigenvalues>
 
-#include <functional>
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <numeric>
 
+// Strongly linked nodes are merged, again and again, until few are left. Those are solved for exactly. On the way back
+// each node takes the place of its group, and a few sweeps smooth out the steps. A Krylov method would need more steps
+// the longer the graph is.
 namespace spamm {
 namespace {
 
-using Vector = Eigen::VectorXd;
-using Sparse = Eigen::SparseMatrix<double, Eigen::ColMajor, Index>;
-using LinearMap = std::function<Vector(const Vector&)>;
+constexpr Index mostSolvedExactly = 20;
+constexpr int sweeps = 4;
 
-/// A symmetric map, less its known leading eigenvector, in the form that Spectra takes.
-struct Deflated {
-    using Scalar = double;
-
-    const LinearMap& map;
-    const Vector& leading;
-    const Progress& progress;
-
-    Index rows() const { return leading.size(); }
-    Index cols() const { return leading.size(); }
-
-    // NOLINTNEXTLINE(readability-identifier-naming,readability-non-const-parameter): Spectra fixes the signature.
-    void perform_op(const double* in, double* out) const
-    {
-        progress.throwIfStopped();
-        const auto projected = [this](const Vector& x) -> Vector { return x - leading * leading.dot(x); };
-        Vector::Map(out, rows()) = projected(map(projected(Vector::Map(in, rows()))));
-    }
+struct Level {
+    const Graph* graph = nullptr;
+    std::vector<double> masses;        ///< The degrees of the original nodes that each one stands for.
+    std::vector<std::int32_t> groupOf; ///< Its node in the next level.
 };
 
-std::optional<Vector> largestEigenvector(Deflated map, double tolerance)
+std::vector<double> degreesOf(const Graph& graph)
 {
-    constexpr Index basisSize = 24;
-    constexpr Index restarts = 12;
-    Spectra::SymEigsSolver<Deflated> solver(map, 1, std::min(basisSize, map.rows()));
-    solver.init();
-    if (solver.compute(Spectra::SortRule::LargestAlge, restarts, tolerance) == 0) {
-        return std::nullopt;
-    }
-    return solver.eigenvectors().col(0);
-}
-
-class Cholesky : public Eigen::SimplicialLDLT<Sparse> {
-public:
-    /// The multiply-adds that factorize() will take, once the pattern is analysed.
-    double work() const { return m_nonZerosPerCol.cast<double>().squaredNorm(); }
-};
-
-/// D^−½ · W · D^−½.
-Sparse normalisedAdjacency(const Graph& graph, const Vector& rootDegrees)
-{
-    Sparse adjacency(std::ssize(graph), std::ssize(graph));
-    for (Index node = 0; node < std::ssize(graph); ++node) {
-        adjacency.startVec(node);
+    std::vector<double> degrees(graph.size());
+    for (Index node = 0; node < graph.size(); ++node) {
         for (const Edge& edge : graph[node]) {
-            adjacency.insertBack(edge.to, node) = edge.weight / (rootDegrees[node] * rootDegrees[edge.to]);
+            degrees[node] += edge.weight;
         }
     }
-    adjacency.finalize();
-    return adjacency;
+    return degrees;
 }
 
-/// Lanczos converges quickly on a well-knit graph. A long, thin one has eigenvalues too close for it, but a Laplacian
-/// that is cheap to factorise, and whose inverse spreads them out.
-std::optional<Vector> secondEigenvector(const Sparse& adjacency, const Vector& leading, const Progress& progress)
+/// Each node joins the neighbour that it is most strongly linked to. Returns the number of groups: at most half.
+Index formGroups(Level& level)
 {
-    constexpr double tight = 1e-8;
-    constexpr double loose = 1e-3;
-    constexpr double shift = 1e-10;
-    // A factorisation cannot be stopped, so it may cost only what a wide band does.
-    const double affordableWork = std::max(2e8, 4e4 * static_cast<double>(adjacency.rows()));
-
-    const LinearMap lazyWalk = [&](const Vector& x) -> Vector { return adjacency.transpose() * x + 2.0 * x; };
-    if (std::optional<Vector> found = largestEigenvector({lazyWalk, leading, progress}, tight)) {
-        return found;
+    const Graph& graph = *level.graph;
+    // Heavy neighbours, and those with a group, attract less, so that the groups stay small and even.
+    constexpr double onceGrouped = 0.25;
+    std::vector<double> attraction(graph.size());
+    std::ranges::transform(level.masses, attraction.begin(), [](double mass) { return 1.0 / std::sqrt(mass); });
+    level.groupOf.assign(graph.size(), -1);
+    std::int32_t groups = 0;
+    for (Index node = 0; node < graph.size(); ++node) {
+        if (level.groupOf[node] >= 0) {
+            continue;
+        }
+        const Index partner =
+            std::ranges::max(graph[node], {}, [&](const Edge& edge) { return edge.weight * attraction[edge.to]; }).to;
+        if (level.groupOf[partner] < 0) {
+            level.groupOf[partner] = groups++;
+            attraction[partner] *= onceGrouped;
+        }
+        level.groupOf[node] = level.groupOf[partner];
+        attraction[node] *= onceGrouped;
     }
-    std::optional<Vector> rough = largestEigenvector({lazyWalk, leading, progress}, loose);
+    return groups;
+}
 
-    Sparse laplacian(adjacency.rows(), adjacency.cols());
-    laplacian.setIdentity();
-    laplacian = (1.0 + shift) * laplacian - adjacency;
-    Cholesky cholesky;
-    cholesky.analyzePattern(laplacian);
-    if (cholesky.work() > affordableWork) {
-        return rough;
+Graph graphOfGroups(const Level& level, Index groups)
+{
+    const Graph& graph = *level.graph;
+    std::vector<std::int32_t> firstMember(groups, -1);
+    std::vector<std::int32_t> nextMember(graph.size());
+    for (std::int32_t node = 0; node < graph.size(); ++node) {
+        nextMember[node] = std::exchange(firstMember[level.groupOf[node]], node);
     }
-    cholesky.factorize(laplacian);
-    const LinearMap inverse = [&](const Vector& x) -> Vector { return cholesky.solve(x); };
-    return cholesky.info() == Eigen::Success ? largestEigenvector({inverse, leading, progress}, loose) : rough;
+    Graph merged;
+    merged.reserve(groups, std::min(graph.edgeCount(), groups * groups));
+    std::vector<float> weights(groups);
+    std::vector<std::int32_t> neighbours(groups + 1);
+    for (Index group = 0; group < groups; ++group) {
+        Index count = 0;
+        for (Index node = firstMember[group]; node >= 0; node = nextMember[node]) {
+            for (const Edge& edge : graph[node]) {
+                const std::int32_t other = level.groupOf[edge.to];
+                neighbours[count] = other;
+                count += weights[other] == 0.0F ? 1 : 0;
+                weights[other] += edge.weight;
+            }
+        }
+        for (const std::int32_t other : std::span(neighbours).first(count)) {
+            if (const float weight = std::exchange(weights[other], 0.0F); other != group) {
+                merged.addEdge(other, weight);
+            }
+        }
+        merged.endNode();
+    }
+    return merged;
+}
+
+std::vector<double> solvedExactly(const Level& level)
+{
+    const Index size = level.graph->size();
+    const Eigen::VectorXd roots = Eigen::VectorXd::Map(level.masses.data(), size).cwiseSqrt();
+    Eigen::MatrixXd laplacian = Eigen::MatrixXd::Zero(size, size);
+    for (Index node = 0; node < size; ++node) {
+        for (const Edge& edge : (*level.graph)[node]) {
+            laplacian(node, node) += edge.weight / level.masses[node];
+            laplacian(edge.to, node) -= edge.weight / (roots[node] * roots[edge.to]);
+        }
+    }
+    // Lifts the constant vector above all others, since the second eigenvalue may be zero to rounding as well.
+    laplacian += 3.0 * laplacian.diagonal().maxCoeff() / roots.squaredNorm() * roots * roots.transpose();
+    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(laplacian);
+    const Eigen::VectorXd places = solver.eigenvectors().col(0).cwiseQuotient(roots);
+    return {places.begin(), places.end()};
+}
+
+/// To a mean of zero and a norm of one, by the masses.
+void normalise(std::span<double> places, std::span<const double> masses)
+{
+    const double mean = std::transform_reduce(places.begin(), places.end(), masses.begin(), 0.0) /
+                        std::reduce(masses.begin(), masses.end());
+    double squares = 0.0;
+    for (std::size_t node = 0; node < places.size(); ++node) {
+        places[node] -= mean;
+        squares += masses[node] * places[node] * places[node];
+    }
+    const double scale = squares > 0.0 ? 1.0 / std::sqrt(squares) : 1.0;
+    for (double& place : places) {
+        place *= scale;
+    }
+}
+
+/// Gauss-Seidel on (L − λ·D)·x = 0, forwards and backwards in turn, with λ from the sweep before.
+void smooth(const Level& level, std::span<double> places, double& eigenvalue, const Progress& progress)
+{
+    const Graph& graph = *level.graph;
+    const std::vector<double> degrees = degreesOf(graph);
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+        progress.throwIfStopped();
+        normalise(places, level.masses);
+        double energy = 0.0;
+        for (Index step = 0; step < graph.size(); ++step) {
+            const Index node = sweep % 2 == 0 ? step : graph.size() - 1 - step;
+            const double place = places[node];
+            double pull = 0.0;
+            for (const Edge& edge : graph[node]) {
+                const double distance = places[edge.to] - place;
+                pull += edge.weight * distance;
+                energy += edge.weight * distance * distance;
+            }
+            places[node] += (pull + std::min(eigenvalue * level.masses[node], degrees[node]) * place) / degrees[node];
+        }
+        eigenvalue = energy / 2.0;
+    }
+}
+
+double energyOf(const Graph& graph, std::span<const double> places)
+{
+    double energy = 0.0;
+    for (Index node = 0; node < graph.size(); ++node) {
+        for (const Edge& edge : graph[node]) {
+            energy += edge.weight * (places[edge.to] - places[node]) * (places[edge.to] - places[node]);
+        }
+    }
+    return energy / 2.0;
 }
 
 } // namespace
 
-std::optional<std::vector<double>> fiedlerVector(const Graph& graph, const Progress& progress)
+std::vector<double> fiedlerVector(const Graph& graph, const Progress& progress)
 {
-    Vector rootDegrees = Vector::Zero(std::ssize(graph));
-    for (Index node = 0; node < std::ssize(graph); ++node) {
-        for (const Edge& edge : graph[node]) {
-            rootDegrees[node] += edge.weight;
+    std::deque<Graph> coarser;
+    std::vector<Level> levels{{&graph, degreesOf(graph), {}}};
+    while (levels.back().graph->size() > mostSolvedExactly) {
+        progress.throwIfStopped();
+        Level& level = levels.back();
+        const Index groups = formGroups(level);
+        if (groups < 2) {
+            break;
         }
+        std::vector<double> masses(groups);
+        for (Index node = 0; node < level.graph->size(); ++node) {
+            masses[level.groupOf[node]] += level.masses[node];
+        }
+        const Graph& merged = coarser.emplace_back(graphOfGroups(level, groups));
+        levels.push_back({&merged, std::move(masses), {}});
     }
-    rootDegrees = rootDegrees.cwiseSqrt();
-    const Sparse adjacency = normalisedAdjacency(graph, rootDegrees);
-    const std::optional<Vector> eigenvector = secondEigenvector(adjacency, rootDegrees.normalized(), progress);
-    if (!eigenvector) {
-        return std::nullopt;
+
+    std::vector<double> places(levels.back().graph->size());
+    if (std::ssize(places) <= mostSolvedExactly) {
+        places = solvedExactly(levels.back());
+    } else {
+        std::iota(places.begin(), places.end(), 0.0); // A star: every node has joined one hub, and any order will do.
     }
-    // One more product only scales an eigenvector, but it places a weakly linked node by its neighbours, where
-    // dividing by its degree would magnify the solver's error.
-    const Vector places = (adjacency * *eigenvector).cwiseQuotient(rootDegrees);
-    return std::vector<double>(places.begin(), places.end());
+    normalise(places, levels.back().masses);
+    double eigenvalue = energyOf(*levels.back().graph, places);
+    for (levels.pop_back(); !levels.empty(); levels.pop_back()) {
+        const Level& level = levels.back();
+        std::vector<double> finer(level.groupOf.size());
+        std::ranges::transform(level.groupOf, finer.begin(), [&](Index group) { return places[group]; });
+        places = std::move(finer);
+        smooth(level, places, eigenvalue, progress);
+    }
+    return places;
 }
 
 } // namespace spamm

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "compute/algorithms/magnitude_graph.h"
+#include "compute/algorithms/graph.h"
+#include "compute/core/progress.h"
 
-#include <optional>
+#include <vector>
 
 namespace spamm {
 
-/// The second eigenvector x of L·x = λ·D·x, for the Laplacian L and the degrees D of a connected graph of three nodes
-/// or more. It places strongly linked nodes close together. None if no affordable method converges.
-std::optional<std::vector<double>> fiedlerVector(const Graph& graph, const Progress& progress);
+/// Approximates the second eigenvector x of L·x = λ·D·x, for the Laplacian L and the degrees D of a connected graph of
+/// two nodes or more. It places strongly linked nodes close together, and costs a fixed number of passes over the edges.
+std::vector<double> fiedlerVector(const Graph& graph, const Progress& progress);
 
 } // namespace spamm

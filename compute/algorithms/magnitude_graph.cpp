@@ -1,6 +1,5 @@
 #include "compute/algorithms/magnitude_graph.h"
 
-#include "compute/core/parallel.h"
 #include "compute/matrix/nonzero_rows.h"
 
 #include <algorithm>
@@ -14,16 +13,21 @@ constexpr std::string_view activity = "Finding the large entries";
 /// Enough to fill the row of two default tiles, and few enough that the graph grows only with the rows.
 constexpr std::size_t edgesPerRow = 64;
 
-/// Of the largest. Anything weaker links nothing, and could underflow in the eigenvector work.
-constexpr double weakestWeight = 1e-100;
+/// Of the largest. Anything weaker links nothing, and an Edge could not hold it.
+constexpr double weakestWeight = 1e-30;
 
-std::vector<Edge> largestOf(Index row, const SparseRow& entries)
+struct Link {
+    Index to = 0;
+    double weight = 0.0;
+};
+
+RowCells<double> largestOf(Index row, const SparseRow& entries)
 {
-    std::vector<Edge> edges;
+    std::vector<Link> edges;
     double toBeat = 0.0;
     const auto keepLargest = [&] {
         if (edges.size() > edgesPerRow) {
-            std::ranges::nth_element(edges, edges.begin() + edgesPerRow - 1, std::greater(), &Edge::weight);
+            std::ranges::nth_element(edges, edges.begin() + edgesPerRow - 1, std::greater(), &Link::weight);
             edges.resize(edgesPerRow);
             toBeat = edges.back().weight;
         }
@@ -42,50 +46,64 @@ std::vector<Edge> largestOf(Index row, const SparseRow& entries)
         }
     }
     keepLargest();
-    edges.shrink_to_fit();
-    return edges;
+    std::ranges::sort(edges, {}, &Link::to);
+    RowCells<double> cells;
+    cells.cols.reserve(edges.size());
+    cells.values.reserve(edges.size());
+    for (const Link& edge : edges) {
+        cells.add(edge.to, edge.weight);
+    }
+    return cells;
 }
 
-void addEdgesOf(const MatrixSource& source, Graph& graph, const Progress& progress)
+/// As shares of the largest.
+SparseGrid<double> largeEntriesOf(const MatrixSource& source, const Progress& progress)
 {
-    Graph directed(source.rows());
+    std::vector<RowCells<double>> rows(source.rows());
     forEachNonzeroRow(source, progress, activity,
-                      [&](Index row, const SparseRow& entries) { directed[row] = largestOf(row, entries); });
-    double largest = 0.0;
-    for (const std::vector<Edge>& edges : directed) {
-        for (const Edge& edge : edges) {
-            largest = std::max(largest, edge.weight);
-        }
+                      [&](Index row, const SparseRow& entries) { rows[row] = largestOf(row, entries); });
+    SparseGrid<double> large(std::move(rows), source.cols());
+    const double largest = large.largest();
+    for (double& weight : large.values()) {
+        weight /= largest;
     }
-    for (Index from = 0; from < source.rows(); ++from) {
-        progress.throwIfStopped();
-        for (const Edge& edge : directed[from]) {
-            if (const double weight = edge.weight / largest; weight >= weakestWeight) {
-                graph[from].push_back({edge.to, weight});
-                graph[edge.to].push_back({from, weight});
-            }
-        }
-    }
-}
-
-void mergeRepeats(std::vector<Edge>& edges)
-{
-    // The larger, which unlike a sum comes out the same at both ends whatever the order.
-    std::ranges::sort(edges, {}, [](const Edge& edge) { return std::pair(edge.to, -edge.weight); });
-    edges.erase(std::ranges::unique(edges, {}, &Edge::to).begin(), edges.end());
-    edges.shrink_to_fit();
+    return large;
 }
 
 } // namespace
 
 Graph magnitudeGraph(const Problem& problem, const Progress& progress)
 {
-    Graph graph(problem.a->rows());
-    addEdgesOf(*problem.a, graph, progress);
-    if (problem.b != problem.a) {
-        addEdgesOf(*problem.b, graph, progress);
+    std::vector<SparseGrid<double>> directions;
+    Index mostEdges = 0;
+    for (const SourcePtr& source : {problem.a, problem.b}) {
+        if (directions.empty() || source != problem.a) {
+            directions.push_back(largeEntriesOf(*source, progress));
+            directions.push_back(transposed(directions.back()));
+            mostEdges += 2 * directions.back().count();
+        }
     }
-    parallelFor(std::ssize(graph), progress.silent(), activity, [&](Index node) { mergeRepeats(graph[node]); });
+    Graph graph;
+    graph.reserve(problem.a->rows(), mostEdges);
+    std::vector<double> weights(problem.a->rows());
+    for (Index node = 0; node < problem.a->rows(); ++node) {
+        progress.throwIfStopped();
+        // The largest, which unlike a sum comes out the same at both ends whatever the order.
+        for (const SparseGrid<double>& direction : directions) {
+            const SparseRow row = direction.row(node);
+            for (Index at = 0; at < row.size(); ++at) {
+                weights[row.cols[at]] = std::max(weights[row.cols[at]], row.values[at]);
+            }
+        }
+        for (const SparseGrid<double>& direction : directions) {
+            for (const std::int32_t to : direction.row(node).cols) {
+                if (const double weight = std::exchange(weights[to], 0.0); weight >= weakestWeight) {
+                    graph.addEdge(to, static_cast<float>(weight));
+                }
+            }
+        }
+        graph.endNode();
+    }
     return graph;
 }
 

@@ -1,5 +1,6 @@
 #include "compute/algorithms/reordering.h"
 
+#include "compute/algorithms/magnitude_graph.h"
 #include "compute/algorithms/spectral_order.h"
 
 #include <fmt/core.h>

@@ -4,7 +4,7 @@
 #include "compute/algorithms/fiedler_vector.h"
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -14,23 +14,25 @@ namespace {
 /// The order within the smallest tile changes nothing.
 constexpr Index smallestPart = edgeOf(TileSize::T16);
 
-/// A run of places in the order.
+/// A run of places in the order, and the graph among its nodes, which are numbered by those places.
 struct Part {
     Index first = 0;
-    Index size = 0;
+    Graph graph;
 };
 
-/// The graph among a part's nodes, which are numbered by their places in it.
-Graph subgraph(const Graph& graph, const Permutation& order, const Permutation& placeOf, const Part& part)
+Graph subgraph(const Graph& graph, const Permutation& order, const Permutation& placeOf, const Interval& places)
 {
-    Graph inner(part.size);
-    for (Index node = 0; node < part.size; ++node) {
-        for (const Edge& edge : graph[order[part.first + node]]) {
-            if (const Index to = placeOf[edge.to] - part.first; to >= 0 && to < part.size) {
-                inner[node].push_back({to, edge.weight});
+    const std::span<const Index> nodes = std::span(order).subspan(places.first, places.count);
+    Graph inner;
+    inner.reserve(places.count, std::transform_reduce(nodes.begin(), nodes.end(), Index{0}, std::plus(),
+                                                      [&](Index node) { return std::ssize(graph[node]); }));
+    for (const Index node : nodes) {
+        for (const Edge& edge : graph[node]) {
+            if (const Index to = placeOf[edge.to] - places.first; to >= 0 && to < places.count) {
+                inner.addEdge(to, edge.weight);
             }
         }
-        std::ranges::sort(inner[node], {}, &Edge::to);
+        inner.endNode();
     }
     return inner;
 }
@@ -45,21 +47,24 @@ struct Division {
 Division connectedParts(const Graph& graph)
 {
     Division division;
-    std::vector<bool> reached(graph.size());
-    for (Index start = 0; start < std::ssize(graph); ++start) {
-        if (reached[start]) {
+    std::vector<std::uint8_t> reached(graph.size());
+    for (Index start = 0; start < graph.size(); ++start) {
+        if (reached[start] != 0) {
             continue;
         }
         const Index first = std::ssize(division.order);
-        reached[start] = true;
+        reached[start] = 1;
         division.order.push_back(start);
         for (Index next = first; next < std::ssize(division.order); ++next) {
             for (const Edge& edge : graph[division.order[next]]) {
-                if (!reached[edge.to]) {
-                    reached[edge.to] = true;
+                if (reached[edge.to] == 0) {
+                    reached[edge.to] = 1;
                     division.order.push_back(edge.to);
                 }
             }
+        }
+        if (std::ssize(division.order) - first == graph.size()) {
+            return {identityPermutation(graph.size()), {graph.size()}};
         }
         std::sort(division.order.begin() + first, division.order.end());
         division.sizes.push_back(std::ssize(division.order) - first);
@@ -87,16 +92,18 @@ Index weakestCut(const Graph& graph, const Permutation& order)
     return best.second;
 }
 
-/// Of a connected graph. Has no parts if no order was found.
+/// Of a connected graph.
 Division bisect(const Graph& graph, const Progress& progress)
 {
-    const Index size = std::ssize(graph);
-    Permutation order = identityPermutation(size);
-    const std::optional<std::vector<double>> places = fiedlerVector(graph, progress);
-    if (!places) {
-        return {order, {}};
+    const Index size = graph.size();
+    std::vector<std::pair<double, Index>> placed;
+    placed.reserve(size);
+    for (const double place : fiedlerVector(graph, progress)) {
+        placed.emplace_back(place, std::ssize(placed));
     }
-    std::ranges::sort(order, {}, [&](Index node) { return std::pair((*places)[node], node); });
+    std::ranges::sort(placed);
+    Permutation order(size);
+    std::ranges::transform(placed, order.begin(), &std::pair<double, Index>::second);
 
     // The eigenvector has no direction of its own, so it takes that of the order before.
     const auto middle = order.begin() + size / 2;
@@ -107,45 +114,55 @@ Division bisect(const Graph& graph, const Progress& progress)
     return {order, {before, size - before}};
 }
 
-/// Reorders each of the parts within itself, and returns the parts into which they fall that are worth more work.
-std::vector<Part> divideEach(const Graph& graph, const std::vector<Part>& parts, Permutation& order,
+/// Reorders the part within itself, and returns the parts into which it falls that are worth more work.
+std::vector<Part> divided(Part part, const Division& division, Permutation& order)
+{
+    std::vector<Part> smaller;
+    if (division.sizes.size() == 1) {
+        if (part.graph.size() > smallestPart) {
+            smaller.push_back(std::move(part));
+        }
+        return smaller;
+    }
+    const Permutation before(order.begin() + part.first, order.begin() + part.first + part.graph.size());
+    std::ranges::transform(division.order, order.begin() + part.first, [&](Index node) { return before[node]; });
+    const Permutation placeOf = inverseOf(division.order);
+    for (Index first = 0; const Index size : division.sizes) {
+        if (size > smallestPart) {
+            smaller.push_back({part.first + first, subgraph(part.graph, division.order, placeOf, {first, size})});
+        }
+        first += size;
+    }
+    return smaller;
+}
+
+std::vector<Part> divideEach(std::vector<Part> parts, Permutation& order,
                              const std::function<Division(const Graph&)>& divide)
 {
-    const Permutation before = order;
-    const Permutation placeOf = inverseOf(order);
-    std::vector<std::vector<Index>> sizes(parts.size());
+    std::vector<std::vector<Part>> ofParts(parts.size());
     parallelFor(std::ssize(parts), [&](Index number) {
-        const Part& part = parts[number];
-        Division division = divide(subgraph(graph, before, placeOf, part));
-        std::ranges::transform(division.order, order.begin() + part.first,
-                               [&](Index node) { return before[part.first + node]; });
-        sizes[number] = std::move(division.sizes);
+        const Division division = divide(parts[number].graph);
+        ofParts[number] = divided(std::move(parts[number]), division, order);
     });
     std::vector<Part> smaller;
-    for (std::size_t number = 0; number < parts.size(); ++number) {
-        Index first = parts[number].first;
-        for (const Index size : sizes[number]) {
-            if (size > smallestPart) {
-                smaller.push_back({first, size});
-            }
-            first += size;
-        }
+    for (std::vector<Part>& some : ofParts) {
+        std::ranges::move(some, std::back_inserter(smaller));
     }
     return smaller;
 }
 
 } // namespace
 
-SpectralOrders spectralOrders(const Graph& graph, const Progress& progress)
+SpectralOrders spectralOrders(Graph graph, const Progress& progress)
 {
-    const Index size = std::ssize(graph);
-    const auto expectedLevels = static_cast<double>(std::bit_width(graph.size()));
-    SpectralOrders orders{{}, identityPermutation(size)};
-    std::vector<Part> parts{{0, size}};
+    const double expectedLevels = std::log2(static_cast<double>(graph.size()) + 1.0);
+    SpectralOrders orders{{}, identityPermutation(graph.size())};
+    std::vector<Part> parts;
+    parts.push_back({0, std::move(graph)});
     for (int level = 0; !parts.empty(); ++level) {
         progress.report("Finding an order", std::min(1.0, level / expectedLevels));
-        parts = divideEach(graph, parts, orders.bisected, connectedParts);
-        parts = divideEach(graph, parts, orders.bisected, [&](const Graph& part) { return bisect(part, progress); });
+        parts = divideEach(std::move(parts), orders.bisected, connectedParts);
+        parts = divideEach(std::move(parts), orders.bisected, [&](const Graph& part) { return bisect(part, progress); });
         if (level == 0) {
             orders.sorted = orders.bisected;
         }

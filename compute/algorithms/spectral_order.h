@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/algorithms/magnitude_graph.h"
+#include "compute/algorithms/graph.h"
 #include "compute/matrix/permuted_source.h"
 
 namespace spamm {
@@ -14,6 +14,6 @@ struct SpectralOrders {
     Permutation bisected;
 };
 
-SpectralOrders spectralOrders(const Graph& graph, const Progress& progress);
+SpectralOrders spectralOrders(Graph graph, const Progress& progress);
 
 } // namespace spamm

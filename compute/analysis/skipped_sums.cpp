@@ -20,6 +20,33 @@ double sumOf(std::span<const double> terms)
     return static_cast<double>(std::accumulate(terms.begin(), terms.end(), 0.0L));
 }
 
+/// Scattered tiles call for the rows of b in no order that the processor could foresee.
+void prefetch(const SparseLine<double>& line)
+{
+    constexpr Index most = 256;
+    for (Index at = 0; at < std::min(line.size(), most); at += 8) {
+        __builtin_prefetch(&line.cols[at]);
+        __builtin_prefetch(&line.values[at]);
+    }
+}
+
+/// From the place `from` on, adds each product below `firstListed` to the sum of its column. Stops at the first that is
+/// among the `listedValues` from there on, and returns its place. Both count in bits.
+Index addUntilListed(double factor, SparseLine<double> line, Index from, std::uint64_t firstListed,
+                     std::uint64_t listedValues, std::span<double> sums)
+{
+    for (; from < line.size(); ++from) {
+        const std::uint64_t product = bitsOf(factor * line.values[from]);
+        const std::uint64_t beyond = product - firstListed;
+        if (beyond < listedValues) {
+            break;
+        }
+        const std::uint64_t skippedMask = -(beyond >> 63U);
+        sums[line.cols[from]] += std::bit_cast<double>(product & skippedMask);
+    }
+    return from;
+}
+
 } // namespace
 
 SkippedSums::SkippedSums(const NormMaps& maps, double unit)
@@ -36,14 +63,9 @@ std::vector<SkippedSums::Product> SkippedSums::addRow(Index row, double low, dou
     for (Index at = 0; at < ofA.size(); ++at) {
         const double factor = ofA.values[at];
         const SparseLine<double> ofB = m_b.row(ofA.cols[at]);
-        for (Index other = 0; other < ofB.size(); ++other) {
-            const std::uint64_t product = bitsOf(factor * ofB.values[other]);
-            const std::uint64_t beyond = product - firstListed;
-            const std::uint64_t skippedMask = -(beyond >> 63U);
-            sums[ofB.cols[other]] += std::bit_cast<double>(product & skippedMask);
-            if (beyond < listedValues) [[unlikely]] {
-                listed.push_back({std::bit_cast<double>(product), ofB.cols[other]});
-            }
+        prefetch(m_b.row(ofA.cols[std::min(at + 1, ofA.size() - 1)]));
+        for (Index other = 0; (other = addUntilListed(factor, ofB, other, firstListed, listedValues, sums)) < ofB.size(); ++other) {
+            listed.push_back({factor * ofB.values[other], ofB.cols[other]});
         }
     }
     return listed;
