@@ -8,10 +8,22 @@
 namespace spamm {
 namespace {
 
-/// Positive doubles are in the order of their bits, and integers are compared without branches.
+constexpr std::uint64_t columnBits = (std::uint64_t{1} << 29U) - 1;
+
+/// Positive doubles are in the order of their bits.
 std::uint64_t bitsOf(double value)
 {
     return std::bit_cast<std::uint64_t>(value);
+}
+
+double normIn(std::uint64_t placed)
+{
+    return std::bit_cast<double>(placed & ~columnBits);
+}
+
+Index columnIn(std::uint64_t placed)
+{
+    return static_cast<Index>(placed & columnBits);
 }
 
 /// In extended precision, since millions of terms would otherwise blur a single step.
@@ -20,82 +32,72 @@ double sumOf(std::span<const double> terms)
     return static_cast<double>(std::accumulate(terms.begin(), terms.end(), 0.0L));
 }
 
-/// Scattered tiles call for the rows of b in no order that the processor could foresee.
-void prefetch(const SparseLine<double>& line)
-{
-    constexpr Index most = 256;
-    for (Index at = 0; at < std::min(line.size(), most); at += 8) {
-        __builtin_prefetch(&line.cols[at]);
-        __builtin_prefetch(&line.values[at]);
-    }
-}
-
-/// From the place `from` on, adds each product below `firstListed` to the sum of its column. Stops at the first that is
-/// among the `listedValues` from there on, and returns its place. Both count in bits.
-Index addUntilListed(double factor, SparseLine<double> line, Index from, std::uint64_t firstListed,
-                     std::uint64_t listedValues, std::span<double> sums)
-{
-    for (; from < line.size(); ++from) {
-        const std::uint64_t product = bitsOf(factor * line.values[from]);
-        const std::uint64_t beyond = product - firstListed;
-        if (beyond < listedValues) {
-            break;
-        }
-        const std::uint64_t skippedMask = -(beyond >> 63U);
-        sums[line.cols[from]] += std::bit_cast<double>(product & skippedMask);
-    }
-    return from;
-}
-
 } // namespace
 
 SkippedSums::SkippedSums(const NormMaps& maps, double unit)
-    : m_a(maps.a->norms), m_b(maps.b->norms), m_perUnit(1.0 / unit), m_sums(threadCount(), roundUp(m_b.cols(), 8) + 8)
+    : m_a(maps.a->norms),
+      m_b(maps.b->norms),
+      m_perUnit(1.0 / unit),
+      m_ascendingB(unfilledVector<PlacedNorm>(m_b.count())),
+      m_scratch(threadCount())
 {
+    m_b.forEachRow([&](Index l) {
+        const SparseLine<double> line = m_b.row(l);
+        PlacedNorm* placed = m_ascendingB.data() + m_b.starts()[l];
+        std::ranges::transform(line.values, line.cols, placed,
+                               [](double norm, std::uint32_t col) { return bitsOf(norm) | col; });
+        thread_local const hwy::Sorter sort;
+        sort(placed, line.size(), hwy::SortAscending());
+    });
 }
 
-std::vector<SkippedSums::Product> SkippedSums::addRow(Index row, double low, double high, std::span<double> sums) const
+std::span<const SkippedSums::PlacedNorm> SkippedSums::rowOfB(Index l) const
 {
-    const std::uint64_t firstListed = bitsOf(low) + 1;
-    const std::uint64_t listedValues = high > low ? bitsOf(high) - firstListed : 0;
-    std::vector<Product> listed;
+    return std::span(m_ascendingB).subspan(m_b.starts()[l], m_b.row(l).size());
+}
+
+SkippedSums::Scratch& SkippedSums::addRow(Index row, double low, double high)
+{
+    // Scattered tiles call for the rows of b in no order that the processor could foresee.
+    constexpr Index lookAhead = 4;
+    Scratch& scratch = m_scratch[threadIndex()];
+    scratch.sums.resize(m_b.cols());
+    scratch.added.clear();
+    scratch.listed.clear();
+    double* const sums = scratch.sums.data();
     const SparseLine<double> ofA = m_a.row(row);
     for (Index at = 0; at < ofA.size(); ++at) {
+        __builtin_prefetch(rowOfB(ofA.cols[std::min(at + lookAhead, ofA.size() - 1)]).data());
         const double factor = ofA.values[at];
-        const SparseLine<double> ofB = m_b.row(ofA.cols[at]);
-        prefetch(m_b.row(ofA.cols[std::min(at + 1, ofA.size() - 1)]));
-        for (Index other = 0; (other = addUntilListed(factor, ofB, other, firstListed, listedValues, sums)) < ofB.size(); ++other) {
-            listed.push_back({factor * ofB.values[other], ofB.cols[other]});
+        const std::span<const PlacedNorm> ofB = rowOfB(ofA.cols[at]);
+        auto next = ofB.begin();
+        for (; next != ofB.end() && factor * normIn(*next) <= low; ++next) {
+            sums[columnIn(*next)] += factor * normIn(*next);
+        }
+        scratch.added.emplace_back(ofB.begin(), next);
+        for (; next != ofB.end() && factor * normIn(*next) < high; ++next) {
+            scratch.listed.push_back({factor * normIn(*next), columnIn(*next)});
         }
     }
-    return listed;
+    return scratch;
 }
 
-double SkippedSums::takeSquare(Index row, std::span<double> sums) const
+double SkippedSums::takeSquare(Scratch& scratch) const
 {
     double square = 0.0;
     const auto take = [&square, perUnit = m_perUnit](double& sum) {
         const double inUnits = std::exchange(sum, 0.0) * perUnit;
         square += inUnits * inUnits;
     };
-    // Either every column from the first to the last, or the columns of the products again: whichever are fewer.
-    Index products = 0;
-    Index first = m_b.cols();
-    Index end = 0;
-    for (const std::int32_t l : m_a.row(row).cols) {
-        if (const std::span<const std::int32_t> cols = m_b.row(l).cols; !cols.empty()) {
-            products += std::ssize(cols);
-            first = std::min<Index>(first, cols.front());
-            end = std::max<Index>(end, cols.back() + 1);
-        }
-    }
-    if (products > 0 && end - first <= products) {
-        std::ranges::for_each(sums.subspan(first, end - first), take);
+    // Either every column, or the columns of the products again: whichever are fewer.
+    if (std::transform_reduce(scratch.added.begin(), scratch.added.end(), Index{0}, std::plus(), std::ranges::ssize) >=
+        m_b.cols()) {
+        std::ranges::for_each(scratch.sums, take);
         return square;
     }
-    for (const std::int32_t l : m_a.row(row).cols) {
-        for (const std::int32_t col : m_b.row(l).cols) {
-            take(sums[col]);
+    for (const std::span<const PlacedNorm> line : scratch.added) {
+        for (const PlacedNorm placed : line) {
+            take(scratch.sums[columnIn(placed)]);
         }
     }
     return square;
@@ -104,11 +106,8 @@ double SkippedSums::takeSquare(Index row, std::span<double> sums) const
 double SkippedSums::squareOf(std::span<const Index> rows, double skipped, const Progress& progress)
 {
     std::vector<double> squares(rows.size());
-    parallelFor(std::ssize(rows), progress.silent(), {}, [&](Index at) {
-        const std::span<double> sums = m_sums.row(threadIndex());
-        addRow(rows[at], skipped, skipped, sums);
-        squares[at] = takeSquare(rows[at], sums);
-    });
+    parallelFor(std::ssize(rows), progress.silent(), {},
+                [&](Index at) { squares[at] = takeSquare(addRow(rows[at], skipped, skipped)); });
     return sumOf(squares);
 }
 
@@ -119,20 +118,20 @@ BoundSteps SkippedSums::stepsBetween(double low, double high, Index most, const 
     std::atomic<Index> stepCount = 0;
     std::vector<double> bases(m_a.rows());
     parallelFor(m_a.rows(), progress, "Finding the threshold", [&](Index row) {
-        const std::span<double> sums = m_sums.row(threadIndex());
-        std::vector<Product> listed = addRow(row, low, high, sums);
+        Scratch& scratch = addRow(row, low, high);
+        std::vector<Product>& listed = scratch.listed;
         std::ranges::sort(listed, {}, [](const Product& product) { return std::pair(product.col, product.value); });
         auto step = steps.begin() + stepCount.fetch_add(std::ssize(listed));
         double sum = 0.0;
-        for (std::int32_t col = -1; const Product& product : listed) {
+        for (Index col = -1; const Product& product : listed) {
             if (std::exchange(col, product.col) != product.col) {
-                sum = sums[col] * m_perUnit;
+                sum = scratch.sums[col] * m_perUnit;
             }
             const double added = product.value * m_perUnit;
             *step++ = {.value = bitsOf(added * (2.0 * sum + added)), .key = bitsOf(product.value)};
             sum += added;
         }
-        bases[row] = takeSquare(row, sums);
+        bases[row] = takeSquare(scratch);
     });
     steps.resize(stepCount);
     hwy::Sorter()(steps.data(), steps.size(), hwy::SortAscending());

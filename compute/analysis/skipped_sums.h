@@ -1,6 +1,5 @@
 #pragma once
 
-#include "compute/core/grid.h"
 #include "compute/core/progress.h"
 #include "compute/matrix/problem.h"
 
@@ -16,7 +15,7 @@ struct BoundSteps {
     std::vector<double> squares;  ///< With each of those skipped as well.
 };
 
-/// Sums the skipped products of each tile of C, one tile row at a time. Bounds are given in a unit, so that their
+/// Sums the skipped products of each tile of C, one tile row at a time, without visiting the valid ones. Bounds are given in a unit, so that their
 /// squares stay in range where they are near it. For one calling thread.
 class SkippedSums {
 public:
@@ -31,19 +30,32 @@ public:
 private:
     struct Product {
         double value = 0.0;
-        std::int32_t col = 0;
+        Index col = 0;
     };
 
-    /// Adds the products up to `low` to the sums, and lists those between it and `high`.
-    std::vector<Product> addRow(Index row, double low, double high, std::span<double> sums) const;
+    /// A norm has 24 significant bits, which leaves room for its column below them. As integers, these sort by norm.
+    using PlacedNorm = std::uint64_t;
 
-    /// Of the sums that the row has touched, which are cleared.
-    double takeSquare(Index row, std::span<double> sums) const;
+    /// One thread's work on a row.
+    struct alignas(64) Scratch {
+        std::vector<double> sums;                       ///< For each tile column; zero between rows.
+        std::vector<std::span<const PlacedNorm>> added; ///< The norms of b whose products are in them.
+        std::vector<Product> listed;
+    };
+
+    /// Adds the products up to `low` to the thread's sums, and lists those between it and `high`.
+    Scratch& addRow(Index row, double low, double high);
+
+    /// Of the sums, which are cleared.
+    double takeSquare(Scratch& scratch) const;
+
+    std::span<const PlacedNorm> rowOfB(Index l) const;
 
     const SparseGrid<double>& m_a;
     const SparseGrid<double>& m_b;
     double m_perUnit;
-    Grid<double> m_sums; ///< For each thread and tile column; zero between rows.
+    UnfilledVector<PlacedNorm> m_ascendingB; ///< Each row sorted, so that its skipped products come first.
+    std::vector<Scratch> m_scratch;
 };
 
 } // namespace spamm
