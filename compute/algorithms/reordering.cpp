@@ -14,14 +14,14 @@ namespace {
 
 /// Ranks the orders of one problem by the area under their curves of error against work, both on logarithmic scales.
 /// It takes the error from the sizes of the skipped products alone, which costs a few passes over the stored tiles. The
-/// error bound would cost every product, and a bad order has billions.
-double costOf(const Analysis& analysis, double negligible, const Progress& progress)
+/// error bound would cost every product, and a bad order has billions. It stops once the area is past `toBeat`.
+double costOf(const Analysis& analysis, double negligible, double toBeat, const Progress& progress)
 {
     constexpr Index step = 3;
     const ProductIndex& products = analysis.products();
     double area = 0.0;
     // From what a block-diagonal product needs.
-    for (Index kept = analysis.problem().tiles().k; kept < products.positive();
+    for (Index kept = analysis.problem().tiles().k; kept < products.positive() && area <= toBeat;
          kept = std::min(kept, products.positive() / step + 1) * step) {
         progress.report("Judging an order", std::log(kept) / std::log(products.positive()));
         const double error = products.normBeyond(kept, progress);
@@ -64,17 +64,21 @@ Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress&
     const SpectralOrders orders = spectralOrders(magnitudeGraph(problem, progress), progress);
 
     Reordering best{identityPermutation(n), given};
-    double lowestCost = costOf(*given, negligible, progress);
+    double lowestCost = std::numeric_limits<double>::infinity();
     for (const Permutation& order : {orders.sorted, orders.bisected}) {
         if (order == best.permutation || std::ranges::is_sorted(order)) {
             continue;
         }
         auto analysis = std::make_shared<const Analysis>(given->sharedDevice(),
                                                          permutedProblem(problem, order, progress), progress);
-        if (const double cost = costOf(*analysis, negligible, progress); cost < lowestCost) {
+        if (const double cost = costOf(*analysis, negligible, lowestCost, progress); cost < lowestCost) {
             lowestCost = cost;
             best = {order, std::move(analysis)};
         }
+    }
+    // The given order comes last: a bad one has the most tiles, and is soon out.
+    if (best.changesOrder() && costOf(*given, negligible, lowestCost, progress) <= lowestCost) {
+        return {identityPermutation(n), given};
     }
     return best;
 }

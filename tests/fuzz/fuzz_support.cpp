@@ -25,9 +25,12 @@ void requireSoundOrRefused(const std::function<SourcePtr()>& read)
     Grid<double> corner(std::min(source->rows(), Index{32}), std::min(source->cols(), Index{32}));
     const Block block{source->rows() - corner.rows(), source->cols() - corner.cols(), corner.rows(), corner.cols()};
     source->read(block, corner.cells().data(), corner.cols());
-    const bool knownZero = source->isKnownZero(block);
-    const auto isSound = [&](double value) { return knownZero ? value == 0.0 : std::isfinite(value); };
-    if (corner.cells().empty() || !std::ranges::all_of(corner.cells(), isSound)) {
+    // The corner's last entry is the one that lies in the last tile for certain.
+    const std::vector<Interval> runs =
+        source->occupiedTiles(tilesAlong(source->rows(), TileSize::T16) - 1, TileSize::T16, Precision::Fp64);
+    const bool occupied = !runs.empty() && runs.back().end() == tilesAlong(source->cols(), TileSize::T16);
+    const auto isFinite = [](double value) { return std::isfinite(value); };
+    if (corner.cells().empty() || !std::ranges::all_of(corner.cells(), isFinite) || (!occupied && corner.cells().back() != 0.0)) {
         std::abort();
     }
 }

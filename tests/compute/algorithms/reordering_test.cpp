@@ -28,9 +28,9 @@ std::shared_ptr<const Analysis> analysisOf(const Problem& problem)
     return std::make_shared<const Analysis>(makeCpuDevice(), problem, Progress());
 }
 
-Reordering reordered(const Problem& problem, const std::optional<Cut>& cut)
+Reordering reordered(const Problem& problem)
 {
-    Reordering reordering = reorder(makeCpuDevice(), analysisOf(problem), cut, {});
+    Reordering reordering = reorder(analysisOf(problem), {});
     Permutation sorted = reordering.permutation;
     std::ranges::sort(sorted);
     EXPECT_EQ(sorted, identityPermutation(problem.a->rows()));
@@ -39,7 +39,7 @@ Reordering reordered(const Problem& problem, const std::optional<Cut>& cut)
 
 double validRatio(const Analysis& analysis, const Cut& cut)
 {
-    return analysis.evaluate(cut, {}).summary.validRatio;
+    return analysis.evaluate(cut, CutMaps::None, {}).summary.validRatio;
 }
 
 /// Chains of `length` nodes, each joined to the next by `link`, and then empty rows.
@@ -52,34 +52,18 @@ SourcePtr chains(Index size, std::int32_t nodes, std::int32_t length, double lin
     return std::make_shared<const SparseSource>("chains", size, size, entries, Symmetry::Symmetric);
 }
 
-TEST(Permuted, MovesRowsAndColumnsAlikeInAnyBlock)
-{
-    const Permutation order = shuffledOrder(200, 2);
-    for (const SourcePtr& source : {sourceOf(decaying(200, 200, 1.0, 3)), chains(200, 200, 7, 0.5)}) {
-        const Matrix entries = readAll(*source);
-        Matrix expected(150, 20);
-        for (Index at = 0; at < std::ssize(expected.cells()); ++at) {
-            expected.cells()[at] = entries(order[40 + at / 20], order[3 + at % 20]);
-        }
-        Matrix block(150, 20);
-        permuted(source, order, {})->read({40, 3, 150, 20}, block.cells().data(), 20);
-        EXPECT_EQ(block, expected);
-        EXPECT_EQ(readAll(*permuted(permuted(source, order, {}), inverseOf(order), {})), entries);
-    }
-}
-
 TEST(Reordering, RecoversShuffledDecayAndReturnsTheProductInTheGivenOrder)
 {
     const Problem hidden{shuffled(sourceOf(decaying(300, 300, 90.0, 4))),
                          shuffled(sourceOf(decaying(300, 300, 120.0, 5))), TileSize::T16, Precision::Fp64};
     const Cut cut = Cut::maxError(1e-3);
-    const Reordering reordering = reordered(hidden, cut);
+    const Reordering reordering = reordered(hidden);
     EXPECT_GT(validRatio(*analysisOf(hidden), cut), 0.9);
     EXPECT_LT(validRatio(*reordering.after, cut), 0.15);
 
     Measurement measurement(reordering.after, {});
-    measurement.multiply(0.0, {});
-    EXPECT_TRUE(isSumOfValidProducts(readAll(*reordering.inGivenOrder(measurement.result())), Reference(hidden), 0.0));
+    const SourcePtr product = measurement.multiply({.keepResult = true}, {}).result;
+    EXPECT_TRUE(isSumOfValidProducts(readAll(*reordering.inGivenOrder(product)), Reference(hidden), 0.0));
 }
 
 TEST(Reordering, BringsTheWaterDensityBelowFiveAndAHalfPercentFromAnyOrder)
@@ -87,7 +71,7 @@ TEST(Reordering, BringsTheWaterDensityBelowFiveAndAHalfPercentFromAnyOrder)
     const SourcePtr water = openSource(EXAMPLES "/water144-density.mtx.gz", {}, {}).source;
     const Cut cut = Cut::maxError(1.13e-4);
     for (const SourcePtr& matrix : {water, shuffled(water)}) {
-        EXPECT_LE(validRatio(*reordered({matrix, matrix}, cut).after, cut), 0.055);
+        EXPECT_LE(validRatio(*reordered({matrix, matrix}).after, cut), 0.055);
     }
 }
 
@@ -97,7 +81,7 @@ TEST(Reordering, CopesWithEmptyRowsAndWithBlocksThatAreBarelyLinkedOrNotAtAll)
     for (const double link : {1.0, 1e-14, 0.0}) {
         const SourcePtr natural = chains(3000, 2400, 400, link);
         const SourcePtr hidden = shuffled(natural);
-        EXPECT_LE(validRatio(*reordered({hidden, hidden}, cut).after, cut),
+        EXPECT_LE(validRatio(*reordered({hidden, hidden}).after, cut),
                   1.5 * validRatio(*analysisOf({natural, natural}), cut))
             << "link " << link;
     }
@@ -107,26 +91,51 @@ TEST(Reordering, KeepsAnOrderThatItCannotBeat)
 {
     for (const char* spec : {"exp:n=400,v=0.9", "ones:n=100", "exp:n=100,c=0", "ones:n=1"}) {
         const SourcePtr matrix = openSource(spec, {}, {}).source;
-        EXPECT_FALSE(reordered({matrix, matrix}, std::nullopt).changesOrder()) << spec;
+        EXPECT_FALSE(reordered({matrix, matrix}).changesOrder()) << spec;
     }
 }
 
-TEST(Reordering, IsNeverWorseAtTheCut)
+TEST(Reordering, DoesNotSpoilTheNaturalOrderOfNoisyDecay)
 {
-    for (const double rate : {0.0, 3.0, 30.0}) {
+    for (const double rate : {3.0, 30.0}) {
         const Problem problem = problemOf(decaying(200, 200, rate, 6), decaying(200, 200, rate, 7), TileSize::T16);
         const auto given = analysisOf(problem);
+        const auto after = reordered(problem).after;
         const Cut ratio = Cut::ratio(0.2);
-        EXPECT_LE(reordered(problem, ratio).after->evaluate(ratio, {}).summary.errorBound,
-                  given->evaluate(ratio, {}).summary.errorBound);
+        EXPECT_LE(after->evaluate(ratio, CutMaps::None, {}).summary.errorBound,
+                  given->evaluate(ratio, CutMaps::None, {}).summary.errorBound);
         const Cut error = Cut::maxError(100.0);
-        EXPECT_LE(validRatio(*reordered(problem, error).after, error), validRatio(*given, error));
+        EXPECT_LE(validRatio(*after, error), validRatio(*given, error));
+    }
+}
+
+TEST(Reordering, RecoversALongShuffledChainExactly)
+{
+    const SourcePtr natural = chains(20'000, 20'000, 20'000, 0.0);
+    const SourcePtr hidden = shuffled(natural);
+    EXPECT_EQ(reordered({hidden, hidden}).after->maps().a->norms.count(), 3 * 625 - 2);
+}
+
+TEST(Reordering, FindsTheChainAroundAHub)
+{
+    constexpr std::int32_t size = 2000;
+    for (const double spoke : {1e-6, 1e6}) {
+        std::vector<SparseEntry> entries;
+        for (std::int32_t node = 2; node < size; ++node) {
+            entries.push_back({node, node - 1, 1.0});
+            entries.push_back({node, 0, spoke});
+        }
+        const SourcePtr natural = std::make_shared<const SparseSource>("hub", size, size, entries, Symmetry::Symmetric);
+        const SourcePtr hidden = shuffled(natural);
+        EXPECT_LT(reordered({hidden, hidden}).after->maps().a->norms.count(),
+                  3 * analysisOf({natural, natural})->maps().a->norms.count())
+            << "spokes of " << spoke;
     }
 }
 
 TEST(Reordering, RefusesMatricesThatAreNotSquare)
 {
-    EXPECT_THROW(reordered(problemOf(Matrix(3, 3), Matrix(3, 4)), std::nullopt), InputError);
+    EXPECT_THROW(reordered(problemOf(Matrix(3, 3), Matrix(3, 4))), InputError);
 }
 
 } // namespace

@@ -1,12 +1,13 @@
 #include "compute/analysis/product_index.h"
 #include "compute/core/norm.h"
+#include "tests/support/matrices.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
-namespace spamm {
+namespace spamm::test {
 namespace {
 
 /// Norms drawn from this many distinct values, a tenth of them zero.
@@ -14,11 +15,11 @@ std::shared_ptr<const NormMap> randomMap(Index rows, Index cols, int distinct, s
 {
     std::mt19937_64 random(seed);
     std::uniform_int_distribution<int> level(1, distinct);
-    NormMap map{{rows, cols}};
-    for (double& norm : map.norms.cells()) {
+    Matrix norms(rows, cols);
+    for (double& norm : norms.cells()) {
         norm = random() % 10 == 0 ? 0.0 : tileNormOf(std::exp2(-200.0 * level(random) / distinct));
     }
-    return std::make_shared<const NormMap>(std::move(map));
+    return std::make_shared<const NormMap>(NormMap{sparseOf(norms)});
 }
 
 /// Has enough products that the index must narrow its range by sampling, with few ties or with nothing but ties.
@@ -34,7 +35,7 @@ private:
         std::vector<double> products;
         for (Index i = 0; i < maps.a->norms.rows(); ++i) {
             for (Index l = 0; l < maps.a->norms.cols(); ++l) {
-                for (const double normOfB : maps.b->norms.row(l)) {
+                for (const double normOfB : maps.b->norms.row(l).values) {
                     products.push_back(maps.a->norms(i, l) * normOfB);
                 }
             }
@@ -62,9 +63,9 @@ TEST_P(ProductIndexOfDistinctNorms, AgreesWithSortingEveryProduct)
             ASSERT_EQ(index.nthLargest(valid + 1), descending[std::min(valid, positive - 1)]) << "the first after it";
         }
     }
-    for (const Index rank : {Index{0}, Index{3}, positive / 3, positive - 1}) {
-        const double limit = descending[rank];
-        EXPECT_EQ(index.largestAcceptable([&](double product) { return product <= limit; }), limit);
+    for (const Index kept : {Index{0}, Index{3}, positive / 3, positive - 1, positive}) {
+        const double norm = euclideanNorm(std::span(descending).subspan(kept));
+        EXPECT_NEAR(index.normBeyond(kept), norm, 1e-9 * norm) << kept << " kept";
     }
 }
 
@@ -73,14 +74,14 @@ INSTANTIATE_TEST_SUITE_P(Count, ProductIndexOfDistinctNorms, testing::Values(1, 
 TEST(ProductIndex, HasNoThresholdWithoutAPositiveProduct)
 {
     const auto map = [](std::vector<double> cells) {
-        return std::make_shared<const NormMap>(NormMap{{2, 2, std::move(cells)}});
+        return std::make_shared<const NormMap>(NormMap{sparseOf(Matrix(2, 2, std::move(cells)))});
     };
     const ProductIndex index({map({1, 0, 1, 0}), map({0, 0, 1, 1})}, {});
     EXPECT_EQ(index.total(), 8);
     EXPECT_EQ(index.positive(), 0);
     EXPECT_EQ(index.nthLargest(1), 0.0);
-    EXPECT_EQ(index.largestAcceptable([](double) { return true; }), 0.0);
+    EXPECT_EQ(index.normBeyond(0), 0.0);
 }
 
 } // namespace
-} // namespace spamm
+} // namespace spamm::test

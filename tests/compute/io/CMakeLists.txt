@@ -10,6 +10,7 @@ spamm_add_tests(io_tests
     numpy_test.cpp
     output_file_test.cpp
     round_trip_test.cpp
+    scipy_sparse_test.cpp
     text_reader_test.cpp
     text_table_test.cpp)
-target_link_libraries(io_tests PRIVATE spamm_test_files ZLIB::ZLIB)
+target_link_libraries(io_tests PRIVATE spamm_test_files spamm_test_support ZLIB::ZLIB)

@@ -1,3 +1,4 @@
+#include "compute/matrix/tile_pattern.h"
 #include "tests/compute/io/scratch_folder.h"
 
 #include <array>
@@ -27,7 +28,9 @@ TEST_F(MatrixMarket, ReadsIndicesOfEveryLength)
         for (const std::string end : {"", " \t \t \t \r\n"}) {
             const std::string path = saveAs("coordinate pattern general",
                                             "1 " + std::to_string(columns) + " 1\n1 " + std::to_string(index) + end);
-            EXPECT_FALSE(openSource(path, {}, {}).source->isKnownZero({0, index - 1, 1, 1})) << index;
+            double entry = 0.0;
+            openSource(path, {}, {}).source->read({0, index - 1, 1, 1}, &entry, 1);
+            EXPECT_EQ(entry, 1.0) << index;
         }
     }
 }
@@ -88,7 +91,8 @@ TEST_F(MatrixMarket, KeepsAHugeSparseMatrixSparse)
     double entry = 0.0;
     source->read({399999, 6, 1, 1}, &entry, 1);
     EXPECT_EQ(entry, 2.0);
-    EXPECT_TRUE(source->isKnownZero({0, 7, 500000, 499993}));
+    const std::vector<Index> occupied = occupiedInRows(*source, TileSize::T32, Precision::Fp64);
+    EXPECT_EQ(std::reduce(occupied.begin(), occupied.end()), 1);
 }
 
 struct MarketFault {

@@ -81,7 +81,7 @@ TEST_F(Numpy, ReadsScipysSparseFormatsAsSparse)
     for (const char* name : {"csr.npz", "csc.npz", "coo.npz"}) {
         const SourcePtr source = openSource(fixture(name), {}, {}).source;
         EXPECT_EQ(rowsOf(*source), fixtureMatrix()) << name;
-        EXPECT_TRUE(source->isKnownZero({2, 0, 1, 4})) << name;
+        EXPECT_TRUE(source->isSparse()) << name;
     }
 }
 

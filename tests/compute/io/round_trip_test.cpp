@@ -1,8 +1,10 @@
+#include "compute/io/map_file.h"
 #include "compute/io/matrix_writer.h"
-#include "compute/run/result_csv.h"
+#include "compute/io/zip_reader.h"
 #include "compute/matrix/dense_source.h"
 #include "compute/matrix/sparse_source.h"
 #include "tests/compute/io/scratch_folder.h"
+#include "tests/support/matrices.h"
 
 #include <bit>
 #include <clocale>
@@ -67,7 +69,7 @@ TEST_P(RoundTrip, KeepsAMatrixOfSeveralPanels)
     EXPECT_TRUE(readAll(*writtenAndRead(*source)) == readAll(*source));
 }
 
-INSTANTIATE_TEST_SUITE_P(, RoundTrip, testing::Values("m.npy", "m.mtx", "m.csv", "m.MTX.gz", "m.csv.gz"));
+INSTANTIATE_TEST_SUITE_P(, RoundTrip, testing::Values("m.npy", "m.npz", "m.mtx", "m.csv", "m.MTX.gz", "m.csv.gz"));
 
 using MatrixWriter = ScratchFolder;
 
@@ -79,7 +81,12 @@ TEST_F(MatrixWriter, WritesASparseSourceAsCoordinates)
 
 TEST_F(MatrixWriter, RefusesUpFrontWhatNoDiskHolds)
 {
-    EXPECT_THROW(writeMatrix(pathOf("m.npy"), SparseSource("sparse", 1 << 22, 1 << 30, {}), {}), std::system_error);
+    const SparseSource vast("sparse", 1 << 22, 1 << 26, {});
+    for (const char* name : {"m.npy", "m.csv"}) {
+        EXPECT_THAT([&] { writeMatrix(pathOf(name), vast, {}); },
+                    testing::ThrowsMessage<std::system_error>(testing::HasSubstr(".npz")));
+    }
+    EXPECT_THROW(writeMatrix(pathOf("m.npz"), *generated("ones:n=8000000"), {}), std::system_error);
     EXPECT_THAT(fileNames(), testing::IsEmpty());
 }
 
@@ -90,6 +97,56 @@ TEST_F(MatrixWriter, LeavesTheOldFileWhenCancelled)
     EXPECT_THROW(writeMatrix(save("m.csv", "old"), DenseSource("dense", Grid<double>(2, 2)), progress), Cancelled);
     EXPECT_EQ(contentsOf(pathOf("m.csv")), "old");
     EXPECT_THAT(fileNames(), testing::ElementsAre("m.csv"));
+}
+
+TEST_F(MatrixWriter, LeavesTheOldArchiveWhenCancelledWithinIt)
+{
+    std::stop_source stop;
+    const Progress progress(stop.get_token(), [&](std::string_view activity, double) {
+        if (activity.starts_with("Writing")) {
+            stop.request_stop();
+        }
+    });
+    EXPECT_THROW(writeMatrix(save("m.npz", "old"), *generated("ones:n=3"), progress), Cancelled);
+    EXPECT_EQ(contentsOf(pathOf("m.npz")), "old");
+    EXPECT_THAT(fileNames(), testing::ElementsAre("m.npz"));
+}
+
+TEST_F(MatrixWriter, WritesTheArraysThatScipyWrites)
+{
+    const std::filesystem::path scipys = std::filesystem::path(IO_TEST_DATA) / "csr.npz";
+    writeMatrix(pathOf("m.npz"), *openSource(scipys.string(), {}, {}).source, {});
+    for (const char* member : {"format.npy", "shape.npy", "indptr.npy", "indices.npy", "data.npy"}) {
+        EXPECT_EQ(openZipMember(pathOf("m.npz"), member)->peek(999), openZipMember(scipys, member)->peek(999)) << member;
+    }
+}
+
+TEST_F(MatrixWriter, WritesALongBandForTheCostOfItsEntries)
+{
+    writeMatrix(pathOf("m.npz"), *generated("exp:n=300000,v=1e-200"), {});
+    const SourcePtr band = openSource(pathOf("m.npz"), {}, {}).source;
+    EXPECT_EQ(dynamic_cast<const SparseSource&>(*band).entries().count(), 3 * 300000 - 2);
+    writeMatrix(pathOf("m.mtx"), *band, {});
+    EXPECT_TRUE(contentsOf(pathOf("m.mtx")).ends_with("\n300000 299999 1e-200\n300000 300000 1\n"));
+    EXPECT_TRUE(dynamic_cast<const SparseSource&>(*openSource(pathOf("m.mtx"), {}, {}).source).entries() ==
+                dynamic_cast<const SparseSource&>(*band).entries());
+}
+
+TEST_F(MatrixWriter, RefusesAnArchiveThatIsAlsoGzipped)
+{
+    EXPECT_THROW(writeMatrix(pathOf("m.npz.gz"), *generated("ones:n=3"), {}), InputError);
+}
+
+TEST_F(MatrixWriter, WritesAMapWithItsZerosOrAsCoordinates)
+{
+    const SparseGrid<std::int32_t> map = sparseOf(Grid<std::int32_t>(3, 4, {0, 7, 0, 0, 0, 0, 0, 0, 12, 0, 0, 3}));
+    writeMap(pathOf("map.txt"), map);
+    writeMap(pathOf("map.mtx"), map);
+    writeMap(pathOf("norms.mtx"), sparseOf(Grid<double>(1, 2, {0, 0.1})));
+    EXPECT_EQ(contentsOf(pathOf("map.txt")), "0,7,0,0\n0,0,0,0\n12,0,0,3\n");
+    EXPECT_EQ(contentsOf(pathOf("map.mtx")),
+              "%%MatrixMarket matrix coordinate integer general\n3 4 3\n1 2 7\n3 1 12\n3 4 3\n");
+    EXPECT_EQ(contentsOf(pathOf("norms.mtx")), "%%MatrixMarket matrix coordinate real general\n1 2 1\n1 2 0.1\n");
 }
 
 /// As in a Qt program on a German desktop.
@@ -117,11 +174,11 @@ TEST_F(GermanLocale, ChangesNothingThatIsWritten)
 {
     const Grid<double> values(1, 2, {1234.5, 1e-7});
     writeMatrix(pathOf("m.csv"), DenseSource("dense", values), {});
-    writeMapCsv(pathOf("map.csv"), values);
-    writeSweepCsv(pathOf("sweep.csv"), {1.0, {{{0.5, {0.25, 12345, 0.75, 1.5}}, 0.125}}});
+    writeMap(pathOf("map.csv"), sparseOf(values));
+    writeMatrix(pathOf("m.mtx"), *sparseSourceOf(values), {});
     EXPECT_EQ(contentsOf(pathOf("m.csv")), "1234.5,1e-07\n");
     EXPECT_EQ(contentsOf(pathOf("map.csv")), "1234.5,1e-07\n");
-    EXPECT_THAT(contentsOf(pathOf("sweep.csv")), testing::EndsWith("\n0.5,0.25,12345,0.75,1.5,0.125\n"));
+    EXPECT_THAT(contentsOf(pathOf("m.mtx")), testing::EndsWith("\n1 1 1234.5\n1 2 1e-07\n"));
 }
 
 } // namespace

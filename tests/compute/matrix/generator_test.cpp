@@ -1,5 +1,6 @@
 #include "compute/core/errors.h"
 #include "compute/matrix/generated_source.h"
+#include "tests/compute/matrix/occupancy.h"
 
 #include <gmock/gmock.h>
 
@@ -54,10 +55,27 @@ TEST(Generator, AnyBlockMatchesTheWhole)
 
 TEST(Generator, KnowsWhereItHasUnderflowed)
 {
+    // 2^-1074 is the last double, and 2^-24 the last fp16.
     const GeneratedSource source(parseGeneratorSpec("exp:n=2000,v=0.5"));
-    EXPECT_FALSE(source.isKnownZero({0, 1000, 32, 32}));
-    EXPECT_FALSE(source.isKnownZero({1074, 0, 1, 1}));
-    EXPECT_TRUE(source.isKnownZero({1075, 0, 1, 1}));
+    EXPECT_THAT(source.occupiedTiles(0, TileSize::T16, Precision::Fp64), ElementsAre(Interval{0, 69}));
+    EXPECT_THAT(source.occupiedTiles(10, TileSize::T16, Precision::Fp16), ElementsAre(Interval{8, 5}));
+    EXPECT_THAT(GeneratedSource(parseGeneratorSpec("exp:n=99,c=0")).occupiedTiles(1, TileSize::T16, Precision::Fp64),
+                testing::IsEmpty());
+}
+
+TEST(Generator, LeavesOutExactlyTheTilesThatRoundToZero)
+{
+    for (const char* spec : {"exp:rows=300,cols=700,v=0.3", "exp:rows=700,cols=130,v=0.01", "alg:n=200,c=1e-6,v=1"}) {
+        const GeneratedSource source(parseGeneratorSpec(spec));
+        for (const Precision precision : allPrecisions) {
+            for (const TileSize tile : allTileSizes) {
+                const test::Occupancy found = test::occupancyOf(source, tile, precision);
+                EXPECT_EQ(found.survivorsOutside, 0) << spec;
+                EXPECT_EQ(found.tilesWithoutSurvivors, 0) << spec;
+                EXPECT_EQ(source.entriesLeftOut(tile, precision), found.nonzerosOutside) << spec;
+            }
+        }
+    }
 }
 
 TEST(GeneratorSpec, TextRoundTrips)

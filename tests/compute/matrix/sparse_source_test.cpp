@@ -1,4 +1,6 @@
 #include "compute/matrix/sparse_source.h"
+#include "tests/compute/matrix/occupancy.h"
+#include "tests/support/matrices.h"
 
 #include <gtest/gtest.h>
 
@@ -39,7 +41,11 @@ TEST_P(SparseSourceSeed, AgreesWithADenseArrayOnEveryBlock)
         }
         sparse.read(block, actual.cells().data(), actual.cols());
         EXPECT_TRUE(actual == expected);
-        EXPECT_EQ(sparse.isKnownZero(block), std::ranges::count(expected.cells(), 0.0) == block.rows * block.cols);
+    }
+    for (const TileSize tile : allTileSizes) {
+        const Occupancy found = occupancyOf(sparse, tile, Precision::Fp64);
+        EXPECT_EQ(found.nonzerosOutside, 0);
+        EXPECT_EQ(found.tilesWithoutSurvivors, 0);
     }
 }
 
@@ -60,7 +66,33 @@ TEST(SparseSource, DropsEntriesThatCancel)
 {
     const SparseSource sparse("sparse", 2, 2, std::vector<SparseEntry>{{0, 1, 3}, {1, 1, 1}, {0, 1, -3}});
     EXPECT_EQ(sparse.entries().count(), 1);
-    EXPECT_TRUE(sparse.isKnownZero({0, 0, 1, 2}));
+    EXPECT_EQ(sparse.entries().row(0).size(), 0);
+}
+
+TEST(CompressedRows, TakeOverEntriesThatComeRowByRow)
+{
+    EntryList entries;
+    for (const SparseEntry entry : {SparseEntry{0, 2, 1}, {0, 1, 2}, {2, 0, 3}}) {
+        entries.add(entry);
+    }
+    EXPECT_EQ(bytesToCompress(entries, Symmetry::General), 0);
+    EXPECT_EQ(bytesToCompress(entries, Symmetry::Symmetric), 6 * bytesPerStoredEntry);
+    const double* given = entries.values.data();
+    const SparseGrid<double> rows = compressed("rows", 3, 3, std::move(entries), Symmetry::General, {});
+    EXPECT_EQ(rows.values().data(), given);
+    EXPECT_TRUE(gridOf(rows) == Grid<double>(3, 3, {0, 2, 1, 0, 0, 0, 3, 0, 0}));
+}
+
+TEST(CompressedRows, LoseNothingOfAListWhosePagesAreGivenBack)
+{
+    const Matrix matrix = decaying(1500, 1501, 1.0, 1);
+    EntryList entries;
+    for (std::int32_t col = 0; col < matrix.cols(); ++col) {
+        for (std::int32_t row = 0; row < matrix.rows(); ++row) {
+            entries.add({row, col, matrix(row, col)});
+        }
+    }
+    EXPECT_TRUE(gridOf(compressed("columns", 1500, 1501, std::move(entries), Symmetry::General, {})) == matrix);
 }
 
 } // namespace
