@@ -37,8 +37,8 @@ std::vector<double> degreesOf(const Graph& graph)
 Index formGroups(Level& level)
 {
     const Graph& graph = *level.graph;
-    // Heavy neighbours, and those with a group, attract less, so that the groups stay small and even.
-    constexpr double onceGrouped = 0.25;
+    // A heavy neighbour attracts less, and less again with each that joins it: groups stay small even around a hub.
+    constexpr double afterJoining = 0.25;
     std::vector<double> attraction(graph.size());
     std::ranges::transform(level.masses, attraction.begin(), [](double mass) { return 1.0 / std::sqrt(mass); });
     level.groupOf.assign(graph.size(), -1);
@@ -51,10 +51,10 @@ Index formGroups(Level& level)
             std::ranges::max(graph[node], {}, [&](const Edge& edge) { return edge.weight * attraction[edge.to]; }).to;
         if (level.groupOf[partner] < 0) {
             level.groupOf[partner] = groups++;
-            attraction[partner] *= onceGrouped;
         }
         level.groupOf[node] = level.groupOf[partner];
-        attraction[node] *= onceGrouped;
+        attraction[node] *= afterJoining;
+        attraction[partner] *= afterJoining;
     }
     return groups;
 }

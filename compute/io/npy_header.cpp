@@ -86,8 +86,9 @@ NpyHeader readNpyHeader(ByteStream& stream)
 
 std::string npyPreamble(std::string_view type, std::span<const Index> shape)
 {
-    std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                         std::endian::native == std::endian::little ? '<' : '>', type,
+    constexpr char nativeOrder = std::endian::native == std::endian::little ? '<' : '>';
+    const char order = type.starts_with('S') || type.ends_with('1') ? '|' : nativeOrder;
+    std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", order, type,
                                          fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
     // The elements start at a multiple of 64 bytes, after the magic, the version, the length and a newline.
     constexpr Index fixedBytes = std::ssize(npyMagic) + 4;
