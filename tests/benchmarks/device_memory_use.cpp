@@ -12,10 +12,10 @@ void printDeviceMemory(const DevicePtr& gpu)
 {
     for (const Index n : {8192, 32768}) {
         const std::string spec = noisy(fmt::format("alg:n={}", n));
-        const Index freeBefore = cuda::freeDeviceBytes();
+        const Index freeBefore = cuda::deviceRoom();
         Index leastFree = freeBefore;
         const Progress watching(
-            {}, [&](std::string_view, double) { leastFree = std::min(leastFree, cuda::freeDeviceBytes()); });
+            {}, [&](std::string_view, double) { leastFree = std::min(leastFree, cuda::deviceRoom()); });
         const auto analysis = analyse(gpu, spec, spec);
         Measurement(analysis, watching).multiply({.threshold = analysis->thresholdFor(Cut::ratio(0.1), {})}, watching);
         fmt::print(

@@ -1,1 +1,2 @@
-spamm_add_tests(core_tests numbers_test.cpp parallel_test.cpp)
+spamm_add_tests(core_tests memory_test.cpp numbers_test.cpp parallel_test.cpp)
+target_link_libraries(core_tests PRIVATE spamm_test_files)

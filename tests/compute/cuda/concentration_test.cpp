@@ -1,4 +1,3 @@
-#include "compute/studies/multi_device.h"
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 #include "tests/support/tile_comparison.h"
@@ -66,12 +65,10 @@ TEST_F(Concentration, AndSizeAreThoseOfTheWholeMatrixOnEveryDevice)
         Matrix a = readAll(*generated("alg:cols=160,signs=random,noise=0.5,rows=" + std::to_string(rows)));
         a(5, 70) *= peak;
         const Problem problem{sourceOf(a), generated("alg:rows=160,cols=1024,signs=random,noise=0.5")};
-        const auto resultOn = [&](const DevicePtr& backend) {
-            const auto multiplier = load({backend, problem, {}});
-            multiplier->multiply(0.0, {}, {});
-            return resultOf(*multiplier, problem.shape());
-        };
-        EXPECT_TRUE(resultOn(makeMultiDeviceBackend({3, gpu()}, SplitKind::Bands)) == resultOn(gpu())) << rows;
+        const auto analysis = std::make_shared<const Analysis>(gpu(), problem, Progress());
+        EXPECT_TRUE(readAll(*productOf({analysis, {{3, gpu()}, SplitKind::Bands}, {}}).result) ==
+                    readAll(*productOf({analysis, {}}).result))
+            << rows;
     }
 }
 

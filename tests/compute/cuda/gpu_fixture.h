@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/analysis/analysis.h"
 #include "compute/cuda/cuda_device.h"
+#include "compute/studies/measurement.h"
 
 #include <gtest/gtest.h>
 
@@ -21,9 +21,15 @@ protected:
 
     const DevicePtr& gpu() const { return m_gpu; }
 
-    static std::unique_ptr<Multiplier> load(const Analysis& analysis)
+    static Measurement measurementOn(const DevicePtr& device, const Problem& problem)
     {
-        return analysis.device().load(analysis.problem(), analysis.maps(), {});
+        return {std::make_shared<const Analysis>(device, problem, Progress()), {}};
+    }
+
+    /// With every product valid, and the result kept.
+    static ProductOutcome productOf(Measurement&& measurement)
+    {
+        return std::move(measurement).multiply({.measure = Measure::None, .keepResult = true}, {});
     }
 
 private:

@@ -1,3 +1,4 @@
+#include "compute/cpu/cpu_device.h"
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 
@@ -8,26 +9,48 @@
 namespace spamm::test {
 namespace {
 
+/// A wrong or missing product would show in its tile's distance from the exact product.
+void expectErrorsOfTheCpu(const Problem& problem, const Cut& cut, double tolerance)
+{
+    const auto errorsOn = [&](const DevicePtr& device) {
+        Measurement measurement(std::make_shared<const Analysis>(device, problem, Progress()), {});
+        const double threshold = measurement.analysis().thresholdFor(cut, {});
+        return measurement.multiply({.threshold = threshold, .mapErrors = true}, {}).error.value_or(MeasuredError()).perTile;
+    };
+    const SparseGrid<double> wanted = errorsOn(makeCpuDevice());
+    ASSERT_GT(wanted.largest(), 10 * tolerance);
+    for (const CudaKernels kernels : {CudaKernels::Fastest, CudaKernels::Portable}) {
+        const SparseGrid<double> found = errorsOn(makeCudaDevice({.kernels = kernels}));
+        double farthest = 0.0;
+        for (Index row = 0; row < wanted.rows(); ++row) {
+            for (const SparseGrid<double>* map : {&wanted, &found}) {
+                for (const std::int32_t col : map->row(row).cols) {
+                    farthest = std::max(farthest, std::abs(found(row, col) - wanted(row, col)));
+                }
+            }
+        }
+        EXPECT_LE(farthest, tolerance) << nameOf(problem.precision) << ", tile " << edgeOf(problem.tile);
+    }
+}
+
 // Too large for the plain reference: more jobs than thread blocks, started in ragged groups, and an odd number of
-// patches each way. A wrong or missing product would show in its tile's distance from the exact product.
+// patches each way.
 TEST_F(Gpu, ManyJobsGiveTheTilesThatTheCpuGives)
 {
     const SourcePtr a = generated("alg:rows=4400,cols=330,signs=random,noise=0.9,seed=1");
     const SourcePtr b = generated("alg:rows=330,cols=4190,signs=random,noise=0.9,seed=2");
     for (const Precision precision : allPrecisions) {
-        const auto errorsOn = [&](const DevicePtr& backend) {
-            const Analysis analysis(backend, {a, b, TileSize::T32, precision}, {});
-            const auto multiplier = load(analysis);
-            multiplier->multiply(analysis.thresholdFor(Cut::ratio(0.3), {}), {}, {});
-            return multiplier->compareWithExact({});
-        };
-        const TileErrors wanted = errorsOn(makeDevice(BackendChoice::Cpu));
-        for (const CudaKernels kernels : {CudaKernels::Fastest, CudaKernels::Portable}) {
-            const TileErrors found = errorsOn(makeCudaDevice({.kernels = kernels}));
-            EXPECT_TRUE(std::ranges::equal(found.cells(), wanted.cells(), [](const auto& got, const auto& want) {
-                return std::abs(got.squaredError - want.squaredError) <= 1e-3 * want.squaredExact;
-            })) << nameOf(precision);
-        }
+        expectErrorsOfTheCpu({a, b, TileSize::T32, precision}, Cut::ratio(0.3), 1e-3);
+    }
+}
+
+// So many groups that they are listed, and ordered by more than one thread block.
+TEST_F(Gpu, ListedGroupsGiveTheTilesThatTheCpuGives)
+{
+    const SourcePtr a = generated("exp:rows=400100,cols=400000,v=0.1,signs=random,noise=0.9,seed=1");
+    const SourcePtr b = generated("exp:rows=400000,cols=399900,v=0.1,signs=random,noise=0.9,seed=2");
+    for (const Precision precision : {Precision::Fp32, Precision::Tf32, Precision::Fp16}) {
+        expectErrorsOfTheCpu({a, b, TileSize::T16, precision}, Cut::threshold(0.1), 1e-3);
     }
 }
 
@@ -36,11 +59,9 @@ TEST_F(Gpu, WritesTheEpilogueIntoLargeRegionsWithoutWork)
     const SourcePtr a = generated("exp:rows=4400,cols=200,v=0.5");
     const SourcePtr b = generated("exp:rows=200,cols=4190,v=0.5");
     for (const Precision precision : allPrecisions) {
-        const Analysis analysis(gpu(), {a, b, TileSize::T32, precision}, {});
-        const auto multiplier = load(analysis);
-        multiplier->multiply(1e-20, {.mreluBias = 0.25}, {});
-        const TileErrors errors = multiplier->compareWithExact({});
-        EXPECT_LT(std::ranges::max(errors.cells(), {}, &TileError::largestError).largestError, 1e-5)
+        const ProductOutcome outcome = measurementOn(gpu(), {a, b, TileSize::T32, precision})
+                                           .multiply({.threshold = 1e-20, .epilogue = Epilogue::mrelu(0.25)}, {});
+        EXPECT_LT(outcome.error.value_or(MeasuredError()).entries.value_or(EntryErrors{1.0}).max, 1e-5)
             << nameOf(precision);
     }
 }
@@ -48,8 +69,9 @@ TEST_F(Gpu, WritesTheEpilogueIntoLargeRegionsWithoutWork)
 TEST_F(Gpu, StopsInTheMiddleOfAKernel)
 {
     const SourcePtr matrix = generated("alg:n=16384,signs=random");
-    const Analysis analysis(gpu(), {matrix, matrix}, {});
-    const auto multiplier = load(analysis);
+    Measurement measurement = measurementOn(gpu(), {matrix, matrix});
+    const MultiplyOptions everything{.measure = Measure::None};
+    const double norm = measurement.multiply(everything, {}).figures.norm;
     const std::stop_source stop;
     double reached = 1.0;
     const Progress stopping(stop.get_token(), [&](std::string_view, double fraction) {
@@ -57,20 +79,16 @@ TEST_F(Gpu, StopsInTheMiddleOfAKernel)
         stop.request_stop();
     });
 
-    EXPECT_THROW(multiplier->multiply(0.0, {}, stopping), Cancelled);
+    EXPECT_THROW(measurement.multiply(everything, stopping), Cancelled);
     EXPECT_LT(reached, 1.0);
-
-    multiplier->multiply(analysis.products().largest() * 2, {}, {});
-    double corner = 1.0;
-    multiplier->readResult({0, 0, 1, 1}, &corner, 1);
-    EXPECT_EQ(corner, 0.0);
+    EXPECT_EQ(measurement.multiply(everything, {}).figures.norm, norm);
 }
 
 TEST_F(Gpu, RefusesWhatDoesNotFitBeforeAllocating)
 {
     const Problem problem{generated("ones:rows=500000,cols=1"), generated("ones:rows=1,cols=500000"), TileSize::T128};
-    const Analysis analysis(gpu(), problem, {});
-    EXPECT_THAT([&] { load(analysis); }, testing::ThrowsMessage<MemoryError>(testing::HasSubstr("GiB of GPU memory")));
+    EXPECT_THAT([&] { productOf(measurementOn(gpu(), problem)); },
+                testing::ThrowsMessage<MemoryError>(testing::HasSubstr("GiB of GPU memory")));
 }
 
 TEST_F(Gpu, NamesADeviceThatDoesNotExist)

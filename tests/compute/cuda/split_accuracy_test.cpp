@@ -1,3 +1,4 @@
+#include "compute/studies/reference.h"
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 
@@ -58,6 +59,18 @@ Scale decay(double rate)
     return [rate](Index row, Index col) { return std::pow(rate, std::abs(row - col)); };
 }
 
+Grid<double> squaredErrorsOfTiles(const Matrix& approx, const Matrix& exact, TileSize tile)
+{
+    Grid<double> squares(tilesAlong(exact.rows(), tile), tilesAlong(exact.cols(), tile));
+    for (Index row = 0; row < exact.rows(); ++row) {
+        for (Index col = 0; col < exact.cols(); ++col) {
+            const double error = approx(row, col) - exact(row, col);
+            squares(row / edgeOf(tile), col / edgeOf(tile)) += error * error;
+        }
+    }
+    return squares;
+}
+
 struct Outcome {
     std::string arithmetic;
     double worstRatio = 0.0; ///< Of a tile's error to SGEMM's there.
@@ -72,8 +85,9 @@ protected:
     void SetUp() override
     {
         Gpu::SetUp();
-        if (!IsSkipped() && load({alwaysSplit(), {generated("ones:n=32"), generated("ones:n=32")}, {}})->arithmetic() ==
-                                "fp32 fused multiply-add") {
+        const Problem ones{generated("ones:n=32"), generated("ones:n=32")};
+        if (!IsSkipped() &&
+            productOf(measurementOn(alwaysSplit(), ones)).figures.arithmetic == "fp32 fused multiply-add") {
             GTEST_SKIP() << "only Hopper splits fp32";
         }
     }
@@ -82,19 +96,23 @@ protected:
 
     static Outcome outcomeOf(const DevicePtr& backend, const Problem& problem)
     {
-        const auto multiplier = load({backend, problem, {}});
-        multiplier->multiply(0.0, {}, {});
-        const TileErrors ours = multiplier->compareWithExact({});
-        multiplier->timeDense({});
-        const TileErrors sgemm = multiplier->compareWithExact({});
+        const Matrix exact =
+            readAll(*productOf(measurementOn(backend, {problem.a, problem.b, problem.tile, Precision::Fp64})).result);
+        const auto analysis = std::make_shared<const Analysis>(backend, problem, Progress());
+        const ProductOutcome product = productOf({analysis, {}});
+        const LoadedOperands operands = loadOperands(*backend, problem, analysis->maps(), {});
+        const std::unique_ptr<DenseProduct> dense = backend->baselines().dense(*operands.a, *operands.b, {});
+        dense->run({});
+        const Grid<double> ours = squaredErrorsOfTiles(readAll(*product.result), exact, problem.tile);
+        const Grid<double> sgemm = squaredErrorsOfTiles(dense->result(), exact, problem.tile);
 
-        Outcome outcome{multiplier->arithmetic()};
+        Outcome outcome{product.figures.arithmetic};
         for (std::size_t cell = 0; cell < ours.cells().size(); ++cell) {
-            const double squared = ours.cells()[cell].squaredError;
+            const double squared = ours.cells()[cell];
             EXPECT_TRUE(std::isfinite(squared));
             if (squared != 0.0) {
                 outcome.worstRatio =
-                    std::max(outcome.worstRatio, std::sqrt(squared / sgemm.cells()[cell].squaredError));
+                    std::max(outcome.worstRatio, std::sqrt(squared / sgemm.cells()[cell]));
             }
         }
         return outcome;

@@ -1,7 +1,7 @@
 #include "compute/cpu/cpu_device.h"
 #include "compute/io/open_source.h"
-#include "compute/studies/measurement.h"
-#include "compute/studies/multi_device.h"
+#include "compute/studies/benchmark.h"
+#include "compute/studies/sweep.h"
 #include "tests/support/tile_comparison.h"
 
 #include <gmock/gmock.h>
@@ -13,7 +13,7 @@ using testing::ElementsAre;
 
 TEST(DeviceSplit, DealsRowsInBandsInTurnOrByWorkload)
 {
-    const Grid<std::int32_t> workload(4, 2, {4, 2, 1, 2, 2, 0, 0, 1});
+    const std::vector<Index> workload{6, 3, 2, 1};
     const std::vector<DeviceSplit> splits = allSplits(workload, 2);
     EXPECT_THAT(splits[0].owners, ElementsAre(0, 0, 1, 1));
     EXPECT_THAT(splits[0].loads, ElementsAre(9, 3));
@@ -27,19 +27,18 @@ TEST(DeviceSplit, DealsRowsInBandsInTurnOrByWorkload)
 TEST(DeviceSplit, CopesWithNoWorkAndWithMoreDevicesThanRows)
 {
     for (const SplitKind kind : allSplitKinds) {
-        EXPECT_EQ(splitRows(Grid<std::int32_t>(5, 5), 3, kind).imbalance, 1.0);
-        EXPECT_EQ(splitRows(Grid<std::int32_t>(2, 1, 7), 16, kind).imbalance, 8.0);
+        EXPECT_EQ(splitRows(std::vector<Index>(5), 3, kind).imbalance, 1.0);
+        EXPECT_EQ(splitRows(std::vector<Index>(2, 7), 16, kind).imbalance, 8.0);
         EXPECT_EQ(parseSplitKind(nameOf(kind)), kind);
     }
-    EXPECT_THROW(splitRows(Grid<std::int32_t>(2, 1), 17, SplitKind::Bands), InputError);
-    EXPECT_THROW(makeMultiDeviceBackend({}, SplitKind::Bands), InputError);
+    EXPECT_THROW(splitRows(std::vector<Index>(2), 17, SplitKind::Bands), InputError);
 }
 
 TEST(DeviceSplit, BalancesAlgebraicDecayWithinTwoPercent)
 {
     const SourcePtr matrix = openSource("alg:n=8192", {}, {}).source;
     const Analysis analysis(makeCpuDevice(), {matrix, matrix}, {});
-    const std::vector<DeviceSplit> splits = allSplits(analysis.evaluate(Cut::ratio(0.1), {}).maps.workload, 8);
+    const std::vector<DeviceSplit> splits = allSplits(analysis.evaluate(Cut::ratio(0.1), CutMaps::None, {}).maps.validInRows, 8);
     EXPECT_GT(splits[0].imbalance, 1.02);
     EXPECT_LE(splits[2].imbalance, 1.02);
 }
@@ -48,27 +47,37 @@ struct SeveralDevices : testing::Test {
     Problem problem = problemOf(decaying(150, 120, 9.0, 1), decaying(120, 90, 6.0, 2));
     std::vector<double> ratios{0.1, 0.6};
 
-    Measurement on(const DevicePtr& backend) const
-    {
-        return {std::make_shared<const Analysis>(backend, problem, Progress()), {}};
-    }
-    Measurement onOne() const { return on(makeCpuDevice()); }
+    std::shared_ptr<const Analysis> analysis = std::make_shared<const Analysis>(makeCpuDevice(), problem, Progress());
+
+    Measurement onOne() const { return {analysis, {}}; }
     Measurement onSeveral(std::size_t count) const
     {
-        return on(makeMultiDeviceBackend({count, makeCpuDevice()}, SplitKind::Balanced));
+        return {analysis, {{count, makeCpuDevice()}, SplitKind::Balanced}, {}};
     }
 };
 
+TEST_F(SeveralDevices, AreAtLeastOne)
+{
+    EXPECT_THROW(onSeveral(0), InputError);
+}
+
 TEST_F(SeveralDevices, MeasureTheErrorsOfOneAsTheThresholdMoves)
 {
+    const auto tileErrorsOf = [](const ProductOutcome& outcome) {
+        return gridOf(outcome.error.value_or(MeasuredError()).perTile);
+    };
     Measurement one = onOne();
     for (const std::size_t count : {2, 6}) {
         Measurement several = onSeveral(count);
         for (const double threshold : {20.0, 0.1}) {
-            const MeasuredError expected = one.multiply(threshold, {}, {0.5});
-            EXPECT_THAT(several.multiply(threshold, {}, {0.5}).perTile.cells(),
-                        testing::Pointwise(testing::DoubleNear(1e-12), expected.perTile.cells()));
-            EXPECT_EQ(readAll(*several.result()), readAll(*one.result()));
+            const MultiplyOptions options{
+                .threshold = threshold, .epilogue = Epilogue::mrelu(0.5), .mapErrors = true, .keepResult = true};
+            const ProductOutcome expected = one.multiply(options, {});
+            const ProductOutcome found = several.multiply(options, {});
+            ASSERT_EQ(tileErrorsOf(found).rows(), 5);
+            EXPECT_THAT(tileErrorsOf(found).cells(),
+                        testing::Pointwise(testing::DoubleNear(1e-12), tileErrorsOf(expected).cells()));
+            EXPECT_EQ(readAll(*found.result), readAll(*expected.result));
         }
     }
 }
@@ -77,12 +86,13 @@ TEST_F(SeveralDevices, SweepAndBenchAsOneDoes)
 {
     Measurement one = onOne();
     Measurement several = onSeveral(3);
-    EXPECT_NEAR(several.sweep(ratios, {}).points[0].skippingError, one.sweep(ratios, {}).points[0].skippingError, 1e-9);
-    const Benchmark benchmark = several.bench(ratios, {});
+    const std::vector<RatioPoint> cuts = analysis->ratioCurve(ratios, {});
+    EXPECT_NEAR(sweepOf(several, cuts, {}).points[0].skippingError, sweepOf(one, cuts, {}).points[0].skippingError, 1e-9);
+    const Benchmark benchmark = benchmarkOf(several, ratioCuts(ratios), {}, {});
     EXPECT_THAT(benchmark.device, testing::HasSubstr("balanced split"));
     EXPECT_GT(benchmark.denseSeconds, 0.0);
     EXPECT_NEAR(benchmark.points[1].errorRelative.value_or(1.0),
-                one.bench(ratios, {}).points[1].errorRelative.value_or(0.0), 1e-12);
+                benchmarkOf(one, ratioCuts(ratios), {}, {}).points[1].errorRelative.value_or(0.0), 1e-12);
 }
 
 TEST_F(SeveralDevices, WorkAgainAfterAStopWhileTheRowsAreDealt)
@@ -94,9 +104,9 @@ TEST_F(SeveralDevices, WorkAgainAfterAStopWhileTheRowsAreDealt)
             stop.request_stop();
         }
     });
-    EXPECT_THROW(several.multiply(20.0, stopWhenLoading), Cancelled);
-    several.multiply(0.0, {});
-    EXPECT_TRUE(isSumOfValidProducts(readAll(*several.result()), Reference(problem), 0.0));
+    EXPECT_THROW(several.multiply({.threshold = 20.0}, stopWhenLoading), Cancelled);
+    const SourcePtr result = several.multiply({.keepResult = true}, {}).result;
+    EXPECT_TRUE(isSumOfValidProducts(readAll(*result), Reference(problem), 0.0));
 }
 
 } // namespace

@@ -1,7 +1,8 @@
 #include "compute/cpu/cpu_device.h"
-#include "compute/run/study_csv.h"
-#include "tests/compute/io/scratch_folder.h"
+#include "compute/studies/truncation.h"
 #include "tests/support/matrices.h"
+
+#include <gmock/gmock.h>
 
 #include <algorithm>
 
@@ -9,7 +10,6 @@ namespace spamm::test {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
 
 /// Runs out of memory beyond two entries of A.
 class SmallLibrary final : public SparseMultiplier {
@@ -22,12 +22,12 @@ public:
         if (a.values.size() > 2) {
             throw MemoryError("full");
         }
-        return makeCpuSparseMultiplier()->multiply(a, b, precision, progress);
+        return makeCpuDevice()->baselines().sparse()->multiply(a, b, precision, progress);
     }
 };
 
 /// [4 −1; 0 −2] · [1 0; 3 0] = [1 0; −6 0]
-struct Truncation : ScratchFolder {
+struct Truncation : testing::Test {
     Analysis analysis{makeCpuDevice(), problemOf(Matrix(2, 2, {4, -1, 0, -2}), Matrix(2, 2, {1, 0, 3, 0})), {}};
 };
 
@@ -36,7 +36,7 @@ TEST_F(Truncation, DropsByMagnitudeAndKeepsWhatEqualsDelta)
     const TruncatedMatrix a(analysis.problem().a, 2.0, Precision::Fp32, {});
     EXPECT_EQ(a.compressed({}), (CsrMatrix{2, 2, {0, 1, 2}, {0, 1}, {4, -2}}));
 
-    const TruncationPoint point = truncationCurve(analysis, *makeCpuSparseMultiplier(), std::array{2.0}, {}).at(0);
+    const TruncationPoint point = truncationCurve(analysis, *makeCpuDevice()->baselines().sparse(), std::array{2.0}, {}).at(0);
     EXPECT_EQ(point.a, (EntryCounts{2, 1}));
     EXPECT_EQ(point.b, (EntryCounts{1, 1}));
     EXPECT_EQ(point.nonzeroRatio, 3.0 / 8);
@@ -56,14 +56,11 @@ TEST_F(Truncation, MarksAPointThatRunsOutOfMemoryAndGoesOn)
     const TruncationStudy study{"", truncationCurve(analysis, SmallLibrary(), std::array{0.0, 9.0}, {}), {}};
     EXPECT_FALSE(study.points.at(0).product);
     EXPECT_EQ(study.points.at(1).product.value_or(TruncatedProduct()).errorRelative, 1.0);
-    writeTruncationCsv(pathOf("t.csv"), study);
-    EXPECT_THAT(contentsOf(pathOf("t.csv")),
-                HasSubstr("\ntruncation,out_of_memory,0.375,,,,0,3,0,2,0,0.625\ntruncation,ok,0,"));
 }
 
 TEST_F(Truncation, RefusesANegativeDeltaAndAResultThatOverflows)
 {
-    const auto library = makeCpuSparseMultiplier();
+    const auto library = makeCpuDevice()->baselines().sparse();
     EXPECT_THROW(truncationCurve(analysis, *library, std::array{-1.0}, {}), InputError);
     const Analysis huge(makeCpuDevice(), problemOf(Matrix(1, 1, 1e30), Matrix(1, 1, 1e30)), {});
     EXPECT_THROW(truncationCurve(huge, *library, std::array{0.0}, {}), InputError);

@@ -1,0 +1,145 @@
+#include "compute/cpu/cpu_device.h"
+#include "compute/studies/benchmark.h"
+#include "compute/studies/tile_room.h"
+#include "tests/support/matrices.h"
+
+#include <gmock/gmock.h>
+
+namespace spamm::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+/// The CPU, claiming to have only so much room, in which no dense product fits.
+class CrampedDevice final : public Device {
+public:
+    explicit CrampedDevice(Index room) : m_room(room) {}
+
+    Storage storage(TileSize tile) const override { return {tile, m_room, "host"}; }
+    const Baselines& baselines() const override { return m_baselines; }
+
+    BackendChoice kind() const override { return m_cpu->kind(); }
+    std::string name() const override { return m_cpu->name(); }
+    MemoryTally& memory() const override { return m_cpu->memory(); }
+    NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
+                    const Progress& progress) const override
+    {
+        return m_cpu->normMap(source, tile, precision, progress);
+    }
+    std::unique_ptr<WorkloadCounter> workloadCounter(const NormMaps& maps) const override
+    {
+        return m_cpu->workloadCounter(maps);
+    }
+    std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
+                                       Precision precision, const Progress& progress) const override
+    {
+        return m_cpu->load(source, map, tile, precision, progress);
+    }
+    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
+                  const Progress& progress) const override
+    {
+        ProductOptions limited = options;
+        limited.mostBytes = std::min(options.mostBytes, m_room);
+        m_cpu->multiply(a, b, limited, result, progress);
+    }
+    std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
+                                       const Progress& progress) const override
+    {
+        return m_cpu->skippingErrors(a, b, thresholds, progress);
+    }
+    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Epilogue& epilogue,
+                      const Block& region, std::span<RowCells<double>> tileErrors,
+                      const Progress& progress) const override
+    {
+        return m_cpu->compare(approx, exact, epilogue, region, tileErrors, progress);
+    }
+    void addTimesVectors(const DeviceMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
+                         const Progress& progress) const override
+    {
+        m_cpu->addTimesVectors(matrix, vectors, sums, progress);
+    }
+
+private:
+    struct WithoutDense final : Baselines {
+        std::string denseLibrary() const override { return "none"; }
+        std::unique_ptr<DenseProduct> dense(const DeviceMatrix& /*a*/, const DeviceMatrix& /*b*/,
+                                            const Progress& /*progress*/) const override
+        {
+            return nullptr;
+        }
+        std::unique_ptr<SparseMultiplier> sparse() const override { return nullptr; }
+    };
+
+    DevicePtr m_cpu = makeCpuDevice();
+    WithoutDense m_baselines;
+    Index m_room;
+};
+
+Measurement withRoom(Index room, const Problem& problem)
+{
+    return {std::make_shared<const Analysis>(std::make_shared<const CrampedDevice>(room), problem, Progress()), {}};
+}
+
+/// A and B take 1.2 MiB together, and C takes 8.6.
+struct LargeResult : testing::Test {
+    static constexpr Index little = Index{3} << 20;
+    static constexpr Index plenty = Index{1} << 30;
+
+    Problem problem = problemOf(decaying(1500, 90, 9.0, 1), decaying(90, 1500, 6.0, 2));
+};
+
+TEST_F(LargeResult, IsMeasuredInPanelsAsItIsWhole)
+{
+    for (const Measure measure : {Measure::Exact, Measure::Probe}) {
+        const MultiplyOptions options{.threshold = 1e-3, .drop = 0.05, .measure = measure, .mapErrors = true};
+        const ProductOutcome whole = withRoom(plenty, problem).multiply(options, {});
+        const ProductOutcome inPanels = withRoom(little, problem).multiply(options, {});
+        const MeasuredError wanted = whole.error.value_or(MeasuredError());
+        const MeasuredError found = inPanels.error.value_or(MeasuredError());
+        ASSERT_GT(whole.figures.dropError, 0.0);
+        EXPECT_LT(inPanels.peakBytes, whole.peakBytes);
+        EXPECT_EQ(inPanels.figures.storedTiles, whole.figures.storedTiles);
+        EXPECT_NEAR(inPanels.figures.dropError, whole.figures.dropError, 1e-12);
+        EXPECT_NEAR(found.frobenius, wanted.frobenius, 1e-12);
+        EXPECT_TRUE(found.perTile == wanted.perTile);
+    }
+}
+
+TEST_F(LargeResult, IsRefusedWhereItMustBeKept)
+{
+    EXPECT_THROW(withRoom(little, problem).multiply({.keepResult = true}, {}), MemoryError);
+}
+
+TEST_F(LargeResult, IsTimedWithoutASpeedupWhereDenseDoesNotFit)
+{
+    Measurement measurement = withRoom(little, problem);
+    const Benchmark benchmark = benchmarkOf(measurement, std::array{Cut::ratio(1)}, {}, {});
+    EXPECT_EQ(benchmark.denseSeconds, std::nullopt);
+    EXPECT_EQ(benchmark.points.at(0).speedup, std::nullopt);
+    EXPECT_LT(benchmark.points.at(0).errorRelative.value_or(1.0), 1e-6);
+}
+
+TEST(TileRoom, ScatteredEntriesAreRefusedWithTheNeedTheRoomAndTheRemedy)
+{
+    Matrix scattered(512, 512);
+    for (Index tile = 0; tile < 256; ++tile) {
+        scattered(tile / 16 * 32, tile % 16 * 32) = 1.0;
+    }
+    const SourcePtr source = sparseSourceOf(scattered);
+    EXPECT_NO_THROW(requireRoomForTiles(CrampedDevice(Index{1} << 20), {source, source}));
+    EXPECT_THAT([&] { requireRoomForTiles(CrampedDevice(Index{1} << 19), {source, source}); },
+                ThrowsMessage<InputError>(AllOf(HasSubstr("need 1 MiB"), HasSubstr("0.5 MiB are free"),
+                                                HasSubstr("fp16 or bf16 would fit"), HasSubstr("--reorder"))));
+}
+
+TEST(TileRoom, DenseOperandsThatDoNotFitNameAPrecisionThatWould)
+{
+    const SourcePtr ones = generated("ones:n=512");
+    EXPECT_THAT([&] { withRoom(Index{1} << 20, {ones, ones, TileSize::T32, Precision::Fp64}); },
+                ThrowsMessage<MemoryError>(HasSubstr("fp32 would fit")));
+}
+
+} // namespace
+} // namespace spamm::test
