@@ -1,7 +1,5 @@
 #include "compute/matrix/sparse_source.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <bit>
 
 namespace spamm {
@@ -19,29 +17,51 @@ EntryList listOf(std::span<const SparseEntry> entries)
     return list;
 }
 
+/// Finds the tiles that some columns fall into, through a bit for each tile.
+class alignas(64) TileCollector {
+public:
+    explicit TileCollector(Index cols) : m_bits(ceilDiv(cols, Index{smallestEdge} * wordBits)) {}
+
+    std::vector<std::int32_t> tilesOf(std::span<const std::int32_t> cols)
+    {
+        for (const std::uint32_t col : cols) {
+            const std::uint32_t tile = col / smallestEdge;
+            const std::uint64_t old = m_bits[tile / wordBits];
+            if (old == 0) {
+                m_wordsInUse.push_back(tile / wordBits);
+            }
+            m_bits[tile / wordBits] = old | std::uint64_t{1} << tile % wordBits;
+        }
+        std::ranges::sort(m_wordsInUse);
+        m_tiles.clear();
+        for (const std::uint32_t word : m_wordsInUse) {
+            for (std::uint64_t bits = std::exchange(m_bits[word], 0); bits != 0; bits &= bits - 1) {
+                m_tiles.push_back(static_cast<std::int32_t>(word * wordBits) + std::countr_zero(bits));
+            }
+        }
+        m_wordsInUse.clear();
+        return m_tiles;
+    }
+
+private:
+    static constexpr std::uint32_t wordBits = 64;
+
+    std::vector<std::uint64_t> m_bits;
+    std::vector<std::uint32_t> m_wordsInUse;
+    std::vector<std::int32_t> m_tiles;
+};
+
 std::vector<std::vector<std::int32_t>> occupiedIn(const SparseGrid<double>& entries, const Progress& progress)
 {
     constexpr Index tileRowsPerTask = 8;
     std::vector<std::vector<std::int32_t>> occupied(ceilDiv(entries.rows(), smallestEdge));
     const Index tileRows = std::ssize(occupied);
-    // For each thread and tile column, the last tile row in which it was met.
-    Grid<std::int32_t> lastSeen(threadCount(), ceilDiv(entries.cols(), smallestEdge), -1);
+    std::vector<TileCollector> collectors(threadCount(), TileCollector(entries.cols()));
     parallelFor(ceilDiv(tileRows, tileRowsPerTask), progress.silent(), {}, [&](Index task) {
-        const std::span<std::int32_t> seen = lastSeen.row(threadIndex());
-        const hwy::Sorter sort;
-        std::vector<std::int32_t> tiles;
         for (Index row = task * tileRowsPerTask; row < std::min(tileRows, (task + 1) * tileRowsPerTask); ++row) {
             const Index first = entries.starts()[row * smallestEdge];
             const Index end = entries.starts()[std::min(entries.rows(), (row + 1) * smallestEdge)];
-            tiles.clear();
-            for (const std::uint32_t col : entries.columns().subspan(first, end - first)) {
-                if (seen[col / smallestEdge] != row) {
-                    seen[col / smallestEdge] = static_cast<std::int32_t>(row);
-                    tiles.push_back(static_cast<std::int32_t>(col / smallestEdge));
-                }
-            }
-            sort(tiles.data(), tiles.size(), hwy::SortAscending());
-            occupied[row] = tiles;
+            occupied[row] = collectors[threadIndex()].tilesOf(entries.columns().subspan(first, end - first));
         }
     });
     return occupied;

@@ -62,6 +62,18 @@ TEST_F(Measurements, WithoutMeasuringTheProductStillShowsItsSize)
     EXPECT_THAT(textOf("product"), says("C stores"));
 }
 
+TEST_F(Measurements, AnotherWayOfMeasuringIsTriedAfterOneHasFailed)
+{
+    script.multiply.failWith(std::make_exception_ptr(MemoryError("no room for the reference")));
+    start();
+    EXPECT_THAT(textOf("notice"), says("no room"));
+    script.multiply.failWith(nullptr);
+    choose("measure", "Probe");
+    settle();
+    EXPECT_FALSE(isShown("notice"));
+    EXPECT_THAT(textOf("headline"), says("estimated relative error"));
+}
+
 TEST_F(Measurements, ALayerIsAlwaysMeasuredExactly)
 {
     start();

@@ -24,12 +24,14 @@ std::optional<double> errorOf(const BenchPoint& point)
 /// its gain from skipping alone.
 void addSpeedups(Chart& chart, const std::vector<Run>& runs, Abscissa abscissa)
 {
+    std::size_t overDense = 0;
     for (const Run& run : runs) {
         const std::optional<Benchmark>& benchmark = run.curves->benchmark;
         if (!benchmark) {
             continue;
         }
         const bool hasDense = benchmark->denseSeconds.has_value();
+        overDense += hasDense ? 1 : 0;
         const QString name =
             hasDense ? QString::fromStdString(benchmark->device) : "over no skipping: dense does not fit";
         Series series{name, {run.ink, hasDense ? Line::Solid : Line::Dashed, Mark::Dot}, {}, false, run.label};
@@ -40,7 +42,8 @@ void addSpeedups(Chart& chart, const std::vector<Run>& runs, Abscissa abscissa)
         }
         chart.series.push_back(std::move(series));
     }
-    AxisFitter speedups("Speed-up over dense", true, Axis::Format::Factor);
+    const char* baseline = overDense == chart.series.size() ? " over dense" : "";
+    AxisFitter speedups(QString("Speed-up") + (overDense == 0 ? " from skipping" : baseline), true, Axis::Format::Factor);
     speedups.include(1.0);
     includeSeries(speedups, chart);
     chart.y = speedups.axis(0.1);
@@ -56,8 +59,8 @@ Figure speedFigure(Chart chart, const State& state, const Results& results)
         return {{}, Absence{"Times SpAMM against the dense product on\n" + results.curves.device}, {}};
     }
     const std::optional<Benchmark>& benchmark = results.curves.benchmark;
-    if (benchmark && chart.series.size() == 1) {
-        chart.y.label = benchmark->denseSeconds ? "Speed-up over " + denseName(*benchmark) : "Speed-up from skipping";
+    if (benchmark && benchmark->denseSeconds && chart.series.size() == 1) {
+        chart.y.label = "Speed-up over " + denseName(*benchmark);
     }
     return {{}, std::move(chart), {}};
 }

@@ -28,7 +28,9 @@ void Exploration::advance()
         if (results.measureWith(m_state.session.measuring)) {
             m_measuring.cancel();
             // What could not be measured in one way may be in another.
-            results.measurementFailure.clear();
+            if (!std::exchange(results.measurementFailure, {}).isEmpty() && !m_state.outdated && !m_state.paused) {
+                m_state.notice.reset();
+            }
         }
         advanceCut(results);
         if (!m_state.paused && m_load != Load::Running) {
@@ -56,7 +58,9 @@ void Exploration::startLoad()
 
 void Exploration::adopt(Results results)
 {
-    m_cutting.cancel();
+    for (Worker* worker : {&m_cutting, &m_bounding, &m_measuring}) {
+        worker->cancel();
+    }
     if (m_state.results) {
         forgetWhatNoLongerFits(m_state.session.view, m_state.results->analysis->problem(), results.analysis->problem());
         m_measuring.release(std::make_shared<Results>(std::move(*m_state.results)));

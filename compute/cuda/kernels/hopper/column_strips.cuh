@@ -25,10 +25,11 @@ __device__ inline void storeColumnStrip(const float* sums, std::byte* entries, c
     for (int half = 0; half < 2; ++half) {
         if (const int slot = target.at(half, warp / warpsPerGroup); slot >= 0) {
             auto* to = entryAt<float>(entries, slot, laneIndex() % 4 * 2, columnOfLane(warp));
+            const float* from = sums + half * sumsPerStrip / 2;
 #pragma unroll
-            for (int sum = half * sumsPerStrip / 2; sum < (half + 1) * sumsPerStrip / 2; sum += 4) {
-                storeResultPair(to, sums[sum], sums[sum + 2]);
-                storeResultPair(to + quarterEdge, sums[sum + 1], sums[sum + 3]);
+            for (int sum = 0; sum < sumsPerStrip / 2; sum += 4) {
+                storeResultPair(to, from[sum], from[sum + 2]);
+                storeResultPair(to + quarterEdge, from[sum + 1], from[sum + 3]);
                 to += 8 * quarterEdge;
             }
         }
