@@ -12,6 +12,14 @@ add_subdirectory(support)
 foreach(folder core matrix io analysis backend cuda algorithms studies run)
     add_subdirectory(compute/${folder})
 endforeach()
+
+foreach(floor core matrix io cpu cuda algorithms studies run)
+    file(GENERATE OUTPUT ${floor}-includes.txt CONTENT "$<TARGET_PROPERTY:spamm_${floor},INCLUDE_DIRECTORIES>")
+endforeach()
+add_test(NAME Floors.FindOnlyTheHeadersBelowThem COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
+    -DBUILD=${CMAKE_CURRENT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/compute/floors_test.cmake)
+
 add_subdirectory(app)
 add_subdirectory(install)
 add_subdirectory(fuzz)

@@ -9,7 +9,7 @@ void addOptions(Syntax& syntax, const RequestOptions& options, Request& request)
     for (const RequestOption& option : options) {
         syntax.options.push_back({option.name, option.value, option.help,
                                   [&request, set = option.set](const std::string& text) { set(request, text); },
-                                  option.name == "A"});
+                                  &option == &options.front() && !option.name.starts_with('-')});
     }
 }
 
@@ -38,7 +38,9 @@ std::string sourceHelp()
     exp:n=4096,c=1,v=0.9        c * v^d
     alg:n=4096,c=0.1,v=0.1      c / (d^v + 1)
     ones:n=4096                 1
-  Each also takes rows= and cols= in place of n=, noise=0..1, signs=random and seed=.)";
+  Each also takes rows= and cols= in place of n=, noise=0..1, signs=random and seed=.
+  A box of liquid water with 192 rows a cell, of which 128 are occupied:
+    water:cells=6,matrix=fock   or cells=64x1x1, or matrix=overlap)";
 }
 
 } // namespace spamm::cli

@@ -16,7 +16,7 @@ std::string footerOf(const StudyDefinition& study)
 {
     std::vector<std::string> paragraphs{
         study.details, study.cut == CutUse::Required ? "Give one of --ratio, --threshold and --max-error." : "",
-        study.needsLayer ? "" : sourceHelp()};
+        study.needsLayer() ? "" : sourceHelp()};
     std::erase(paragraphs, "");
     return fmt::format("{}", fmt::join(paragraphs, "\n\n"));
 }
@@ -29,7 +29,7 @@ public:
     {
         Syntax syntax{m_study.name, m_study.summary, footerOf(m_study), {}};
         addOptions(syntax, optionsOf(m_study), m_request);
-        if (!m_study.needsLayer) {
+        if (!m_study.needsLayer()) {
             addPathOption(syntax, "--permutation", m_permutation, "Reorder, and write the permutation, as CSV");
         }
         if (m_study.cut == CutUse::Required) {
@@ -66,7 +66,7 @@ public:
 private:
     void checkOutputs() const
     {
-        if (m_output && !m_study.needsLayer) {
+        if (m_output && !m_study.needsLayer()) {
             requireMatrixFormat(*m_output);
         } else if (m_output && m_output->extension() != ".npy") {
             throw InputError(

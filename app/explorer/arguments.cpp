@@ -22,6 +22,64 @@ void addChanges(cli::Syntax& syntax, const RequestOptions& options, Request& tri
     }
 }
 
+void addIterationOptions(cli::Syntax& syntax, Request& request)
+{
+    for (const RequestOption& option : optionsOf(studyNamed("density"))) {
+        const auto set = [&request, set = option.set](const std::string& text) { set(request, text); };
+        if (option.name == "--precision") {
+            cli::Option& shared = *std::ranges::find(syntax.options, option.name, &cli::Option::name);
+            shared.set = [set, ofProduct = shared.set](const std::string& text) {
+                ofProduct(text);
+                set(text);
+            };
+        } else if (option.name == "--thresholds") {
+            syntax.options.push_back(
+                {option.name, option.value, "Iterations: also run once with each, to compare", set});
+        } else if (option.name == "--overlap" || option.name == "--occupied" || option.name == "--error") {
+            syntax.options.push_back({option.name, option.value, "Iterations: " + option.help, set});
+        }
+    }
+    syntax.options.push_back({"--inverse-root", "",
+                              "Iterate for the inverse root of A. With --occupied, it is the density matrix",
+                              [&request](const std::string&) { request.study = "inverse-root"; }});
+}
+
+void takeIteration(const Request& given, const std::optional<Cut>& cut, ui::Session& session)
+{
+    const bool isRoot = given.study == "inverse-root";
+    if (isRoot && (given.problem.b || given.parameters.contains("occupied"))) {
+        throw InputError("--inverse-root takes neither --overlap nor --occupied");
+    }
+    if (!session.iteration && !isRoot && !given.parameters.contains("occupied")) {
+        if (given.problem.b || !given.parameters.empty()) {
+            throw InputError("--overlap, --error and --thresholds need --occupied N or --inverse-root");
+        }
+        return;
+    }
+    if (session.problem.layer) {
+        throw InputError("a session of a layer has no matrix to iterate on");
+    }
+    if (cut && (cut->kind != Cut::Kind::Threshold || given.parameters.contains("error"))) {
+        throw InputError("an iteration takes either --error R or --threshold TAU");
+    }
+    ui::IterationSettings settings = session.iteration.value_or(ui::IterationSettings());
+    if (isRoot || given.parameters.contains("occupied")) {
+        settings.job = isRoot ? ui::IterationSettings::Job::InverseRoot : ui::IterationSettings::Job::Density;
+    }
+    settings.occupied = given.count("occupied", settings.occupied);
+    settings.thresholds = given.numbers("thresholds", settings.thresholds);
+    if (cut || given.parameters.contains("error")) {
+        settings.aim.kind = cut ? Aim::Kind::Threshold : Aim::Kind::Error;
+        settings.aim.value = cut ? cut->value : given.numbers("error").front();
+    }
+    settings.aim.precision = given.stepPrecision ? given.stepPrecision : settings.aim.precision;
+    validate(settings.aim);
+    if (given.problem.b) {
+        session.problem.b = {ui::sourceFrom(ui::shownSource(given.problem.b->text)).text, session.problem.a.read};
+    }
+    session.iteration = settings;
+}
+
 } // namespace
 
 std::optional<Arguments> parseArguments(std::span<const std::string> words)
@@ -38,6 +96,7 @@ std::optional<Arguments> parseArguments(std::span<const std::string> words)
     Request trial;
     addChanges(syntax, joined({cutOptions(), measuringOptions(), computeOptions(), readOptions(), orderOptions()}),
                trial, arguments);
+    addIterationOptions(syntax, arguments.iteration);
     syntax.options.push_back({"--export", "DIR", "Write the figures and their data there, with no window or display",
                               [&arguments](const std::string& text) { arguments.exportFolder = text; }});
     if (!cli::parseArguments(syntax, words, std::cout)) {
@@ -65,6 +124,7 @@ ui::Session sessionOf(const Arguments& arguments)
         change(request);
     }
     session.take(request);
+    takeIteration(arguments.iteration, request.cut, session);
     return session;
 }
 

@@ -12,6 +12,7 @@ struct Arguments {
     QStringList sources;                                ///< A session, or A, or A and B, or none for the first example.
     std::vector<std::function<void(Request&)>> changes; ///< One for each option that was given.
     cli::OptionalPath exportFolder;
+    Request iteration; ///< What the options of an iteration say, as `spamm` would take them.
 };
 
 /// None if --help or --version has been answered. Throws InputError.

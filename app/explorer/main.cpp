@@ -1,4 +1,5 @@
 #include "app/explorer/arguments.h"
+#include "compute/run/run.h"
 #include "ui/text/summary.h"
 #include "ui/widgets/appearance.h"
 #include "ui/window/main_window.h"
@@ -26,25 +27,31 @@ int exportReport(const Arguments& arguments, const std::filesystem::path& folder
     ui::MainWindow window(exploration);
     window.resize(1440, 900);
     window.show();
-    exploration.open(sessionOf(arguments));
+    const ui::Session session = sessionOf(arguments);
+    if (session.iteration) {
+        validate(ui::iterationRequest(session.problem, *session.iteration));
+    }
+    exploration.open(session);
     ui::waitUntilSettled(exploration);
 
     const ui::State& state = exploration.state();
-    if (state.results && !state.paused) {
+    if (state.prepared() && !state.paused) {
         std::filesystem::create_directories(folder);
         ui::writeOutputs(ui::reportOutputs(QFile::decodeName(folder.c_str()), state, window.grab().toImage()),
                          ui::inputFiles(state));
-        if (const QString name = ui::dataFileName(ui::keys::workload, state); name != "workload.csv") {
+        if (const QString name = ui::dataFileName(state.iteration ? ui::keys::stepWorkload : ui::keys::workload, state);
+            name.endsWith(".mtx")) {
             std::cerr << "The workload has too many cells for CSV, so it is written sparse, as " << name.toStdString()
                       << ".\n";
         }
-        const ui::Summary summary = ui::summaryOf(*state.results);
-        for (const QString& note : state.results->a.notes +
-                                       (state.session.problem.b ? state.results->b.notes : QStringList()) +
-                                       summary.warnings) {
-            std::cerr << note.toStdString() << '\n';
+        const ui::Summary summary = ui::summaryOf(state);
+        for (const std::string& note : notesOf(*state.prepared())) {
+            std::cerr << note << '\n';
         }
-        std::cout << QStringList{ui::captionOf(*state.results), summary.headline}.join('\n').toStdString() << '\n';
+        for (const QString& warning : summary.warnings) {
+            std::cerr << warning.toStdString() << '\n';
+        }
+        std::cout << QStringList{ui::captionOf(state), summary.headline}.join('\n').toStdString() << '\n';
     }
     return state.notice ? complain(*state.notice) : 0;
 }

@@ -20,8 +20,8 @@ struct Reordering {
 /// Looks for a symmetric permutation that brings the large entries of A and B to the diagonal, from their magnitudes
 /// alone. Throws InputError unless A and B are square.
 ///
-/// An order is judged over the whole range of ratios, never at one cut, so the window and the command line pick the same
-/// one. The given order is kept unless another beats it.
+/// An order is judged over the whole range of ratios, never at one cut, so the window and the command line pick the
+/// same one. The given order is kept unless another beats it.
 Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress& progress);
 
 } // namespace spamm

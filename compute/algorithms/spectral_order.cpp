@@ -1,7 +1,7 @@
 #include "compute/algorithms/spectral_order.h"
 
-#include "compute/core/parallel.h"
 #include "compute/algorithms/fiedler_vector.h"
+#include "compute/core/parallel.h"
 
 #include <algorithm>
 #include <cmath>
@@ -162,7 +162,8 @@ SpectralOrders spectralOrders(Graph graph, const Progress& progress)
     for (int level = 0; !parts.empty(); ++level) {
         progress.report("Finding an order", std::min(1.0, level / expectedLevels));
         parts = divideEach(std::move(parts), orders.bisected, connectedParts);
-        parts = divideEach(std::move(parts), orders.bisected, [&](const Graph& part) { return bisect(part, progress); });
+        parts =
+            divideEach(std::move(parts), orders.bisected, [&](const Graph& part) { return bisect(part, progress); });
         if (level == 0) {
             orders.sorted = orders.bisected;
         }

@@ -36,7 +36,8 @@ public:
           m_sums(maps, maxError),
           m_sample(sampledRows(maps.a->norms.rows())),
           m_sampleWeight(static_cast<double>(maps.a->norms.rows()) / static_cast<double>(m_sample.size())),
-          m_window(std::max<Index>(4096, std::min(products.positive() / 128, maps.a->norms.count() + maps.b->norms.count()))),
+          m_window(std::max<Index>(4096,
+                                   std::min(products.positive() / 128, maps.a->norms.count() + maps.b->norms.count()))),
           m_tooLarge(products.largest())
     {
         // A bound is summed along each of the three sides, here and in the counter, each time in some order.

@@ -15,8 +15,8 @@ struct BoundSteps {
     std::vector<double> squares;  ///< With each of those skipped as well.
 };
 
-/// Sums the skipped products of each tile of C, one tile row at a time, without visiting the valid ones. Bounds are given in a unit, so that their
-/// squares stay in range where they are near it. For one calling thread.
+/// Sums the skipped products of each tile of C, one tile row at a time, without visiting the valid ones. Bounds are
+/// given in a unit, so that their squares stay in range where they are near it. For one calling thread.
 class SkippedSums {
 public:
     SkippedSums(const NormMaps& maps, double unit);

@@ -57,7 +57,8 @@ Index roomInGroup(const fs::path& root, const GroupFiles& files, fs::path group)
         if (const std::optional<Index> limit = numberIn(folder / files.limit)) {
             Index used = numberIn(folder / files.usage).value_or(0);
             for (const std::string_view cache : {"active_file", "inactive_file"}) {
-                used -= numberIn(folder / "memory.stat", fmt::format("{}{}", files.statisticsPrefix, cache)).value_or(0);
+                used -=
+                    numberIn(folder / "memory.stat", fmt::format("{}{}", files.statisticsPrefix, cache)).value_or(0);
             }
             room = std::min(room, *limit - std::max<Index>(used, 0));
         }

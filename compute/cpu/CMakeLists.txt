@@ -7,7 +7,9 @@ spamm_add_floor(ON matrix SOURCES
     error_curve.cpp
     error_passes.cpp
     host_matrix.cpp
+    host_vectors.cpp
     kernels.cpp
+    lapack.cpp
     open_blas.cpp
     patch_sums.cpp
     patches.cpp
@@ -16,6 +18,7 @@ spamm_add_floor(ON matrix SOURCES
     result_builder.cpp
     row_counter.cpp
     source_pass.cpp
-    tile_matrix.cpp)
+    tile_matrix.cpp
+    tile_sums.cpp)
 target_include_directories(spamm_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_libraries(spamm_cpu PRIVATE Eigen3::Eigen hwy::hwy ${OpenBLAS_LIBRARIES})

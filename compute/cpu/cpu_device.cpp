@@ -3,10 +3,13 @@
 #include "compute/cpu/eigen_multiplier.h"
 #include "compute/cpu/error_curve.h"
 #include "compute/cpu/error_passes.h"
+#include "compute/cpu/host_vectors.h"
+#include "compute/cpu/lapack.h"
 #include "compute/cpu/open_blas.h"
 #include "compute/cpu/product.h"
 #include "compute/cpu/product_counter.h"
 #include "compute/cpu/source_pass.h"
+#include "compute/cpu/tile_sums.h"
 
 #include <fstream>
 
@@ -40,6 +43,13 @@ public:
     }
 
     std::unique_ptr<SparseMultiplier> sparse() const override { return cpu::makeEigenMultiplier(); }
+
+    std::string eigensolver() const override { return "LAPACK in " + cpu::openBlasName(); }
+
+    std::optional<double> eigensolverSeconds(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override
+    {
+        return cpu::lapackSeconds(TileMatrix::from(matrix), metric ? &TileMatrix::from(*metric) : nullptr);
+    }
 };
 
 class CpuDevice final : public Device {
@@ -84,6 +94,16 @@ public:
         cpu::multiplyValid(TileMatrix::from(a), TileMatrix::from(b), options, result, progress);
     }
 
+    void combine(const Combination& combination, Product& result, const Progress& progress) const override
+    {
+        cpu::combineTiles(combination, result, progress);
+    }
+
+    double innerProduct(const DeviceMatrix& a, const DeviceMatrix& b, const Progress& progress) const override
+    {
+        return cpu::innerProductOf(TileMatrix::from(a), TileMatrix::from(b), progress);
+    }
+
     std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
                                        const Progress& progress) const override
     {
@@ -98,11 +118,7 @@ public:
                                  progress);
     }
 
-    void addTimesVectors(const DeviceMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
-                         const Progress& progress) const override
-    {
-        cpu::addTilesTimesVectors(TileMatrix::from(matrix), vectors, sums, progress);
-    }
+    std::unique_ptr<DeviceVectors> vectors(Index rows) const override { return cpu::makeHostVectors(rows); }
 
     const Baselines& baselines() const override { return m_baselines; }
 

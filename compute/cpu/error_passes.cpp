@@ -1,14 +1,11 @@
 #include "compute/cpu/error_passes.h"
 
-#include "compute/cpu/kernels.h"
 #include "compute/cpu/subnormals.h"
 
 #include <cmath>
 
 namespace spamm::cpu {
 namespace {
-
-constexpr std::string_view activity = "Measuring the error";
 
 ErrorSums errorsOf(std::span<const double> approx, const double* sums, const Epilogue epilogue)
 {
@@ -46,23 +43,6 @@ std::vector<std::int32_t> tilesToCompare(const TileMatrix& approx, const TileMat
     return tiles;
 }
 
-template <typename Real>
-void addTimesVectorsAs(const TileMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
-                       const Progress& progress)
-{
-    const SparseGrid<double>& norms = matrix.norms();
-    HostMatrix<Real> widened(threadCount(), matrix.edge() * matrix.edge());
-    parallelFor(norms.rows(), progress, activity, [&](Index i) {
-        const FlushSubnormals flush(Flush::Results);
-        for (Index cell = norms.starts()[i]; cell < norms.starts()[i + 1]; ++cell) {
-            const Block inside = insideOf(matrix.layout(), i, norms.columns()[cell]);
-            kernels().of<Real>().addTimesVectors(matrix.entries(matrix.tile(cell), widened.at(threadIndex(), 0)),
-                                                 matrix.edge(), inside.rows, inside.cols, &vectors(inside.col, 0),
-                                                 &sums(inside.row, 0));
-        }
-    });
-}
-
 } // namespace
 
 ErrorSums compareTiles(const TileMatrix& approx, const TileMatrix& exact, const Epilogue& epilogue, const Block& region,
@@ -74,7 +54,7 @@ ErrorSums compareTiles(const TileMatrix& approx, const TileMatrix& exact, const 
     HostMatrix<double> ofApprox(threadCount(), approx.edge() * approx.edge());
     HostMatrix<double> ofExact(threadCount(), ofApprox.cols());
     std::vector<ErrorSums> ofRows(down.count);
-    parallelFor(down.count, progress, activity, [&](Index task) {
+    parallelFor(down.count, progress, "Measuring the error", [&](Index task) {
         const Index i = down.first + task;
         for (const Index j : tilesToCompare(approx, exact, epilogue, i, across)) {
             const Block inside = insideOf(layout, i, j);
@@ -93,16 +73,6 @@ ErrorSums compareTiles(const TileMatrix& approx, const TileMatrix& exact, const 
         total.add(ofRow);
     }
     return total;
-}
-
-void addTilesTimesVectors(const TileMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
-                          const Progress& progress)
-{
-    if (matrix.layout().precision == Precision::Fp64) {
-        addTimesVectorsAs<double>(matrix, vectors, sums, progress);
-    } else {
-        addTimesVectorsAs<float>(matrix, vectors, sums, progress);
-    }
 }
 
 } // namespace spamm::cpu

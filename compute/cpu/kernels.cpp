@@ -1,6 +1,6 @@
 #include "compute/cpu/kernels.h"
 
-#include "compute/matrix/device.h"
+#include "compute/matrix/device_vectors.h"
 
 #include <algorithm>
 #include <array>
@@ -25,14 +25,15 @@ HWY_BEFORE_NAMESPACE();
 #include "compute/cpu/simd/packing.h"
 #include "compute/cpu/simd/products.h"
 #include "compute/cpu/simd/results.h"
+#include "compute/cpu/simd/tiles.h"
 #include "compute/cpu/simd/workload.h"
 
 namespace spamm::cpu::HWY_NAMESPACE {
 namespace {
 
 template <typename Real>
-constexpr TypedKernels<Real> typedKernels{squaresOfTile<Real>,   packA<Real>,       packB<Real>,
-                                          addProducts<Real>,     finishTile<Real>,  streamTile<Real>,
+constexpr TypedKernels<Real> typedKernels{squaresOfTile<Real>,   packA<Real>,       packB<Real>,   addProducts<Real>,
+                                          finishTile<Real>,      streamTile<Real>,  addTile<Real>, roundTile<Real>,
                                           addTimesVectors<Real>, addAndSquare<Real>};
 
 const Kernels* kernelTable()

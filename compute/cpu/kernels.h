@@ -100,8 +100,14 @@ struct TypedKernels {
     /// Copies past the cache. Other threads see the copy after Kernels::flushStreams.
     void (*streamTile)(const Real* tile, Index edge, Real* out);
 
-    /// sums += the first rows and columns of the tile · vectors. Both have Device::vectorsAtOnce columns, unaligned.
-    void (*addTimesVectors)(const Real* tile, Index edge, Index rows, Index cols, const double* vectors, double* sums);
+    /// sum += factor · the tile, or its transpose.
+    void (*addTile)(const Real* tile, Index edge, double factor, bool transposed, double* sum);
+    void (*roundTile)(const double* sum, Index edge, Real* out);
+
+    /// sums += factor · tile · vectors, which both have DeviceVectors::count columns. It fetches the next tile
+    /// meanwhile.
+    void (*addTimesVectors)(const Real* tile, const Real* next, Index edge, double factor, const double* vectors,
+                            double* sums);
 
     /// Adds `terms` to `total`, and returns the sum of the squares of the new total.
     double (*addAndSquare)(std::span<const Real> terms, double* total);

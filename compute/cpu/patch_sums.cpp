@@ -27,7 +27,8 @@ PatchSums<Real>::PatchSums(const Operand<Real>& a, const Operand<Real>& b, std::
 }
 
 template <typename Real>
-void PatchSums<Real>::compute(const Block& patch, std::span<const Index> chunks, const Progress& progress)
+void PatchSums<Real>::compute(const Block& patch, std::span<const Index> chunks, bool upperTriangle,
+                              const Progress& progress)
 {
     for (const Index tile : m_busyTiles) {
         std::ranges::fill(m_sums.row(tile), nullptr);
@@ -36,6 +37,7 @@ void PatchSums<Real>::compute(const Block& patch, std::span<const Index> chunks,
     m_busyTiles.clear();
     m_sumsInUse = 0;
     m_patch = patch;
+    m_upperTriangle = upperTriangle;
 
     for (bool more = takeChunk(chunks, m_current); more; std::swap(m_current, m_next)) {
         progress.throwIfStopped();
@@ -141,7 +143,8 @@ void PatchSums<Real>::multiply(const Chunk& chunk)
                             m_packedB.at(0, 0));
         });
         m_runs.clear();
-        for (Index i = 0; i < m_patch.rows; ++i) {
+        const Index rows = m_upperTriangle ? std::min(m_patch.rows, m_patch.col + j + 1 - m_patch.row) : m_patch.rows;
+        for (Index i = 0; i < rows; ++i) {
             addRuns(chunk, i, j);
         }
         lookahead.next = std::max<const std::byte* const*>(lookahead.next, &m_lines[m_linesAfter[j]]);

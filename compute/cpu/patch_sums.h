@@ -32,7 +32,7 @@ public:
     PatchSums(const Operand<Real>& a, const Operand<Real>& b, std::span<const double> floors, Index patchTiles);
 
     /// Replaces the sums with those of this block of tiles, over the chunks that start at these l.
-    void compute(const Block& patch, std::span<const Index> chunks, const Progress& progress);
+    void compute(const Block& patch, std::span<const Index> chunks, bool upperTriangle, const Progress& progress);
 
     /// The tiles that had any product, as numbers for bandsOf().
     std::span<const Index> busyTiles() const { return m_busyTiles; }
@@ -87,6 +87,7 @@ private:
     std::vector<Index> m_busyTiles;
     std::vector<bool> m_isBusy;
     Block m_patch;
+    bool m_upperTriangle = false;
     Chunk m_current;
     Chunk m_next;
     std::vector<Run<Real>> m_runs;

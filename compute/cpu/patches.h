@@ -63,11 +63,11 @@ public:
     }
 
     /// Those of some rows of a patch. Good until the calling thread asks again.
-    PatchSums<Real>& sumsOf(Index number, const Block& tiles, const Progress& progress)
+    PatchSums<Real>& sumsOf(Index number, const Block& tiles, const Progress& progress, bool upperTriangle = false)
     {
         std::optional<PatchSums<Real>>& mine = m_ofThreads[threadIndex()];
         PatchSums<Real>& sums = mine ? *mine : mine.emplace(m_a, m_b, m_floors, m_plan.tilesEach());
-        sums.compute(tiles, m_plan.chunksOf(number), progress);
+        sums.compute(tiles, m_plan.chunksOf(number), upperTriangle, progress);
         return sums;
     }
 

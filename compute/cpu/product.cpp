@@ -24,9 +24,14 @@ SparseGrid<double> usefulCells(const SparseGrid<double>& map, const Interval& ro
     return part;
 }
 
-/// A cell for each tile that the result may keep. Throws MemoryError if those tiles need more than `room`.
-SparseGrid<double> patternOf(const SparseGrid<double>& a, const SparseGrid<double>& b, const ProductOptions& options,
-                             const Interval& rows, Index bytesPerTile, Index room, const Progress& progress)
+struct Pattern {
+    SparseGrid<double> cells; ///< One for each tile that the result may keep.
+    Index validProducts = 0;
+};
+
+/// Throws MemoryError if the tiles need more than `room`.
+Pattern patternOf(const SparseGrid<double>& a, const SparseGrid<double>& b, const ProductOptions& options,
+                  const Interval& rows, Index bytesPerTile, Index room, const Progress& progress)
 {
     const auto requireRoomFor = [=](Index tiles) { requireRoom("the product", tiles * bytesPerTile, room, "host"); };
     std::vector<Index> lengths(a.rows());
@@ -35,16 +40,21 @@ SparseGrid<double> patternOf(const SparseGrid<double>& a, const SparseGrid<doubl
         std::fill_n(lengths.begin() + rows.first, rows.count, b.cols());
         SparseGrid<double> pattern(lengths, b.cols());
         pattern.forEachRow([&](Index i) { std::iota(pattern.columnsOf(i).begin(), pattern.columnsOf(i).end(), 0); });
-        return pattern;
+        const WorkloadMaps counted = ProductCounter(a, b).count(options.threshold, CutMaps::None, progress.silent());
+        return {std::move(pattern), std::reduce(counted.validInRows.begin(), counted.validInRows.end())};
     }
-    const SparseGrid<std::int32_t> workload =
+    SparseGrid<std::int32_t> workload =
         ProductCounter(a, b)
             .count(options.threshold, CutMaps::Workload, room / bytesPerTile, requireRoomFor, progress.silent())
             .workload;
-    return {b.cols(),
-            {workload.starts().begin(), workload.starts().end()},
-            {workload.columns().begin(), workload.columns().end()},
-            unfilledVector<double>(workload.count())};
+    if (options.upperTriangle) {
+        workload.keepUpperTriangle();
+    }
+    return {{b.cols(),
+             {workload.starts().begin(), workload.starts().end()},
+             {workload.columns().begin(), workload.columns().end()},
+             unfilledVector<double>(workload.count())},
+            std::reduce(workload.values().begin(), workload.values().end(), Index{0})};
 }
 
 template <typename Real>
@@ -62,32 +72,32 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
     const Interval rows = tilesOver(options.rows.value_or(Interval{0, layout.rows}), layout.tile);
     const SparseGrid<double> usefulA = usefulCells(normsA, rows, normsB.largest(), floor);
     const SparseGrid<double> usefulB = usefulCells(normsB, {0, normsB.rows()}, usefulA.largest(), floor);
-    SparseGrid<double> pattern =
-        patternOf(usefulA, usefulB, options, rows, TileMatrix::bytesPerTile(layout),
-                  std::min(options.mostBytes, availableHostBytes() + storage.bytes()), progress);
-    if (const Index bytes = pattern.count() * TileMatrix::tileBytes(layout); bytes > storage.bytes()) {
-        storage = {};
-        storage = HostBuffer(bytes);
-    }
+    Pattern pattern = patternOf(usefulA, usefulB, options, rows, TileMatrix::bytesPerTile(layout),
+                                std::min(options.mostBytes, availableHostBytes() + storage.bytes()), progress);
 
     const Lift lift = liftOf(a, b, std::numeric_limits<Real>::digits + 8);
     const bool narrowToTf32 = a.layout().precision == Precision::Tf32;
     const PatchPlan plan(usefulA, usefulB, layout.tile, floor, sizeof(Real), progress);
     Workshops<Real> workshops({a, normsA, {a.edge(), std::ldexp(Real{1}, lift.a), narrowToTf32}},
                               {b, normsB, {b.edge(), std::ldexp(Real{1}, lift.b), narrowToTf32}}, {&floor, 1}, plan);
-    ResultBuilder<Real> result(layout, std::move(pattern), std::move(storage),
+    ResultBuilder<Real> result(layout, std::move(pattern.cells), std::move(storage),
                                {std::ldexp(Real{1}, -lift.a), std::ldexp(Real{1}, -lift.b), options.epilogue},
                                options.drop);
     parallelFor(plan.count(), progress, "Multiplying", [&](Index number) {
         const Block patch = plan[number];
         const Index first = std::max(patch.row, rows.first);
         const Block tiles{first, patch.col, std::min(patch.row + patch.rows, rows.end()) - first, patch.cols};
-        const PatchSums<Real>& sums = workshops.sumsOf(number, tiles, progress);
+        if (options.upperTriangle && tiles.col + tiles.cols <= tiles.row) {
+            return;
+        }
+        const PatchSums<Real>& sums = workshops.sumsOf(number, tiles, progress, options.upperTriangle);
         if (!sums.busyTiles().empty()) {
             result.store(tiles, [&](Index i, Index j) { return sums.bandsOf(sums.numberOf(i, j)).front(); });
         }
     });
-    return std::move(result).finish(progress);
+    Product product = std::move(result).finish(progress);
+    product.figures.validProducts = pattern.validProducts;
+    return product;
 }
 
 } // namespace
@@ -97,9 +107,7 @@ void multiplyValid(const TileMatrix& a, const TileMatrix& b, const ProductOption
 {
     progress.throwIfStopped();
     const auto start = std::chrono::steady_clock::now();
-    auto* last = dynamic_cast<TileMatrix*>(result.matrix.get());
-    HostBuffer storage = last ? std::move(*last).intoStorage() : HostBuffer();
-    result = {};
+    HostBuffer storage = takeStorage(result);
 
     const Precision precision = a.layout().precision;
     result = precision == Precision::Fp64 ? multiplyAs<double>(a, b, options, std::move(storage), progress)

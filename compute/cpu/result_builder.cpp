@@ -5,6 +5,13 @@
 
 namespace spamm::cpu {
 
+HostBuffer takeStorage(Product& result)
+{
+    const Product last = std::exchange(result, {});
+    auto* matrix = dynamic_cast<TileMatrix*>(last.matrix.get());
+    return matrix ? std::move(*matrix).intoStorage() : HostBuffer();
+}
+
 template <typename Real>
 ResultBuilder<Real>::ResultBuilder(const MatrixLayout& layout, SparseGrid<double> pattern, HostBuffer storage,
                                    const Finish<Real>& finish, double drop)
@@ -17,6 +24,12 @@ ResultBuilder<Real>::ResultBuilder(const MatrixLayout& layout, SparseGrid<double
       m_drop(drop)
 {
     std::ranges::fill(m_squares.values(), notStored);
+    if (const Index bytes = m_squares.count() * TileMatrix::tileBytes(layout); bytes > m_storage.bytes()) {
+        // What has grown once will grow again. Pages that are never touched cost nothing.
+        const Index spare = m_storage.bytes() > 0 ? bytes / 2 : 0;
+        m_storage = {};
+        m_storage = HostBuffer(bytes + spare <= availableHostBytes() ? bytes + spare : bytes);
+    }
 }
 
 template <typename Real>

@@ -7,11 +7,14 @@
 
 namespace spamm::cpu {
 
+/// The memory of a result, for the next one. The result is empty afterwards.
+HostBuffer takeStorage(Product& result);
+
 /// Turns sums into the tiles of a product, and keeps those that reach the drop tolerance.
 template <typename Real>
 class ResultBuilder {
 public:
-    /// `pattern` has a cell for each tile that may be kept, and `storage` has room for them all.
+    /// `pattern` has a cell for each tile that may be kept, and `storage` is replaced unless it has room for them all.
     ResultBuilder(const MatrixLayout& layout, SparseGrid<double> pattern, HostBuffer storage,
                   const Finish<Real>& finish, double drop);
 

@@ -55,6 +55,13 @@ TileMatrix::TileMatrix(const MatrixLayout& layout, SparseGrid<double> norms, dou
 {
 }
 
+SparseGrid<double> TileMatrix::fetchNorms() const
+{
+    SparseGrid<double> copy = m_norms;
+    copy.eraseZeros();
+    return copy;
+}
+
 SourcePtr TileMatrix::intoSource(const Progress& /*progress*/) &&
 {
     return std::make_shared<const TileSource>(std::move(*this));

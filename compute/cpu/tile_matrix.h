@@ -31,6 +31,7 @@ public:
     }
 
     MatrixLayout layout() const override { return m_layout; }
+    SparseGrid<double> fetchNorms() const override;
     SourcePtr intoSource(const Progress& progress) && override;
 
     Index edge() const { return edgeOf(m_layout.tile); }
@@ -40,6 +41,13 @@ public:
     double largestEntry() const { return m_largestEntry; }
 
     const std::byte* tile(Index cell) const { return m_tiles[cell]; }
+
+    /// For a matrix in fp32 or fp64, whose type Real is.
+    template <typename Real>
+    const Real* entriesAs(Index cell) const
+    {
+        return reinterpret_cast<const Real*>(m_tiles[cell]);
+    }
 
     /// The entries of a tile, where Real is the type of the precision's sums. Those of 16 bits are widened into
     /// `scratch`, which has room for a tile.

@@ -4,14 +4,15 @@ if(NOT SPAMM_CUDA)
 endif()
 
 spamm_add_floor(ON matrix SOURCES
-    cuda_dense_product.cpp cuda_device.cpp cuda_product.cpp cuda_sparse_multiplier.cpp cuda_workload.cpp
-    device_source.cpp exact_comparison.cpp job_queue.cpp kernel_choice.cpp loading.cpp
-    patch_index.cpp patch_matrix.cpp runtime.cpp
+    cuda_dense_product.cpp cuda_device.cpp cuda_eigensolver.cpp cuda_product.cpp cuda_sparse_multiplier.cpp
+    cuda_sums.cpp cuda_vectors.cpp cuda_workload.cpp device_source.cpp exact_comparison.cpp job_queue.cpp
+    kernel_choice.cpp loading.cpp patch_index.cpp patch_matrix.cpp runtime.cpp
     kernels/compare.cu kernels/entries.cu kernels/finishing.cu kernels/group_listing.cu kernels/norms.cu
-    kernels/ordering.cu kernels/vectors.cu kernels/weighing.cu kernels/workload.cu
+    kernels/ordering.cu kernels/sum_pattern.cu kernels/sums.cu kernels/vectors.cu kernels/weighing.cu
+    kernels/workload.cu
     kernels/hopper/tensor_map.cpp kernels/portable/curve.cu kernels/portable/product.cu
     $<TARGET_OBJECTS:spamm_hopper>)
-target_link_libraries(spamm_cuda PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusparse)
+target_link_libraries(spamm_cuda PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver CUDA::cusparse)
 
 # These use instructions that only Hopper has, and are only ever started there.
 add_library(spamm_hopper OBJECT

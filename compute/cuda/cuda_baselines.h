@@ -4,7 +4,7 @@
 
 namespace spamm::cuda {
 
-/// cuBLAS and cuSPARSE on one GPU.
+/// cuBLAS, cuSPARSE and cuSOLVER on one GPU.
 class CudaBaselines final : public Baselines {
 public:
     explicit CudaBaselines(int device) : m_device(device) {}
@@ -13,6 +13,8 @@ public:
     std::unique_ptr<DenseProduct> dense(const DeviceMatrix& a, const DeviceMatrix& b,
                                         const Progress& progress) const override;
     std::unique_ptr<SparseMultiplier> sparse() const override;
+    std::string eigensolver() const override { return "cuSOLVER"; }
+    std::optional<double> eigensolverSeconds(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override;
 
 private:
     int m_device;

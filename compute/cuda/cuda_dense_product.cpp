@@ -90,7 +90,8 @@ private:
     {
         DeviceArray<std::byte> dense(denseBytes(matrix.layout()));
         m_stream.clear(dense.data(), dense.bytes());
-        launchExpand(matrix.view(), m_precision, dense.data(), roundUp(matrix.layout().cols, patchEdge), m_stream.get());
+        launchExpand(matrix.view(), m_precision, dense.data(), roundUp(matrix.layout().cols, patchEdge),
+                     m_stream.get());
         return dense;
     }
 

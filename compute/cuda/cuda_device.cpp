@@ -2,10 +2,11 @@
 
 #include "compute/cuda/cuda_baselines.h"
 #include "compute/cuda/cuda_product.h"
+#include "compute/cuda/cuda_sums.h"
+#include "compute/cuda/cuda_vectors.h"
 #include "compute/cuda/cuda_workload.h"
 #include "compute/cuda/exact_comparison.h"
 #include "compute/cuda/kernels/entries.h"
-#include "compute/cuda/kernels/vectors.h"
 #include "compute/cuda/loading.h"
 
 #include <fmt/core.h>
@@ -79,6 +80,17 @@ public:
         multiplyValid(onGpu(a), onGpu(b), options, m_capabilities, result, progress);
     }
 
+    void combine(const Combination& combination, Product& result, const Progress& progress) const override
+    {
+        combinePatches(combination, result, progress);
+    }
+
+    double innerProduct(const DeviceMatrix& a, const DeviceMatrix& b, const Progress& progress) const override
+    {
+        progress.throwIfStopped();
+        return innerProductOf(onGpu(a), onGpu(b));
+    }
+
     std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
                                        const Progress& progress) const override
     {
@@ -93,17 +105,7 @@ public:
         return compareWithExact(onGpu(approx), onGpu(exact), epilogue, region, tileErrors);
     }
 
-    void addTimesVectors(const DeviceMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
-                         const Progress& progress) const override
-    {
-        static_assert(vectorCount == vectorsAtOnce);
-        progress.throwIfStopped();
-        const Stream stream(m_device);
-        const DeviceArray<double> given = stream.upload(vectors.cells());
-        const DeviceArray<double> added = stream.upload<double>(sums.cells());
-        launchTimesVectors(onGpu(matrix).view(), matrix.layout().precision, given.data(), added.data(), stream.get());
-        stream.download(added.data(), sums.cells());
-    }
+    std::unique_ptr<DeviceVectors> vectors(Index rows) const override { return makeCudaVectors(rows, m_device); }
 
     const Baselines& baselines() const override { return m_baselines; }
 

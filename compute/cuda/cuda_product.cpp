@@ -20,27 +20,16 @@ MatrixLayout productLayout(const MatrixLayout& a, const MatrixLayout& b)
 
 /// A result, with the work space that made it, so that the next product into it allocates nothing.
 struct ProductMatrix final : PatchMatrix {
-    ProductMatrix(const MatrixLayout& layout, int onDevice) : PatchMatrix(layout, onDevice), queue(onDevice) {}
+    ProductMatrix(const MatrixLayout& layout, int onDevice) : PatchMatrix(layout, onDevice), queue(onDevice)
+    {
+        queue.stream().clear(concentrationFound.data(), 1);
+    }
 
     JobQueue queue;
     Stopwatch stopwatch;
     DeviceArray<KeptTiles> keptInRows;
     DeviceArray<double> concentrationFound{1}; ///< Known from the maps, but finding it belongs to a timed product.
 };
-
-ProductMatrix& reusedOrNew(Product& result, const MatrixLayout& layout, int device)
-{
-    auto* matrix = dynamic_cast<ProductMatrix*>(result.matrix.get());
-    if (!matrix || matrix->device != device) {
-        result.matrix.reset();
-        auto fresh = std::make_unique<ProductMatrix>(layout, device);
-        fresh->queue.stream().clear(fresh->concentrationFound.data(), 1);
-        matrix = fresh.get();
-        result.matrix = std::move(fresh);
-    }
-    matrix->shape = layout;
-    return *matrix;
-}
 
 Operands operandsOf(const PatchMatrix& a, const PatchMatrix& b, const PatchMatrix& c)
 {
@@ -67,7 +56,7 @@ ProductFigures finish(ProductMatrix& c, const ProductOptions& options, const Int
 {
     const Stream& stream = c.queue.stream();
     const auto [rows, cols, tile, precision] = c.shape;
-    c.norms.reserve(c.patchCount * tilesPerPatch(tile));
+    c.norms.reserve(c.patches.capacity() * tilesPerPatch(tile));
     c.keptInRows.reserve(patchRows.count);
     if (options.epilogue.fillsEveryTile()) {
         launchClearPadding(c.view(), precision, stream.get());
@@ -106,7 +95,7 @@ void multiplyValid(const PatchMatrix& a, const PatchMatrix& b, const ProductOpti
 {
     progress.throwIfStopped();
     check(cudaSetDevice(a.device));
-    ProductMatrix& c = reusedOrNew(result, productLayout(a.shape, b.shape), a.device);
+    auto& c = reusedOrNew<ProductMatrix>(result, productLayout(a.shape, b.shape), a.device);
     const Stream& stream = c.queue.stream();
     const ProductKernel kernel = chooseProductKernel(a, b, options.rowsElsewhere, capabilities);
     const Interval rows = options.rows.value_or(Interval{0, a.shape.rows});
@@ -114,6 +103,7 @@ void multiplyValid(const PatchMatrix& a, const PatchMatrix& b, const ProductOpti
                              .threshold = options.threshold,
                              .patchRows = {rows.first / patchEdge, ceilDiv(rows.count, patchEdge)},
                              .fillsEveryTile = options.epilogue.fillsEveryTile(),
+                             .upperTriangle = options.upperTriangle,
                              .mostBytes = options.mostBytes};
     do {
         const Schedule& schedule = c.queue.prepare(request, c);
@@ -129,6 +119,7 @@ void multiplyValid(const PatchMatrix& a, const PatchMatrix& b, const ProductOpti
         c.queue.await(progress, "Multiplying");
     } while (!c.queue.hadRoom(request, c));
     result.figures = finish(c, options, request.patchRows);
+    result.figures.validProducts = c.queue.validProducts();
     result.figures.arithmetic = arithmeticOf(kernel, a.shape.precision);
 }
 
@@ -162,10 +153,9 @@ std::vector<double> skippingErrorsOf(const PatchMatrix& a, const PatchMatrix& b,
         }
         scratch.reserve(points * c.patchCount);
         stream.clear(scratch.data(), points * c.patchCount);
-        portable::launchCurve(operandsOf(a, b, c),
-                              {deviceThresholds.data(), static_cast<int>(points), scratch.data(), squares.data()},
-                              schedule, c.queue.jobCount(), hasTensorCores(a.shape.precision, capabilities),
-                              stream.get());
+        portable::launchCurve(
+            operandsOf(a, b, c), {deviceThresholds.data(), static_cast<int>(points), scratch.data(), squares.data()},
+            schedule, c.queue.jobCount(), hasTensorCores(a.shape.precision, capabilities), stream.get());
         c.queue.await(progress.part(static_cast<double>(first) / static_cast<double>(patchRows),
                                     static_cast<double>(first + rows) / static_cast<double>(patchRows)),
                       "Tracing the error curve");

@@ -60,7 +60,10 @@ struct DeviceCsr {
 
 class CusparseMultiplier final : public SparseMultiplier {
 public:
-    explicit CusparseMultiplier(int device) : m_stream(device) { checkSparse(cusparseSetStream(m_library.get(), m_stream.get())); }
+    explicit CusparseMultiplier(int device) : m_stream(device)
+    {
+        checkSparse(cusparseSetStream(m_library.get(), m_stream.get()));
+    }
 
     std::string library() const override { return "cuSPARSE SpGEMM"; }
 

@@ -45,7 +45,7 @@ JobQueue::JobQueue(int device) : m_stream(device), m_watching(device, Stream::Pr
 const Schedule& JobQueue::prepare(const JobRequest& request, PatchMatrix& c)
 {
     m_schedule = {request.layout, gridFor(request, c.shape.cols), positiveThreshold(request.threshold),
-                  request.fillsEveryTile};
+                  request.fillsEveryTile, request.upperTriangle};
     const GroupGrid& grid = m_schedule.grid;
     const Index groups = grid.isListed ? std::max<Index>(m_listedGroups, grid.bands) : Index{grid.bands} * grid.across;
     const Index jobs = groups * grid.jobsPerGroup();
@@ -132,15 +132,22 @@ bool JobQueue::hadRoom(const JobRequest& request, PatchMatrix& c)
     if (fits) {
         c.patchCount = patchesIn(m_schedule, groups);
         c.slots = slots;
+        m_hasRun = true;
         return true;
     }
-    m_listedGroups = std::max(m_listedGroups, static_cast<Index>(m_asked.groups));
+    // One product gets just what it needs. In a series, each tends to need a little more than the last.
+    const bool isAmple = m_hasRun && 2 * bytesNeeded(request, c, groups, steps, slots) <=
+                                         std::min(deviceRoom() + bytesHeld(c), request.mostBytes);
+    const auto grown = [isAmple](Index needed) { return isAmple ? needed + needed / 4 : needed; };
+    if (groups > m_schedule.roomForGroups) {
+        m_listedGroups = grown(groups);
+    }
     if (slots * c.slotBytes() > c.entries.capacity() || steps > m_schedule.roomForSteps) {
         // Both go first, as the room that was required counts on what they give back.
         c.entries = {};
         m_steps = {};
-        c.entries.reserve(slots * c.slotBytes());
-        m_steps.reserve(steps * request.layout.stepBytes());
+        c.entries.reserve(grown(slots) * c.slotBytes());
+        m_steps.reserve(grown(steps) * request.layout.stepBytes());
     }
     return false;
 }

@@ -11,6 +11,7 @@ struct JobRequest {
     double threshold = 0.0;
     Interval patchRows;
     bool fillsEveryTile = false;
+    bool upperTriangle = false;
     bool storesEntries = true; ///< Otherwise C only gets its records.
     Index mostBytes = std::numeric_limits<Index>::max();
 };
@@ -38,6 +39,7 @@ public:
 
     /// Of the last schedule that had room.
     Index jobCount() const { return m_asked.jobs; }
+    Index validProducts() const { return static_cast<Index>(m_asked.validProducts); }
 
 private:
     Index bytesNeeded(const JobRequest& request, const PatchMatrix& c, Index groups, Index steps, Index slots) const;
@@ -49,6 +51,7 @@ private:
     Schedule m_schedule;
     Counters m_asked;
     Index m_listedGroups = 0; ///< The most that a schedule has had.
+    bool m_hasRun = false;
     DeviceArray<Counters> m_counters{1};
     DeviceArray<Group> m_groups;
     DeviceArray<int> m_weights;

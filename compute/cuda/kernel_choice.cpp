@@ -36,13 +36,13 @@ bool splitStaysNearSgemm(const PatchMatrix& a, const PatchMatrix& b, Index rowsE
 
 } // namespace
 
-ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere, const Capabilities& capabilities)
+ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere,
+                                  const Capabilities& capabilities)
 {
     const Precision precision = a.layout().precision;
     const bool forceSplit = capabilities.allowed == CudaKernels::AlwaysSplit;
     const bool hopper = capabilities.hopper && (capabilities.allowed == CudaKernels::Fastest || forceSplit);
-    const ProductKernel portable =
-        hasTensorCores(precision, capabilities) ? ProductKernel::Mma : ProductKernel::Plain;
+    const ProductKernel portable = hasTensorCores(precision, capabilities) ? ProductKernel::Mma : ProductKernel::Plain;
     switch (precision) {
     case Precision::Fp64: return hopper ? ProductKernel::HopperFp64 : portable;
     case Precision::Tf32: return hopper ? ProductKernel::HopperTf32 : portable;

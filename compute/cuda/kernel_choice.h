@@ -17,7 +17,8 @@ struct Capabilities {
     bool hopper = false;  ///< The device is one, and the build has code for it.
 };
 
-ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere, const Capabilities& capabilities);
+ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere,
+                                  const Capabilities& capabilities);
 
 /// Whether the portable kernels use tensor cores for values of this precision.
 bool hasTensorCores(Precision precision, const Capabilities& capabilities);

@@ -89,7 +89,8 @@ void requireRoomForMap(const MatrixSource& source, const MatrixLayout& layout)
 NormMap streamNormMap(const MatrixSource& source, TileSize tile, Precision precision, const Stream& stream,
                       const Progress& progress)
 {
-    requireRoomForMap(source, {source.rows(), source.cols(), tile, precision});
+    const MatrixLayout layout{source.rows(), source.cols(), tile, precision};
+    requireRoomForMap(source, layout);
     const TileSize block = storedBlockFor(tile);
     const PatchIndex index(occupiedMap(source, block, precision, 1.0), block);
     const Index normCount = std::ssize(index.patches()) * tilesPerPatch(tile);
@@ -110,8 +111,7 @@ NormMap streamNormMap(const MatrixSource& source, TileSize tile, Precision preci
         launchNorms({batch, static_cast<int>(slots.first), rounder.concentration()}, {}, tile, precision, stream.get());
     });
     const EntryStatistics statistics = rounder.statistics();
-    return {index.mapOf(stream.download(norms.data(), normCount), tile, tilesAlong(source.rows(), tile),
-                        tilesAlong(source.cols(), tile)),
+    return {normMapOf(layout, index.rows(), index.patches(), stream.download(norms.data(), normCount)),
             statistics.largest, static_cast<Index>(statistics.flushed) + source.entriesLeftOut(block, precision),
             precision == Precision::Fp32 ? std::optional(statistics.concentration) : std::nullopt};
 }

@@ -69,32 +69,6 @@ std::vector<double> PatchIndex::takeNorms(const SparseGrid<double>& norms, TileS
     return laidOut;
 }
 
-SparseGrid<double> PatchIndex::mapOf(std::span<const double> norms, TileSize tile, Index tileRows, Index tileCols) const
-{
-    const Index side = tilesPerPatchEdge(tile);
-    const auto forEachStored = [&](Index row, const auto& visit) {
-        const PatchRow patches = m_rows[row / side];
-        for (Index record = patches.first; record < patches.first + patches.count; ++record) {
-            for (Index col = 0; col < side; ++col) {
-                if (const double norm = norms[(record * side + row % side) * side + col]; norm != 0.0) {
-                    visit(m_patches[record].col * side + col, norm);
-                }
-            }
-        }
-    };
-    std::vector<Index> lengths(tileRows);
-    parallelFor(tileRows, [&](Index row) { forEachStored(row, [&](Index, double) { ++lengths[row]; }); });
-    SparseGrid<double> map(lengths, tileCols);
-    map.forEachRow([&](Index row) {
-        Index next = 0;
-        forEachStored(row, [&](Index col, double norm) {
-            map.columnsOf(row)[next] = static_cast<std::int32_t>(col);
-            map.valuesOf(row)[next++] = norm;
-        });
-    });
-    return map;
-}
-
 void PatchIndex::addPatch(Index row, Index col, unsigned quarters)
 {
     auto next = static_cast<int>(m_places.size());
@@ -106,6 +80,34 @@ void PatchIndex::addPatch(Index row, Index col, unsigned quarters)
             m_places.push_back({2 * patch.row + quarter / 2, 2 * patch.col + quarter % 2});
         }
     }
+}
+
+SparseGrid<double> normMapOf(const MatrixLayout& layout, std::span<const PatchRow> rows,
+                             std::span<const PatchRecord> patches, std::span<const double> norms)
+{
+    const Index side = tilesPerPatchEdge(layout.tile);
+    const Index tileRows = tilesAlong(layout.rows, layout.tile);
+    const auto forEachStored = [&](Index row, const auto& visit) {
+        const PatchRow own = rows[row / side];
+        for (Index record = own.first; record < own.first + own.count; ++record) {
+            for (Index col = 0; col < side; ++col) {
+                if (const double norm = norms[(record * side + row % side) * side + col]; norm != 0.0) {
+                    visit(patches[record].col * side + col, norm);
+                }
+            }
+        }
+    };
+    std::vector<Index> lengths(tileRows);
+    parallelFor(tileRows, [&](Index row) { forEachStored(row, [&](Index, double) { ++lengths[row]; }); });
+    SparseGrid<double> map(lengths, tilesAlong(layout.cols, layout.tile));
+    map.forEachRow([&](Index row) {
+        Index next = 0;
+        forEachStored(row, [&](Index col, double norm) {
+            map.columnsOf(row)[next] = static_cast<std::int32_t>(col);
+            map.valuesOf(row)[next++] = norm;
+        });
+    });
+    return map;
 }
 
 } // namespace spamm::cuda

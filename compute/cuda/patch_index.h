@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cuda/kernels/entries.h"
-#include "compute/matrix/sparse_grid.h"
+#include "compute/matrix/device_matrix.h"
 
 #include <vector>
 
@@ -23,9 +23,6 @@ public:
     /// Lays out a map's norms as MatrixView has them, and gives each record its largest.
     std::vector<double> takeNorms(const SparseGrid<double>& norms, TileSize tile);
 
-    /// The reverse, for a map of this many tiles.
-    SparseGrid<double> mapOf(std::span<const double> norms, TileSize tile, Index tileRows, Index tileCols) const;
-
 private:
     void addPatch(Index row, Index col, unsigned quarters);
 
@@ -34,5 +31,9 @@ private:
     std::vector<Index> m_firstSlots{0}; ///< Of each record, and the end of the last.
     std::vector<QuarterPlace> m_places;
 };
+
+/// The map of norms that are laid out as MatrixView has them.
+SparseGrid<double> normMapOf(const MatrixLayout& layout, std::span<const PatchRow> rows,
+                             std::span<const PatchRecord> patches, std::span<const double> norms);
 
 } // namespace spamm::cuda

@@ -1,6 +1,6 @@
 #include "compute/cuda/patch_matrix.h"
 
-#include "compute/matrix/sparse_grid.h"
+#include "compute/cuda/patch_index.h"
 
 #include <algorithm>
 
@@ -12,7 +12,9 @@ template <typename Real>
 class QuarterSource final : public MatrixSource {
 public:
     QuarterSource(const MatrixLayout& layout, SparseGrid<std::int32_t> slots, UnfilledVector<Real> entries)
-        : MatrixSource("the product", layout.rows, layout.cols), m_slots(std::move(slots)), m_entries(std::move(entries))
+        : MatrixSource("the product", layout.rows, layout.cols),
+          m_slots(std::move(slots)),
+          m_entries(std::move(entries))
     {
     }
 
@@ -23,13 +25,15 @@ public:
         SparseLine<std::int32_t> quarters;
         for (Index row = block.row; row < block.row + block.rows; ++row, out += stride) {
             if (row == block.row || row % quarterEdge == 0) {
-                quarters = m_slots.row(row / quarterEdge).within(firstQuarter, ceilDiv(endCol, quarterEdge) - firstQuarter);
+                quarters =
+                    m_slots.row(row / quarterEdge).within(firstQuarter, ceilDiv(endCol, quarterEdge) - firstQuarter);
             }
             std::fill_n(out, block.cols, 0.0);
             for (Index at = 0; at < quarters.size(); ++at) {
                 const Index corner = Index{quarters.cols[at]} * quarterEdge;
                 const Index first = std::max(corner, block.col);
-                const Real* line = &m_entries[(Index{quarters.values[at]} * quarterEdge + row % quarterEdge) * quarterEdge];
+                const Real* line =
+                    &m_entries[(Index{quarters.values[at]} * quarterEdge + row % quarterEdge) * quarterEdge];
                 std::copy_n(line + (first - corner), std::min(corner + quarterEdge, endCol) - first,
                             out + (first - block.col));
             }
@@ -96,12 +100,21 @@ SourcePtr downloaded(const PatchMatrix& matrix, const Progress& progress)
 
 } // namespace
 
+SparseGrid<double> PatchMatrix::fetchNorms() const
+{
+    const Stream stream(device);
+    return normMapOf(shape, stream.download(patchRows.data(), ceilDiv(shape.rows, patchEdge)),
+                     stream.download(patches.data(), patchCount),
+                     stream.download(norms.data(), patchCount * tilesPerPatch(shape.tile)));
+}
+
 SourcePtr PatchMatrix::intoSource(const Progress& progress) &&
 {
     if (inputBytes(shape.precision) != resultBytes(shape.precision)) {
         throw DeviceError("a matrix of 16-bit entries cannot be fetched from the GPU");
     }
-    return shape.precision == Precision::Fp64 ? downloaded<double>(*this, progress) : downloaded<float>(*this, progress);
+    return shape.precision == Precision::Fp64 ? downloaded<double>(*this, progress)
+                                              : downloaded<float>(*this, progress);
 }
 
 } // namespace spamm::cuda

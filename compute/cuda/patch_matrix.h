@@ -22,6 +22,7 @@ struct PatchMatrix : DeviceMatrix {
     PatchMatrix(const MatrixLayout& layout, int onDevice) : shape(layout), device(onDevice) {}
 
     MatrixLayout layout() const override { return shape; }
+    SparseGrid<double> fetchNorms() const override;
     SourcePtr intoSource(const Progress& progress) && override;
 
     MatrixView view() const
@@ -48,6 +49,20 @@ struct PatchMatrix : DeviceMatrix {
     double largestEntry = 0.0;
     std::optional<double> concentration;
 };
+
+/// Lets a result keep its matrix, and so that one's memory, if it is of this kind and on this device.
+template <typename Matrix>
+Matrix& reusedOrNew(Product& result, const MatrixLayout& layout, int device)
+{
+    const auto* old = dynamic_cast<const Matrix*>(result.matrix.get());
+    if (!old || old->device != device) {
+        result.matrix.reset();
+        result.matrix = std::make_unique<Matrix>(layout, device);
+    }
+    auto& matrix = static_cast<Matrix&>(*result.matrix);
+    matrix.shape = layout;
+    return matrix;
+}
 
 /// Throws std::bad_cast for a matrix of another back end.
 inline const PatchMatrix& onGpu(const DeviceMatrix& matrix)

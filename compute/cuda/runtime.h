@@ -18,6 +18,9 @@ void check(cudaError_t status, std::source_location where = std::source_location
 /// Of the DeviceArrays on all GPUs.
 MemoryTally& deviceMemory();
 
+/// What the current device can still give, less a little for the libraries and for kernels that are not yet loaded.
+Index deviceRoom();
+
 /// An owned, uninitialised array on the current device.
 template <typename T>
 class DeviceArray {
@@ -41,6 +44,15 @@ public:
         check(cudaMalloc(&data, bytes));
         deviceMemory().add(bytes);
         m_data = {static_cast<T*>(data), Free{bytes}};
+    }
+
+    /// For an array that is going to grow again: takes a quarter more, unless room is short.
+    void reserveAmply(Index size)
+    {
+        if (!m_data || size > capacity()) {
+            m_data.reset();
+            reserve(2 * size * Index{sizeof(T)} <= deviceRoom() ? size + size / 4 : size);
+        }
     }
 
 private:
@@ -151,8 +163,5 @@ private:
 };
 
 int deviceAttribute(cudaDeviceAttr attribute, int device);
-
-/// What the current device can still give, less a little for the libraries and for kernels that are not yet loaded.
-Index deviceRoom();
 
 } // namespace spamm::cuda

@@ -27,7 +27,11 @@ spamm_add_floor(ON matrix SOURCES
     table_names.cpp
     text_reader.cpp
     text_table.cpp
+    water_cell.cpp
     zip_reader.cpp
     zip_writer.cpp)
+set(waterCell ${PROJECT_SOURCE_DIR}/resources/water32-cell.npz)
+set_source_files_properties(water_cell.cpp PROPERTIES
+    COMPILE_DEFINITIONS SPAMM_WATER_CELL="${waterCell}" OBJECT_DEPENDS ${waterCell})
 target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${ZIP_INCLUDE_DIR})
 target_link_libraries(spamm_io PRIVATE ZLIB::ZLIB ${ZIP_LIBRARY})

@@ -7,6 +7,7 @@
 #include "compute/io/npy_header.h"
 #include "compute/io/npz.h"
 #include "compute/io/text_table.h"
+#include "compute/io/water_cell.h"
 #include "compute/matrix/generated_source.h"
 
 #include <fmt/core.h>
@@ -15,6 +16,10 @@ namespace spamm {
 
 OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options, const Progress& progress)
 {
+    if (specOrPath.starts_with(WaterSpec::prefix)) {
+        const WaterSpec spec = parseWaterSpec(specOrPath);
+        return {makeWaterBox(spec, builtInWaterCell(spec.matrix)), {}};
+    }
     if (isGeneratorSpec(specOrPath)) {
         return {std::make_shared<GeneratedSource>(parseGeneratorSpec(specOrPath)), {}};
     }
@@ -22,7 +27,7 @@ OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options,
     if (specOrPath.find('=', specOrPath.find(':')) != std::string_view::npos &&
         !std::filesystem::exists(specOrPath, ignored)) {
         throw InputError(
-            fmt::format("{}: no such file or generator; the generators are exp, alg and ones", specOrPath));
+            fmt::format("{}: no such file or generator; the generators are exp, alg, ones and water", specOrPath));
     }
     return readMatrix(*openFile(specOrPath), options, progress);
 }

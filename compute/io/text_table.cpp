@@ -1,12 +1,12 @@
 #include "compute/io/text_table.h"
 
+#include "compute/core/large_vector.h"
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/table_cells.h"
 #include "compute/io/table_layout.h"
 #include "compute/io/text_reader.h"
 #include "compute/matrix/dense_source.h"
-#include "compute/core/large_vector.h"
 
 #include <fmt/core.h>
 

@@ -23,9 +23,9 @@ Archive openArchive(const std::filesystem::path& path)
 
 class MemberStream final : public ByteStream {
 public:
-    MemberStream(const std::filesystem::path& archive, const std::string& member)
-        : ByteStream(archive.string()),
-          m_archive(openArchive(archive)),
+    MemberStream(Archive archive, const std::string& archiveName, const std::string& member)
+        : ByteStream(archiveName),
+          m_archive(std::move(archive)),
           m_file(zip_fopen(m_archive.get(), member.c_str(), 0), zip_fclose)
     {
         zip_stat_t status{};
@@ -73,7 +73,19 @@ std::vector<std::string> zipMembers(const std::filesystem::path& archive)
 
 std::unique_ptr<ByteStream> openZipMember(const std::filesystem::path& archive, const std::string& member)
 {
-    return std::make_unique<MemberStream>(archive, member);
+    return std::make_unique<MemberStream>(openArchive(archive), archive.string(), member);
+}
+
+std::unique_ptr<ByteStream> openZipMember(std::span<const char> archive, const std::string& name,
+                                          const std::string& member)
+{
+    zip_source_t* bytes = zip_source_buffer_create(archive.data(), archive.size(), 0, nullptr);
+    Archive opened(zip_open_from_source(bytes, ZIP_RDONLY, nullptr), zip_discard);
+    if (!opened) {
+        zip_source_free(bytes);
+        throw InputError(fmt::format("{}: the zip archive is damaged", name));
+    }
+    return std::make_unique<MemberStream>(std::move(opened), name, member);
 }
 
 } // namespace spamm

@@ -2,7 +2,8 @@
 
 #include "compute/core/memory.h"
 #include "compute/matrix/baselines.h"
-#include "compute/matrix/device_matrix.h"
+#include "compute/matrix/combination.h"
+#include "compute/matrix/device_vectors.h"
 #include "compute/matrix/error_sums.h"
 #include "compute/matrix/problem.h"
 #include "compute/matrix/workload.h"
@@ -63,6 +64,12 @@ public:
     virtual void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
                           const Progress& progress) const = 0;
 
+    /// As multiply(), and neither term is the result. A sum of mirrored and symmetric terms is exactly symmetric.
+    virtual void combine(const Combination& combination, Product& result, const Progress& progress) const = 0;
+
+    /// trace(Aᵀ·B), in fp64, for square matrices of one size and tile, each in fp32 or fp64.
+    virtual double innerProduct(const DeviceMatrix& a, const DeviceMatrix& b, const Progress& progress) const = 0;
+
     /// For each of the ascending thresholds, the Frobenius norm of the sum of the products that it skips, all for the
     /// arithmetic of one product with nothing skipped. An infinite threshold skips everything, and so gives ‖A·B‖.
     virtual std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b,
@@ -75,13 +82,10 @@ public:
                               const Block& region, std::span<RowCells<double>> tileErrors,
                               const Progress& progress) const = 0;
 
-    /// sums += matrix · vectors, in fp64, for a matrix in fp64 or fp32. Both grids have vectorsAtOnce columns.
-    virtual void addTimesVectors(const DeviceMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
-                                 const Progress& progress) const = 0;
+    /// All zeros.
+    virtual std::unique_ptr<DeviceVectors> vectors(Index rows) const = 0;
 
     virtual const Baselines& baselines() const = 0;
-
-    static constexpr Index vectorsAtOnce = 32;
 };
 
 using DevicePtr = std::shared_ptr<const Device>;

@@ -3,6 +3,7 @@
 #include "compute/core/progress.h"
 #include "compute/matrix/epilogue.h"
 #include "compute/matrix/matrix_source.h"
+#include "compute/matrix/sparse_grid.h"
 
 #include <limits>
 #include <memory>
@@ -32,6 +33,9 @@ public:
     /// A product is in fp64 if its operands were, and otherwise in fp32.
     virtual MatrixLayout layout() const = 0;
 
+    /// A copy of the norm map, on the host.
+    virtual SparseGrid<double> fetchNorms() const = 0;
+
     /// Hands the entries to a sparse source on the host. This matrix is good for nothing afterwards.
     virtual SourcePtr intoSource(const Progress& progress) && = 0;
 };
@@ -45,6 +49,9 @@ struct ProductOptions {
     /// with the matrix. A row has the same bits however the rows are divided.
     std::optional<Interval> rows = std::nullopt;
 
+    /// For a result that is known to be symmetric: only the tiles on and above the diagonal are certain to be computed.
+    bool upperTriangle = false;
+
     /// Rows that A lacks because other devices multiply them. The arithmetic is chosen for the whole.
     Index rowsElsewhere = 0;
 
@@ -56,11 +63,13 @@ struct ProductOptions {
 };
 
 struct ProductFigures {
-    Index storedTiles = 0;  ///< Those that are kept, and whose norm is not zero.
-    double norm = 0.0;      ///< Of the kept tiles. Not finite if an entry has overflowed.
-    double dropError = 0.0; ///< The norm of the dropped tiles.
-    double seconds = 0.0;   ///< From the operands to a complete result, on the device's own clock.
-    std::string arithmetic; ///< Such as "fp16 tensor cores (wgmma), fp32 sums".
+    Index storedTiles = 0;       ///< Those that are kept, and whose norm is not zero.
+    double norm = 0.0;           ///< Of the kept tiles. Not finite if an entry has overflowed.
+    double dropError = 0.0;      ///< The norm of the dropped tiles.
+    double seconds = 0.0;        ///< From the operands to a complete result, on the device's own clock.
+    std::string arithmetic = {}; ///< Such as "fp16 tensor cores (wgmma), fp32 sums".
+    Index validProducts = 0;     ///< Of an upper triangle, only those of its tiles.
+    double trace = 0.0;          ///< Only of a combination.
 };
 
 /// A result. Passing it to the next product lets that reuse its memory.

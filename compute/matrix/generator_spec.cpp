@@ -1,6 +1,7 @@
 #include "compute/matrix/generator_spec.h"
 
 #include "compute/core/errors.h"
+#include "compute/matrix/water_box.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +9,6 @@
 #include <array>
 #include <charconv>
 #include <ranges>
-#include <set>
 
 namespace spamm {
 namespace {
@@ -79,6 +79,20 @@ void applySetting(GeneratorSpec& spec, std::string_view key, std::string_view va
 GeneratorSpec parseSettings(Decay decay, std::string_view settings)
 {
     GeneratorSpec spec = defaultSpec(decay, 0, 0);
+    const std::set<std::string_view> given =
+        readSettings(settings, [&](std::string_view key, std::string_view value) { applySetting(spec, key, value); });
+    const std::size_t sidesGiven = given.count("rows") + given.count("cols");
+    if (sidesGiven != (given.contains("n") ? 0U : 2U)) {
+        throw InputError("give the size either as n, or as rows and cols");
+    }
+    return spec;
+}
+
+} // namespace
+
+std::set<std::string_view> readSettings(std::string_view settings,
+                                        const std::function<void(std::string_view key, std::string_view value)>& apply)
+{
     std::set<std::string_view> given;
     for (const auto part : std::views::split(settings, ',')) {
         const std::string_view setting(part.begin(), part.end());
@@ -90,16 +104,15 @@ GeneratorSpec parseSettings(Decay decay, std::string_view settings)
         if (!given.insert(key).second) {
             throw InputError(fmt::format("{} is given twice", key));
         }
-        applySetting(spec, key, trimmed(setting.substr(equals + 1)));
+        apply(key, trimmed(setting.substr(equals + 1)));
     }
-    const std::size_t sidesGiven = given.count("rows") + given.count("cols");
-    if (sidesGiven != (given.contains("n") ? 0U : 2U)) {
-        throw InputError("give the size either as n, or as rows and cols");
-    }
-    return spec;
+    return given;
 }
 
-} // namespace
+Index parseWholeSetting(std::string_view key, std::string_view text)
+{
+    return parseNumber<Index>(key, text);
+}
 
 GeneratorSpec defaultSpec(Decay decay, Index rows, Index cols)
 {
@@ -113,7 +126,7 @@ GeneratorSpec defaultSpec(Decay decay, Index rows, Index cols)
 
 bool isGeneratorSpec(std::string_view text)
 {
-    return findDecay(text) != decays.end();
+    return findDecay(text) != decays.end() || text.starts_with(WaterSpec::prefix);
 }
 
 GeneratorSpec parseGeneratorSpec(std::string_view text)

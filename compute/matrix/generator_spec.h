@@ -3,6 +3,8 @@
 #include "compute/core/index.h"
 
 #include <cstdint>
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -27,7 +29,7 @@ struct GeneratorSpec {
 /// A generator of this kind with its default c and v.
 GeneratorSpec defaultSpec(Decay decay, Index rows, Index cols);
 
-/// Whether the text starts with `exp:`, `alg:` or `ones:`, and so does not name a file.
+/// Whether the text starts with `exp:`, `alg:`, `ones:` or `water:`, and so does not name a file.
 bool isGeneratorSpec(std::string_view text);
 
 /// Reads, for example, `exp:n=4096,v=0.95`. Throws InputError.
@@ -35,5 +37,11 @@ GeneratorSpec parseGeneratorSpec(std::string_view text);
 
 /// The shortest text that parses back to the spec.
 std::string toText(const GeneratorSpec& spec);
+
+/// Hands over each of a generator's `name=value,...`, and returns the names. Throws InputError.
+std::set<std::string_view> readSettings(std::string_view settings,
+                                        const std::function<void(std::string_view key, std::string_view value)>& apply);
+
+Index parseWholeSetting(std::string_view key, std::string_view text);
 
 } // namespace spamm

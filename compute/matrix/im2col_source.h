@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compute/matrix/tensor.h"
-#include "compute/matrix/matrix_source.h"
 #include "compute/matrix/conv_geometry.h"
+#include "compute/matrix/matrix_source.h"
+#include "compute/matrix/tensor.h"
 
 namespace spamm {
 

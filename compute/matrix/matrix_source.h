@@ -26,8 +26,8 @@ public:
     /// Writes entry (block.row + r, block.col + c) to out[r * stride + c]. The block lies within the matrix.
     virtual void read(const Block& block, double* out, Index stride) const = 0;
 
-    /// The tiles of one tile row that are worth reading, in ascending runs that do not overlap. Every entry of the other
-    /// tiles rounds to zero in the precision.
+    /// The tiles of one tile row that are worth reading, in ascending runs that do not overlap. Every entry of the
+    /// other tiles rounds to zero in the precision.
     virtual std::vector<Interval> occupiedTiles(Index /*tileRow*/, TileSize tile, Precision /*precision*/) const
     {
         return {{0, tilesAlong(cols(), tile)}};

@@ -42,8 +42,8 @@ struct RowCells {
     }
 };
 
-/// A grid in compressed rows (CSR): the entries of a sparse matrix, or a map with a cell for each stored tile. Cells that
-/// are not stored are zero. Offsets have 64 bits, and columns 32.
+/// A grid in compressed rows (CSR): the entries of a sparse matrix, or a map with a cell for each stored tile. Cells
+/// that are not stored are zero. Offsets have 64 bits, and columns 32.
 template <typename T>
 class SparseGrid {
 public:
@@ -129,6 +129,13 @@ public:
         }
         m_columns.resize(kept);
         m_values.resize(kept);
+    }
+
+    /// Stops storing the cells below the diagonal, and those that are zero.
+    void keepUpperTriangle()
+    {
+        forEachRow([&](Index index) { std::fill_n(valuesOf(index).begin(), row(index).within(0, index).size(), T{}); });
+        eraseZeros();
     }
 
     bool operator==(const SparseGrid&) const = default;

@@ -16,6 +16,7 @@ spamm_add_floor(ON studies cpu cuda SOURCES
     studies/analyze.cpp
     studies/bench.cpp
     studies/conv.cpp
+    studies/iterations.cpp
     studies/multiply.cpp
     studies/shared.cpp
     studies/split.cpp

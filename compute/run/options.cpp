@@ -96,6 +96,26 @@ RequestOptions deviceOptions()
          [](const Request& r) { return r.problem.split ? Text(nameOf(*r.problem.split)) : Text(); }}};
 }
 
+/// Those of a product, with the meaning that they have in an iteration.
+RequestOptions iterationOptions(const StudyDefinition& study, const RequestOptions& parameters)
+{
+    RequestOptions operands = operandOptions();
+    if (study.inputs == Inputs::Overlap) {
+        operands = {{"S", "", "The symmetric, positive definite matrix: a file or a generator", operands[0].set,
+                     operands[0].get}};
+    } else {
+        operands = {{"F", "", "The symmetric Fock matrix or Hamiltonian: a file or a generator", operands[0].set,
+                     operands[0].get},
+                    {"--overlap", "S", "The overlap matrix (default: the identity)", operands[1].set, operands[1].get}};
+    }
+    RequestOptions compute = computeOptions();
+    *std::ranges::find(compute, "--precision", &RequestOption::name) = {
+        "--precision", "P", "fp32 or fp64 (default: the cheaper one that will do)",
+        [](Request& r, Word text) { r.stepPrecision = parsePrecision(text); },
+        [](const Request& r) { return r.stepPrecision ? Text(nameOf(*r.stepPrecision)) : Text(); }};
+    return joined({operands, parameters, compute, {deviceOptions().front()}, readOptions(), orderOptions()});
+}
+
 RequestOptions parameterOptions(const StudyDefinition& study)
 {
     RequestOptions options;
@@ -191,10 +211,13 @@ RequestOptions joined(std::initializer_list<RequestOptions> groups)
 
 RequestOptions optionsOf(const StudyDefinition& study)
 {
-    return joined({study.needsLayer ? layerOptions() : operandOptions(),
+    if (study.iterates()) {
+        return iterationOptions(study, parameterOptions(study));
+    }
+    return joined({study.needsLayer() ? layerOptions() : operandOptions(),
                    study.cut == CutUse::None ? RequestOptions() : cutOptions(), parameterOptions(study),
                    study.takesMeasuring ? measuringOptions() : RequestOptions(), computeOptions(), deviceOptions(),
-                   study.needsLayer ? RequestOptions() : joined({readOptions(), orderOptions()})});
+                   study.needsLayer() ? RequestOptions() : joined({readOptions(), orderOptions()})});
 }
 
 } // namespace spamm

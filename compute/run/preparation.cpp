@@ -2,6 +2,8 @@
 
 #include "compute/studies/tile_room.h"
 
+#include <fmt/core.h>
+
 #include <tuple>
 
 namespace spamm {
@@ -29,6 +31,20 @@ std::vector<std::filesystem::file_time_type> timesOf(const std::vector<std::stri
     return times;
 }
 
+void requireSquares(const MatrixSource& first, const MatrixSource& overlap)
+{
+    for (const MatrixSource* source : {&first, &overlap}) {
+        if (source->rows() != source->cols()) {
+            throw InputError(fmt::format("{} is {}×{}, so it is not square, let alone symmetric", source->name(),
+                                         source->rows(), source->cols()));
+        }
+    }
+    if (first.rows() != overlap.rows()) {
+        throw InputError(fmt::format("{} has {} rows, but the overlap {} has {}", first.name(), first.rows(),
+                                     overlap.name(), overlap.rows()));
+    }
+}
+
 std::string fallbackNote(const std::string& whyNoGpu)
 {
     return whyNoGpu + "; using the CPU";
@@ -54,12 +70,15 @@ std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, 
     startDevicesFor(settings, progress);
     const DevicePtr& device = m_devices.team.devices.front();
     const Problem problem{operands.a.source, operands.b.source, settings.tile, settings.precision};
+    if (reach == Reach::Iteration) {
+        requireSquares(*problem.a, *problem.b);
+    }
     const bool isAnalysed = m_last && partsOf(m_last->given()->problem()) == partsOf(problem);
     if (isAnalysed && settings.reorder == (m_last->reordering() != nullptr)) {
         return m_last;
     }
     // A new order may gather scattered entries, so its room is checked only when the matrices are loaded.
-    if (reach == Reach::Matrices && !settings.reorder) {
+    if (reach != Reach::NormMaps && !settings.reorder) {
         requireRoomForTiles(*device, problem);
     }
     const auto given = isAnalysed ? m_last->given() : std::make_shared<const Analysis>(device, problem, progress);

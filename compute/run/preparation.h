@@ -8,8 +8,9 @@ namespace spamm {
 
 /// How far a caller is going to go.
 enum class Reach {
-    NormMaps, ///< Or on to the matrices only where that turns out to be possible.
-    Matrices, ///< So tiles that would not fit are refused before stage 1.
+    NormMaps,  ///< Or on to the matrices only where that turns out to be possible.
+    Matrices,  ///< So tiles that would not fit are refused before stage 1.
+    Iteration, ///< Likewise, and so are matrices that are not square and of one size.
 };
 
 /// From settings to the end of stage 1. It keeps the last devices, operands, analysis, order and loaded matrices, and

@@ -16,9 +16,13 @@ struct Field {
 
 using Fields = std::vector<Field>;
 
+/// Hears a study's findings as they arrive, on the thread that runs it. The study's source file names their type.
+using Listener = std::function<void(const std::any& finding)>;
+
 /// What a request has found.
 struct Record {
     Request request;
+    Listener listener;
     std::string device;
     Fields fields;
     std::vector<Table> tables;

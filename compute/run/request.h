@@ -63,6 +63,7 @@ struct Wanted {
     CutMaps cutMaps = CutMaps::None;
     bool errorMap = false;
     bool result = false;
+    bool stepMaps = false; ///< Of an iteration: the norm maps and the error of each step.
 
     bool operator==(const Wanted&) const = default;
 };
@@ -75,6 +76,9 @@ struct Request {
     Measuring measuring = {};
     std::map<std::string, std::vector<double>> parameters = {}; ///< The study's own, as far as they are given.
     Wanted wanted = {};
+
+    /// Of an iteration, which by default chooses. Its matrices are read in fp64, whatever the problem says.
+    std::optional<Precision> stepPrecision = std::nullopt;
 
     /// The parameter, or `otherwise` where it is not given.
     std::vector<double> numbers(const std::string& name, std::vector<double> otherwise = {}) const;

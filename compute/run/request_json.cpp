@@ -109,6 +109,7 @@ void transfer(const JsonPlace& json, Wanted& wanted)
     transferChoice(json["cut_maps"], wanted.cutMaps, {"none", "workload", "workload_and_bounds"});
     transfer(json["error_map"], wanted.errorMap);
     transfer(json["result"], wanted.result);
+    transferIfThere(json["step_maps"], wanted.stepMaps);
 }
 
 void transfer(const JsonPlace& json, Measuring& measuring)
@@ -136,6 +137,7 @@ void transfer(const JsonPlace& json, Request& request)
     transfer(json, request.measuring);
     transferIfThere(json["parameters"], request.parameters);
     transferIfThere(json["wanted"], request.wanted);
+    transfer(json["step_precision"], request.stepPrecision);
 }
 
 } // namespace spamm

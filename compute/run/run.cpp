@@ -54,6 +54,21 @@ void addProblem(const Prepared& prepared, Record& record)
     }
 }
 
+void addSystem(const Prepared& prepared, Inputs inputs, Record& record)
+{
+    const Analysis& analysis = *prepared.analysis();
+    const Problem& problem = analysis.problem();
+    record.add(
+        {inputs == Inputs::Overlap ? Field{"overlap", "S", problem.a->name()} : Field{"fock", "F", problem.a->name()}});
+    if (record.request.problem.b) {
+        record.add({{"overlap", "S", problem.b->name()}});
+    }
+    record.add({{"n", "rows (n)", problem.a->rows()},
+                {"tile", "tile", edgeOf(problem.tile)},
+                {"backend", "back end", std::string(nameOf(analysis.device().kind()))},
+                {"device", "device", record.device}});
+}
+
 void addCut(const Cut& cut, Record& record)
 {
     if (cut.kind == Cut::Kind::Ratio) {
@@ -107,7 +122,7 @@ void validate(const Request& request)
     } else if (study.cut == CutUse::Required) {
         throw InputError("say how much to keep, with --ratio R, --threshold TAU or --max-error EPS");
     }
-    validateProblem(request.problem, study.needsLayer);
+    validateProblem(request.problem, study.needsLayer());
     validateDrop(request.measuring.drop);
     for (const auto& [name, numbers] : request.parameters) {
         const auto parameter = std::ranges::find(study.parameters, name, &Parameter::name);
@@ -124,13 +139,18 @@ void validate(const Request& request)
     }
 }
 
-Record run(const Request& request, Preparation& preparation, const Progress& progress)
+Record run(const Request& request, Preparation& preparation, const Progress& progress, const Listener& listener)
 {
     validate(request);
-    return run(request, *preparation.prepare(request.problem, studyNamed(request.study).reach, progress), progress);
+    const StudyDefinition& study = studyNamed(request.study);
+    ProblemSettings problem = request.problem;
+    if (study.iterates()) {
+        problem.precision = Precision::Fp64;
+    }
+    return run(request, *preparation.prepare(problem, study.reach, progress), progress, listener);
 }
 
-Record run(const Request& request, Prepared& prepared, const Progress& progress)
+Record run(const Request& request, Prepared& prepared, const Progress& progress, const Listener& listener)
 {
     validate(request);
     const StudyDefinition& study = studyNamed(request.study);
@@ -140,11 +160,16 @@ Record run(const Request& request, Prepared& prepared, const Progress& progress)
     }
     Record record;
     record.request = request;
+    record.listener = listener;
     record.device = prepared.devices().name;
     record.notes = notesOf(prepared);
     record.norms = prepared.analysis()->maps();
     record.reordering = prepared.reordering();
-    addProblem(prepared, record);
+    if (study.iterates()) {
+        addSystem(prepared, study.inputs, record);
+    } else {
+        addProblem(prepared, record);
+    }
     if (request.cut && study.cut == CutUse::Required) {
         record.cut = prepared.evaluate(*request.cut, request.wanted.cutMaps, progress);
         addCut(*request.cut, record);

@@ -17,13 +17,15 @@ struct Parameter {
 
 enum class CutUse { None, Optional, Required };
 
+enum class Inputs { AAndB, Layer, Overlap, FockAndOverlap };
+
 /// All that the pipeline, the command line and its help need to know of a study.
 struct StudyDefinition {
     std::string name;
     std::string summary;
     std::string details = {}; ///< For the foot of its help.
     Reach reach = Reach::Matrices;
-    bool needsLayer = false;
+    Inputs inputs = Inputs::AAndB;
     CutUse cut = CutUse::None; ///< One that is required is evaluated and reported before the study runs.
     bool takesMeasuring = false;
     std::vector<Parameter> parameters = {};
@@ -35,6 +37,9 @@ struct StudyDefinition {
 
     /// Adds to a record that holds the request and the problem's fields.
     void (*run)(Prepared& prepared, Record& record, const Progress& progress) = nullptr;
+
+    bool needsLayer() const { return inputs == Inputs::Layer; }
+    bool iterates() const { return reach == Reach::Iteration; }
 };
 
 const std::vector<StudyDefinition>& studies();
@@ -50,5 +55,7 @@ StudyDefinition benchStudy();
 StudyDefinition convStudy();
 StudyDefinition truncateStudy();
 StudyDefinition splitStudy();
+StudyDefinition inverseRootStudy();
+StudyDefinition densityStudy();
 
 } // namespace spamm

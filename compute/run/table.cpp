@@ -17,6 +17,7 @@ std::string shownNumber(double number, Unit unit)
     case Unit::Percent: return fmt::format("{:.4g}%", 100 * number);
     case Unit::Seconds: return number < 1.0 ? fmt::format("{:.4g} ms", 1000 * number) : fmt::format("{:.4g} s", number);
     case Unit::Times: return fmt::format("{:.2f}x", number);
+    case Unit::Precise: return fmt::format("{:.12g}", number);
     case Unit::Bytes:
     case Unit::Plain: break;
     }

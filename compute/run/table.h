@@ -12,7 +12,7 @@
 namespace spamm {
 
 /// How a number is shown to people. JSON and CSV always have the number itself, with all its digits.
-enum class Unit { Plain, Percent, Seconds, Times, Bytes };
+enum class Unit { Plain, Precise, Percent, Seconds, Times, Bytes };
 
 /// An empty optional is JSON's null, and an empty cell in CSV.
 using Value = std::variant<std::optional<double>, Index, std::string>;

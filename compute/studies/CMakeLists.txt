@@ -3,6 +3,7 @@ spamm_add_floor(ON algorithms io SOURCES
     conv_layer.cpp
     dealt_rows_source.cpp
     device_split.cpp
+    iteration_sweep.cpp
     loaded_problem.cpp
     loaded_team.cpp
     measured_error.cpp

@@ -57,7 +57,10 @@ private:
         Index row = 0;
     };
 
-    Place placeOf(Index row) const { return {m_places[row / m_edge].source, m_places[row / m_edge].row + row % m_edge}; }
+    Place placeOf(Index row) const
+    {
+        return {m_places[row / m_edge].source, m_places[row / m_edge].row + row % m_edge};
+    }
 
     std::vector<DealtRows> m_parts;
     Index m_edge;

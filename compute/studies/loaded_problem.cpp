@@ -7,8 +7,12 @@ namespace spamm {
 
 void addFigures(ProductFigures& whole, const ProductFigures& part)
 {
-    whole = {whole.storedTiles + part.storedTiles, std::hypot(whole.norm, part.norm),
-             std::hypot(whole.dropError, part.dropError), whole.seconds + part.seconds, part.arithmetic};
+    whole = {whole.storedTiles + part.storedTiles,
+             std::hypot(whole.norm, part.norm),
+             std::hypot(whole.dropError, part.dropError),
+             whole.seconds + part.seconds,
+             part.arithmetic,
+             whole.validProducts + part.validProducts};
 }
 
 LoadedProblem::LoadedProblem(DevicePtr device, Problem problem, NormMaps maps, const Progress& progress)
@@ -71,14 +75,17 @@ ErrorSums LoadedProblem::compareWithExact(std::span<RowCells<double>> tileErrors
 
 ErrorSums LoadedProblem::probe(const Grid<double>& vectors, const Progress& progress)
 {
-    const Grid<double> exact = reference().timesVectors(vectors, progress);
-    Grid<double> approx(exact.rows(), exact.cols());
-    const auto addResult = [&] { m_device->addTimesVectors(*m_result.matrix, vectors, approx, progress); };
+    const std::unique_ptr<DeviceVectors> onDevice = m_device->vectors(vectors.rows());
+    onDevice->store(vectors);
+    const Grid<double> exact = reference().timesVectors(*onDevice, progress);
+    const std::unique_ptr<DeviceVectors> ofResult = m_device->vectors(exact.rows());
+    const auto addResult = [&] { ofResult->addProduct(1.0, 1.0, *m_result.matrix, *onDevice, progress); };
     if (m_isHeld) {
         addResult();
     } else {
         forEachPanel(progress, addResult);
     }
+    const Grid<double> approx = ofResult->fetch();
     const double scale = 1.0 / std::sqrt(vectors.cols());
     ErrorSums sums;
     for (std::size_t cell = 0; cell < exact.cells().size(); ++cell) {

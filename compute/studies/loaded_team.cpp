@@ -84,9 +84,9 @@ void LoadedTeam::deal(const DeviceSplit& split, const Progress& progress)
         if (tileRows.size() < split.owners.size()) {
             own.a = std::make_shared<const TileRowsSource>(whole.a, tileRows, whole.tile);
         }
-        m_shares.push_back({shareCount(), tileRows, whole.a->rows() - own.a->rows(),
-                            LoadedProblem(m_team.devices[device], own, withRowsOfA(m_analysis->maps(), tileRows),
-                                          progress)});
+        m_shares.push_back(
+            {shareCount(), tileRows, whole.a->rows() - own.a->rows(),
+             LoadedProblem(m_team.devices[device], own, withRowsOfA(m_analysis->maps(), tileRows), progress)});
     }
     m_owners = split.owners;
 }

@@ -9,27 +9,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 namespace spamm {
 namespace {
 
 using Share = LoadedTeam::Share;
-
-/// The same on every device and any number of threads.
-Grid<double> gaussianVectors(Index rows)
-{
-    constexpr Index rowsPerSeed = 1024;
-    Grid<double> vectors(rows, Device::vectorsAtOnce);
-    parallelFor(ceilDiv(rows, rowsPerSeed), [&](Index part) {
-        std::mt19937_64 random(part + 1);
-        std::normal_distribution<double> normal;
-        for (Index row = part * rowsPerSeed; row < std::min(rows, (part + 1) * rowsPerSeed); ++row) {
-            std::ranges::generate(vectors.row(row), [&] { return normal(random); });
-        }
-    });
-    return vectors;
-}
 
 ErrorSums totalOf(std::span<const ErrorSums> parts)
 {
@@ -112,7 +96,9 @@ Measurement::Measurement(const std::shared_ptr<const Analysis>& analysis, const 
 }
 
 Measurement::Measurement(std::shared_ptr<const Analysis> analysis, DeviceTeam team, const Progress& progress)
-    : m_analysis(std::move(analysis)), m_team(std::move(team)), m_loaded(std::make_unique<LoadedTeam>(m_analysis, m_team))
+    : m_analysis(std::move(analysis)),
+      m_team(std::move(team)),
+      m_loaded(std::make_unique<LoadedTeam>(m_analysis, m_team))
 {
     m_loaded->dealFor(0.0, progress);
 }

@@ -53,8 +53,8 @@ Reference::Reference(DevicePtr device, Problem problem, ReferenceGuide guide, Lo
       m_blockEdge(edgeOf(m_device->storage(m_problem.tile).block))
 {
     const bool onGpu = m_device->kind() == BackendChoice::Cuda;
-    const Index blocks =
-        inBlocks(m_guide.maps.a->norms).count() + (m_problem.b == m_problem.a ? 0 : inBlocks(m_guide.maps.b->norms).count());
+    const Index blocks = inBlocks(m_guide.maps.a->norms).count() +
+                         (m_problem.b == m_problem.a ? 0 : inBlocks(m_guide.maps.b->norms).count());
     const Index wholeBytes = blocks * bytesOfBlock();
     const Index roundedBytes = wholeBytes / Index{sizeof(double)} * inputBytes(m_problem.precision);
     const Index room = m_device->storage(m_problem.tile).room;
@@ -91,11 +91,10 @@ ErrorSums Reference::compare(const ApproxRows& approx, double threshold, const E
     return sums;
 }
 
-Grid<double> Reference::timesVectors(const Grid<double>& vectors, const Progress& progress) const
+Grid<double> Reference::timesVectors(const DeviceVectors& vectors, const Progress& progress) const
 {
-    return oneTimesVectors(*m_problem.a, *m_guide.maps.a, m_whole.a.get(),
-                           oneTimesVectors(*m_problem.b, *m_guide.maps.b, m_whole.b.get(), vectors, progress),
-                           progress);
+    const auto ofB = oneTimesVectors(*m_problem.b, *m_guide.maps.b, m_whole.b.get(), vectors, progress);
+    return oneTimesVectors(*m_problem.a, *m_guide.maps.a, m_whole.a.get(), *ofB, progress)->fetch();
 }
 
 std::vector<Reference::Panel> Reference::panelsAt(double threshold, const Progress& progress) const
@@ -156,12 +155,13 @@ std::vector<Interval> Reference::columnRanges(const SparseGrid<double>& neededOf
     return cutByLoad(loads, shareOfBAndC * static_cast<double>(m_budget), m_problem.b->cols());
 }
 
-Grid<double> Reference::oneTimesVectors(const MatrixSource& source, const NormMap& map, const DeviceMatrix* loaded,
-                                        const Grid<double>& vectors, const Progress& progress) const
+std::unique_ptr<DeviceVectors> Reference::oneTimesVectors(const MatrixSource& source, const NormMap& map,
+                                                          const DeviceMatrix* loaded, const DeviceVectors& vectors,
+                                                          const Progress& progress) const
 {
-    Grid<double> sums(source.rows(), vectors.cols());
+    std::unique_ptr<DeviceVectors> sums = m_device->vectors(source.rows());
     if (loaded) {
-        m_device->addTimesVectors(*loaded, vectors, sums, progress);
+        sums->addProduct(1.0, 1.0, *loaded, vectors, progress);
         return sums;
     }
     const SparseGrid<double> blocks = inBlocks(map.norms);
@@ -171,8 +171,8 @@ Grid<double> Reference::oneTimesVectors(const MatrixSource& source, const NormMa
     }
     for (const Interval& rows : cutByLoad(loads, static_cast<double>(m_budget), source.rows())) {
         progress.report("Probing the error", static_cast<double>(rows.first) / static_cast<double>(source.rows()));
-        m_device->addTimesVectors(*load(source, map.with(rowsOf(map.norms, rows)), progress.silent()), vectors, sums,
-                                  progress.silent());
+        sums->addProduct(1.0, 1.0, *load(source, map.with(rowsOf(map.norms, rows)), progress.silent()), vectors,
+                         progress);
     }
     return sums;
 }

@@ -34,7 +34,7 @@ public:
                       std::span<RowCells<double>> tileErrors, const Progress& progress) const;
 
     /// A·(B·vectors), in one pass over each matrix.
-    Grid<double> timesVectors(const Grid<double>& vectors, const Progress& progress) const;
+    Grid<double> timesVectors(const DeviceVectors& vectors, const Progress& progress) const;
 
 private:
     /// Rows that are multiplied together, and the bytes of their part of C.
@@ -48,8 +48,9 @@ private:
     std::vector<Panel> panelsAt(double threshold, const Progress& progress) const;
     void forEachPart(const Panel& panel, const Progress& progress, const VisitPart& visit) const;
     std::vector<Interval> columnRanges(const SparseGrid<double>& neededOfB, Index bytesOfC) const;
-    Grid<double> oneTimesVectors(const MatrixSource& source, const NormMap& map, const DeviceMatrix* loaded,
-                                 const Grid<double>& vectors, const Progress& progress) const;
+    std::unique_ptr<DeviceVectors> oneTimesVectors(const MatrixSource& source, const NormMap& map,
+                                                   const DeviceMatrix* loaded, const DeviceVectors& vectors,
+                                                   const Progress& progress) const;
     std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, const Progress& progress) const;
     SparseGrid<double> rowsOf(const SparseGrid<double>& norms, const Interval& rows) const;
     SparseGrid<double> inBlocks(const SparseGrid<double>& norms) const;

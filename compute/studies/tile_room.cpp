@@ -54,7 +54,8 @@ void requireRoomForTiles(const Device& device, const Problem& problem)
 Index bytesToLoad(const Device& device, const SparseGrid<double>& norms, TileSize tile, Precision precision)
 {
     const Storage storage = device.storage(tile);
-    const Index blocks = storage.block == tile ? norms.count() : pooled(norms, edgeOf(storage.block) / edgeOf(tile)).count();
+    const Index blocks =
+        storage.block == tile ? norms.count() : pooled(norms, edgeOf(storage.block) / edgeOf(tile)).count();
     return blocks * bytesOfBlock(storage, precision);
 }
 

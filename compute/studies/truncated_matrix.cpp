@@ -1,7 +1,7 @@
 #include "compute/studies/truncated_matrix.h"
 
-#include "compute/core/parallel.h"
 #include "compute/core/memory.h"
+#include "compute/core/parallel.h"
 #include "compute/matrix/nonzero_rows.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/matrix/problem.h"
 #include "compute/matrix/baselines.h"
+#include "compute/matrix/problem.h"
 
 #include <vector>
 

@@ -79,7 +79,8 @@ TruncationPoint pointAt(double delta, const Problem& problem, const SparseMultip
     TruncationPoint point{delta,
                           a.counts(),
                           b.counts(),
-                          static_cast<double>(a.counts().kept + b.counts().kept) / (static_cast<double>(m + n) * static_cast<double>(k)),
+                          static_cast<double>(a.counts().kept + b.counts().kept) /
+                              (static_cast<double>(m + n) * static_cast<double>(k)),
                           static_cast<double>(a.workWith(b)) / static_cast<double>(m * k) / static_cast<double>(n),
                           std::nullopt};
     try {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/studies/benchmark.h"
 #include "compute/matrix/baselines.h"
+#include "compute/studies/benchmark.h"
 #include "compute/studies/truncated_matrix.h"
 
 #include <optional>

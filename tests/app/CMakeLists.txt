@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-spamm_add_tests(cli_tests commands_test.cpp process_test.cpp studies_test.cpp usage_test.cpp)
-target_link_libraries(cli_tests PRIVATE spamm_cli spamm_test_files nlohmann_json::nlohmann_json)
+spamm_add_tests(cli_tests commands_test.cpp iterations_test.cpp process_test.cpp studies_test.cpp usage_test.cpp)
+target_link_libraries(cli_tests PRIVATE spamm_cli spamm_test_files spamm_test_support nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_tests PRIVATE SPAMM_PROGRAM="$<TARGET_FILE:spamm>")
 add_dependencies(cli_tests spamm)

@@ -14,8 +14,8 @@ void printDeviceMemory(const DevicePtr& gpu)
         const std::string spec = noisy(fmt::format("alg:n={}", n));
         const Index freeBefore = cuda::deviceRoom();
         Index leastFree = freeBefore;
-        const Progress watching(
-            {}, [&](std::string_view, double) { leastFree = std::min(leastFree, cuda::deviceRoom()); });
+        const Progress watching({},
+                                [&](std::string_view, double) { leastFree = std::min(leastFree, cuda::deviceRoom()); });
         const auto analysis = analyse(gpu, spec, spec);
         Measurement(analysis, watching).multiply({.threshold = analysis->thresholdFor(Cut::ratio(0.1), {})}, watching);
         fmt::print(

@@ -30,7 +30,8 @@ void requireSoundOrRefused(const std::function<SourcePtr()>& read)
         source->occupiedTiles(tilesAlong(source->rows(), TileSize::T16) - 1, TileSize::T16, Precision::Fp64);
     const bool occupied = !runs.empty() && runs.back().end() == tilesAlong(source->cols(), TileSize::T16);
     const auto isFinite = [](double value) { return std::isfinite(value); };
-    if (corner.cells().empty() || !std::ranges::all_of(corner.cells(), isFinite) || (!occupied && corner.cells().back() != 0.0)) {
+    if (corner.cells().empty() || !std::ranges::all_of(corner.cells(), isFinite) ||
+        (!occupied && corner.cells().back() != 0.0)) {
         std::abort();
     }
 }

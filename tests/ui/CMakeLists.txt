@@ -6,6 +6,7 @@ spamm_add_tests(ui_tests
     drawing_test.cpp
     export_test.cpp
     figure_samples.cpp
+    iteration_test.cpp
     jobs_test.cpp
     large_maps_test.cpp
     layer_test.cpp

@@ -46,6 +46,23 @@ TEST_F(Program, ExportsWithoutADisplay)
     EXPECT_THAT(output, says("Tile 16, fp64"));
 }
 
+TEST_F(Program, ExportsAnIteration)
+{
+    ASSERT_EQ(run({"water:cells=1", "--overlap", "water:cells=1,matrix=overlap", "--occupied", "128", "--error", "1e-4",
+                   "--thresholds", "1e-4,1e-6", "--precision", "fp64", "--backend", "cpu", "--export", "out"}),
+              0)
+        << output;
+    EXPECT_THAT(QDir(folder.filePath("out")).entryList(QDir::Files),
+                testing::IsSupersetOf({"window.png", "steps.csv", "thresholds.csv", "step-workload.csv", "residual.pdf",
+                                       "step-error.png", "step-norms-left.png", "error-by-time.pdf"}));
+    EXPECT_THAT(output, testing::AllOf(says("tile 32, fp64"), says("1e-4 was promised")));
+
+    EXPECT_EQ(run({"water:cells=1", "--inverse-root", "--export", "out"}), 2);
+    EXPECT_THAT(output, says("not positive definite"));
+    EXPECT_EQ(run({"water:cells=1", "--occupied", "128", "--ratio", "0.1", "--export", "out"}), 2);
+    EXPECT_THAT(output, says("--error R or --threshold TAU"));
+}
+
 TEST_F(Program, DrawsTheWindowInDevicePixelsButFiguresAtTheirOwnSize)
 {
     ASSERT_EQ(run({smallMatrix, "--backend", "cpu", "--export", "one"}), 0) << output;

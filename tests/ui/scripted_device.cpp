@@ -1,5 +1,7 @@
 #include "tests/ui/scripted_device.h"
 
+#include "tests/support/forwarding_device.h"
+
 #include <thread>
 
 namespace spamm::ui::test {
@@ -25,36 +27,19 @@ private:
     Script& m_script;
 };
 
-class ScriptedBaselines : public Baselines {
+class ScriptedDevice : public spamm::test::ForwardingDevice {
 public:
-    ScriptedBaselines(const Baselines& real, Script& script) : m_real(real), m_script(script) {}
-
-    std::string denseLibrary() const override { return m_real.denseLibrary(); }
-    std::unique_ptr<SparseMultiplier> sparse() const override { return m_real.sparse(); }
+    explicit ScriptedDevice(Script& script) : m_script(script) {}
 
     std::unique_ptr<DenseProduct> dense(const DeviceMatrix& a, const DeviceMatrix& b,
                                         const Progress& progress) const override
     {
-        return m_script.denseFits ? m_real.dense(a, b, progress) : nullptr;
+        return m_script.denseFits ? ForwardingDevice::dense(a, b, progress) : nullptr;
     }
-
-private:
-    const Baselines& m_real;
-    Script& m_script;
-};
-
-class ScriptedDevice : public Device {
-public:
-    explicit ScriptedDevice(Script& script) : m_script(script), m_baselines(m_real->baselines(), script) {}
-
-    BackendChoice kind() const override { return m_real->kind(); }
-    std::string name() const override { return m_real->name(); }
-    MemoryTally& memory() const override { return m_real->memory(); }
-    const Baselines& baselines() const override { return m_baselines; }
 
     Storage storage(TileSize tile) const override
     {
-        Storage storage = m_real->storage(tile);
+        Storage storage = ForwardingDevice::storage(tile);
         storage.room = std::min(storage.room, m_script.room.load());
         return storage;
     }
@@ -63,52 +48,37 @@ public:
                     const Progress& progress) const override
     {
         m_script.normMap.pass(progress);
-        return m_real->normMap(source, tile, precision, progress);
+        return ForwardingDevice::normMap(source, tile, precision, progress);
     }
 
     std::unique_ptr<WorkloadCounter> workloadCounter(const NormMaps& maps) const override
     {
-        return std::make_unique<ScriptedCounter>(m_real->workloadCounter(maps), m_script);
+        return std::make_unique<ScriptedCounter>(ForwardingDevice::workloadCounter(maps), m_script);
     }
 
     std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
                                        Precision precision, const Progress& progress) const override
     {
         m_script.load.pass(progress);
-        return m_real->load(source, map, tile, precision, progress);
+        return ForwardingDevice::load(source, map, tile, precision, progress);
     }
 
     void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
                   const Progress& progress) const override
     {
         m_script.multiply.pass(progress);
-        m_real->multiply(a, b, options, result, progress);
+        ForwardingDevice::multiply(a, b, options, result, progress);
     }
 
     std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
                                        const Progress& progress) const override
     {
         m_script.curve.pass(progress);
-        return m_real->skippingErrors(a, b, thresholds, progress);
-    }
-
-    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Epilogue& epilogue,
-                      const Block& region, std::span<RowCells<double>> tileErrors,
-                      const Progress& progress) const override
-    {
-        return m_real->compare(approx, exact, epilogue, region, tileErrors, progress);
-    }
-
-    void addTimesVectors(const DeviceMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
-                         const Progress& progress) const override
-    {
-        m_real->addTimesVectors(matrix, vectors, sums, progress);
+        return ForwardingDevice::skippingErrors(a, b, thresholds, progress);
     }
 
 private:
     Script& m_script;
-    DevicePtr m_real = makeDevice(BackendChoice::Cpu);
-    ScriptedBaselines m_baselines;
 };
 
 } // namespace

@@ -3,6 +3,7 @@ target_sources(spamm_ui PRIVATE
     catalogue.cpp
     comparison.cpp
     curve_figures.cpp
+    iteration_figures.cpp
     map_figures.cpp
     pointing.cpp
     product_figures.cpp

@@ -28,9 +28,40 @@ Figure truncationByTimeChart(const State& state, const Results& results);
 Figure deviceMap(const State& state, const Results& results);
 Figure deviceLoadsChart(const State& state, const Results& results);
 
+Figure stepLeftMap(const State& state, const IterationResults& run);
+Figure stepRightMap(const State& state, const IterationResults& run);
+Figure stepWorkloadMap(const State& state, const IterationResults& run);
+Figure stepTileChart(const State& state, const IterationResults& run);
+Figure stepWorkChart(const State& state, const IterationResults& run);
+Figure stepThresholdChart(const State& state, const IterationResults& run);
+Figure residualChart(const State& state, const IterationResults& run);
+Figure stepErrorChart(const State& state, const IterationResults& run);
+Figure stepTimeChart(const State& state, const IterationResults& run);
+Figure errorByThresholdChart(const State& state, const IterationResults& run);
+Figure errorByTimeChart(const State& state, const IterationResults& run);
+
 /// Stand-ins for a result of stage 2, or of stage 3, that is not there.
 Figure awaited(const State& state);
 Figure unmeasured(const State& state, const Results& results);
+Figure awaitedSteps(const State& state, const IterationResults& run);
+
+/// The product that the maps show: the session's one, or a step of its iteration.
+struct ShownProduct {
+    const Problem* problem = nullptr;
+    TileMap a;
+    TileMap b;
+    double threshold = 0.0;
+
+    static ShownProduct of(const Results& results)
+    {
+        return {&results.analysis->problem(), results.a.norms, results.b.norms, results.outcome.summary.threshold};
+    }
+
+    static ShownProduct of(const IterationResults& run, const StepMaps& maps)
+    {
+        return {&run.matrices(), maps.left, maps.right, run.steps[maps.number - 1].threshold};
+    }
+};
 
 /// The selected tile of C, if it lies within the map, with its products a[i,l]·b[l,j].
 struct Selection {
@@ -39,6 +70,6 @@ struct Selection {
     std::vector<bool> kept;    ///< For each l.
 };
 
-std::optional<Selection> selectionOf(const State& state, const Results& results);
+std::optional<Selection> selectionOf(const State& state, const ShownProduct& shown);
 
 } // namespace spamm::ui

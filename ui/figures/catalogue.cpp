@@ -7,6 +7,23 @@
 #include <stdexcept>
 
 namespace spamm::ui {
+namespace {
+
+FigureKind ofIteration(const char* key, Place place, const char* tab, const char* name, const char* help,
+                       Figure (*build)(const State&, const IterationResults&))
+{
+    return {key, place, tab, name, help, nullptr, std::nullopt, build};
+}
+
+std::optional<Figure> built(const FigureKind& kind, const State& state)
+{
+    if (state.session.iteration) {
+        return state.iteration ? std::optional(kind.buildForIteration(state, *state.iteration)) : std::nullopt;
+    }
+    return state.results ? std::optional(kind.build(state, *state.results)) : std::nullopt;
+}
+
+} // namespace
 
 const std::vector<FigureKind>& catalogue()
 {
@@ -28,8 +45,16 @@ const std::vector<FigureKind>& catalogue()
          validRatioChart},
         {keys::histogram, Place::Products, "Histogram", "Norm products",
          "All non-zero products a[i,l]·b[l,j], and where τ cuts them. Click or drag to set τ.", histogramChart},
+        ofIteration(keys::stepWork, Place::Products, "Work", "Valid products and stored tiles of each step",
+                    "The tile products that each step computes, and the tiles that its result keeps. Click or drag to "
+                    "show a step.",
+                    stepWorkChart),
+        ofIteration(keys::stepThreshold, Place::Products, "Threshold", "Threshold of each step",
+                    "Early steps need a smaller τ, since their errors grow the most. Click or drag to show a step.",
+                    stepThresholdChart),
         {keys::tileProducts, Place::Products, "Tile", "Products of one tile of C",
-         "The non-zero products a[i,l]·b[l,j] of the selected tile of C. Click or drag to set τ.", tileProductsChart},
+         "The non-zero products a[i,l]·b[l,j] of the selected tile of C. Click or drag to set τ.", tileProductsChart,
+         std::nullopt, stepTileChart},
         {keys::error, Place::Error, "Error", "Error against target ratio",
          "The skipping error is the norm of all that is skipped; its bound needs the tile norms alone. The rounding "
          "floor remains with nothing skipped. The measured error holds both. Click or drag to set the target.",
@@ -65,6 +90,32 @@ const std::vector<FigureKind>& catalogue()
          "The valid products that each GPU would compute. The legend gives each split's imbalance: the largest load "
          "over the mean.",
          deviceLoadsChart, Study::Devices},
+        ofIteration(keys::stepLeft, Place::MapOfA, "Left factor", "Tile norms of the step's left factor",
+                    "The Frobenius norm of each tile. Move the step slider to watch the matrix fill in and thin out.",
+                    stepLeftMap),
+        ofIteration(keys::stepRight, Place::MapOfB, "Right factor", "Tile norms of the step's right factor",
+                    "The Frobenius norm of each tile. Move the step slider to watch the matrix fill in and thin out.",
+                    stepRightMap),
+        ofIteration(keys::stepWorkload, Place::MapOfC, "Workload", "Workload of the step",
+                    "How many tile products are computed for each tile. A symmetric product needs one triangle. Click "
+                    "a tile to see which.",
+                    stepWorkloadMap),
+        ofIteration(keys::stepError, Place::Error, "Error", "Error from each step",
+                    "Where the final error comes from: the probed error of each step, times how much of it is expected "
+                    "to reach the result. Click or drag to show a step.",
+                    stepErrorChart),
+        ofIteration(keys::residual, Place::Error, "Residual", "Residual of each step",
+                    "How far the iteration is from its end: the size of Z·Y − I for each row, then trace(X − X²) for "
+                    "each occupied orbital. Click or drag to show a step.",
+                    residualChart),
+        ofIteration(keys::stepTime, Place::Speed, "Time", "Time of each step",
+                    "With its scheduling, sums and norms. The probes come on top. Click or drag to show a step.",
+                    stepTimeChart),
+        ofIteration(keys::errorByThreshold, Place::Speed, "Error by τ", "Final error against threshold",
+                    "Each point is a whole iteration with one τ for all its steps.", errorByThresholdChart),
+        ofIteration(keys::errorByTime, Place::Speed, "Error by time", "Final error against time",
+                    "Each point is a whole iteration. The line is the dense eigensolver, for all eigenvectors in fp64.",
+                    errorByTimeChart),
     };
     return kinds;
 }
@@ -81,13 +132,14 @@ const FigureKind& kindOf(const QString& key)
 Figure figureOf(const QString& key, const State& state)
 {
     const FigureKind& kind = kindOf(key);
-    if (!state.results) {
-        return {kind.name, Absence{state.notice || state.paused ? "No matrices are loaded." : "Loading…"}, {}};
-    }
     if (!kind.isIn(state.session)) {
         return {kind.name, Absence{"Its study is switched off."}, {}};
     }
-    Figure figure = kind.build(state, *state.results);
+    std::optional<Figure> found = built(kind, state);
+    if (!found) {
+        return {kind.name, Absence{state.notice || state.paused ? "No matrices are loaded." : "Loading…"}, {}};
+    }
+    Figure figure = std::move(*found);
     if (figure.title.isEmpty()) {
         figure.title = kind.name;
     }
@@ -102,10 +154,13 @@ Figure figureOf(const QString& key, const State& state)
 
 QString frontFigure(const Session& session, Place place)
 {
-    const auto chosen = std::ranges::find_if(catalogue(), [&](const FigureKind& kind) {
-        return kind.place == place && kind.isIn(session) && session.view.frontFigures.contains(kind.key);
-    });
-    return (chosen != catalogue().end() ? chosen : std::ranges::find(catalogue(), place, &FigureKind::place))->key;
+    const FigureKind* front = nullptr;
+    for (const FigureKind& kind : catalogue()) {
+        if (kind.place == place && kind.isIn(session) && (!front || session.view.frontFigures.contains(kind.key))) {
+            front = &kind;
+        }
+    }
+    return front->key;
 }
 
 void bringToFront(ViewSettings& view, const QString& key)

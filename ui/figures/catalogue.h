@@ -25,6 +25,16 @@ inline constexpr const char* truncationByWork = "truncation-by-work";
 inline constexpr const char* truncationByTime = "truncation-by-time";
 inline constexpr const char* deviceMap = "device-map";
 inline constexpr const char* deviceLoads = "device-loads";
+inline constexpr const char* stepLeft = "step-norms-left";
+inline constexpr const char* stepRight = "step-norms-right";
+inline constexpr const char* stepWorkload = "step-workload";
+inline constexpr const char* stepWork = "step-work";
+inline constexpr const char* stepThreshold = "step-threshold";
+inline constexpr const char* residual = "residual";
+inline constexpr const char* stepError = "step-error";
+inline constexpr const char* stepTime = "step-time";
+inline constexpr const char* errorByThreshold = "error-by-threshold";
+inline constexpr const char* errorByTime = "error-by-time";
 } // namespace keys
 
 /// The places of the window, row by row. Figures of one place are its tabs.
@@ -37,10 +47,14 @@ struct FigureKind {
     QString tab;
     QString name;
     QString help;
-    Figure (*build)(const State&, const Results&);
-    std::optional<Study> study = std::nullopt; ///< That it comes and goes with.
+    Figure (*build)(const State&, const Results&); ///< Null for one that only an iteration has.
+    std::optional<Study> study = std::nullopt;     ///< That it comes and goes with.
+    Figure (*buildForIteration)(const State&, const IterationResults&) = nullptr;
 
-    bool isIn(const Session& session) const { return !study || session.has(*study); }
+    bool isIn(const Session& session) const
+    {
+        return session.iteration ? buildForIteration != nullptr : build != nullptr && (!study || session.has(*study));
+    }
 };
 
 const std::vector<FigureKind>& catalogue();

@@ -60,6 +60,7 @@ struct Map {
     std::optional<Tile> selected;
     std::vector<Index> owners; ///< The device of each tile row, or empty.
     Index devices = 0;
+    QString name; ///< Of its matrix.
 
     bool isOfProduct() const { return rows.dimension == Dimension::I && cols.dimension == Dimension::J; }
     bool operator==(const Map&) const = default;
@@ -120,6 +121,7 @@ struct Chart {
     std::optional<Cut::Kind> steers;
     Qt::Orientation steeredAlong = Qt::Horizontal;
     std::vector<Point> stops; ///< Of x and target ratio.
+    bool choosesStep = false; ///< Its x is the step of an iteration, which a click shows.
 
     const Axis& axisOf(const Series& one) const { return one.onRightAxis && right ? *right : y; }
     bool operator==(const Chart&) const = default;

@@ -1,5 +1,6 @@
 #include "ui/figures/axes.h"
 #include "ui/figures/builders.h"
+#include "ui/text/iteration_text.h"
 #include "ui/text/number_text.h"
 #include "ui/text/study_text.h"
 
@@ -32,22 +33,23 @@ struct MapRecipe {
     bool counts = false; ///< Whole numbers, which read best on a linear scale.
 };
 
-Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& state, const Results& results)
+Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& state, const ShownProduct& shown)
 {
     const ViewSettings& view = state.session.view;
-    const Problem& problem = results.analysis->problem();
+    const Problem& problem = *shown.problem;
     const auto chosen = view.colours.find(recipe.key);
     const ColourSetting colours = chosen != view.colours.end() ? chosen->second : ColourSetting{!recipe.counts, {}};
 
     Map map;
     map.values = values;
+    map.name = recipe.rows == Dimension::L ? "B" : QString(recipe.cols == Dimension::L ? "A" : "C");
     map.rows = sideOf(recipe.rows, "Tile row ", view, problem);
     map.cols = sideOf(recipe.cols, "Tile column ", view, problem);
     map.tileEdge = edgeOf(problem.tile);
     map.colours =
         colourAxis(values, colours, recipe.quantity, recipe.counts ? Axis::Format::Whole : Axis::Format::Number);
     map.coloursLocked = colours.locked.has_value();
-    if (const std::optional<Selection> selection = selectionOf(state, results)) {
+    if (const std::optional<Selection> selection = selectionOf(state, shown)) {
         if (map.isOfProduct()) {
             map.selected = selection->tile;
         } else {
@@ -57,7 +59,44 @@ Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& st
     return {{}, std::move(map), {}};
 }
 
+Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& state, const Results& results)
+{
+    return mapFigure(recipe, values, state, ShownProduct::of(results));
+}
+
+Figure stepMap(const MapRecipe& recipe, TileMap StepMaps::* values, const State& state, const IterationResults& run)
+{
+    if (!run.maps) {
+        return awaitedSteps(state, run);
+    }
+    const Step& step = run.steps[run.maps->number - 1];
+    const FactorNames factors = factorsOf(step.kind);
+    const QString name = toQString(values == &StepMaps::left ? factors.left : factors.right);
+    Figure figure = mapFigure(recipe, (*run.maps).*values, state, ShownProduct::of(run, *run.maps));
+    Map& map = std::get<Map>(figure.content);
+    map.name = recipe.counts ? "the product" : name;
+    map.colours.label += recipe.counts ? "" : " of " + name;
+    figure.title = stepTitle(step, run.maps->number) + (recipe.counts ? ", workload" : ", tile norms of " + name);
+    return figure;
+}
+
 } // namespace
+
+Figure stepLeftMap(const State& state, const IterationResults& run)
+{
+    return stepMap({keys::stepLeft, Dimension::I, Dimension::L, "Tile norm"}, &StepMaps::left, state, run);
+}
+
+Figure stepRightMap(const State& state, const IterationResults& run)
+{
+    return stepMap({keys::stepRight, Dimension::L, Dimension::J, "Tile norm"}, &StepMaps::right, state, run);
+}
+
+Figure stepWorkloadMap(const State& state, const IterationResults& run)
+{
+    return stepMap({keys::stepWorkload, Dimension::I, Dimension::J, "Valid products", true}, &StepMaps::workload, state,
+                   run);
+}
 
 Figure normsOfA(const State& state, const Results& results)
 {

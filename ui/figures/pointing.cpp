@@ -132,12 +132,11 @@ std::optional<Tile> tileAt(const Map& map, Point point, QSizeF pixels)
 
 QString describe(const Map& map, Tile tile)
 {
-    const QString factor = map.rows.dimension == Dimension::I ? "A" : "B";
     const QString owner = map.owners.empty() ? QString() : QString(". Predicted GPU: %1").arg(map.owners[tile.row]);
     return QString("Tile (%1, %2) of %3: %4, %5. %6")
         .arg(tile.row)
         .arg(tile.col)
-        .arg(map.isOfProduct() ? "C" : factor, elementRange("row", map.rows, tile.row, map.tileEdge),
+        .arg(map.name, elementRange("row", map.rows, tile.row, map.tileEdge),
              elementRange("column", map.cols, tile.col, map.tileEdge),
              reading(map.colours, map.values.at(tile.row, tile.col)) + owner);
 }

@@ -27,22 +27,56 @@ std::vector<Point> keptBars(const Histogram& histogram, const CutSummary& cut)
     return bars;
 }
 
+Figure productsOfTile(const State& state, const ShownProduct& product)
+{
+    const std::optional<Selection> selection = selectionOf(state, product);
+    if (!selection) {
+        return {{}, Absence{"Click a tile of the workload to see which of its products are kept."}, {}};
+    }
+    const QString tile = QString("(%1, %2)").arg(selection->tile.row).arg(selection->tile.col);
+    const auto& [indices, values] = selection->products;
+    if (indices.empty()) {
+        return {{}, Absence{"Every product of tile " + tile + " is zero."}, {}};
+    }
+    const double threshold = product.threshold;
+    Series kept{"kept", {Ink::Accent, Line::None, Mark::Dot}, {}, false, {}};
+    Series skipped{"skipped", {Ink::Neutral, Line::None, Mark::Ring}, {}, false, {}};
+    AxisFitter products(productLabel, true);
+    products.include(threshold);
+    for (std::size_t at = 0; at < indices.size(); ++at) {
+        (selection->kept[indices[at]] ? kept : skipped)
+            .points.push_back({static_cast<double>(indices[at]), values[at]});
+        products.include(values[at]);
+    }
+
+    Chart chart;
+    const Interval shown{static_cast<double>(indices.front()), static_cast<double>(indices.back())};
+    const double margin = std::max(0.5, 0.02 * (shown.size() + 1.0));
+    chart.x = {"Index l, for tile " + tile, {shown.low - margin, shown.high + margin}, false, Axis::Format::Whole};
+    chart.y = products.axis();
+    chart.series = {std::move(kept), std::move(skipped)};
+    chart.guides = {{"threshold τ", thresholdStyle, Qt::Horizontal, threshold}};
+    chart.steers = Cut::Kind::Threshold;
+    chart.steeredAlong = Qt::Vertical;
+    return {"Products of tile " + tile + " of C", std::move(chart), {}};
+}
+
 } // namespace
 
-std::optional<Selection> selectionOf(const State& state, const Results& results)
+std::optional<Selection> selectionOf(const State& state, const ShownProduct& shown)
 {
-    const Shape tiles = results.analysis->problem().tiles();
+    const Shape tiles = shown.problem->tiles();
     const Tile tile = state.session.view.selected.value_or(Tile{-1, -1});
     if (tile.row < 0 || tile.row >= tiles.m || tile.col < 0 || tile.col >= tiles.n) {
         return std::nullopt;
     }
     Selection selection{tile, {}, std::vector<bool>(tiles.k)};
-    const SparseLine<double> row = results.analysis->maps().a->norms.row(tile.row);
+    const SparseLine<double> row = std::get<std::shared_ptr<const SparseGrid<double>>>(shown.a.cells())->row(tile.row);
     for (Index at = 0; at < row.size(); ++at) {
         const Index l = row.cols[at];
-        if (const double product = row.values[at] * results.b.norms.at(l, tile.col); product > 0.0) {
+        if (const double product = row.values[at] * shown.b.at(l, tile.col); product > 0.0) {
             selection.products.add(l, product);
-            selection.kept[l] = product >= positiveThreshold(results.outcome.summary.threshold);
+            selection.kept[l] = product >= positiveThreshold(shown.threshold);
         }
     }
     return selection;
@@ -79,36 +113,19 @@ Figure histogramChart(const State& state, const Results& results)
 
 Figure tileProductsChart(const State& state, const Results& results)
 {
-    const std::optional<Selection> selection = selectionOf(state, results);
-    if (!selection) {
-        return {{}, Absence{"Click a tile of C to see which of its products are kept."}, {}};
-    }
-    const QString tile = QString("(%1, %2)").arg(selection->tile.row).arg(selection->tile.col);
-    const auto& [indices, values] = selection->products;
-    if (indices.empty()) {
-        return {{}, Absence{"Every product of tile " + tile + " is zero."}, {}};
-    }
-    const double threshold = results.outcome.summary.threshold;
-    Series kept{"kept", {Ink::Accent, Line::None, Mark::Dot}, {}, false, {}};
-    Series skipped{"skipped", {Ink::Neutral, Line::None, Mark::Ring}, {}, false, {}};
-    AxisFitter products(productLabel, true);
-    products.include(threshold);
-    for (std::size_t at = 0; at < indices.size(); ++at) {
-        (selection->kept[indices[at]] ? kept : skipped)
-            .points.push_back({static_cast<double>(indices[at]), values[at]});
-        products.include(values[at]);
-    }
+    return productsOfTile(state, ShownProduct::of(results));
+}
 
-    Chart chart;
-    const Interval shown{static_cast<double>(indices.front()), static_cast<double>(indices.back())};
-    const double margin = std::max(0.5, 0.02 * (shown.size() + 1.0));
-    chart.x = {"Index l, for tile " + tile, {shown.low - margin, shown.high + margin}, false, Axis::Format::Whole};
-    chart.y = products.axis();
-    chart.series = {std::move(kept), std::move(skipped)};
-    chart.guides = {{"threshold τ", thresholdStyle, Qt::Horizontal, threshold}};
-    chart.steers = Cut::Kind::Threshold;
-    chart.steeredAlong = Qt::Vertical;
-    return {"Products of tile " + tile + " of C", std::move(chart), {}};
+Figure stepTileChart(const State& state, const IterationResults& run)
+{
+    if (!run.maps) {
+        return awaitedSteps(state, run);
+    }
+    if (const std::optional<Tile>& tile = state.session.view.selected;
+        tile && tile->col < tile->row && run.steps[run.maps->number - 1].upperTriangle) {
+        return {{}, Absence{"This tile is not computed, but mirrored from above the diagonal."}, {}};
+    }
+    return productsOfTile(state, ShownProduct::of(run, *run.maps));
 }
 
 } // namespace spamm::ui

@@ -43,7 +43,8 @@ void addSpeedups(Chart& chart, const std::vector<Run>& runs, Abscissa abscissa)
         chart.series.push_back(std::move(series));
     }
     const char* baseline = overDense == chart.series.size() ? " over dense" : "";
-    AxisFitter speedups(QString("Speed-up") + (overDense == 0 ? " from skipping" : baseline), true, Axis::Format::Factor);
+    AxisFitter speedups(QString("Speed-up") + (overDense == 0 ? " from skipping" : baseline), true,
+                        Axis::Format::Factor);
     speedups.include(1.0);
     includeSeries(speedups, chart);
     chart.y = speedups.axis(0.1);

@@ -45,6 +45,19 @@ std::vector<Example> makeExamples()
                         Cut::ratio(0.5),
                         layer});
     }
+    const auto addDensity = [&list](const char* title, const char* help, const std::array<Index, 3>& cells) {
+        const auto textOf = [&](WaterSpec::Matrix matrix) { return QString::fromStdString(toText({cells, matrix})); };
+        list.push_back({title,
+                        help,
+                        {textOf(WaterSpec::Matrix::Fock), textOf(WaterSpec::Matrix::Overlap)},
+                        Cut::ratio(0.1),
+                        std::nullopt,
+                        IterationSettings{.occupied = WaterSpec{cells}.occupied()}});
+    };
+    addDensity("Density of a Water &Rod", "The whole iteration for 512 molecules. Make it longer in the side bar.",
+               {16, 1, 1});
+    addDensity("Density of a Water &Box",
+               "The same for a cube of 864 molecules. A GPU takes ten cells a side in seconds.", {3, 3, 3});
     return list;
 }
 
@@ -68,6 +81,7 @@ Session sessionOf(const Example& example)
     }
     session.problem.layer = example.layer;
     session.cut = example.cut;
+    session.iteration = example.iteration;
     return session;
 }
 

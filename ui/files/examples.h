@@ -10,6 +10,7 @@ struct Example {
     QStringList sources; ///< Generators, or the names of files in the program's resources.
     Cut cut;
     std::optional<LayerSetting> layer = std::nullopt; ///< In place of sources.
+    std::optional<IterationSettings> iteration = std::nullopt;
 };
 
 /// The window opens on the first.

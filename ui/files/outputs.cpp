@@ -1,6 +1,7 @@
 #include "ui/files/outputs.h"
 
 #include "compute/io/map_file.h"
+#include "compute/io/matrix_writer.h"
 #include "compute/io/output_file.h"
 #include "ui/figures/catalogue.h"
 #include "ui/files/chart_csv.h"
@@ -16,6 +17,7 @@ namespace {
 using Path = std::filesystem::path;
 
 constexpr int reportDpi = 300;
+constexpr const char* noResults = "there are no results for the present settings to export";
 
 Path pathOf(const QString& path)
 {
@@ -55,9 +57,17 @@ Figure exportableFigure(const QString& key, const State& state)
 const Results& currentResults(const State& state)
 {
     if (!state.results || state.outdated) {
-        throw InputError("there are no results for the present settings to export");
+        throw InputError(noResults);
     }
     return *state.results;
+}
+
+const std::shared_ptr<Finished>& finishedOf(const State& state)
+{
+    if (!state.iteration || state.outdated || !state.iteration->finished) {
+        throw InputError(noResults);
+    }
+    return state.iteration->finished;
 }
 
 std::function<void(const Path&)> writerOf(const TablePtr& table)
@@ -122,7 +132,10 @@ QStringList exportableFigures(const State& state)
 
 Page pageOf(const QStringList& keys, const State& state)
 {
-    Page page{{}, captionOf(currentResults(state)), usualPageSize(keys.size())};
+    if (!state.isCurrent()) {
+        throw InputError(noResults);
+    }
+    Page page{{}, captionOf(state), usualPageSize(keys.size())};
     for (const QString& key : keys) {
         page.figures.push_back(exportableFigure(key, state));
     }
@@ -206,15 +219,45 @@ bool hasTable(Study study, const State& state)
     return static_cast<bool>(tableWriter(study, state));
 }
 
+Output stepsOutput(const QString& path, const State& state)
+{
+    return {path, writerOf(finishedOf(state)->steps())};
+}
+
+Output thresholdsOutput(const QString& path, const State& state)
+{
+    if (!state.iteration || state.outdated || !state.iteration->sweepTable) {
+        throw InputError("the thresholds have not been compared");
+    }
+    return {path, writerOf(state.iteration->sweepTable)};
+}
+
+Output resultOutput(const QString& path, const State& state)
+{
+    requireMatrixFormat(pathOf(path));
+    return {path, [finished = finishedOf(state)](const Path& target) { writeMatrix(target, *finished->result(), {}); }};
+}
+
 std::vector<Output> reportOutputs(const QString& folder, const State& state, QImage window)
 {
     const QDir dir(folder);
-    std::vector<Output> outputs{imageOutput(dir.filePath("window.png"), std::move(window)),
-                                dataOutput(dir.filePath(dataFileName(keys::workload, state)), keys::workload, state)};
-    if (currentResults(state).curves.sweep) {
+    std::vector<Output> outputs{imageOutput(dir.filePath("window.png"), std::move(window))};
+    const QStringList figures =
+        state.iteration ? exportableFigures(state)
+                        : QStringList{keys::normsA, keys::normsB, keys::workload, keys::validRatio, keys::error};
+    if (const QString key = state.iteration ? keys::stepWorkload : keys::workload; figures.contains(key)) {
+        outputs.push_back(dataOutput(dir.filePath(dataFileName(key, state)), key, state));
+    }
+    if (state.iteration && state.iteration->finished) {
+        outputs.push_back(stepsOutput(dir.filePath("steps.csv"), state));
+    }
+    if (state.iteration && state.iteration->sweep) {
+        outputs.push_back(thresholdsOutput(dir.filePath("thresholds.csv"), state));
+    }
+    if (!state.iteration && currentResults(state).curves.sweep) {
         outputs.push_back(sweepOutput(dir.filePath("sweep.csv"), state));
     }
-    for (const QString key : {keys::normsA, keys::normsB, keys::workload, keys::validRatio, keys::error}) {
+    for (const QString& key : figures) {
         const PageLayout layout(pageOf({key}, state));
         for (const PageFormat format : {PageFormat::Png, PageFormat::Pdf}) {
             outputs.push_back(pageOutput(dir.filePath(key + '.' + suffixOf(format)), layout, format, reportDpi));
@@ -237,7 +280,8 @@ void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs)
 
 QStringList inputFiles(const State& state)
 {
-    return filesOf(state.session.problem) + (state.results ? filesOf(state.results->settings) : QStringList());
+    return filesOf(state.session.problem) + (state.iteration ? filesOf(state.iteration->problem) : QStringList()) +
+           (state.results ? filesOf(state.results->settings) : QStringList());
 }
 
 } // namespace spamm::ui

@@ -47,6 +47,12 @@ Output benchmarkOutput(const QString& path, const State& state);
 Output studyOutput(const QString& path, Study study, const State& state);
 bool hasTable(Study study, const State& state);
 
+/// An iteration's steps and its points by threshold, as `spamm` writes them, and its result. All throw InputError if
+/// that is missing or shows earlier settings.
+Output stepsOutput(const QString& path, const State& state);
+Output thresholdsOutput(const QString& path, const State& state);
+Output resultOutput(const QString& path, const State& state);
+
 /// What `--export` writes, as far as it is there.
 std::vector<Output> reportOutputs(const QString& folder, const State& state, QImage window);
 

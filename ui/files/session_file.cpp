@@ -66,6 +66,17 @@ void transferStudies(const JsonPlace& json, StudySettings& studies)
     }
 }
 
+void transferIteration(const JsonPlace& json, IterationSettings& iteration)
+{
+    transferChoice(json["job"], iteration.job, {"density", "inverse_root"});
+    transfer(json["occupied"], iteration.occupied);
+    transferChoice(json["aim"]["kind"], iteration.aim.kind, {"error", "threshold"});
+    transfer(json["aim"]["value"], iteration.aim.value);
+    transfer(json["precision"], iteration.aim.precision);
+    transfer(json["thresholds"], iteration.thresholds);
+    validate(iteration.aim);
+}
+
 void transferInterval(const JsonPlace& json, Interval& interval)
 {
     transfer(json["low"], interval.low);
@@ -103,6 +114,10 @@ void transferView(const JsonPlace& json, ViewSettings& view)
         transfer(selected["row"], tile.row);
         transfer(selected["column"], tile.col);
     }
+    transfer(json["step"], view.step);
+    if (view.step == 0) {
+        json["step"].refuse("from 1 up");
+    }
     std::vector<std::string> front(view.frontFigures.size());
     std::ranges::transform(view.frontFigures, front.begin(), [](const QString& key) { return key.toStdString(); });
     transfer(json["front_figures"], front);
@@ -117,6 +132,12 @@ void transferSession(const JsonPlace& json, Session& session)
     transferView(json["view"], session.view);
     if (json["studies"].holds()) {
         transferStudies(json["studies"], session.studies);
+    }
+    if (json["iteration"].holds(session.iteration.has_value())) {
+        transferIteration(json["iteration"], session.iteration ? *session.iteration : session.iteration.emplace());
+        if (session.problem.layer) {
+            json["iteration"].refuse("null for a layer");
+        }
     }
     transfer(json["pins"], session.pins);
     if (session.pins.size() > maxPins) {

@@ -1,7 +1,9 @@
 target_sources(spamm_ui PRIVATE
     computations.cpp
     exploration.cpp
+    exploration_iteration.cpp
     exploration_jobs.cpp
+    iteration.cpp
     measuring_steps.cpp
     results.cpp
     settings.cpp

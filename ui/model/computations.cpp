@@ -45,18 +45,9 @@ Histogram histogramOf(const ProductIndex& products, const Progress& progress)
     return histogram;
 }
 
-TileMap normsOf(const std::shared_ptr<const NormMap>& map)
+LoadedMatrix loadedMatrix(const std::shared_ptr<const NormMap>& map)
 {
-    return TileMap(std::shared_ptr<const SparseGrid<double>>(map, &map->norms));
-}
-
-LoadedMatrix loadedMatrix(const std::shared_ptr<const NormMap>& map, const OpenedSource& opened)
-{
-    LoadedMatrix matrix{normsOf(map), {}, map->flushedEntries};
-    for (const std::string& note : opened.notes) {
-        matrix.notes << QString::fromStdString(note);
-    }
-    return matrix;
+    return {normsOf(map), map->flushedEntries};
 }
 
 std::shared_ptr<const GivenOrder> givenOrderOf(const Prepared& prepared, const Progress& progress)
@@ -93,15 +84,14 @@ Results load(Preparation& preparation, const ProblemSettings& settings, const Cu
     const Analysis& analysis = *results.analysis;
 
     const Operands& operands = prepared.operands();
-    results.a = loadedMatrix(analysis.maps().a, operands.a);
-    results.b = analysis.maps().b == analysis.maps().a ? results.a : loadedMatrix(analysis.maps().b, operands.b);
+    results.a = loadedMatrix(analysis.maps().a);
+    results.b = analysis.maps().b == analysis.maps().a ? results.a : loadedMatrix(analysis.maps().b);
     if (operands.layer) {
         results.outputShape = operands.layer->outputShape();
     }
     if (prepared.reordering()) {
         results.given = givenOrderOf(prepared, progress);
     }
-    results.whyNoGpu = QString::fromStdString(prepared.devices().whyNoGpu.value_or(""));
     results.targets = analysis.spacedTargets(curvePoints);
     results.outcome = outcomeOf(Subject::of(results), cut, std::nullopt, progress);
     results.curves.matrices = matrixNames(settings);

@@ -43,8 +43,9 @@ Activity Exploration::activity() const
 
 void Exploration::open(Session session)
 {
-    if (m_state.results) {
+    if (m_state.prepared()) {
         m_state.session.problem = session.problem;
+        m_state.session.iteration = session.iteration;
     } else {
         m_state.session = session;
     }
@@ -54,7 +55,8 @@ void Exploration::open(Session session)
 
 void Exploration::setProblem(const ProblemSettings& problem)
 {
-    if (problem == m_state.session.problem) {
+    if (problem == m_state.session.problem || m_state.session.iteration) {
+        setJob(problem, m_state.session.iteration);
         return;
     }
     if (m_state.results && problem == m_state.results->settings) {
@@ -106,8 +108,13 @@ void Exploration::setMeasuring(const Measuring& measuring)
 void Exploration::setView(const ViewSettings& view)
 {
     if (view != m_state.session.view) {
-        m_state.session.view = view;
-        emit changed();
+        const bool movesStep = view.step != std::exchange(m_state.session.view, view).step;
+        if (movesStep) {
+            m_cutHalted = false;
+            advance();
+        } else {
+            emit changed();
+        }
     }
 }
 
@@ -134,6 +141,7 @@ void Exploration::revert()
     m_arriving.reset();
     m_cutHalted = false;
     m_state.session.problem = m_state.results->settings;
+    m_state.session.iteration.reset();
     m_state.notice.reset();
     m_state.paused = false;
     advance();
@@ -190,6 +198,7 @@ void Exploration::cancel()
     m_state.paused = true;
     m_state.benchmarkWanted = false;
     m_state.truncationWanted = false;
+    forgetThresholds();
     m_state.notice = Notice{Notice::Kind::Cancelled, "Cancelled. Some figures are missing or out of date."};
     advance();
 }
@@ -202,6 +211,9 @@ void Exploration::resume()
     if (m_state.results) {
         m_state.results->measurementFailure.clear();
         m_state.results->boundsFailure.clear();
+    }
+    if (m_state.iteration) {
+        m_state.iteration->failure.clear();
     }
     m_cutHalted = false;
     m_state.paused = false;

@@ -21,11 +21,15 @@ public:
 
     /// Whether any work is running or about to.
     bool busy() const;
+    bool isMeasuring() const { return m_measuring.busy(); }
     Activity activity() const;
 
     /// The session's cut, view and pins take over once its problem has loaded, so a failure loses nothing.
     void open(Session session);
     void setProblem(const ProblemSettings& problem);
+
+    /// Without an iteration, the job is the product.
+    void setJob(const ProblemSettings& problem, std::optional<IterationSettings> iteration);
     void setCut(const Cut& cut);
     void setMeasuring(const Measuring& measuring);
     void setView(const ViewSettings& view);
@@ -36,6 +40,7 @@ public:
 
     void requestBenchmark();
     void requestTruncation();
+    void requestThresholds();
     bool canPin() const;
     void pin();
     void unpin(std::size_t index);
@@ -63,6 +68,10 @@ private:
     void advance();
     void startLoad();
     void adopt(Results results);
+
+    /// Ends the work on the results that there are, lets go of them, and lets a session that was opened take over.
+    void takeOver(const ProblemSettings& problem, const std::optional<IterationSettings>& iteration,
+                  const Problem& matrices);
     void advanceCut(const Results& results);
     void advanceOverview(const Results& results);
     void advanceMeasurement(const Results& results);
@@ -72,6 +81,13 @@ private:
     void start(Worker& worker, const Results& results, Step step, Worker::FailureHandler onFailure);
     void failMeasurement(const std::exception& error);
     void clearBadInput();
+
+    Worker::Job systemLoader(const IterationSettings& settings);
+    void advanceIteration(IterationResults& run);
+    void startIteration(IterationResults& run);
+    void startThresholds(IterationResults& run);
+    void forgetThresholds();
+
     std::array<Worker*, 4> workers() { return {&m_loading, &m_cutting, &m_bounding, &m_measuring}; }
 
     State m_state;

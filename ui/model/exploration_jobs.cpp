@@ -23,7 +23,9 @@ void Exploration::advance()
         startLoad();
     }
     m_state.outdated = m_load != Load::Done;
-    if (m_state.results) {
+    if (m_state.iteration && !m_state.outdated) {
+        advanceIteration(*m_state.iteration);
+    } else if (m_state.results && !m_state.session.iteration) {
         Results& results = *m_state.results;
         if (results.measureWith(m_state.session.measuring)) {
             m_measuring.cancel();
@@ -46,33 +48,41 @@ void Exploration::startLoad()
 {
     m_load = Load::Running;
     const Cut cut = m_arriving ? m_arriving->cut : m_state.session.cut;
-    m_loading.start(
-        [this, preparation = m_preparation, problem = m_state.session.problem, cut](const Progress& progress) {
-            return [this, results = load(*preparation, problem, cut, progress)] { adopt(results); };
-        },
-        [this](const std::exception& error) {
-            m_load = Load::Failed;
-            m_state.notice = Notice::of(error);
-        });
+    const Worker::Job productLoader = [this, preparation = m_preparation, problem = m_state.session.problem,
+                                       cut](const Progress& progress) {
+        return [this, results = load(*preparation, problem, cut, progress)] { adopt(results); };
+    };
+    m_loading.start(m_state.session.iteration ? systemLoader(*m_state.session.iteration) : productLoader,
+                    [this](const std::exception& error) {
+                        m_load = Load::Failed;
+                        m_state.notice = Notice::of(error);
+                    });
 }
 
 void Exploration::adopt(Results results)
 {
+    takeOver(results.settings, std::nullopt, results.analysis->problem());
+    m_state.results = std::move(results);
+}
+
+void Exploration::takeOver(const ProblemSettings& problem, const std::optional<IterationSettings>& iteration,
+                           const Problem& matrices)
+{
+    if (const Prepared* before = m_state.prepared()) {
+        forgetWhatNoLongerFits(m_state.session.view, before->analysis()->problem(), matrices);
+    }
     for (Worker* worker : {&m_cutting, &m_bounding, &m_measuring}) {
         worker->cancel();
     }
-    if (m_state.results) {
-        forgetWhatNoLongerFits(m_state.session.view, m_state.results->analysis->problem(), results.analysis->problem());
-        m_measuring.release(std::make_shared<Results>(std::move(*m_state.results)));
-    }
-    if (m_arriving) {
-        m_state.session = std::move(*m_arriving);
-        m_state.session.problem = results.settings;
-    }
-    m_state.results = std::move(results);
+    m_measuring.release(std::make_shared<std::optional<Results>>(std::exchange(m_state.results, std::nullopt)));
+    m_measuring.release(
+        std::make_shared<std::optional<IterationResults>>(std::exchange(m_state.iteration, std::nullopt)));
     m_load = Load::Done;
-    m_cutHalted = false;
-    if (std::exchange(m_arriving, std::nullopt)) {
+    m_cutHalted = m_state.cutLagging = false;
+    if (const std::optional<Session> arrived = std::exchange(m_arriving, std::nullopt)) {
+        m_state.session = *arrived;
+        m_state.session.problem = problem;
+        m_state.session.iteration = iteration;
         emit opened();
     }
 }

@@ -5,6 +5,11 @@
 
 namespace spamm::ui {
 
+TileMap normsOf(const std::shared_ptr<const NormMap>& map)
+{
+    return TileMap(std::shared_ptr<const SparseGrid<double>>(map, &map->norms));
+}
+
 TablePtr tableOf(const Record& record)
 {
     return record.csv ? std::make_shared<const Table>(*record.csv) : nullptr;

@@ -17,9 +17,11 @@ using TablePtr = std::shared_ptr<const Table>;
 
 TablePtr tableOf(const Record& record);
 
+/// Shares the norms.
+TileMap normsOf(const std::shared_ptr<const NormMap>& map);
+
 struct LoadedMatrix {
     TileMap norms;
-    QStringList notes; ///< From the reader.
     Index flushedEntries = 0;
 };
 
@@ -127,7 +129,6 @@ struct Results {
     TablePtr benchmarkTable;
     TablePtr truncationTable;
     QString boundsFailure;      ///< Why the bounds cannot be mapped.
-    QString whyNoGpu;           ///< Where the automatic choice fell back to the CPU.
     QString measurementFailure; ///< Why stage 3 cannot go on.
 
     /// Null unless the error was measured at the present cut.

@@ -24,6 +24,15 @@ SourceSetting sourceFrom(const QString& specOrPath)
     return source;
 }
 
+std::optional<WaterSpec> waterOf(const SourceSetting& source)
+{
+    try {
+        return source.text.starts_with(WaterSpec::prefix) ? std::optional(parseWaterSpec(source.text)) : std::nullopt;
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
 void setSources(ProblemSettings& problem, const QStringList& specsOrPaths)
 {
     problem.a = sourceFrom(specsOrPaths.front());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/matrix/water_box.h"
 #include "compute/run/request.h"
 
 #include <QString>
@@ -15,6 +16,9 @@ QString shownSource(const std::string& text);
 
 /// From a generator, or a path that may be relative to the working directory.
 SourceSetting sourceFrom(const QString& specOrPath);
+
+/// None for any other source, or a generator that does not parse, which the loader reports.
+std::optional<WaterSpec> waterOf(const SourceSetting& source);
 
 /// Sets A, and B if there is a second entry.
 void setSources(ProblemSettings& problem, const QStringList& specsOrPaths);

@@ -6,6 +6,9 @@ namespace spamm::ui {
 
 bool Session::has(Study study) const
 {
+    if (iteration && study != Study::Reordering) {
+        return false;
+    }
     switch (study) {
     case Study::Convolution: return problem.layer.has_value();
     case Study::Reordering: return problem.reorder;
@@ -20,6 +23,14 @@ void Session::take(const Request& request)
     problem = request.problem;
     cut = request.cut.value_or(cut);
     measuring = request.measuring;
+}
+
+const Prepared* State::prepared() const
+{
+    if (iteration) {
+        return iteration->prepared.get();
+    }
+    return results ? results->prepared.get() : nullptr;
 }
 
 Notice Notice::of(const std::exception& error)

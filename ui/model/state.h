@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ui/model/results.h"
-#include "ui/model/view_settings.h"
+#include "ui/model/iteration.h"
 
 #include <exception>
 
@@ -31,6 +30,7 @@ struct Session {
     ViewSettings view;
     std::vector<Curves> pins;
     StudySettings studies;
+    std::optional<IterationSettings> iteration; ///< Takes the place of the product, and of its cut and studies.
 
     bool has(Study study) const;
 
@@ -52,13 +52,20 @@ struct Notice {
 /// All that the views draw.
 struct State {
     Session session;
-    std::optional<Results> results; ///< Of the last problem that loaded, which need not be the session's.
+    std::optional<Results> results;            ///< Of the last problem that loaded, which need not be the session's.
+    std::optional<IterationResults> iteration; ///< Likewise. At most one of the two is there.
     std::optional<Notice> notice;
     bool outdated = false;   ///< The results are not those of the session's problem.
     bool cutLagging = false; ///< The outcome has been behind the cut for long enough to notice.
     bool paused = false;     ///< By a cancel or a failure.
     bool benchmarkWanted = false;
     bool truncationWanted = false;
+
+    /// Whether there are results of the session's own job and problem.
+    bool isCurrent() const { return (results || iteration) && !outdated; }
+
+    /// That the results are of. Null without any.
+    const Prepared* prepared() const;
 };
 
 } // namespace spamm::ui

@@ -41,6 +41,7 @@ struct ViewSettings {
     std::map<Dimension, Interval> zoom;       ///< In elements, so that it outlives a change of tile size.
     std::map<QString, ColourSetting> colours; ///< By figure key, where the user has chosen.
     std::optional<Tile> selected;             ///< Of C.
+    std::optional<Index> step;                ///< Of an iteration, from 1. By default the newest.
     QStringList frontFigures;                 ///< Keys of the figures that the user has brought to the front.
 
     bool operator==(const ViewSettings&) const = default;

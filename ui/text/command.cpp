@@ -25,12 +25,29 @@ std::vector<Request> requestsOf(const Results& results, const StudySettings& stu
     return requests;
 }
 
+std::vector<Request> requestsOf(const IterationResults& run)
+{
+    ProblemSettings problem = run.problem;
+    problem.backend = run.prepared->analysis()->device().kind();
+    std::vector requests{iterationRequest(problem, run.settings)};
+    if (run.sweep) {
+        requests.push_back(thresholdsRequest(problem, run.settings));
+    }
+    return requests;
+}
+
 } // namespace
 
-QString commandOf(const Results& results, const StudySettings& studies)
+QString commandOf(const State& state)
 {
+    std::vector<Request> requests;
+    if (state.iteration) {
+        requests = requestsOf(*state.iteration);
+    } else if (state.results) {
+        requests = requestsOf(*state.results, state.session.studies);
+    }
     QStringList commands;
-    for (const Request& request : requestsOf(results, studies)) {
+    for (const Request& request : requests) {
         commands << shownSource(spamm::commandOf(request));
     }
     return commands.join(" && ");

@@ -54,6 +54,11 @@ QString percentText(double ratio)
     return (percent >= 1.0 ? compact(std::min(percent, 99.9), 'f', 1) : compact(percent, 'g', 2)) + '%';
 }
 
+QString secondsText(double seconds)
+{
+    return seconds < 1.0 ? numberText(1e3 * seconds) + " ms" : numberText(seconds) + " s";
+}
+
 QString countText(Index count)
 {
     return QLocale(QLocale::English).toString(static_cast<qlonglong>(count));

@@ -23,6 +23,9 @@ QString exactText(double value);
 /// Such as 5.0% or 0.031%, for a ratio from 0 to 1. Only 1 itself is 100%.
 QString percentText(double ratio);
 
+/// Such as 12.5 ms or 3.2 s.
+QString secondsText(double seconds);
+
 /// Such as 32,768.
 QString countText(Index count);
 

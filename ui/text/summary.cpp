@@ -1,5 +1,6 @@
 #include "ui/text/summary.h"
 
+#include "ui/text/iteration_text.h"
 #include "ui/text/number_text.h"
 
 #include <algorithm>
@@ -143,8 +144,7 @@ QString productOf(const Results& results)
     if (const double drop = results.curves.measuring.drop; drop > 0.0) {
         parts << QString("drop error %1 from the tiles below %2").arg(numberText(figures.dropError), numberText(drop));
     }
-    parts << "the product took " + (figures.seconds < 1.0 ? numberText(1e3 * figures.seconds) + " ms"
-                                                          : numberText(figures.seconds) + " s");
+    parts << "the product took " + secondsText(figures.seconds);
     parts << "peak memory " + toQString(bytesAsText(static_cast<double>(product->peakBytes)));
     return parts.join("; ") + '.';
 }
@@ -188,6 +188,22 @@ QString captionOf(const Results& results)
         .arg(matricesOf(results), QString::number(edgeOf(results.settings.tile)), precisionText(results.curves),
              numberText(cut.threshold), percentText(cut.validRatio), results.curves.device,
              drop > 0.0 ? "; tiles below " + numberText(drop) + " are dropped" : QString());
+}
+
+Summary summaryOf(const State& state)
+{
+    if (state.iteration) {
+        return summaryOf(*state.iteration);
+    }
+    return state.results ? summaryOf(*state.results) : Summary{"No results yet.", " ", " ", {}};
+}
+
+QString captionOf(const State& state)
+{
+    if (state.iteration) {
+        return captionOf(*state.iteration);
+    }
+    return state.results ? captionOf(*state.results) : QString();
 }
 
 QStringList runLabels(std::span<const Curves* const> runs)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/model/results.h"
+#include "ui/model/state.h"
 
 #include <span>
 
@@ -15,9 +15,11 @@ struct Summary {
 };
 
 Summary summaryOf(const Results& results);
+Summary summaryOf(const State& state);
 
 /// The settings, for the foot of an exported figure.
 QString captionOf(const Results& results);
+QString captionOf(const State& state);
 
 /// A short name for each run, made of what tells them apart.
 QStringList runLabels(std::span<const Curves* const> runs);

@@ -7,6 +7,7 @@ target_sources(spamm_ui PRIVATE
     figure_panel.cpp
     figure_view.cpp
     generator_form.cpp
+    job_chooser.cpp
     layer_form.cpp
     notice_banner.cpp
     number_field.cpp
@@ -16,6 +17,8 @@ target_sources(spamm_ui PRIVATE
     settings_panel.cpp
     source_editor.cpp
     status_line.cpp
+    step_bar.cpp
     study_section.cpp
     study_switch.cpp
-    summary_bar.cpp)
+    summary_bar.cpp
+    water_form.cpp)

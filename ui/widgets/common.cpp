@@ -38,6 +38,14 @@ QLabel* plainLabel(const QString& text, const char* role)
     return label;
 }
 
+QLabel* labelFor(const QString& text, QWidget* buddy)
+{
+    QLabel* label = plainLabel(text);
+    label->setBuddy(buddy);
+    label->setToolTip(buddy->toolTip());
+    return label;
+}
+
 QLabel* paragraph(const QString& name, const char* role)
 {
     QLabel* label = plainLabel({}, role);

@@ -17,6 +17,9 @@ namespace spamm::ui {
 /// A label that never takes its text for markup. The style sheet knows the roles heading, muted and warning.
 QLabel* plainLabel(const QString& text = {}, const char* role = "");
 
+/// Shares the tooltip of the widget, which its mnemonic leads to.
+QLabel* labelFor(const QString& text, QWidget* buddy);
+
 /// A label that wraps, can be selected, and takes whatever width there is.
 QLabel* paragraph(const QString& name, const char* role = "");
 

@@ -17,23 +17,6 @@ namespace {
 constexpr int sliderSteps = 1000;
 constexpr const char* ratioHelp = "The share of all tile products to keep. Those with the largest norm products stay.";
 
-void addLabel(QLayout& layout, const QString& text, QWidget* buddy)
-{
-    QLabel* label = plainLabel(text);
-    label->setBuddy(buddy);
-    label->setToolTip(buddy->toolTip());
-    layout.addWidget(label);
-}
-
-/// The field that the user has set is bold; the other two follow from it.
-void showIn(NumberField& field, bool leads, const QString& text)
-{
-    if (const QString style = leads ? "QLineEdit { font-weight: bold; }" : ""; style != field.styleSheet()) {
-        field.setStyleSheet(style);
-    }
-    field.display(text);
-}
-
 } // namespace
 
 Cut pointedRatio(double ratio, const Results& results)
@@ -66,7 +49,7 @@ CutBar::CutBar(Exploration& exploration)
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(12, 7, 10, 7);
-    addLabel(*row, "&Target ratio", m_slider);
+    row->addWidget(labelFor("&Target ratio", m_slider));
     row->addWidget(m_slider, 1);
     row->addWidget(m_log);
     addField({}, m_ratio)->setAccessibleName("Target ratio in percent");
@@ -91,7 +74,7 @@ NumberField* CutBar::addField(const QString& label, NumberField* field)
 {
     if (!label.isEmpty()) {
         layout()->addItem(new QSpacerItem(12, 0, QSizePolicy::Fixed));
-        addLabel(*layout(), label, field);
+        layout()->addWidget(labelFor(label, field));
     }
     field->setFixedWidth(field->sizeHint().width());
     layout()->addWidget(field);
@@ -103,12 +86,16 @@ NumberField* CutBar::addField(const QString& label, NumberField* field)
 void CutBar::refresh()
 {
     const State& state = m_exploration.state();
+    if (parentWidget()) {
+        setHidden(state.session.iteration.has_value());
+    }
     const Cut& cut = state.session.cut;
     const CutSummary summary = state.results ? state.results->outcome.summary : CutSummary{};
     const bool known = state.results && !state.outdated && !state.cutLagging;
     const auto show = [&](NumberField* field, Cut::Kind kind, const QString& entered, const QString& following) {
         const bool leads = cut.kind == kind;
-        showIn(*field, leads, leads ? entered : following);
+        field->setLeading(leads);
+        field->display(leads ? entered : following);
     };
     const auto percent = [](double ratio, int digits) {
         return QString::number(100.0 * ratio, 'g', digits).replace("e-0", "e-");

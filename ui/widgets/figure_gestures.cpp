@@ -4,6 +4,7 @@
 #include "ui/figures/pointing.h"
 #include "ui/text/number_text.h"
 #include "ui/widgets/cut_bar.h"
+#include "ui/widgets/step_bar.h"
 
 #include <QApplication>
 #include <QKeyEvent>
@@ -165,12 +166,15 @@ void FigureGestures::step(const Map& map, int rows, int cols, bool pan)
 void FigureGestures::steer(const Chart& chart, QPointF position)
 {
     const std::optional<Results>& results = m_exploration.state().results;
-    if (!chart.steers || !results) {
-        return;
-    }
     const Frame& frame = m_view.frame();
     const Point point = frame.pointAt({std::clamp(position.x(), frame.rect.left(), frame.rect.right()),
                                        std::clamp(position.y(), frame.rect.top(), frame.rect.bottom())});
+    if (chart.choosesStep) {
+        showStep(m_exploration, std::llround(point.x));
+    }
+    if (!chart.steers || !results) {
+        return;
+    }
     const double value = chart.steeredAlong == Qt::Horizontal ? point.x : point.y;
     if (!chart.stops.empty()) {
         const auto distance = [&](Point stop) { return std::abs(chart.x.shareOf(stop.x) - chart.x.shareOf(value)); };

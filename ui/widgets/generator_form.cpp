@@ -71,11 +71,8 @@ NumberField* GeneratorForm::addParameter(const QString& name, const QString& hel
 
 void GeneratorForm::addField(const QString& label, QWidget* field, int row, int column, int span)
 {
-    QLabel* name = plainLabel(label);
-    name->setBuddy(field);
-    name->setToolTip(field->toolTip());
     field->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    m_grid->addWidget(name, row, column);
+    m_grid->addWidget(labelFor(label, field), row, column);
     m_grid->addWidget(field, row, column + 1, 1, span);
     m_grid->setColumnStretch(column + 1, 1);
 }

@@ -21,6 +21,13 @@ void NumberField::display(const QString& number)
     }
 }
 
+void NumberField::setLeading(bool leads)
+{
+    if (const QString style = leads ? "QLineEdit { font-weight: bold; }" : ""; style != styleSheet()) {
+        setStyleSheet(style);
+    }
+}
+
 QSize NumberField::sizeHint() const
 {
     return {fontMetrics().horizontalAdvance("0.000e-000") + 16, QLineEdit::sizeHint().height()};

@@ -15,6 +15,9 @@ public:
     /// Leaves alone what the user is typing.
     void display(const QString& number);
 
+    /// Of fields that say the same in different ways, the one that the user has set is bold.
+    void setLeading(bool leads);
+
     QSize sizeHint() const override;
 
 signals:

@@ -61,6 +61,9 @@ PinList::Row PinList::makeRow(std::size_t index)
 void PinList::refresh()
 {
     const std::vector<Curves>& pins = m_exploration.state().session.pins;
+    if (parentWidget()) {
+        setHidden(m_exploration.state().session.iteration.has_value());
+    }
     m_hint->setVisible(pins.empty());
     for (std::size_t index = 0; index < m_rows.size(); ++index) {
         const Row& row = m_rows[index];

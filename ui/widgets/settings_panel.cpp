@@ -2,6 +2,7 @@
 
 #include "ui/text/number_text.h"
 #include "ui/widgets/common.h"
+#include "ui/widgets/job_chooser.h"
 #include "ui/widgets/number_field.h"
 #include "ui/widgets/pin_list.h"
 #include "ui/widgets/source_editor.h"
@@ -11,8 +12,12 @@
 #include <QFormLayout>
 #include <QLabel>
 
+#include <cmath>
+
 namespace spamm::ui {
 namespace {
+
+constexpr std::array<std::optional<Precision>, 3> stepPrecisions{std::nullopt, Precision::Fp32, Precision::Fp64};
 
 template <typename Enum>
 void addChoice(QComboBox& box, const QString& text, Enum value)
@@ -38,8 +43,13 @@ void addRow(QFormLayout& form, const QString& label, QWidget* box, const QString
 
 SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList<QAction*>& studyTables)
     : m_exploration(exploration),
+      m_form(new QFormLayout),
+      m_heading(plainLabel({}, "heading")),
+      m_occupied(new NumberField(
+          "occupied", "The number N of occupied orbitals, each counted once: half the electrons of a closed shell.")),
       m_tile(new QComboBox),
       m_precision(new QComboBox),
+      m_stepPrecision(new QComboBox),
       m_backend(new QComboBox),
       m_whyNoGpu(paragraph("whyNoGpu", "muted")),
       m_drop(new NumberField("drop",
@@ -50,6 +60,7 @@ SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList
     auto* column = new QVBoxLayout(content);
     column->setContentsMargins(4, 4, 4, 0);
     column->setSpacing(14);
+    column->addWidget(new JobChooser(exploration));
     column->addWidget(new SourceEditor(exploration, Operand::A));
     column->addWidget(new SourceEditor(exploration, Operand::B));
     const auto addStudy = [&](Study study) {
@@ -74,8 +85,12 @@ SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList
     }
     connect(m_measure, &QComboBox::activated, this, &SettingsPanel::applyMeasure);
     connect(m_drop, &NumberField::entered, this, &SettingsPanel::setDrop);
-    connect(m_drop, &NumberField::refused, this,
-            [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
+    connect(m_occupied, &NumberField::entered, this, &SettingsPanel::setOccupied);
+    connect(m_stepPrecision, &QComboBox::activated, this, &SettingsPanel::applyStepPrecision);
+    for (const NumberField* field : {m_drop, m_occupied}) {
+        connect(field, &NumberField::refused, this,
+                [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
+    }
     connect(&exploration, &Exploration::changed, this, &SettingsPanel::refresh);
     refresh();
 }
@@ -95,14 +110,19 @@ QLayout* SettingsPanel::makeProductForm()
     addChoice(*m_measure, "Probe", Measure::Probe);
     addChoice(*m_measure, "None", Measure::None);
 
-    auto* form = new QFormLayout;
+    m_stepPrecision->addItems({"Automatic", "fp32", "fp64"});
+
+    QFormLayout* form = m_form;
     form->setVerticalSpacing(4);
-    form->addRow(plainLabel("Product", "heading"));
+    form->addRow(m_heading);
+    form->addRow(labelFor("O&ccupied", m_occupied), m_occupied);
     addRow(*form, "T&ile", m_tile, "tile",
            "A and B are cut into square tiles, and whole tile products are kept or skipped. Small tiles skip more "
            "finely; large ones multiply faster.");
     addRow(*form, "&Precision", m_precision, "precision",
            "What the entries are rounded to. Sums and the result are fp32, or fp64 for fp64.");
+    addRow(*form, "&Precision", m_stepPrecision, "stepPrecision",
+           "Of the iteration's products. Automatic takes fp32 where its rounding leaves room for the aim.");
     addRow(*form, "Bac&k end", m_backend, "backend",
            "Where the arithmetic runs. Automatic takes the GPU if one works.");
     form->addRow(m_whyNoGpu);
@@ -125,9 +145,52 @@ void SettingsPanel::refresh()
     select(*m_measure, measuring.measure);
     m_drop->setEnabled(!problem.layer);
     m_measure->setEnabled(!problem.layer);
-    const std::optional<Results>& results = m_exploration.state().results;
-    m_whyNoGpu->setText(results ? results->whyNoGpu : QString());
+    refreshIteration();
+    const Prepared* prepared = m_exploration.state().prepared();
+    m_whyNoGpu->setText(prepared ? toQString(prepared->devices().whyNoGpu.value_or("")) : QString());
     m_whyNoGpu->setVisible(!m_whyNoGpu->text().isEmpty());
+}
+
+void SettingsPanel::refreshIteration()
+{
+    const std::optional<IterationSettings>& iteration = m_exploration.state().session.iteration;
+    const IterationSettings settings = iteration.value_or(IterationSettings());
+    m_heading->setText(iteration ? "Iteration" : "Product");
+    m_occupied->display(settings.occupied > 0 ? QString::number(settings.occupied) : QString());
+    m_stepPrecision->setCurrentIndex(
+        static_cast<int>(std::ranges::find(stepPrecisions, settings.aim.precision) - stepPrecisions.begin()));
+    const auto showRow = [this](QWidget* field, bool isShown) {
+        if (m_form->isRowVisible(field) != isShown) {
+            m_form->setRowVisible(field, isShown);
+        }
+    };
+    showRow(m_occupied, iteration && settings.job == IterationSettings::Job::Density);
+    showRow(m_stepPrecision, iteration.has_value());
+    for (QWidget* field : std::initializer_list<QWidget*>{m_precision, m_drop, m_measure}) {
+        showRow(field, !iteration);
+    }
+}
+
+void SettingsPanel::setOccupied(double count)
+{
+    const Session& session = m_exploration.state().session;
+    if (count < 1 || count > 0x1p31 || count != std::floor(count)) {
+        m_exploration.notify(
+            Notice{Notice::Kind::BadInput, "the number of occupied orbitals is a whole number from 1 up"});
+        return;
+    }
+    IterationSettings settings = session.iteration.value_or(IterationSettings());
+    settings.occupied = static_cast<Index>(count);
+    m_exploration.setJob(session.problem, settings);
+}
+
+void SettingsPanel::applyStepPrecision()
+{
+    Session session = m_exploration.state().session;
+    if (session.iteration) {
+        session.iteration->aim.precision = stepPrecisions.at(m_stepPrecision->currentIndex());
+        m_exploration.setJob(session.problem, session.iteration);
+    }
 }
 
 void SettingsPanel::apply()

@@ -5,6 +5,7 @@
 #include <QScrollArea>
 
 class QComboBox;
+class QFormLayout;
 class QLabel;
 
 namespace spamm::ui {
@@ -22,13 +23,20 @@ public:
 private:
     QLayout* makeProductForm();
     void refresh();
+    void refreshIteration();
+    void setOccupied(double count);
+    void applyStepPrecision();
     void apply();
     void setDrop(double drop);
     void applyMeasure();
 
     Exploration& m_exploration;
+    QFormLayout* m_form;
+    QLabel* m_heading;
+    NumberField* m_occupied;
     QComboBox* m_tile;
     QComboBox* m_precision;
+    QComboBox* m_stepPrecision;
     QComboBox* m_backend;
     QLabel* m_whyNoGpu;
     NumberField* m_drop;

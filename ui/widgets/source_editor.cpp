@@ -4,8 +4,10 @@
 #include "ui/text/number_text.h"
 #include "ui/widgets/common.h"
 #include "ui/widgets/generator_form.h"
+#include "ui/widgets/job_chooser.h"
 #include "ui/widgets/read_options_dialog.h"
 #include "ui/widgets/study_switch.h"
+#include "ui/widgets/water_form.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -14,12 +16,13 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QPushButton>
+#include <QStandardItemModel>
 
 namespace spamm::ui {
 namespace {
 
 /// The generators come first, in the order of Decay. In the place of SameAsA, A offers a layer.
-enum class Kind { Exponential, Algebraic, Ones, File, SameAsA };
+enum class Kind { Exponential, Algebraic, Ones, Water, File, SameAsA };
 
 QString letterOf(Operand operand)
 {
@@ -57,8 +60,10 @@ QStringList droppedFiles(const QDropEvent& event)
 SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
     : m_exploration(exploration),
       m_operand(operand),
+      m_heading(plainLabel({}, "heading")),
       m_kind(new QComboBox),
       m_generator(new GeneratorForm),
+      m_water(new WaterForm),
       m_fileName(new QLineEdit),
       m_file(makeFileForm()),
       m_notes(paragraph("notes", "muted"))
@@ -66,25 +71,26 @@ SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
     setObjectName("source" + letterOf(operand));
     setAcceptDrops(true);
     m_kind->setObjectName("kind");
-    m_kind->addItems({"Exponential: c·vᵈ", "Algebraic: c / (dᵛ + 1)", "All ones", "File…"});
-    m_kind->addItem(operand == Operand::B ? "Same as A" : "Convolution layer");
+    m_kind->addItems({"Exponential: c·vᵈ", "Algebraic: c / (dᵛ + 1)", "All ones", "Box of water", "File…", ""});
     m_kind->setToolTip(plainTip("A formula of the distance d from the diagonal, or a file: Matrix Market, NumPy, or a "
                                 "text table. You can also drop a file here."));
-    QLabel* heading = plainLabel("Matrix &" + letterOf(operand), "heading");
-    heading->setBuddy(m_kind);
+    m_heading->setBuddy(m_kind);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(4);
-    for (QWidget* part : std::initializer_list<QWidget*>{heading, m_kind, m_generator, m_file, m_notes}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{m_heading, m_kind, m_generator, m_water, m_file, m_notes}) {
         column->addWidget(part);
     }
 
     connect(m_kind, &QComboBox::activated, this, &SourceEditor::chooseKind);
     connect(m_generator, &GeneratorForm::edited, this,
             [this](const GeneratorSpec& spec) { apply(SourceSetting{toText(spec), {}}); });
-    connect(m_generator, &GeneratorForm::refused, this,
-            [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
+    connect(m_water, &WaterForm::edited, this,
+            [this](const WaterSpec& spec) { setWater(m_exploration, m_operand == Operand::A, spec); });
+    const auto refuse = [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); };
+    connect(m_generator, &GeneratorForm::refused, this, refuse);
+    connect(m_water, &WaterForm::refused, this, refuse);
     connect(&exploration, &Exploration::changed, this, &SourceEditor::refresh);
     display(setting());
     refresh();
@@ -142,13 +148,31 @@ void SourceEditor::apply(const std::optional<SourceSetting>& source)
 void SourceEditor::refresh()
 {
     if (parentWidget()) {
-        setHidden(m_exploration.state().session.has(Study::Convolution));
+        const Session& session = m_exploration.state().session;
+        const bool isRoot = session.iteration && session.iteration->job == IterationSettings::Job::InverseRoot;
+        setHidden(session.has(Study::Convolution) || (isRoot && m_operand == Operand::B));
     }
+    nameForJob();
     if (setting() != m_shown) {
         display(setting());
     }
     m_notes->setText(notes());
     m_notes->setHidden(m_notes->text().isEmpty());
+}
+
+void SourceEditor::nameForJob()
+{
+    const std::optional<IterationSettings>& iteration = m_exploration.state().session.iteration;
+    const bool isFirst = m_operand == Operand::A;
+    const auto last = static_cast<int>(Kind::SameAsA);
+    if (iteration) {
+        m_heading->setText(isFirst && iteration->job == IterationSettings::Job::Density ? "Fock matrix F"
+                                                                                        : "&Overlap S");
+    } else {
+        m_heading->setText("Matrix &" + letterOf(m_operand));
+    }
+    m_kind->setItemText(last, isFirst ? "Convolution layer" : QString(iteration ? "Identity" : "Same as A"));
+    qobject_cast<QStandardItemModel*>(m_kind->model())->item(last)->setEnabled(!isFirst || !iteration);
 }
 
 void SourceEditor::display(const std::optional<SourceSetting>& source)
@@ -160,26 +184,30 @@ void SourceEditor::display(const std::optional<SourceSetting>& source)
         m_fileName->setText(sourceName(*source));
         m_fileName->setCursorPosition(0);
         m_fileName->setToolTip(plainTip(shownSource(source->text)));
+    } else if (const std::optional<WaterSpec> water = waterOf(source.value_or(SourceSetting{}))) {
+        m_water->display(*water);
+        kind = Kind::Water;
     } else if (source) {
         m_generator->display(specOf(*source).value_or(m_generator->spec()));
         kind = static_cast<Kind>(m_generator->spec().decay);
     }
     m_kind->setCurrentIndex(static_cast<int>(kind));
     m_file->setVisible(isFile);
-    m_generator->setVisible(source && !isFile);
+    m_water->setVisible(kind == Kind::Water);
+    m_generator->setVisible(kind < Kind::Water);
 }
 
 QString SourceEditor::notes() const
 {
     const State& state = m_exploration.state();
-    if (!state.results || state.outdated || !m_shown || !m_shown->isFile()) {
+    if (!state.isCurrent() || !m_shown || !(m_shown->isFile() || waterOf(*m_shown))) {
         return {};
     }
-    const Problem& problem = state.results->analysis->problem();
-    const MatrixSource& matrix = m_operand == Operand::A ? *problem.a : *problem.b;
-    QStringList lines{QString("%1 × %2").arg(matrix.rows()).arg(matrix.cols())};
-    for (QString note : (m_operand == Operand::A ? state.results->a : state.results->b).notes) {
-        lines << sentence(note.remove(shownSource(m_shown->text) + ": "));
+    const Operands& operands = state.prepared()->operands();
+    const OpenedSource& opened = m_operand == Operand::A ? operands.a : operands.b;
+    QStringList lines{QString("%1 × %2").arg(opened.source->rows()).arg(opened.source->cols())};
+    for (const std::string& note : opened.notes) {
+        lines << sentence(QString::fromStdString(note).remove(shownSource(m_shown->text) + ": "));
     }
     return lines.join('\n');
 }
@@ -195,6 +223,13 @@ void SourceEditor::chooseKind()
         switchStudy(m_exploration, Study::Convolution, true);
     } else if (kind == Kind::SameAsA) {
         apply(std::nullopt);
+    } else if (kind == Kind::Water && kind != static_cast<Kind>(m_kind->currentIndex())) {
+        const Session& session = m_exploration.state().session;
+        const bool isOverlap = m_operand == Operand::B ||
+                               (session.iteration && session.iteration->job == IterationSettings::Job::InverseRoot);
+        const WaterSpec box = waterOf(session.problem.a).value_or(WaterSpec{{2, 2, 2}});
+        setWater(m_exploration, m_operand == Operand::A,
+                 {box.cells, isOverlap ? WaterSpec::Matrix::Overlap : WaterSpec::Matrix::Fock});
     } else if (static_cast<int>(kind) != m_kind->currentIndex()) {
         const auto [rows, cols] = fittingSize();
         apply(SourceSetting{toText(defaultSpec(static_cast<Decay>(kind), rows, cols)), {}});
@@ -209,7 +244,7 @@ std::pair<Index, Index> SourceEditor::fittingSize() const
     if (const std::optional<GeneratorSpec> spec = specOf(m_shown.value_or(a))) {
         return {m_shown ? spec->rows : spec->cols, spec->cols};
     }
-    const Shape shape = state.results ? state.results->analysis->problem().shape() : Shape{1024, 1024, 1024};
+    const Shape shape = state.prepared() ? state.prepared()->analysis()->problem().shape() : Shape{1024, 1024, 1024};
     return m_operand == Operand::A ? std::pair(shape.m, shape.k) : std::pair(shape.k, shape.n);
 }
 

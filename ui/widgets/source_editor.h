@@ -11,6 +11,7 @@ class QLineEdit;
 namespace spamm::ui {
 
 class GeneratorForm;
+class WaterForm;
 
 enum class Operand { A, B };
 
@@ -30,6 +31,7 @@ private:
     std::optional<SourceSetting> setting() const;
     void apply(const std::optional<SourceSetting>& source);
     void refresh();
+    void nameForJob();
     void display(const std::optional<SourceSetting>& source);
     QString notes() const;
     void chooseKind();
@@ -40,8 +42,10 @@ private:
     Exploration& m_exploration;
     Operand m_operand;
     std::optional<SourceSetting> m_shown;
+    QLabel* m_heading;
     QComboBox* m_kind;
     GeneratorForm* m_generator;
+    WaterForm* m_water;
     QLineEdit* m_fileName;
     QWidget* m_file;
     QLabel* m_notes;

@@ -62,9 +62,9 @@ void StatusLine::announce(const QString& text)
 
 void StatusLine::refresh()
 {
-    if (const std::optional<Results>& results = m_exploration.state().results) {
-        const bool onGpu = results->analysis->device().kind() == BackendChoice::Cuda;
-        m_device->setText((onGpu ? "GPU: " : "CPU: ") + results->curves.device);
+    if (const Prepared* prepared = m_exploration.state().prepared()) {
+        const bool onGpu = prepared->analysis()->device().kind() == BackendChoice::Cuda;
+        m_device->setText((onGpu ? "GPU: " : "CPU: ") + QString::fromStdString(prepared->devices().name));
     }
     if (!m_exploration.busy()) {
         m_poll.stop();

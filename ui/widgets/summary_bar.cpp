@@ -9,11 +9,12 @@
 
 namespace spamm::ui {
 
-SummaryBar::SummaryBar(const Exploration& exploration, const QList<QAction*>& actions)
+SummaryBar::SummaryBar(const Exploration& exploration, const QList<QAction*>& actions, QAction* saveResult)
     : m_headline(paragraph("headline", "heading")),
       m_details(paragraph("details", "muted")),
       m_product(paragraph("product", "muted")),
-      m_warnings(paragraph("warnings", "warning"))
+      m_warnings(paragraph("warnings", "warning")),
+      m_saveResult(buttonFor(saveResult))
 {
     setProperty("role", "card");
     auto* lines = new QVBoxLayout;
@@ -24,6 +25,8 @@ SummaryBar::SummaryBar(const Exploration& exploration, const QList<QAction*>& ac
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(12, 7, 10, 7);
     row->addLayout(lines, 1);
+    m_saveResult->setObjectName("saveResult");
+    row->addWidget(m_saveResult);
     for (QAction* action : actions) {
         row->addWidget(buttonFor(action));
     }
@@ -33,15 +36,16 @@ SummaryBar::SummaryBar(const Exploration& exploration, const QList<QAction*>& ac
 
 void SummaryBar::display(const State& state)
 {
-    const Summary summary = state.results ? summaryOf(*state.results) : Summary{"No results yet.", " ", " ", {}};
-    const bool outdated = state.results && (state.outdated || state.cutLagging);
+    const Summary summary = summaryOf(state);
+    const bool outdated = state.prepared() && (state.outdated || state.cutLagging);
     m_headline->setText((outdated ? "Earlier settings: " : "") + summary.headline);
-    m_headline->setEnabled(state.results && !outdated);
+    m_headline->setEnabled(state.prepared() && !outdated);
     m_details->setText(summary.details);
     m_details->setEnabled(m_headline->isEnabled());
     m_product->setText(summary.product);
     m_product->setEnabled(m_headline->isEnabled());
     m_product->setHidden(summary.product.isEmpty());
+    m_saveResult->setHidden(!state.session.iteration);
     m_warnings->setText(summary.warnings.join(' '));
     m_warnings->setHidden(summary.warnings.isEmpty());
 }

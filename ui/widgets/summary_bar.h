@@ -13,7 +13,7 @@ class SummaryBar : public QFrame {
     Q_OBJECT
 
 public:
-    SummaryBar(const Exploration& exploration, const QList<QAction*>& actions);
+    SummaryBar(const Exploration& exploration, const QList<QAction*>& actions, QAction* saveResult);
 
 private:
     void display(const State& state);
@@ -22,6 +22,7 @@ private:
     QLabel* m_details;
     QLabel* m_product;
     QLabel* m_warnings;
+    QWidget* m_saveResult;
 };
 
 } // namespace spamm::ui

@@ -88,6 +88,7 @@ void Documents::openExample(const Example& example)
     attempt(m_exploration, [&] {
         Session session = continuedWith(sessionOf(example).problem);
         session.cut = example.cut;
+        session.iteration = example.iteration;
         openSession(session, {});
     });
 }
@@ -172,6 +173,10 @@ Session Documents::continuedWith(const ProblemSettings& sources) const
         session.problem.b = sources.b;
     }
     session.problem.layer = sources.layer;
+    if (session.iteration) {
+        session.iteration = {.job = session.iteration->job, .aim = session.iteration->aim};
+    }
+    session.view.step.reset();
     // The new matrices may not be square.
     session.problem.reorder = false;
     session.view.zoom.clear();

@@ -63,15 +63,9 @@ void Exporter::exportData(const QString& key)
          [this, key](const QString& path) { return dataOutput(path, key, m_exploration.state()); });
 }
 
-void Exporter::exportSweep()
+void Exporter::exportAs(const QString& title, const QString& suggestion, Output (*make)(const QString&, const State&))
 {
-    save("Export Sweep", "sweep.csv", [this](const QString& path) { return sweepOutput(path, m_exploration.state()); });
-}
-
-void Exporter::exportBenchmark()
-{
-    save("Export Timings", "bench.csv",
-         [this](const QString& path) { return benchmarkOutput(path, m_exploration.state()); });
+    save(title, suggestion, [this, make](const QString& path) { return make(path, m_exploration.state()); });
 }
 
 void Exporter::exportTable(const StudyKind& kind)
@@ -99,19 +93,18 @@ void Exporter::exportReport()
 
 void Exporter::copySummary()
 {
-    if (const std::optional<Results>& results = m_exploration.state().results) {
-        const Summary summary = summaryOf(*results);
+    if (const State& state = m_exploration.state(); state.prepared()) {
+        const Summary summary = summaryOf(state);
         QStringList lines = QStringList{summary.headline, summary.details, summary.product} + summary.warnings;
         lines.removeAll(QString());
-        QGuiApplication::clipboard()->setText(lines.join('\n') + '\n' + captionOf(*results));
+        QGuiApplication::clipboard()->setText(lines.join('\n') + '\n' + captionOf(state));
         emit done("Copied the summary.");
     }
 }
 
 void Exporter::copyCommand()
 {
-    if (const std::optional<Results>& results = m_exploration.state().results) {
-        const QString command = commandOf(*results, m_exploration.state().session.studies);
+    if (const QString command = commandOf(m_exploration.state()); !command.isEmpty()) {
         QGuiApplication::clipboard()->setText(command);
         emit done("Copied: " + command);
     }

@@ -18,8 +18,9 @@ public:
     void exportFigure(const QString& key);
     void copyFigure(const QString& key);
     void exportData(const QString& key);
-    void exportSweep();
-    void exportBenchmark();
+
+    /// Asks for a path, of which `make` makes the output.
+    void exportAs(const QString& title, const QString& suggestion, Output (*make)(const QString&, const State&));
     void exportTable(const StudyKind& kind);
     void exportWindow();
     void exportReport();

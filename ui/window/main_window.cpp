@@ -6,6 +6,7 @@
 #include "ui/widgets/settings_panel.h"
 #include "ui/widgets/source_editor.h"
 #include "ui/widgets/status_line.h"
+#include "ui/widgets/step_bar.h"
 #include "ui/widgets/summary_bar.h"
 
 #include <QBoxLayout>
@@ -69,7 +70,7 @@ MainWindow::MainWindow(Exploration& exploration)
     column->setContentsMargins(gap + 2, gap, gap + 2, 0);
     column->setSpacing(gap);
     column->addWidget(body, 1);
-    column->addWidget(new SummaryBar(exploration, {shared.copySummary, shared.copyCommand}));
+    column->addWidget(new SummaryBar(exploration, {shared.copySummary, shared.copyCommand}, shared.saveResult));
     setStatusBar(m_status);
     setAcceptDrops(true);
     resize(fittedToScreen({1440, 900}, *screen()));
@@ -126,6 +127,7 @@ QWidget* MainWindow::makeFigures()
     column->setContentsMargins({});
     column->setSpacing(gap);
     column->addWidget(new CutBar(m_exploration));
+    column->addWidget(new StepBar(m_exploration));
     column->addWidget(new NoticeBanner(m_exploration));
     column->addWidget(splitter("rows", Qt::Vertical,
                                {makeRow("maps", {Place::MapOfA, Place::MapOfB, Place::MapOfC}),
@@ -141,6 +143,7 @@ QWidget* MainWindow::makeRow(const QString& name, std::initializer_list<Place> p
         auto* panel = new FigurePanel(m_exploration, place);
         panel->offer(m_menus->shared().measure, {keys::speedup, keys::speedupByError});
         panel->offer(m_menus->shared().measureTruncation, {keys::truncationByWork, keys::truncationByTime});
+        panel->offer(m_menus->shared().compareThresholds, {keys::errorByThreshold, keys::errorByTime});
         connect(panel, &FigurePanel::hovered, m_status, &StatusLine::say);
         connect(panel, &FigurePanel::copyRequested, m_exporter, &Exporter::copyFigure);
         connect(panel, &FigurePanel::exportRequested, m_exporter, &Exporter::exportFigure);
@@ -152,7 +155,8 @@ QWidget* MainWindow::makeRow(const QString& name, std::initializer_list<Place> p
 
 void MainWindow::updateTitle()
 {
-    setWindowTitle(matrixNames(m_exploration.state().session.problem));
+    const Session& session = m_exploration.state().session;
+    setWindowTitle(session.iteration ? sourceName(session.problem.a) : matrixNames(session.problem));
 }
 
 } // namespace spamm::ui

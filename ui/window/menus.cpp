@@ -31,7 +31,12 @@ Appearance rememberedAppearance()
 
 bool hasCurrentResults(const State& state)
 {
-    return state.results && !state.outdated;
+    return state.isCurrent();
+}
+
+bool hasFinished(const State& state)
+{
+    return state.iteration && !state.outdated && state.iteration->finished;
 }
 
 QAction* described(QAction* action, const QString& buttonText, const QString& help)
@@ -87,9 +92,14 @@ void Menus::addFileMenu()
     recent->setToolTipsVisible(true);
     connect(menu, &QMenu::aboutToShow, this, [this, recent] { m_documents.fillRecentMenu(*recent); });
     menu->addSeparator();
-    const auto hasResults = [](const State& state) { return state.results.has_value(); };
+    const auto hasResults = [](const State& state) { return state.prepared() != nullptr; };
     add(menu, "&Save Session", QKeySequence::Save, [this] { m_documents.save(); }, hasResults);
     add(menu, "Save Session &As…", {"Ctrl+Shift+S"}, [this] { m_documents.saveAs(); }, hasResults);
+    m_shared.saveResult = described(
+        add(
+            menu, "Save Resu&lt…", {}, [this] { m_exporter.exportAs("Save Result", "result.npz", resultOutput); },
+            hasFinished),
+        "Save Result", "Write the iteration's result: as .npz or .mtx, which stay sparse, or as .npy or .csv.");
     menu->addSeparator();
     addExportActions(menu);
     menu->addSeparator();
@@ -105,8 +115,15 @@ void Menus::addExportActions(QMenu* menu)
         menu, "Export All Figures as One S&heet…", {"Ctrl+Shift+E"}, [this] { m_exporter.exportFigure({}); },
         hasCurrentResults);
     QMenu* data = menu->addMenu("Export &Data as CSV");
-    add(data, "&Sweep…", {}, [this] { m_exporter.exportSweep(); }, hasSweep);
-    add(data, "&Timings…", {}, [this] { m_exporter.exportBenchmark(); }, hasTimes);
+    add(data, "&Sweep…", {}, [this] { m_exporter.exportAs("Export Sweep", "sweep.csv", sweepOutput); }, hasSweep);
+    add(
+        data, "&Timings…", {}, [this] { m_exporter.exportAs("Export Timings", "bench.csv", benchmarkOutput); },
+        hasTimes);
+    add(data, "Ste&ps…", {}, [this] { m_exporter.exportAs("Export Steps", "steps.csv", stepsOutput); }, hasFinished);
+    add(
+        data, "T&hresholds…", {},
+        [this] { m_exporter.exportAs("Export Thresholds", "thresholds.csv", thresholdsOutput); },
+        [](const State& s) { return s.iteration && !s.outdated && s.iteration->sweep; });
     data->addSeparator();
     for (const FigureKind& kind : catalogue()) {
         QAction* action = add(data, kind.name + "…", {}, [this, key = kind.key] { m_exporter.exportData(key); });
@@ -188,6 +205,11 @@ void Menus::addExploreMenu()
         described(add(
                       menu, "&Measure Speed-up", {"Ctrl+B"}, [this] { m_exploration.requestBenchmark(); }, canMeasure),
                   "Measure", "Time SpAMM against the dense product, at the present target and along the curve.");
+    const auto canCompare = [this](const State& state) { return hasFinished(state) && !m_exploration.isMeasuring(); };
+    m_shared.compareThresholds = described(
+        add(
+            menu, "Compare &Thresholds", {"Ctrl+Shift+B"}, [this] { m_exploration.requestThresholds(); }, canCompare),
+        "Compare", "Run the iteration with several thresholds, and time the dense eigensolver.");
     menu->addSeparator();
     const auto isBusy = [this](const State&) { return m_exploration.busy(); };
     m_shared.cancel = described(
@@ -204,7 +226,7 @@ void Menus::addStudiesMenu()
         const Study study = kind.study;
         const auto isOn = [this, study] { return m_exploration.state().session.has(study); };
         const auto isPossible = [study](const State& state) {
-            return study != Study::Reordering || !state.session.has(Study::Convolution);
+            return study == Study::Reordering ? !state.session.has(Study::Convolution) : !state.session.iteration;
         };
         QAction* action =
             add(menu, kind.name, {}, [this, study, isOn] { switchStudy(m_exploration, study, !isOn()); }, isPossible);

@@ -16,6 +16,8 @@ public:
         QAction* pin = nullptr;
         QAction* measure = nullptr;
         QAction* measureTruncation = nullptr;
+        QAction* compareThresholds = nullptr;
+        QAction* saveResult = nullptr;
         QList<QAction*> studyTables; ///< In the order of Study.
         QAction* cancel = nullptr;
         QAction* copySummary = nullptr;

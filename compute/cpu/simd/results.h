@@ -29,26 +29,4 @@ inline void flushStreams()
     hwy::FlushStream();
 }
 
-template <typename Real>
-void addTimesVectors(const Real* tile, Index edge, Index rows, Index cols, const double* vectors, double* sums)
-{
-    const Tag<double> d;
-    constexpr Index width = Device::vectorsAtOnce;
-    for (Index row = 0; row < rows; ++row) {
-        std::array<Vector<double>, width / lanes<double>> ofRow;
-        for (Index v = 0; v < std::ssize(ofRow); ++v) {
-            ofRow[v] = hn::LoadU(d, sums + row * width + v * lanes<double>);
-        }
-        for (Index col = 0; col < cols; ++col) {
-            const auto entry = hn::Set(d, double{tile[row * edge + col]});
-            for (Index v = 0; v < std::ssize(ofRow); ++v) {
-                ofRow[v] = hn::MulAdd(entry, hn::LoadU(d, vectors + col * width + v * lanes<double>), ofRow[v]);
-            }
-        }
-        for (Index v = 0; v < std::ssize(ofRow); ++v) {
-            hn::StoreU(ofRow[v], d, sums + row * width + v * lanes<double>);
-        }
-    }
-}
-
 } // namespace spamm::cpu::HWY_NAMESPACE

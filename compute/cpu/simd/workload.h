@@ -16,7 +16,8 @@ public:
         const auto product = hn::Mul(a, hn::Set(d, b));
         const auto isValid = hn::Ge(product, threshold);
         if constexpr (has32Registers) { // With AVX-512, each of these is one masked addition.
-            m_valid = hn::IfThenElse(hn::RebindMask(Integers(), isValid), hn::Add(m_valid, hn::Set(Integers(), 1)), m_valid);
+            m_valid =
+                hn::IfThenElse(hn::RebindMask(Integers(), isValid), hn::Add(m_valid, hn::Set(Integers(), 1)), m_valid);
             m_bounds = hn::IfThenElse(hn::Lt(product, threshold), hn::Add(m_bounds, product), m_bounds);
         } else {
             m_valid = hn::Sub(m_valid, hn::BitCast(Integers(), hn::VecFromMask(d, isValid)));

@@ -68,6 +68,12 @@ struct alignas(16) Packet {
     T values[size];
 };
 
+/// Four neighbouring entries, which start at a multiple of four.
+template <typename T>
+struct alignas(16) Quad {
+    T values[4];
+};
+
 __device__ inline int laneIndex()
 {
     return static_cast<int>(threadIdx.x % lanesPerWarp);

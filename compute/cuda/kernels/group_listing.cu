@@ -11,8 +11,8 @@ constexpr int threads = 512;
 constexpr int bitsPerWord = 32;
 
 /// Sets a bit for each column of groups in which a row of patches has work. A warp takes each patch of A.
-__device__ void markColumns(const Operands& operands, PatchRow rowOfA, double threshold, int patchesPerGroup,
-                            unsigned* marks)
+__device__ void markColumns(const Operands& operands, PatchRow rowOfA, double threshold, int firstCol,
+                            int patchesPerGroup, unsigned* marks)
 {
     for (int place = warpIndex(); place < rowOfA.count; place += threads / lanesPerWarp) {
         const PatchRecord& ofA = operands.a.patches[rowOfA.first + place];
@@ -20,7 +20,7 @@ __device__ void markColumns(const Operands& operands, PatchRow rowOfA, double th
         const PatchRow rowOfB = largestOfA > 0.0 ? operands.b.patchRows[ofA.col] : PatchRow{};
         for (int other = laneIndex(); other < rowOfB.count; other += lanesPerWarp) {
             const PatchRecord& ofB = operands.b.patches[rowOfB.first + other];
-            if (largestOfA * ofB.largestNorm >= threshold) {
+            if (largestOfA * ofB.largestNorm >= threshold && ofB.col >= firstCol) {
                 const int col = ofB.col / patchesPerGroup;
                 atomicOr(&marks[col / bitsPerWord], 1U << (col % bitsPerWord));
             }
@@ -49,8 +49,8 @@ __global__ void __launch_bounds__(threads) listGroups(const __grid_constant__ Op
     const int patchRows = grid.height * schedule.layout.patchRows();
     const int firstRow = grid.firstPatchRow + band * patchRows;
     for (int row = firstRow; row < min(firstRow + patchRows, grid.endPatchRow); ++row) {
-        markColumns(operands, operands.a.patchRows[row], schedule.threshold, grid.width * schedule.layout.patchCols(),
-                    marks);
+        markColumns(operands, operands.a.patchRows[row], schedule.threshold, schedule.upperTriangle ? row : 0,
+                    grid.width * schedule.layout.patchCols(), marks);
     }
     __syncthreads();
 

@@ -80,9 +80,8 @@ __device__ void mmaBlock(float* sums, const Fragment& a, const Fragment& b)
     mma<Operand>(sums + 4, a, b.words[2], b.words[3]);
 }
 
-/// Depth 8, with operands laid out as for tf32.
-__device__ inline void mmaFp64([[maybe_unused]] double* sums, [[maybe_unused]] const double* a,
-                               [[maybe_unused]] const double* b)
+/// Depth 8, with operands laid out as for tf32. Turing has no such instruction, and passes the operands around.
+__device__ inline void mmaFp64(double* sums, const double* a, const double* b)
 {
 #if __CUDA_ARCH__ >= 900
     asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
@@ -96,7 +95,14 @@ __device__ inline void mmaFp64([[maybe_unused]] double* sums, [[maybe_unused]] c
             : "d"(a[part]), "d"(b[part / 2]));
     }
 #else
-    __trap();
+#pragma unroll
+    for (int k = 0; k < 8; ++k) {
+#pragma unroll
+        for (int sum = 0; sum < 4; ++sum) {
+            sums[sum] = fma(__shfl_sync(allLanes, a[k / 4 * 2 + sum / 2], laneIndex() / 4 * 4 + k % 4),
+                            __shfl_sync(allLanes, b[k / 4], (laneIndex() % 4 * 2 + sum % 2) * 4 + k % 4), sums[sum]);
+        }
+    }
 #endif
 }
 

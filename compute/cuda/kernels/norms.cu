@@ -101,8 +101,9 @@ __global__ void __launch_bounds__(mostThreads)
         matrix.norms[record * tiles + tile] = ofTiles[tileInBlock] = tileNormOf(sum);
     }
     if constexpr (WithConcentration) {
-        raiseTo(job.concentration, sums.concentration().finish(sum, matrix.rows - Index{patch.row} * patchEdge - firstRow,
-                                                               matrix.cols - Index{patch.col} * patchEdge - firstCol));
+        raiseTo(job.concentration,
+                sums.concentration().finish(sum, matrix.rows - Index{patch.row} * patchEdge - firstRow,
+                                            matrix.cols - Index{patch.col} * patchEdge - firstCol));
     }
     __syncthreads();
     if (laneInTile == 0 && tile == 0 && record < matrix.patchCount) {

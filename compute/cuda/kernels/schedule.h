@@ -79,6 +79,7 @@ struct Counters {
     unsigned long long groups = 0; ///< Where they are listed.
     unsigned long long steps = 0;
     unsigned long long slots = 0;
+    unsigned long long validProducts = 0;
     int jobs = 0;   ///< Those to start.
     int ticket = 0; ///< The next of them. The host reads it for progress, and raises it to cancel.
 };
@@ -88,6 +89,7 @@ struct Schedule {
     GroupGrid grid;
     double threshold = 0.0;      ///< Positive.
     bool fillsEveryTile = false; ///< Jobs without work are started too.
+    bool upperTriangle = false;  ///< Jobs below the diagonal are left out.
 
     Index roomForGroups = 0;
     Index roomForSteps = 0;
@@ -95,9 +97,9 @@ struct Schedule {
 
     Counters* counters = nullptr; ///< Zero at the start.
     Group* groups = nullptr;
-    int* weights = nullptr;  ///< Of each job of each group; 0 if it is not started.
-    Job* weighed = nullptr;  ///< Likewise.
-    Job* ordered = nullptr;  ///< In the order in which to start them.
+    int* weights = nullptr; ///< Of each job of each group; 0 if it is not started.
+    Job* weighed = nullptr; ///< Likewise.
+    Job* ordered = nullptr; ///< In the order in which to start them.
     std::byte* steps = nullptr;
 
     SPAMM_HOST_DEVICE Index roomForJobs() const { return roomForGroups * grid.jobsPerGroup(); }

@@ -16,7 +16,8 @@ struct alignas(16) StepMask {
     Strip strips[Layout::patches][blocksPerPatchEdge];
 };
 
-/// One load of A and B, as a Hopper job lists it. It has the Halves of each patch, negative where the mask leaves one out.
+/// One load of A and B, as a Hopper job lists it. It has the Halves of each patch, negative where the mask leaves one
+/// out.
 template <typename Layout>
 struct alignas(16) Step {
     StepMask<Layout> mask;

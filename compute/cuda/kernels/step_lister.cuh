@@ -12,7 +12,10 @@ struct JobPairs {
     int a[Layout::layout.patchRows()];
     int b[Layout::layout.patchCols()];
 
-    __device__ PatchPair of(int part) const { return {a[Layout::byColumns ? part : 0], b[Layout::byColumns ? 0 : part]}; }
+    __device__ PatchPair of(int part) const
+    {
+        return {a[Layout::byColumns ? part : 0], b[Layout::byColumns ? 0 : part]};
+    }
 };
 
 /// Lets a warp find the valid products of one job, in order of their depth.
@@ -24,11 +27,17 @@ public:
     /// (row, col) is the job's first patch. `found` is the warp's own scratch space.
     __device__ StepLister(const Operands& operands, const Schedule& schedule, int row, int col,
                           Pairs (&found)[lanesPerWarp])
-        : m_operands(operands), m_threshold(schedule.threshold), m_col(col), m_found(found)
+        : m_operands(operands),
+          m_threshold(schedule.threshold),
+          m_upperTriangle(schedule.upperTriangle),
+          m_row(row),
+          m_col(col),
+          m_found(found)
     {
 #pragma unroll
         for (int part = 0; part < Layout::layout.patchRows(); ++part) {
-            if (row + part < schedule.grid.endPatchRow) {
+            const bool isBelow = m_upperTriangle && row + part >= col + Layout::layout.patchCols();
+            if (row + part < schedule.grid.endPatchRow && !isBelow) {
                 m_rows[part] = operands.a.patchRows[row + part];
             }
         }
@@ -49,6 +58,7 @@ public:
         int steps = 0;
         int weight = 0;
         unsigned quarters = 0; ///< Those of C that get a product: four bits for each patch.
+        int validProducts = 0;
     };
 
     /// Only counts if `to` is null.
@@ -67,7 +77,8 @@ public:
             __syncwarp();
         }
         return {listed.steps, warpSum(listed.weight),
-                warpCombine(listed.quarters, [](unsigned one, unsigned other) { return one | other; })};
+                warpCombine(listed.quarters, [](unsigned one, unsigned other) { return one | other; }),
+                warpSum(listed.validProducts)};
     }
 
 private:
@@ -121,7 +132,7 @@ private:
             const int step = first + laneIndex();
             Item item{};
             const int weight =
-                step < steps ? describe(m_found[step / stepsPerPair], step % stepsPerPair, item, listed.quarters) : 0;
+                step < steps ? describe(m_found[step / stepsPerPair], step % stepsPerPair, item, listed) : 0;
             const unsigned ballot = ballotOf(weight > 0);
             if (weight > 0 && to) {
                 to[listed.steps + placeInBallot(ballot)] = item;
@@ -132,7 +143,7 @@ private:
     }
 
     /// These return the step's weight, which is 0 if it has no work.
-    __device__ int describe(const Pairs& pairs, int /*step*/, PatchPair& pair, unsigned& quarters) const
+    __device__ int describe(const Pairs& pairs, int /*step*/, PatchPair& pair, Listed& listed) const
     {
         pair = pairs.of(0);
         int blocks = 0;
@@ -140,13 +151,14 @@ private:
         for (int l = 0; l < patchEdge / Edge; ++l) {
             const BlockMask mask = blockMask<Edge>(m_operands, pair, l, {m_threshold, INFINITY});
             blocks += __popcll(mask);
-            quarters |= quartersIn(mask);
+            listed.quarters |= quartersIn(mask);
+            listed.validProducts += tilesIn(mask, 0);
         }
         return blocks;
     }
 
     template <typename Own>
-    __device__ int describe(const Pairs& pairs, int step, Step<Own>& described, unsigned& quarters) const
+    __device__ int describe(const Pairs& pairs, int step, Step<Own>& described, Listed& listed) const
     {
 #pragma unroll
         for (int& half : described.a) {
@@ -160,7 +172,8 @@ private:
 #pragma unroll
         for (int part = 0; part < Layout::patches; ++part) {
             const PatchPair pair = pairs.of(part);
-            const unsigned used = pair.a < 0 || pair.b < 0 ? 0 : maskStrips(pair, step, described.mask.strips[part]);
+            const unsigned used =
+                pair.a < 0 || pair.b < 0 ? 0 : maskStrips(pair, part, step, described.mask.strips[part], listed);
             if (used != 0) {
                 const Halves halves = halvesAt(m_operands, pair, step * Layout::slicesPerStep * blockEdge);
                 takeUsed(halves.a, used & 0x3U, used & 0xcU, described.a + (Layout::byColumns ? 2 * part : 0));
@@ -168,7 +181,7 @@ private:
             }
             ofStep |= used << (4 * part);
         }
-        quarters |= ofStep;
+        listed.quarters |= ofStep;
         return __popc(ofStep);
     }
 
@@ -180,7 +193,8 @@ private:
 
     /// Fills in the strips of one patch. Returns the quarters that have work.
     template <typename Strip>
-    __device__ unsigned maskStrips(PatchPair pair, int step, Strip (&strips)[blocksPerPatchEdge]) const
+    __device__ unsigned maskStrips(PatchPair pair, int part, int step, Strip (&strips)[blocksPerPatchEdge],
+                                   Listed& listed) const
     {
         constexpr int slices = sizeof(Strip);
         BlockMask ofSlice[slices];
@@ -192,6 +206,9 @@ private:
                                  ? blockMask<Edge, Layout::byColumns>(m_operands, pair, l, {m_threshold, INFINITY})
                                  : ofSlice[max(slice - 1, 0)];
             ofAnySlice |= ofSlice[slice];
+            if ((step * slices + slice) * blockEdge % Edge == 0) {
+                listed.validProducts += tilesIn(ofSlice[slice], part);
+            }
         }
         if (ofAnySlice == 0) {
             return 0;
@@ -206,8 +223,25 @@ private:
         return quartersIn<Layout::byColumns>(ofAnySlice);
     }
 
+    /// Of one of the job's patches, within the triangle if there is one. A tile is counted by its first block.
+    __device__ int tilesIn(BlockMask mask, int part) const
+    {
+        const int offDiagonal = m_upperTriangle ? m_col - m_row + (Layout::byColumns ? -part : part) : 1;
+        if (offDiagonal < 0) {
+            return 0;
+        }
+        constexpr BlockMask upperBlocks = Layout::byColumns ? 0xff7f3f1f0f070301ULL : 0x80c0e0f0f8fcfeffULL;
+        constexpr BlockMask firstBlocks = Edge == 16   ? ~0ULL
+                                          : Edge == 32 ? 0x0055005500550055ULL
+                                          : Edge == 64 ? 0x0000001100000011ULL
+                                                       : 1ULL;
+        return __popcll(mask & firstBlocks & (offDiagonal == 0 ? upperBlocks : ~0ULL));
+    }
+
     const Operands& m_operands;
     double m_threshold;
+    bool m_upperTriangle;
+    int m_row;
     int m_col;
     Pairs (&m_found)[lanesPerWarp];
     PatchRow m_rows[2];

@@ -4,13 +4,27 @@
 
 #include <cuda_runtime_api.h>
 
+// Vectors lie side by side in a row-major array, padded with zeros to whole patches.
 namespace spamm::cuda {
 
-/// One for each lane of a warp.
 inline constexpr Index vectorCount = 32;
 
-/// sums += matrix · vectors, in fp64. The matrix is in fp64 or fp32, and the two arrays are row-major.
-void launchTimesVectors(const MatrixView& matrix, Precision precision, const double* vectors, double* sums,
-                        cudaStream_t stream);
+/// sums = keep·sums + factor·what is added. With a `keep` of 0, the sums are not read.
+struct VectorUpdate {
+    double* sums = nullptr;
+    double keep = 0.0;
+    double factor = 1.0;
+};
+
+void launchAddVectors(const double* vectors, Index entries, const VectorUpdate& update, cudaStream_t stream);
+
+/// Adds matrix · vectors. The matrix is in fp64 or fp32.
+void launchTimesVectors(const MatrixView& matrix, Precision precision, const double* vectors,
+                        const VectorUpdate& update, cudaStream_t stream);
+
+inline constexpr int partialDots = 256;
+
+/// The dot product is the sum of the partial ones.
+void launchDot(const double* one, const double* other, Index entries, double* partials, cudaStream_t stream);
 
 } // namespace spamm::cuda

@@ -21,9 +21,9 @@ __device__ JobPlace placeOf(int job, const Schedule& schedule)
 {
     const GroupGrid& grid = schedule.grid;
     const int number = job / grid.jobsPerGroup();
-    const Group group = grid.isListed ? schedule.groups[number]
-                                      : Group{number / grid.across, number % grid.across,
-                                              number - number % grid.across, grid.across};
+    const Group group =
+        grid.isListed ? schedule.groups[number]
+                      : Group{number / grid.across, number % grid.across, number - number % grid.across, grid.across};
     const int height = grid.height * schedule.layout.patchRows();
     const int width = grid.width * schedule.layout.patchCols();
     const int rowInGroup = job % grid.jobsPerGroup() / grid.width * schedule.layout.patchRows();
@@ -108,6 +108,9 @@ __global__ void __launch_bounds__(threads)
         job.second = Quarters::taking(quarters >> 4U, next);
         schedule.weighed[number] = job;
     }
+    if (listed.validProducts > 0) {
+        atomicAdd(&schedule.counters->validProducts, listed.validProducts);
+    }
     schedule.weights[number] = quarters != 0 ? listed.weight + 1 : 0;
     writeRecords<Layout>(place, job, operands.c, schedule.grid);
 }
@@ -133,7 +136,8 @@ auto kernelFor(const JobLayout& layout, TileSize tile)
 
 void launchWeighing(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
-    const auto kernel = kernelFor<HalfJobs, Tf32Jobs, SplitJobs, Fp64Jobs, PortableJobs>(schedule.layout, operands.tile);
+    const auto kernel =
+        kernelFor<HalfJobs, Tf32Jobs, SplitJobs, Fp64Jobs, PortableJobs>(schedule.layout, operands.tile);
     launchChained(kernel, {gridFor(schedule.roomForJobs(), warps), threads}, schedule.layout.onHopper(), stream,
                   operands, schedule);
 }

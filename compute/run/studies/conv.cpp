@@ -73,7 +73,7 @@ StudyDefinition convStudy()
     return {.name = "conv",
             .summary = "Compute a convolution layer, and measure its error against fp64",
             .details = details,
-            .needsLayer = true,
+            .inputs = Inputs::Layer,
             .cut = CutUse::Required,
             .resultHelp = "Write the output, NOHW, as .npy",
             .csvHelp = "Write the errors, as CSV",

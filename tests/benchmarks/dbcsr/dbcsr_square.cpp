@@ -3,6 +3,7 @@
 #include <dbcsr.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace spamm::benchmarks {
@@ -37,8 +38,11 @@ void forEachBlock(const MatrixSource& source, Index edge, bool upperOnly, const 
 
 class DbcsrSquare final : public Square {
 public:
-    DbcsrSquare(const MatrixSource& source, Index edge, bool symmetric)
-        : m_edge(edge), m_symmetric(symmetric), m_sizes(ceilDiv(source.rows(), edge), static_cast<int>(edge))
+    DbcsrSquare(const MatrixSource& source, Index edge, bool symmetric, const std::optional<Purification>& purification)
+        : m_purification(purification),
+          m_edge(edge),
+          m_symmetric(symmetric),
+          m_sizes(ceilDiv(source.rows(), edge), static_cast<int>(edge))
     {
         m_sizes.back() = static_cast<int>((source.rows() - 1) % edge + 1);
         std::vector<int> owners(m_sizes.size());
@@ -75,11 +79,11 @@ public:
 
     void compute(double tolerance) override
     {
-        c_dbcsr_release(&m_c);
-        m_c = create();
-        c_dbcsr_finalize(m_c);
-        c_dbcsr_multiply_d(dbcsr_no_transpose, dbcsr_no_transpose, 1.0, m_a, m_a, 0.0, m_c, nullptr, nullptr, nullptr,
-                           nullptr, nullptr, nullptr, nullptr, &tolerance, nullptr);
+        if (m_purification) {
+            purify(*m_purification, tolerance);
+        } else {
+            square(m_a, tolerance, m_c);
+        }
     }
 
     Grid<double> times(const Grid<double>& vectors) const override
@@ -115,6 +119,48 @@ public:
     }
 
 private:
+    void square(dbcsr_matrix matrix, double tolerance, dbcsr_matrix& result) const
+    {
+        c_dbcsr_release(&result);
+        result = create();
+        c_dbcsr_finalize(result);
+        c_dbcsr_multiply_d(dbcsr_no_transpose, dbcsr_no_transpose, 1.0, matrix, matrix, 0.0, result, nullptr, nullptr,
+                           nullptr, nullptr, nullptr, nullptr, nullptr, &tolerance, nullptr);
+    }
+
+    /// SP2. It stops as soon as trace(X − X²) is as small as the filter allows, or no longer falls quadratically.
+    void purify(const Purification& given, double tolerance)
+    {
+        const double width = given.upperBound - given.lowerBound;
+        const auto occupied = static_cast<double>(given.occupied);
+        c_dbcsr_copy(&m_c, m_a, nullptr, nullptr, nullptr, nullptr, nullptr);
+        c_dbcsr_scale_d(m_c, -1.0 / width, nullptr);
+        c_dbcsr_add_on_diag_d(m_c, given.upperBound / width);
+        dbcsr_matrix squared = create();
+        std::vector<double> defects;
+        std::vector<bool> wereSquares;
+        for (std::size_t step = 0; step < 100; ++step) {
+            double trace = 0.0;
+            double ofSquare = 0.0;
+            c_dbcsr_trace_d(m_c, &trace);
+            c_dbcsr_dot_d(m_c, m_c, &ofSquare);
+            defects.push_back(trace - ofSquare);
+            if (defects[step] <= tolerance * occupied ||
+                (step >= 2 && wereSquares[step - 1] != wereSquares[step - 2] &&
+                 defects[step] >= 4.5 * defects[step - 2] * defects[step - 2])) {
+                break;
+            }
+            square(m_c, tolerance, squared);
+            wereSquares.push_back(std::abs(ofSquare - occupied) < std::abs(2 * trace - ofSquare - occupied));
+            if (wereSquares.back()) {
+                std::swap(m_c, squared);
+            } else {
+                c_dbcsr_add_d(m_c, squared, 2.0, -1.0);
+            }
+        }
+        c_dbcsr_release(&squared);
+    }
+
     static MPI_Comm gridOfOneProcess()
     {
         const std::array ones{1, 1};
@@ -134,6 +180,7 @@ private:
         return matrix;
     }
 
+    std::optional<Purification> m_purification;
     Index m_edge;
     bool m_symmetric;
     std::vector<int> m_sizes;
@@ -158,9 +205,10 @@ DbcsrLibrary::~DbcsrLibrary()
     MPI_Finalize();
 }
 
-std::unique_ptr<Square> makeDbcsrSquare(const MatrixSource& source, Index block, bool symmetric)
+std::unique_ptr<Square> makeDbcsrSquare(const MatrixSource& source, Index block, bool symmetric,
+                                        const std::optional<Purification>& purification)
 {
-    return std::make_unique<DbcsrSquare>(source, block, symmetric);
+    return std::make_unique<DbcsrSquare>(source, block, symmetric, purification);
 }
 
 } // namespace spamm::benchmarks

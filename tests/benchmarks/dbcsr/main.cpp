@@ -1,3 +1,5 @@
+#include "compute/algorithms/iteration.h"
+#include "compute/algorithms/spectrum.h"
 #include "compute/core/norm.h"
 #include "compute/cpu/cpu_device.h"
 #include "compute/io/open_source.h"
@@ -8,58 +10,73 @@
 
 #include <cmath>
 #include <ctime>
-#include <random>
 
-// Squares a symmetric matrix in fp64 on one thread, with DBCSR and with SpAMM, each tuned to the same error.
+// Squares a symmetric matrix, or purifies it, on one thread, with DBCSR and with SpAMM, each tuned to the same error.
 namespace spamm::benchmarks {
 namespace {
 
-constexpr std::string_view usage = "usage: OMP_NUM_THREADS=1 spamm-dbcsr FILE RELATIVE_ERROR METHOD:BLOCK...\n"
-                                   "METHOD is spamm, dbcsr or dbcsr-symmetric";
+constexpr std::string_view usage =
+    "usage: OMP_NUM_THREADS=1 spamm-dbcsr [--occupied N] FILE RELATIVE_ERROR METHOD:BLOCK...\n"
+    "METHOD is spamm, dbcsr or dbcsr-symmetric, all in fp64; or for a purification spamm-auto, which may take fp32";
 
 class SpammSquare final : public Square {
 public:
-    SpammSquare(const MatrixSource& source, TileSize tile)
-        : m_a(m_cpu->load(source, m_cpu->normMap(source, tile, Precision::Fp64, {}), tile, Precision::Fp64, {}))
+    /// With occupied orbitals, it computes their projector.
+    SpammSquare(const MatrixSource& source, TileSize tile, Index occupied, std::optional<Precision> precision)
+        : m_a(m_cpu->load(source, m_cpu->normMap(source, tile, Precision::Fp64, {}), tile, Precision::Fp64, {})),
+          m_occupied(occupied),
+          m_precision(precision)
     {
     }
 
-    /// As DBCSR's filter does, one tolerance both skips products and drops tiles.
+    /// As DBCSR's filter does, one tolerance both skips products and drops tiles. For a projector it is the promised
+    /// error, so the time has the spectral bounds and the check in it.
     void compute(double tolerance) override
     {
         m_c = {};
-        m_cpu->multiply(*m_a, *m_a, {.threshold = tolerance, .drop = tolerance, .renewNorms = true}, m_c, {});
+        if (m_occupied > 0) {
+            const Aim aim{Aim::Kind::Error, tolerance, m_precision};
+            m_c = densityMatrix(*m_cpu, {{"the matrix", m_a}, std::nullopt, m_occupied}, aim, {}, {}).result;
+        } else {
+            m_cpu->multiply(*m_a, *m_a, {.threshold = tolerance, .drop = tolerance, .renewNorms = true}, m_c, {});
+        }
     }
 
-    Grid<double> times(const Grid<double>& vectors) const override { return timesVectors(*m_c.matrix, vectors); }
-    Grid<double> exactTimes(const Grid<double>& vectors) const
+    Grid<double> times(const Grid<double>& vectors) const override
     {
-        return timesVectors(*m_a, timesVectors(*m_a, vectors));
+        const std::unique_ptr<DeviceVectors> given = m_cpu->vectors(vectors.rows());
+        const std::unique_ptr<DeviceVectors> sums = m_cpu->vectors(vectors.rows());
+        given->store(vectors);
+        sums->addProduct(0.0, 1.0, *m_c.matrix, *given, {});
+        return sums->fetch();
     }
+
+    Spectrum spectrum() const { return {*m_a, Probes(*m_cpu, m_a->layout().rows, {})}; }
 
 private:
-    Grid<double> timesVectors(const DeviceMatrix& matrix, const Grid<double>& vectors) const
-    {
-        Grid<double> sums(vectors.rows(), vectors.cols());
-        m_cpu->addTimesVectors(matrix, vectors, sums, {});
-        return sums;
-    }
-
     DevicePtr m_cpu = makeCpuDevice();
-    std::unique_ptr<DeviceMatrix> m_a;
+    std::shared_ptr<const DeviceMatrix> m_a;
+    Index m_occupied;
+    std::optional<Precision> m_precision;
     Product m_c;
 };
 
-/// Estimates the relative error of every square with the same Gaussian vectors.
+/// Estimates the relative error of every result with the same Gaussian vectors, against one of a far finer tolerance.
 class Probe {
 public:
-    explicit Probe(const MatrixSource& source) : m_vectors(source.rows(), Device::vectorsAtOnce)
+    Probe(const MatrixSource& source, Index occupied, double aim) : m_vectors(gaussianVectors(source.rows()))
     {
-        std::mt19937_64 random(source.rows());
-        std::normal_distribution<double> normal;
-        std::ranges::generate(m_vectors.cells(), [&] { return normal(random); });
-        m_exact = SpammSquare(source, TileSize::T32).exactTimes(m_vectors);
+        SpammSquare fine(source, TileSize::T32, occupied, Precision::Fp64);
+        fine.compute(aim / 1e4);
+        m_exact = fine.times(m_vectors);
+        if (occupied > 0) {
+            const Spectrum spectrum = fine.spectrum();
+            const double margin = spectrum.width() / 50;
+            m_purification = {occupied, spectrum.lowestSeen() - margin, spectrum.highestSeen() + margin};
+        }
     }
+
+    const std::optional<Purification>& purification() const { return m_purification; }
 
     double errorOf(const Square& square) const
     {
@@ -71,19 +88,22 @@ public:
 private:
     Grid<double> m_vectors;
     Grid<double> m_exact;
+    std::optional<Purification> m_purification;
 };
 
-std::unique_ptr<Square> makeSquare(const MatrixSource& source, const std::string& candidate)
+std::unique_ptr<Square> makeSquare(const MatrixSource& source, const Probe& probe, const std::string& candidate)
 {
     const std::string method = candidate.substr(0, candidate.find(':'));
     const Index block = method == candidate ? 0 : std::stoi(candidate.substr(method.size() + 1));
-    if (block < 1 || (method != "spamm" && method != "dbcsr" && method != "dbcsr-symmetric")) {
-        throw InputError(fmt::format("'{}' is not METHOD:BLOCK", candidate));
+    if (block > 0 && (method == "spamm" || method == "spamm-auto")) {
+        return std::make_unique<SpammSquare>(source, tileSizeOf(block),
+                                             probe.purification().value_or(Purification()).occupied,
+                                             method == "spamm" ? std::optional(Precision::Fp64) : std::nullopt);
     }
-    if (method == "spamm") {
-        return std::make_unique<SpammSquare>(source, tileSizeOf(block));
+    if (block > 0 && (method == "dbcsr" || method == "dbcsr-symmetric")) {
+        return makeDbcsrSquare(source, block, method == "dbcsr-symmetric", probe.purification());
     }
-    return makeDbcsrSquare(source, block, method == "dbcsr-symmetric");
+    throw InputError(fmt::format("'{}' is not METHOD:BLOCK", candidate));
 }
 
 /// The largest that keeps the error within the aim, to 4%, by bisection within a factor of 100 either way.
@@ -101,10 +121,10 @@ double toleranceFor(Square& square, const Probe& probe, double aim)
 
 void printRow(const MatrixSource& source, const Probe& probe, double aim, const std::string& candidate)
 {
-    const double tolerance = toleranceFor(*makeSquare(source, candidate), probe, aim);
+    const double tolerance = toleranceFor(*makeSquare(source, probe, candidate), probe, aim);
     std::unique_ptr<Square> square;
     const double bytes = peakGrowthDuring([&] {
-        square = makeSquare(source, candidate);
+        square = makeSquare(source, probe, candidate);
         square->compute(tolerance);
     });
     std::array<double, 5> seconds{};
@@ -119,8 +139,13 @@ void printRow(const MatrixSource& source, const Probe& probe, double aim, const 
     std::fflush(stdout);
 }
 
-void run(const std::vector<std::string>& arguments)
+void run(std::span<const std::string> arguments)
 {
+    Index occupied = 0;
+    if (arguments.size() > 2 && arguments[0] == "--occupied") {
+        occupied = std::stol(arguments[1]);
+        arguments = arguments.subspan(2);
+    }
     if (arguments.size() < 3 || threadCount() != 1) {
         throw InputError(std::string(usage));
     }
@@ -129,10 +154,10 @@ void run(const std::vector<std::string>& arguments)
         throw InputError(fmt::format("{} is not square", source->name()));
     }
     const DbcsrLibrary library;
-    const Probe probe(*source);
+    const Probe probe(*source, occupied, std::stod(arguments[1]));
     fmt::print("n={}, on {}\n\n| method and block | tolerance | probed error | CPU seconds | MiB |\n|-|-|-|-|-|\n",
                source->rows(), makeCpuDevice()->name());
-    for (const std::string& candidate : std::span(arguments).subspan(2)) {
+    for (const std::string& candidate : arguments.subspan(2)) {
         printRow(*source, probe, std::stod(arguments[1]), candidate);
     }
 }
@@ -142,7 +167,7 @@ void run(const std::vector<std::string>& arguments)
 
 int main(int argc, char** argv)
 try {
-    spamm::benchmarks::run({argv + 1, argv + argc});
+    spamm::benchmarks::run(std::vector<std::string>(argv + 1, argv + argc));
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what()); // NOLINT(modernize-use-std-print): must not throw

@@ -1,8 +1,8 @@
+#include "compute/algorithms/reordering.h"
 #include "compute/cpu/cpu_device.h"
 #include "compute/io/open_source.h"
-#include "compute/studies/measurement.h"
 #include "compute/matrix/sparse_source.h"
-#include "compute/algorithms/reordering.h"
+#include "compute/studies/measurement.h"
 #include "tests/support/tile_comparison.h"
 
 #include <algorithm>

@@ -49,7 +49,8 @@ TEST(Analysis, CutsTheWorkedCaseByRatio)
     EXPECT_THAT(gridOf(result.maps.bounds).cells(), ElementsAre(2, 4, 0, 2));
     EXPECT_EQ(result.summary.errorBound, std::sqrt(24.0));
 
-    EXPECT_EQ(analysis.evaluate(Cut::ratio(0.5), CutMaps::None, {}).summary.validRatio, 5.0 / 8) << "a tie lifts the ratio";
+    EXPECT_EQ(analysis.evaluate(Cut::ratio(0.5), CutMaps::None, {}).summary.validRatio, 5.0 / 8)
+        << "a tie lifts the ratio";
     EXPECT_EQ(analysis.thresholdFor(Cut::ratio(1e-9), {}), 16);
     EXPECT_EQ(analysis.thresholdFor(Cut::ratio(1), {}), 2);
 }

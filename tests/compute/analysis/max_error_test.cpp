@@ -13,10 +13,10 @@ namespace {
 struct MapKind {
     const char* name;
     Shape tiles;
-    double stored;       ///< The share of the cells.
-    int distinct;        ///< How many values the norms take.
-    double octaves;      ///< That they span, from 1e60 down.
-    Index loneRow = -1;  ///< A row of a whose norms are far above the others, which a sample of rows misses.
+    double stored;      ///< The share of the cells.
+    int distinct;       ///< How many values the norms take.
+    double octaves;     ///< That they span, from 1e60 down.
+    Index loneRow = -1; ///< A row of a whose norms are far above the others, which a sample of rows misses.
 };
 
 std::shared_ptr<const NormMap> randomMap(Index rows, Index cols, const MapKind& kind, Index loneRow)
@@ -26,7 +26,8 @@ std::shared_ptr<const NormMap> randomMap(Index rows, Index cols, const MapKind& 
     std::bernoulli_distribution isStored(kind.stored);
     Matrix norms(rows, cols);
     for (Index at = 0; at < rows * cols; ++at) {
-        const double norm = (at / cols == loneRow ? 1e60 : 1e59) * std::exp2(-kind.octaves * level(random) / kind.distinct);
+        const double norm =
+            (at / cols == loneRow ? 1e60 : 1e59) * std::exp2(-kind.octaves * level(random) / kind.distinct);
         norms.cells()[at] = isStored(random) || at / cols == loneRow ? tileNormOf(norm * norm) : 0.0;
     }
     return std::make_shared<const NormMap>(NormMap{sparseOf(norms)});
@@ -108,7 +109,8 @@ TEST(MaxErrorSearchOfZeros, FindsNoThreshold)
 {
     const auto zeros = std::make_shared<const NormMap>(NormMap{{2, 2}});
     const NormMaps maps{zeros, zeros};
-    EXPECT_EQ(thresholdForMaxError(maps, ProductIndex(maps, {}), *makeCpuDevice()->workloadCounter(maps), 1.0, {}), 0.0);
+    EXPECT_EQ(thresholdForMaxError(maps, ProductIndex(maps, {}), *makeCpuDevice()->workloadCounter(maps), 1.0, {}),
+              0.0);
 }
 
 } // namespace

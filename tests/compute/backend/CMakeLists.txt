@@ -9,5 +9,6 @@ spamm_add_tests(backend_tests
     options_test.cpp
     product_test.cpp
     sparse_test.cpp
-    studies_test.cpp)
+    studies_test.cpp
+    sums_test.cpp)
 target_link_libraries(backend_tests PRIVATE spamm_test_support hwy::hwy)

@@ -61,31 +61,6 @@ TEST_P(EveryBackend, ReportsAnOverflowAsNoNumber)
         std::isfinite(backend().compare(*approx.matrix, *exact.matrix, {}, {0, 0, 2, 2}, {}, {}).squaredError));
 }
 
-TEST_P(EveryBackend, AddsAMatrixTimesVectors)
-{
-    const SourcePtr b = sourceOf(decaying(150, 291, 6.0, 30));
-    const Matrix vectors = decaying(291, Device::vectorsAtOnce, 0.0, 31);
-    const Matrix before = decaying(270, Device::vectorsAtOnce, 0.0, 32);
-    const auto expectSums = [&](const DeviceMatrix& matrix, const Matrix& entries) {
-        Matrix sums = before;
-        backend().addTimesVectors(matrix, vectors, sums, {});
-        const Matrix added = denseProduct(entries, vectors);
-        for (std::size_t at = 0; at < sums.cells().size(); ++at) {
-            ASSERT_NEAR(sums.cells()[at], before.cells()[at] + added.cells()[at], 1e-12) << at;
-        }
-    };
-    for (const Precision precision : {Precision::Fp32, Precision::Fp64}) {
-        for (const TileSize tile : allTileSizes) {
-            const Matrix loaded = withHoles(decaying(270, 291, 4.0, 33), edgeOf(tile), 0.3, 34);
-            const Problem problem = problemOf(loaded, vectors, tile, precision);
-            SCOPED_TRACE(describe(problem));
-            expectSums(*load(problem).a, roundedMatrix(loaded, precision));
-            const Operands operands = load({sourceOf(decaying(270, 150, 9.0, 35)), b, tile, precision});
-            expectSums(*operands.product({.drop = 5.0}).matrix, operands.result({.drop = 5.0}));
-        }
-    }
-}
-
 TEST_P(EveryBackend, MeasuresTheCurveInEveryPrecisionAndTileSize)
 {
     // The smallest errors are a billionth of the largest, so a difference of two products would not give them.
@@ -144,8 +119,8 @@ TEST_P(EveryBackend, StopsWhenAskedAndWorksAfterwards)
     Product result = operands.product({});
     const Product exact = load(raggedProblem(TileSize::T32, Precision::Fp64)).product({});
     EXPECT_THROW(backend().compare(*result.matrix, *exact.matrix, {}, {0, 0, 137, 150}, {}, stopped), Cancelled);
-    Matrix sums(137, Device::vectorsAtOnce);
-    EXPECT_THROW(backend().addTimesVectors(*result.matrix, Matrix(150, sums.cols()), sums, stopped), Cancelled);
+    EXPECT_THROW(backend().vectors(137)->addProduct(1.0, 1.0, *result.matrix, *backend().vectors(150), stopped),
+                 Cancelled);
     EXPECT_THROW(backend().multiply(*operands.a, *operands.b, {}, result, stopped), Cancelled);
     EXPECT_THROW(backend().multiply(*operands.a, *operands.b, {.renewNorms = true}, result, stopped), Cancelled);
     EXPECT_THROW(backend().skippingErrors(*operands.a, *operands.b, std::array{1.0}, stopped), Cancelled);

@@ -158,7 +158,8 @@ TEST_P(EveryBackend, RefusesAResultThatNoMemoryHolds)
     backend().memory().restartPeak();
     const Index held = backend().memory().peak();
     EXPECT_THROW(operands.product({}), MemoryError);
-    EXPECT_LT(backend().memory().peak() - held, Index{1} << 30);
+    // A GPU lists its jobs to find out.
+    EXPECT_LT(backend().memory().peak() - held, side * side * resultBytes(Precision::Fp16) / 256);
 }
 
 TEST_P(EveryBackend, CountsTheMemoryThatItHolds)

@@ -15,7 +15,9 @@ void expectErrorsOfTheCpu(const Problem& problem, const Cut& cut, double toleran
     const auto errorsOn = [&](const DevicePtr& device) {
         Measurement measurement(std::make_shared<const Analysis>(device, problem, Progress()), {});
         const double threshold = measurement.analysis().thresholdFor(cut, {});
-        return measurement.multiply({.threshold = threshold, .mapErrors = true}, {}).error.value_or(MeasuredError()).perTile;
+        return measurement.multiply({.threshold = threshold, .mapErrors = true}, {})
+            .error.value_or(MeasuredError())
+            .perTile;
     };
     const SparseGrid<double> wanted = errorsOn(makeCpuDevice());
     ASSERT_GT(wanted.largest(), 10 * tolerance);

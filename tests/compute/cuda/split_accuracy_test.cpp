@@ -111,8 +111,7 @@ protected:
             const double squared = ours.cells()[cell];
             EXPECT_TRUE(std::isfinite(squared));
             if (squared != 0.0) {
-                outcome.worstRatio =
-                    std::max(outcome.worstRatio, std::sqrt(squared / sgemm.cells()[cell]));
+                outcome.worstRatio = std::max(outcome.worstRatio, std::sqrt(squared / sgemm.cells()[cell]));
             }
         }
         return outcome;

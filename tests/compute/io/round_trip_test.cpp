@@ -117,7 +117,8 @@ TEST_F(MatrixWriter, WritesTheArraysThatScipyWrites)
     const std::filesystem::path scipys = std::filesystem::path(IO_TEST_DATA) / "csr.npz";
     writeMatrix(pathOf("m.npz"), *openSource(scipys.string(), {}, {}).source, {});
     for (const char* member : {"format.npy", "shape.npy", "indptr.npy", "indices.npy", "data.npy"}) {
-        EXPECT_EQ(openZipMember(pathOf("m.npz"), member)->peek(999), openZipMember(scipys, member)->peek(999)) << member;
+        EXPECT_EQ(openZipMember(pathOf("m.npz"), member)->peek(999), openZipMember(scipys, member)->peek(999))
+            << member;
     }
 }
 

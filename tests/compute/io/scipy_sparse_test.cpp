@@ -74,7 +74,8 @@ TEST_F(ScipySparse, RefusesArraysThatDoNotFitTogether)
     EXPECT_THAT(refusalOf(saveSparse("csr", {1, 2}, {0, 1}, {0, 1}, {1})), HasSubstr("differ in length"));
     EXPECT_THAT(refusalOf(saveSparse("csc", {1, 2}, {0, 1}, {0}, {1})), HasSubstr("indptr.npy does not fit"));
     EXPECT_THAT(refusalOf(saveSparse("coo", {1, 2}, {-1}, {0}, {1})), HasSubstr("row.npy holds -1"));
-    EXPECT_THAT(refusalOf(saveSparse("coo", {1, 2}, {0}, {Index{1} << 32}, {1})), HasSubstr("col.npy holds 4294967296"));
+    EXPECT_THAT(refusalOf(saveSparse("coo", {1, 2}, {0}, {Index{1} << 32}, {1})),
+                HasSubstr("col.npy holds 4294967296"));
     EXPECT_THAT(refusalOf(saveSparse("coo", {1, 2}, {0}, {0}, {NAN})), HasSubstr("not a finite number"));
     EXPECT_THAT(refusalOf(saveSparse("coo", {1, 1}, {0, 0}, {0, 0}, {1e308, 1e308})), HasSubstr("no finite sum"));
     EXPECT_THAT(refusalOf(saveSparse("coo", {1, 2, 3}, {}, {}, {})), HasSubstr("two dimensions"));

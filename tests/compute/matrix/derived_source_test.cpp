@@ -68,7 +68,8 @@ TEST(NonzeroRows, AreThoseOfTheDenseArray)
                 rows[row].add(entries.cols[at], entries.values[at]);
             }
         });
-        EXPECT_TRUE(SparseGrid<double>(std::move(rows), source->cols()) == sparseOf(readAll(*source))) << source->name();
+        EXPECT_TRUE(SparseGrid<double>(std::move(rows), source->cols()) == sparseOf(readAll(*source)))
+            << source->name();
     }
 }
 

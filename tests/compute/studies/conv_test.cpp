@@ -36,7 +36,8 @@ TEST(Convolution, ErrorsAreMeasuredBeforeAndAfterMrelu)
         std::make_shared<const Analysis>(makeCpuDevice(), Problem{layer.a(), layer.b()}, Progress()), {});
     EXPECT_EQ(measureConv(measurement, {.threshold = 100.0}, {}).last().frobenius, 5.0);
 
-    const ConvErrors errors = measureConv(measurement, {.threshold = 100.0, .epilogue = Epilogue::mrelu(0.5), .keepResult = true}, {});
+    const ConvErrors errors =
+        measureConv(measurement, {.threshold = 100.0, .epilogue = Epilogue::mrelu(0.5), .keepResult = true}, {});
     EXPECT_EQ(errors.beforeMrelu.frobenius, 5.0);
     EXPECT_EQ(errors.last().frobenius, 3.0);
     EXPECT_THAT(layer.outputOf(*errors.output, {}).values, ElementsAre(0.5, 0.5));

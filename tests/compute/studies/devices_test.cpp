@@ -38,7 +38,8 @@ TEST(DeviceSplit, BalancesAlgebraicDecayWithinTwoPercent)
 {
     const SourcePtr matrix = openSource("alg:n=8192", {}, {}).source;
     const Analysis analysis(makeCpuDevice(), {matrix, matrix}, {});
-    const std::vector<DeviceSplit> splits = allSplits(analysis.evaluate(Cut::ratio(0.1), CutMaps::None, {}).maps.validInRows, 8);
+    const std::vector<DeviceSplit> splits =
+        allSplits(analysis.evaluate(Cut::ratio(0.1), CutMaps::None, {}).maps.validInRows, 8);
     EXPECT_GT(splits[0].imbalance, 1.02);
     EXPECT_LE(splits[2].imbalance, 1.02);
 }
@@ -87,7 +88,8 @@ TEST_F(SeveralDevices, SweepAndBenchAsOneDoes)
     Measurement one = onOne();
     Measurement several = onSeveral(3);
     const std::vector<RatioPoint> cuts = analysis->ratioCurve(ratios, {});
-    EXPECT_NEAR(sweepOf(several, cuts, {}).points[0].skippingError, sweepOf(one, cuts, {}).points[0].skippingError, 1e-9);
+    EXPECT_NEAR(sweepOf(several, cuts, {}).points[0].skippingError, sweepOf(one, cuts, {}).points[0].skippingError,
+                1e-9);
     const Benchmark benchmark = benchmarkOf(several, ratioCuts(ratios), {}, {});
     EXPECT_THAT(benchmark.device, testing::HasSubstr("balanced split"));
     EXPECT_GT(benchmark.denseSeconds, 0.0);

@@ -30,7 +30,9 @@ Measurement sumOf(double first, double second, Precision precision = Precision::
 
 MeasuredError errorAt(Measurement&& measurement, double threshold)
 {
-    return std::move(measurement).multiply({.threshold = threshold}, {}).error.value_or(MeasuredError{-1.0, -1.0, 0, 0, {}, {}});
+    return std::move(measurement)
+        .multiply({.threshold = threshold}, {})
+        .error.value_or(MeasuredError{-1.0, -1.0, 0, 0, {}, {}});
 }
 
 Sweep sweepAt(Measurement&& measurement, const std::vector<double>& ratios)

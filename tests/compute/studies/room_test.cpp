@@ -1,6 +1,6 @@
-#include "compute/cpu/cpu_device.h"
 #include "compute/studies/benchmark.h"
 #include "compute/studies/tile_room.h"
+#include "tests/support/forwarding_device.h"
 #include "tests/support/matrices.h"
 
 #include <gmock/gmock.h>
@@ -13,67 +13,19 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 /// The CPU, claiming to have only so much room, in which no dense product fits.
-class CrampedDevice final : public Device {
+class CrampedDevice final : public ForwardingDevice {
 public:
     explicit CrampedDevice(Index room) : m_room(room) {}
 
     Storage storage(TileSize tile) const override { return {tile, m_room, "host"}; }
-    const Baselines& baselines() const override { return m_baselines; }
 
-    BackendChoice kind() const override { return m_cpu->kind(); }
-    std::string name() const override { return m_cpu->name(); }
-    MemoryTally& memory() const override { return m_cpu->memory(); }
-    NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
-                    const Progress& progress) const override
+    std::unique_ptr<DenseProduct> dense(const DeviceMatrix& /*a*/, const DeviceMatrix& /*b*/,
+                                        const Progress& /*progress*/) const override
     {
-        return m_cpu->normMap(source, tile, precision, progress);
-    }
-    std::unique_ptr<WorkloadCounter> workloadCounter(const NormMaps& maps) const override
-    {
-        return m_cpu->workloadCounter(maps);
-    }
-    std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
-                                       Precision precision, const Progress& progress) const override
-    {
-        return m_cpu->load(source, map, tile, precision, progress);
-    }
-    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
-                  const Progress& progress) const override
-    {
-        ProductOptions limited = options;
-        limited.mostBytes = std::min(options.mostBytes, m_room);
-        m_cpu->multiply(a, b, limited, result, progress);
-    }
-    std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
-                                       const Progress& progress) const override
-    {
-        return m_cpu->skippingErrors(a, b, thresholds, progress);
-    }
-    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Epilogue& epilogue,
-                      const Block& region, std::span<RowCells<double>> tileErrors,
-                      const Progress& progress) const override
-    {
-        return m_cpu->compare(approx, exact, epilogue, region, tileErrors, progress);
-    }
-    void addTimesVectors(const DeviceMatrix& matrix, const Grid<double>& vectors, Grid<double>& sums,
-                         const Progress& progress) const override
-    {
-        m_cpu->addTimesVectors(matrix, vectors, sums, progress);
+        return nullptr;
     }
 
 private:
-    struct WithoutDense final : Baselines {
-        std::string denseLibrary() const override { return "none"; }
-        std::unique_ptr<DenseProduct> dense(const DeviceMatrix& /*a*/, const DeviceMatrix& /*b*/,
-                                            const Progress& /*progress*/) const override
-        {
-            return nullptr;
-        }
-        std::unique_ptr<SparseMultiplier> sparse() const override { return nullptr; }
-    };
-
-    DevicePtr m_cpu = makeCpuDevice();
-    WithoutDense m_baselines;
     Index m_room;
 };
 
@@ -93,7 +45,7 @@ struct LargeResult : testing::Test {
 TEST_F(LargeResult, IsMeasuredInPanelsAsItIsWhole)
 {
     for (const Measure measure : {Measure::Exact, Measure::Probe}) {
-        const MultiplyOptions options{.threshold = 1e-3, .drop = 0.05, .measure = measure, .mapErrors = true};
+        const MultiplyOptions options{.threshold = 1e-3, .drop = 0.5, .measure = measure, .mapErrors = true};
         const ProductOutcome whole = withRoom(plenty, problem).multiply(options, {});
         const ProductOutcome inPanels = withRoom(little, problem).multiply(options, {});
         const MeasuredError wanted = whole.error.value_or(MeasuredError());

@@ -36,7 +36,8 @@ TEST_F(Truncation, DropsByMagnitudeAndKeepsWhatEqualsDelta)
     const TruncatedMatrix a(analysis.problem().a, 2.0, Precision::Fp32, {});
     EXPECT_EQ(a.compressed({}), (CsrMatrix{2, 2, {0, 1, 2}, {0, 1}, {4, -2}}));
 
-    const TruncationPoint point = truncationCurve(analysis, *makeCpuDevice()->baselines().sparse(), std::array{2.0}, {}).at(0);
+    const TruncationPoint point =
+        truncationCurve(analysis, *makeCpuDevice()->baselines().sparse(), std::array{2.0}, {}).at(0);
     EXPECT_EQ(point.a, (EntryCounts{2, 1}));
     EXPECT_EQ(point.b, (EntryCounts{1, 1}));
     EXPECT_EQ(point.nonzeroRatio, 3.0 / 8);

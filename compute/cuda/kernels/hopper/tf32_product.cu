@@ -3,7 +3,8 @@
 #include "compute/cuda/kernels/hopper/column_strips.cuh"
 #include "compute/cuda/kernels/hopper/tensor_map.h"
 
-// The L2 cache is the limit, so a job is two patches that share B, and only the parts of a step that have work are loaded.
+// The L2 cache is the limit, so a job is two patches that share B, and only the parts of a step that have work are
+// loaded.
 namespace spamm::cuda::hopper {
 namespace {
 
@@ -96,7 +97,8 @@ __device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, i
     FragmentsOfB b;
 #pragma unroll
     for (int instruction = 0; instruction < instructions; ++instruction) {
-        const float* own = &stage.b[warp / warpsPerGroup][instruction * instructionDepth + laneIndex() % 4][columnOfLane(warp)];
+        const float* own =
+            &stage.b[warp / warpsPerGroup][instruction * instructionDepth + laneIndex() % 4][columnOfLane(warp)];
         const auto first = *reinterpret_cast<const uint2*>(own);
         const auto second = *reinterpret_cast<const uint2*>(own + 4 * pitchOfB);
         b[instruction] = {{first.x, first.y, second.x, second.y}};
@@ -148,7 +150,8 @@ __global__ void __launch_bounds__(threads, 1)
 void launchTf32Product(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
                        cudaStream_t stream)
 {
-    launchResident<Shared>(tf32Product, schedule, stream, tensorMap(operands.a, Precision::Tf32, quarterEdge, floatDepth),
+    launchResident<Shared>(tf32Product, schedule, stream,
+                           tensorMap(operands.a, Precision::Tf32, quarterEdge, floatDepth),
                            tensorMap(operands.b, Precision::Tf32, floatDepth, pitchOfB), operands.c.entries, epilogue);
 }
 

@@ -27,7 +27,8 @@ __global__ void __launch_bounds__(threads, threadBlocksPerMultiprocessor<Math>)
     BandAdder<Math> adder(operands, schedule, job, list, sharedStages<typename Math::Input>());
     double squares = 0.0;
     for (int point = 0; point < curve.count; ++point) {
-        const Band band{fmax(point > 0 ? curve.thresholds[point - 1] : 0.0, schedule.threshold), curve.thresholds[point]};
+        const Band band{fmax(point > 0 ? curve.thresholds[point - 1] : 0.0, schedule.threshold),
+                        curve.thresholds[point]};
         if (adder.add(band)) {
             squares = threadBlockSum(adder.sums().sumOfSquares());
         }

@@ -35,8 +35,8 @@ void withMath(Precision precision, bool tensorCores, const Function& function)
 
 /// One thread block for each patch, rather than a persistent grid, lets the slider's kernels in between them.
 template <typename Math, typename... Arguments>
-void launchOverPatches(void (*kernel)(Schedule, Arguments...), const Schedule& schedule, Index mostJobs, cudaStream_t stream,
-                       std::type_identity_t<Arguments>... arguments)
+void launchOverPatches(void (*kernel)(Schedule, Arguments...), const Schedule& schedule, Index mostJobs,
+                       cudaStream_t stream, std::type_identity_t<Arguments>... arguments)
 {
     using Input = Math::Input;
     const int sharedBytes = stagesFor<Input>(kernelArchitecture()) * static_cast<int>(sizeof(Stage<Input>));

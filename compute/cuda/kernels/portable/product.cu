@@ -21,8 +21,8 @@ __global__ void __launch_bounds__(threads, threadBlocksPerMultiprocessor<Math>)
 
 } // namespace
 
-void launchProduct(const Operands& operands, const Epilogue& epilogue,
-                   const Schedule& schedule, bool tensorCores, cudaStream_t stream)
+void launchProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule, bool tensorCores,
+                   cudaStream_t stream)
 {
     withMath<MmaTf32>(operands.precision, tensorCores, [&]<typename Math>(Math) {
         launchOverPatches<Math>(product<Math>, schedule, schedule.roomForJobs(), stream, operands, epilogue);

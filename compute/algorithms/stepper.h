@@ -1,0 +1,73 @@
+#pragma once
+
+#include "compute/algorithms/probes.h"
+#include "compute/algorithms/strictness.h"
+
+#include <chrono>
+
+namespace spamm {
+
+/// result = factor·left·right + addend + identity·I.
+struct StepPlan {
+    StepKind kind = StepKind::Square;
+    const DeviceMatrix* left = nullptr;
+    const DeviceMatrix* right = nullptr;
+    double weight = 1.0; ///< As Strictness::threshold() takes it.
+    bool isSymmetric = false;
+    double factor = 1.0;
+    Term addend = {};
+    double identity = 0.0;
+
+    /// The error in the result that would spoil the final one altogether. By default, the result's own norm.
+    std::optional<double> ruinousError = std::nullopt;
+};
+
+/// What both iterations run on. It takes their steps as strictly as the aim demands, and keeps the list and the clock.
+class Stepper {
+public:
+    Stepper(const Device& device, const MatrixLayout& layout, const Aim& aim, const StepWatcher& watcher,
+            const Progress& progress);
+
+    Index size() const { return m_size; }
+    const Probes& probes() const { return m_probes; }
+    Strictness& strictness() { return m_strictness; }
+
+    void startAttempt(double growth);
+    void report(std::string_view activity) const;
+
+    /// `residualOf` says how far the iteration is from its end, given the result.
+    void take(const StepPlan& plan, Product& result,
+              const std::function<std::optional<double>(const ProductFigures&)>& residualOf = {});
+
+    /// In the attempt's precision, without the tiles below the threshold for this weight.
+    void combine(Combination combination, double weight, Product& result) const;
+
+    /// With all its tiles.
+    Product scaled(const DeviceMatrix& matrix, double factor) const;
+
+    double innerProduct(const DeviceMatrix& a, const DeviceMatrix& b) const;
+
+    /// The matrix, or its symmetric part if it is unsymmetric by too little to matter. Throws InputError otherwise.
+    NamedMatrix symmetric(const NamedMatrix& given) const;
+
+    IterationOutcome finish(Product result, double errorEstimate);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    void trace(const StepPlan& plan, const Product& result, Step& step) const;
+
+    Clock::time_point m_start = Clock::now(); ///< Moved on by the time that the watcher takes.
+    const Device& m_device;
+    Index m_size;
+    Aim m_aim;
+    const StepWatcher& m_watcher;
+    Progress m_progress;
+    Strictness m_strictness;
+    Probes m_probes;
+    Index m_attempt = 0;
+    std::vector<Step> m_steps;
+    Product m_product;
+};
+
+} // namespace spamm

@@ -1,0 +1,106 @@
+#include "compute/algorithms/strictness.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace spamm {
+namespace {
+
+/// An estimate from 32 probes is this much too low once in 300 times if the error has rank 1, and all but never if it
+/// has more.
+constexpr double safety = 1.5;
+
+/// The final error over the threshold, as measured on boxes of water. Rods and molecules have less.
+constexpr double errorPerThreshold = 10.0;
+
+/// What the rounding in all steps leaves, where errors do not grow.
+double roundingOf(Precision precision)
+{
+    return precision == Precision::Fp64 ? 8e-16 : 4e-7;
+}
+
+} // namespace
+
+void validate(const Aim& aim)
+{
+    const Precision precision = aim.precision.value_or(Precision::Fp64);
+    if (precision != Precision::Fp32 && precision != Precision::Fp64) {
+        throw InputError(fmt::format("the precision of an iteration is fp32 or fp64, not {}", nameOf(precision)));
+    }
+    if (aim.kind == Aim::Kind::Threshold) {
+        if (!std::isfinite(aim.value) || aim.value < 0.0) {
+            throw InputError(fmt::format("the threshold must be finite and not negative, but is {}", aim.value));
+        }
+    } else if (!(aim.value > 0.0 && aim.value < 1.0)) {
+        throw InputError(fmt::format("the relative error must lie between 0 and 1, but is {}", aim.value));
+    } else if (aim.value < roundingOf(precision) / 4) {
+        throw InputError(fmt::format("a relative error of {:g} is below the precision of {}{}", aim.value,
+                                     nameOf(precision), precision == Precision::Fp32 ? "; choose fp64" : ""));
+    }
+}
+
+Strictness::Strictness(const Aim& aim, TileSize tile)
+    : m_aim(aim),
+      m_tileFactor(std::sqrt(static_cast<double>(edgeOf(tile)) / 32)),
+      // The probes take the error to be small, so a looser aim is met more closely than it asks.
+      m_error(promises() ? std::min(aim.value, 0.01) : aim.value * errorPerThreshold)
+{
+}
+
+void Strictness::startAttempt(double growth)
+{
+    m_growth = growth;
+    m_precision = precisionFor(growth);
+}
+
+double Strictness::threshold(double weight) const
+{
+    return promises() ? m_error * weight * m_tileFactor / errorPerThreshold : m_aim.value;
+}
+
+double Strictness::closeEnough() const
+{
+    return std::max(m_error / 4, roundingOf(m_precision));
+}
+
+bool Strictness::allowsFor(double growth) const
+{
+    return precisionFor(std::max(growth, m_growth)) == m_precision && (!promises() || growth <= 4 * m_growth);
+}
+
+bool Strictness::isMetBy(double estimate) const
+{
+    return promises() ? estimate * safety <= m_aim.value : std::isfinite(estimate);
+}
+
+bool Strictness::tighten(double estimate)
+{
+    // Below this, skipping adds nothing to the rounding.
+    const Precision finest = m_aim.precision.value_or(Precision::Fp64);
+    const double least = roundingOf(finest) * m_growth / 100;
+    if (!promises() || (m_error <= least && m_precision == finest)) {
+        return false;
+    }
+    // Errors fall a little more slowly than the threshold does.
+    const double factor = std::pow(0.7 * m_aim.value / safety / estimate, 1.15);
+    m_error = std::min(m_error, std::max(least, m_error * (factor > 1e-3 ? std::min(factor, 0.5) : 1e-3)));
+    return true;
+}
+
+void Strictness::refuseAsBelowPrecision(double estimate) const
+{
+    throw InputError(fmt::format("a relative error of {:g} is below the precision of {} for these matrices, whose "
+                                 "rounding leaves about {:.1e}{}",
+                                 m_aim.value, nameOf(m_precision), estimate,
+                                 m_precision == Precision::Fp32 ? "; choose fp64" : ""));
+}
+
+Precision Strictness::precisionFor(double growth) const
+{
+    return m_aim.precision.value_or(m_error >= 3 * growth * roundingOf(Precision::Fp32) ? Precision::Fp32
+                                                                                        : Precision::Fp64);
+}
+
+} // namespace spamm

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compute/matrix/device_vectors.h"
+
+namespace spamm::cpu {
+
+/// Device::vectors.
+std::unique_ptr<DeviceVectors> makeHostVectors(Index rows);
+
+} // namespace spamm::cpu

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compute/cpu/tile_matrix.h"
+#include "compute/matrix/combination.h"
+
+// Arithmetic that goes tile by tile.
+namespace spamm::cpu {
+
+/// Device::combine.
+void combineTiles(const Combination& combination, Product& result, const Progress& progress);
+
+/// Device::innerProduct.
+double innerProductOf(const TileMatrix& a, const TileMatrix& b, const Progress& progress);
+
+} // namespace spamm::cpu

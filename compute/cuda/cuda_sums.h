@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compute/cuda/patch_matrix.h"
+#include "compute/matrix/combination.h"
+
+namespace spamm::cuda {
+
+/// Device::combine.
+void combinePatches(const Combination& combination, Product& result, const Progress& progress);
+
+/// Device::innerProduct.
+double innerProductOf(const PatchMatrix& a, const PatchMatrix& b);
+
+} // namespace spamm::cuda

@@ -1,0 +1,84 @@
+#include "compute/cuda/cuda_vectors.h"
+
+#include "compute/cuda/kernels/vectors.h"
+#include "compute/cuda/patch_matrix.h"
+
+#include <numeric>
+
+namespace spamm::cuda {
+namespace {
+
+static_assert(vectorCount == DeviceVectors::count);
+
+/// Every call waits for its work, since the next may come through the stream of other vectors.
+class CudaVectors final : public DeviceVectors {
+public:
+    CudaVectors(Index rows, int device) : m_rows(rows), m_stream(device), m_entries(paddedEntries() + partialDots)
+    {
+        m_stream.clear(m_entries.data(), paddedEntries());
+        m_stream.synchronize();
+    }
+
+    void store(const Grid<double>& entries) override
+    {
+        m_stream.makeCurrent();
+        check(cudaMemcpyAsync(m_entries.data(), entries.cells().data(), entries.cells().size_bytes(),
+                              cudaMemcpyHostToDevice, m_stream.get()));
+        m_stream.synchronize();
+    }
+
+    Grid<double> fetch() const override
+    {
+        m_stream.makeCurrent();
+        Grid<double> entries(m_rows, count);
+        m_stream.download<double>(m_entries.data(), entries.cells());
+        return entries;
+    }
+
+    void add(double keep, double factor, const DeviceVectors& other) override
+    {
+        m_stream.makeCurrent();
+        launchAddVectors(entriesOf(other), paddedEntries(), {m_entries.data(), keep, factor}, m_stream.get());
+        m_stream.synchronize();
+    }
+
+    void addProduct(double keep, double factor, const DeviceMatrix& matrix, const DeviceVectors& other,
+                    const Progress& progress) override
+    {
+        progress.throwIfStopped();
+        m_stream.makeCurrent();
+        launchTimesVectors(onGpu(matrix).view(), matrix.layout().precision, entriesOf(other),
+                           {m_entries.data(), keep, factor}, m_stream.get());
+        m_stream.synchronize();
+    }
+
+    double dot(const DeviceVectors& other) const override
+    {
+        m_stream.makeCurrent();
+        double* partials = m_entries.data() + paddedEntries();
+        launchDot(m_entries.data(), entriesOf(other), paddedEntries(), partials, m_stream.get());
+        const std::vector<double> sums = m_stream.download(partials, partialDots);
+        return std::reduce(sums.begin(), sums.end());
+    }
+
+private:
+    static const double* entriesOf(const DeviceVectors& vectors)
+    {
+        return dynamic_cast<const CudaVectors&>(vectors).m_entries.data();
+    }
+
+    Index paddedEntries() const { return roundUp(m_rows, patchEdge) * count; }
+
+    Index m_rows;
+    Stream m_stream;
+    DeviceArray<double> m_entries; ///< With room for the partial dot products behind them.
+};
+
+} // namespace
+
+std::unique_ptr<DeviceVectors> makeCudaVectors(Index rows, int device)
+{
+    return std::make_unique<CudaVectors>(rows, device);
+}
+
+} // namespace spamm::cuda

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compute/matrix/device_vectors.h"
+
+namespace spamm::cuda {
+
+/// Device::vectors.
+std::unique_ptr<DeviceVectors> makeCudaVectors(Index rows, int device);
+
+} // namespace spamm::cuda

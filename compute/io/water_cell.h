@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compute/matrix/water_box.h"
+
+namespace spamm {
+
+/// From resources/water32-cell.npz, which is built into the program.
+WaterCell builtInWaterCell(WaterSpec::Matrix matrix);
+
+} // namespace spamm

@@ -1,0 +1,107 @@
+#include "tests/app/command_line.h"
+
+#include "compute/io/open_source.h"
+#include "tests/support/eigenproblems.h"
+
+#include <nlohmann/json.hpp>
+
+namespace spamm::test {
+namespace {
+
+using cli::ExitStatus;
+using nlohmann::json;
+using testing::HasSubstr;
+
+constexpr const char* fock = "water:cells=2x1x1";
+constexpr const char* overlap = "water:cells=2x1x1,matrix=overlap";
+
+Matrix matrixAt(const std::string& source)
+{
+    return readAll(*openSource(source, {}, {}).source);
+}
+
+struct IterationCommands : ScratchFolder {
+    static json reportOf(Arguments arguments)
+    {
+        arguments.insert(arguments.end(), {"--backend", "cpu", "--json"});
+        const Outcome outcome = runSpamm(arguments);
+        EXPECT_EQ(outcome.status, ExitStatus::Done) << outcome.err;
+        return json::parse(outcome.out);
+    }
+};
+
+TEST_F(IterationCommands, DensityWritesItsResultInTheGivenOrder)
+{
+    // A chain whose sites are scattered.
+    constexpr Index size = 512;
+    const auto placeOf = [](Index site) { return site * 37 % size; };
+    std::string text = "%%MatrixMarket matrix coordinate real symmetric\n512 512 511\n";
+    for (Index site = 1; site < size; ++site) {
+        text += std::to_string(placeOf(site) + 1) + ' ' + std::to_string(placeOf(site - 1) + 1) +
+                (site % 2 == 0 ? " -0.5\n" : " -1.5\n");
+    }
+    const std::string chain = write("chain.mtx", text);
+    const json report =
+        reportOf({"density", chain, "--occupied", "256", "--error", "1e-7", "--reorder", "--output", pathOf("d.npz")});
+    EXPECT_EQ(report["order"], "reordered");
+    EXPECT_EQ(report["precision"], "fp64");
+    EXPECT_NEAR(report["trace"].get<double>(), 256.0, 1e-4);
+    EXPECT_LE(relativeDistance(matrixAt(pathOf("d.npz")), exactOrbitals(matrixAt(chain), nullptr, 256).density), 1e-7);
+}
+
+TEST_F(IterationCommands, ReportTheKeysOfTheManual)
+{
+    const json density = reportOf({"density", fock, "--overlap", overlap, "--occupied", "256", "--error", "1e-4"});
+    const json root = reportOf({"inverse-root", overlap, "--threshold", "1e-6", "--output", pathOf("z.npy")});
+    for (const json& report : {density, root}) {
+        for (const char* key : {"n", "error_estimate", "seconds", "peak_bytes", "stored_tiles"}) {
+            EXPECT_GT(report.at(key).get<double>(), 0.0) << key;
+        }
+        for (const char* key : {"threshold", "valid_products", "stored_tiles", "residual", "seconds"}) {
+            EXPECT_GT(report["steps"][0].at(key).get<double>(), 0.0) << key;
+        }
+    }
+    EXPECT_EQ(density["steps"].back()["kind"], "density");
+    EXPECT_NEAR(density["lumo"].get<double>() - density["homo"].get<double>(), 0.38, 0.06);
+    EXPECT_LT(density["band_energy"].get<double>(), 0.0);
+    EXPECT_LE(relativeDistance(matrixAt(pathOf("z.npy")), exactInverseRoot(matrixAt(overlap))), 1e-5);
+}
+
+TEST_F(IterationCommands, CompareThresholdsAndGoOnPastOneThatFails)
+{
+    const Outcome outcome = runSpamm({"density", fock, "--overlap", overlap, "--occupied", "256", "--thresholds",
+                                      "100,1e-3,1e-9", "--backend", "cpu", "--json"});
+    const json report = json::parse(outcome.out);
+    ASSERT_EQ(report["points"].size(), 2U);
+    EXPECT_GT(report["points"][0]["error_estimate"].get<double>(),
+              1e3 * report["points"][1]["error_estimate"].get<double>());
+    EXPECT_GT(report["dense_seconds"].get<double>(), 0.0);
+    EXPECT_THAT(outcome.err, HasSubstr("at a threshold of 100"));
+}
+
+TEST_F(IterationCommands, NameWhatTheyRefuseAndWriteNothing)
+{
+    for (auto [arguments, cause] : std::vector<std::pair<Arguments, std::string>>{
+             {{"density", fock, "--error", "1e-4"}, "--occupied"},
+             {{"density", fock, "--occupied", "9"}, "give one of --error"},
+             {{"density", fock, "--occupied", "2.5", "--error", "1e-4"}, "whole number"},
+             {{"density", fock, "--occupied", "385", "--error", "1e-4"}, "cannot be occupied"},
+             {{"density", fock, "--overlap", "water:cells=1", "--occupied", "9", "--error", "1e-4"}, "192"},
+             {{"density", "ones:n=64", "--occupied", "9", "--error", "1e-4"}, "no gap"},
+             {{"inverse-root", overlap, "--error", "1e-4", "--threshold", "0"}, "give one of --error"},
+             {{"inverse-root", overlap, "--error", "2"}, "between 0 and 1"},
+             {{"inverse-root", overlap, "--error", "1e-3", "--precision", "fp16"}, "fp32 or fp64"},
+             {{"inverse-root", overlap, "--thresholds", "1e-3"}, "keeps no result"},
+             {{"inverse-root", fock, "--error", "1e-4"}, "not positive definite"},
+             {{"inverse-root", "exp:n=64,noise=0.5", "--error", "1e-4"}, "not symmetric"},
+             {{"inverse-root", "ones:rows=3,cols=4", "--error", "1e-4"}, "square"}}) {
+        arguments.insert(arguments.end(), {"--output", pathOf("out.npz"), "--backend", "cpu"});
+        const Outcome outcome = runSpamm(arguments);
+        EXPECT_EQ(outcome.status, ExitStatus::BadInput) << cause;
+        EXPECT_THAT(outcome.err, HasSubstr(cause));
+        EXPECT_FALSE(std::filesystem::exists(pathOf("out.npz")));
+    }
+}
+
+} // namespace
+} // namespace spamm::test

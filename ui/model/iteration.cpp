@@ -1,0 +1,83 @@
+#include "ui/model/iteration.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace spamm::ui {
+namespace {
+
+Request requestWithoutAim(const ProblemSettings& problem, const IterationSettings& settings)
+{
+    Request request{"density", problem};
+    request.problem.precision = Precision::Fp64;
+    request.stepPrecision = settings.aim.precision;
+    if (settings.job == IterationSettings::Job::InverseRoot) {
+        request.study = "inverse-root";
+        request.problem.b.reset();
+    } else {
+        request.parameters["occupied"] = {static_cast<double>(settings.occupied)};
+    }
+    return request;
+}
+
+} // namespace
+
+Request iterationRequest(const ProblemSettings& problem, const IterationSettings& settings)
+{
+    Request request = requestWithoutAim(problem, settings);
+    request.parameters[settings.aim.kind == Aim::Kind::Error ? "error" : "threshold"] = {settings.aim.value};
+    request.wanted.stepMaps = true;
+    return request;
+}
+
+Request thresholdsRequest(const ProblemSettings& problem, const IterationSettings& settings)
+{
+    Request request = requestWithoutAim(problem, settings);
+    request.parameters["thresholds"] = settings.thresholds;
+    return request;
+}
+
+std::vector<double> thresholdsAround(const Aim& aim)
+{
+    const double own = aim.kind == Aim::Kind::Error ? aim.value / 10 : aim.value;
+    const auto loosest = static_cast<int>(std::clamp(std::round(std::log10(own)) + 3, -9.0, -3.0));
+    std::vector<double> thresholds;
+    for (int exponent = loosest; exponent > loosest - 6; --exponent) {
+        thresholds.push_back(std::stod(fmt::format("1e{}", exponent)));
+    }
+    return thresholds;
+}
+
+Finished::Finished(Record record)
+    : m_outcome(record.found<std::shared_ptr<IterationOutcome>>()),
+      m_precision(m_outcome->result.matrix->layout().precision),
+      m_steps(tableOf(record)),
+      m_reordering(record.reordering)
+{
+}
+
+SourcePtr Finished::result()
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!m_result) {
+        const SourcePtr fetched = std::move(*m_outcome->result.matrix).intoSource({});
+        m_outcome->result.matrix.reset();
+        m_result = m_reordering ? m_reordering->inGivenOrder(fetched) : fetched;
+    }
+    return m_result;
+}
+
+StepMaps mapsOf(const Step& step, Index number, const Device& device, const Progress& progress)
+{
+    SparseGrid<std::int32_t> workload =
+        device.workloadCounter(step.factors)->count(step.threshold, CutMaps::Workload, progress).workload;
+    if (step.upperTriangle) {
+        workload.keepUpperTriangle();
+    }
+    const TileMap left = normsOf(step.factors.a);
+    return {number, left, step.factors.b == step.factors.a ? left : normsOf(step.factors.b),
+            TileMap::of(std::move(workload))};
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "compute/run/record.h"
+#include "compute/studies/iteration_sweep.h"
+#include "ui/model/results.h"
+#include "ui/model/view_settings.h"
+
+#include <mutex>
+
+// The job of an iteration: its settings, its results, and the steps that workers take for it.
+
+namespace spamm::ui {
+
+/// The problem's A is F, and its B the overlap, if any. For the inverse root, A is the overlap.
+struct IterationSettings {
+    enum class Job { Density, InverseRoot };
+
+    Job job = Job::Density;
+    Index occupied = 0; ///< 0 until the user has said.
+    Aim aim = {Aim::Kind::Error, 1e-5};
+    std::vector<double> thresholds = {}; ///< To compare, once the user has asked.
+
+    bool isComplete() const { return job == Job::InverseRoot || occupied > 0; }
+
+    bool operator==(const IterationSettings&) const = default;
+};
+
+Request iterationRequest(const ProblemSettings& problem, const IterationSettings& settings);
+Request thresholdsRequest(const ProblemSettings& problem, const IterationSettings& settings);
+
+/// Some decades around the threshold that the aim calls for.
+std::vector<double> thresholdsAround(const Aim& aim);
+
+/// A finished iteration. Its matrix stays on the device until someone asks for it.
+class Finished {
+public:
+    explicit Finished(Record record);
+
+    const IterationOutcome& outcome() const { return *m_outcome; }
+    Precision precision() const { return m_precision; }
+    const TablePtr& steps() const { return m_steps; }
+
+    /// In the given order. Not for the GUI thread.
+    SourcePtr result();
+
+private:
+    std::shared_ptr<IterationOutcome> m_outcome;
+    Precision m_precision;
+    TablePtr m_steps;
+    std::shared_ptr<const Reordering> m_reordering;
+    std::mutex m_mutex;
+    SourcePtr m_result;
+};
+
+struct StepMaps {
+    Index number = 0; ///< From 1.
+    TileMap left;
+    TileMap right;
+    TileMap workload; ///< Of the tiles that were computed, which for a symmetric product are one triangle.
+};
+
+StepMaps mapsOf(const Step& step, Index number, const Device& device, const Progress& progress);
+
+struct IterationResults {
+    ProblemSettings problem;
+    IterationSettings settings;
+    std::shared_ptr<Prepared> prepared;
+    std::vector<Step> steps = {}; ///< As far as they have arrived.
+    std::shared_ptr<Finished> finished = nullptr;
+    QString failure = {}; ///< Why it has ended without a result.
+    std::optional<StepMaps> maps = std::nullopt;
+    std::optional<ThresholdSweep> sweep = std::nullopt;
+    TablePtr sweepTable = nullptr;
+
+    const Problem& matrices() const { return prepared->analysis()->problem(); }
+
+    /// The chosen one, or else the newest. 0 before the first.
+    Index shownStep(const ViewSettings& view) const
+    {
+        return std::min(view.step.value_or(std::ssize(steps)), std::ssize(steps));
+    }
+};
+
+} // namespace spamm::ui

@@ -1,0 +1,102 @@
+#include "ui/text/iteration_text.h"
+
+#include "ui/text/number_text.h"
+
+namespace spamm::ui {
+namespace {
+
+QString resultName(const IterationSettings& settings)
+{
+    return settings.job == IterationSettings::Job::Density ? "Density matrix" : "Inverse root";
+}
+
+QString aimText(const Aim& aim)
+{
+    return aim.kind == Aim::Kind::Error ? numberText(aim.value) + " was promised"
+                                        : "τ = " + numberText(aim.value) + " promises nothing";
+}
+
+QString orbitalsText(const OrbitalFigures& orbitals)
+{
+    const QString text =
+        QString("Band energy %1; trace %2; ").arg(numberText(orbitals.bandEnergy, 10), numberText(orbitals.trace, 10));
+    if (!orbitals.lumo) {
+        return text + "all orbitals are occupied.";
+    }
+    return text + QString("gap about %1, from %2 to %3.")
+                      .arg(numberText(*orbitals.lumo - orbitals.homo, 2), numberText(orbitals.homo),
+                           numberText(*orbitals.lumo));
+}
+
+QString workText(const IterationResults& run)
+{
+    Index products = 0;
+    for (const Step& step : run.steps) {
+        products += step.validProducts;
+    }
+    const Index attempts = run.steps.empty() ? 1 : run.steps.back().attempt;
+    return QString("%1 steps%2 with %3 valid products")
+        .arg(countText(std::ssize(run.steps)), attempts > 1 ? QString(" in %1 attempts,").arg(attempts) : "",
+             countText(products));
+}
+
+} // namespace
+
+QString formulaOf(const Step& step)
+{
+    constexpr std::array formulas{"T ← (3I − Z·Y)/2", "Y ← Y·T",     "Z ← T·Z", "F·Z",     "H ← Z·FZ",
+                                  "X ← X²",           "X ← 2X − X²", "X·Z",     "D ← Z·XZ"};
+    return formulas.at(static_cast<std::size_t>(step.kind));
+}
+
+QString stepTitle(const Step& step, Index number)
+{
+    return QString("Step %1: %2").arg(number).arg(formulaOf(step));
+}
+
+Summary summaryOf(const IterationResults& run)
+{
+    const QString name = resultName(run.settings);
+    if (!run.finished) {
+        const QString state = !run.settings.isComplete() ? ": the number of occupied orbitals is missing."
+                              : run.failure.isEmpty()    ? ": not finished yet."
+                                                         : ": no result.";
+        return {name + state, run.steps.empty() ? " " : workText(run) + " so far.", " ", {}};
+    }
+    const IterationOutcome& outcome = run.finished->outcome();
+    Summary summary{
+        QString("%1 in %2, with an estimated relative error of %3; %4.")
+            .arg(name, secondsText(outcome.seconds), numberText(outcome.errorEstimate, 2), aimText(run.settings.aim)),
+        outcome.orbitals ? orbitalsText(*outcome.orbitals) : QString(" "),
+        QString("%1, in %2; the result stores %3 tiles; peak memory %4.")
+            .arg(workText(run), toQString(nameOf(run.finished->precision())),
+                 countText(outcome.result.figures.storedTiles),
+                 toQString(bytesAsText(static_cast<double>(outcome.peakBytes)))),
+        {}};
+    if (run.sweep) {
+        for (const std::string& failure : run.sweep->failures) {
+            summary.warnings << sentence(toQString(failure));
+        }
+        if (!run.sweep->denseSeconds) {
+            summary.warnings << "The dense eigensolver does not fit, or would take over a minute, so it was not timed.";
+        }
+    }
+    return summary;
+}
+
+QString captionOf(const IterationResults& run)
+{
+    const ProblemSettings& problem = run.problem;
+    QString matrices = resultName(run.settings) + " of " + sourceName(problem.a);
+    if (run.settings.job == IterationSettings::Job::Density) {
+        matrices += (problem.b ? " with " + sourceName(*problem.b) : "") + ", " + countText(run.settings.occupied) +
+                    " occupied";
+    }
+    return QString("%1%2\nn = %3, tile %4, %5%6; %7")
+        .arg(matrices, problem.reorder ? ", reordered" : "", countText(run.matrices().a->rows()),
+             QString::number(edgeOf(problem.tile)),
+             run.finished ? toQString(nameOf(run.finished->precision())) + ", " : QString(),
+             toQString(run.prepared->devices().name), aimText(run.settings.aim));
+}
+
+} // namespace spamm::ui

@@ -1,0 +1,96 @@
+#include "ui/widgets/job_chooser.h"
+
+#include "ui/widgets/common.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QVBoxLayout>
+
+namespace spamm::ui {
+namespace {
+
+using Job = IterationSettings::Job;
+
+SourceSetting sourceOf(const WaterSpec& box, WaterSpec::Matrix matrix)
+{
+    return {toText({box.cells, matrix}), {}};
+}
+
+/// Files stay. A formula is no Fock matrix, and gives way to water.
+void fitMatrices(ProblemSettings& problem, IterationSettings& settings)
+{
+    const bool hadLayer = std::exchange(problem.layer, std::nullopt).has_value();
+    if (problem.a.isFile() && !hadLayer) {
+        if (settings.job == Job::InverseRoot) {
+            problem.a = std::exchange(problem.b, std::nullopt).value_or(problem.a);
+        }
+        return;
+    }
+    const WaterSpec box = waterOf(problem.a).value_or(WaterSpec{{8, 1, 1}});
+    const SourceSetting overlap = sourceOf(box, WaterSpec::Matrix::Overlap);
+    problem.a = settings.job == Job::Density ? sourceOf(box, WaterSpec::Matrix::Fock) : overlap;
+    problem.b = settings.job == Job::Density ? std::optional(overlap) : std::nullopt;
+    settings.occupied = box.occupied();
+}
+
+} // namespace
+
+void setWater(Exploration& exploration, bool isFirst, const WaterSpec& spec)
+{
+    Session session = exploration.state().session;
+    ProblemSettings& problem = session.problem;
+    const auto resized = [&](const SourceSetting& other) {
+        const std::optional<WaterSpec> water = waterOf(other);
+        return water ? sourceOf(spec, water->matrix) : other;
+    };
+    problem.a = isFirst ? sourceOf(spec, spec.matrix) : resized(problem.a);
+    if (!isFirst || problem.b) {
+        problem.b = isFirst ? resized(problem.b.value_or(problem.a)) : sourceOf(spec, spec.matrix);
+    }
+    if (session.iteration && waterOf(problem.a)) {
+        session.iteration->occupied = spec.occupied();
+        exploration.setJob(problem, session.iteration);
+    } else {
+        exploration.setProblem(problem);
+    }
+}
+
+JobChooser::JobChooser(Exploration& exploration) : m_exploration(exploration), m_job(new QComboBox)
+{
+    m_job->setObjectName("job");
+    m_job->addItems({"One product, A·B", "Density matrix", "Inverse square root"});
+    m_job->setToolTip(plainTip("The density matrix and the inverse square root each take some dozens of products, and "
+                               "promise the error of the final result."));
+    QLabel* heading = plainLabel("&Job", "heading");
+    heading->setBuddy(m_job);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(4);
+    column->addWidget(heading);
+    column->addWidget(m_job);
+
+    connect(m_job, &QComboBox::activated, this, &JobChooser::choose);
+    connect(&exploration, &Exploration::changed, this, [this] {
+        const std::optional<IterationSettings>& iteration = m_exploration.state().session.iteration;
+        m_job->setCurrentIndex(iteration ? 1 + static_cast<int>(iteration->job) : 0);
+    });
+}
+
+void JobChooser::choose()
+{
+    const Session& session = m_exploration.state().session;
+    ProblemSettings problem = session.problem;
+    if (m_job->currentIndex() == 0) {
+        m_exploration.setJob(problem, std::nullopt);
+        return;
+    }
+    const auto job = static_cast<Job>(m_job->currentIndex() - 1);
+    if (!session.iteration || session.iteration->job != job) {
+        IterationSettings settings = session.iteration.value_or(IterationSettings());
+        settings.job = job;
+        fitMatrices(problem, settings);
+        m_exploration.setJob(problem, settings);
+    }
+}
+
+} // namespace spamm::ui
