@@ -39,8 +39,9 @@ public:
     {
         std::optional<IterationOutcome> outcome;
         if (m_root) {
+            RootFinder& root = *m_root;
             while (!outcome) {
-                outcome = attemptWith(*m_root);
+                outcome = attemptWith(root);
             }
             return std::move(*outcome);
         }
@@ -93,10 +94,9 @@ private:
         const double length = left > 0.0 ? std::sqrt(left / static_cast<double>(m_stepper.size())) : 1.0;
 
         const double weight = m_gapShare / root.growth();
-        Product half;
         m_stepper.combine({{&f, 1.0 / length}, {&s, -origin / length}}, weight, h);
-        m_stepper.take({StepKind::FockTimesZ, h.matrix.get(), &z, weight}, half);
-        m_stepper.take({StepKind::Orthogonal, &z, half.matrix.get(), weight, true}, h);
+        m_stepper.take({StepKind::FockTimesZ, h.matrix.get(), &z, weight}, h);
+        m_stepper.take({StepKind::Orthogonal, &z, h.matrix.get(), weight, true}, h);
         return {origin, length / root.scale()};
     }
 
@@ -115,10 +115,9 @@ private:
     {
         m_stepper.report("Transforming back");
         const double weight = std::sqrt(static_cast<double>(m_occupied) / static_cast<double>(m_stepper.size()));
-        Product half;
-        m_stepper.take({StepKind::ProjectorTimesZ, x.matrix.get(), &z, weight}, half);
-        m_stepper.take({StepKind::Density, &z, half.matrix.get(), weight, true}, x);
-        half = {};
+        m_stepper.take({StepKind::ProjectorTimesZ, x.matrix.get(), &z, weight}, x);
+        m_stepper.take({StepKind::Density, &z, x.matrix.get(), weight, true}, x);
+        m_stepper.releaseWorkSpace();
         return m_stepper.scaled(*x.matrix, 1.0 / scale);
     }
 

@@ -26,8 +26,8 @@ public:
         for (int k = 1; k <= degree; ++k) {
             m_coefficients.push_back(-std::sin(k * (homo + lumo) / 2) / k);
         }
-        double leastOccupied = INFINITY;
-        double mostOther = -INFINITY;
+        double leastOccupied = std::numeric_limits<double>::infinity();
+        double mostOther = -leastOccupied;
         for (int sample = 0; sample <= 8 * degree; ++sample) {
             const double share = sample / (8.0 * degree);
             leastOccupied = std::min(leastOccupied, at(std::lerp(homo, std::numbers::pi, share)));

@@ -79,7 +79,6 @@ bool RootFinder::iterate(double weight, Product& z)
 {
     Product y;
     Product t;
-    Product spare;
     m_stepper.combine({{&overlap(), 1.0 / m_scale}}, weight, y);
     double lowest = std::sqrt(m_smallest);
     for (Index iteration = 0; iteration < mostIterations; ++iteration) {
@@ -103,9 +102,8 @@ bool RootFinder::iterate(double weight, Product& z)
             return false;
         }
         const auto advance = [&](StepKind kind, const Product& left, const Product& right, Product& replaced) {
-            m_stepper.take({kind, left.matrix.get(), right.matrix.get(), weight}, spare,
+            m_stepper.take({kind, left.matrix.get(), right.matrix.get(), weight}, replaced,
                            [=](const ProductFigures&) { return residual; });
-            std::swap(replaced, spare);
         };
         const bool isLast = residual < 0.1 && isLastStep(*t.matrix, stretch);
         if (!isLast) {

@@ -81,30 +81,30 @@ void Stepper::take(const StepPlan& plan, Product& result,
     step.upperTriangle = plan.isSymmetric;
     step.threshold = m_strictness.threshold(plan.weight / std::abs(plan.factor));
     step.drop = m_strictness.threshold(plan.weight);
-    if (!plan.isSymmetric && plan.factor == 1.0 && !plan.addend.matrix && plan.identity == 0.0) {
-        m_device.multiply(*plan.left, *plan.right, {.threshold = step.threshold, .drop = step.drop}, result, silent);
-        step.validProducts = result.figures.validProducts;
-    } else {
-        m_device.multiply(*plan.left, *plan.right, {.threshold = step.threshold, .upperTriangle = plan.isSymmetric},
-                          m_product, silent);
-        step.validProducts = m_product.figures.validProducts;
-        const Term product{m_product.matrix.get(), plan.factor,
-                           plan.isSymmetric ? Reading::UpperMirrored : Reading::AsItIs};
-        combine({product, plan.addend, plan.identity}, plan.weight, result);
-    }
+    m_device.multiply(*plan.left, *plan.right, {.threshold = step.threshold, .upperTriangle = plan.isSymmetric},
+                      m_product, silent);
+    step.validProducts = m_product.figures.validProducts;
+
+    const Clock::time_point paused = Clock::now();
+    const std::optional<Vectors> exact = m_watcher.traces ? std::optional(traceFactors(plan, step)) : std::nullopt;
+    const Clock::time_point resumed = Clock::now();
+    const Reading reading = plan.isSymmetric ? Reading::UpperMirrored : Reading::AsItIs;
+    combine({{m_product.matrix.get(), plan.factor, reading}, plan.addend, plan.identity}, plan.weight, result);
     step.storedTiles = result.figures.storedTiles;
     step.residual = residualOf ? residualOf(result.figures) : std::nullopt;
 
     const Clock::time_point end = Clock::now();
-    step.seconds = secondsIn(end - start);
-    if (m_watcher.traces) {
-        trace(plan, result, step);
+    step.seconds = secondsIn(paused - start + (end - resumed));
+    if (exact) {
+        Vectors error = *result.matrix * m_probes.gaussian();
+        error.add(-1.0, *exact);
+        step.error = error.norm() / plan.ruinousError.value_or(result.figures.norm);
     }
     if (m_watcher.hear) {
         m_watcher.hear(step);
     }
     m_steps.push_back(std::move(step));
-    m_start += Clock::now() - end;
+    m_start += resumed - paused + (Clock::now() - end);
 }
 
 void Stepper::combine(Combination combination, double weight, Product& result) const
@@ -155,7 +155,7 @@ IterationOutcome Stepper::finish(Product result, double errorEstimate)
             m_device.memory().peak(), std::move(m_steps), std::nullopt};
 }
 
-void Stepper::trace(const StepPlan& plan, const Product& result, Step& step) const
+Vectors Stepper::traceFactors(const StepPlan& plan, Step& step) const
 {
     const auto mapOf = [](const DeviceMatrix& matrix) {
         return std::make_shared<const NormMap>(NormMap{matrix.fetchNorms()});
@@ -164,13 +164,12 @@ void Stepper::trace(const StepPlan& plan, const Product& result, Step& step) con
     step.factors.b = plan.right == plan.left ? step.factors.a : mapOf(*plan.right);
 
     const Vectors& g = m_probes.gaussian();
-    Vectors error = *result.matrix * g;
-    error.addProduct(-plan.factor, *plan.left, *plan.right * g);
-    error.add(-plan.identity, g);
+    Vectors exact = g.scaled(plan.identity);
+    exact.addProduct(plan.factor, *plan.left, *plan.right * g);
     if (plan.addend.matrix) {
-        error.addProduct(-plan.addend.factor, *plan.addend.matrix, g);
+        exact.addProduct(plan.addend.factor, *plan.addend.matrix, g);
     }
-    step.error = error.norm() / plan.ruinousError.value_or(result.figures.norm);
+    return exact;
 }
 
 } // namespace spamm

@@ -35,7 +35,8 @@ public:
     void startAttempt(double growth);
     void report(std::string_view activity) const;
 
-    /// `residualOf` says how far the iteration is from its end, given the result.
+    /// The result may be a factor, but not the addend. `residualOf` says how far the iteration is from its end, given
+    /// the result.
     void take(const StepPlan& plan, Product& result,
               const std::function<std::optional<double>(const ProductFigures&)>& residualOf = {});
 
@@ -50,12 +51,16 @@ public:
     /// The matrix, or its symmetric part if it is unsymmetric by too little to matter. Throws InputError otherwise.
     NamedMatrix symmetric(const NamedMatrix& given) const;
 
+    /// Gives back the memory of the products, which the next ones would otherwise reuse.
+    void releaseWorkSpace() { m_product = {}; }
+
     IterationOutcome finish(Product result, double errorEstimate);
 
 private:
     using Clock = std::chrono::steady_clock;
 
-    void trace(const StepPlan& plan, const Product& result, Step& step) const;
+    /// Gives the step its maps. Returns its exact result times the probes.
+    Vectors traceFactors(const StepPlan& plan, Step& step) const;
 
     Clock::time_point m_start = Clock::now(); ///< Moved on by the time that the watcher takes.
     const Device& m_device;

@@ -12,13 +12,17 @@ namespace {
 /// has more.
 constexpr double safety = 1.5;
 
-/// The final error over the threshold, as measured on boxes of water. Rods and molecules have less.
-constexpr double errorPerThreshold = 10.0;
+/// The estimate of the final error is about this many thresholds on boxes of water, with a margin. Rods and molecules
+/// have less. It grows as the threshold falls, since ever more tiles lie near it.
+double errorPerThreshold(double error)
+{
+    return 14.0 * std::pow(1e-5 / error, 0.15);
+}
 
 /// What the rounding in all steps leaves, where errors do not grow.
 double roundingOf(Precision precision)
 {
-    return precision == Precision::Fp64 ? 8e-16 : 4e-7;
+    return precision == Precision::Fp64 ? 8e-16 : 2e-7;
 }
 
 } // namespace
@@ -33,7 +37,7 @@ void validate(const Aim& aim)
         if (!std::isfinite(aim.value) || aim.value < 0.0) {
             throw InputError(fmt::format("the threshold must be finite and not negative, but is {}", aim.value));
         }
-    } else if (!(aim.value > 0.0 && aim.value < 1.0)) {
+    } else if (std::isnan(aim.value) || aim.value <= 0.0 || aim.value >= 1.0) {
         throw InputError(fmt::format("the relative error must lie between 0 and 1, but is {}", aim.value));
     } else if (aim.value < roundingOf(precision) / 4) {
         throw InputError(fmt::format("a relative error of {:g} is below the precision of {}{}", aim.value,
@@ -45,7 +49,7 @@ Strictness::Strictness(const Aim& aim, TileSize tile)
     : m_aim(aim),
       m_tileFactor(std::sqrt(static_cast<double>(edgeOf(tile)) / 32)),
       // The probes take the error to be small, so a looser aim is met more closely than it asks.
-      m_error(promises() ? std::min(aim.value, 0.01) : aim.value * errorPerThreshold)
+      m_error(promises() ? std::min(aim.value, 0.01) : aim.value * 10)
 {
 }
 
@@ -57,7 +61,7 @@ void Strictness::startAttempt(double growth)
 
 double Strictness::threshold(double weight) const
 {
-    return promises() ? m_error * weight * m_tileFactor / errorPerThreshold : m_aim.value;
+    return promises() ? m_error * weight * m_tileFactor / errorPerThreshold(m_error) : m_aim.value;
 }
 
 double Strictness::closeEnough() const
@@ -83,8 +87,7 @@ bool Strictness::tighten(double estimate)
     if (!promises() || (m_error <= least && m_precision == finest)) {
         return false;
     }
-    // Errors fall a little more slowly than the threshold does.
-    const double factor = std::pow(0.7 * m_aim.value / safety / estimate, 1.15);
+    const double factor = 0.7 * m_aim.value / safety / estimate;
     m_error = std::min(m_error, std::max(least, m_error * (factor > 1e-3 ? std::min(factor, 0.5) : 1e-3)));
     return true;
 }

@@ -30,10 +30,10 @@ public:
     {
         m_valid[row] = counted.valid;
         m_squares[row] = counted.squares;
-        if (!m_workload.empty() && (m_cells += counted.workload.size()) <= m_mostCells) {
+        if (!m_workload.empty() && takeRoomFor(counted.workload.size())) {
             m_workload[row] = copyOf(counted.workload);
         }
-        if (!m_bounds.empty() && (m_cells += counted.bounds.size()) <= m_mostCells) {
+        if (!m_bounds.empty() && takeRoomFor(counted.bounds.size())) {
             m_bounds[row] = copyOf(counted.bounds);
         }
     }
@@ -57,6 +57,8 @@ public:
     }
 
 private:
+    bool takeRoomFor(Index cells) { return m_cells.fetch_add(cells) + cells <= m_mostCells; }
+
     std::vector<Index> m_valid;
     std::vector<SquareSum> m_squares;
     std::vector<RowCells<std::int32_t>> m_workload;

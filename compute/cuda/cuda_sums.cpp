@@ -54,7 +54,8 @@ void computeEntries(const SumView& sum, SumMatrix& c)
 {
     const auto room = [&] { return std::min(deviceRoom() + c.entries.bytes(), mostSlots * c.slotBytes()); };
     Index bytes = likelySlots(sum) * c.slotBytes();
-    if (bytes > c.entries.capacity() && bytes > room()) {
+    // Where memory counts, it is first computed only to find how much it needs.
+    if (bytes > c.entries.capacity() && bytes > room() / 16) {
         bytes = 0;
     }
     for (;;) {

@@ -28,8 +28,8 @@ private:
     DeviceArray<double> m_norms;
 };
 
-/// Where the kernel writes a map, straight to the host. Each row has room for all its cells that have any product, so
-/// one pass is enough.
+/// Where the kernel writes a map, on the device and on the host. Each row has room for all its cells that have any
+/// product, so one pass is enough.
 template <typename T>
 class StagedCells {
 public:
@@ -39,29 +39,46 @@ public:
             // As much again for the map that is gathered from it.
             requireRoom("a map of the product's tiles", 2 * cells * Index{sizeof(std::int32_t) + sizeof(T)},
                         availableHostBytes(), "host");
+            m_deviceCols.reserve(cells);
+            m_deviceValues.reserve(cells);
             m_cols = PinnedArray<std::int32_t>(cells);
             m_values = PinnedArray<T>(cells);
         }
-        return {m_cols.data(), m_values.data()};
+        return {m_deviceCols.data(), m_deviceValues.data(), m_cols.data(), m_values.data()};
     }
 
     SparseGrid<T> gathered(std::span<const RowTally> tallies, int RowTally::* length, std::span<const Index> firstCells,
-                           Index cols) const
+                           Index rows, Index cols) const
     {
-        std::vector<Index> lengths(tallies.size());
-        std::ranges::transform(tallies, lengths.begin(), length);
+        const Index pieces = std::ssize(tallies) / rows;
+        std::vector<Index> lengths(rows);
+        for (Index piece = 0; piece < std::ssize(tallies); ++piece) {
+            lengths[piece / pieces] += tallies[piece].*length;
+        }
         SparseGrid<T> map(lengths, cols);
         map.forEachRow([&](Index row) {
-            std::copy_n(m_cols.data() + firstCells[row], lengths[row], map.columnsOf(row).begin());
-            std::copy_n(m_values.data() + firstCells[row], lengths[row], map.valuesOf(row).begin());
+            for (Index piece = row * pieces, filled = 0; piece < (row + 1) * pieces; ++piece) {
+                const Index count = tallies[piece].*length;
+                std::copy_n(m_cols.data() + firstCells[piece], count, map.columnsOf(row).begin() + filled);
+                std::copy_n(m_values.data() + firstCells[piece], count, map.valuesOf(row).begin() + filled);
+                filled += count;
+            }
         });
         return map;
     }
 
 private:
+    DeviceArray<std::int32_t> m_deviceCols;
+    DeviceArray<T> m_deviceValues;
     PinnedArray<std::int32_t> m_cols;
     PinnedArray<T> m_values;
 };
+
+Index pieceColsFor(Index rows, Index cols)
+{
+    constexpr Index enoughWarps = 4096;
+    return roundUp(ceilDiv(cols, ceilDiv(enoughWarps, rows)), 32);
+}
 
 class CudaWorkloadCounter final : public WorkloadCounter {
 public:
@@ -69,9 +86,11 @@ public:
         : m_stream(device, Stream::Priority::Interactive),
           m_rows(maps.a->norms.rows()),
           m_cols(maps.b->norms.cols()),
+          m_pieceCols(pieceColsFor(m_rows, m_cols)),
+          m_pieces(ceilDiv(m_cols, m_pieceCols)),
           m_a(std::make_shared<const DeviceMap>(maps.a->norms, m_stream)),
           m_b(maps.b == maps.a ? m_a : std::make_shared<const DeviceMap>(maps.b->norms, m_stream)),
-          m_tallies(m_rows)
+          m_tallies(m_rows * m_pieces)
     {
     }
 
@@ -93,16 +112,17 @@ public:
 
         WorkloadMaps maps;
         SquareSum bounds;
-        for (const RowTally& row : tallies) {
-            maps.validInRows.push_back(row.valid);
-            bounds.add(row.bounds);
+        maps.validInRows.resize(m_rows);
+        for (Index piece = 0; piece < std::ssize(tallies); ++piece) {
+            maps.validInRows[piece / m_pieces] += tallies[piece].valid;
+            bounds.add(tallies[piece].bounds);
         }
         maps.errorBound = bounds.root();
         if (results.workload.cols) {
-            maps.workload = m_workload.gathered(tallies, &RowTally::workloadCells, m_firstCells, m_cols);
+            maps.workload = m_workload.gathered(tallies, &RowTally::workloadCells, m_firstCells, m_rows, m_cols);
         }
         if (results.bounds.cols) {
-            maps.bounds = m_bounds.gathered(tallies, &RowTally::boundCells, m_firstCells, m_cols);
+            maps.bounds = m_bounds.gathered(tallies, &RowTally::boundCells, m_firstCells, m_rows, m_cols);
         }
         return maps;
     }
@@ -110,10 +130,12 @@ public:
 private:
     std::span<const RowTally> tally(double threshold, WorkloadView results) const
     {
+        results.pieces = static_cast<int>(m_pieces);
+        results.pieceCols = static_cast<int>(m_pieceCols);
         results.tallies = m_tallies.data();
         launchWorkload(m_a->view(), m_b->view(), threshold, results, m_stream.get());
         m_stream.synchronize();
-        return {m_tallies.data(), m_tallies.data() + m_rows};
+        return {m_tallies.data(), m_tallies.data() + m_rows * m_pieces};
     }
 
     /// With everything skipped, each cell that has any product has a bound.
@@ -124,7 +146,7 @@ private:
         }
         m_firstCells = {0};
         for (const RowTally& row : tally(std::numeric_limits<double>::infinity(), {})) {
-            m_firstCells.push_back(m_firstCells.back() + row.boundCells);
+            m_firstCells.push_back(m_firstCells.back() + roundUp(row.boundCells, WorkloadView::rowAlignment));
         }
         m_deviceFirstCells = m_stream.upload<Index>(m_firstCells);
     }
@@ -132,6 +154,8 @@ private:
     Stream m_stream;
     Index m_rows;
     Index m_cols;
+    Index m_pieceCols;
+    Index m_pieces;
     std::shared_ptr<const DeviceMap> m_a;
     std::shared_ptr<const DeviceMap> m_b;
     PinnedArray<RowTally> m_tallies;

@@ -40,7 +40,7 @@ TEST_F(IterationCommands, DensityWritesItsResultInTheGivenOrder)
         text += std::to_string(placeOf(site) + 1) + ' ' + std::to_string(placeOf(site - 1) + 1) +
                 (site % 2 == 0 ? " -0.5\n" : " -1.5\n");
     }
-    const std::string chain = write("chain.mtx", text);
+    const std::string chain = save("chain.mtx", text);
     const json report =
         reportOf({"density", chain, "--occupied", "256", "--error", "1e-7", "--reorder", "--output", pathOf("d.npz")});
     EXPECT_EQ(report["order"], "reordered");

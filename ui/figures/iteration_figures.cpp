@@ -145,7 +145,7 @@ Figure stepErrorChart(const State& state, const IterationResults& run)
     addSeries(chart, run, "from each step", Ink::Primary, [](const Step& s) { return s.error; });
     if (run.finished) {
         chart.guides.push_back(
-            {"of the result", {Ink::Accent, Line::Solid}, Qt::Horizontal, run.finished->outcome().errorEstimate});
+            {"of the result", {Ink::Secondary, Line::Solid}, Qt::Horizontal, run.finished->outcome().errorEstimate});
     }
     if (run.settings.aim.kind == Aim::Kind::Error) {
         chart.guides.push_back({"promised", {Ink::Neutral, Line::Dashed}, Qt::Horizontal, run.settings.aim.value});

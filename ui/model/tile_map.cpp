@@ -26,21 +26,29 @@ Index weightOf(const TileMap::Cells& cells)
 template <typename T>
 RowCells<T> pooledRow(const SparseGrid<T>& grid, Index firstRow, Index rows, int colShift, std::vector<T>& scratch)
 {
+    const Index first = grid.starts()[firstRow];
+    const Index count = grid.starts()[std::min(firstRow + rows, grid.rows())] - first;
+    const std::span<const std::int32_t> cols = grid.columns().subspan(first, count);
+    const std::span<const T> values = grid.values().subspan(first, count);
+    for (Index at = 0; at < count; ++at) {
+        T& largest = scratch[cols[at] >> colShift];
+        largest = std::max(largest, values[at]);
+    }
+
+    // Looking at every column is quicker than sorting, unless there are far fewer cells than columns.
+    std::vector<std::int32_t> candidates(count * 8 < std::ssize(scratch) ? count : std::ssize(scratch));
+    if (candidates.size() == scratch.size()) {
+        std::iota(candidates.begin(), candidates.end(), 0);
+    } else {
+        std::ranges::transform(cols, candidates.begin(), [=](std::int32_t col) { return col >> colShift; });
+        std::ranges::sort(candidates);
+    }
     RowCells<T> pooled;
-    for (Index row = firstRow; row < std::min(firstRow + rows, grid.rows()); ++row) {
-        const SparseLine<T> line = grid.row(row);
-        for (Index at = 0; at < line.size(); ++at) {
-            const std::int32_t col = line.cols[at] >> colShift;
-            if (scratch[col] == T{} && line.values[at] > T{}) {
-                pooled.cols.push_back(col);
-            }
-            scratch[col] = std::max(scratch[col], line.values[at]);
+    for (const std::int32_t col : candidates) {
+        if (const T largest = std::exchange(scratch[col], T{}); largest > T{}) {
+            pooled.add(col, largest);
         }
     }
-    std::ranges::sort(pooled.cols);
-    pooled.values.resize(pooled.cols.size());
-    std::ranges::transform(pooled.cols, pooled.values.begin(),
-                           [&scratch](std::int32_t col) { return std::exchange(scratch[col], T{}); });
     return pooled;
 }
 
@@ -67,12 +75,22 @@ template <typename T>
 std::pair<double, double> positiveRangeOf(const SparseGrid<T>& grid)
 {
     constexpr T most = std::numeric_limits<T>::max();
-    T smallest = most;
-    T largest{};
-    for (const T value : grid.values()) {
-        smallest = std::min(smallest, value > T{} ? value : most);
-        largest = std::max(largest, value <= most ? value : T{});
-    }
+    const Index tasks = ceilDiv(grid.count() + 1, quickToDraw);
+    std::vector<T> smallestOfTasks(tasks);
+    std::vector<T> largestOfTasks(tasks);
+    parallelFor(tasks, [&](Index task) {
+        T smallest = most;
+        T largest{};
+        for (const T value :
+             grid.values().subspan(task * quickToDraw, std::min(quickToDraw, grid.count() - task * quickToDraw))) {
+            smallest = std::min(smallest, value > T{} ? value : most);
+            largest = std::max(largest, value <= most ? value : T{});
+        }
+        smallestOfTasks[task] = smallest;
+        largestOfTasks[task] = largest;
+    });
+    const T smallest = std::ranges::min(smallestOfTasks);
+    const T largest = std::ranges::max(largestOfTasks);
     return {std::min(smallest, largest), largest};
 }
 

@@ -111,8 +111,9 @@ struct Schedule {
 
     SPAMM_HOST_DEVICE bool hasRoomFor(const Counters& asked) const
     {
-        return groupCount(asked) <= roomForGroups && static_cast<Index>(asked.steps) <= roomForSteps &&
-               static_cast<Index>(asked.slots) <= roomForSlots;
+        const auto stepCount = static_cast<Index>(asked.steps);
+        const auto slots = static_cast<Index>(asked.slots);
+        return groupCount(asked) <= roomForGroups && stepCount <= roomForSteps && slots <= roomForSlots;
     }
 };
 

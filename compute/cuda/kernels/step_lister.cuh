@@ -231,10 +231,8 @@ private:
             return 0;
         }
         constexpr BlockMask upperBlocks = Layout::byColumns ? 0xff7f3f1f0f070301ULL : 0x80c0e0f0f8fcfeffULL;
-        constexpr BlockMask firstBlocks = Edge == 16   ? ~0ULL
-                                          : Edge == 32 ? 0x0055005500550055ULL
-                                          : Edge == 64 ? 0x0000001100000011ULL
-                                                       : 1ULL;
+        constexpr BlockMask firstOfRow = 0xffU / ((1U << (Edge / blockEdge)) - 1);
+        constexpr BlockMask firstBlocks = firstOfRow * (~0ULL / (~0ULL >> (64 - Edge / blockEdge * 8)));
         return __popcll(mask & firstBlocks & (offDiagonal == 0 ? upperBlocks : ~0ULL));
     }
 

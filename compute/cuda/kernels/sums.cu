@@ -110,7 +110,8 @@ private:
         for (int row = 0; row < side; ++row) {
 #pragma unroll
             for (int col = 0; col < side; ++col) {
-                const double entry = (col < row ? flipsLower : flipsAll) ? given[col][row] : given[row][col];
+                const bool isFlipped = col < row ? flipsLower : flipsAll;
+                const double entry = isFlipped ? given[col][row] : given[row][col];
                 square[row][col] = fma(term.factor, entry, square[row][col]);
             }
         }
@@ -235,7 +236,8 @@ __global__ void __launch_bounds__(threads, 2)
     const int across = tilesPerPatchEdge(sum.tile);
     if (own < 2) {
         const TermView& term = own == 0 ? sum.first : sum.second;
-        sources[own] = flips(term, col - row) ? quartersAt(term.matrix, col, row) : quartersAt(term.matrix, row, col);
+        const bool isFlipped = flips(term, col - row);
+        sources[own] = quartersAt(term.matrix, isFlipped ? col : row, isFlipped ? row : col);
     }
     __syncthreads();
     const PatchSum patch(sum, row, col, sources);
@@ -262,8 +264,8 @@ __global__ void __launch_bounds__(threads, 2)
 __global__ void indexRows(const PatchKey* keys, Index patchesAlong, MatrixView result)
 {
     const auto startOf = [&](Index row) {
-        return partitionPoint(0, static_cast<int>(result.patchCount),
-                              [&](int place) { return keys[place] < static_cast<PatchKey>(row * patchesAlong); });
+        const PatchKey first = row * patchesAlong;
+        return partitionPoint(0, static_cast<int>(result.patchCount), [&](int place) { return keys[place] < first; });
     };
     if (const Index row = globalThreadIndex(); row < patchesAlong) {
         result.patchRows[row] = {startOf(row), startOf(row + 1) - startOf(row)};

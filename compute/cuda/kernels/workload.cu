@@ -17,6 +17,13 @@ struct Window {
     int valid[windowCols];
 };
 
+/// The cells of one row of b that lie in the window, with their factor from a.
+struct Run {
+    Index begin = 0;
+    int length = 0;
+    double factor = 0.0;
+};
+
 /// Lets a warp walk one row of C, a window at a time. It jumps over the windows that no product falls in.
 class RowCounter {
 public:
@@ -25,50 +32,51 @@ public:
     {
     }
 
-    /// Adds the products of the window from this column on, in order of l. Returns the next column that has any.
-    __device__ int fill(int firstCol) const
+    /// Adds the products in these columns, in order of l. Returns the next column that has any.
+    __device__ int fill(int firstCol, int cols) const
     {
         int next = INT_MAX;
         for (Index first = m_a.starts[m_row]; first < m_a.starts[m_row + 1]; first += lanesPerWarp) {
-            // Each lane finds one row of b's part in the window, and then all take the parts in turn.
-            Index begin = 0;
-            int length = 0;
-            double factor = 0.0;
+            // Each lane finds one run, and then all take the runs in turn.
+            Run run;
             if (const Index cell = first + laneIndex(); cell < m_a.starts[m_row + 1]) {
                 const Index rowEnd = m_b.starts[m_a.cols[cell] + 1];
-                begin = partitionPoint(m_b.starts[m_a.cols[cell]], rowEnd,
-                                       [&](Index at) { return m_b.cols[at] < firstCol; });
-                const Index end = partitionPoint(begin, min(rowEnd, begin + windowCols),
-                                                 [&](Index at) { return m_b.cols[at] - firstCol < windowCols; });
+                const Index begin = partitionPoint(m_b.starts[m_a.cols[cell]], rowEnd,
+                                                   [&](Index at) { return m_b.cols[at] < firstCol; });
+                const Index end = partitionPoint(begin, min(rowEnd, begin + cols),
+                                                 [&](Index at) { return m_b.cols[at] - firstCol < cols; });
                 next = end < rowEnd ? min(next, m_b.cols[end]) : next;
-                length = static_cast<int>(end - begin);
-                factor = m_a.norms[cell];
+                run = {begin, static_cast<int>(end - begin), m_a.norms[cell]};
             }
-            for (unsigned ballot = ballotOf(length > 0); ballot != 0; ballot &= ballot - 1) {
-                const int lane = __ffs(static_cast<int>(ballot)) - 1;
-                addPart(__shfl_sync(allLanes, factor, lane), __shfl_sync(allLanes, begin, lane),
-                        __shfl_sync(allLanes, length, lane), firstCol);
-                __syncwarp();
-            }
+            addRuns(run, firstCol);
         }
         return warpCombine(next, [](int one, int other) { return min(one, other); });
     }
 
 private:
-    __device__ void addPart(double factor, Index begin, int length, int firstCol) const
+    /// Several loads are under way at once, whether they are of one long run or of several short ones.
+    __device__ void addRuns(const Run& own, int firstCol) const
     {
-        for (int first = laneIndex(); first < length; first += loadsInFlight * lanesPerWarp) {
+        int done = 0;
+        for (unsigned waiting = ballotOf(own.length > 0); waiting != 0;) {
             int cols[loadsInFlight];
             double norms[loadsInFlight];
+            double factors[loadsInFlight];
 #pragma unroll
             for (int load = 0; load < loadsInFlight; ++load) {
-                const int at = first + load * lanesPerWarp;
-                cols[load] = at < length ? __ldg(m_b.cols + begin + at) - firstCol : -1;
-                norms[load] = at < length ? __ldg(m_b.norms + begin + at) : 0.0;
+                const int lane = __ffs(static_cast<int>(waiting)) - 1;
+                const int left = __shfl_sync(allLanes, waiting != 0 ? own.length : 0, lane) - done;
+                const Index cell = __shfl_sync(allLanes, own.begin, lane) + done + laneIndex();
+                factors[load] = __shfl_sync(allLanes, own.factor, lane);
+                cols[load] = laneIndex() < left ? __ldg(m_b.cols + cell) - firstCol : -1;
+                norms[load] = laneIndex() < left ? __ldg(m_b.norms + cell) : 0.0;
+                done = left > lanesPerWarp ? done + lanesPerWarp : 0;
+                waiting &= done == 0 ? waiting - 1 : waiting;
             }
 #pragma unroll
             for (int load = 0; load < loadsInFlight; ++load) {
-                addProduct(cols[load], factor * norms[load]);
+                addProduct(cols[load], factors[load] * norms[load]);
+                __syncwarp();
             }
         }
     }
@@ -101,38 +109,62 @@ __device__ void appendCells(int col, T value, const CellsView<T>& cells, Index f
     count += __popc(ballot);
 }
 
-/// One warp for each row. A lane always sums the same columns, so the bound has the same bits in every run.
+template <typename T>
+__device__ void copyPackets(const T* from, int count, T* to)
+{
+    for (int at = laneIndex() * Packet<T>::size; at < count; at += lanesPerWarp * Packet<T>::size) {
+        *reinterpret_cast<Packet<T>*>(to + at) = *reinterpret_cast<const Packet<T>*>(from + at);
+    }
+}
+
+/// For a whole warp. The bus is many times quicker at long writes than at the short ones that append cells.
+template <typename T>
+__device__ void sendToHost(const CellsView<T>& cells, Index firstCell, int count)
+{
+    if (cells.cols) {
+        copyPackets(cells.cols + firstCell, count, cells.colsOnHost + firstCell);
+        copyPackets(cells.values + firstCell, count, cells.valuesOnHost + firstCell);
+    }
+}
+
+/// One warp for each piece of a row. A lane always sums the same columns, so the bound has the same bits in every run.
 __global__ void countWorkload(const __grid_constant__ MapView a, const __grid_constant__ MapView b, double threshold,
                               WorkloadView results)
 {
     __shared__ Window windows[warps];
     const Index row = globalThreadIndex() / lanesPerWarp;
+    const Index piece = row * gridDim.y + blockIdx.y;
     if (row >= a.rows) {
         return;
     }
     Window& window = windows[warpIndex()];
     const RowCounter counter(a, b, threshold, row, window);
-    const Index firstCell = results.firstCells ? results.firstCells[row] : 0;
+    const Index firstCell = results.firstCells ? results.firstCells[piece] : 0;
     RowTally tally;
-    for (int next = 0; next != INT_MAX;) {
+    const int endCol = static_cast<int>(blockIdx.y + 1) * results.pieceCols;
+    for (int next = endCol - results.pieceCols; next < endCol;) {
         const int firstCol = next - next % lanesPerWarp;
-        for (int col = laneIndex(); col < windowCols; col += lanesPerWarp) {
+        const int cols = min(windowCols, endCol - firstCol);
+        for (int col = laneIndex(); col < cols; col += lanesPerWarp) {
             window.valid[col] = 0;
             window.bounds[col] = 0.0;
         }
         __syncwarp();
-        next = counter.fill(firstCol);
-        for (int col = laneIndex(); col < windowCols; col += lanesPerWarp) {
+        next = counter.fill(firstCol, cols);
+        for (int col = laneIndex(); col < cols; col += lanesPerWarp) {
             tally.valid += window.valid[col];
             tally.bounds.add(window.bounds[col]);
             appendCells(firstCol + col, window.valid[col], results.workload, firstCell, tally.workloadCells);
             appendCells(firstCol + col, window.bounds[col], results.bounds, firstCell, tally.boundCells);
         }
     }
+    __syncwarp();
+    sendToHost(results.workload, firstCell, tally.workloadCells);
+    sendToHost(results.bounds, firstCell, tally.boundCells);
     tally.valid = warpSum(tally.valid);
     tally.bounds = {warpSum(tally.bounds.ordinary), warpSum(tally.bounds.tiny)};
     if (laneIndex() == 0) {
-        results.tallies[row] = tally;
+        results.tallies[piece] = tally;
     }
 }
 
@@ -141,8 +173,8 @@ __global__ void countWorkload(const __grid_constant__ MapView a, const __grid_co
 void launchWorkload(const MapView& a, const MapView& b, double threshold, const WorkloadView& results,
                     cudaStream_t stream)
 {
-    countWorkload<<<gridFor(a.rows, warps), warps * lanesPerWarp, 0, stream>>>(a, b, positiveThreshold(threshold),
-                                                                               results);
+    const dim3 grid(gridFor(a.rows, warps), results.pieces);
+    countWorkload<<<grid, warps * lanesPerWarp, 0, stream>>>(a, b, positiveThreshold(threshold), results);
     check(cudaGetLastError());
 }
 

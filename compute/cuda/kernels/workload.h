@@ -16,7 +16,7 @@ struct MapView {
     const double* norms = nullptr;
 };
 
-/// What one threshold gives for one tile row of C.
+/// What one threshold gives for one piece of a tile row of C.
 struct RowTally {
     Index valid = 0;
     SquareSum bounds;
@@ -29,11 +29,17 @@ template <typename T>
 struct CellsView {
     std::int32_t* cols = nullptr;
     T* values = nullptr;
+    std::int32_t* colsOnHost = nullptr; ///< Gets a copy of each finished row.
+    T* valuesOnHost = nullptr;
 };
 
 struct WorkloadView {
+    static constexpr Index rowAlignment = 4; ///< Of the first cells.
+
+    int pieces = 1;    ///< Of each row, so that even few rows keep the GPU busy.
+    int pieceCols = 0; ///< A multiple of 32.
     RowTally* tallies = nullptr;
-    const Index* firstCells = nullptr; ///< Where each row's cells start. They need not follow one another.
+    const Index* firstCells = nullptr; ///< Where each piece's cells start. They need not follow one another.
     CellsView<std::int32_t> workload;
     CellsView<double> bounds;
 };

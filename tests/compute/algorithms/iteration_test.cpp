@@ -70,6 +70,7 @@ Matrix shifted(Matrix matrix, double by)
     return matrix;
 }
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture a parameter
 class RandomSystem : public Iterations, public testing::WithParamInterface<int> {
 protected:
     double between(double low, double high) { return std::uniform_real_distribution(low, high)(random); }

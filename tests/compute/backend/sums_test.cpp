@@ -12,7 +12,7 @@ constexpr Index size = 300;
 double entryOf(const Matrix& matrix, Reading reading, Index row, Index col)
 {
     const bool flips = reading == Reading::Transposed || (reading == Reading::UpperMirrored && col < row);
-    return flips ? matrix(col, row) : matrix(row, col);
+    return matrix(flips ? col : row, flips ? row : col);
 }
 
 /// Tiles from 1 down to 1e-8 or so, some of them missing, in no symmetric pattern.

@@ -77,7 +77,7 @@ TEST(NonzeroRows, ReadOnlyTheOccupiedTiles)
 {
     const Watched band(generated("exp:n=100000,v=1e-200"), false);
     EXPECT_EQ(nonzerosInRows(band, {}, {})[777], 3);
-    EXPECT_LE(band.entriesRead(), 3 * 16 * band.rows());
+    EXPECT_LE(band.entriesRead(), band.rows() * 3 * 16);
 }
 
 TEST(Permuted, MovesRowsAndColumnsAlikeInAnyBlock)
@@ -115,7 +115,7 @@ TEST(Permuted, CopiesASparseSourceForTheCostOfItsTiles)
     const SourcePtr moved = permuted(band, shuffledOrder(band->rows(), band->rows()), {});
     const std::vector<Index> counts = nonzerosInRows(*moved, {}, {});
     EXPECT_EQ(std::reduce(counts.begin(), counts.end()), 3 * band->rows() - 2);
-    EXPECT_LE(band->entriesRead(), 2 * 3 * 16 * band->rows());
+    EXPECT_LE(band->entriesRead(), 2 * band->rows() * 3 * 16);
 }
 
 } // namespace
