@@ -16,7 +16,7 @@ constexpr double safety = 1.5;
 /// have less. It grows as the threshold falls, since ever more tiles lie near it.
 double errorPerThreshold(double error)
 {
-    return 14.0 * std::pow(1e-5 / error, 0.15);
+    return 16.0 * std::pow(1e-5 / error, 0.15);
 }
 
 /// What the rounding in all steps leaves, where errors do not grow.
@@ -66,7 +66,7 @@ double Strictness::threshold(double weight) const
 
 double Strictness::closeEnough() const
 {
-    return std::max(m_error / 4, roundingOf(m_precision));
+    return std::max(m_error / 8, roundingOf(m_precision));
 }
 
 bool Strictness::allowsFor(double growth) const

@@ -14,7 +14,7 @@ namespace {
 struct Process : ScratchFolder {
     static pid_t start(Arguments arguments)
     {
-        arguments.insert(arguments.begin(), SPAMM_PROGRAM);
+        arguments.insert(arguments.begin(), {SPAMM_PROGRAM});
         std::vector<char*> argv;
         for (std::string& argument : arguments) {
             argv.push_back(argument.data());

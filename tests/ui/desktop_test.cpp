@@ -51,6 +51,10 @@ TEST_F(Desktop, EachExampleLoads)
     for (const Example& example : examples()) {
         trigger(QString(example.title).remove('&'));
         waitFor([&] { return state().notice || !state().outdated; });
+        if (example.iteration) {
+            EXPECT_EQ(required(state().iteration).matrices().a->rows() * 2, example.iteration->occupied * 3);
+            continue;
+        }
         EXPECT_EQ(results().settings.layer, example.layer);
         EXPECT_TRUE(example.layer || sourceName(results().settings.a) == example.sources.front()) << example.title;
         EXPECT_EQ(results().outcome.cut, example.cut);

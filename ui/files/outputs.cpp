@@ -168,7 +168,7 @@ QString dataFileName(const QString& key, const State& state)
     constexpr Index mostCsvCells = Index{1} << 28;
     const Figure figure = figureOf(key, state);
     const Map* map = figure.map();
-    const bool isVast = map && map->owners.empty() && map->values.rows() * map->values.cols() > mostCsvCells;
+    const bool isVast = map != nullptr && map->owners.empty() && map->values.rows() * map->values.cols() > mostCsvCells;
     return key + (isVast ? ".mtx" : ".csv");
 }
 

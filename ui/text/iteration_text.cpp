@@ -57,10 +57,11 @@ QString stepTitle(const Step& step, Index number)
 Summary summaryOf(const IterationResults& run)
 {
     const QString name = resultName(run.settings);
+    if (!run.settings.isComplete()) {
+        return {name + ": the number of occupied orbitals is missing.", " ", " ", {}};
+    }
     if (!run.finished) {
-        const QString state = !run.settings.isComplete() ? ": the number of occupied orbitals is missing."
-                              : run.failure.isEmpty()    ? ": not finished yet."
-                                                         : ": no result.";
+        const QString state = run.failure.isEmpty() ? ": not finished yet." : ": no result.";
         return {name + state, run.steps.empty() ? " " : workText(run) + " so far.", " ", {}};
     }
     const IterationOutcome& outcome = run.finished->outcome();

@@ -3,8 +3,8 @@
 #include "ui/widgets/common.h"
 
 #include <QComboBox>
+#include <QHBoxLayout>
 #include <QLabel>
-#include <QVBoxLayout>
 
 namespace spamm::ui {
 namespace {
@@ -63,11 +63,10 @@ JobChooser::JobChooser(Exploration& exploration) : m_exploration(exploration), m
                                "promise the error of the final result."));
     QLabel* heading = plainLabel("&Job", "heading");
     heading->setBuddy(m_job);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(4);
-    column->addWidget(heading);
-    column->addWidget(m_job);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->addWidget(heading);
+    row->addWidget(m_job, 1);
 
     connect(m_job, &QComboBox::activated, this, &JobChooser::choose);
     connect(&exploration, &Exploration::changed, this, [this] {

@@ -59,7 +59,7 @@ SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList
     auto* content = new QWidget;
     auto* column = new QVBoxLayout(content);
     column->setContentsMargins(4, 4, 4, 0);
-    column->setSpacing(14);
+    column->setSpacing(8);
     column->addWidget(new JobChooser(exploration));
     column->addWidget(new SourceEditor(exploration, Operand::A));
     column->addWidget(new SourceEditor(exploration, Operand::B));

@@ -37,9 +37,9 @@ SummaryBar::SummaryBar(const Exploration& exploration, const QList<QAction*>& ac
 void SummaryBar::display(const State& state)
 {
     const Summary summary = summaryOf(state);
-    const bool outdated = state.prepared() && (state.outdated || state.cutLagging);
+    const bool outdated = state.prepared() != nullptr && (state.outdated || state.cutLagging);
     m_headline->setText((outdated ? "Earlier settings: " : "") + summary.headline);
-    m_headline->setEnabled(state.prepared() && !outdated);
+    m_headline->setEnabled(state.prepared() != nullptr && !outdated);
     m_details->setText(summary.details);
     m_details->setEnabled(m_headline->isEnabled());
     m_product->setText(summary.product);

@@ -59,9 +59,12 @@ TEST_F(LargeResult, IsMeasuredInPanelsAsItIsWhole)
     }
 }
 
-TEST_F(LargeResult, IsRefusedWhereItMustBeKept)
+TEST_F(LargeResult, IsHeldWholeWhereItMustBeKept)
 {
-    EXPECT_THROW(withRoom(little, problem).multiply({.keepResult = true}, {}), MemoryError);
+    const auto resultWith = [&](Index room) {
+        return readAll(*withRoom(room, problem).multiply({.keepResult = true}, {}).result);
+    };
+    EXPECT_TRUE(resultWith(little) == resultWith(plenty));
 }
 
 TEST_F(LargeResult, IsTimedWithoutASpeedupWhereDenseDoesNotFit)
