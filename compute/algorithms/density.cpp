@@ -49,7 +49,8 @@ public:
         m_gapShare = spectrum.around(m_occupied).width() / spectrum.width();
         while (!outcome) {
             m_stepper.startAttempt(1.0 / m_gapShare);
-            Projector projector = projectorOf(*m_fock.matrix, spectrum, {});
+            Projector projector =
+                projectorOf({m_fock.matrix, [this](const Vectors& v) { return *m_fock.matrix * v; }}, spectrum, {});
             outcome = judge(std::move(projector.x), projector, pencilOf(spectrum, projector, {}));
         }
         return std::move(*outcome);
@@ -70,8 +71,16 @@ private:
         if (!m_stepper.strictness().allowsFor(root.growth() / m_gapShare)) {
             return std::nullopt;
         }
-        Projector projector = projectorOf(*h.matrix, spectrum, scale);
-        h = {};
+        const auto timesH = [&](const Vectors& vectors) {
+            const Vectors half = *z->matrix * vectors;
+            const double length = scale.unit * root.scale();
+            Vectors shifted = root.overlap() * half;
+            shifted.addProduct(1.0 / length, *m_fock.matrix, half, -scale.origin / length);
+            return *z->matrix * shifted;
+        };
+        // The triangles that follow need only half as much.
+        m_stepper.releaseWorkSpace();
+        Projector projector = projectorOf({std::move(h.matrix), timesH}, spectrum, scale);
         Pencil pencil = pencilOf(spectrum, projector, scale);
         pencil.overlap = &root.overlap();
         pencil.inverseRoot = z->matrix.get();
@@ -100,7 +109,7 @@ private:
         return {origin, length / root.scale()};
     }
 
-    Projector projectorOf(const DeviceMatrix& h, const Spectrum& spectrum, const EnergyScale& scale)
+    Projector projectorOf(Hamiltonian h, const Spectrum& spectrum, const EnergyScale& scale)
     {
         GapEdges outer = spectrum.around(m_occupied);
         if (m_gap) {
@@ -108,7 +117,7 @@ private:
             const double doubt = known.width() / 10;
             outer = {std::max(outer.homo, known.homo - doubt), std::min(outer.lumo, known.lumo + doubt)};
         }
-        return purify(m_stepper, h, spectrum, m_occupied, outer);
+        return purify(m_stepper, std::move(h), spectrum, m_occupied, outer);
     }
 
     Product transformedBack(Product x, const DeviceMatrix& z, double scale)

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numbers>
 
 namespace spamm {
 namespace {
-
-using Operator = std::function<Vectors(const Vectors&)>;
 
 /// A rough step: a Chebyshev series that is larger by at least 1 at every occupied energy than at every other.
 class StepPolynomial {

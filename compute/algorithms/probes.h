@@ -2,6 +2,7 @@
 
 #include "compute/matrix/device.h"
 
+#include <functional>
 #include <vector>
 
 namespace spamm {
@@ -34,6 +35,9 @@ private:
     Probes* m_probes;
     std::unique_ptr<DeviceVectors> m_entries;
 };
+
+/// A matrix that is known by what it does to vectors.
+using Operator = std::function<Vectors(const Vectors&)>;
 
 /// Gaussian vectors G, through which a matrix is examined without forming it: ‖M·G‖ estimates its Frobenius norm, and
 /// G·M·G its trace. It must outlive all Vectors that are made from them.

@@ -18,17 +18,16 @@ double traceOfDefect(const ProductFigures& x)
 
 class Purification {
 public:
-    Purification(Stepper& stepper, const DeviceMatrix& h, const Spectrum& spectrum, Index occupied,
-                 const GapEdges& outer)
+    Purification(Stepper& stepper, Hamiltonian h, const Spectrum& spectrum, Index occupied, const GapEdges& outer)
         : m_stepper(stepper),
-          m_h(h),
+          m_timesH(std::move(h.times)),
           m_spectrum(spectrum),
           m_occupied(static_cast<double>(occupied)),
           m_outer(outer),
           m_homo(placeOf(outer.homo)),
           m_lumo(placeOf(outer.lumo))
     {
-        stepper.combine({.first = {&h, -1.0 / spectrum.width()}, .identity = placeOf(0.0)}, weight(), m_x);
+        stepper.combine({.first = {h.matrix.get(), -1.0 / spectrum.width()}, .identity = placeOf(0.0)}, weight(), m_x);
     }
 
     Projector run() &&
@@ -58,7 +57,19 @@ private:
     double placeOf(double energy) const { return (m_spectrum.upperBound() - energy) / m_spectrum.width(); }
 
     /// An error turns the occupied space by its size over the present gap.
-    double weight() const { return (m_homo - m_lumo) * std::sqrt(m_occupied / size()); }
+    double weight() const { return presentGap() * std::sqrt(m_occupied / size()); }
+
+    /// The outer edges reach 0 and 1 before the true ones do. Until X − X² shows that those have followed, the gap is
+    /// taken to be narrower, by up to a half.
+    double presentGap() const
+    {
+        const double lag =
+            m_defects.empty() ? 1.0 : std::abs(m_defects.back()) / std::min(m_occupied, size() - m_occupied);
+        return (m_homo - m_lumo) * std::max(0.5, 1.0 / (1.0 + 200.0 * lag));
+    }
+
+    /// For X − X². The skipped products of the last two steps alone leave about two thirds of this.
+    double closeEnough() const { return 1.5 * m_stepper.strictness().closeEnough() * std::sqrt(m_occupied); }
 
     void step()
     {
@@ -67,7 +78,11 @@ private:
             return std::abs(fold.quadratic() * figures.norm * figures.norm + fold.linear() * figures.trace +
                             fold.constant() * size() - m_occupied);
         };
-        const Fold fold = std::ranges::min(Fold::square(m_lumo), Fold::reflected(m_homo), {}, missOf);
+        Fold fold = std::ranges::min(Fold::square(m_lumo), Fold::reflected(m_homo), {}, missOf);
+        // Near the end the trace is mostly noise, and the same polynomial again would double the noise on one side.
+        if (!m_folds.empty() && !m_laggards.empty() && m_laggards.back().norm <= 4 * closeEnough()) {
+            fold = m_folds.back().isReflected() ? Fold::square(m_lumo) : Fold::reflected(m_homo);
+        }
         m_folds.push_back(fold);
         m_homo = fold(m_homo);
         m_lumo = fold(m_lumo);
@@ -100,7 +115,7 @@ private:
             m_laggards.pop_front();
         }
         m_laggards.push_back({std::move(lagging), norm});
-        return norm <= m_stepper.strictness().closeEnough() * std::sqrt(m_occupied) || hasNoiseTakenOver();
+        return norm <= closeEnough() || hasNoiseTakenOver();
     }
 
     /// Two unlike plain steps square X − X², up to a factor (Kruchinina, Rudberg and Rubensson, 2016). Once they no
@@ -126,7 +141,7 @@ private:
         Vectors others = m_stepper.probes().gaussian().scaled(0.0);
         for (const auto& [vectors, norm] : m_laggards) {
             // The later ones are the sharper, until noise is all that they have.
-            if (norm > 0.0 && (norm > 10 * m_laggards.back().norm || &vectors == &m_laggards.front().vectors)) {
+            if (norm > 0.0 && (norm > 5 * m_laggards.back().norm || &vectors == &m_laggards.front().vectors)) {
                 others.add(1.0 / norm, vectors, 0.3);
             }
         }
@@ -134,7 +149,7 @@ private:
         others.add(-1.0, occupied);
         const auto energyOf = [&](const Vectors& side, double otherwise) {
             const double weight = side.dot(side);
-            return weight > 1e-6 ? side.dot(m_h * side) / weight : otherwise;
+            return weight > 1e-6 ? side.dot(m_timesH(side)) / weight : otherwise;
         };
         return {std::max(m_outer.homo, energyOf(occupied, m_outer.homo)),
                 std::min(m_outer.lumo, energyOf(others, m_outer.lumo))};
@@ -157,7 +172,7 @@ private:
     }
 
     Stepper& m_stepper;
-    const DeviceMatrix& m_h;
+    Operator m_timesH;
     const Spectrum& m_spectrum;
     double m_occupied;
     GapEdges m_outer;
@@ -172,18 +187,18 @@ private:
 
 } // namespace
 
-Projector purify(Stepper& stepper, const DeviceMatrix& h, const Spectrum& spectrum, Index occupied,
-                 const GapEdges& outer)
+Projector purify(Stepper& stepper, Hamiltonian h, const Spectrum& spectrum, Index occupied, const GapEdges& outer)
 {
     if (occupied == stepper.size()) {
         Projector all{Projector::End::Converged, {}, {spectrum.highestSeen(), INFINITY}};
-        stepper.combine({.first = {&h, 0.0}, .identity = 1.0}, 0.0, all.x);
+        stepper.combine({.first = {h.matrix.get(), 0.0}, .identity = 1.0}, 0.0, all.x);
         return all;
     }
     if (!(spectrum.width() > 0.0)) {
         return {Projector::End::Unresolved, {}, {}};
     }
-    return Purification(stepper, h, spectrum, occupied, outer).run();
+    Purification purification(stepper, std::move(h), spectrum, occupied, outer);
+    return std::move(purification).run();
 }
 
 } // namespace spamm

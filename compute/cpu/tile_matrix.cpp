@@ -1,6 +1,7 @@
 #include "compute/cpu/tile_matrix.h"
 
 #include "compute/cpu/kernels.h"
+#include "compute/matrix/tile_pattern.h"
 
 namespace spamm::cpu {
 namespace {
@@ -29,12 +30,7 @@ public:
                 }
             }
         }
-        std::ranges::sort(tiles);
-        std::vector<Interval> runs;
-        for (const Index col : tiles) {
-            addTile(runs, col);
-        }
-        return runs;
+        return runsOfTiles(std::move(tiles));
     }
 
     bool isSparse() const override { return true; }

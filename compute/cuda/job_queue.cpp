@@ -136,8 +136,8 @@ bool JobQueue::hadRoom(const JobRequest& request, PatchMatrix& c)
         return true;
     }
     // One product gets just what it needs. In a series, each tends to need a little more than the last.
-    const bool isAmple = m_hasRun && 2 * bytesNeeded(request, c, groups, steps, slots) <=
-                                         std::min(deviceRoom() + bytesHeld(c), request.mostBytes);
+    const bool isAmple = m_hasRun && canSpareMore(bytesNeeded(request, c, groups, steps, slots),
+                                                  std::min(deviceRoom() + bytesHeld(c), request.mostBytes));
     const auto grown = [isAmple](Index needed) { return isAmple ? needed + needed / 4 : needed; };
     if (groups > m_schedule.roomForGroups) {
         m_listedGroups = grown(groups);

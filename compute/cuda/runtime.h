@@ -21,6 +21,12 @@ MemoryTally& deviceMemory();
 /// What the current device can still give, less a little for the libraries and for kernels that are not yet loaded.
 Index deviceRoom();
 
+/// Whether so many bytes are a small part of the room. An iteration holds about six arrays of its largest size.
+constexpr bool canSpareMore(Index bytes, Index room)
+{
+    return 6 * bytes <= room;
+}
+
 /// An owned, uninitialised array on the current device.
 template <typename T>
 class DeviceArray {
@@ -51,7 +57,7 @@ public:
     {
         if (!m_data || size > capacity()) {
             m_data.reset();
-            reserve(2 * size * Index{sizeof(T)} <= deviceRoom() ? size + size / 4 : size);
+            reserve(canSpareMore(size * Index{sizeof(T)}, deviceRoom()) ? size + size / 4 : size);
         }
     }
 

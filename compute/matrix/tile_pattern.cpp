@@ -50,6 +50,16 @@ RowCells<double> mergedLargest(const RowCells<double>& sofar, const SparseLine<d
 
 } // namespace
 
+std::vector<Interval> runsOfTiles(std::vector<Index> tiles)
+{
+    std::ranges::sort(tiles);
+    std::vector<Interval> runs;
+    for (const Index tile : tiles) {
+        addTile(runs, tile);
+    }
+    return runs;
+}
+
 std::vector<Index> occupiedInRows(const MatrixSource& source, TileSize tile, Precision precision)
 {
     std::vector<Index> lengths(tilesAlong(source.rows(), tile));

@@ -9,6 +9,9 @@
 // Where matrices and their products have tiles, found without reading any entries.
 namespace spamm {
 
+/// Tiles in any order, and with repeats, as MatrixSource::occupiedTiles() returns them.
+std::vector<Interval> runsOfTiles(std::vector<Index> tiles);
+
 /// The number of MatrixSource::occupiedTiles() in each tile row.
 std::vector<Index> occupiedInRows(const MatrixSource& source, TileSize tile, Precision precision);
 

@@ -1,5 +1,6 @@
 #include "compute/matrix/water_box.h"
 
+#include "compute/matrix/tile_pattern.h"
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -144,12 +145,7 @@ public:
                             tiles.push_back(left / edge);
                             tiles.push_back((left + orbitals - 1) / edge);
                         });
-        std::ranges::sort(tiles);
-        std::vector<Interval> runs;
-        for (const Index col : tiles) {
-            addTile(runs, col);
-        }
-        return runs;
+        return runsOfTiles(std::move(tiles));
     }
 
     bool isSparse() const override { return true; }

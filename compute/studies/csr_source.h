@@ -2,6 +2,7 @@
 
 #include "compute/matrix/baselines.h"
 #include "compute/matrix/sparse_grid.h"
+#include "compute/matrix/tile_pattern.h"
 
 #include <algorithm>
 
@@ -37,12 +38,7 @@ public:
                 }
             }
         }
-        std::ranges::sort(tiles);
-        std::vector<Interval> runs;
-        for (const Index col : tiles) {
-            addTile(runs, col);
-        }
-        return runs;
+        return runsOfTiles(std::move(tiles));
     }
 
     bool isSparse() const override { return true; }
