@@ -139,10 +139,11 @@ private:
     GapEdges edgesOfGap() const
     {
         Vectors others = m_stepper.probes().gaussian().scaled(0.0);
+        // The later ones are the sharper, and count for more, but none brings in more than a trace of noise.
+        const double noise = m_laggards.back().norm;
         for (const auto& [vectors, norm] : m_laggards) {
-            // The later ones are the sharper, until noise is all that they have.
-            if (norm > 0.0 && (norm > 5 * m_laggards.back().norm || &vectors == &m_laggards.front().vectors)) {
-                others.add(1.0 / norm, vectors, 0.3);
+            if (norm > 0.0 && (norm > 5 * noise || &vectors == &m_laggards.front().vectors)) {
+                others.add(1.0 / std::max(norm, 200 * noise), vectors, 0.4);
             }
         }
         const Vectors occupied = *m_x.matrix * others;
