@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 
 namespace spamm {
 namespace {
@@ -106,6 +107,7 @@ double Analysis::thresholdFor(const Cut& cut, const Progress& progress) const
         return m_products.nthLargest(
             std::max<Index>(1, std::llround(cut.value * static_cast<double>(m_products.total()))), progress);
     case Cut::Kind::MaxError: return thresholdForMaxError(m_maps, m_products, *m_counter, cut.value, progress);
+    case Cut::Kind::Error: throw std::logic_error("the norm maps alone give no threshold for a measured error");
     case Cut::Kind::Threshold: break;
     }
     return cut.value;

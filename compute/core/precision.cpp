@@ -70,6 +70,18 @@ Index resultBytes(Precision precision)
     return precision == Precision::Fp64 ? 8 : 4;
 }
 
+double unitRoundoff(Precision precision)
+{
+    switch (precision) {
+    case Precision::Fp64: return 0x1p-53;
+    case Precision::Fp32: return 0x1p-24;
+    case Precision::Bf16: return 0x1p-8;
+    case Precision::Fp16:
+    case Precision::Tf32: break;
+    }
+    return 0x1p-11;
+}
+
 double roundedTo(Precision precision, double value)
 {
     roundTo(precision, {&value, 1});

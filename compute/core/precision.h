@@ -22,6 +22,9 @@ Precision parsePrecision(std::string_view name);
 Index inputBytes(Precision precision);
 Index resultBytes(Precision precision);
 
+/// The largest relative error of rounding an entry as it enters the product.
+double unitRoundoff(Precision precision);
+
 /// Rounds to the nearest input value of the precision, ties to even; what overflows becomes infinite.
 /// tf32 inputs are fp32 values: they are narrowed only inside the product.
 double roundedTo(Precision precision, double value);

@@ -48,6 +48,9 @@ public:
     /// Of the matrices and work space on all devices of this kind.
     virtual MemoryTally& memory() const = 0;
 
+    /// Those that a mixed product chooses from, starting with fp64 and ending with the coarsest.
+    virtual std::vector<Precision> mixedArithmetics() const { return {Precision::Fp64}; }
+
     /// Stage 1, without holding the matrix. Entries that overflow leave infinite norms, for the caller to refuse.
     virtual NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
                             const Progress& progress) const = 0;

@@ -52,6 +52,10 @@ struct ProductOptions {
     /// For a result that is known to be symmetric: only the tiles on and above the diagonal are certain to be computed.
     bool upperTriangle = false;
 
+    /// For operands in fp64: each valid product may use the coarsest of Device::mixedArithmetics() whose unit roundoff,
+    /// times the product of the two norms, is at most the threshold.
+    bool mixed = false;
+
     /// Rows that A lacks because other devices multiply them. The arithmetic is chosen for the whole.
     Index rowsElsewhere = 0;
 

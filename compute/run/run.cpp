@@ -90,7 +90,8 @@ bool isBetter(const CutSummary& one, const CutSummary& other, Cut::Kind kind)
     const bool lessWork = one.validProducts < other.validProducts;
     switch (kind) {
     case Cut::Kind::Ratio: return lessError;
-    case Cut::Kind::MaxError: return lessWork;
+    case Cut::Kind::MaxError:
+    case Cut::Kind::Error: return lessWork;
     case Cut::Kind::Threshold: break;
     }
     return (lessError || lessWork) && one.errorBound <= other.errorBound && one.validProducts <= other.validProducts;

@@ -7,18 +7,6 @@
 namespace spamm {
 namespace {
 
-double unitRoundoff(Precision precision)
-{
-    switch (precision) {
-    case Precision::Fp64: return 0x1p-53;
-    case Precision::Fp32: return 0x1p-24;
-    case Precision::Bf16: return 0x1p-8;
-    case Precision::Fp16:
-    case Precision::Tf32: break;
-    }
-    return 0x1p-11;
-}
-
 /// Without stage 3, the floor can only be estimated from the norm maps.
 void warnIfBelowEstimatedFloor(Prepared& prepared, Record& record, const Progress& progress)
 {
