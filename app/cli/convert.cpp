@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/options.h"
 #include "compute/io/matrix_writer.h"
+#include "compute/run/record_file.h"
 
 namespace spamm::cli {
 namespace {
@@ -17,13 +18,14 @@ public:
                        {"OUT", "", "Ends in .npz (SciPy CSR), or in .npy (float64), .mtx or .csv, which .gz may follow",
                         [this](const std::string& text) { m_output = text; }, true}}};
         addOptions(syntax, readOptions(), m_request);
+        addRecordOption(syntax, m_record);
         return syntax;
     }
 
     Record run(Console& console) override
     {
         requireMatrixFormat(m_output);
-        protectInputs({m_output}, m_request.problem);
+        protectInputs({m_output, m_record}, m_request.problem);
         const SourceSetting& source = m_request.problem.a;
         const auto [matrix, notes] = openSource(source.text, source.read, console.progress());
         for (const std::string& note : notes) {
@@ -36,12 +38,18 @@ public:
                     {"rows", "rows", matrix->rows()},
                     {"cols", "columns", matrix->cols()},
                     {"output", "written to", m_output.string()}});
+        if (m_record) {
+            record.request = m_request;
+            record.request.study = "convert";
+            writeRecord(*m_record, record);
+        }
         return record;
     }
 
 private:
     Request m_request; ///< Only its A, and how that is read.
     std::filesystem::path m_output;
+    OptionalPath m_record;
 };
 
 } // namespace

@@ -18,6 +18,11 @@ void addPathOption(Syntax& syntax, std::string name, OptionalPath& path, std::st
     syntax.options.push_back({std::move(name), "FILE", std::move(help), [&](const std::string& text) { path = text; }});
 }
 
+void addRecordOption(Syntax& syntax, OptionalPath& path)
+{
+    addPathOption(syntax, "--record", path, "Save the maps and all results, for the window to open; name it *.spamm");
+}
+
 void protectInputs(const std::vector<OptionalPath>& outputs, const ProblemSettings& problem)
 {
     std::vector<std::filesystem::path> written;

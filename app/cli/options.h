@@ -15,6 +15,7 @@ using OptionalPath = std::optional<std::filesystem::path>;
 
 void addOptions(Syntax& syntax, const RequestOptions& options, Request& request);
 void addPathOption(Syntax& syntax, std::string name, OptionalPath& path, std::string help);
+void addRecordOption(Syntax& syntax, OptionalPath& path);
 
 /// Calls requireSafeOutputs() for the outputs that were asked for and the problem's files.
 void protectInputs(const std::vector<OptionalPath>& outputs, const ProblemSettings& problem);

@@ -3,6 +3,7 @@
 #include "compute/io/map_file.h"
 #include "compute/io/matrix_writer.h"
 #include "compute/io/npy.h"
+#include "compute/run/record_file.h"
 #include "compute/run/run.h"
 
 #include <fmt/format.h>
@@ -15,7 +16,8 @@ namespace {
 std::string footerOf(const StudyDefinition& study)
 {
     std::vector<std::string> paragraphs{
-        study.details, study.cut == CutUse::Required ? "Give one of --ratio, --threshold and --max-error." : "",
+        study.details,
+        study.cut == CutUse::Required ? "Give one of --ratio, --threshold, --max-error and --error." : "",
         study.needsLayer() ? "" : sourceHelp()};
     std::erase(paragraphs, "");
     return fmt::format("{}", fmt::join(paragraphs, "\n\n"));
@@ -29,7 +31,7 @@ public:
     {
         Syntax syntax{m_study.name, m_study.summary, footerOf(m_study), {}};
         addOptions(syntax, optionsOf(m_study), m_request);
-        if (!m_study.needsLayer()) {
+        if (!m_study.needsLayer() && !m_study.choosesSettings && m_study.inputs != Inputs::Series) {
             addPathOption(syntax, "--permutation", m_permutation, "Reorder, and write the permutation, as CSV");
         }
         if (m_study.cut == CutUse::Required) {
@@ -44,6 +46,7 @@ public:
         if (!m_study.csvHelp.empty()) {
             addPathOption(syntax, "--csv", m_csv, m_study.csvHelp);
         }
+        addRecordOption(syntax, m_record);
         return syntax;
     }
 
@@ -52,6 +55,7 @@ public:
         m_request.problem.reorder = m_request.problem.reorder || m_permutation;
         m_request.wanted.cutMaps = m_workload ? CutMaps::Workload : CutMaps::None;
         m_request.wanted.result = m_output.has_value();
+        m_request.wanted.forRecord = m_record.has_value();
         validate(m_request);
         checkOutputs();
 
@@ -66,13 +70,16 @@ public:
 private:
     void checkOutputs() const
     {
+        if (m_permutation && !(m_request.moreTiles.empty() && m_request.morePrecisions.empty())) {
+            throw InputError("--permutation takes one tile size and one precision, since the order may differ");
+        }
         if (m_output && !m_study.needsLayer()) {
             requireMatrixFormat(*m_output);
         } else if (m_output && m_output->extension() != ".npy") {
             throw InputError(
                 fmt::format("{}: the output has four dimensions, so it must be a .npy file", m_output->string()));
         }
-        protectInputs({m_workload, m_normsA, m_normsB, m_output, m_csv, m_permutation}, m_request.problem);
+        protectInputs({m_workload, m_normsA, m_normsB, m_output, m_csv, m_permutation, m_record}, m_request.problem);
     }
 
     /// Frees the loaded matrices before any file is written.
@@ -94,6 +101,9 @@ private:
     {
         if (m_permutation) {
             permutationTable(record.reordering->permutation).writeCsv(*m_permutation);
+        }
+        if (m_record) {
+            writeRecord(*m_record, record);
         }
         if (m_workload) {
             writeMap(*m_workload, record.cut.maps.workload);
@@ -122,6 +132,7 @@ private:
     OptionalPath m_normsB;
     OptionalPath m_output;
     OptionalPath m_csv;
+    OptionalPath m_record;
 };
 
 } // namespace

@@ -24,6 +24,12 @@ void describe(CLI::App& app, const Syntax& syntax)
         };
         if (named && option.value.empty()) {
             app.add_flag_callback(option.name, [set] { set(""); }, option.help);
+        } else if (option.name.ends_with("...")) {
+            const auto setEach = [set](const std::vector<std::string>& texts) { std::ranges::for_each(texts, set); };
+            app.add_option_function<std::vector<std::string>>(option.name.substr(0, option.name.find('.')), setEach,
+                                                              option.help)
+                ->type_name("")
+                ->delimiter('\0');
         } else {
             app.add_option_function<std::string>(option.name, set, option.help)
                 ->type_name(option.value)

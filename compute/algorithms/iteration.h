@@ -18,6 +18,7 @@ struct Aim {
     Kind kind = Kind::Error;
     double value = 0.0;
     std::optional<Precision> precision = std::nullopt; ///< fp32 or fp64. By default the cheaper one that will do.
+    bool mixed = false; ///< Of a chosen fp64. The default is mixed wherever it is not fp32.
 
     bool operator==(const Aim&) const = default;
 };
@@ -52,6 +53,7 @@ struct Step {
     StepKind kind = StepKind::Square;
     Index attempt = 1; ///< An attempt that misses the aim is followed by a stricter one.
     Precision precision = Precision::Fp64;
+    bool mixed = false;
     bool upperTriangle = false;
     double threshold = 0.0;
     double drop = 0.0;
@@ -92,6 +94,13 @@ struct IterationOutcome {
     std::vector<Step> steps;
     std::optional<OrbitalFigures> orbitals;
 };
+
+/// The name of that of its last attempt.
+inline std::string_view precisionOf(const IterationOutcome& outcome)
+{
+    return outcome.steps.empty() ? nameOf(Precision::Fp64)
+                                 : nameOf(outcome.steps.back().precision, outcome.steps.back().mixed);
+}
 
 /// S^-1/2. Throws InputError, naming the cause, where the aim cannot be met.
 IterationOutcome inverseRoot(const Device& device, const NamedMatrix& overlap, const Aim& aim,

@@ -36,8 +36,8 @@ double costOf(const Analysis& analysis, double negligible, double toBeat, const 
 Problem permutedProblem(const Problem& problem, const Permutation& permutation, const Progress& progress)
 {
     const SourcePtr a = permuted(problem.a, permutation, progress);
-    return {a, problem.b == problem.a ? a : permuted(problem.b, permutation, progress), problem.tile,
-            problem.precision};
+    return {a, problem.b == problem.a ? a : permuted(problem.b, permutation, progress), problem.tile, problem.precision,
+            problem.mixed};
 }
 
 } // namespace
@@ -52,20 +52,37 @@ SourcePtr Reordering::inGivenOrder(const SourcePtr& product) const
     return permuted(product, inverseOf(permutation), {});
 }
 
-Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress& progress)
+bool canReorder(const Problem& problem)
 {
-    const Problem& problem = given->problem();
     const auto [m, k, n] = problem.shape();
-    if (m != k || k != n) {
+    return m == k && k == n;
+}
+
+std::vector<Permutation> ordersToTry(const Problem& problem, const Progress& progress)
+{
+    if (const auto [m, k, n] = problem.shape(); !canReorder(problem)) {
         throw InputError(
             fmt::format("reordering needs square matrices of one size, but A is {}×{} and B is {}×{}", m, k, k, n));
     }
+    SpectralOrders orders = spectralOrders(magnitudeGraph(problem, progress), progress);
+    return {std::move(orders.sorted), std::move(orders.bisected)};
+}
+
+Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress& progress)
+{
+    return bestOrder(given, ordersToTry(given->problem(), progress), progress);
+}
+
+Reordering bestOrder(const std::shared_ptr<const Analysis>& given, std::span<const Permutation> orders,
+                     const Progress& progress)
+{
+    const Problem& problem = given->problem();
+    const Index n = problem.b->cols();
     const double negligible = std::numeric_limits<double>::epsilon() * given->products().normBeyond(0, progress);
-    const SpectralOrders orders = spectralOrders(magnitudeGraph(problem, progress), progress);
 
     Reordering best{identityPermutation(n), given};
     double lowestCost = std::numeric_limits<double>::infinity();
-    for (const Permutation& order : {orders.sorted, orders.bisected}) {
+    for (const Permutation& order : orders) {
         if (order == best.permutation || std::ranges::is_sorted(order)) {
             continue;
         }

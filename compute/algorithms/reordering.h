@@ -24,4 +24,11 @@ struct Reordering {
 /// same one. The given order is kept unless another beats it.
 Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress& progress);
 
+bool canReorder(const Problem& problem);
+
+/// The two halves of reorder(). The first is the slow one, and is the same for all tile sizes and precisions.
+std::vector<Permutation> ordersToTry(const Problem& problem, const Progress& progress);
+Reordering bestOrder(const std::shared_ptr<const Analysis>& given, std::span<const Permutation> orders,
+                     const Progress& progress);
+
 } // namespace spamm

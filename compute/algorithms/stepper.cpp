@@ -78,11 +78,14 @@ void Stepper::take(const StepPlan& plan, Product& result,
     step.kind = plan.kind;
     step.attempt = m_attempt;
     step.precision = m_strictness.precision();
+    step.mixed = step.precision == Precision::Fp64 && (m_aim.mixed || !m_aim.precision) &&
+                 m_device.mixedArithmetics().size() > 1;
     step.upperTriangle = plan.isSymmetric;
     step.threshold = m_strictness.threshold(plan.weight / std::abs(plan.factor));
     step.drop = m_strictness.threshold(plan.weight);
-    m_device.multiply(*plan.left, *plan.right, {.threshold = step.threshold, .upperTriangle = plan.isSymmetric},
-                      m_product, silent);
+    m_device.multiply(*plan.left, *plan.right,
+                      {.threshold = step.threshold, .upperTriangle = plan.isSymmetric, .mixed = step.mixed}, m_product,
+                      silent);
     step.validProducts = m_product.figures.validProducts;
 
     const Clock::time_point paused = Clock::now();

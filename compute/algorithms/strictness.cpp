@@ -31,7 +31,8 @@ void validate(const Aim& aim)
 {
     const Precision precision = aim.precision.value_or(Precision::Fp64);
     if (precision != Precision::Fp32 && precision != Precision::Fp64) {
-        throw InputError(fmt::format("the precision of an iteration is fp32 or fp64, not {}", nameOf(precision)));
+        throw InputError(
+            fmt::format("the precision of an iteration is fp32, mixed or fp64, not {}", nameOf(precision)));
     }
     if (aim.kind == Aim::Kind::Threshold) {
         if (!std::isfinite(aim.value) || aim.value < 0.0) {

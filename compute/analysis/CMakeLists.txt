@@ -1,5 +1,6 @@
 spamm_add_floor(ON matrix SOURCES
     analysis.cpp
+    arithmetic_bands.cpp
     cut.cpp
     max_error_search.cpp
     product_index.cpp

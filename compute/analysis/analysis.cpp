@@ -85,10 +85,15 @@ NormMaps normMapsOf(const Device& device, const Problem& problem, const Progress
 
 } // namespace
 
-Analysis::Analysis(DevicePtr device, Problem problem, const Progress& progress)
+Analysis::Analysis(const DevicePtr& device, const Problem& problem, const Progress& progress)
+    : Analysis(device, problem, normMapsOf(*device, problem, progress), progress)
+{
+}
+
+Analysis::Analysis(DevicePtr device, Problem problem, NormMaps maps, const Progress& progress)
     : m_device(std::move(device)),
       m_problem(std::move(problem)),
-      m_maps(normMapsOf(*m_device, m_problem, progress)),
+      m_maps(std::move(maps)),
       m_products(m_maps, progress),
       m_counter(m_device->workloadCounter(m_maps))
 {

@@ -36,7 +36,10 @@ class Analysis {
 public:
     /// Computes the norm maps. Throws InputError if the shapes do not match, the maps would not fit, or an entry
     /// overflows the precision.
-    Analysis(DevicePtr device, Problem problem, const Progress& progress);
+    Analysis(const DevicePtr& device, const Problem& problem, const Progress& progress);
+
+    /// From norm maps that were computed before, which have the shape of the problem's tiles.
+    Analysis(DevicePtr device, Problem problem, NormMaps maps, const Progress& progress);
 
     const Device& device() const { return *m_device; }
     const DevicePtr& sharedDevice() const { return m_device; }

@@ -98,29 +98,29 @@ double ProductIndex::normBeyond(Index kept, const Progress& progress) const
         return 0.0;
     }
     const double threshold = nthLargest(kept + 1, progress);
+    const Index skippedTies = countValid(threshold) - kept;
+    return std::hypot(normBelow(threshold), threshold * std::sqrt(skippedTies));
+}
+
+double ProductIndex::normBelow(double threshold) const
+{
     // In squares of the threshold. Each l has a sum of its own, so that the threads change no bit.
     std::vector<double> sums(m_columnsOfA.lines());
-    std::vector<Index> larger(sums.size());
     parallelFor(std::ssize(sums), [&](Index l) {
-        const std::span<const double> column = m_columnsOfA[l];
         const std::span<const double> row = m_rowsOfB[l];
         SquareSum skippedOfRow;
         double sum = 0.0;
-        Index count = 0;
         Index reaching = std::ssize(row);
-        for (const double factor : column) {
-            for (; reaching > 0 && factor * row[reaching - 1] <= threshold; --reaching) {
+        for (const double factor : m_columnsOfA[l]) {
+            for (; reaching > 0 && factor * row[reaching - 1] < threshold; --reaching) {
                 skippedOfRow.add(row[reaching - 1]);
             }
             const double share = factor * skippedOfRow.root() / threshold;
             sum += share * share;
-            count += reaching;
         }
         sums[l] = sum;
-        larger[l] = count;
     });
-    const Index keptTies = kept - std::reduce(larger.begin(), larger.end());
-    return threshold * std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0) - static_cast<double>(keptTies));
+    return threshold * std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0));
 }
 
 double ProductIndex::roughlyNthLargest(Index rank) const

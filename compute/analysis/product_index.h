@@ -40,6 +40,9 @@ public:
     /// The Euclidean norm of all but the `kept` largest products: the skipping error to expect if they are unrelated.
     double normBeyond(Index kept, const Progress& progress = {}) const;
 
+    /// The same of the products that a positive threshold skips, in one walk.
+    double normBelow(double threshold) const;
+
 private:
     /// The products from `low` up to, but not including, `high`.
     struct Range {

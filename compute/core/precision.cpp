@@ -57,7 +57,7 @@ Precision parsePrecision(std::string_view name)
             return precision;
         }
     }
-    throw InputError(fmt::format("unknown precision '{}': choose fp32, fp64, fp16, bf16 or tf32", name));
+    throw InputError(fmt::format("unknown precision '{}': choose fp32, fp64, fp16, bf16, tf32 or mixed", name));
 }
 
 Index inputBytes(Precision precision)

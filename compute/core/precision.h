@@ -15,6 +15,14 @@ inline constexpr std::array allPrecisions{Precision::Fp32, Precision::Fp64, Prec
 
 std::string_view nameOf(Precision precision);
 
+/// What users choose as a precision, but is fp64 with some products in a coarser arithmetic.
+inline constexpr std::string_view mixedName = "mixed";
+
+inline std::string_view nameOf(Precision precision, bool mixed)
+{
+    return mixed ? mixedName : nameOf(precision);
+}
+
 /// Throws InputError, listing the names, for any other text.
 Precision parsePrecision(std::string_view name);
 

@@ -71,6 +71,8 @@ public:
 
     MemoryTally& memory() const override { return cpu::hostMemory(); }
 
+    std::vector<Precision> mixedArithmetics() const override { return {Precision::Fp64, Precision::Fp32}; }
+
     NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
                     const Progress& progress) const override
     {

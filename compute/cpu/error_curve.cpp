@@ -38,7 +38,7 @@ std::vector<double> skippingErrorsAs(const TileMatrix& a, const TileMatrix& b, s
     const PatchPlan plan(a.norms(), b.norms(), a.layout().tile, floors.front(),
                          std::min(std::ssize(floors), a.norms().cols()) * Index{sizeof(Real)}, progress);
     Workshops<Real> workshops({a, a.norms(), {edge, std::ldexp(Real{1}, lift.a)}},
-                              {b, b.norms(), {edge, std::ldexp(Real{1}, lift.b)}}, floors, plan);
+                              {b, b.norms(), {edge, std::ldexp(Real{1}, lift.b)}}, {floors}, plan);
 
     // Sums for fixed groups of patches, not for threads, come out the same in every run.
     constexpr Index mostGroups = 1024;

@@ -38,9 +38,9 @@ constexpr TypedKernels<Real> typedKernels{squaresOfTile<Real>,   packA<Real>,   
 
 const Kernels* kernelTable()
 {
-    static const Kernels table{hwy::TargetName(HWY_TARGET), roundEntries,           countValid,   sumSquares,
-                               widen<hwy::float16_t>,       widen<hwy::bfloat16_t>, flushStreams, typedKernels<float>,
-                               typedKernels<double>};
+    static const Kernels table{hwy::TargetName(HWY_TARGET), roundEntries,           countValid, sumSquares,
+                               widen<hwy::float16_t>,       widen<hwy::bfloat16_t>, narrow,     flushStreams,
+                               typedKernels<float>,         typedKernels<double>};
     return &table;
 }
 

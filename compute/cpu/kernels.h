@@ -129,6 +129,9 @@ struct Kernels {
     void (*widenFp16)(const std::uint16_t* halves, Index count, float* out);
     void (*widenBf16)(const std::uint16_t* halves, Index count, float* out);
 
+    /// Rounds factor · entries to fp32.
+    void (*narrow)(const double* entries, Index count, double factor, float* out);
+
     void (*flushStreams)();
 
     TypedKernels<float> floats;

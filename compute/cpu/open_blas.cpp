@@ -2,11 +2,14 @@
 
 #include "compute/core/parallel.h"
 #include "compute/cpu/blocks.h"
+#include "compute/cpu/kernels.h"
 #include "compute/cpu/subnormals.h"
 
 #include <cblas.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <chrono>
 #include <optional>
 
@@ -132,10 +135,25 @@ std::unique_ptr<DenseProduct> makeAs(const TileMatrix& a, const TileMatrix& b, c
 
 std::string openBlasName()
 {
-    // On a processor newer than itself, OpenBLAS falls back to SSE3, against which any speed-up looks huge.
-    const std::string_view kernel = openblas_get_corename();
-    return fmt::format("OpenBLAS ({} kernel{})", kernel,
-                       kernel == "Prescott" ? ", a slow fallback: set OPENBLAS_CORETYPE to Haswell or SkylakeX" : "");
+    const std::string_view config = openblas_get_config();
+    return fmt::format("{} ({})", config.substr(0, config.find(' ', config.find(' ') + 1)),
+                       describeKernel(openblas_get_corename(), kernels().instructionSet));
+}
+
+std::string describeKernel(std::string_view kernel, std::string_view ourInstructionSet)
+{
+    const auto isAmong = [kernel](std::initializer_list<std::string_view> names) {
+        return std::ranges::any_of(names, [kernel](std::string_view name) {
+            return std::ranges::equal(name, kernel, [](char a, char b) { return std::tolower(a) == std::tolower(b); });
+        });
+    };
+    const bool hasAvx512 = isAmong({"SkylakeX", "Cooperlake", "SapphireRapids"});
+    const bool hasAvx2 = hasAvx512 || isAmong({"Haswell", "Zen", "Excavator"});
+    const std::string_view lacking = ourInstructionSet.starts_with("AVX3") && !hasAvx512 ? "AVX-512" : "";
+    if (!lacking.empty() || (ourInstructionSet == "AVX2" && !hasAvx2)) {
+        return fmt::format("{} kernel, {} {}", kernel, handicapMark, lacking.empty() ? "AVX2" : lacking);
+    }
+    return fmt::format("{} kernel", kernel);
 }
 
 std::unique_ptr<DenseProduct> makeOpenBlasProduct(const TileMatrix& a, const TileMatrix& b, const Progress& progress)

@@ -8,18 +8,18 @@
 namespace spamm::cpu {
 
 template <typename Real>
-PatchSums<Real>::PatchSums(const Operand<Real>& a, const Operand<Real>& b, std::span<const double> floors,
-                           Index patchTiles)
+PatchSums<Real>::PatchSums(const Operand<Real>& a, const Operand<Real>& b, const Bands& bands, Index patchTiles)
     : m_a(a),
       m_b(b),
-      m_floors(floors),
+      m_floors(bands.floors),
+      m_ceiling(bands.ceiling),
       m_patchTiles(patchTiles),
       m_edge(a.packing.edge),
-      m_widened(1, m_edge * m_edge),
+      m_converted(1, m_edge * m_edge),
       m_packedA(patchTiles + 1, m_edge * packedRowStride),
       m_packedB(1, m_edge * packedRowStride),
-      m_pool(patchTiles * patchTiles * std::min(std::ssize(floors), a.norms.cols()), m_edge * m_edge),
-      m_sums(patchTiles * patchTiles, std::ssize(floors)),
+      m_pool(patchTiles * patchTiles * std::min(std::ssize(m_floors), a.norms.cols()), m_edge * m_edge),
+      m_sums(patchTiles * patchTiles, std::ssize(m_floors)),
       m_isBusy(patchTiles * patchTiles),
       m_current{std::vector<Strip>(patchTiles), std::vector<Strip>(patchTiles)},
       m_next(m_current)
@@ -125,12 +125,25 @@ void PatchSums<Real>::listLines(const Chunk& chunk, const Chunk* next)
 }
 
 template <typename Real>
+const Real* PatchSums<Real>::entriesOf(const Operand<Real>& operand, const std::byte* tile)
+{
+    Real* const scratch = m_converted.at(0, 0);
+    if constexpr (std::is_same_v<Real, float>) {
+        if (operand.matrix.layout().precision == Precision::Fp64) {
+            const FlushSubnormals flush(Flush::Results);
+            kernels().narrow(reinterpret_cast<const double*>(tile), m_edge * m_edge, operand.narrowing, scratch);
+            return scratch;
+        }
+    }
+    return operand.matrix.entries(tile, scratch);
+}
+
+template <typename Real>
 void PatchSums<Real>::multiply(const Chunk& chunk)
 {
     for (Index i = 0; i < m_patch.rows; ++i) {
         forEachBit(chunk.ofA[i].steps, [&](Index step) {
-            m_kernels.packA(m_a.matrix.entries(chunk.ofA[i].tiles[step], m_widened.at(0, 0)), m_a.packing, step,
-                            m_packedA.at(i, 0));
+            m_kernels.packA(entriesOf(m_a, chunk.ofA[i].tiles[step]), m_a.packing, step, m_packedA.at(i, 0));
         });
     }
     Lookahead lookahead{m_lines.data(), &m_lines[m_lines.size() - chunkDepth]};
@@ -139,8 +152,7 @@ void PatchSums<Real>::multiply(const Chunk& chunk)
             continue;
         }
         forEachBit(chunk.ofB[j].steps, [&](Index step) {
-            m_kernels.packB(m_b.matrix.entries(chunk.ofB[j].tiles[step], m_widened.at(0, 0)), m_b.packing, step,
-                            m_packedB.at(0, 0));
+            m_kernels.packB(entriesOf(m_b, chunk.ofB[j].tiles[step]), m_b.packing, step, m_packedB.at(0, 0));
         });
         m_runs.clear();
         const Index rows = m_upperTriangle ? std::min(m_patch.rows, m_patch.col + j + 1 - m_patch.row) : m_patch.rows;
@@ -160,7 +172,7 @@ void PatchSums<Real>::addRuns(const Chunk& chunk, Index i, Index j)
     forEachBit(chunk.ofA[i].steps & chunk.ofB[j].steps, [&](Index step) {
         const double product = chunk.ofA[i].norms[step] * chunk.ofB[j].norms[step];
         const Index band = std::ranges::upper_bound(m_floors, product) - m_floors.begin() - 1;
-        if (band < 0) {
+        if (band < 0 || product >= m_ceiling) {
             return;
         }
         Real*& sum = m_sums(tile, band);

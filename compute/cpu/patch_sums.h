@@ -6,6 +6,7 @@
 #include "compute/cpu/tile_matrix.h"
 
 #include <array>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,13 @@ struct Operand {
     const TileMatrix& matrix;
     const SparseGrid<double>& norms; ///< A cell for each tile of the matrix.
     Packing<Real> packing;
+    double narrowing = 1.0; ///< Brings the entries of a matrix in fp64 into the range of sums in fp32.
+};
+
+/// Which products are summed, and which of them together.
+struct Bands {
+    std::span<const double> floors;                           ///< Their ascending, positive lower limits.
+    double ceiling = std::numeric_limits<double>::infinity(); ///< Products from here up are left out.
 };
 
 /// One thread's workshop. It sums the tile products of a patch of C, each into the band that its norm product lies in.
@@ -27,9 +35,8 @@ struct Operand {
 template <typename Real>
 class PatchSums {
 public:
-    /// `floors` are the ascending, positive lower limits of the bands; products below the first are left out.
     /// A patch has at most `patchTiles` tiles along each side.
-    PatchSums(const Operand<Real>& a, const Operand<Real>& b, std::span<const double> floors, Index patchTiles);
+    PatchSums(const Operand<Real>& a, const Operand<Real>& b, const Bands& bands, Index patchTiles);
 
     /// Replaces the sums with those of this block of tiles, over the chunks that start at these l.
     void compute(const Block& patch, std::span<const Index> chunks, bool upperTriangle, const Progress& progress);
@@ -68,20 +75,22 @@ private:
     bool takeChunk(std::span<const Index>& chunks, Chunk& chunk) const;
     bool findTiles(Index first, Chunk& chunk) const;
     void listLines(const Chunk& chunk, const Chunk* next);
+    const Real* entriesOf(const Operand<Real>& operand, const std::byte* tile);
     void multiply(const Chunk& chunk);
     void addRuns(const Chunk& chunk, Index i, Index j);
 
     Operand<Real> m_a;
     Operand<Real> m_b;
     std::span<const double> m_floors;
+    double m_ceiling;
     Index m_patchTiles;
     Index m_edge;
     const TypedKernels<Real>& m_kernels = kernels().of<Real>();
 
-    HostMatrix<Real> m_widened; ///< One tile.
-    HostMatrix<Real> m_packedA; ///< A row for each tile row of the patch, and one for fetching ahead.
-    HostMatrix<Real> m_packedB; ///< One tile column.
-    HostMatrix<Real> m_pool;    ///< A row for each sum, handed out as they are needed.
+    HostMatrix<Real> m_converted; ///< One tile.
+    HostMatrix<Real> m_packedA;   ///< A row for each tile row of the patch, and one for fetching ahead.
+    HostMatrix<Real> m_packedB;   ///< One tile column.
+    HostMatrix<Real> m_pool;      ///< A row for each sum, handed out as they are needed.
     Index m_sumsInUse = 0;
     Grid<Real*> m_sums; ///< A row for each tile, and a column for each band.
     std::vector<Index> m_busyTiles;

@@ -57,8 +57,8 @@ private:
 template <typename Real>
 class Workshops {
 public:
-    Workshops(const Operand<Real>& a, const Operand<Real>& b, std::span<const double> floors, const PatchPlan& plan)
-        : m_a(a), m_b(b), m_floors(floors), m_plan(plan), m_ofThreads(threadCount())
+    Workshops(const Operand<Real>& a, const Operand<Real>& b, const Bands& bands, const PatchPlan& plan)
+        : m_a(a), m_b(b), m_bands(bands), m_plan(plan), m_ofThreads(threadCount())
     {
     }
 
@@ -66,7 +66,7 @@ public:
     PatchSums<Real>& sumsOf(Index number, const Block& tiles, const Progress& progress, bool upperTriangle = false)
     {
         std::optional<PatchSums<Real>>& mine = m_ofThreads[threadIndex()];
-        PatchSums<Real>& sums = mine ? *mine : mine.emplace(m_a, m_b, m_floors, m_plan.tilesEach());
+        PatchSums<Real>& sums = mine ? *mine : mine.emplace(m_a, m_b, m_bands, m_plan.tilesEach());
         sums.compute(tiles, m_plan.chunksOf(number), upperTriangle, progress);
         return sums;
     }
@@ -74,7 +74,7 @@ public:
 private:
     Operand<Real> m_a;
     Operand<Real> m_b;
-    std::span<const double> m_floors;
+    Bands m_bands;
     const PatchPlan& m_plan;
     std::vector<std::optional<PatchSums<Real>>> m_ofThreads;
 };

@@ -1,6 +1,7 @@
 #include "compute/cpu/product.h"
 
 #include "compute/core/norm.h"
+#include "compute/cpu/coarse_products.h"
 #include "compute/cpu/patches.h"
 #include "compute/cpu/product_counter.h"
 #include "compute/cpu/result_builder.h"
@@ -78,8 +79,14 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
     const Lift lift = liftOf(a, b, std::numeric_limits<Real>::digits + 8);
     const bool narrowToTf32 = a.layout().precision == Precision::Tf32;
     const PatchPlan plan(usefulA, usefulB, layout.tile, floor, sizeof(Real), progress);
+    std::optional<CoarseProducts> coarse;
+    if (options.mixed && CoarseProducts::areWorthTaking(a, b, options.threshold)) {
+        coarse.emplace(a, normsA, b, normsB, options.threshold, lift, plan);
+    }
+    const double ownFloor = coarse ? coarse->ceiling() : floor;
     Workshops<Real> workshops({a, normsA, {a.edge(), std::ldexp(Real{1}, lift.a), narrowToTf32}},
-                              {b, normsB, {b.edge(), std::ldexp(Real{1}, lift.b), narrowToTf32}}, {&floor, 1}, plan);
+                              {b, normsB, {b.edge(), std::ldexp(Real{1}, lift.b), narrowToTf32}}, {{&ownFloor, 1}},
+                              plan);
     ResultBuilder<Real> result(layout, std::move(pattern.cells), std::move(storage),
                                {std::ldexp(Real{1}, -lift.a), std::ldexp(Real{1}, -lift.b), options.epilogue},
                                options.drop);
@@ -91,6 +98,12 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
             return;
         }
         const PatchSums<Real>& sums = workshops.sumsOf(number, tiles, progress, options.upperTriangle);
+        if constexpr (std::is_same_v<Real, double>) {
+            if (coarse) {
+                coarse->storeWith(sums, number, tiles, options.upperTriangle, result, progress);
+                return;
+            }
+        }
         if (!sums.busyTiles().empty()) {
             result.store(tiles, [&](Index i, Index j) { return sums.bandsOf(sums.numberOf(i, j)).front(); });
         }
@@ -113,9 +126,10 @@ void multiplyValid(const TileMatrix& a, const TileMatrix& b, const ProductOption
     result = precision == Precision::Fp64 ? multiplyAs<double>(a, b, options, std::move(storage), progress)
                                           : multiplyAs<float>(a, b, options, std::move(storage), progress);
     result.figures.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    result.figures.arithmetic = fmt::format("{} inputs, {} arithmetic ({}, {} {})", nameOf(precision),
-                                            nameOf(result.matrix->layout().precision), kernels().instructionSet,
-                                            threadCount(), threadCount() == 1 ? "thread" : "threads");
+    result.figures.arithmetic =
+        fmt::format("{} inputs, {} arithmetic ({}, {} {})", nameOf(precision),
+                    options.mixed ? "fp64 and fp32" : nameOf(result.matrix->layout().precision),
+                    kernels().instructionSet, threadCount(), threadCount() == 1 ? "thread" : "threads");
 }
 
 } // namespace spamm::cpu

@@ -51,12 +51,20 @@ public:
                                    const Progress& progress) const = 0;
 };
 
+/// Stands in the name of a library that does not use all of this device, so that the flag goes wherever the name does.
+inline constexpr std::string_view handicapMark = "narrower than our";
+
+inline bool isHandicapped(std::string_view library)
+{
+    return library.find(handicapMark) != std::string_view::npos;
+}
+
 /// The libraries that SpAMM is held against on one device.
 class Baselines {
 public:
     virtual ~Baselines() = default;
 
-    /// Such as "cuBLAS" or "OpenBLAS (Zen kernel)".
+    /// Such as "cuBLAS" or "OpenBLAS 0.3.21 (Zen kernel)".
     virtual std::string denseLibrary() const = 0;
 
     /// Null where the dense arrays do not fit.

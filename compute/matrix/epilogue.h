@@ -33,6 +33,8 @@ public:
         return m_rectifies ? (y < T{0} ? T{0} * y : y) + static_cast<T>(m_bias) : y;
     }
 
+    bool operator==(const Epilogue&) const = default;
+
 private:
     bool m_rectifies = false;
     double m_bias = 0.0;

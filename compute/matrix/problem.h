@@ -16,6 +16,7 @@ struct Problem {
     SourcePtr b;
     TileSize tile = TileSize::T32;
     Precision precision = Precision::Fp32;
+    bool mixed = false; ///< As ProductOptions::mixed.
 
     Shape shape() const { return {a->rows(), a->cols(), b->cols()}; }
 

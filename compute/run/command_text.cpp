@@ -2,6 +2,8 @@
 
 #include "compute/run/options.h"
 
+#include <algorithm>
+
 namespace spamm {
 namespace {
 
@@ -24,6 +26,10 @@ std::vector<std::string> argumentsOf(const Request& request)
 {
     std::vector<std::string> words{request.study};
     for (const RequestOption& option : optionsOf(studyNamed(request.study))) {
+        if (option.getAll) {
+            std::ranges::copy(option.getAll(request), std::back_inserter(words));
+            continue;
+        }
         const RequestOption::Text text = option.get(request);
         const bool isNamed = option.name.starts_with('-');
         if (text && isNamed) {

@@ -112,6 +112,35 @@ void JsonPlace::pass(std::string& text) const
     passIf(m_value->is_string(), "text", text);
 }
 
+void JsonPlace::pass(Value& value) const
+{
+    if (!m_isRead) {
+        const auto* number = std::get_if<std::optional<double>>(&value);
+        if (number) {
+            *m_value = *number ? Json(number->value_or(0.0)) : Json();
+        } else if (const auto* text = std::get_if<std::string>(&value)) {
+            *m_value = *text;
+        } else {
+            *m_value = std::holds_alternative<bool>(value) ? Json(std::get<bool>(value)) : Json(std::get<Index>(value));
+        }
+    } else if (m_value->is_number_integer()) {
+        value = m_value->get<Index>();
+    } else if (m_value->is_boolean()) {
+        value = m_value->get<bool>();
+    } else if (m_value->is_string()) {
+        value = m_value->get<std::string>();
+    } else if (m_value->is_number() || m_value->is_null()) {
+        value = m_value->is_null() ? std::nullopt : std::optional(m_value->get<double>());
+    } else {
+        refuse("a number or text");
+    }
+}
+
+void JsonPlace::put(std::string_view json) const
+{
+    *m_value = Json::parse(json);
+}
+
 void JsonPlace::pass(std::size_t& position, const std::vector<std::string>& names) const
 {
     std::string name = names.at(position);

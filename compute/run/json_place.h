@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/core/index.h"
+#include "compute/run/table.h"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -48,6 +48,12 @@ public:
     void pass(double& number) const;
     void pass(Index& count) const; ///< Not negative.
     void pass(std::string& text) const;
+
+    /// A number, text, a flag or null.
+    void pass(Value& value) const;
+
+    /// Writes what this JSON text says.
+    void put(std::string_view json) const;
 
     /// A position, as its name.
     void pass(std::size_t& position, const std::vector<std::string>& names) const;

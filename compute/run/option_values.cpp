@@ -28,6 +28,12 @@ Index wholeNumberFrom(std::string_view text, Index least)
     return *number;
 }
 
+std::vector<std::string> wordsFrom(std::string_view text)
+{
+    const auto parts = partsOf(text, ',');
+    return {parts.begin(), parts.end()};
+}
+
 std::vector<double> numbersFrom(std::string_view text)
 {
     std::vector<double> numbers;

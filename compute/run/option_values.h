@@ -14,6 +14,7 @@ double numberFrom(std::string_view text);
 Index wholeNumberFrom(std::string_view text, Index least);
 
 /// Separated by commas.
+std::vector<std::string> wordsFrom(std::string_view text);
 std::vector<double> numbersFrom(std::string_view text);
 std::vector<Index> devicesFrom(std::string_view text);
 

@@ -20,7 +20,7 @@ RequestOption cutOption(std::string name, std::string value, std::string help, C
 {
     const auto set = [kind](Request& r, Word text) {
         if (r.cut) {
-            throw InputError("give only one of --ratio, --threshold and --max-error");
+            throw InputError("give only one of --ratio, --threshold, --max-error and --error");
         }
         validate(r.cut.emplace(Cut{kind, numberFrom(text)}));
     };
@@ -110,10 +110,60 @@ RequestOptions iterationOptions(const StudyDefinition& study, const RequestOptio
     }
     RequestOptions compute = computeOptions();
     *std::ranges::find(compute, "--precision", &RequestOption::name) = {
-        "--precision", "P", "fp32 or fp64 (default: the cheaper one that will do)",
-        [](Request& r, Word text) { r.stepPrecision = parsePrecision(text); },
-        [](const Request& r) { return r.stepPrecision ? Text(nameOf(*r.stepPrecision)) : Text(); }};
+        "--precision", "P", "fp32, mixed or fp64 (default: the cheapest one that will do)",
+        [](Request& r, Word text) {
+            setPrecision(r.problem, text);
+            r.stepPrecision = r.problem.precision;
+        },
+        [](const Request& r) { return r.stepPrecision ? Text(nameOf(*r.stepPrecision, r.problem.mixed)) : Text(); }};
     return joined({operands, parameters, compute, {deviceOptions().front()}, readOptions(), orderOptions()});
+}
+
+/// Those of a product, of which the tile size and the precision may be lists.
+RequestOptions listOptions()
+{
+    RequestOptions options = computeOptions();
+    const auto takeList = [](RequestOption& option, auto setRest, auto getRest) {
+        option.value += "," + option.value + ",...";
+        option.help += ". A list runs each";
+        option.set = [setFirst = option.set, setRest](Request& r, Word text) {
+            std::vector<std::string> words = wordsFrom(text);
+            setFirst(r, words.front());
+            std::for_each(words.begin() + 1, words.end(), [&](Word word) { setRest(r, word); });
+        };
+        option.get = [getFirst = option.get, getRest](const Request& r) {
+            std::string text = getFirst(r).value_or("");
+            for (const auto& more : getRest(r)) {
+                text += fmt::format(",{}", more);
+            }
+            return text;
+        };
+    };
+    takeList(
+        options[0], [](Request& r, Word word) { r.moreTiles.push_back(tileSizeOf(wholeNumberFrom(word, 1))); },
+        [](const Request& r) {
+            std::vector<Index> edges(r.moreTiles.size());
+            std::ranges::transform(r.moreTiles, edges.begin(), edgeOf);
+            return edges;
+        });
+    takeList(
+        options[1],
+        [](Request& r, Word word) {
+            ProblemSettings trial;
+            setPrecision(trial, word);
+            r.morePrecisions.push_back(word);
+        },
+        [](const Request& r) { return r.morePrecisions; });
+    return options;
+}
+
+RequestOptions seriesOptions()
+{
+    RequestOption first = operandOptions().front();
+    first.help = "A square matrix, which is multiplied by itself: a file or a generator";
+    return {first,
+            {"MORE...", "", "Further ones", [](Request& r, Word text) { r.problem.series.push_back(text); }, nullptr,
+             [](const Request& r) { return r.problem.series; }}};
 }
 
 RequestOptions parameterOptions(const StudyDefinition& study)
@@ -142,11 +192,12 @@ RequestOptions operandOptions()
 
 RequestOptions cutOptions()
 {
-    return {cutOption("--ratio", "R", "Keep this share of the tile products, above 0 and up to 1", Cut::Kind::Ratio),
-            cutOption("--threshold", "TAU", "Keep the products whose tile norms multiply to TAU or more",
-                      Cut::Kind::Threshold),
-            cutOption("--max-error", "EPS", "Keep the skipping error within EPS; rounding adds to it",
-                      Cut::Kind::MaxError)};
+    return {
+        cutOption("--ratio", "R", "Keep this share of the tile products, above 0 and up to 1", Cut::Kind::Ratio),
+        cutOption("--threshold", "TAU", "Keep the products whose tile norms multiply to TAU or more",
+                  Cut::Kind::Threshold),
+        cutOption("--max-error", "EPS", "Keep the skipping error within EPS; rounding adds to it", Cut::Kind::MaxError),
+        cutOption("--error", "R", "Skip what a relative error of R allows, rounding included", Cut::Kind::Error)};
 }
 
 RequestOptions measuringOptions()
@@ -165,9 +216,9 @@ RequestOptions computeOptions()
     return {{"--tile", "T", "Edge of a tile: 16, 32 (default), 64 or 128",
              [](Request& r, Word text) { r.problem.tile = tileSizeOf(wholeNumberFrom(text, 1)); },
              [](const Request& r) { return fmt::to_string(edgeOf(r.problem.tile)); }},
-            {"--precision", "P", "fp32 (default), fp64, fp16, bf16 or tf32",
-             [](Request& r, Word text) { r.problem.precision = parsePrecision(text); },
-             [](const Request& r) { return Text(nameOf(r.problem.precision)); }},
+            {"--precision", "P", "fp32 (default), fp64, fp16, bf16, tf32, or mixed: fp64 only where it counts",
+             [](Request& r, Word text) { setPrecision(r.problem, text); },
+             [](const Request& r) { return Text(nameOf(r.problem.precision, r.problem.mixed)); }},
             {"--backend", "NAME", "auto (default: the GPU where one works), cuda or cpu",
              [](Request& r, Word text) { r.problem.backend = parseBackendChoice(text); },
              [](const Request& r) { return Text(nameOf(r.problem.backend)); }}};
@@ -214,9 +265,23 @@ RequestOptions optionsOf(const StudyDefinition& study)
     if (study.iterates()) {
         return iterationOptions(study, parameterOptions(study));
     }
+    if (study.inputs == Inputs::Series) {
+        return joined({seriesOptions(),
+                       {cutOptions().back()},
+                       parameterOptions(study),
+                       computeOptions(),
+                       {deviceOptions().front()},
+                       readOptions(),
+                       orderOptions()});
+    }
+    if (study.choosesSettings) {
+        return joined(
+            {operandOptions(), {cutOptions().back(), computeOptions().back(), deviceOptions().front()}, readOptions()});
+    }
     return joined({study.needsLayer() ? layerOptions() : operandOptions(),
                    study.cut == CutUse::None ? RequestOptions() : cutOptions(), parameterOptions(study),
-                   study.takesMeasuring ? measuringOptions() : RequestOptions(), computeOptions(), deviceOptions(),
+                   study.takesMeasuring ? measuringOptions() : RequestOptions(),
+                   study.takesLists ? listOptions() : computeOptions(), deviceOptions(),
                    study.needsLayer() ? RequestOptions() : joined({readOptions(), orderOptions()})});
 }
 

@@ -16,13 +16,16 @@ struct RequestOption {
     std::string help;
     std::function<void(Request&, const std::string&)> set; ///< Throws InputError for a value that it cannot use.
     std::function<Text(const Request&)> get;               ///< None where the option is to be left out.
+
+    /// Takes the place of `get` for an argument whose name ends in "...", which may be given any number of times.
+    std::function<std::vector<std::string>(const Request&)> getAll = {};
 };
 
 /// They must be set in the order of their list.
 using RequestOptions = std::vector<RequestOption>;
 
 RequestOptions operandOptions();   ///< A and B.
-RequestOptions cutOptions();       ///< --ratio, --threshold and --max-error, of which one may be set.
+RequestOptions cutOptions();       ///< --ratio, --threshold, --max-error and --error, of which one may be set.
 RequestOptions measuringOptions(); ///< --drop and --measure.
 RequestOptions computeOptions();   ///< --tile, --precision and --backend.
 RequestOptions readOptions();      ///< How text tables are read: alike for A and B.

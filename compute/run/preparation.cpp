@@ -16,7 +16,7 @@ auto deviceChoiceOf(const ProblemSettings& settings)
 
 auto partsOf(const Problem& problem)
 {
-    return std::tie(problem.a, problem.b, problem.tile, problem.precision);
+    return std::tie(problem.a, problem.b, problem.tile, problem.precision, problem.mixed);
 }
 
 /// A file that cannot be examined is left for its reader to report.
@@ -69,7 +69,7 @@ std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, 
 {
     startDevicesFor(settings, progress);
     const DevicePtr& device = m_devices.team.devices.front();
-    const Problem problem{operands.a.source, operands.b.source, settings.tile, settings.precision};
+    const Problem problem{operands.a.source, operands.b.source, settings.tile, settings.precision, settings.mixed};
     if (reach == Reach::Iteration) {
         requireSquares(*problem.a, *problem.b);
     }

@@ -65,6 +65,19 @@ Measurement& Prepared::measurement(const Progress& progress)
     return *m_measurement;
 }
 
+double Prepared::thresholdFor(const Cut& cut, const Measuring& measuring, const Progress& progress,
+                              const Epilogue& epilogue)
+{
+    if (!cut.needsMatrices()) {
+        return analysis()->thresholdFor(cut, progress);
+    }
+    const ErrorAim aim{cut.value, measuring.drop, epilogue};
+    if (!m_lastAim || m_lastAim->first != aim) {
+        m_lastAim = {aim, thresholdForError(measurement(progress), aim, progress)};
+    }
+    return m_lastAim->second;
+}
+
 double Prepared::roundingFloor(Measure measure, const Progress& progress)
 {
     if (!m_floors.contains(measure)) {

@@ -2,6 +2,7 @@
 
 #include "compute/algorithms/reordering.h"
 #include "compute/run/devices.h"
+#include "compute/studies/error_aim.h"
 
 #include <map>
 #include <memory>
@@ -38,11 +39,15 @@ public:
     /// In the order that is multiplied.
     const std::shared_ptr<const Analysis>& analysis() const { return m_reordering ? m_reordering->after : m_given; }
 
-    /// Remembers the last cut, so asking for it again costs only the maps.
+    /// Takes no cut that needs the matrices. Remembers the last one, so asking for it again costs only the maps.
     Evaluation evaluate(const Cut& cut, CutMaps wanted, const Progress& progress) const;
 
     /// Loads the matrices on first use. Throws InputError if they are so scattered that their tiles would not fit.
     Measurement& measurement(const Progress& progress);
+
+    /// Of any cut. One by relative error is stage 3, counts what is dropped, and is remembered.
+    double thresholdFor(const Cut& cut, const Measuring& measuring, const Progress& progress,
+                        const Epilogue& epilogue = {});
 
     /// The error that remains with every product valid and nothing dropped, found once for each way of measuring.
     /// 0 where nothing is measured.
@@ -58,6 +63,7 @@ private:
     std::shared_ptr<LastCut> m_lastCut;
     std::shared_ptr<Measurement> m_measurement;
     std::map<Measure, double> m_floors;
+    std::optional<std::pair<ErrorAim, double>> m_lastAim;
 };
 
 } // namespace spamm

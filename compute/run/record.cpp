@@ -18,8 +18,41 @@ Json jsonOf(const Value& value)
     if (const auto* text = std::get_if<std::string>(&value)) {
         return *text;
     }
+    if (const auto* isSo = std::get_if<bool>(&value)) {
+        return *isSo;
+    }
     const std::optional<double> number = std::get<std::optional<double>>(value);
     return number ? Json(*number) : Json();
+}
+
+Json jsonOf(const Table& table, std::size_t row)
+{
+    Json object = Json::object();
+    for (std::size_t col = 0; col < table.columns().size(); ++col) {
+        object[table.columns()[col].key] = jsonOf(table.row(row)[col]);
+    }
+    return object;
+}
+
+Json jsonOf(const Record& record)
+{
+    Json object = Json::object();
+    for (const Field& field : record.fields) {
+        object[field.key] = jsonOf(field.value);
+    }
+    for (const Table& table : record.tables) {
+        Json& rows = object[table.name()] = Json::array();
+        for (std::size_t index = 0; index < table.rows(); ++index) {
+            rows.push_back(jsonOf(table, index));
+        }
+    }
+    for (const Table& table : record.objects) {
+        object[table.name()] = jsonOf(table, 0);
+    }
+    for (const Record& run : record.runs) {
+        object["runs"].push_back(jsonOf(run));
+    }
+    return object;
 }
 
 } // namespace
@@ -39,25 +72,22 @@ std::string Record::text() const
     for (const Table& table : tables) {
         lines += '\n' + table.text();
     }
+    for (const Record& run : runs) {
+        lines.append(lines.empty() ? 0 : 1, '\n').append(run.text());
+    }
     return lines;
 }
 
 std::string Record::json() const
 {
-    Json object = Json::object();
-    for (const Field& field : fields) {
-        object[field.key] = jsonOf(field.value);
-    }
-    for (const Table& table : tables) {
-        Json& rows = object[table.name()] = Json::array();
-        for (std::size_t index = 0; index < table.rows(); ++index) {
-            for (std::size_t col = 0; col < table.columns().size(); ++col) {
-                rows[index][table.columns()[col].key] = jsonOf(table.row(index)[col]);
-            }
-        }
-    }
     // File names need not be UTF-8.
-    return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    return jsonOf(*this).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string handicapWarning(std::string_view library)
+{
+    return fmt::format("the baseline is {}, so speed-ups are too high; set OPENBLAS_CORETYPE={}", library,
+                       library.find("AVX-512") == std::string_view::npos ? "Haswell" : "SkylakeX");
 }
 
 Table permutationTable(const Permutation& permutation)

@@ -24,20 +24,27 @@ struct Record {
     Request request;
     Listener listener;
     std::string device;
+    std::vector<Precision> arithmetics; ///< That the device has for a mixed product.
     Fields fields;
     std::vector<Table> tables;
-    std::optional<Table> csv; ///< The study's findings as the one table that is exported.
+    std::vector<Table> objects; ///< Tables of one row, for JSON alone.
+    std::optional<Table> csv;   ///< The study's findings as the one table that is exported.
     std::vector<std::string> notes;
     std::vector<std::string> warnings;
 
     NormMaps norms;
-    Evaluation cut; ///< Of a study that needs a cut, with the maps that were wanted.
+    Shape shape;
+    std::vector<NormMaps> stepFactors; ///< Of an iteration whose steps were traced.
+    Evaluation cut;                    ///< Of a study that needs a cut, with the maps that were wanted.
     std::shared_ptr<const Reordering> reordering;
     SourcePtr result;             ///< C̃ in the given order, if it was wanted.
     std::optional<Tensor> tensor; ///< The same for a layer.
 
     /// The study's own type, which its source file names, for callers that draw or compute with it.
     std::any findings;
+
+    /// Of a request that lists several tile sizes or precisions. This record then has only them, and their `csv`.
+    std::vector<Record> runs;
 
     void add(const Fields& more) { fields.insert(fields.end(), more.begin(), more.end()); }
 
@@ -54,6 +61,9 @@ struct Record {
     /// The same as one object, in which a table is a list of objects.
     std::string json() const;
 };
+
+/// For a library whose name has the mark of a handicap.
+std::string handicapWarning(std::string_view library);
 
 /// A row for each new index, with the old one. Both count from 0.
 Table permutationTable(const Permutation& permutation);

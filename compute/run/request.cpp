@@ -2,6 +2,8 @@
 
 #include "compute/matrix/generator_spec.h"
 
+#include <algorithm>
+
 namespace spamm {
 
 bool SourceSetting::isFile() const
@@ -23,7 +25,14 @@ std::vector<std::string> ProblemSettings::files() const
     if (b && b->isFile()) {
         paths.push_back(b->text);
     }
+    std::ranges::remove_copy_if(series, std::back_inserter(paths), isGeneratorSpec);
     return paths;
+}
+
+void setPrecision(ProblemSettings& settings, std::string_view name)
+{
+    settings.precision = name == mixedName ? Precision::Fp64 : parsePrecision(name);
+    settings.mixed = name == mixedName;
 }
 
 std::vector<double> Request::numbers(const std::string& name, std::vector<double> otherwise) const

@@ -45,11 +45,16 @@ struct ProblemSettings {
     std::vector<Index> devices = {};               ///< Those that share the product. Empty for the back end's first.
     std::optional<SplitKind> split = std::nullopt; ///< Among the devices. By default balanced.
 
+    std::vector<std::string> series = {}; ///< Further matrices for a study of scaling, which are read as A is.
+
     /// The files that are read.
     std::vector<std::string> files() const;
 
     bool operator==(const ProblemSettings&) const = default;
 };
+
+/// Takes the name of a precision, or "mixed". Throws InputError, listing the names, for any other text.
+void setPrecision(ProblemSettings& settings, std::string_view name);
 
 /// What of C̃ is thrown away, and how its error is found.
 struct Measuring {
@@ -64,7 +69,8 @@ struct Wanted {
     CutMaps cutMaps = CutMaps::None;
     bool errorMap = false;
     bool result = false;
-    bool stepMaps = false; ///< Of an iteration: the norm maps and the error of each step.
+    bool stepMaps = false;  ///< Of an iteration: the norm maps and the error of each step.
+    bool forRecord = false; ///< What the window would compute from the matrices, which a saved record lacks.
 
     bool operator==(const Wanted&) const = default;
 };
@@ -80,6 +86,10 @@ struct Request {
 
     /// Of an iteration, which by default chooses. Its matrices are read in fp64, whatever the problem says.
     std::optional<Precision> stepPrecision = std::nullopt;
+
+    /// To be run in turn after the problem's own, each size with each precision.
+    std::vector<TileSize> moreTiles = {};
+    std::vector<std::string> morePrecisions = {};
 
     /// The parameter, or `otherwise` where it is not given.
     std::vector<double> numbers(const std::string& name, std::vector<double> otherwise = {}) const;

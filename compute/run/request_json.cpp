@@ -20,13 +20,7 @@ bool transferOrigin(const JsonPlace& json, std::string& text, bool isFile)
         json["generator"].pass(text);
         return false;
     }
-    const std::filesystem::path& folder = json.folder();
-    const bool isRelative = !folder.empty() && std::filesystem::path(text).is_absolute();
-    std::string stored = isRelative ? std::filesystem::path(text).lexically_relative(folder).string() : text;
-    json["file"].pass(stored);
-    if (json.isRead()) {
-        text = folder.empty() || stored.empty() ? stored : (folder / stored).lexically_normal().string();
-    }
+    transferPath(json["file"], text);
     return true;
 }
 
@@ -43,6 +37,25 @@ void transferSeparator(const JsonPlace& json, std::optional<char>& separator)
 }
 
 } // namespace
+
+void transferPath(const JsonPlace& json, std::string& path)
+{
+    const std::filesystem::path& folder = json.folder();
+    const bool isRelative = !folder.empty() && std::filesystem::path(path).is_absolute();
+    std::string stored = isRelative ? std::filesystem::path(path).lexically_relative(folder).string() : path;
+    json.pass(stored);
+    if (json.isRead()) {
+        path = folder.empty() || stored.empty() ? stored : (folder / stored).lexically_normal().string();
+    }
+}
+
+void transferPrecision(const JsonPlace& json, Precision& precision, bool& mixed)
+{
+    std::string name(nameOf(precision, mixed));
+    json.pass(name);
+    mixed = name == mixedName;
+    precision = mixed ? Precision::Fp64 : parsePrecision(name);
+}
 
 void transfer(const JsonPlace& json, TileSize& tile)
 {
@@ -78,7 +91,7 @@ void transfer(const JsonPlace& json, Measure& measure)
 
 void transfer(const JsonPlace& json, Cut& cut)
 {
-    transferChoice(json["kind"], cut.kind, {"ratio", "threshold", "max_error"});
+    transferChoice(json["kind"], cut.kind, {"ratio", "threshold", "max_error", "error"});
     transfer(json["value"], cut.value);
     validate(cut);
 }
@@ -128,11 +141,14 @@ void transfer(const JsonPlace& json, Request& request)
     transfer(json["layer"], problem.layer);
     transferIfThere(json["reorder"], problem.reorder);
     transfer(json["tile"], problem.tile);
-    transfer(json["precision"], problem.precision);
+    transferPrecision(json["precision"], problem.precision, problem.mixed);
     transfer(json["backend"], problem.backend);
     transferIfThere(json["kernels"], problem.kernels);
     transferIfThere(json["devices"], problem.devices);
     transfer(json["split"], problem.split);
+    if (json["series"].holds(!problem.series.empty())) {
+        transfer(json["series"], problem.series);
+    }
     transfer(json["cut"], request.cut);
     transfer(json, request.measuring);
     transferIfThere(json["parameters"], request.parameters);

@@ -6,6 +6,10 @@
 // The JSON form of a request and its parts.
 namespace spamm {
 
+/// An absolute path is stored relative to the document's folder.
+void transferPath(const JsonPlace& json, std::string& path);
+void transferPrecision(const JsonPlace& json, Precision& precision, bool& mixed);
+
 void transfer(const JsonPlace& json, TileSize& tile);
 void transfer(const JsonPlace& json, Precision& precision);
 void transfer(const JsonPlace& json, BackendChoice& backend);

@@ -1,8 +1,11 @@
 #include "compute/run/run.h"
 
+#include "compute/analysis/arithmetic_bands.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace spamm {
 namespace {
@@ -14,6 +17,9 @@ void validateProblem(const ProblemSettings& problem, bool needsLayer)
     }
     if (problem.layer && problem.reorder) {
         throw InputError("a layer cannot be reordered");
+    }
+    if (problem.mixed && problem.precision != Precision::Fp64) {
+        throw InputError("a mixed product takes its matrices in fp64");
     }
     if (!problem.devices.empty()) {
         requireDeviceCount(std::ssize(problem.devices));
@@ -33,7 +39,7 @@ void addProblem(const Prepared& prepared, Record& record)
                 {"k", "columns of A (k)", shape.k},
                 {"n", "columns of B (n)", shape.n},
                 {"tile", "tile", edgeOf(problem.tile)},
-                {"precision", "precision", std::string(nameOf(problem.precision))},
+                {"precision", "precision", std::string(nameOf(problem.precision, problem.mixed))},
                 {"backend", "back end", std::string(nameOf(analysis.device().kind()))},
                 {"device", "device", record.device},
                 {"flushed_a", "", record.norms.a->flushedEntries},
@@ -75,12 +81,25 @@ void addCut(const Cut& cut, Record& record)
         record.add({{"target_ratio", "target ratio", cut.value, Unit::Percent}});
     } else if (cut.kind == Cut::Kind::MaxError) {
         record.add({{"max_error", "maximum skipping error", cut.value}});
+    } else if (cut.kind == Cut::Kind::Error) {
+        record.add({{"error_aim", "aim for the relative error", cut.value}});
     }
     const CutSummary& summary = record.cut.summary;
     record.add({{"threshold", "threshold", summary.threshold},
                 {"valid_products", "valid products", summary.validProducts},
                 {"valid_ratio", "valid ratio", summary.validRatio, Unit::Percent},
                 {"error_bound", "skipping-error bound", summary.errorBound}});
+}
+
+void addArithmetics(const Analysis& analysis, Record& record)
+{
+    Table table("arithmetics",
+                {{"arithmetic", "arithmetic"}, {"from", "norm products from"}, {"products", "products"}});
+    for (const ArithmeticBand& band :
+         arithmeticBands(analysis.products(), record.arithmetics, record.cut.summary.threshold)) {
+        table.add({std::string(nameOf(band.arithmetic)), band.from, band.products});
+    }
+    record.tables.push_back(std::move(table));
 }
 
 /// In what the cut leaves open: the bound for a ratio, the work for a maximum error, and both for a threshold.
@@ -90,8 +109,8 @@ bool isBetter(const CutSummary& one, const CutSummary& other, Cut::Kind kind)
     const bool lessWork = one.validProducts < other.validProducts;
     switch (kind) {
     case Cut::Kind::Ratio: return lessError;
-    case Cut::Kind::MaxError:
-    case Cut::Kind::Error: return lessWork;
+    case Cut::Kind::MaxError: return lessWork;
+    case Cut::Kind::Error:
     case Cut::Kind::Threshold: break;
     }
     return (lessError || lessWork) && one.errorBound <= other.errorBound && one.validProducts <= other.validProducts;
@@ -113,6 +132,63 @@ void addOrder(const Reordering& reordering, Record& record)
     }
 }
 
+/// The tables of all runs as one, led by the settings that tell them apart.
+Table stacked(std::span<const Record> runs)
+{
+    std::vector<Column> columns{{"tile"}, {"precision"}};
+    const Table first = runs.front().csv.value_or(Table("points", {}));
+    columns.insert(columns.end(), first.columns().begin(), first.columns().end());
+    Table all(first.name(), columns);
+    for (const Record& run : runs) {
+        const ProblemSettings& problem = run.request.problem;
+        for (std::size_t index = 0; run.csv && index < run.csv->rows(); ++index) {
+            std::vector<Value> row{edgeOf(problem.tile), std::string(nameOf(problem.precision, problem.mixed))};
+            row.insert(row.end(), run.csv->row(index).begin(), run.csv->row(index).end());
+            all.add(std::move(row));
+        }
+    }
+    return all;
+}
+
+/// A run whose settings fail is left out with a warning, so that a batch job keeps the others.
+Record runEach(const Request& lists, Preparation& preparation, const Progress& progress, const Listener& listener)
+{
+    Request one = lists;
+    std::vector<TileSize> tiles = std::exchange(one.moreTiles, {});
+    std::vector<std::string> precisions = std::exchange(one.morePrecisions, {});
+    tiles.insert(tiles.begin(), one.problem.tile);
+    precisions.emplace(precisions.begin(), nameOf(one.problem.precision, one.problem.mixed));
+    Record all;
+    all.request = lists;
+    std::exception_ptr firstFailure;
+    for (const TileSize tile : tiles) {
+        for (const std::string& precision : precisions) {
+            one.problem.tile = tile;
+            setPrecision(one.problem, precision);
+            const auto leaveOut = [&](const std::exception& error) {
+                firstFailure = firstFailure ? firstFailure : std::current_exception();
+                all.warnings.push_back(fmt::format("left out tile {}, {}: {}", edgeOf(tile), precision, error.what()));
+            };
+            try {
+                const Record& record = all.runs.emplace_back(run(one, preparation, progress, listener));
+                all.notes.insert(all.notes.end(), record.notes.begin(), record.notes.end());
+                std::ranges::copy_if(record.warnings, std::back_inserter(all.warnings), [&](const std::string& text) {
+                    return std::ranges::count(all.warnings, text) == 0;
+                });
+            } catch (const InputError& error) {
+                leaveOut(error);
+            } catch (const MemoryError& error) {
+                leaveOut(error);
+            }
+        }
+    }
+    if (all.runs.empty()) {
+        std::rethrow_exception(firstFailure);
+    }
+    all.csv = stacked(all.runs);
+    return all;
+}
+
 } // namespace
 
 void validate(const Request& request)
@@ -121,7 +197,7 @@ void validate(const Request& request)
     if (request.cut) {
         validate(*request.cut);
     } else if (study.cut == CutUse::Required) {
-        throw InputError("say how much to keep, with --ratio R, --threshold TAU or --max-error EPS");
+        throw InputError("say how much to keep, with --ratio R, --threshold TAU, --max-error EPS or --error R");
     }
     validateProblem(request.problem, study.needsLayer());
     validateDrop(request.measuring.drop);
@@ -143,9 +219,12 @@ void validate(const Request& request)
 Record run(const Request& request, Preparation& preparation, const Progress& progress, const Listener& listener)
 {
     validate(request);
+    if (!request.moreTiles.empty() || !request.morePrecisions.empty()) {
+        return runEach(request, preparation, progress, listener);
+    }
     const StudyDefinition& study = studyNamed(request.study);
     ProblemSettings problem = request.problem;
-    if (study.iterates()) {
+    if (study.iterates() || study.choosesSettings) {
         problem.precision = Precision::Fp64;
     }
     return run(request, *preparation.prepare(problem, study.reach, progress), progress, listener);
@@ -165,15 +244,25 @@ Record run(const Request& request, Prepared& prepared, const Progress& progress,
     record.device = prepared.devices().name;
     record.notes = notesOf(prepared);
     record.norms = prepared.analysis()->maps();
+    record.arithmetics = prepared.analysis()->device().mixedArithmetics();
+    record.shape = prepared.analysis()->problem().shape();
     record.reordering = prepared.reordering();
     if (study.iterates()) {
         addSystem(prepared, study.inputs, record);
-    } else {
+    } else if (!study.choosesSettings && study.inputs != Inputs::Series) {
         addProblem(prepared, record);
     }
     if (request.cut && study.cut == CutUse::Required) {
-        record.cut = prepared.evaluate(*request.cut, request.wanted.cutMaps, progress);
+        const Epilogue epilogue = request.problem.layer.value_or(LayerSetting{}).epilogue();
+        const Cut known =
+            request.cut->needsMatrices()
+                ? Cut::threshold(prepared.thresholdFor(*request.cut, request.measuring, progress, epilogue))
+                : *request.cut;
+        record.cut = prepared.evaluate(known, request.wanted.cutMaps, progress);
         addCut(*request.cut, record);
+        if (request.problem.mixed) {
+            addArithmetics(*prepared.analysis(), record);
+        }
     }
     if (record.reordering) {
         addOrder(*record.reordering, record);

@@ -11,7 +11,7 @@ void validate(const Request& request);
 Record run(const Request& request, Preparation& preparation, const Progress& progress, const Listener& listener = {});
 
 /// On a problem that was prepared for the request's settings. Studies that reach only the norm maps may run on it from
-/// many threads at once, beside one of the others.
+/// many threads at once, beside one of the others, unless their cut needs the matrices.
 Record run(const Request& request, Prepared& prepared, const Progress& progress, const Listener& listener = {});
 
 } // namespace spamm

@@ -17,7 +17,7 @@ struct Parameter {
 
 enum class CutUse { None, Optional, Required };
 
-enum class Inputs { AAndB, Layer, Overlap, FockAndOverlap };
+enum class Inputs { AAndB, Series, Layer, Overlap, FockAndOverlap };
 
 /// All that the pipeline, the command line and its help need to know of a study.
 struct StudyDefinition {
@@ -28,6 +28,8 @@ struct StudyDefinition {
     Inputs inputs = Inputs::AAndB;
     CutUse cut = CutUse::None; ///< One that is required is evaluated and reported before the study runs.
     bool takesMeasuring = false;
+    bool takesLists = false;      ///< Of tile sizes and precisions.
+    bool choosesSettings = false; ///< It tries tile sizes, precisions and orders itself.
     std::vector<Parameter> parameters = {};
     std::string resultHelp = {}; ///< Set where it can return its product.
     std::string csvHelp = {};    ///< Set where it fills Record::csv.
@@ -52,6 +54,8 @@ StudyDefinition analyzeStudy();
 StudyDefinition multiplyStudy();
 StudyDefinition sweepStudy();
 StudyDefinition benchStudy();
+StudyDefinition adviseStudy();
+StudyDefinition scaleStudy();
 StudyDefinition convStudy();
 StudyDefinition truncateStudy();
 StudyDefinition splitStudy();

@@ -50,6 +50,9 @@ std::string shown(const Value& value, Unit unit)
     if (const auto* text = std::get_if<std::string>(&value)) {
         return *text;
     }
+    if (const auto* isSo = std::get_if<bool>(&value)) {
+        return *isSo ? "yes" : "no";
+    }
     const std::optional<double> number = std::get<std::optional<double>>(value);
     return number ? shownNumber(*number, unit) : "undefined";
 }

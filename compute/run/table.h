@@ -15,7 +15,7 @@ namespace spamm {
 enum class Unit { Plain, Precise, Percent, Seconds, Times, Bytes };
 
 /// An empty optional is JSON's null, and an empty cell in CSV.
-using Value = std::variant<std::optional<double>, Index, std::string>;
+using Value = std::variant<std::optional<double>, Index, std::string, bool>;
 
 std::string shown(const Value& value, Unit unit);
 

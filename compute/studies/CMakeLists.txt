@@ -1,8 +1,10 @@
 spamm_add_floor(ON algorithms io SOURCES
+    advice.cpp
     benchmark.cpp
     conv_layer.cpp
     dealt_rows_source.cpp
     device_split.cpp
+    error_aim.cpp
     iteration_sweep.cpp
     loaded_problem.cpp
     loaded_team.cpp
@@ -10,6 +12,7 @@ spamm_add_floor(ON algorithms io SOURCES
     measurement.cpp
     reference.cpp
     reference_guide.cpp
+    scaling.cpp
     sweep.cpp
     tensor_source.cpp
     tile_room.cpp

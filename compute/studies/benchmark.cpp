@@ -40,7 +40,10 @@ Benchmark benchmarkOf(Measurement& measurement, std::span<const Cut> cuts, const
             {cuts[point].kind == Cut::Kind::Ratio ? cuts[point].value : cut.validRatio, cut.validRatio, seconds,
              benchmark.denseSeconds ? std::optional(*benchmark.denseSeconds / seconds) : std::nullopt,
              full.seconds / seconds, outcome.error ? outcome.error->relative : std::nullopt, cut.threshold,
-             outcome.figures.storedTiles, outcome.figures.dropError});
+             outcome.figures.storedTiles, outcome.figures.dropError, outcome.timing.fastest, outcome.timing.slowest});
+        if (options.hear) {
+            options.hear(benchmark);
+        }
     }
     return benchmark;
 }

@@ -19,6 +19,8 @@ struct BenchPoint {
     double threshold = 0.0;
     Index storedTiles = 0;
     double dropError = 0.0;
+    double fastestSeconds = 0.0; ///< Of the runs whose median was taken.
+    double slowestSeconds = 0.0;
 };
 
 struct Benchmark {
@@ -33,9 +35,11 @@ struct Benchmark {
 struct BenchOptions {
     double drop = 0.0;
     Measure measure = Measure::Exact;
+    std::function<void(const Benchmark&)> hear = {}; ///< After each point.
 };
 
-/// Times the norm maps, the scheduling and the product at each cut, as medians after a warm-up.
+/// Times the norm maps, the scheduling and the product at each cut, as medians after a warm-up. No cut may need
+/// the matrices.
 Benchmark benchmarkOf(Measurement& measurement, std::span<const Cut> cuts, const BenchOptions& options,
                       const Progress& progress);
 

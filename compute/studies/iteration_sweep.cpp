@@ -13,6 +13,7 @@ ThresholdPoint pointOf(const Aim& aim, const IterationOutcome& outcome)
 {
     ThresholdPoint point{aim.value,
                          outcome.result.matrix->layout().precision,
+                         precisionOf(outcome) == mixedName,
                          outcome.errorEstimate,
                          outcome.seconds,
                          std::ssize(outcome.steps),

@@ -8,6 +8,7 @@ namespace spamm {
 struct ThresholdPoint {
     double threshold = 0.0;
     Precision precision = Precision::Fp64;
+    bool mixed = false;
     double errorEstimate = 0.0;
     double seconds = 0.0;
     Index steps = 0;

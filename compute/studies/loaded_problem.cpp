@@ -73,11 +73,13 @@ ErrorSums LoadedProblem::compareWithExact(std::span<RowCells<double>> tileErrors
     return reference().compare(approx, threshold, m_options.epilogue, tileErrors, progress);
 }
 
-ErrorSums LoadedProblem::probe(const Grid<double>& vectors, const Progress& progress)
+std::vector<ErrorSums> LoadedProblem::probe(const Grid<double>& vectors, const Progress& progress)
 {
     const std::unique_ptr<DeviceVectors> onDevice = m_device->vectors(vectors.rows());
     onDevice->store(vectors);
-    const Grid<double> exact = reference().timesVectors(*onDevice, progress);
+    const Grid<double>& exact = m_exactTimesVectors
+                                    ? *m_exactTimesVectors
+                                    : m_exactTimesVectors.emplace(reference().timesVectors(*onDevice, progress));
     const std::unique_ptr<DeviceVectors> ofResult = m_device->vectors(exact.rows());
     const auto addResult = [&] { ofResult->addProduct(1.0, 1.0, *m_result.matrix, *onDevice, progress); };
     if (m_isHeld) {
@@ -87,9 +89,11 @@ ErrorSums LoadedProblem::probe(const Grid<double>& vectors, const Progress& prog
     }
     const Grid<double> approx = ofResult->fetch();
     const double scale = 1.0 / std::sqrt(vectors.cols());
-    ErrorSums sums;
-    for (std::size_t cell = 0; cell < exact.cells().size(); ++cell) {
-        sums.add(approx.cells()[cell] * scale, exact.cells()[cell] * scale);
+    std::vector<ErrorSums> sums(vectors.cols());
+    for (Index row = 0; row < exact.rows(); ++row) {
+        for (Index col = 0; col < exact.cols(); ++col) {
+            sums[col].add(approx(row, col) * scale, exact(row, col) * scale);
+        }
     }
     return sums;
 }

@@ -30,8 +30,8 @@ public:
 
     ErrorSums compareWithExact(std::span<RowCells<double>> tileErrors, const Progress& progress);
 
-    /// Estimates the three sums of squares from the products with the random vectors.
-    ErrorSums probe(const Grid<double>& vectors, const Progress& progress);
+    /// For each of the random vectors, which are always the same, its share of an estimate of the sums of squares.
+    std::vector<ErrorSums> probe(const Grid<double>& vectors, const Progress& progress);
 
     std::vector<double> skippingErrors(std::span<const double> thresholds, const Progress& progress) const;
     std::unique_ptr<DenseProduct> denseProduct(const Progress& progress);
@@ -52,6 +52,7 @@ private:
     Product m_result;
     bool m_isHeld = false;
     std::optional<Reference> m_reference;
+    std::optional<Grid<double>> m_exactTimesVectors;
 };
 
 } // namespace spamm

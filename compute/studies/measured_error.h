@@ -35,6 +35,7 @@ struct MeasuredError {
     double normApprox = 0.0;
     std::optional<EntryErrors> entries; ///< None where the error is a probe's estimate.
     SparseGrid<double> perTile;         ///< The norm of the error in each tile of C. Has no rows unless asked for.
+    double uncertainty = 0.0;           ///< The standard error of an estimate, relative to it.
 };
 
 /// 0 for 0/0, and none for x/0.

@@ -3,7 +3,6 @@
 #include "compute/core/norm.h"
 #include "compute/studies/dealt_rows_source.h"
 #include "compute/studies/loaded_team.h"
-#include "compute/studies/timing.h"
 
 #include <fmt/format.h>
 
@@ -42,24 +41,54 @@ MeasuredError exactError(LoadedTeam& team, const Problem& problem, bool mapError
     return error;
 }
 
+/// From how much the vectors disagree: 12% for an error of rank 1, and under 1% for one that is spread over many tiles.
+double uncertaintyOf(std::span<const ErrorSums> ofVectors)
+{
+    const auto count = static_cast<double>(ofVectors.size());
+    const double mean = totalOf(ofVectors).squaredError / count;
+    double variance = 0.0;
+    for (const ErrorSums& ofVector : ofVectors) {
+        variance += mean > 0.0 ? std::pow(ofVector.squaredError / mean - 1.0, 2) / (count - 1.0) : 0.0;
+    }
+    return std::sqrt(variance / count) / 2;
+}
+
+/// The norm of C̃ is known exactly, and corrects that of C for the luck of the vectors.
+void rescale(MeasuredError& probed, double normApprox)
+{
+    if (probed.normApprox > 0.0 && normApprox > 0.0) {
+        probed.normExact *= normApprox / probed.normApprox;
+        probed.relative = relativeError(probed.frobenius, probed.normExact);
+    }
+    probed.normApprox = normApprox;
+}
+
 MeasuredError probedError(LoadedTeam& team, const Problem& problem, const Progress& progress)
 {
     const Grid<double> vectors = gaussianVectors(problem.b->cols());
-    std::vector<ErrorSums> sums(team.shareCount());
+    std::vector<std::vector<ErrorSums>> ofShares(team.shareCount());
     team.onEach(progress,
-                [&](Share& share, const Progress& own) { sums[share.number] = share.problem.probe(vectors, own); });
-    MeasuredError error = errorOf(totalOf(sums), problem.shape());
+                [&](Share& share, const Progress& own) { ofShares[share.number] = share.problem.probe(vectors, own); });
+    std::vector<ErrorSums> ofVectors(vectors.cols());
+    for (const std::vector<ErrorSums>& ofShare : ofShares) {
+        for (std::size_t vector = 0; vector < ofShare.size(); ++vector) {
+            ofVectors[vector].add(ofShare[vector]);
+        }
+    }
+    MeasuredError error = errorOf(totalOf(ofVectors), problem.shape());
     error.entries = std::nullopt;
+    error.uncertainty = uncertaintyOf(ofVectors);
     return error;
 }
 
-ProductFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, const Progress& progress)
+ProductFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, bool mixed, const Progress& progress)
 {
     std::vector<ProductFigures> ofShares(team.shareCount());
     const double seconds = team.onEach(progress, [&](Share& share, const Progress& own) {
         ofShares[share.number] = share.problem.multiply({.threshold = options.threshold,
                                                          .drop = options.drop,
                                                          .epilogue = options.epilogue,
+                                                         .mixed = mixed,
                                                          .rowsElsewhere = share.rowsElsewhere,
                                                          .renewNorms = options.benchmark},
                                                         options.keepResult, own);
@@ -118,14 +147,18 @@ ProductOutcome Measurement::multiply(const MultiplyOptions& options, const Progr
     memory.restartPeak();
 
     ProductOutcome outcome;
-    const auto run = [&] { return (outcome.figures = runOnce(*m_loaded, options, progress)).seconds; };
-    const double seconds = options.benchmark ? medianSeconds(run) : run();
-    outcome.figures.seconds = seconds;
+    const auto run = [&] { return (outcome.figures = runOnce(*m_loaded, options, problem.mixed, progress)).seconds; };
+    if (options.benchmark) {
+        outcome.timing = timingOf(run);
+        outcome.figures.seconds = outcome.timing.median;
+    } else {
+        run();
+    }
     requireFinite(outcome.figures.norm, problem.precision);
 
     outcome.error = errorOfLast(options, progress);
     if (outcome.error && options.measure == Measure::Probe) {
-        outcome.error->normApprox = outcome.figures.norm;
+        rescale(*outcome.error, outcome.figures.norm);
     }
     outcome.peakBytes = memory.peak();
     if (options.keepResult) {
@@ -174,12 +207,13 @@ std::optional<double> Measurement::denseSeconds(const Progress& progress)
             return std::nullopt;
         }
     }
-    return medianSeconds([&] {
+    const auto run = [&] {
         return products.size() == 1 ? products.front()->run(progress)
                                     : m_loaded->onEach(progress, [&](Share& share, const Progress& own) {
                                           products[share.number]->run(own);
                                       });
-    });
+    };
+    return timingOf(run).median;
 }
 
 std::optional<MeasuredError> Measurement::errorOfLast(const MultiplyOptions& options, const Progress& progress)

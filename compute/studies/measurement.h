@@ -3,6 +3,7 @@
 #include "compute/analysis/analysis.h"
 #include "compute/studies/device_split.h"
 #include "compute/studies/measured_error.h"
+#include "compute/studies/timing.h"
 
 #include <memory>
 #include <optional>
@@ -40,6 +41,7 @@ struct MultiplyOptions {
 struct ProductOutcome {
     /// Outside a benchmark, its seconds are those of the one run as the host saw it, with its allocations.
     ProductFigures figures;
+    Timing timing;                      ///< Of a benchmark.
     Index peakBytes = 0;                ///< The most that the back end held, the reference included.
     std::optional<MeasuredError> error; ///< None for Measure::None.
     SourcePtr result;                   ///< Sparse, and on the host. Null unless it was to be kept.

@@ -8,7 +8,7 @@
 
 namespace spamm {
 
-double medianSeconds(const std::function<double()>& run)
+Timing timingOf(const std::function<double()>& run)
 {
     // Short runs are repeated more often, since they are the noisier; a run of seconds is not worth waiting for thrice.
     constexpr double secondsToSpend = 0.25;
@@ -19,9 +19,8 @@ double medianSeconds(const std::function<double()>& run)
     // A GPU at its power limit lowers its clock, and whatever is timed next would inherit that.
     std::this_thread::sleep_for(
         std::chrono::duration<double>(std::min(0.08, 4 * std::reduce(seconds.begin(), seconds.end()))));
-    const auto middle = seconds.begin() + std::ssize(seconds) / 2;
-    std::ranges::nth_element(seconds, middle);
-    return *middle;
+    std::ranges::sort(seconds);
+    return {seconds[seconds.size() / 2], seconds.front(), seconds.back()};
 }
 
 } // namespace spamm

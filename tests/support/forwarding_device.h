@@ -11,6 +11,7 @@ public:
     std::string name() const override { return m_cpu->name(); }
     Storage storage(TileSize tile) const override { return m_cpu->storage(tile); }
     MemoryTally& memory() const override { return m_cpu->memory(); }
+    std::vector<Precision> mixedArithmetics() const override { return m_cpu->mixedArithmetics(); }
     std::unique_ptr<DeviceVectors> vectors(Index rows) const override { return m_cpu->vectors(rows); }
 
     NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,

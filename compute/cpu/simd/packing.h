@@ -30,6 +30,15 @@ void widen(const std::uint16_t* halves, Index count, float* out)
     }
 }
 
+inline void narrow(const double* entries, Index count, double factor, float* out)
+{
+    const Tag<double> d;
+    const hn::Rebind<float, Tag<double>> half;
+    for (Index at = 0; at < count; at += lanes<double>) {
+        hn::Store(hn::DemoteTo(half, hn::Mul(hn::Load(d, entries + at), hn::Set(d, factor))), half, out + at);
+    }
+}
+
 /// Copies a tile in strips of `Width` columns; the strides lead to the next row and the next strip of the copy.
 /// Vector stores may alias anything, so the arguments are copies, which can stay in registers.
 template <Index Width, typename Real>

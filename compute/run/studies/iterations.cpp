@@ -36,8 +36,8 @@ std::vector<Aim> aimsOf(const Request& request)
     for (const Parameter& parameter : aimParameters()) {
         kinds += request.parameters.contains(parameter.name) ? 1 : 0;
         for (const double value : request.numbers(parameter.name)) {
-            aims.push_back(
-                {parameter.name == "error" ? Aim::Kind::Error : Aim::Kind::Threshold, value, request.stepPrecision});
+            aims.push_back({parameter.name == "error" ? Aim::Kind::Error : Aim::Kind::Threshold, value,
+                            request.stepPrecision, request.problem.mixed});
         }
     }
     if (kinds != 1) {
@@ -72,6 +72,7 @@ Table tableOf(std::span<const Step> steps)
                           {"attempt", repeats ? "attempt" : ""},
                           {"kind", "kind"},
                           {"precision"},
+                          {"upper_triangle"},
                           {"threshold", "threshold"},
                           {"drop"},
                           {"valid_products", "valid products"},
@@ -81,9 +82,9 @@ Table tableOf(std::span<const Step> steps)
                           {"seconds", "time", Unit::Seconds}});
     Index number = 0;
     for (const Step& step : steps) {
-        table.add({++number, step.attempt, std::string(nameOf(step.kind)), std::string(nameOf(step.precision)),
-                   step.threshold, step.drop, step.validProducts, step.storedTiles, step.residual, step.error,
-                   step.seconds});
+        table.add({++number, step.attempt, std::string(nameOf(step.kind)),
+                   std::string(nameOf(step.precision, step.mixed)), step.upperTriangle, step.threshold, step.drop,
+                   step.validProducts, step.storedTiles, step.residual, step.error, step.seconds});
     }
     return table;
 }
@@ -96,12 +97,17 @@ void addOutcome(IterationOutcome outcome, Record& record, const Progress& progre
                     {"homo", "HOMO (estimate)", orbitals->homo},
                     {"lumo", "LUMO (estimate)", orbitals->lumo}});
     }
-    record.add({{"precision", "precision", std::string(nameOf(outcome.result.matrix->layout().precision))},
+    record.add({{"precision", "precision", std::string(precisionOf(outcome))},
                 {"error_estimate", "error, relative (estimate)", outcome.errorEstimate},
                 {"stored_tiles", "stored tiles of result", outcome.result.figures.storedTiles},
                 {"seconds", "time", outcome.seconds, Unit::Seconds},
                 {"peak_bytes", "peak memory", outcome.peakBytes, Unit::Bytes}});
     record.csv = record.tables.emplace_back(tableOf(outcome.steps));
+    for (const Step& step : outcome.steps) {
+        if (step.factors.a) {
+            record.stepFactors.push_back(step.factors);
+        }
+    }
     if (record.request.wanted.result) {
         const SourcePtr result = std::move(*outcome.result.matrix).intoSource(progress);
         outcome.result.matrix.reset();
@@ -120,14 +126,16 @@ void addSweep(const ThresholdSweep& sweep, Record& record)
                            {"valid_products", "valid products"},
                            {"stored_tiles", "stored tiles"}});
     for (const ThresholdPoint& point : sweep.points) {
-        table.add({point.threshold, std::string(nameOf(point.precision)), point.errorEstimate, point.seconds,
-                   point.steps, point.validProducts, point.storedTiles});
+        table.add({point.threshold, std::string(nameOf(point.precision, point.mixed)), point.errorEstimate,
+                   point.seconds, point.steps, point.validProducts, point.storedTiles});
     }
     record.add({{"dense_library", "dense eigensolver", sweep.eigensolver},
                 {"dense_seconds", "its time", sweep.denseSeconds, Unit::Seconds}});
     if (!sweep.denseSeconds) {
         record.notes.emplace_back(
             "the dense eigensolver does not fit, or would take over a minute, so it was not timed");
+    } else {
+        noteOnBaseline(sweep.eigensolver, sweep.denseSeconds, record);
     }
     record.warnings.insert(record.warnings.end(), sweep.failures.begin(), sweep.failures.end());
     record.csv = record.tables.emplace_back(std::move(table));
@@ -144,8 +152,12 @@ void iterate(Prepared& prepared, Record& record, const Progress& progress)
     const Orbitals orbitals{{problem.a->name(), loaded.a},
                             request.problem.b ? std::optional(NamedMatrix{problem.b->name(), loaded.b}) : std::nullopt,
                             request.count("occupied", 0)};
-    const StepWatcher watcher{request.wanted.stepMaps,
-                              record.listener ? std::function<void(const Step&)>(record.listener) : nullptr};
+    // The maps of all steps of a larger system would take gigabytes.
+    constexpr Index mostRowsWithMaps = 32768;
+    const StepWatcher watcher{request.wanted.stepMaps ||
+                                  (request.wanted.forRecord && !request.parameters.contains("thresholds") &&
+                                   problem.a->rows() <= mostRowsWithMaps),
+                              hearer<Step>(record)};
     const Iterate once = [&](const Aim& aim, const Progress& own) {
         return orbitals.occupied > 0 ? densityMatrix(device, orbitals, aim, watcher, own)
                                      : inverseRoot(device, orbitals.fock, aim, watcher, own);

@@ -1,9 +1,20 @@
 #include "compute/run/studies/shared.h"
 
+#include <fmt/core.h>
+
 #include <utility>
 
 namespace spamm {
 namespace {
+
+/// The search goes by probes, whose margin leaves this all but impossible.
+void warnIfAboveAim(const MeasuredError& error, Record& record)
+{
+    const std::optional<Cut>& cut = record.request.cut;
+    if (cut && cut->kind == Cut::Kind::Error && error.relative > cut->value) {
+        record.warnings.push_back(fmt::format("the error is above --error {:g}; ask for a smaller one", cut->value));
+    }
+}
 
 void multiply(Prepared& prepared, Record& record, const Progress& progress)
 {
@@ -29,6 +40,7 @@ void multiply(Prepared& prepared, Record& record, const Progress& progress)
     }
     if (outcome.error) {
         warnIfAboveMaximum(*outcome.error, figures.dropError, prepared, record, progress);
+        warnIfAboveAim(*outcome.error, record);
     }
     record.findings = std::move(outcome);
 }

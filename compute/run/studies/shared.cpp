@@ -63,6 +63,13 @@ Fields errorFields(const std::optional<MeasuredError>& error)
             field(error.has_value(), "norm_exact", "norm of exact product" + mark, known.normExact)};
 }
 
+void requireErrorAim(const Request& request)
+{
+    if (!request.cut || request.cut->kind != Cut::Kind::Error) {
+        throw InputError("give the relative error that you can accept, with --error R");
+    }
+}
+
 std::optional<double> maxErrorOf(const Request& request)
 {
     return request.cut && request.cut->kind == Cut::Kind::MaxError ? std::optional(request.cut->value) : std::nullopt;
@@ -89,10 +96,12 @@ void warnIfAboveMaximum(const MeasuredError& error, double dropError, Prepared& 
     }
 }
 
-void noteIfNoDenseTime(const std::optional<double>& denseSeconds, Record& record)
+void noteOnBaseline(std::string_view library, const std::optional<double>& denseSeconds, Record& record)
 {
     if (!denseSeconds) {
         record.notes.emplace_back("the dense product does not fit in memory, so it has no time to compare with");
+    } else if (isHandicapped(library)) {
+        record.warnings.push_back(handicapWarning(library));
     }
 }
 

@@ -14,6 +14,9 @@ Index soleCount(std::span<const double> numbers);
 /// What was not measured is null, and has no label. Estimates are labelled as such.
 Fields errorFields(const std::optional<MeasuredError>& error);
 
+/// Throws InputError unless its cut is a relative error.
+void requireErrorAim(const Request& request);
+
 /// The maximum of a request whose cut is a maximum error.
 std::optional<double> maxErrorOf(const Request& request);
 
@@ -21,6 +24,14 @@ std::optional<double> maxErrorOf(const Request& request);
 void warnIfAboveMaximum(const MeasuredError& error, double dropError, Prepared& prepared, Record& record,
                         const Progress& progress);
 
-void noteIfNoDenseTime(const std::optional<double>& denseSeconds, Record& record);
+/// Tells of a dense library that does not fit, or is not at its best.
+void noteOnBaseline(std::string_view library, const std::optional<double>& denseSeconds, Record& record);
+
+/// Passes findings on to the record's listener. Empty if there is none.
+template <typename Finding>
+std::function<void(const Finding&)> hearer(const Record& record)
+{
+    return record.listener ? std::function<void(const Finding&)>(record.listener) : nullptr;
+}
 
 } // namespace spamm

@@ -46,6 +46,9 @@ void traceErrors(Prepared& prepared, Record& record, const Progress& progress)
 
     record.add({{"norm_exact", "norm of exact product", sweep.normExact},
                 {"seconds", "time of the sweep", elapsed.count(), Unit::Seconds}});
+    if (record.request.wanted.forRecord) {
+        record.add({{"rounding_floor", "rounding floor (estimate)", prepared.roundingFloor(Measure::Probe, progress)}});
+    }
     record.csv = record.tables.emplace_back(tableOf(sweep));
     record.findings = sweep;
 }
@@ -57,6 +60,7 @@ StudyDefinition sweepStudy()
 {
     return {.name = "sweep",
             .summary = "Trace the skipping error and its bound against the target ratio",
+            .takesLists = true,
             .parameters = {ratiosParameter("The target ratios"),
                            pointsParameter(
                                fmt::format("Or so many targets, spaced logarithmically (default: {})", defaultPoints))},

@@ -1,0 +1,21 @@
+#include "compute/analysis/arithmetic_bands.h"
+
+namespace spamm {
+
+std::vector<ArithmeticBand> arithmeticBands(const ProductIndex& products, std::span<const Precision> arithmetics,
+                                            double threshold)
+{
+    std::vector<ArithmeticBand> bands;
+    double from = threshold;
+    for (auto arithmetic = arithmetics.rbegin(); arithmetic != arithmetics.rend(); ++arithmetic) {
+        const Index fromHereUp = products.countValid(from);
+        if (!bands.empty()) {
+            bands.back().products -= fromHereUp;
+        }
+        bands.push_back({*arithmetic, from, fromHereUp});
+        from = justAbove(threshold / unitRoundoff(*arithmetic));
+    }
+    return bands;
+}
+
+} // namespace spamm

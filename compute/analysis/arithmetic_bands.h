@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compute/analysis/product_index.h"
+
+#include <span>
+
+namespace spamm {
+
+/// The valid products of a mixed product that get one arithmetic: those from a norm product up to the next band's.
+struct ArithmeticBand {
+    Precision arithmetic = Precision::Fp64;
+    double from = 0.0;
+    Index products = 0;
+};
+
+/// From the coarsest, which starts at the threshold, to fp64. `arithmetics` are Device::mixedArithmetics().
+std::vector<ArithmeticBand> arithmeticBands(const ProductIndex& products, std::span<const Precision> arithmetics,
+                                            double threshold);
+
+} // namespace spamm

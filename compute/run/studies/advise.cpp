@@ -1,0 +1,85 @@
+#include "compute/run/command_text.h"
+#include "compute/run/studies/shared.h"
+#include "compute/studies/advice.h"
+
+#include <fmt/core.h>
+
+namespace spamm {
+namespace {
+
+constexpr std::optional<double> none;
+
+Table tableOf(std::string name, std::span<const Candidate> candidates, std::optional<double> denseSeconds)
+{
+    Table table(std::move(name), {{"method", "method"},
+                                  {"tile", "tile"},
+                                  {"precision", "precision"},
+                                  {"reorder", "reorder"},
+                                  {"threshold", "threshold"},
+                                  {"valid_ratio", "valid ratio", Unit::Percent},
+                                  {"seconds", "time", Unit::Seconds},
+                                  {"speedup", denseSeconds ? "over dense" : "", Unit::Times},
+                                  {"error_relative", "relative error (estimate)"}});
+    for (const Candidate& one : candidates) {
+        table.add({one.tile ? "spamm" : "dense", one.tile ? Value(edgeOf(*one.tile)) : none,
+                   std::string(nameOf(one.precision, one.mixed)), one.reorder, one.tile ? one.threshold : none,
+                   one.tile ? one.validRatio : none, one.seconds, denseSeconds ? *denseSeconds / one.seconds : none,
+                   one.errorRelative});
+    }
+    return table;
+}
+
+std::string commandFor(const Candidate& candidate, ProblemSettings problem)
+{
+    problem.tile = candidate.tile.value_or(problem.tile);
+    problem.precision = candidate.precision;
+    problem.mixed = candidate.mixed;
+    problem.reorder = candidate.reorder;
+    return commandOf({problem.layer ? "conv" : "multiply", problem, Cut::threshold(candidate.threshold)});
+}
+
+void advise(Prepared& prepared, Record& record, const Progress& progress)
+{
+    const Analysis& given = *prepared.given();
+    const Advice advice = adviceFor(given, record.request.cut.value_or(Cut{}).value, progress);
+    const std::optional<double> denseSeconds = advice.denseSeconds();
+    const bool denseWins = advice.candidates.front().isDense();
+    record.add(
+        {{"a", "A", given.problem().a->name()},
+         {"b", "B", given.problem().b->name()},
+         {"backend", "back end", std::string(nameOf(given.device().kind()))},
+         {"device", "device", advice.device},
+         {"error_aim", "aim for the relative error", advice.aim},
+         {"dense_library", "dense library", advice.denseLibrary},
+         {"dense_seconds", "time of dense product", denseSeconds, Unit::Seconds},
+         {"reorder_seconds", advice.reorderSeconds ? "finding the order, once" : "", advice.reorderSeconds,
+          Unit::Seconds},
+         {"command", denseWins ? "fastest SpAMM" : "run", commandFor(advice.fastestSpamm(), record.request.problem)}});
+    if (denseWins) {
+        record.notes.push_back(
+            fmt::format("dense wins: at this error, {} is faster than any SpAMM setting tried", advice.denseLibrary));
+    }
+    noteOnBaseline(advice.denseLibrary, denseSeconds, record);
+    record.objects.push_back(tableOf("best", std::span(advice.candidates).first(1), denseSeconds));
+    record.csv = record.tables.emplace_back(tableOf("candidates", advice.candidates, denseSeconds));
+    record.findings = advice;
+}
+
+} // namespace
+
+/// Finds an Advice.
+StudyDefinition adviseStudy()
+{
+    return {.name = "advise",
+            .summary = "Find the fastest tile size, precision and order for a relative error",
+            .details = "It times the settings that the norm maps give a chance, beside the dense library. Example:\n"
+                       "  spamm advise water:cells=2 --error 1e-6",
+            .reach = Reach::NormMaps,
+            .cut = CutUse::Optional,
+            .choosesSettings = true,
+            .csvHelp = "Write the candidates, as CSV",
+            .check = requireErrorAim,
+            .run = advise};
+}
+
+} // namespace spamm

@@ -1,0 +1,207 @@
+#include "compute/studies/advice.h"
+
+#include "compute/algorithms/reordering.h"
+#include "compute/studies/error_aim.h"
+#include "compute/studies/tile_room.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace spamm {
+namespace {
+
+using AnalysisPtr = std::shared_ptr<const Analysis>;
+
+struct Arithmetic {
+    Precision precision = Precision::Fp32;
+    bool mixed = false;
+
+    bool operator==(const Arithmetic&) const = default;
+};
+
+/// Those that may reach the aim, from the one that is usually fastest.
+std::vector<Arithmetic> arithmeticsFor(double aim, const Device& device)
+{
+    std::vector<Arithmetic> all{{Precision::Fp16}, {Precision::Bf16},       {Precision::Tf32},
+                                {Precision::Fp32}, {Precision::Fp64, true}, {Precision::Fp64}};
+    std::erase_if(all, [&](const Arithmetic& one) {
+        return one.mixed ? device.mixedArithmetics().size() == 1
+                         : one.precision != Precision::Fp64 && aim < unitRoundoff(one.precision) / 4;
+    });
+    return all;
+}
+
+/// Finds the order and the tile size in one precision, and then the precision for those.
+class Adviser {
+public:
+    Adviser(const Analysis& given, double aim, const Progress& progress)
+        : m_given(given), m_progress(progress), m_silent(progress.silent())
+    {
+        m_advice.aim = aim;
+        m_advice.device = given.device().name();
+        m_advice.denseLibrary = given.device().baselines().denseLibrary();
+    }
+
+    Advice advise() &&
+    {
+        const std::vector<Arithmetic> arithmetics = arithmeticsFor(m_advice.aim, m_given.device());
+        chooseOrder();
+        auto arithmetic = arithmetics.begin();
+        for (; arithmetic != arithmetics.end() && m_advice.candidates.empty(); ++arithmetic) {
+            tryTiles(*arithmetic);
+        }
+        if (m_advice.candidates.empty()) {
+            std::rethrow_exception(m_lastFailure);
+        }
+        const Candidate coarsest = fastest();
+        const TileSize tile = coarsest.tile.value_or(TileSize::T32);
+        for (; arithmetic != arithmetics.end(); ++arithmetic) {
+            attempt([&] { time(analysed(tile, *arithmetic, coarsest.reorder), coarsest.reorder); });
+        }
+        attempt([&] { timeDense(tile, coarsest); });
+        std::ranges::stable_sort(m_advice.candidates, {}, &Candidate::seconds);
+        return std::move(m_advice);
+    }
+
+private:
+    void report(std::string_view activity) { m_progress.report(activity, 1.0 - std::pow(0.85, m_steps++)); }
+
+    /// A setting that overflows, does not fit or misses the aim is no candidate. Returns whether it is one.
+    bool attempt(const std::function<void()>& work)
+    {
+        try {
+            work();
+            return true;
+        } catch (const InputError&) {
+            m_lastFailure = std::current_exception();
+        } catch (const MemoryError&) {
+            m_lastFailure = std::current_exception();
+        }
+        return false;
+    }
+
+    Candidate fastest() const { return std::ranges::min(m_advice.candidates, {}, &Candidate::seconds); }
+
+    AnalysisPtr analysed(TileSize tile, const Arithmetic& arithmetic, bool reorder) const
+    {
+        const Problem& problem = m_given.problem();
+        const auto given = std::make_shared<const Analysis>(
+            m_given.sharedDevice(), Problem{problem.a, problem.b, tile, arithmetic.precision, arithmetic.mixed},
+            m_silent);
+        // As --reorder picks it for these settings, so that the command has the error that is reported.
+        return reorder ? bestOrder(given, m_orders, m_silent).after : given;
+    }
+
+    /// In multiply-adds.
+    double expectedWork(const Analysis& analysis) const
+    {
+        const ProductIndex& products = analysis.products();
+        return static_cast<double>(products.countValid(guessedThreshold(products, m_advice.aim))) *
+               std::pow(edgeOf(analysis.problem().tile), 3);
+    }
+
+    void chooseOrder()
+    {
+        if (!canReorder(m_given.problem())) {
+            return;
+        }
+        report("Looking for a better order");
+        attempt([&] {
+            const AnalysisPtr given = analysed(TileSize::T32, {Precision::Fp64}, false);
+            const auto start = std::chrono::steady_clock::now();
+            m_orders = ordersToTry(given->problem(), m_silent);
+            const AnalysisPtr after = bestOrder(given, m_orders, m_silent).after;
+            // A small gain is not worth permuting the user's matrices for.
+            if (expectedWork(*after) < 0.9 * expectedWork(*given)) {
+                m_advice.reorderSeconds =
+                    std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+            }
+        });
+    }
+
+    /// Smaller tiles never have more work, but do it more slowly. So it goes up until that no longer pays.
+    void tryTiles(const Arithmetic& arithmetic)
+    {
+        constexpr double mostGainOfLargerTiles = 2.5;
+        const bool reorder = m_advice.reorderSeconds.has_value();
+        std::optional<double> workOfFastest;
+        for (const TileSize tile : allTileSizes) {
+            AnalysisPtr analysis;
+            if (!attempt([&] { analysis = analysed(tile, arithmetic, reorder); })) {
+                continue;
+            }
+            const double work = expectedWork(*analysis);
+            if (workOfFastest && work > mostGainOfLargerTiles * *workOfFastest) {
+                return;
+            }
+            if (!attempt([&] { time(analysis, reorder); })) {
+                return;
+            }
+            if (fastest().tile == tile) {
+                workOfFastest = work;
+            } else if (m_advice.candidates.back().seconds > 1.2 * fastest().seconds) {
+                return;
+            }
+        }
+    }
+
+    void time(const AnalysisPtr& analysis, bool reorder)
+    {
+        report("Timing a candidate");
+        const Problem& problem = analysis->problem();
+        requireRoomForTiles(analysis->device(), problem);
+        Measurement measurement(analysis, m_silent);
+        const double threshold = thresholdForError(measurement, {m_advice.aim}, m_silent);
+        const ProductOutcome outcome =
+            measurement.multiply({.threshold = threshold, .measure = Measure::Probe, .benchmark = true}, m_silent);
+        const ProductIndex& products = analysis->products();
+        m_advice.candidates.push_back(
+            {problem.tile, problem.precision, problem.mixed, reorder, threshold,
+             static_cast<double>(products.countValid(threshold)) / static_cast<double>(products.total()),
+             outcome.figures.seconds, outcome.error.value_or(MeasuredError{}).relative});
+    }
+
+    /// In the coarsest precision that has reached the aim.
+    void timeDense(TileSize tile, const Candidate& coarsest)
+    {
+        report("Timing the dense product");
+        Measurement measurement(analysed(tile, {coarsest.precision}, coarsest.reorder), m_silent);
+        if (const std::optional<double> seconds = measurement.denseSeconds(m_silent)) {
+            const ProductOutcome full = measurement.multiply({.measure = Measure::Probe}, m_silent);
+            m_advice.candidates.push_back({.tile = std::nullopt,
+                                           .precision = coarsest.precision,
+                                           .seconds = *seconds,
+                                           .errorRelative = full.error.value_or(MeasuredError{}).relative});
+        }
+    }
+
+    const Analysis& m_given;
+    const Progress& m_progress;
+    Progress m_silent;
+    int m_steps = 0;
+    std::vector<Permutation> m_orders;
+    std::exception_ptr m_lastFailure;
+    Advice m_advice;
+};
+
+} // namespace
+
+const Candidate& Advice::fastestSpamm() const
+{
+    return candidates.at(candidates.front().isDense() ? 1 : 0);
+}
+
+std::optional<double> Advice::denseSeconds() const
+{
+    const auto dense = std::ranges::find_if(candidates, &Candidate::isDense);
+    return dense == candidates.end() ? std::nullopt : std::optional(dense->seconds);
+}
+
+Advice adviceFor(const Analysis& given, double relativeError, const Progress& progress)
+{
+    validate(Cut::error(relativeError));
+    return Adviser(given, relativeError, progress).advise();
+}
+
+} // namespace spamm
