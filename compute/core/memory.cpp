@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 #include <limits>
 #include <optional>
@@ -82,13 +83,34 @@ Index roomInGroups(const fs::path& root)
     return room;
 }
 
+Index roomOnMachine(const fs::path& root)
+{
+    const std::optional<Index> free = numberIn(root / "proc/meminfo", "MemAvailable:");
+    return std::min(free ? *free * kibibyte : unlimited, roomInGroups(root));
+}
+
+/// Reading the files takes longer than a small product. A figure is reused only while it is too young, and too large,
+/// for the memory to have run out since.
+Index recentRoomOnMachine()
+{
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::milliseconds young(50);
+    constexpr Index plenty = Index{4} << 30;
+    thread_local Clock::time_point readAt;
+    thread_local Index room = 0;
+    if (room < plenty || Clock::now() - readAt > young) {
+        room = roomOnMachine("/");
+        readAt = Clock::now();
+    }
+    return room;
+}
+
 } // namespace
 
 Index availableHostBytes(const fs::path& root)
 {
-    const std::optional<Index> free = numberIn(root / "proc/meminfo", "MemAvailable:");
     return std::max<Index>(
-        0, std::min({free ? *free * kibibyte : unlimited, roomInGroups(root),
+        0, std::min({root == "/" ? recentRoomOnMachine() : roomOnMachine(root),
                      roomUnderLimit(RLIMIT_AS, root, "VmSize:"), roomUnderLimit(RLIMIT_DATA, root, "VmData:")}));
 }
 
