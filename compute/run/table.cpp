@@ -89,7 +89,8 @@ std::string Table::text() const
             continue;
         }
         for (std::size_t index = 0; index < rows(); ++index) {
-            cells.push_back(shown(row(index)[col], m_columns[col].unit));
+            const Value& value = row(index)[col];
+            cells.push_back(value == Value() ? "-" : shown(value, m_columns[col].unit));
         }
         const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
         for (std::size_t line = 0; line < lines.size(); ++line) {

@@ -44,7 +44,7 @@ TEST_F(IterationCommands, DensityWritesItsResultInTheGivenOrder)
     const json report =
         reportOf({"density", chain, "--occupied", "256", "--error", "1e-7", "--reorder", "--output", pathOf("d.npz")});
     EXPECT_EQ(report["order"], "reordered");
-    EXPECT_EQ(report["precision"], "fp64");
+    EXPECT_EQ(report["precision"], "mixed");
     EXPECT_NEAR(report["trace"].get<double>(), 256.0, 1e-4);
     EXPECT_LE(relativeDistance(matrixAt(pathOf("d.npz")), exactOrbitals(matrixAt(chain), nullptr, 256).density), 1e-7);
 }

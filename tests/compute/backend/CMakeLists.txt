@@ -1,6 +1,7 @@
 find_package(hwy REQUIRED)
 
 spamm_add_tests(backend_tests
+    aim_test.cpp
     backend_fixture.cpp
     errors_test.cpp
     invariants_test.cpp

@@ -1,0 +1,136 @@
+#include "tests/app/command_line.h"
+
+#include "compute/io/zip_writer.h"
+#include "compute/run/record_file.h"
+#include "compute/run/run.h"
+
+#include <nlohmann/json.hpp>
+
+namespace spamm::test {
+namespace {
+
+using cli::ExitStatus;
+using nlohmann::json;
+using testing::HasSubstr;
+
+constexpr const char* band = "exp:n=200,v=0.9,noise=0.5,signs=random";
+
+struct Records : ScratchFolder {
+    /// Runs the command, and returns the one run of its record.
+    RecordedRun recorded(Arguments arguments)
+    {
+        arguments.insert(arguments.end(), {"--json", "--record", pathOf("run.spamm")});
+        const Outcome outcome = runSpamm(arguments);
+        EXPECT_EQ(outcome.status, ExitStatus::Done) << outcome.err;
+        printed = json::parse(outcome.out);
+        return readRecord(pathOf("run.spamm"), {}).at(0);
+    }
+
+    static std::string refusalOf(const std::string& path)
+    {
+        try {
+            readRecord(path, {});
+        } catch (const InputError& error) {
+            EXPECT_THAT(error.what(), HasSubstr(path));
+            return error.what();
+        }
+        return "it was read";
+    }
+
+    json printed;
+};
+
+TEST_F(Records, GiveTheSameAnalysisAtAnyCutWithoutTheMatrices)
+{
+    const std::string b = pathOf("b.npy");
+    ASSERT_EQ(runSpamm({"convert", "exp:rows=200,cols=90,v=0.8", b}).status, ExitStatus::Done);
+    const RecordedRun run = recorded({"multiply", band, b, "--ratio", "0.3", "--tile", "16", "--precision", "bf16"});
+    EXPECT_EQ(run.device, printed["device"]);
+    EXPECT_EQ(run.request.problem.b.value_or(SourceSetting()).text, b);
+    EXPECT_EQ(run.product.value_or(ProductOutcome()).error.value_or(MeasuredError()).frobenius,
+              printed["error_frobenius"]);
+
+    Request request = run.request;
+    request.study = "analyze";
+    request.cut = Cut::maxError(0.01);
+    request.wanted.cutMaps = CutMaps::Workload;
+    Preparation preparation;
+    const Record live = spamm::run(request, preparation, {});
+    std::filesystem::remove(b);
+    const std::shared_ptr<Prepared> prepared = preparedFrom(run, {});
+    const Record replayed = spamm::run(request, *prepared, {});
+    EXPECT_EQ(replayed.cut.summary.threshold, live.cut.summary.threshold);
+    EXPECT_EQ(replayed.cut.maps.workload, live.cut.maps.workload);
+    EXPECT_THAT([&] { prepared->measurement({}); }, testing::ThrowsMessage<InputError>(HasSubstr("not its entries")));
+}
+
+TEST_F(Records, KeepTheFindingsOfEveryCommand)
+{
+    const RecordedRun sweep = recorded({"sweep", band, "--points", "3"});
+    EXPECT_EQ(sweep.sweep.value_or(Sweep()).points.at(1).skippingError, printed["points"][1]["skipping_error"]);
+    EXPECT_GT(sweep.roundingFloor, 0.0);
+    const Benchmark benchmark = recorded({"bench", band, "--ratios", "0.5"}).benchmark.value_or(Benchmark());
+    EXPECT_EQ(benchmark.points.at(0).slowestSeconds, printed["points"][0]["slowest_seconds"]);
+    const RecordedRun truncation = recorded({"truncate", band, "--points", "2"});
+    EXPECT_EQ(truncation.truncation.value_or(TruncationStudy()).points.at(1).a.kept,
+              printed["truncation"][1]["kept_a"]);
+    EXPECT_EQ(truncation.csv->rows(), 4);
+    const Advice advice = recorded({"advise", "exp:n=64", "--error", "1e-9"}).advice.value_or(Advice());
+    EXPECT_EQ(advice.denseSeconds(), printed["dense_seconds"].get<double>());
+    EXPECT_EQ(
+        recorded({"scale", band, "--sizes", "64,96", "--error", "1e-3"}).scaling.value_or(Scaling()).points.at(1).n,
+        96);
+    const RecordedRun split = recorded({"split", band, "--ratio", "0.2"});
+    EXPECT_EQ(split.threshold, printed["threshold"].get<double>());
+    const RecordedRun layer =
+        recorded({"conv", "--input", "relu:1x8x6x6", "--weights", "random:4x8x3x3", "--ratio", "1"});
+    EXPECT_EQ(layer.shape, (Shape{4, 72, 16}));
+    EXPECT_EQ(recorded({"convert", band, pathOf("a.npy")}).maps.a, nullptr);
+
+    const RecordedRun density = recorded({"density", "water:cells=1", "--occupied", "128", "--error", "1e-4"});
+    ASSERT_EQ(density.iteration->steps.size(), printed["steps"].size());
+    EXPECT_EQ(density.iteration->orbitals.value_or(OrbitalFigures()).bandEnergy, printed["band_energy"]);
+    const Step& last = density.iteration->steps.back();
+    EXPECT_TRUE(last.upperTriangle);
+    EXPECT_GT(ProductIndex(last.factors, {}).countValid(last.threshold), last.validProducts);
+}
+
+TEST_F(Records, OfVersionOneStillOpen)
+{
+    const std::vector<RecordedRun> runs = readRecord(SPAMM_SAMPLE_RECORD, {});
+    ASSERT_EQ(runs.size(), 2);
+    EXPECT_TRUE(runs[1].request.problem.mixed);
+    const BenchPoint point = runs[0].benchmark.value_or(Benchmark()).points.at(0);
+    EXPECT_EQ(point.targetRatio, 0.25);
+    EXPECT_EQ(preparedFrom(runs[0], {})->analysis()->thresholdFor(Cut::ratio(0.25), {}), point.threshold);
+}
+
+TEST_F(Records, ThatAreDamagedOrLaterAreRefusedWithTheCause)
+{
+    const std::string whole = contentsOf(SPAMM_SAMPLE_RECORD);
+    EXPECT_THAT(refusalOf(save("cut.spamm", whole.substr(0, whole.size() / 2))), HasSubstr("zip"));
+    for (const std::string_view member : {"record.json", "map0/data.npy"}) {
+        std::string flipped = whole;
+        flipped[whole.find(member) + 200] ^= 1;
+        EXPECT_NE(refusalOf(save("flipped.spamm", flipped)), "it was read");
+    }
+    const auto withDocument = [&](const std::string& name, const std::string& text) {
+        writeZip(pathOf("made.spamm"), std::array{ZipMember{name, text}});
+        return refusalOf(pathOf("made.spamm"));
+    };
+    EXPECT_THAT(withDocument("record.json", R"({"format": "spamm-record", "version": 2})"), HasSubstr("newer"));
+    EXPECT_THAT(withDocument("record.json", R"({"format": "spamm-record", "version": 1, "runs": []})"),
+                HasSubstr("at least one run"));
+    EXPECT_THAT(withDocument("other.json", "{}"), HasSubstr("not a record"));
+}
+
+TEST_F(Records, NeverReplaceAnInput)
+{
+    const std::string a = save("a.csv", "1,2\n3,4\n");
+    EXPECT_EQ(runSpamm({"analyze", a, "--ratio", "1", "--record", a}).status, ExitStatus::BadInput);
+    EXPECT_EQ(runSpamm({"scale", band, a, "--error", "0.1", "--record", a}).status, ExitStatus::BadInput);
+    EXPECT_EQ(contentsOf(a), "1,2\n3,4\n");
+}
+
+} // namespace
+} // namespace spamm::test

@@ -1,0 +1,69 @@
+#include "tests/compute/backend/backend_fixture.h"
+
+#include "compute/analysis/arithmetic_bands.h"
+#include "compute/studies/error_aim.h"
+
+#include <cmath>
+
+namespace spamm::test {
+namespace {
+
+double distanceOf(const Matrix& approx, const Matrix& exact)
+{
+    double squares = 0.0;
+    for (std::size_t cell = 0; cell < exact.cells().size(); ++cell) {
+        squares += std::pow(approx.cells()[cell] - exact.cells()[cell], 2);
+    }
+    return std::sqrt(squares);
+}
+
+TEST_P(EveryBackend, AMixedProductAddsTheValidProductsAndRoundsByLessThanItSkips)
+{
+    // The scales would overflow or vanish in fp32.
+    for (const auto& [tile, scale] : {std::pair(TileSize::T16, 1e45), {TileSize::T32, 1.0}, {TileSize::T64, 1e-60}}) {
+        const Problem problem =
+            problemOf(scaled(decaying(300, 270, 40.0, 1), scale), decaying(270, 290, 40.0, 2), tile, Precision::Fp64);
+        SCOPED_TRACE(describe(problem));
+        const Reference reference(problem);
+        const double threshold = 1e-11 * reference.positiveProducts().front();
+        const Operands operands = load(problem);
+        const Product product = operands.product({.threshold = threshold, .mixed = true});
+        const Matrix mixed = operands.result({.threshold = threshold, .mixed = true});
+        const double rounding = distanceOf(mixed, reference.product(threshold));
+
+        const ProductIndex products(normMaps(problem), {});
+        const std::vector<ArithmeticBand> bands = arithmeticBands(products, backend().mixedArithmetics(), threshold);
+        EXPECT_EQ(product.figures.validProducts, products.countValid(threshold));
+        EXPECT_LT(rounding, reference.skippingError(threshold));
+        EXPECT_GT(bands.back().products, 0);
+        if (bands.size() > 1) {
+            EXPECT_GT(bands.front().products, 0);
+            EXPECT_GT(rounding,
+                      10 * distanceOf(operands.result({.threshold = threshold}), reference.product(threshold)));
+        }
+        EXPECT_EQ(operands.result({.threshold = threshold, .mixed = true}), mixed);
+        EXPECT_EQ(operands.result({.mixed = true}), operands.result({}));
+    }
+}
+
+TEST_P(EveryBackend, MeetsARelativeErrorWithoutWastingTwoThirdsOfIt)
+{
+    const Matrix a = decaying(300, 270, 40.0, 3);
+    const Matrix b = decaying(270, 290, 40.0, 4);
+    const Matrix exact = denseProduct(a, b);
+    for (const auto& [precision, mixed, aim] :
+         {std::tuple(Precision::Fp16, false, 3e-3), {Precision::Fp32, false, 1e-5}, {Precision::Fp64, true, 1e-10}}) {
+        Problem problem = problemOf(a, b, TileSize::T16, precision);
+        problem.mixed = mixed;
+        Measurement measurement(std::make_shared<const Analysis>(sharedBackend(), problem, Progress()), {});
+        const double threshold = thresholdForError(measurement, {aim}, {});
+        const SourcePtr result =
+            measurement.multiply({.threshold = threshold, .measure = Measure::None, .keepResult = true}, {}).result;
+        const double error = distanceOf(readAll(*result), exact) / frobeniusNorm(exact);
+        EXPECT_LE(error, aim) << describe(problem);
+        EXPECT_GT(error, aim / 3) << describe(problem);
+    }
+}
+
+} // namespace
+} // namespace spamm::test
