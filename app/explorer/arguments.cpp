@@ -35,7 +35,7 @@ void addIterationOptions(cli::Syntax& syntax, Request& request)
         } else if (option.name == "--thresholds") {
             syntax.options.push_back(
                 {option.name, option.value, "Iterations: also run once with each, to compare", set});
-        } else if (option.name == "--overlap" || option.name == "--occupied" || option.name == "--error") {
+        } else if (option.name == "--overlap" || option.name == "--occupied") {
             syntax.options.push_back({option.name, option.value, "Iterations: " + option.help, set});
         }
     }
@@ -52,14 +52,14 @@ void takeIteration(const Request& given, const std::optional<Cut>& cut, ui::Sess
     }
     if (!session.iteration && !isRoot && !given.parameters.contains("occupied")) {
         if (given.problem.b || !given.parameters.empty()) {
-            throw InputError("--overlap, --error and --thresholds need --occupied N or --inverse-root");
+            throw InputError("--overlap and --thresholds need --occupied N or --inverse-root");
         }
         return;
     }
     if (session.problem.layer) {
         throw InputError("a session of a layer has no matrix to iterate on");
     }
-    if (cut && (cut->kind != Cut::Kind::Threshold || given.parameters.contains("error"))) {
+    if (cut && cut->kind != Cut::Kind::Threshold && cut->kind != Cut::Kind::Error) {
         throw InputError("an iteration takes either --error R or --threshold TAU");
     }
     ui::IterationSettings settings = session.iteration.value_or(ui::IterationSettings());
@@ -68,11 +68,14 @@ void takeIteration(const Request& given, const std::optional<Cut>& cut, ui::Sess
     }
     settings.occupied = given.count("occupied", settings.occupied);
     settings.thresholds = given.numbers("thresholds", settings.thresholds);
-    if (cut || given.parameters.contains("error")) {
-        settings.aim.kind = cut ? Aim::Kind::Threshold : Aim::Kind::Error;
-        settings.aim.value = cut ? cut->value : given.numbers("error").front();
+    if (cut) {
+        settings.aim.kind = cut->kind == Cut::Kind::Threshold ? Aim::Kind::Threshold : Aim::Kind::Error;
+        settings.aim.value = cut->value;
     }
-    settings.aim.precision = given.stepPrecision ? given.stepPrecision : settings.aim.precision;
+    if (given.stepPrecision) {
+        settings.aim.precision = given.stepPrecision;
+        settings.aim.mixed = given.problem.mixed;
+    }
     validate(settings.aim);
     if (given.problem.b) {
         session.problem.b = {ui::sourceFrom(ui::shownSource(given.problem.b->text)).text, session.problem.a.read};
@@ -88,11 +91,12 @@ std::optional<Arguments> parseArguments(std::span<const std::string> words)
     const auto addSource = [&arguments](const std::string& text) {
         arguments.sources << ui::shownSource(ui::sourceFrom(ui::shownSource(text)).text);
     };
-    cli::Syntax syntax{"spamm-explorer",
-                       "Shows how much of a matrix product SpAMM can skip, at what error, for what gain.",
-                       cli::sourceHelp(),
-                       {{"A", "", "The left matrix, or a saved session (.json); by default an example", addSource},
-                        {"B", "", "The right matrix (default: A)", addSource}}};
+    cli::Syntax syntax{
+        "spamm-explorer",
+        "Shows how much of a matrix product SpAMM can skip, at what error, for what gain.",
+        cli::sourceHelp(),
+        {{"A", "", "The left matrix, a session (.json) or a record (.spamm); by default an example", addSource},
+         {"B...", "", "The right matrix (default: A), or more records", addSource}}};
     Request trial;
     addChanges(syntax, joined({cutOptions(), measuringOptions(), computeOptions(), readOptions(), orderOptions()}),
                trial, arguments);
@@ -105,6 +109,10 @@ std::optional<Arguments> parseArguments(std::span<const std::string> words)
     if (arguments.sources.size() > 1 && std::ranges::any_of(arguments.sources, ui::isSessionPath)) {
         throw InputError("a session holds its own matrices: give either a session or matrices");
     }
+    if (!std::ranges::all_of(arguments.sources, ui::isRecordPath) &&
+        (arguments.sources.size() > 2 || std::ranges::any_of(arguments.sources, ui::isRecordPath))) {
+        throw InputError("give at most two matrices, or only records");
+    }
     return arguments;
 }
 
@@ -115,6 +123,8 @@ ui::Session sessionOf(const Arguments& arguments)
         session = ui::sessionOf(ui::examples().front());
     } else if (ui::isSessionPath(arguments.sources.front())) {
         session = ui::readSession(arguments.sources.front());
+    } else if (ui::isRecordPath(arguments.sources.front())) {
+        session.records = arguments.sources;
     } else {
         ui::setSources(session.problem, arguments.sources);
     }
@@ -122,6 +132,15 @@ ui::Session sessionOf(const Arguments& arguments)
     request.cut.reset();
     for (const std::function<void(Request&)>& change : arguments.changes) {
         change(request);
+    }
+    if (!session.records.isEmpty()) {
+        if (request.problem != session.problem || request.measuring != session.measuring ||
+            (request.cut && request.cut->needsMatrices()) || !arguments.iteration.parameters.empty()) {
+            throw InputError("a record has its own settings; it takes only --ratio, --threshold and --max-error");
+        }
+        if (ui::isRecordPath(arguments.sources.front())) {
+            session.fromRecords = {.pins = true, .cut = !request.cut};
+        }
     }
     session.take(request);
     takeIteration(arguments.iteration, request.cut, session);

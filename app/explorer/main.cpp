@@ -28,14 +28,14 @@ int exportReport(const Arguments& arguments, const std::filesystem::path& folder
     window.resize(1440, 900);
     window.show();
     const ui::Session session = sessionOf(arguments);
-    if (session.iteration) {
+    if (session.iteration && session.records.isEmpty()) {
         validate(ui::iterationRequest(session.problem, *session.iteration));
     }
     exploration.open(session);
     ui::waitUntilSettled(exploration);
 
     const ui::State& state = exploration.state();
-    if (state.prepared() && !state.paused) {
+    if (state.prepared() && !state.paused && !state.cutLagging) {
         std::filesystem::create_directories(folder);
         ui::writeOutputs(ui::reportOutputs(QFile::decodeName(folder.c_str()), state, window.grab().toImage()),
                          ui::inputFiles(state));
@@ -53,7 +53,8 @@ int exportReport(const Arguments& arguments, const std::filesystem::path& folder
         }
         std::cout << QStringList{ui::captionOf(state), summary.headline}.join('\n').toStdString() << '\n';
     }
-    return state.notice ? complain(*state.notice) : 0;
+    const int status = state.notice ? complain(*state.notice) : 0;
+    return state.notice && state.notice->kind == ui::Notice::Kind::LeftOut ? 0 : status;
 }
 
 int explore(const Arguments& arguments)

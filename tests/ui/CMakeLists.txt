@@ -1,6 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS Svg Test)
 
 spamm_add_tests(ui_tests
+    advice_test.cpp
     cut_test.cpp
     desktop_test.cpp
     drawing_test.cpp
@@ -15,6 +16,7 @@ spamm_add_tests(ui_tests
     measuring_test.cpp
     page_test.cpp
     program_test.cpp
+    publishing_test.cpp
     scripted_device.cpp
     session_test.cpp
     studies_test.cpp

@@ -75,8 +75,9 @@ TEST_F(Sessions, TheWholeExplorationComesBack)
 
 auto fieldsOf(const BenchPoint& point)
 {
-    const auto& [target, valid, seconds, speedup, skipping, error, threshold, stored, dropError] = point;
-    return std::tuple(target, valid, seconds, speedup, skipping, error, threshold, stored, dropError);
+    const auto& [target, valid, seconds, speedup, skipping, error, threshold, stored, dropError, fastest, slowest] =
+        point;
+    return std::tuple(target, valid, seconds, speedup, skipping, error, threshold, stored, dropError, fastest, slowest);
 }
 
 auto fieldsOf(const Benchmark& benchmark)

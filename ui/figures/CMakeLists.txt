@@ -1,12 +1,14 @@
 target_sources(spamm_ui PRIVATE
     axes.cpp
     catalogue.cpp
+    chart_setting.cpp
     comparison.cpp
     curve_figures.cpp
     iteration_figures.cpp
     map_figures.cpp
     pointing.cpp
     product_figures.cpp
+    scaling_figures.cpp
     speed_figures.cpp
     study_figures.cpp
     truncation_figures.cpp)

@@ -9,14 +9,17 @@ namespace spamm::ui {
 Figure normsOfA(const State& state, const Results& results);
 Figure normsOfB(const State& state, const Results& results);
 Figure workloadMap(const State& state, const Results& results);
+Figure arithmeticMap(const State& state, const Results& results);
 Figure boundMap(const State& state, const Results& results);
 Figure errorMap(const State& state, const Results& results);
 
+Figure decayChart(const State& state, const Results& results);
 Figure histogramChart(const State& state, const Results& results);
 Figure tileProductsChart(const State& state, const Results& results);
 
 Figure validRatioChart(const State& state, const Results& results);
 Figure errorChart(const State& state, const Results& results);
+Figure timeChart(const State& state, const Results& results);
 Figure speedupChart(const State& state, const Results& results);
 Figure speedupByErrorChart(const State& state, const Results& results);
 
@@ -27,6 +30,8 @@ Figure truncationByWorkChart(const State& state, const Results& results);
 Figure truncationByTimeChart(const State& state, const Results& results);
 Figure deviceMap(const State& state, const Results& results);
 Figure deviceLoadsChart(const State& state, const Results& results);
+Figure scalingTimeChart(const State& state, const Results& results);
+Figure scalingMemoryChart(const State& state, const Results& results);
 
 Figure stepLeftMap(const State& state, const IterationResults& run);
 Figure stepRightMap(const State& state, const IterationResults& run);
@@ -43,6 +48,7 @@ Figure errorByTimeChart(const State& state, const IterationResults& run);
 /// Stand-ins for a result of stage 2, or of stage 3, that is not there.
 Figure awaited(const State& state);
 Figure unmeasured(const State& state, const Results& results);
+Figure notRecorded();
 Figure awaitedSteps(const State& state, const IterationResults& run);
 
 /// The product that the maps show: the session's one, or a step of its iteration.

@@ -1,6 +1,7 @@
 #include "ui/figures/catalogue.h"
 
 #include "ui/figures/builders.h"
+#include "ui/figures/chart_setting.h"
 #include "ui/text/number_text.h"
 
 #include <algorithm>
@@ -32,11 +33,18 @@ const std::vector<FigureKind>& catalogue()
          "The Frobenius norm a[i,l] of each tile of A. Scroll to zoom, drag to pan, double-click to reset.", normsOfA},
         {keys::normsB, Place::MapOfB, "Tile norms of B", "Tile norms of B",
          "The Frobenius norm b[l,j] of each tile of B. Scroll to zoom, drag to pan, double-click to reset.", normsOfB},
-        {keys::workload, Place::MapOfC, "Workload of C", "Workload of C",
+        {keys::decay, Place::MapOfB, "Decay of A", "Decay of the tile norms of A",
+         "The stored tile norms by their distance from the diagonal: the largest, and the geometric mean. Two tiles "
+         "above √τ have a valid product; one below the solid line has none at all.",
+         decayChart},
+        {keys::workload, Place::MapOfC, "Workload", "Workload of C",
          "How many tile products are computed for each tile of C. Click a tile to see which.", workloadMap},
+        {keys::arithmeticMap, Place::MapOfC, "fp64", "Products of each tile of C that need fp64",
+         "In mixed precision, the valid products that are too large for a coarser arithmetic.", arithmeticMap,
+         std::nullopt, nullptr, true},
         {keys::boundMap, Place::MapOfC, "Bound", "Error bound for each tile of C",
          "The sum of the skipped a[i,l]·b[l,j] for each tile of C: skipping cannot cost that tile more.", boundMap},
-        {keys::errorMap, Place::MapOfC, "Error", "Measured error in each tile of C",
+        {keys::errorMap, Place::MapOfC, "Tile errors", "Measured error in each tile of C",
          "The Frobenius norm of the computed tile minus the fp64 product: skipping, rounding and dropping together.",
          errorMap},
         {keys::validRatio, Place::Products, "Ratio and τ", "Valid ratio and threshold",
@@ -56,14 +64,19 @@ const std::vector<FigureKind>& catalogue()
          "The non-zero products a[i,l]·b[l,j] of the selected tile of C. Click or drag to set τ.", tileProductsChart,
          std::nullopt, stepTileChart},
         {keys::error, Place::Error, "Error", "Error against target ratio",
-         "The skipping error is the norm of all that is skipped; its bound needs the tile norms alone. The rounding "
-         "floor remains with nothing skipped. The measured error holds both. Click or drag to set the target.",
+         "The total error is that of skipping and rounding together. The bound on the skipping error needs the tile "
+         "norms "
+         "alone. Click the legend to show or hide a curve, and click or drag to set the target.",
          errorChart},
+        {keys::time, Place::Speed, "Time", "Time against error",
+         "The median time of a product, with the spread of its runs, against its relative error. The dense product "
+         "starts at the error that rounding leaves. Lower and further left is better.",
+         timeChart},
         {keys::speedup, Place::Speed, "Speed-up", "Speed-up against target ratio",
          "The time of the dense product over that of SpAMM, with its norms and scheduling included. Where the "
          "dense product does not fit, SpAMM with nothing skipped takes its place.",
          speedupChart},
-        {keys::speedupByError, Place::Speed, "Against error", "Speed-up against error",
+        {keys::speedupByError, Place::Speed, "By error", "Speed-up against error",
          "The same speed-up, against the relative error of the product that was timed.", speedupByErrorChart},
         {keys::layerError, Place::Error, "Layer", "Error of the layer",
          "The measured relative error of the layer's output, before and after MReLU. Click or drag to set the target.",
@@ -79,7 +92,7 @@ const std::vector<FigureKind>& catalogue()
          "Truncation drops the entries below δ and multiplies sparse matrices. At equal error, the curve further left "
          "does less arithmetic.",
          truncationByWorkChart, Study::Truncation},
-        {keys::truncationByTime, Place::Speed, "Truncation", "Truncation and SpAMM: error against time",
+        {keys::truncationByTime, Place::Speed, "Truncation time", "Truncation and SpAMM: error against time",
          "At equal error, the curve further left is faster. Truncation's time leaves out the dropping; SpAMM's "
          "includes its norms.",
          truncationByTimeChart, Study::Truncation},
@@ -90,6 +103,12 @@ const std::vector<FigureKind>& catalogue()
          "The valid products that each GPU would compute. The legend gives each split's imbalance: the largest load "
          "over the mean.",
          deviceLoadsChart, Study::Devices},
+        {keys::scalingTime, Place::Speed, "Scaling", "Time against size",
+         "The time of the square of each matrix at one relative error, beside the dense product where that is quick.",
+         scalingTimeChart, Study::Scaling},
+        {keys::scalingMemory, Place::Error, "Memory", "Memory against size",
+         "What the matrix, its square and the work space take, beside two dense arrays.", scalingMemoryChart,
+         Study::Scaling},
         ofIteration(keys::stepLeft, Place::MapOfA, "Left factor", "Tile norms of the step's left factor",
                     "The Frobenius norm of each tile. Move the step slider to watch the matrix fill in and thin out.",
                     stepLeftMap),
@@ -143,7 +162,11 @@ Figure figureOf(const QString& key, const State& state)
     if (figure.title.isEmpty()) {
         figure.title = kind.name;
     }
-    const bool followsCut = (kind.place != Place::MapOfA && kind.place != Place::MapOfB) || state.session.view.selected;
+    if (Chart* chart = std::get_if<Chart>(&figure.content); chart && state.session.view.charts.contains(key)) {
+        applySetting(state.session.view.charts.at(key), *chart);
+    }
+    const bool followsCut = key == keys::decay || (kind.place != Place::MapOfA && kind.place != Place::MapOfB) ||
+                            state.session.view.selected;
     if (state.outdated) {
         figure.outdated = "Earlier settings";
     } else if (state.cutLagging && followsCut) {
@@ -160,7 +183,16 @@ QString frontFigure(const Session& session, Place place)
             front = &kind;
         }
     }
-    return front->key;
+    // Where B is A, its map would say nothing new.
+    const bool isSquare = !session.problem.b && !session.problem.layer;
+    return front->key == keys::normsB && isSquare && !session.view.frontFigures.contains(keys::normsB) ? keys::decay
+                                                                                                       : front->key;
+}
+
+std::optional<Place> enlargedPlace(const ViewSettings& view)
+{
+    const auto kind = std::ranges::find(catalogue(), view.enlarged, &FigureKind::key);
+    return kind == catalogue().end() ? std::nullopt : std::optional(kind->place);
 }
 
 void bringToFront(ViewSettings& view, const QString& key)
@@ -182,8 +214,16 @@ Figure awaited(const State& state)
     return {{}, Absence{state.paused ? "Stopped. Press F5 to go on." : "Computing…"}, {}};
 }
 
+Figure notRecorded()
+{
+    return {{}, Absence{"The record does not hold this.", true}, {}};
+}
+
 Figure unmeasured(const State& state, const Results& results)
 {
+    if (results.isRecorded()) {
+        return notRecorded();
+    }
     if (results.measurementFailure.isEmpty()) {
         return awaited(state);
     }

@@ -10,6 +10,11 @@ namespace keys {
 inline constexpr const char* normsA = "norms-a";
 inline constexpr const char* normsB = "norms-b";
 inline constexpr const char* workload = "workload";
+inline constexpr const char* decay = "decay";
+inline constexpr const char* arithmeticMap = "arithmetic-map";
+inline constexpr const char* time = "time";
+inline constexpr const char* scalingTime = "scaling-time";
+inline constexpr const char* scalingMemory = "scaling-memory";
 inline constexpr const char* boundMap = "bound-map";
 inline constexpr const char* errorMap = "error-map";
 inline constexpr const char* validRatio = "valid-ratio";
@@ -50,10 +55,14 @@ struct FigureKind {
     Figure (*build)(const State&, const Results&); ///< Null for one that only an iteration has.
     std::optional<Study> study = std::nullopt;     ///< That it comes and goes with.
     Figure (*buildForIteration)(const State&, const IterationResults&) = nullptr;
+    bool isOnlyForMixed = false;
 
     bool isIn(const Session& session) const
     {
-        return session.iteration ? buildForIteration != nullptr : build != nullptr && (!study || session.has(*study));
+        if (session.iteration) {
+            return buildForIteration != nullptr;
+        }
+        return build != nullptr && (!study || session.has(*study)) && (!isOnlyForMixed || session.problem.mixed);
     }
 };
 
@@ -62,10 +71,15 @@ const std::vector<FigureKind>& catalogue();
 /// Throws std::out_of_range for a key that is not in the catalogue.
 const FigureKind& kindOf(const QString& key);
 
+/// With the ranges and the series that the user has chosen.
 Figure figureOf(const QString& key, const State& state);
 
 /// The key of the figure that a place shows.
 QString frontFigure(const Session& session, Place place);
+
+/// That of the panel which fills the window, if any does.
+std::optional<Place> enlargedPlace(const ViewSettings& view);
+
 void bringToFront(ViewSettings& view, const QString& key);
 
 } // namespace spamm::ui

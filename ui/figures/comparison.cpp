@@ -13,16 +13,42 @@ std::vector<Run> runsOf(const State& state, const Results& results)
         curves.push_back(&pin);
     }
     const QStringList labels = runLabels(curves);
-    std::vector<Run> runs{{curves.front(), curves.size() > 1 ? labels.front() : QString(), Ink::Primary}};
-    for (std::size_t pin = 0; pin + 1 < curves.size(); ++pin) {
-        runs.push_back({curves[pin + 1], labels[static_cast<qsizetype>(pin) + 1], inkOfPin(pin)});
+    std::vector<Run> runs;
+    for (std::size_t index = 0; index < curves.size(); ++index) {
+        const QString& name = index == 0 ? state.session.runName : curves[index]->name;
+        const QString label = name.isEmpty() ? labels[static_cast<qsizetype>(index)] : name;
+        runs.push_back({curves[index], curves.size() > 1 ? label : QString(), styleOfRun(index)});
     }
     return runs;
 }
 
-Ink inkOfPin(std::size_t index)
+Style styleOfRun(std::size_t index)
 {
-    return std::array<Ink, maxPins>{Ink::Pin1, Ink::Pin2, Ink::Pin3, Ink::Pin4}.at(index);
+    constexpr std::array<Style, maxPins + 1> styles{{{Ink::Primary, Line::Solid, Mark::Dot},
+                                                     {Ink::Pin1, Line::Dashed, Mark::Square},
+                                                     {Ink::Pin2, Line::DashDot, Mark::Triangle},
+                                                     {Ink::Pin3, Line::LongDash, Mark::Diamond},
+                                                     {Ink::Pin4, Line::Solid, Mark::Wedge},
+                                                     {Ink::Pin5, Line::Dashed, Mark::Plus},
+                                                     {Ink::Pin6, Line::DashDot, Mark::Hourglass},
+                                                     {Ink::Pin7, Line::LongDash, Mark::Star}}};
+    return styles.at(index);
+}
+
+Series Run::major(const QString& name, std::vector<Point> points, Mark markAlone) const
+{
+    return {name, isAlone() ? Style{style.ink, style.line, markAlone} : style, std::move(points), false, label};
+}
+
+Series Run::minor(const QString& name, std::vector<Point> points, Line line, Ink inkAlone) const
+{
+    // One curve for each run is all that a comparison can bear, until the user asks for more.
+    return {name,
+            isAlone() ? Style{inkAlone, line} : Style{style.ink, line, style.mark, true},
+            std::move(points),
+            false,
+            label,
+            !isAlone()};
 }
 
 double markedTarget(const Results& results)

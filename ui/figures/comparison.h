@@ -9,16 +9,22 @@ namespace spamm::ui {
 struct Run {
     const Curves* curves = nullptr;
     QString label; ///< Empty where there is nothing to compare with.
-    Ink ink = Ink::Primary;
+    Style style;   ///< Its ink, dashes and mark, which tell it from the others even in grey.
 
-    /// A run on its own sets its second quantity apart by colour too.
-    Ink secondInk() const { return label.isEmpty() ? Ink::Secondary : ink; }
+    bool isAlone() const { return label.isEmpty(); }
+
+    /// The main curve. On its own it takes only the given mark.
+    Series major(const QString& name, std::vector<Point> points, Mark markAlone = Mark::None) const;
+
+    /// A further quantity, in these dashes. On its own it has an ink of its own.
+    Series minor(const QString& name, std::vector<Point> points, Line line, Ink inkAlone) const;
 };
 
 /// The present run, then the pins.
 std::vector<Run> runsOf(const State& state, const Results& results);
 
-Ink inkOfPin(std::size_t index);
+/// 0 is the present run, and the pins follow.
+Style styleOfRun(std::size_t index);
 
 /// Where the present cut stands on the curves. A target above the non-zero ceiling gives what the ceiling gives.
 double markedTarget(const Results& results);

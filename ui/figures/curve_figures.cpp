@@ -52,15 +52,50 @@ std::vector<Point> skippingErrors(const Sweep& sweep)
 /// Skipping errors fall through hundreds of decades, but none matters far below what rounding costs.
 double lowestErrorOfInterest(const Curves& curves)
 {
-    return curves.roundingFloor ? 1e-3 * *curves.roundingFloor : 1e-18 * curves.ratios.front().summary.errorBound;
+    return std::max(1e-2 * curves.roundingFloor.value_or(0.0), 1e-17 * curves.ratios.front().summary.errorBound);
 }
 
 Series floorSeries(const Run& run, double floor)
 {
-    const Style style{run.label.isEmpty() ? Ink::Neutral : run.ink, Line::Dotted};
     const QString name = run.curves->areErrorsEstimates() ? "estimated rounding floor" : "rounding floor";
-    return floor > 0.0 ? Series{name, style, level(*run.curves, floor), false, run.label}
-                       : Series{name + " is 0", style, {}, false, run.label};
+    return floor > 0.0 ? run.minor(name, level(*run.curves, floor), Line::Dotted, Ink::Neutral)
+                       : run.minor(name + " is 0", {}, Line::Dotted, Ink::Neutral);
+}
+
+/// Skipping and rounding are all but independent, so their squares add.
+std::vector<Point> totalErrors(const Sweep& sweep, double floor)
+{
+    std::vector<Point> points = skippingErrors(sweep);
+    for (Point& point : points) {
+        point.y = std::hypot(point.y, floor);
+    }
+    return points;
+}
+
+std::vector<Series> errorsOf(const Run& run, bool withTotal)
+{
+    const Curves& curves = *run.curves;
+    std::vector<Series> all;
+    if (curves.sweep && withTotal) {
+        all.push_back(run.major(curves.measuring.drop > 0.0 ? "skipping and rounding" : "total error",
+                                totalErrors(*curves.sweep, curves.roundingFloor.value_or(0.0))));
+        all.push_back(run.minor("skipping error", skippingErrors(*curves.sweep), Line::DashDot, Ink::Pin2));
+        all.back().isHidden = true;
+    } else if (curves.sweep) {
+        all.push_back(run.major("skipping error", skippingErrors(*curves.sweep)));
+    }
+    all.push_back(
+        run.minor("skipping bound", along(curves.ratios, &CutSummary::errorBound), Line::Dashed, Ink::Secondary));
+    all.back().isHidden = all.back().isHidden && curves.sweep;
+    if (curves.roundingFloor) {
+        all.push_back(floorSeries(run, *curves.roundingFloor));
+    }
+    return all;
+}
+
+Axis scaledAxis(const Axis& axis, const QString& label, double factor)
+{
+    return {label, {axis.range.low * factor, axis.range.high * factor}, true};
 }
 
 } // namespace
@@ -73,21 +108,16 @@ Figure validRatioChart(const State& state, const Results& results)
     Chart chart = chartOverTargets(state, results);
     for (const Run& run : runsOf(state, results)) {
         const Curves& curves = *run.curves;
-        chart.series.insert(
-            chart.series.end(),
-            {{"valid ratio", {run.ink}, along(curves.ratios, &CutSummary::validRatio), false, run.label},
-             {"threshold τ",
-              {run.secondInk(), Line::Dashed},
-              along(curves.ratios, &CutSummary::threshold),
-              true,
-              run.label},
-             {"non-zero ceiling",
-              {run.label.isEmpty() ? Ink::Neutral : run.ink, Line::Dotted},
-              level(curves, curves.nonzeroRatio),
-              false,
-              run.label}});
+        chart.series.push_back(run.major("valid ratio", along(curves.ratios, &CutSummary::validRatio)));
+        chart.series.push_back(
+            run.minor("threshold τ", along(curves.ratios, &CutSummary::threshold), Line::Dashed, Ink::Secondary));
+        chart.series.back().onRightAxis = true;
+        chart.series.back().isHidden = false;
+        chart.series.push_back(
+            run.minor("non-zero ceiling", level(curves, curves.nonzeroRatio), Line::Dotted, Ink::Neutral));
         if (std::vector<Point> tied = ties(curves); !tied.empty()) {
-            chart.series.push_back({"ties", {run.ink, Line::None, Mark::Ring}, std::move(tied), false, run.label});
+            chart.series.push_back(run.minor("ties", std::move(tied), Line::None, Ink::Primary));
+            chart.series.back().style.mark = Mark::Ring;
         }
     }
     AxisFitter ratios("Valid ratio", state.session.view.logTargets, Axis::Format::Percent);
@@ -114,21 +144,23 @@ Figure errorChart(const State& state, const Results& results)
         return awaited(state);
     }
     Chart chart = chartOverTargets(state, results);
+    const std::vector<Run> runs = runsOf(state, results);
+    // Errors of different products compare only as relative ones.
+    const bool isRelative = runs.size() > 1 && std::ranges::all_of(runs, [](const Run& run) {
+                                return run.curves->relative(1.0).has_value();
+                            });
+    const auto scaleOf = [=](const Curves& curves) { return isRelative ? curves.relative(1.0).value_or(1.0) : 1.0; };
+    const bool withTotal =
+        std::ranges::all_of(runs, [](const Run& run) { return !run.curves->sweep || run.curves->roundingFloor; });
     double lowest = std::numeric_limits<double>::infinity();
-    for (const Run& run : runsOf(state, results)) {
-        const Curves& curves = *run.curves;
-        if (curves.sweep) {
-            chart.series.push_back({"skipping error", {run.ink}, skippingErrors(*curves.sweep), false, run.label});
+    for (const Run& run : runs) {
+        for (Series& series : errorsOf(run, withTotal)) {
+            for (Point& point : series.points) {
+                point.y *= scaleOf(*run.curves);
+            }
+            chart.series.push_back(std::move(series));
         }
-        chart.series.push_back({"skipping bound",
-                                {run.secondInk(), Line::Dashed},
-                                along(curves.ratios, &CutSummary::errorBound),
-                                false,
-                                run.label});
-        if (curves.roundingFloor) {
-            chart.series.push_back(floorSeries(run, *curves.roundingFloor));
-        }
-        lowest = std::min(lowest, lowestErrorOfInterest(curves));
+        lowest = std::min(lowest, lowestErrorOfInterest(*run.curves) * scaleOf(*run.curves));
     }
     if (results.error) {
         // Listed even while it is being measured again, so that the legend holds still during a drag.
@@ -138,24 +170,19 @@ Figure errorChart(const State& state, const Results& results)
                         false,
                         {}};
         if (const PointError* error = results.currentError()) {
-            measured.points.push_back({markedTarget(results), error->frobenius});
+            measured.points.push_back({markedTarget(results), error->frobenius * scaleOf(results.curves)});
         }
         chart.series.push_back(std::move(measured));
     }
-    AxisFitter errors("Error (Frobenius norm)", true);
+    const QString absolute = "Error (Frobenius norm)";
+    const QString relative = "Relative error";
+    AxisFitter errors(isRelative ? relative : absolute, true);
     includeSeries(errors, chart);
     errors.cutOffBelow(lowest);
     chart.y = errors.axis();
 
-    const double norm = results.curves.sweep ? results.curves.sweep->normExact : 0.0;
-    const auto hasSameNorm = [norm](const Curves& pin) {
-        return pin.sweep && std::abs(pin.sweep->normExact - norm) <= 1e-6 * norm;
-    };
-    if (norm > 0.0 && chart.y.log && std::ranges::all_of(state.session.pins, hasSameNorm)) {
-        AxisFitter relative("Relative error", true);
-        relative.include(chart.y.range.low / norm);
-        relative.include(chart.y.range.high / norm);
-        chart.right = relative.axis(0.0);
+    if (const std::optional<double> scale = results.curves.relative(1.0); scale && chart.y.log && runs.size() == 1) {
+        chart.right = scaledAxis(chart.y, relative, *scale);
     }
     return {{}, std::move(chart), {}};
 }

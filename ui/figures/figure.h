@@ -4,6 +4,7 @@
 #include "ui/model/results.h"
 #include "ui/model/view_settings.h"
 
+#include <algorithm>
 #include <variant>
 
 // A figure is plain data: the window, the exports and the CSV files are all made from the same description.
@@ -62,21 +63,32 @@ struct Map {
     Index devices = 0;
     QString name; ///< Of its matrix.
 
+    /// Its columns are offsets from the diagonal, so that a narrow band fills the picture.
+    bool alongDiagonal = false;
+
+    /// Where a tile lies along the axis of the columns, and back.
+    Index placeOf(Tile tile) const { return alongDiagonal ? offsetOf(tile.row, tile.col, values.rows()) : tile.col; }
+    Tile tileAt(Index row, Index place) const
+    {
+        return {row, alongDiagonal ? (row + place + values.rows()) % values.rows() : place};
+    }
+
     bool isOfProduct() const { return rows.dimension == Dimension::I && cols.dimension == Dimension::J; }
     bool operator==(const Map&) const = default;
 };
 
 /// The theme gives each its colour.
-enum class Ink { Primary, Secondary, Accent, Neutral, Faint, Pin1, Pin2, Pin3, Pin4 };
+enum class Ink { Primary, Secondary, Accent, Neutral, Faint, Pin1, Pin2, Pin3, Pin4, Pin5, Pin6, Pin7 };
 
 /// For Bars, each point is the left edge and height of a bar, and the last closes the last bar.
-enum class Line { None, Solid, Dashed, Dotted, Bars };
-enum class Mark { None, Dot, Ring, Diamond, Zero };
+enum class Line { None, Solid, Dashed, Dotted, DashDot, LongDash, Bars };
+enum class Mark { None, Dot, Ring, Diamond, Square, Triangle, Plus, Wedge, Hourglass, Star, Cross, Zero };
 
 struct Style {
     Ink ink = Ink::Primary;
     Line line = Line::Solid;
     Mark mark = Mark::None;
+    bool isMinor = false; ///< Thin and hollow, as the further quantities of a compared run are.
 
     bool operator==(const Style&) const = default;
 };
@@ -86,7 +98,10 @@ struct Series {
     Style style;
     std::vector<Point> points;
     bool onRightAxis = false;
-    QString run; ///< Set where runs are compared: then the ink tells the run, and the line the quantity.
+    QString run; ///< Set where runs are compared: then ink and mark tell the run.
+    bool isHidden = false;
+    std::vector<Interval> spread = {}; ///< Of the y of each point, or empty.
+    QString tag = {};                  ///< Written at its right end.
 
     bool operator==(const Series&) const = default;
 };
@@ -97,6 +112,7 @@ struct Guide {
     Style style;
     Qt::Orientation orientation = Qt::Horizontal;
     double value = 0.0;
+    bool isHidden = false;
 
     bool operator==(const Guide&) const = default;
 };
@@ -122,6 +138,12 @@ struct Chart {
     Qt::Orientation steeredAlong = Qt::Horizontal;
     std::vector<Point> stops; ///< Of x and target ratio.
     bool choosesStep = false; ///< Its x is the step of an iteration, which a click shows.
+    bool namesMatter = false; ///< Those of the series say more than the axes do, such as the baseline of a speed-up.
+
+    bool comparesRuns() const
+    {
+        return std::ranges::any_of(series, [](const Series& one) { return !one.run.isEmpty(); });
+    }
 
     const Axis& axisOf(const Series& one) const { return one.onRightAxis && right ? *right : y; }
     bool operator==(const Chart&) const = default;
@@ -130,6 +152,7 @@ struct Chart {
 /// Stands in for a figure that cannot be drawn, and says why.
 struct Absence {
     QString reason;
+    bool needsMatrices = false;
 
     bool operator==(const Absence&) const = default;
 };

@@ -57,6 +57,9 @@ Figure overSteps(Chart chart, AxisFitter values, const State& state, const Itera
 Figure overThresholds(const State& state, const IterationResults& run, AxisFitter across,
                       double ThresholdPoint::* abscissa)
 {
+    if (!run.sweep && !run.records.isEmpty()) {
+        return notRecorded();
+    }
     if (!run.sweep) {
         return run.settings.thresholds.empty() && run.failure.isEmpty()
                    ? Figure{{},
@@ -74,7 +77,7 @@ Figure overThresholds(const State& state, const IterationResults& run, AxisFitte
         chart.remarks.push_back(
             {series.points.back(),
              QString("τ = %1 in %2: an error of about %3, after %4 steps and %5")
-                 .arg(numberText(point.threshold), toQString(nameOf(point.precision)),
+                 .arg(numberText(point.threshold), toQString(nameOf(point.precision, point.mixed)),
                       numberText(point.errorEstimate, 2), countText(point.steps), secondsText(point.seconds))});
     }
     if (abscissa == &ThresholdPoint::seconds) {
@@ -104,6 +107,9 @@ Figure overThresholds(const State& state, const IterationResults& run, AxisFitte
 
 Figure awaitedSteps(const State& state, const IterationResults& run)
 {
+    if (!run.records.isEmpty() && (run.steps.empty() || !run.steps.front().factors.a)) {
+        return notRecorded();
+    }
     if (!run.settings.isComplete()) {
         return {{}, Absence{"Enter the number of occupied orbitals in the side bar."}, {}};
     }

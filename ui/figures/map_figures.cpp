@@ -33,6 +33,11 @@ struct MapRecipe {
     bool counts = false; ///< Whole numbers, which read best on a linear scale.
 };
 
+bool isHairline(const TileMap& map)
+{
+    return map.rows() == map.cols() && map.rows() >= 512 && 25 * (2 * map.reach() + 1) < map.rows();
+}
+
 Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& state, const ShownProduct& shown)
 {
     const ViewSettings& view = state.session.view;
@@ -49,10 +54,16 @@ Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& st
     map.colours =
         colourAxis(values, colours, recipe.quantity, recipe.counts ? Axis::Format::Whole : Axis::Format::Number);
     map.coloursLocked = colours.locked.has_value();
+    if (values.rows() == values.cols() && view.alongDiagonal.value_or(isHairline(shown.a))) {
+        // No narrower than A, so that the axis holds still for most of a drag.
+        const auto reach = static_cast<double>(std::min(std::max(values.reach(), shown.a.reach()), values.rows() / 2));
+        map.alongDiagonal = true;
+        map.cols.axis = {"Tiles right of the diagonal", {-reach - 0.5, reach + 0.5}, false, Axis::Format::Whole};
+    }
     if (const std::optional<Selection> selection = selectionOf(state, shown)) {
         if (map.isOfProduct()) {
             map.selected = selection->tile;
-        } else {
+        } else if (!map.alongDiagonal) {
             map.strip = Strip{recipe.rows == Dimension::I ? selection->tile.row : selection->tile.col, selection->kept};
         }
     }
@@ -106,7 +117,7 @@ Figure normsOfA(const State& state, const Results& results)
 Figure givenNormsOfA(const State& state, const Results& results)
 {
     if (!results.given) {
-        return awaited(state);
+        return unmeasured(state, results);
     }
     Figure figure = mapFigure({keys::givenNorms, Dimension::I, Dimension::L, "Frobenius norm"}, results.given->normsOfA,
                               state, results);
@@ -124,6 +135,15 @@ Figure workloadMap(const State& state, const Results& results)
 {
     return mapFigure({keys::workload, Dimension::I, Dimension::J, "Valid products", true}, results.outcome.workload,
                      state, results);
+}
+
+Figure arithmeticMap(const State& state, const Results& results)
+{
+    if (results.outcome.bands.empty()) {
+        return awaited(state);
+    }
+    return mapFigure({keys::arithmeticMap, Dimension::I, Dimension::J, "Products in fp64", true},
+                     results.outcome.fp64Workload, state, results);
 }
 
 Figure deviceMap(const State& state, const Results& results)
@@ -166,6 +186,9 @@ Figure boundMap(const State& state, const Results& results)
 
 Figure errorMap(const State& state, const Results& results)
 {
+    if (results.isRecorded()) {
+        return unmeasured(state, results);
+    }
     if (results.curves.measuring.measure != Measure::Exact) {
         return {{}, Absence{"The error of each tile needs the exact measurement."}, {}};
     }

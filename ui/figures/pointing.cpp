@@ -96,7 +96,7 @@ QString describeNearestData(const Chart& chart, Point pointer)
     double least = std::numeric_limits<double>::infinity();
     for (const Series& series : chart.series) {
         const double weightOfY = series.style.line == Line::Bars ? 1e-3 : 1.0;
-        for (const Point point : series.name.isEmpty() ? std::vector<Point>() : dataOf(series)) {
+        for (const Point point : series.name.isEmpty() || series.isHidden ? std::vector<Point>() : dataOf(series)) {
             const double distance =
                 std::hypot(placeOn(chart.x, point.x) - chart.x.shareOf(pointer.x),
                            weightOfY * (placeOn(chart.axisOf(series), point.y) - chart.y.shareOf(pointer.y)));
@@ -123,6 +123,9 @@ std::optional<Tile> tileAt(const Map& map, Point point, QSizeF pixels)
     const std::optional<Index> col = indexAt(map.cols, point.x);
     if (!row || !col) {
         return std::nullopt;
+    }
+    if (map.alongDiagonal) {
+        return map.tileAt(*row, *col);
     }
     const spamm::Interval rows = around(map.rows, *row, pixels.height());
     const spamm::Interval cols = around(map.cols, *col, pixels.width());
@@ -157,6 +160,9 @@ QString describe(const Chart& chart, Point point)
 
 void showRange(ViewSettings& view, const Map& map, const MapSide& side, Interval range)
 {
+    if (map.alongDiagonal && side.dimension == map.cols.dimension) {
+        return;
+    }
     const auto edge = static_cast<double>(map.tileEdge);
     const auto tiles = static_cast<double>(ceilDiv(side.elements, map.tileEdge));
     if (range.size() >= tiles - 1e-6) {

@@ -3,8 +3,11 @@
 #include "compute/core/norm.h"
 #include "ui/figures/axes.h"
 #include "ui/figures/builders.h"
+#include "ui/figures/comparison.h"
+#include "ui/text/number_text.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace spamm::ui {
 namespace {
@@ -106,8 +109,49 @@ Figure histogramChart(const State& state, const Results& results)
     chart.y = {"Tile products", {0.0, 1.06 * tallest}, false, Axis::Format::Whole};
     chart.series = {{"all non-zero", {Ink::Faint, Line::Bars}, bars, false, {}},
                     {"kept", {Ink::Accent, Line::Bars}, keptBars(histogram, results.outcome.summary), false, {}}};
+    if (const std::vector<ArithmeticBand>& bands = results.outcome.bands; !bands.empty()) {
+        // Each band is drawn over the coarser ones, which reach up to the largest product.
+        chart.series.pop_back();
+        CutSummary fromHereUp = results.outcome.summary;
+        for (const ArithmeticBand& band : bands) {
+            fromHereUp.threshold = band.from;
+            const Ink ink = band.arithmetic == Precision::Fp64 ? Ink::Primary : Ink::Accent;
+            chart.series.push_back({"in " + toQString(nameOf(band.arithmetic)),
+                                    {ink, Line::Bars},
+                                    keptBars(histogram, fromHereUp),
+                                    false,
+                                    {}});
+            fromHereUp.validProducts -= band.products;
+        }
+    }
     chart.guides = {{"threshold τ", thresholdStyle, Qt::Vertical, results.outcome.summary.threshold}};
     chart.steers = Cut::Kind::Threshold;
+    return {{}, std::move(chart), {}};
+}
+
+Figure decayChart(const State& state, const Results& results)
+{
+    if (results.decay.empty()) {
+        return results.histogram ? Figure{{}, Absence{"Every tile of A is zero."}, {}} : awaited(state);
+    }
+    const Mark mark = results.decay.size() < 3 ? Mark::Dot : Mark::None;
+    Series largest{"largest", {Ink::Primary, Line::Solid, mark}, {}, false, {}};
+    Series typical{"typical", {Ink::Secondary, Line::Dashed, mark}, {}, false, {}};
+    for (const DecayPoint& point : results.decay) {
+        largest.points.push_back({point.distance, point.largest});
+        typical.points.push_back({point.distance, point.typical});
+    }
+    Chart chart;
+    chart.series = {std::move(largest), std::move(typical)};
+    AxisFitter norms("Tile norm of A", true);
+    includeSeries(norms, chart);
+    norms.cutOffBelow(1e-17 * results.a.norms.largest());
+    chart.y = norms.axis();
+    const double furthest = std::max(results.decay.back().distance, 1.0);
+    chart.x = {"Tiles from the diagonal", {-0.02 * furthest, 1.02 * furthest}, false, Axis::Format::Whole};
+    const double threshold = results.outcome.summary.threshold;
+    chart.guides = {{"√τ", {Ink::Accent, Line::Dotted}, Qt::Horizontal, std::sqrt(threshold)},
+                    {"unused below", {Ink::Accent}, Qt::Horizontal, threshold / results.b.norms.largest()}};
     return {{}, std::move(chart), {}};
 }
 

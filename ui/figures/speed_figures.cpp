@@ -1,111 +1,211 @@
+// The timed products: their time and their speed-up, against the target and against their error.
+
 #include "ui/figures/builders.h"
 #include "ui/figures/comparison.h"
+#include "ui/text/number_text.h"
 #include "ui/text/summary.h"
 
 #include <algorithm>
+#include <map>
 
 namespace spamm::ui {
 namespace {
 
-using Abscissa = std::optional<double> (*)(const BenchPoint&);
+struct TimedRun {
+    Run run;
+    const Benchmark* benchmark = nullptr;
+};
 
-std::optional<double> targetOf(const BenchPoint& point)
+std::vector<TimedRun> timedRunsOf(const State& state, const Results& results)
 {
-    return point.targetRatio;
-}
-
-/// None for an exact product, which has no place on a log axis.
-std::optional<double> errorOf(const BenchPoint& point)
-{
-    return point.errorRelative > 0.0 ? point.errorRelative : std::nullopt;
-}
-
-/// Adds a curve for each run that has been timed, the speed-up axis and break-even. A run without a dense time shows
-/// its gain from skipping alone.
-void addSpeedups(Chart& chart, const std::vector<Run>& runs, Abscissa abscissa)
-{
-    std::size_t overDense = 0;
-    for (const Run& run : runs) {
-        const std::optional<Benchmark>& benchmark = run.curves->benchmark;
-        if (!benchmark) {
-            continue;
+    std::vector<TimedRun> timed;
+    for (const Run& run : runsOf(state, results)) {
+        if (const std::optional<Benchmark>& benchmark = run.curves->benchmark) {
+            timed.push_back({run, &*benchmark});
         }
-        const bool hasDense = benchmark->denseSeconds.has_value();
-        overDense += hasDense ? 1 : 0;
-        const QString name =
-            hasDense ? QString::fromStdString(benchmark->device) : "over no skipping: dense does not fit";
-        Series series{name, {run.ink, hasDense ? Line::Solid : Line::Dashed, Mark::Dot}, {}, false, run.label};
-        for (const BenchPoint& point : benchmark->points) {
-            if (const std::optional<double> x = abscissa(point)) {
-                series.points.push_back({*x, point.speedup.value_or(point.skippingSpeedup)});
-            }
-        }
-        chart.series.push_back(std::move(series));
     }
-    const char* baseline = overDense == chart.series.size() ? " over dense" : "";
+    return timed;
+}
+
+/// Those that have a place on an axis of errors, with that error. One that is all but exact would stretch the axis over
+/// decades that hold nothing, so it is left out.
+std::vector<std::pair<double, BenchPoint>> byError(const Benchmark& benchmark)
+{
+    std::vector<std::pair<double, BenchPoint>> points;
+    for (const BenchPoint& point : benchmark.points) {
+        if (const double error = point.errorRelative.value_or(0.0); error > 0.0) {
+            points.emplace_back(error, point);
+        }
+    }
+    if (points.size() > 2 && points.back().first < 1e-3 * std::next(points.rbegin())->first) {
+        points.pop_back();
+    }
+    return points;
+}
+
+Series speedupSeries(const TimedRun& timed, std::vector<Point> points)
+{
+    const Benchmark& benchmark = *timed.benchmark;
+    return timed.run.major(benchmark.denseSeconds ? "over " + toQString(benchmark.denseLibrary)
+                                                  : "over no skipping: dense does not fit",
+                           std::move(points), Mark::Dot);
+}
+
+/// A run without a dense time shows its gain from skipping alone.
+double speedupOf(const BenchPoint& point)
+{
+    return point.speedup.value_or(point.skippingSpeedup);
+}
+
+void addSpeedupAxis(Chart& chart, const std::vector<TimedRun>& runs)
+{
+    const auto overDense =
+        std::ranges::count_if(runs, [](const TimedRun& one) { return one.benchmark->denseSeconds.has_value(); });
+    const char* baseline = overDense == std::ssize(runs) ? " over dense" : "";
     AxisFitter speedups(QString("Speed-up") + (overDense == 0 ? " from skipping" : baseline), true,
                         Axis::Format::Factor);
     speedups.include(1.0);
     includeSeries(speedups, chart);
     chart.y = speedups.axis(0.1);
     chart.guides.push_back({"break-even", {Ink::Neutral, Line::Dotted}, Qt::Horizontal, 1.0});
+    chart.namesMatter = true;
 }
 
-Figure speedFigure(Chart chart, const State& state, const Results& results)
+Figure untimed(const State& state, const Results& results)
 {
-    if (chart.series.empty()) {
-        if (state.benchmarkWanted || !results.measurementFailure.isEmpty()) {
-            return unmeasured(state, results);
-        }
-        return {{}, Absence{"Times SpAMM against the dense product on\n" + results.curves.device}, {}};
+    if (state.benchmarkWanted || results.isRecorded() || !results.measurementFailure.isEmpty()) {
+        return unmeasured(state, results);
     }
-    const std::optional<Benchmark>& benchmark = results.curves.benchmark;
-    if (benchmark && benchmark->denseSeconds && chart.series.size() == 1) {
-        chart.y.label = "Speed-up over " + denseName(*benchmark);
-    }
-    return {{}, std::move(chart), {}};
+    return {{}, Absence{"Times SpAMM against the dense product on\n" + results.curves.device}, {}};
 }
 
-} // namespace
-
-Figure speedupChart(const State& state, const Results& results)
+/// Gives the chart its axis of errors, and lets a click choose the nearest point that was timed.
+Figure overErrors(Chart chart, const std::vector<TimedRun>& runs, const Results& results)
 {
-    Chart chart = chartOverTargets(state, results);
-    addSpeedups(chart, runsOf(state, results), targetOf);
-    return speedFigure(std::move(chart), state, results);
-}
-
-Figure speedupByErrorChart(const State& state, const Results& results)
-{
-    Chart chart;
-    const std::vector<Run> runs = runsOf(state, results);
-    addSpeedups(chart, runs, errorOf);
-    if (!chart.series.empty() && std::ranges::all_of(chart.series, [](const Series& s) { return s.points.empty(); })) {
-        const bool isMeasured = results.curves.measuring.measure != Measure::None;
-        return {
-            {}, Absence{isMeasured ? "Every product that was timed is exact." : "The errors are not measured."}, {}};
-    }
-    const bool hasEstimates = std::ranges::any_of(
-        runs, [](const Run& run) { return run.curves->benchmark && run.curves->areErrorsEstimates(); });
+    const bool hasEstimates =
+        std::ranges::any_of(runs, [](const TimedRun& one) { return one.run.curves->areErrorsEstimates(); });
     AxisFitter errors(hasEstimates ? "Relative error (estimate)" : "Relative error", true);
-    for (const Series& series : chart.series) {
-        for (const Point& point : series.points) {
-            errors.include(point.x);
-        }
-    }
-    chart.x = errors.axis(0.04);
-    if (const PointError* error = results.currentError(); error && error->relative) {
-        chart.guides.insert(chart.guides.begin(), cursorAt(*error->relative));
-    }
-    if (results.curves.benchmark) {
-        for (const BenchPoint& point : results.curves.benchmark->points) {
-            if (const std::optional<double> error = errorOf(point)) {
-                chart.stops.push_back({*error, point.targetRatio});
+    bool isEmpty = true;
+    for (const TimedRun& timed : runs) {
+        for (const auto& [error, point] : byError(*timed.benchmark)) {
+            errors.include(error);
+            isEmpty = false;
+            if (timed.run.curves == &results.curves) {
+                chart.stops.push_back({error, point.targetRatio});
                 chart.steers = Cut::Kind::Ratio;
             }
         }
     }
-    return speedFigure(std::move(chart), state, results);
+    if (isEmpty) {
+        const bool isMeasured = results.curves.measuring.measure != Measure::None;
+        return {
+            {}, Absence{isMeasured ? "Every product that was timed is exact." : "The errors are not measured."}, {}};
+    }
+    chart.x = errors.axis(0.05);
+    if (const PointError* error = results.currentError(); error && error->relative && !chart.comparesRuns()) {
+        chart.guides.insert(chart.guides.begin(), cursorAt(*error->relative));
+    }
+    return {{}, std::move(chart), {}};
+}
+
+/// What rounding leaves of our own product with nothing skipped, which stands for the dense one's. 0 where unknown.
+double denseErrorOf(const Curves& curves)
+{
+    return curves.roundingFloor ? curves.relative(*curves.roundingFloor).value_or(0.0) : 0.0;
+}
+
+/// A level for each dense call, from its own error on: it serves every looser aim too. Runs that differ only in what
+/// the dense product does not know share the fastest of their times.
+void addDenseCalls(Chart& chart, const std::vector<TimedRun>& runs)
+{
+    std::map<QString, const TimedRun*> fastest;
+    for (const TimedRun& timed : runs) {
+        const Curves& curves = *timed.run.curves;
+        const QString call =
+            QStringList{curves.device, curves.folder, curves.matrices, toQString(nameOf(curves.precision))}.join('\n');
+        const auto known = fastest.find(call);
+        if (timed.benchmark->denseSeconds &&
+            (known == fastest.end() || timed.benchmark->denseSeconds < known->second->benchmark->denseSeconds)) {
+            fastest[call] = &timed;
+        }
+    }
+    for (const auto& [call, timed] : fastest) {
+        const Curves& curves = *timed->run.curves;
+        const double seconds = timed->benchmark->denseSeconds.value_or(0.0);
+        const double start = std::max(denseErrorOf(curves), chart.x.valueAt(-1.0));
+        const bool isAmbiguous = std::ranges::count(fastest, curves.precision, [](const auto& other) {
+                                     return other.second->run.curves->precision;
+                                 }) > 1;
+        Series level{toQString(timed->benchmark->denseLibrary),
+                     {Ink::Neutral, Line::Dotted, Mark::Cross},
+                     {{start, seconds}, {chart.x.valueAt(2.0), seconds}},
+                     false,
+                     {}};
+        level.tag = "dense, " + (isAmbiguous ? timed->run.label : toQString(nameOf(curves.precision)));
+        chart.series.push_back(std::move(level));
+    }
+}
+
+} // namespace
+
+Figure timeChart(const State& state, const Results& results)
+{
+    const std::vector<TimedRun> runs = timedRunsOf(state, results);
+    if (runs.empty()) {
+        return untimed(state, results);
+    }
+    Chart chart;
+    for (const TimedRun& timed : runs) {
+        Series& series = chart.series.emplace_back(timed.run.major("SpAMM", {}, Mark::Dot));
+        for (const auto& [error, point] : byError(*timed.benchmark)) {
+            series.points.push_back({error, point.seconds});
+            series.spread.push_back({point.fastestSeconds, point.slowestSeconds});
+        }
+    }
+    Figure figure = overErrors(std::move(chart), runs, results);
+    if (Chart* whole = std::get_if<Chart>(&figure.content)) {
+        addDenseCalls(*whole, runs);
+        AxisFitter times("Time, s", true);
+        includeSeries(times, *whole);
+        whole->y = times.axis(0.12);
+    }
+    return figure;
+}
+
+Figure speedupChart(const State& state, const Results& results)
+{
+    const std::vector<TimedRun> runs = timedRunsOf(state, results);
+    if (runs.empty()) {
+        return untimed(state, results);
+    }
+    Chart chart = chartOverTargets(state, results);
+    for (const TimedRun& timed : runs) {
+        std::vector<Point> points;
+        for (const BenchPoint& point : timed.benchmark->points) {
+            points.push_back({point.targetRatio, speedupOf(point)});
+        }
+        chart.series.push_back(speedupSeries(timed, std::move(points)));
+    }
+    addSpeedupAxis(chart, runs);
+    return {{}, std::move(chart), {}};
+}
+
+Figure speedupByErrorChart(const State& state, const Results& results)
+{
+    const std::vector<TimedRun> runs = timedRunsOf(state, results);
+    if (runs.empty()) {
+        return untimed(state, results);
+    }
+    Chart chart;
+    for (const TimedRun& timed : runs) {
+        std::vector<Point> points;
+        for (const auto& [error, point] : byError(*timed.benchmark)) {
+            points.push_back({error, speedupOf(point)});
+        }
+        chart.series.push_back(speedupSeries(timed, std::move(points)));
+    }
+    addSpeedupAxis(chart, runs);
+    return overErrors(std::move(chart), runs, results);
 }
 
 } // namespace spamm::ui

@@ -81,7 +81,7 @@ Figure reorderingChart(const State& state, const Results& results)
 {
     const std::optional<CutSummary>& before = results.outcome.inGivenOrder;
     if (!results.given || !before || results.curves.ratios.empty()) {
-        return awaited(state);
+        return results.isRecorded() ? unmeasured(state, results) : awaited(state);
     }
     Chart chart;
     chart.series = {{"given order", {Ink::Secondary, Line::Dashed}, boundsAlong(results.given->ratios), false, {}},

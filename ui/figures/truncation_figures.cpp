@@ -61,7 +61,7 @@ void markOutOfMemory(Chart& chart, const TruncationStudy& study, Cost cost)
 Figure truncationChart(const State& state, const Results& results, Cost cost)
 {
     if (!results.truncation) {
-        if (state.truncationWanted || !results.measurementFailure.isEmpty()) {
+        if (state.truncationWanted || results.isRecorded() || !results.measurementFailure.isEmpty()) {
             return unmeasured(state, results);
         }
         return {{},

@@ -3,4 +3,5 @@ target_sources(spamm_ui PRIVATE
     examples.cpp
     outputs.cpp
     pins_json.cpp
-    session_file.cpp)
+    session_file.cpp
+    view_json.cpp)

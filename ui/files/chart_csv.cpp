@@ -29,7 +29,12 @@ QByteArray chartCsv(const Chart& chart)
     for (const Series& series : chart.series) {
         const QString name = series.name.isEmpty() ? "chosen " + chart.axisOf(series).label.toLower() : series.name;
         for (const Point& point : series.points) {
-            addLine(series.run, name, exactText(point.x), exactText(point.y));
+            addLine(series.run.isEmpty() ? series.tag : series.run, name, exactText(point.x), exactText(point.y));
+        }
+        for (std::size_t index = 0; index < series.spread.size(); ++index) {
+            const QString x = exactText(series.points[index].x);
+            addLine(series.run, name + " at best", x, exactText(series.spread[index].low));
+            addLine(series.run, name + " at worst", x, exactText(series.spread[index].high));
         }
     }
     for (const Guide& guide : chart.guides) {

@@ -58,6 +58,13 @@ std::vector<Example> makeExamples()
                {16, 1, 1});
     addDensity("Density of a Water &Box",
                "The same for a cube of 864 molecules. A GPU takes ten cells a side in seconds.", {3, 3, 3});
+    list.push_back({"&Scaling of a Water Rod",
+                    "Time and memory for ever longer rods, beside the dense product.",
+                    {"water:cells=8x1x1"},
+                    Cut::error(1e-6),
+                    std::nullopt,
+                    std::nullopt,
+                    ScalingSettings()});
     return list;
 }
 
@@ -82,6 +89,7 @@ Session sessionOf(const Example& example)
     session.problem.layer = example.layer;
     session.cut = example.cut;
     session.iteration = example.iteration;
+    session.studies.scaling = example.scaling;
     return session;
 }
 

@@ -11,6 +11,7 @@ struct Example {
     Cut cut;
     std::optional<LayerSetting> layer = std::nullopt; ///< In place of sources.
     std::optional<IterationSettings> iteration = std::nullopt;
+    std::optional<ScalingSettings> scaling = std::nullopt;
 };
 
 /// The window opens on the first.

@@ -64,7 +64,7 @@ const Results& currentResults(const State& state)
 
 const std::shared_ptr<Finished>& finishedOf(const State& state)
 {
-    if (!state.iteration || state.outdated || !state.iteration->finished) {
+    if (!state.iteration || state.outdated || !state.iteration->finished || !state.iteration->finished->steps()) {
         throw InputError(noResults);
     }
     return state.iteration->finished;
@@ -87,12 +87,15 @@ std::function<void(const Path&)> tableWriter(Study study, const State& state)
     if (study == Study::Convolution && error && error->ofLayer && !state.cutLagging) {
         return writerOf(error->table);
     }
+    if (study == Study::Scaling && results.scalingTable) {
+        return writerOf(results.scalingTable);
+    }
     if (study == Study::Reordering && results.given) {
         return [order = results.prepared->reordering()](const Path& target) {
             permutationTable(order->permutation).writeCsv(target);
         };
     }
-    if (study == Study::Truncation && results.truncation) {
+    if (study == Study::Truncation && results.truncationTable) {
         return writerOf(results.truncationTable);
     }
     if (study == Study::Devices && outcome.devices() && outcome.devices() == state.session.studies.devices &&
@@ -100,6 +103,23 @@ std::function<void(const Path&)> tableWriter(Study study, const State& state)
         return writerOf(outcome.splitTable);
     }
     return {};
+}
+
+/// Of a product: the five that are always written, all that was timed, and those that the user has brought to the
+/// front.
+QStringList reportFigures(const State& state)
+{
+    QStringList figures = exportableFigures(state);
+    if (state.iteration) {
+        return figures;
+    }
+    const QStringList always{keys::normsA, keys::normsB, keys::workload, keys::validRatio, keys::error};
+    figures.removeIf([&](const QString& key) {
+        const FigureKind& kind = kindOf(key);
+        return always.contains(key) || (kind.place != Place::Speed && kind.study != Study::Scaling &&
+                                        !state.session.view.frontFigures.contains(key));
+    });
+    return always + figures;
 }
 
 } // namespace
@@ -130,14 +150,32 @@ QStringList exportableFigures(const State& state)
     return keys;
 }
 
+QStringList sheetFigures(const State& state)
+{
+    QStringList all = exportableFigures(state);
+    QStringList chosen = state.session.view.page.sheet;
+    chosen.removeIf([&all](const QString& key) { return !all.contains(key); });
+    return chosen.isEmpty() ? all : chosen;
+}
+
 Page pageOf(const QStringList& keys, const State& state)
 {
     if (!state.isCurrent()) {
         throw InputError(noResults);
     }
-    Page page{{}, captionOf(state), usualPageSize(keys.size())};
+    const PageSettings& settings = state.session.view.page;
+    const auto columns = static_cast<int>(settings.sheetColumns);
+    const std::optional<QSizeF>& size = keys.size() > 1 ? settings.sheetSize : settings.figureSize;
+    Page page{
+        {}, {}, size.value_or(usualPageSize(keys.size(), columns)), settings.titles, columns, settings.magnification};
     for (const QString& key : keys) {
         page.figures.push_back(exportableFigure(key, state));
+    }
+    const auto compares = [](const Figure& figure) { return figure.chart() && figure.chart()->comparesRuns(); };
+    const bool isOfSizes = keys.size() == 1 && kindOf(keys.front()).study == Study::Scaling;
+    if (settings.caption) {
+        page.caption = isOfSizes ? scalingCaptionOf(currentResults(state))
+                                 : captionOf(state, !std::ranges::all_of(page.figures, compares));
     }
     return page;
 }
@@ -176,7 +214,7 @@ Output dataOutput(const QString& path, const QString& key, const State& state)
 {
     const Figure figure = exportableFigure(key, state);
     if (const std::optional<Study> study = kindOf(key).study;
-        study && (study == Study::Truncation || study == Study::Devices)) {
+        study && (study == Study::Truncation || study == Study::Devices || study == Study::Scaling)) {
         return studyOutput(path, *study, state);
     }
     if (const Map* map = figure.map()) {
@@ -242,9 +280,7 @@ std::vector<Output> reportOutputs(const QString& folder, const State& state, QIm
 {
     const QDir dir(folder);
     std::vector<Output> outputs{imageOutput(dir.filePath("window.png"), std::move(window))};
-    const QStringList figures =
-        state.iteration ? exportableFigures(state)
-                        : QStringList{keys::normsA, keys::normsB, keys::workload, keys::validRatio, keys::error};
+    const QStringList figures = reportFigures(state);
     if (const QString key = state.iteration ? keys::stepWorkload : keys::workload; figures.contains(key)) {
         outputs.push_back(dataOutput(dir.filePath(dataFileName(key, state)), key, state));
     }
@@ -254,14 +290,23 @@ std::vector<Output> reportOutputs(const QString& folder, const State& state, QIm
     if (state.iteration && state.iteration->sweep) {
         outputs.push_back(thresholdsOutput(dir.filePath("thresholds.csv"), state));
     }
-    if (!state.iteration && currentResults(state).curves.sweep) {
+    if (!state.iteration && currentResults(state).benchmarkTable) {
+        outputs.push_back(benchmarkOutput(dir.filePath("bench.csv"), state));
+    }
+    if (!state.iteration && currentResults(state).sweepTable) {
         outputs.push_back(sweepOutput(dir.filePath("sweep.csv"), state));
     }
-    for (const QString& key : figures) {
-        const PageLayout layout(pageOf({key}, state));
+    const auto addPage = [&](const QString& name, const QStringList& keys) {
+        const PageLayout layout(pageOf(keys, state));
         for (const PageFormat format : {PageFormat::Png, PageFormat::Pdf}) {
-            outputs.push_back(pageOutput(dir.filePath(key + '.' + suffixOf(format)), layout, format, reportDpi));
+            outputs.push_back(pageOutput(dir.filePath(name + '.' + suffixOf(format)), layout, format, reportDpi));
         }
+    };
+    for (const QString& key : figures) {
+        addPage(key, {key});
+    }
+    if (!state.session.view.page.sheet.isEmpty()) {
+        addPage("sheet", sheetFigures(state));
     }
     return outputs;
 }
@@ -280,7 +325,8 @@ void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs)
 
 QStringList inputFiles(const State& state)
 {
-    return filesOf(state.session.problem) + (state.iteration ? filesOf(state.iteration->problem) : QStringList()) +
+    return state.session.records + filesOf(state.session.problem) +
+           (state.iteration ? filesOf(state.iteration->problem) : QStringList()) +
            (state.results ? filesOf(state.results->settings) : QStringList());
 }
 

@@ -24,7 +24,10 @@ PageFormat formatOf(const QString& path);
 /// The figures that can be exported now: those that are there, and show the present settings.
 QStringList exportableFigures(const State& state);
 
-/// At the usual size, with the caption. Throws InputError if one of the figures cannot be exported now.
+/// Those of the sheet: the chosen ones that can be exported now, or else all that can.
+QStringList sheetFigures(const State& state);
+
+/// As the view's page settings say. Throws InputError if one of the figures cannot be exported now.
 Page pageOf(const QStringList& keys, const State& state);
 
 Output bytesOutput(const QString& path, QByteArray bytes);

@@ -3,15 +3,10 @@
 #include "compute/run/findings_json.h"
 #include "compute/run/request_json.h"
 
+#include <utility>
+
 namespace spamm::ui {
 namespace {
-
-void transferText(const JsonPlace& json, QString& text)
-{
-    std::string utf8 = text.toStdString();
-    json.pass(utf8);
-    text = QString::fromStdString(utf8);
-}
 
 /// The sweep adds its errors to the points of the ratios.
 void transferSweep(const JsonPlace& json, std::vector<RatioPoint>& ratios, std::optional<Sweep>& sweep)
@@ -37,14 +32,28 @@ void transferSweep(const JsonPlace& json, std::vector<RatioPoint>& ratios, std::
 
 } // namespace
 
+void transferText(const JsonPlace& json, QString& text)
+{
+    std::string utf8 = text.toStdString();
+    json.pass(utf8);
+    text = QString::fromStdString(utf8);
+}
+
+void transferTextIfThere(const JsonPlace& json, QString& text)
+{
+    if (json.holds()) {
+        transferText(json, text);
+    }
+}
+
 void transfer(const JsonPlace& json, Curves& curves)
 {
     // Taken apart, so that a new member does not compile until it is listed here.
     auto& [matrices, tile, precision, device, totalProducts, nonzeroRatio, ratios, sweep, measuring, roundingFloor,
-           benchmark] = curves;
+           benchmark, mixed, folder, name] = curves;
     transferText(json["matrices"], matrices);
     transfer(json["tile"], tile);
-    transfer(json["precision"], precision);
+    transferPrecision(json["precision"], precision, mixed);
     transferText(json["device"], device);
     transfer(json["total_products"], totalProducts);
     transfer(json["nonzero_ratio"], nonzeroRatio);
@@ -52,11 +61,43 @@ void transfer(const JsonPlace& json, Curves& curves)
     transfer(json, measuring);
     transfer(json["rounding_floor"], roundingFloor);
     transfer(json["bench"], benchmark);
+    transferTextIfThere(json["folder"], folder);
+    transferTextIfThere(json["name"], name);
 }
 
-std::string pinsJson(std::vector<Curves> pins)
+void transfer(const JsonPlace& json, Timings& timings)
 {
-    return JsonPlace::write({}, [&pins](const JsonPlace& json) { transfer(json, pins); });
+    auto& [device, positiveProducts, largestProduct, curves, truncation, scaling, thresholds, advice, benchmarkTable,
+           truncationTable, scalingTable, thresholdsTable] = timings;
+    transferText(json["device"], device);
+    transfer(json["positive_products"], positiveProducts);
+    transfer(json["largest_product"], largestProduct);
+    transfer(json["curves"], curves);
+    transfer(json["truncate"], truncation);
+    transfer(json["scale"], scaling);
+    transfer(json["thresholds"], thresholds);
+    transfer(json["advise"], advice);
+    transfer(json["csv"]["bench"], benchmarkTable);
+    transfer(json["csv"]["truncate"], truncationTable);
+    transfer(json["csv"]["scale"], scalingTable);
+    transfer(json["csv"]["thresholds"], thresholdsTable);
+}
+
+std::string measuredJson(Session session)
+{
+    if (!session.timings && session.pins.empty()) {
+        return {};
+    }
+    // The other curves of the timings are computed again, and arrive only after the session has opened.
+    std::optional<Benchmark> benchmark;
+    if (session.timings) {
+        benchmark = std::exchange(session.timings->curves, std::nullopt).value_or(Curves()).benchmark;
+    }
+    return JsonPlace::write({}, [&](const JsonPlace& json) {
+        transfer(json["pins"], session.pins);
+        transfer(json["timings"], session.timings);
+        transfer(json["bench"], benchmark);
+    });
 }
 
 } // namespace spamm::ui

@@ -1,15 +1,19 @@
 #pragma once
 
 #include "compute/run/json_place.h"
-#include "ui/model/results.h"
+#include "ui/model/state.h"
 
-// Pinned curves in a session file. The keys are those of `spamm --json`.
+// What a session file holds of measurements: the pins and the timings.
 
 namespace spamm::ui {
 
-void transfer(const JsonPlace& json, Curves& curves);
+void transferText(const JsonPlace& json, QString& text);
+void transferTextIfThere(const JsonPlace& json, QString& text);
 
-/// Equal for equal pins.
-std::string pinsJson(std::vector<Curves> pins);
+void transfer(const JsonPlace& json, Curves& curves);
+void transfer(const JsonPlace& json, Timings& timings);
+
+/// For telling whether any of it has changed. Empty where there is none.
+std::string measuredJson(Session session);
 
 } // namespace spamm::ui

@@ -2,6 +2,7 @@
 
 #include "compute/run/request_json.h"
 #include "ui/files/pins_json.h"
+#include "ui/files/view_json.h"
 
 #include <QFile>
 #include <QFileInfo>
@@ -55,6 +56,17 @@ void transferRequest(const JsonPlace& json, Session& session)
 void transferStudies(const JsonPlace& json, StudySettings& studies)
 {
     transferIfThere(json["truncation"], studies.truncation);
+    transferIfThere(json["timed_errors"], studies.timedErrors);
+    if (const JsonPlace place = json["scaling"]; place.holds(studies.scaling.has_value())) {
+        ScalingSettings& scaling = studies.scaling ? *studies.scaling : studies.scaling.emplace();
+        transfer(place["error"], scaling.error);
+        transfer(place["sizes"], scaling.sizes);
+        const std::vector<JsonPlace> files = place["files"].elements(scaling.files.size());
+        scaling.files.resize(files.size());
+        for (std::size_t index = 0; index < files.size(); ++index) {
+            transferPath(files[index], scaling.files[index]);
+        }
+    }
     if (const JsonPlace devices = json["devices"]; devices.holds(studies.devices.has_value())) {
         Index count = studies.devices.value_or(0);
         transfer(devices["count"], count);
@@ -72,64 +84,30 @@ void transferIteration(const JsonPlace& json, IterationSettings& iteration)
     transfer(json["occupied"], iteration.occupied);
     transferChoice(json["aim"]["kind"], iteration.aim.kind, {"error", "threshold"});
     transfer(json["aim"]["value"], iteration.aim.value);
-    transfer(json["precision"], iteration.aim.precision);
+    if (json["precision"].holds(iteration.aim.precision.has_value())) {
+        Aim& aim = iteration.aim;
+        transferPrecision(json["precision"], aim.precision ? *aim.precision : aim.precision.emplace(), aim.mixed);
+    }
     transfer(json["thresholds"], iteration.thresholds);
     validate(iteration.aim);
 }
 
-void transferInterval(const JsonPlace& json, Interval& interval)
+void transferRecords(const JsonPlace& json, QStringList& records)
 {
-    transfer(json["low"], interval.low);
-    transfer(json["high"], interval.high);
-    if (json.isRead() && (interval.low < 0.0 || interval.low >= interval.high)) {
-        json["low"].refuse("at least 0 and below \"high\"");
+    const std::vector<JsonPlace> places = json.elements(records.size());
+    records.resize(std::ssize(places));
+    for (qsizetype index = 0; index < records.size(); ++index) {
+        std::string path = sourceText(records[index]);
+        transferPath(places[index], path);
+        records[index] = shownSource(path);
     }
-}
-
-void transferColours(const JsonPlace& json, std::map<QString, ColourSetting>& colours)
-{
-    for (const std::string& key : json.keys()) {
-        colours.try_emplace(QString::fromStdString(key));
-    }
-    for (auto& [key, setting] : colours) {
-        const JsonPlace entry = json[key.toStdString()];
-        transfer(entry["log"], setting.log);
-        if (entry["locked"].holds(setting.locked.has_value())) {
-            transferInterval(entry["locked"], setting.locked ? *setting.locked : setting.locked.emplace());
-        }
-    }
-}
-
-void transferView(const JsonPlace& json, ViewSettings& view)
-{
-    transfer(json["log_targets"], view.logTargets);
-    for (const auto& [dimension, name] : {std::pair(Dimension::I, "i"), {Dimension::L, "l"}, {Dimension::J, "j"}}) {
-        if (const JsonPlace zoom = json["zoom"][name]; zoom.holds(view.zoom.contains(dimension))) {
-            transferInterval(zoom, view.zoom[dimension]);
-        }
-    }
-    transferColours(json["colours"], view.colours);
-    if (const JsonPlace selected = json["selected_tile"]; selected.holds(view.selected.has_value())) {
-        Tile& tile = view.selected ? *view.selected : view.selected.emplace();
-        transfer(selected["row"], tile.row);
-        transfer(selected["column"], tile.col);
-    }
-    transfer(json["step"], view.step);
-    if (view.step == 0) {
-        json["step"].refuse("from 1 up");
-    }
-    std::vector<std::string> front(view.frontFigures.size());
-    std::ranges::transform(view.frontFigures, front.begin(), [](const QString& key) { return key.toStdString(); });
-    transfer(json["front_figures"], front);
-    view.frontFigures.clear();
-    std::ranges::transform(front, std::back_inserter(view.frontFigures), &QString::fromStdString);
 }
 
 void transferSession(const JsonPlace& json, Session& session)
 {
     transferHead(json);
     transferRequest(json, session);
-    transferView(json["view"], session.view);
+    transfer(json["view"], session.view);
     if (json["studies"].holds()) {
         transferStudies(json["studies"], session.studies);
     }
@@ -139,6 +117,11 @@ void transferSession(const JsonPlace& json, Session& session)
             json["iteration"].refuse("null for a layer");
         }
     }
+    transferTextIfThere(json["name"], session.runName);
+    if (json["records"].holds()) {
+        transferRecords(json["records"], session.records);
+    }
+    transfer(json["timings"], session.timings);
     transfer(json["pins"], session.pins);
     if (session.pins.size() > maxPins) {
         json["pins"].refuse(fmt::format("a list of at most {}", maxPins));
@@ -169,6 +152,11 @@ std::filesystem::path folderOf(const QString& path)
 bool isSessionPath(const QString& path)
 {
     return path.endsWith(".json", Qt::CaseInsensitive);
+}
+
+bool isRecordPath(const QString& path)
+{
+    return path.endsWith(".spamm", Qt::CaseInsensitive);
 }
 
 QByteArray sessionJson(Session session, const QString& path)

@@ -10,6 +10,7 @@ inline constexpr int sessionVersion = 1;
 
 /// Sessions end in .json, and no matrix does.
 bool isSessionPath(const QString& path);
+bool isRecordPath(const QString& path);
 
 /// The text of a session file at this path, to which its matrix paths are relative.
 QByteArray sessionJson(Session session, const QString& path);

@@ -3,10 +3,13 @@ target_sources(spamm_ui PRIVATE
     exploration.cpp
     exploration_iteration.cpp
     exploration_jobs.cpp
+    exploration_records.cpp
+    exploration_requests.cpp
     iteration.cpp
     measuring_steps.cpp
     results.cpp
     settings.cpp
     state.cpp
     tile_map.cpp
+    timings.cpp
     worker.cpp)

@@ -3,6 +3,7 @@
 #include "ui/model/computations.h"
 
 #include "compute/run/run.h"
+#include "compute/studies/error_aim.h"
 
 #include <algorithm>
 #include <cmath>
@@ -45,6 +46,38 @@ Histogram histogramOf(const ProductIndex& products, const Progress& progress)
     return histogram;
 }
 
+std::vector<DecayPoint> decayOf(const SparseGrid<double>& norms)
+{
+    constexpr Index mostPoints = 200;
+    const bool isSquare = norms.rows() == norms.cols();
+    const auto forEachCell = [&](const auto& visit) {
+        for (Index row = 0; row < norms.rows(); ++row) {
+            const SparseLine<double> line = norms.row(row);
+            for (Index at = 0; at < line.size(); ++at) {
+                visit(std::abs(isSquare ? offsetOf(row, line.cols[at], norms.rows()) : line.cols[at] - row),
+                      line.values[at]);
+            }
+        }
+    };
+    Index furthest = 0;
+    forEachCell([&](Index distance, double) { furthest = std::max(furthest, distance); });
+    const Index width = furthest / mostPoints + 1;
+    std::vector<DecayPoint> points(furthest / width + 1);
+    std::vector<double> counts(points.size());
+    forEachCell([&](Index distance, double norm) {
+        DecayPoint& point = points[distance / width];
+        point = {point.distance + static_cast<double>(distance), std::max(point.largest, norm),
+                 point.typical + std::log(norm)};
+        ++counts[distance / width];
+    });
+    for (std::size_t bin = 0; bin < points.size(); ++bin) {
+        points[bin].distance /= counts[bin];
+        points[bin].typical = std::exp(points[bin].typical / counts[bin]);
+    }
+    std::erase_if(points, [](const DecayPoint& point) { return point.largest == 0.0; });
+    return points;
+}
+
 LoadedMatrix loadedMatrix(const std::shared_ptr<const NormMap>& map)
 {
     return {normsOf(map), map->flushedEntries};
@@ -75,10 +108,18 @@ BoundMap boundMapOf(Evaluation& cut)
 
 Results load(Preparation& preparation, const ProblemSettings& settings, const Cut& cut, const Progress& progress)
 {
+    validate(sliderRequest(settings, cut, std::nullopt));
+    const std::shared_ptr<Prepared> prepared = preparation.prepare(settings, Reach::NormMaps, progress);
+    return resultsOf(prepared, settings, prepared->analysis()->device().mixedArithmetics(), cut, progress);
+}
+
+Results resultsOf(std::shared_ptr<Prepared> whole, const ProblemSettings& settings, std::vector<Precision> arithmetics,
+                  const Cut& cut, const Progress& progress)
+{
     Results results;
     results.settings = settings;
-    validate(sliderRequest(settings, cut, std::nullopt));
-    results.prepared = preparation.prepare(settings, Reach::NormMaps, progress);
+    results.arithmetics = std::move(arithmetics);
+    results.prepared = std::move(whole);
     const Prepared& prepared = *results.prepared;
     results.analysis = prepared.analysis();
     const Analysis& analysis = *results.analysis;
@@ -93,10 +134,13 @@ Results load(Preparation& preparation, const ProblemSettings& settings, const Cu
         results.given = givenOrderOf(prepared, progress);
     }
     results.targets = analysis.spacedTargets(curvePoints);
-    results.outcome = outcomeOf(Subject::of(results), cut, std::nullopt, progress);
+    const Cut first = cut.needsMatrices() ? Cut::threshold(guessedThreshold(analysis.products(), cut.value)) : cut;
+    results.outcome = outcomeOf(Subject::of(results), first, std::nullopt, progress);
     results.curves.matrices = matrixNames(settings);
     results.curves.tile = settings.tile;
     results.curves.precision = settings.precision;
+    results.curves.mixed = settings.mixed;
+    results.curves.folder = folderOf(settings);
     results.curves.device = QString::fromStdString(prepared.devices().name);
     results.curves.totalProducts = analysis.products().total();
     results.curves.nonzeroRatio = analysis.nonzeroRatio();
@@ -109,13 +153,22 @@ CutOutcome outcomeOf(const Subject& subject, const Cut& cut, std::optional<Index
     Request request = sliderRequest(subject.problem, cut, devices);
     request.wanted.cutMaps = withBounds ? CutMaps::WorkloadAndBounds : CutMaps::Workload;
     Record record = run(request, *subject.prepared, progress);
-    return {cut,
-            record.cut.summary,
-            TileMap::of(std::move(record.cut.maps.workload)),
-            withBounds ? std::optional(boundMapOf(record.cut)) : std::nullopt,
-            record.cut.inGivenOrder,
-            devices ? std::move(record.found<std::vector<DeviceSplit>>()) : std::vector<DeviceSplit>(),
-            tableOf(record)};
+    CutOutcome outcome{cut,
+                       record.cut.summary,
+                       TileMap::of(std::move(record.cut.maps.workload)),
+                       withBounds ? std::optional(boundMapOf(record.cut)) : std::nullopt,
+                       record.cut.inGivenOrder,
+                       devices ? std::move(record.found<std::vector<DeviceSplit>>()) : std::vector<DeviceSplit>(),
+                       tableOf(record),
+                       {},
+                       {}};
+    if (subject.problem.mixed && !subject.arithmetics.empty()) {
+        const Analysis& analysis = *subject.prepared->analysis();
+        outcome.bands = arithmeticBands(analysis.products(), subject.arithmetics, outcome.summary.threshold);
+        const Cut finest = Cut::threshold(std::min(outcome.bands.back().from, std::numeric_limits<double>::max()));
+        outcome.fp64Workload = TileMap::of(analysis.evaluate(finest, CutMaps::Workload, progress).maps.workload);
+    }
+    return outcome;
 }
 
 Entry mapBounds(const Subject& subject, const Cut& cut, const Progress& progress)
@@ -126,9 +179,13 @@ Entry mapBounds(const Subject& subject, const Cut& cut, const Progress& progress
 
 Entry survey(const Analysis& analysis, std::span<const double> targets, const Progress& progress)
 {
-    return [ratios = analysis.ratioCurve(targets, progress),
-            histogram = histogramOf(analysis.products(), progress)](Results& r) {
-        r.curves.ratios = ratios;
+    return [ratios = analysis.ratioCurve(targets, progress), histogram = histogramOf(analysis.products(), progress),
+            decay = decayOf(analysis.maps().a->norms)](Results& r) {
+        // A recorded sweep has brought its own.
+        if (r.curves.ratios.empty()) {
+            r.curves.ratios = ratios;
+        }
+        r.decay = decay;
         r.histogram = histogram;
     };
 }

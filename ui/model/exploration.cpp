@@ -46,6 +46,7 @@ void Exploration::open(Session session)
     if (m_state.prepared()) {
         m_state.session.problem = session.problem;
         m_state.session.iteration = session.iteration;
+        m_state.session.records = session.records;
     } else {
         m_state.session = session;
     }
@@ -63,6 +64,11 @@ void Exploration::setProblem(const ProblemSettings& problem)
         revert();
         return;
     }
+    if (std::optional<ScalingSettings>& scaling = m_state.session.studies.scaling;
+        scaling && problem.a != m_state.session.problem.a) {
+        scaling->sizes.clear();
+    }
+    m_state.session.records.clear();
     m_state.session.problem = problem;
     requestLoad();
 }
@@ -75,14 +81,20 @@ void Exploration::setCut(const Cut& cut)
         notify(Notice::of(error));
         return;
     }
+    if (cut.needsMatrices() && !requireMatrices()) {
+        return;
+    }
     clearBadInput();
     m_state.session.cut = cut;
     if (m_arriving) {
         m_arriving->cut = cut;
     }
     m_cutHalted = false;
-    if (std::exchange(m_measuringPoint, false)) {
+    if (std::exchange(m_measuringPoint, false) || cut.needsMatrices()) {
         m_measuring.cancel();
+    }
+    if (cut.needsMatrices() && m_load == Load::Done) {
+        m_state.paused = false;
     }
     m_bounding.cancel();
     m_settling.start();
@@ -99,6 +111,7 @@ void Exploration::setMeasuring(const Measuring& measuring)
     }
     clearBadInput();
     m_state.session.measuring = measuring;
+    m_cutHalted = false;
     if (m_arriving) {
         m_arriving->measuring = measuring;
     }
@@ -120,7 +133,11 @@ void Exploration::setView(const ViewSettings& view)
 
 void Exploration::setStudies(const StudySettings& studies)
 {
-    m_state.session.studies = studies;
+    if (studies.scaling != std::exchange(m_state.session.studies, studies).scaling) {
+        if (std::exchange(m_state.scalingWanted, false)) {
+            m_measuring.cancel();
+        }
+    }
     if (m_arriving) {
         m_arriving->studies = studies;
     }
@@ -141,22 +158,11 @@ void Exploration::revert()
     m_arriving.reset();
     m_cutHalted = false;
     m_state.session.problem = m_state.results->settings;
+    m_state.session.records = m_state.results->records;
     m_state.session.iteration.reset();
     m_state.notice.reset();
     m_state.paused = false;
     advance();
-}
-
-void Exploration::requestBenchmark()
-{
-    m_state.benchmarkWanted = true;
-    resume();
-}
-
-void Exploration::requestTruncation()
-{
-    m_state.truncationWanted = true;
-    resume();
 }
 
 bool Exploration::canPin() const
@@ -169,6 +175,7 @@ void Exploration::pin()
 {
     if (m_state.results && canPin()) {
         m_state.session.pins.push_back(m_state.results->curves);
+        m_state.session.pins.back().name = std::exchange(m_state.session.runName, {});
         emit changed();
     }
 }
@@ -180,6 +187,12 @@ void Exploration::unpin(std::size_t index)
         pins.erase(pins.begin() + static_cast<std::ptrdiff_t>(index));
         emit changed();
     }
+}
+
+void Exploration::nameRun(std::optional<std::size_t> pin, const QString& name)
+{
+    (pin ? m_state.session.pins.at(*pin).name : m_state.session.runName) = name.simplified();
+    emit changed();
 }
 
 void Exploration::cancel()
@@ -196,8 +209,7 @@ void Exploration::cancel()
     }
     m_cutHalted = true;
     m_state.paused = true;
-    m_state.benchmarkWanted = false;
-    m_state.truncationWanted = false;
+    forgetRequests();
     forgetThresholds();
     m_state.notice = Notice{Notice::Kind::Cancelled, "Cancelled. Some figures are missing or out of date."};
     advance();
@@ -229,7 +241,8 @@ void Exploration::notify(std::optional<Notice> notice)
 
 void Exploration::clearBadInput()
 {
-    if (m_state.notice && m_state.notice->kind == Notice::Kind::BadInput && !m_state.outdated) {
+    if (m_state.notice && !m_state.outdated &&
+        (m_state.notice->kind == Notice::Kind::BadInput || m_state.notice->kind == Notice::Kind::NeedsMatrices)) {
         m_state.notice.reset();
     }
 }
@@ -240,8 +253,7 @@ void Exploration::requestLoad()
     m_bounding.cancel();
     m_measuring.cancel();
     m_load = Load::Wanted;
-    m_state.benchmarkWanted = false;
-    m_state.truncationWanted = false;
+    forgetRequests();
     m_state.paused = false;
     m_state.notice.reset();
     advance();

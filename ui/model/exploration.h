@@ -41,9 +41,21 @@ public:
     void requestBenchmark();
     void requestTruncation();
     void requestThresholds();
+    void requestScaling();
+    void requestAdvice(double relativeError);
+
+    /// Times the present settings and each of these, which become pins.
+    void requestComparison(std::vector<ProblemSettings> others);
+
+    /// Takes over the settings and the aim of one of the advice's candidates.
+    void applyAdvice(const Candidate& candidate);
+
     bool canPin() const;
     void pin();
     void unpin(std::size_t index);
+
+    /// Of a pin, or else of the present curves. An empty name gives back the automatic one.
+    void nameRun(std::optional<std::size_t> pin, const QString& name);
 
     void cancel();
 
@@ -65,9 +77,14 @@ private:
     using Step = std::function<Entry(const Subject&, const Progress&)>;
 
     void requestLoad();
+    void forgetRequests();
+
+    /// Whether there are matrices to measure with. If not, it says so.
+    bool requireMatrices();
     void advance();
     void startLoad();
     void adopt(Results results);
+    void adopt(IterationResults run);
 
     /// Ends the work on the results that there are, lets go of them, and lets a session that was opened take over.
     void takeOver(const ProblemSettings& problem, const std::optional<IterationSettings>& iteration,
@@ -76,7 +93,11 @@ private:
     void advanceOverview(const Results& results);
     void advanceMeasurement(const Results& results);
     void advanceBounds(const Results& results);
+    void startAim(const Results& results);
     void startRequested(const Results& results);
+    void startAdvice(const Results& results, double relativeError);
+    void startComparison(const Results& results);
+    Worker::Job recordLoader(const Session& session);
     bool isCutAtRest(const Results& results) const;
     void start(Worker& worker, const Results& results, Step step, Worker::FailureHandler onFailure);
     void failMeasurement(const std::exception& error);
@@ -95,6 +116,7 @@ private:
     Load m_load = Load::Done;
     bool m_cutHalted = false;
     bool m_measuringPoint = false;
+    bool m_justOpened = false;
     QTimer m_settling; ///< Runs while the cut is moving, when measuring its error would be wasted.
     QTimer m_lag;
 

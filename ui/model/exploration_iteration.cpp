@@ -2,6 +2,7 @@
 
 #include "compute/run/run.h"
 #include "ui/model/exploration.h"
+#include "ui/model/timings.h"
 
 namespace spamm::ui {
 
@@ -21,6 +22,7 @@ void Exploration::setJob(const ProblemSettings& problem, std::optional<Iteration
         // The comparison takes long, and is asked for anew.
         iteration->thresholds.clear();
     }
+    session.records.clear();
     session.problem = problem;
     session.iteration = std::move(iteration);
     requestLoad();
@@ -28,7 +30,8 @@ void Exploration::setJob(const ProblemSettings& problem, std::optional<Iteration
 
 void Exploration::requestThresholds()
 {
-    if (std::optional<IterationSettings>& iteration = m_state.session.iteration; iteration && m_state.iteration) {
+    if (std::optional<IterationSettings>& iteration = m_state.session.iteration;
+        iteration && m_state.iteration && requireMatrices()) {
         iteration->thresholds = m_state.iteration->settings.thresholds = thresholdsAround(iteration->aim);
         m_state.iteration->sweep.reset();
         resume();
@@ -41,17 +44,24 @@ Worker::Job Exploration::systemLoader(const IterationSettings& settings)
         const Request request = iterationRequest(problem, settings);
         return [this, run = IterationResults{problem, settings,
                                              preparation->prepare(request.problem, Reach::Iteration, progress)}] {
-            m_state.session.view.step.reset();
-            takeOver(run.problem, run.settings, run.matrices());
-            m_state.iteration = run;
+            adopt(run);
         };
     };
 }
 
+void Exploration::adopt(IterationResults run)
+{
+    m_state.session.view.step.reset();
+    takeOver(run.problem, run.settings, run.matrices());
+    m_state.iteration = std::move(run);
+    restoreTimings(m_state);
+}
+
 void Exploration::advanceIteration(IterationResults& run)
 {
-    if (const Index number = run.shownStep(m_state.session.view);
-        number > 0 && (!run.maps || run.maps->number != number) && !m_cutting.busy() && !m_cutHalted) {
+    if (const Index number = run.shownStep(m_state.session.view); number > 0 && run.steps[number - 1].factors.a &&
+                                                                  (!run.maps || run.maps->number != number) &&
+                                                                  !m_cutting.busy() && !m_cutHalted) {
         m_cutting.start(
             [&run, number, step = run.steps[number - 1], prepared = run.prepared](const Progress& progress) {
                 return
@@ -62,7 +72,8 @@ void Exploration::advanceIteration(IterationResults& run)
                 m_state.notice = Notice::of(error);
             });
     }
-    if (m_state.paused || m_measuring.busy() || !run.failure.isEmpty() || !run.settings.isComplete()) {
+    if (m_state.paused || m_measuring.busy() || !run.failure.isEmpty() || !run.settings.isComplete() ||
+        m_state.isRecorded()) {
         return;
     }
     if (!run.finished) {
@@ -90,7 +101,9 @@ void Exploration::startIteration(IterationResults& run)
                         }
                     });
             };
-            return [&run, finished = std::make_shared<Finished>(spamm::run(request, *prepared, progress, hear))] {
+            Record record = spamm::run(request, *prepared, progress, hear);
+            return [&run, finished = std::make_shared<Finished>(record.found<std::shared_ptr<IterationOutcome>>(),
+                                                                tableOf(record), record.reordering)] {
                 run.finished = finished;
             };
         },

@@ -1,6 +1,7 @@
 // Which job runs next. A job captures copies of what it needs, and touches the model only in its delivery.
 
 #include "ui/model/exploration.h"
+#include "ui/model/timings.h"
 
 namespace spamm::ui {
 namespace {
@@ -23,6 +24,9 @@ void Exploration::advance()
         startLoad();
     }
     m_state.outdated = m_load != Load::Done;
+    if (std::exchange(m_justOpened, false)) {
+        emit opened();
+    }
     if (m_state.iteration && !m_state.outdated) {
         advanceIteration(*m_state.iteration);
     } else if (m_state.results && !m_state.session.iteration) {
@@ -52,7 +56,9 @@ void Exploration::startLoad()
                                        cut](const Progress& progress) {
         return [this, results = load(*preparation, problem, cut, progress)] { adopt(results); };
     };
-    m_loading.start(m_state.session.iteration ? systemLoader(*m_state.session.iteration) : productLoader,
+    const Session& session = m_state.session;
+    const Worker::Job loader = session.iteration ? systemLoader(*session.iteration) : productLoader;
+    m_loading.start(session.records.isEmpty() ? loader : recordLoader(m_arriving.value_or(session)),
                     [this](const std::exception& error) {
                         m_load = Load::Failed;
                         m_state.notice = Notice::of(error);
@@ -63,6 +69,7 @@ void Exploration::adopt(Results results)
 {
     takeOver(results.settings, std::nullopt, results.analysis->problem());
     m_state.results = std::move(results);
+    restoreTimings(m_state);
 }
 
 void Exploration::takeOver(const ProblemSettings& problem, const std::optional<IterationSettings>& iteration,
@@ -80,10 +87,15 @@ void Exploration::takeOver(const ProblemSettings& problem, const std::optional<I
     m_load = Load::Done;
     m_cutHalted = m_state.cutLagging = false;
     if (const std::optional<Session> arrived = std::exchange(m_arriving, std::nullopt)) {
+        const QStringList records = m_state.session.records;
         m_state.session = *arrived;
+        m_state.session.records = records;
         m_state.session.problem = problem;
         m_state.session.iteration = iteration;
-        emit opened();
+        m_justOpened = true;
+    }
+    if (m_state.advised && !m_state.advised->isFor(problem)) {
+        m_state.advised.reset();
     }
 }
 
@@ -92,13 +104,14 @@ void Exploration::advanceCut(const Results& results)
 {
     const Cut cut = m_state.session.cut;
     const std::optional<Index> devices = m_state.session.studies.devices;
-    const bool behind = results.outcome.cut != cut || results.outcome.devices() != devices;
-    if (behind && !m_cutHalted && !m_cutting.busy()) {
+    const bool behind = !results.shows(cut) || results.outcome.devices() != devices;
+    if (const std::optional<Cut> known = results.known(cut); known && behind && !m_cutHalted && !m_cutting.busy()) {
         m_lag.start();
-        const auto step = [cut, devices](const Subject& subject, const Progress& progress) {
-            return [outcome = outcomeOf(subject, cut, devices, progress)](Results& r) {
+        const auto step = [cut, known = *known, devices](const Subject& subject, const Progress& progress) {
+            return [cut, outcome = outcomeOf(subject, known, devices, progress)](Results& r) {
                 const std::optional<BoundMap> earlier = r.outcome.bounds;
                 r.outcome = outcome;
+                r.outcome.cut = cut;
                 r.outcome.bounds = outcome.bounds ? outcome.bounds : earlier;
             };
         };
@@ -130,7 +143,7 @@ void Exploration::advanceBounds(const Results& results)
         !results.boundsFailure.isEmpty()) {
         return;
     }
-    const auto step = [cut = results.outcome.cut](const Subject& subject, const Progress& progress) {
+    const auto step = [cut = results.outcome.knownCut()](const Subject& subject, const Progress& progress) {
         return mapBounds(subject, cut, progress);
     };
     start(m_bounding, results, step, [this](const std::exception& error) {
@@ -142,10 +155,18 @@ void Exploration::advanceBounds(const Results& results)
 
 void Exploration::advanceMeasurement(const Results& results)
 {
-    if (m_measuring.busy()) {
+    if (m_measuring.busy() || results.isRecorded()) {
         return;
     }
     m_measuringPoint = false;
+    if (m_state.adviceWanted) {
+        startAdvice(results, *m_state.adviceWanted);
+        return;
+    }
+    if (!results.known(m_state.session.cut) && !m_cutHalted && !m_state.outdated) {
+        startAim(results);
+        return;
+    }
     // The quick curves and the slider come first, since they share the processor with stage 3.
     if (!results.histogram || !isCutAtRest(results) || !results.measurementFailure.isEmpty()) {
         return;
@@ -158,7 +179,7 @@ void Exploration::advanceMeasurement(const Results& results)
         measure(loadMatrices);
     } else if (!results.currentError() && !results.currentProduct()) {
         m_measuringPoint = true;
-        measure([cut = results.outcome.cut](const Subject& subject, const Progress& progress) {
+        measure([cut = results.outcome.knownCut()](const Subject& subject, const Progress& progress) {
             return measureCut(subject, cut, progress);
         });
     } else if (!results.curves.sweep) {
@@ -174,41 +195,37 @@ void Exploration::advanceMeasurement(const Results& results)
     }
 }
 
-/// A failure of one of these leaves the other measurements going.
-void Exploration::startRequested(const Results& results)
+void Exploration::startAim(const Results& results)
 {
-    const auto measure = [&](bool& wanted, Step step) {
-        const auto once = [&wanted, step = std::move(step)](const Subject& subject, const Progress& progress) {
-            return [&wanted, entry = step(subject, progress)](Results& r) {
-                entry(r);
-                wanted = false;
-            };
-        };
-        start(m_measuring, results, once, [this, &wanted](const std::exception& error) {
-            wanted = false;
-            m_state.notice = Notice::of(error);
-        });
+    m_measuringPoint = true;
+    const auto step = [cut = m_state.session.cut](const Subject& subject, const Progress& progress) {
+        return findAim(subject, cut, progress);
     };
-    if (m_state.truncationWanted) {
-        measure(m_state.truncationWanted, measureTruncation);
-    } else if (m_state.benchmarkWanted) {
-        measure(m_state.benchmarkWanted, [targets = results.targets, now = results.outcome.target()](
-                                             const Subject& subject, const Progress& progress) {
-            return measureSpeed(subject, targets, now, progress);
-        });
-    }
+    start(m_measuring, results, step, [this](const std::exception& error) {
+        m_cutHalted = true;
+        m_state.notice = Notice::of(error);
+    });
 }
 
 bool Exploration::isCutAtRest(const Results& results) const
 {
-    return !m_settling.isActive() && results.outcome.cut == m_state.session.cut;
+    return !m_settling.isActive() && results.shows(m_state.session.cut);
 }
 
 void Exploration::start(Worker& worker, const Results& results, Step step, Worker::FailureHandler onFailure)
 {
     worker.start(
         [this, subject = Subject::of(results), step = std::move(step)](const Progress& progress) {
-            return [this, entry = step(subject, progress)] {
+            Subject growing = subject;
+            growing.enterEarly = [this, job = progress.silent()](const Entry& entry) {
+                QMetaObject::invokeMethod(this, [this, job, entry] {
+                    if (!job.stopRequested() && m_state.results) {
+                        entry(*m_state.results);
+                        emit changed();
+                    }
+                });
+            };
+            return [this, entry = step(growing, progress)] {
                 if (m_state.results) {
                     entry(*m_state.results);
                 }
@@ -223,8 +240,7 @@ void Exploration::failMeasurement(const std::exception& error)
     if (m_state.results) {
         m_state.results->measurementFailure = notice.text;
     }
-    m_state.benchmarkWanted = false;
-    m_state.truncationWanted = false;
+    forgetRequests();
     notice.text.prepend("the product cannot be measured: ");
     // Why the newest settings did not load matters more than what became of the older ones.
     if (m_load != Load::Failed) {

@@ -11,6 +11,7 @@ Request requestWithoutAim(const ProblemSettings& problem, const IterationSetting
 {
     Request request{"density", problem};
     request.problem.precision = Precision::Fp64;
+    request.problem.mixed = settings.aim.mixed;
     request.stepPrecision = settings.aim.precision;
     if (settings.job == IterationSettings::Job::InverseRoot) {
         request.study = "inverse-root";
@@ -49,17 +50,18 @@ std::vector<double> thresholdsAround(const Aim& aim)
     return thresholds;
 }
 
-Finished::Finished(Record record)
-    : m_outcome(record.found<std::shared_ptr<IterationOutcome>>()),
-      m_precision(m_outcome->result.matrix->layout().precision),
-      m_steps(tableOf(record)),
-      m_reordering(record.reordering)
+Finished::Finished(std::shared_ptr<IterationOutcome> outcome, TablePtr steps,
+                   std::shared_ptr<const Reordering> reordering)
+    : m_outcome(std::move(outcome)), m_steps(std::move(steps)), m_reordering(std::move(reordering))
 {
 }
 
 SourcePtr Finished::result()
 {
     const std::scoped_lock lock(m_mutex);
+    if (!m_result && !m_outcome->result.matrix) {
+        throw InputError("a record does not hold the result itself");
+    }
     if (!m_result) {
         const SourcePtr fetched = std::move(*m_outcome->result.matrix).intoSource({});
         m_outcome->result.matrix.reset();

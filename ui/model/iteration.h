@@ -34,10 +34,10 @@ std::vector<double> thresholdsAround(const Aim& aim);
 /// A finished iteration. Its matrix stays on the device until someone asks for it.
 class Finished {
 public:
-    explicit Finished(Record record);
+    /// The outcome of a recorded one has no matrix.
+    Finished(std::shared_ptr<IterationOutcome> outcome, TablePtr steps, std::shared_ptr<const Reordering> reordering);
 
     const IterationOutcome& outcome() const { return *m_outcome; }
-    Precision precision() const { return m_precision; }
     const TablePtr& steps() const { return m_steps; }
 
     /// In the given order. Not for the GUI thread.
@@ -45,7 +45,6 @@ public:
 
 private:
     std::shared_ptr<IterationOutcome> m_outcome;
-    Precision m_precision;
     TablePtr m_steps;
     std::shared_ptr<const Reordering> m_reordering;
     std::mutex m_mutex;
@@ -71,6 +70,7 @@ struct IterationResults {
     std::optional<StepMaps> maps = std::nullopt;
     std::optional<ThresholdSweep> sweep = std::nullopt;
     TablePtr sweepTable = nullptr;
+    QStringList records = {}; ///< As those of Results.
 
     const Problem& matrices() const { return prepared->analysis()->problem(); }
 

@@ -4,17 +4,16 @@
 #include "ui/model/computations.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace spamm::ui {
 namespace {
 
-constexpr std::size_t benchmarkStride = 9;
-
 Record runAt(const std::string& study, const Subject& subject, const std::vector<double>& targets,
-             const Progress& progress)
+             const Progress& progress, const Listener& listener = {})
 {
     return run({study, subject.problem, std::nullopt, subject.measuring, {{"ratios", targets}}}, *subject.prepared,
-               progress);
+               progress, listener);
 }
 
 /// Takes the map out of the error.
@@ -45,12 +44,35 @@ Entry productEntry(Record record)
     };
 }
 
+/// Where the skipping error falls to this, between the points of the sweep. None if it is lower from the start.
+std::optional<double> targetFor(const Sweep& sweep, double error)
+{
+    const auto next = std::ranges::find_if(sweep.points, [=](const SweepPoint& p) { return p.skippingError <= error; });
+    if (next == sweep.points.begin() || next == sweep.points.end()) {
+        return std::nullopt;
+    }
+    const SweepPoint& before = *std::prev(next);
+    const double share = next->skippingError > 0.0 ? std::log(error / before.skippingError) /
+                                                         std::log(next->skippingError / before.skippingError)
+                                                   : 1.0;
+    const double target = before.cut.targetRatio * std::pow(next->cut.targetRatio / before.cut.targetRatio, share);
+    // Few digits read well in a command.
+    return QString::number(target, 'g', 4).toDouble();
+}
+
 } // namespace
 
 Entry loadMatrices(const Subject& subject, const Progress& progress)
 {
     subject.prepared->measurement(progress);
     return [](Results& r) { r.matricesLoaded = true; };
+}
+
+Entry findAim(const Subject& subject, const Cut& cut, const Progress& progress)
+{
+    const Epilogue epilogue = subject.problem.layer.value_or(LayerSetting{}).epilogue();
+    const double threshold = subject.prepared->thresholdFor(cut, subject.measuring, progress, epilogue);
+    return [cut, threshold](Results& r) { r.aimed = {cut, threshold}; };
 }
 
 Entry measureCut(const Subject& subject, const Cut& cut, const Progress& progress)
@@ -103,21 +125,69 @@ Entry measureTruncation(const Subject& subject, const Progress& progress)
     };
 }
 
-Entry measureSpeed(const Subject& subject, std::span<const double> curve, double presentTarget,
-                   const Progress& progress)
+std::vector<double> targetsToTime(const Results& results, std::span<const double> errors)
 {
-    std::vector<double> targets{presentTarget > 0.0 ? std::min(presentTarget, curve.back()) : curve.front(),
-                                curve.back()};
-    for (std::size_t index = 0; index < curve.size(); index += benchmarkStride) {
-        targets.push_back(curve[index]);
+    const double highest = results.targets.back();
+    const double present = results.outcome.target();
+    std::vector<double> targets{present > 0.0 ? std::min(present, highest) : results.targets.front(), highest};
+    if (const std::optional<Sweep>& sweep = results.curves.sweep) {
+        // Keeping more than it takes to reach the rounding floor gains nothing.
+        const double least = results.curves.roundingFloor.value_or(0.0) / 2;
+        for (const double error : errors) {
+            if (const std::optional<double> target = targetFor(*sweep, std::max(error * sweep->normExact, least))) {
+                targets.push_back(std::min(*target, highest));
+            }
+        }
     }
     std::ranges::sort(targets);
     targets.erase(std::ranges::unique(targets).begin(), targets.end());
-    Record record = runAt("bench", subject, targets, progress);
-    return [benchmark = record.found<Benchmark>(), table = tableOf(record)](Results& r) {
-        r.curves.benchmark = benchmark;
-        r.benchmarkTable = table;
+    return targets;
+}
+
+Entry measureSpeed(const Subject& subject, const std::vector<double>& targets, const Progress& progress)
+{
+    const auto entryOf = [](const Benchmark& benchmark, const TablePtr& table) -> Entry {
+        return [benchmark, table](Results& r) {
+            r.curves.benchmark = benchmark;
+            r.benchmarkTable = table;
+        };
     };
+    Record record = runAt("bench", subject, targets, progress, [&](const std::any& soFar) {
+        subject.enterEarly(entryOf(std::any_cast<const Benchmark&>(soFar), nullptr));
+    });
+    return entryOf(record.found<Benchmark>(), tableOf(record));
+}
+
+Entry measureScaling(const Subject& subject, const ScalingSettings& settings, const Progress& progress)
+{
+    const auto entryOf = [](const Scaling& scaling, const TablePtr& table) -> Entry {
+        return [scaling, table](Results& r) {
+            r.scaling = scaling;
+            r.scalingTable = table;
+        };
+    };
+    Record record =
+        run(scalingRequest(subject.problem, settings), *subject.prepared, progress,
+            [&](const std::any& soFar) { subject.enterEarly(entryOf(std::any_cast<const Scaling&>(soFar), nullptr)); });
+    return entryOf(record.found<Scaling>(), tableOf(record));
+}
+
+Curves measureOther(const Subject& subject, const ProblemSettings& other, std::span<const double> errors,
+                    const Progress& progress)
+{
+    const Prepared& present = *subject.prepared;
+    Preparation own([&](BackendChoice) { return present.analysis()->sharedDevice(); });
+    Results results = resultsOf(own.prepare(other, present.operands(), Reach::Matrices, progress), other,
+                                subject.arithmetics, Cut::ratio(1.0), progress);
+    results.measureWith(subject.measuring);
+    const Subject itself = Subject::of(results);
+    survey(*results.analysis, results.targets, progress)(results);
+    measureSweep(itself, results.targets, progress)(results);
+    if (subject.measuring.measure != Measure::None) {
+        measureFloor(itself, progress)(results);
+    }
+    measureSpeed(itself, targetsToTime(results, errors), progress)(results);
+    return results.curves;
 }
 
 } // namespace spamm::ui

@@ -15,13 +15,24 @@ TablePtr tableOf(const Record& record)
     return record.csv ? std::make_shared<const Table>(*record.csv) : nullptr;
 }
 
+std::optional<Cut> Results::known(const Cut& cut) const
+{
+    if (!cut.needsMatrices()) {
+        return cut;
+    }
+    return aimed && aimed->cut == cut ? std::optional(Cut::threshold(aimed->threshold)) : std::nullopt;
+}
+
 bool Results::measureWith(const Measuring& wanted)
 {
-    if (settings.layer || wanted == curves.measuring) {
+    if (settings.layer || isRecorded() || wanted == curves.measuring) {
         return false;
     }
     if (wanted.measure != curves.measuring.measure) {
         curves.roundingFloor.reset();
+    }
+    if (wanted.drop != curves.measuring.drop) {
+        aimed.reset();
     }
     curves.measuring = wanted;
     curves.benchmark.reset();

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "compute/analysis/arithmetic_bands.h"
 #include "compute/run/record.h"
+#include "compute/studies/scaling.h"
 #include "compute/studies/sweep.h"
 #include "compute/studies/truncation.h"
 #include "ui/model/settings.h"
@@ -39,6 +41,11 @@ struct CutOutcome {
     std::optional<CutSummary> inGivenOrder; ///< Of the same cut, where the matrices are reordered.
     std::vector<DeviceSplit> splits;        ///< In the order of allSplitKinds, or empty.
     TablePtr splitTable;
+    std::vector<ArithmeticBand> bands; ///< Of a mixed product, from the coarsest.
+    TileMap fp64Workload;              ///< Likewise.
+
+    /// The same cut, in a form that needs no matrices.
+    Cut knownCut() const { return cut.needsMatrices() ? Cut::threshold(summary.threshold) : cut; }
 
     bool hasCurrentBounds() const { return bounds && bounds->validProducts == summary.validProducts; }
 
@@ -56,6 +63,20 @@ struct CutOutcome {
 struct Histogram {
     std::vector<double> edges;
     std::vector<Index> counts;
+};
+
+/// The stored tile norms of A by their distance from the diagonal, in tiles. Neighbouring distances may be taken
+/// together.
+struct DecayPoint {
+    double distance = 0.0;
+    double largest = 0.0;
+    double typical = 0.0; ///< The geometric mean.
+};
+
+/// The threshold that was found for a relative error.
+struct AimedCut {
+    Cut cut;
+    double threshold = 0.0;
 };
 
 /// What one C̃ holds, and what it took.
@@ -103,6 +124,15 @@ struct Curves {
     Measuring measuring; ///< Of all products: the floor's, the benchmark's and that at the present cut.
     std::optional<double> roundingFloor;
     std::optional<Benchmark> benchmark;
+    bool mixed = false;
+    QString folder; ///< Of the matrices' files, which tells apart those of one name.
+    QString name;   ///< As the user has given it, or empty.
+
+    /// None until the sweep has found the norm of the product, and where that is zero.
+    std::optional<double> relative(double error) const
+    {
+        return sweep && sweep->normExact > 0.0 ? std::optional(error / sweep->normExact) : std::nullopt;
+    }
 
     bool areErrorsEstimates() const { return measuring.measure == Measure::Probe; }
 };
@@ -110,6 +140,8 @@ struct Curves {
 /// All that is known about one problem.
 struct Results {
     ProblemSettings settings;
+    QStringList records;                ///< That it was read from. It then has no matrices, and measures nothing.
+    std::vector<Precision> arithmetics; ///< That the device has for a mixed product.
     std::shared_ptr<Prepared> prepared;
     std::shared_ptr<const Analysis> analysis;
     LoadedMatrix a;
@@ -118,6 +150,8 @@ struct Results {
     CutOutcome outcome;
     Curves curves;
     std::optional<Histogram> histogram;
+    std::vector<DecayPoint> decay;
+    std::optional<AimedCut> aimed;
     bool matricesLoaded = false;
     std::optional<PointProduct> product;     ///< May be of an earlier cut. A layer has none.
     std::optional<PointError> error;         ///< May be of an earlier cut.
@@ -125,11 +159,21 @@ struct Results {
     std::vector<Index> outputShape;          ///< Of a layer: NOHW.
     std::vector<LayerPoint> layerErrors;
     std::optional<TruncationStudy> truncation;
+    std::optional<Scaling> scaling;
+    TablePtr scalingTable;
     TablePtr sweepTable;
     TablePtr benchmarkTable;
     TablePtr truncationTable;
     QString boundsFailure;      ///< Why the bounds cannot be mapped.
     QString measurementFailure; ///< Why stage 3 cannot go on.
+
+    bool isRecorded() const { return !records.isEmpty(); }
+
+    /// The cut in a form that needs no matrices. None while its threshold has not been found.
+    std::optional<Cut> known(const Cut& cut) const;
+
+    /// Whether the outcome is that of this cut.
+    bool shows(const Cut& cut) const { return outcome.cut == cut && outcome.knownCut() == known(cut); }
 
     /// Null unless the error was measured at the present cut.
     const PointError* currentError() const

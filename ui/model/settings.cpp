@@ -1,5 +1,7 @@
 #include "ui/model/settings.h"
 
+#include "compute/matrix/generator_spec.h"
+
 #include <QFile>
 #include <QFileInfo>
 
@@ -49,6 +51,15 @@ QString tensorName(const std::string& tensor)
     return isTensorSpec(tensor) ? shownSource(tensor) : QFileInfo(shownSource(tensor)).fileName();
 }
 
+QStringList precisionNames()
+{
+    QStringList names;
+    for (const Precision precision : allPrecisions) {
+        names << QString::fromUtf8(QByteArrayView(nameOf(precision)));
+    }
+    return names << QString::fromUtf8(QByteArrayView(mixedName));
+}
+
 QString matrixNames(const ProblemSettings& problem)
 {
     if (const std::optional<LayerSetting>& layer = problem.layer) {
@@ -58,6 +69,16 @@ QString matrixNames(const ProblemSettings& problem)
     }
     return sourceName(problem.a) + (problem.b ? " × " + sourceName(*problem.b) : "") +
            (problem.reorder ? ", reordered" : "");
+}
+
+QString folderOf(const ProblemSettings& problem)
+{
+    QStringList folders;
+    for (const QString& file : filesOf(problem)) {
+        folders << QFileInfo(file).path();
+    }
+    folders.removeDuplicates();
+    return folders.join(" × ");
 }
 
 QStringList filesOf(const ProblemSettings& problem)
@@ -80,6 +101,35 @@ Request sliderRequest(const ProblemSettings& problem, const Cut& cut, std::optio
 Request productRequest(const ProblemSettings& problem, const Cut& cut, const Measuring& measuring)
 {
     return {problem.layer ? "conv" : "multiply", problem, cut, measuring};
+}
+
+std::vector<double> sizesOf(const ScalingSettings& scaling, const SourceSetting& source)
+{
+    if (source.isFile() || !scaling.sizes.empty()) {
+        return source.isFile() ? std::vector<double>() : scaling.sizes;
+    }
+    try {
+        const std::optional<WaterSpec> water = waterOf(source);
+        const auto size = static_cast<double>(water ? water->cells.front() : parseGeneratorSpec(source.text).rows);
+        if (water && std::ranges::count(water->cells, water->cells.front()) == 3) {
+            return {size, size + 1, size + 2, size + 3};
+        }
+        return {size, 2 * size, 4 * size, 8 * size, 16 * size};
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
+Request scalingRequest(const ProblemSettings& problem, const ScalingSettings& scaling)
+{
+    Request request{"scale", problem, Cut::error(scaling.error)};
+    request.problem.b.reset();
+    if (problem.a.isFile()) {
+        request.problem.series = scaling.files;
+    } else {
+        request.parameters["sizes"] = sizesOf(scaling, problem.a);
+    }
+    return request;
 }
 
 QList<std::pair<QString, LayerSetting>> exampleLayers()

@@ -27,12 +27,29 @@ void setSources(ProblemSettings& problem, const QStringList& specsOrPaths);
 QString sourceName(const SourceSetting& source);
 QString tensorName(const std::string& tensor);
 
+/// All that setPrecision() takes.
+QStringList precisionNames();
+
 QString matrixNames(const ProblemSettings& problem);
+QString folderOf(const ProblemSettings& problem);
 QStringList filesOf(const ProblemSettings& problem);
 
 /// What the window runs at a cut: on every step of the slider, and once that rests.
 Request sliderRequest(const ProblemSettings& problem, const Cut& cut, std::optional<Index> devices);
 Request productRequest(const ProblemSettings& problem, const Cut& cut, const Measuring& measuring);
+
+/// A is squared at several sizes: those of its generator, or beside other files.
+struct ScalingSettings {
+    double error = 1e-6;
+    std::vector<double> sizes = {}; ///< Empty for some from the present one up.
+    std::vector<std::string> files = {};
+
+    bool operator==(const ScalingSettings&) const = default;
+};
+
+/// The chosen ones, or the usual. None for a file.
+std::vector<double> sizesOf(const ScalingSettings& scaling, const SourceSetting& source);
+Request scalingRequest(const ProblemSettings& problem, const ScalingSettings& scaling);
 
 /// Those of `spamm conv --example`, by title, with an MReLU that adds nothing.
 QList<std::pair<QString, LayerSetting>> exampleLayers();

@@ -13,6 +13,7 @@ bool Session::has(Study study) const
     case Study::Convolution: return problem.layer.has_value();
     case Study::Reordering: return problem.reorder;
     case Study::Truncation: return studies.truncation;
+    case Study::Scaling: return studies.scaling && !problem.layer;
     case Study::Devices: break;
     }
     return studies.devices.has_value();

@@ -1,15 +1,16 @@
 #pragma once
 
+#include "compute/studies/advice.h"
 #include "ui/model/iteration.h"
 
 #include <exception>
 
 namespace spamm::ui {
 
-/// Each pin has a colour of its own.
-inline constexpr std::size_t maxPins = 4;
+/// Each pin has a colour and a mark of its own.
+inline constexpr std::size_t maxPins = 7;
 
-enum class Study { Convolution, Reordering, Truncation, Devices };
+enum class Study { Convolution, Reordering, Truncation, Devices, Scaling };
 
 /// The settings of the studies that leave the problem as it is.
 struct StudySettings {
@@ -18,8 +19,32 @@ struct StudySettings {
     bool truncation = false;
     std::optional<Index> devices;
     SplitKind split = SplitKind::Balanced; ///< The one that is drawn over the map.
+    std::optional<ScalingSettings> scaling;
+    std::vector<double> timedErrors{1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8}; ///< Where the speed is measured.
 
     bool operator==(const StudySettings&) const = default;
+};
+
+/// All that was timed on request, which a session keeps since it may have taken long.
+struct Timings {
+    QString device;
+    Index positiveProducts = 0; ///< These two tell whether the matrices are still the same.
+    double largestProduct = 0.0;
+    std::optional<Curves> curves; ///< Where they have a benchmark.
+    std::optional<TruncationStudy> truncation;
+    std::optional<Scaling> scaling;
+    std::optional<ThresholdSweep> thresholds;
+    std::optional<Advice> advice;
+    TablePtr benchmarkTable;
+    TablePtr truncationTable;
+    TablePtr scalingTable;
+    TablePtr thresholdsTable;
+};
+
+/// What is taken from records that are opened for the first time.
+struct FromRecords {
+    bool pins = false; ///< Their other runs.
+    bool cut = false;
 };
 
 /// What the user has chosen: all that a session file holds.
@@ -31,6 +56,10 @@ struct Session {
     std::vector<Curves> pins;
     StudySettings studies;
     std::optional<IterationSettings> iteration; ///< Takes the place of the product, and of its cut and studies.
+    QString runName;                            ///< Of the present curves, until they are pinned.
+    QStringList records; ///< Where there are any, the first one's first run gives the problem and its results.
+    FromRecords fromRecords;
+    std::optional<Timings> timings; ///< Only on their way to a file, or from one to the results.
 
     bool has(Study study) const;
 
@@ -41,12 +70,23 @@ struct Session {
 
 /// Something that the user must be told. The kind decides which remedy is offered.
 struct Notice {
-    enum class Kind { BadInput, Memory, Device, Cancelled, Failure };
+    enum class Kind { BadInput, Memory, Device, Cancelled, NeedsMatrices, LeftOut, Failure };
 
     Kind kind = Kind::Failure;
     QString text;
 
     static Notice of(const std::exception& error);
+};
+
+/// Advice outlives a change of the settings that it is about.
+struct Advised {
+    ProblemSettings problem;
+    Advice advice;
+
+    bool isFor(const ProblemSettings& other) const
+    {
+        return problem.a == other.a && problem.b == other.b && !other.layer && problem.backend == other.backend;
+    }
 };
 
 /// All that the views draw.
@@ -60,6 +100,12 @@ struct State {
     bool paused = false;     ///< By a cancel or a failure.
     bool benchmarkWanted = false;
     bool truncationWanted = false;
+    bool scalingWanted = false;
+    std::optional<double> adviceWanted;             ///< For this relative error.
+    std::vector<ProblemSettings> comparisonsWanted; ///< Each is timed, and becomes a pin.
+    std::optional<Advised> advised;
+
+    bool isRecorded() const { return results ? results->isRecorded() : iteration && !iteration->records.isEmpty(); }
 
     /// Whether there are results of the session's own job and problem.
     bool isCurrent() const { return (results || iteration) && !outdated; }

@@ -94,6 +94,24 @@ std::pair<double, double> positiveRangeOf(const SparseGrid<T>& grid)
     return {std::min(smallest, largest), largest};
 }
 
+/// The furthest cell of a row is at one of its ends, or beside the column opposite the diagonal.
+template <typename T>
+Index reachOf(const SparseGrid<T>& grid)
+{
+    const Index side = grid.rows();
+    Index reach = 0;
+    for (Index row = 0; side == grid.cols() && row < side; ++row) {
+        const std::span<const std::int32_t> cols = grid.row(row).cols;
+        const Index opposite = std::ranges::lower_bound(cols, (row + side / 2) % side) - cols.begin();
+        for (const Index at : {Index{0}, opposite - 1, opposite, std::ssize(cols) - 1}) {
+            if (at >= 0 && at < std::ssize(cols)) {
+                reach = std::max(reach, std::abs(offsetOf(row, cols[at], side)));
+            }
+        }
+    }
+    return reach;
+}
+
 } // namespace
 
 TileMap::TileMap()
@@ -108,6 +126,7 @@ TileMap::TileMap(Cells cells)
     auto pyramid = std::make_unique<Pyramid>();
     std::tie(pyramid->smallestPositive, pyramid->largest) =
         std::visit([](const auto& grid) { return positiveRangeOf(*grid); }, cells);
+    pyramid->reach = std::visit([](const auto& grid) { return reachOf(*grid); }, cells);
     std::vector<Level>& levels = pyramid->levels;
     levels.push_back({std::move(cells)});
     while (weightOf(levels.back().cells) > quickToDraw) {

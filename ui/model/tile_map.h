@@ -7,6 +7,12 @@
 
 namespace spamm::ui {
 
+/// How far right of the diagonal a cell of a square map lies. The edges join, as those of a periodic system do.
+inline Index offsetOf(Index row, Index col, Index side)
+{
+    return (col - row + side + side / 2) % side - side / 2;
+}
+
 /// A sparse map with all that drawing it needs: the range of its values, and a pyramid of coarser copies, so that a
 /// picture costs its pixels and not the map's cells. Making one is not for the GUI thread. Copies share everything, and
 /// the last one to go leaves the freeing of a large map to another thread.
@@ -43,6 +49,9 @@ public:
     double smallestPositive() const { return m_pyramid->smallestPositive; }
     double largest() const { return m_pyramid->largest; }
 
+    /// The furthest that a cell lies from the diagonal, as offsetOf() counts.
+    Index reach() const { return m_pyramid->reach; }
+
     /// The coarsest one whose cells are no larger than a pixel, or the map itself.
     const Level& levelFor(double rowsPerPixel, double colsPerPixel) const;
 
@@ -54,6 +63,7 @@ private:
         std::vector<Level> levels; ///< From the map itself up.
         double smallestPositive = 0.0;
         double largest = 0.0;
+        Index reach = 0;
     };
 
     std::shared_ptr<const Pyramid> m_pyramid;

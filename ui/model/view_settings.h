@@ -2,6 +2,7 @@
 
 #include "compute/core/index.h"
 
+#include <QSizeF>
 #include <QString>
 #include <QStringList>
 
@@ -35,6 +36,28 @@ struct ColourSetting {
     bool operator==(const ColourSetting&) const = default;
 };
 
+struct ChartSetting {
+    std::map<QString, Interval> ranges; ///< By the label of the axis, where the user has chosen.
+    std::map<QString, bool> shown;      ///< By the text in the legend, likewise.
+
+    bool operator==(const ChartSetting&) const = default;
+};
+
+/// How figures are exported. Sizes are in millimetres, and the usual ones where they are not set.
+struct PageSettings {
+    static constexpr int mostColumns = 6;
+
+    std::optional<QSizeF> figureSize;
+    double magnification = 1.0; ///< Of text and lines.
+    bool titles = true;
+    bool caption = true;
+    QStringList sheet;      ///< The keys of its figures, in their order. Empty for all that are there.
+    Index sheetColumns = 0; ///< 0 for the usual number.
+    std::optional<QSizeF> sheetSize;
+
+    bool operator==(const PageSettings&) const = default;
+};
+
 /// How the results are looked at. Changing it computes nothing.
 struct ViewSettings {
     bool logTargets = true;                   ///< Of the slider and of the curves' target axis.
@@ -43,6 +66,10 @@ struct ViewSettings {
     std::optional<Tile> selected;             ///< Of C.
     std::optional<Index> step;                ///< Of an iteration, from 1. By default the newest.
     QStringList frontFigures;                 ///< Keys of the figures that the user has brought to the front.
+    std::map<QString, ChartSetting> charts;   ///< By figure key.
+    std::optional<bool> alongDiagonal; ///< How square maps are drawn. By default so, if they would be a hairline.
+    QString enlarged;                  ///< The key of a figure whose panel fills the window, or empty.
+    PageSettings page;
 
     bool operator==(const ViewSettings&) const = default;
 };

@@ -129,7 +129,8 @@ void Canvas::addLines(const Chart& chart)
     // The present run is listed first, and must lie on top of the pins.
     for (const bool isPresent : {false, true}) {
         for (const Series& series : chart.series) {
-            if ((series.style.ink == Ink::Primary) == isPresent) {
+            if (!series.isHidden &&
+                (series.style.ink == Ink::Primary && series.style.line != Line::Bars) == isPresent) {
                 for (const Polyline& piece : piecesOf(series, chart.x, chart.axisOf(series))) {
                     addLine(piece, series.style);
                 }
@@ -137,7 +138,7 @@ void Canvas::addLines(const Chart& chart)
         }
     }
     for (const Guide& guide : chart.guides) {
-        addLine(lineOf(guide, chart), guide.style);
+        addLine(guide.isHidden ? Polyline() : lineOf(guide, chart), guide.style);
     }
 }
 

@@ -12,7 +12,11 @@ constexpr double entryGap = 11.0;
 
 double sampleWidth(const Style& style)
 {
-    return style.line == Line::None || style.line == Line::Bars ? 10.0 : 17.0;
+    if (style.line == Line::None || style.line == Line::Bars) {
+        return 10.0;
+    }
+    // Dashes must show on either side of a mark.
+    return style.mark == Mark::None || style.line == Line::Solid ? 17.0 : 28.0;
 }
 
 } // namespace
@@ -56,36 +60,51 @@ int Legend::flow(double room, double width)
 void Legend::collect(const Chart& chart)
 {
     for (const Series& series : chart.series) {
-        Style style = series.style;
-        style.ink = series.run.isEmpty() ? style.ink : Ink::Neutral;
-        add(series.name, style);
+        // A run stands for all its curves, in the style of the first.
+        const auto known = std::ranges::find(m_entries, series.run, &Entry::text);
+        add(series.run, known == m_entries.end() ? series.style : known->style, series.isHidden);
+    }
+    for (const Series& series : chart.series) {
+        const Style& own = series.style;
+        const Style ofAnyRun{Ink::Neutral, own.isMinor ? own.line : Line::Solid,
+                             own.line == Line::None ? own.mark : Mark::None};
+        add(series.name, series.run.isEmpty() ? own : ofAnyRun, series.isHidden);
     }
     for (const Guide& guide : chart.guides) {
-        add(guide.name, guide.style);
+        add(guide.name, guide.style, guide.isHidden);
     }
-    for (const Series& series : chart.series) {
+    const auto hasZero = [&](const Series& series) {
         const auto isZero = [&](Point point) { return isZeroOnLogAxis(point, chart.x, chart.axisOf(series)); };
-        if (std::ranges::any_of(series.points, isZero)) {
-            add("zero", {Ink::Neutral, Line::None, Mark::Zero});
-        }
-    }
-    for (const Series& series : chart.series) {
-        add(series.run, {series.style.ink, Line::Bars});
+        return !series.isHidden && std::ranges::any_of(series.points, isZero);
+    };
+    if (std::ranges::any_of(chart.series, hasZero)) {
+        m_entries.push_back({"zero", {Ink::Neutral, Line::None, Mark::Zero}, {}, {}});
     }
 }
 
-void Legend::add(const QString& text, const Style& style)
+void Legend::add(const QString& text, const Style& style, bool isOff)
 {
-    const auto isSame = [&](const Entry& entry) { return entry.text == text && entry.style == style; };
-    if (!text.isEmpty() && std::ranges::none_of(m_entries, isSame)) {
-        m_entries.push_back({text, style, {}});
+    const auto same =
+        std::ranges::find_if(m_entries, [&](const Entry& entry) { return entry.text == text && entry.style == style; });
+    if (same != m_entries.end()) {
+        same->isOff = same->isOff && isOff;
+    } else if (!text.isEmpty()) {
+        m_entries.push_back({text, style, {}, text, isOff});
     }
+}
+
+const Legend::Entry* Legend::entryAt(QPointF position) const
+{
+    const auto entry = std::ranges::find_if(
+        m_entries, [&](const Entry& one) { return !one.name.isEmpty() && one.rect.contains(position); });
+    return entry == m_entries.end() ? nullptr : &*entry;
 }
 
 void Legend::paint(QPainter& painter, const Theme& theme) const
 {
     painter.setRenderHint(QPainter::Antialiasing);
-    for (const auto& [text, style, rect] : m_entries) {
+    for (const auto& [text, style, rect, name, isOff] : m_entries) {
+        painter.setOpacity(isOff ? 0.35 : 1.0);
         const double half = sampleWidth(style) / 2;
         const QPointF centre(rect.left() + half, rect.center().y());
         if (style.line == Line::Bars) {
@@ -94,10 +113,11 @@ void Legend::paint(QPainter& painter, const Theme& theme) const
             painter.setPen(penOf(style, theme));
             painter.drawLine(centre - QPointF(half, 0), centre + QPointF(half, 0));
         }
-        paintMark(painter, centre, style.mark, theme.colourOf(style.ink));
+        paintMark(painter, centre, style, theme.colourOf(style.ink));
         painter.setPen(theme.text());
         painter.drawText(rect.adjusted(2 * half + textGap, 0, 0, 0), Qt::AlignVCenter | Qt::TextDontClip, text);
     }
+    painter.setOpacity(1.0);
 }
 
 } // namespace spamm::ui

@@ -14,6 +14,8 @@ public:
         QString text;
         Style style;
         QRectF rect;
+        QString name; ///< The text before it was shortened. Empty where a click hides nothing.
+        bool isOff = false;
     };
 
     Legend() = default;
@@ -22,12 +24,15 @@ public:
     const std::vector<Entry>& entries() const { return m_entries; }
     double height() const { return m_entries.empty() ? 0.0 : m_entries.back().rect.bottom(); }
 
+    /// Null where there is none that a click would switch.
+    const Entry* entryAt(QPointF position) const;
+
     void paint(QPainter& painter, const Theme& theme) const;
 
 private:
     int flow(double room, double width);
     void collect(const Chart& chart);
-    void add(const QString& text, const Style& style);
+    void add(const QString& text, const Style& style, bool isOff);
 
     std::vector<Entry> m_entries;
 };

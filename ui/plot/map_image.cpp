@@ -66,14 +66,37 @@ void largestOfColumns(const SparseGrid<T>& cells, const Span& rows, Index firstC
     }
 }
 
+/// The same by the offset from the diagonal, of which the first is −reach.
+template <typename T>
+void largestOfOffsets(const SparseGrid<T>& cells, const Span& rows, std::span<double> largest)
+{
+    std::ranges::fill(largest, 0.0);
+    const Index reach = std::ssize(largest) / 2;
+    for (Index row = rows.firstCell; row < rows.endCell; ++row) {
+        const SparseLine<T> line = cells.row(row);
+        for (Index at = 0; at < line.size(); ++at) {
+            double& sofar = largest[offsetOf(row, line.cols[at], cells.rows()) + reach];
+            sofar = std::max<double>(sofar, line.values[at]);
+        }
+    }
+}
+
 } // namespace
 
 QImage mapImage(const Map& map, QSize size, QRgb zeroColour)
 {
     const Interval rowRange = map.rows.axis.range;
-    const Interval colRange = map.cols.axis.range;
-    const TileMap::Level& level = map.values.levelFor(rowRange.size() / size.height(), colRange.size() / size.width());
-    const std::vector<Span> cols = coarsened(spansOf(colRange, map.values.cols(), size.width()), level.colFactor);
+    Interval colRange = map.cols.axis.range;
+    Index colCount = map.values.cols();
+    if (map.alongDiagonal) {
+        colCount = std::llround(colRange.size());
+        colRange = {-0.5, colRange.size() - 0.5};
+    }
+    // The coarser copies would blur a narrow band, which has few cells anyway.
+    const TileMap::Level& level =
+        map.alongDiagonal ? map.values.levelFor(1.0, 1.0)
+                          : map.values.levelFor(rowRange.size() / size.height(), colRange.size() / size.width());
+    const std::vector<Span> cols = coarsened(spansOf(colRange, colCount, size.width()), level.colFactor);
     const Index firstCol = cols.front().firstCell;
     const auto scaled = [log = map.colours.log](double value) { return log ? std::log(value) : value; };
     const double low = scaled(map.colours.range.low);
@@ -84,7 +107,12 @@ QImage mapImage(const Map& map, QSize size, QRgb zeroColour)
     std::vector<QRgb> line(size.width());
     int y = 0;
     for (const Span& rows : coarsened(spansOf(rowRange, map.values.rows(), size.height()), level.rowFactor)) {
-        std::visit([&](const auto& cells) { largestOfColumns(*cells, rows, firstCol, largest); }, level.cells);
+        std::visit(
+            [&](const auto& cells) {
+                map.alongDiagonal ? largestOfOffsets(*cells, rows, largest)
+                                  : largestOfColumns(*cells, rows, firstCol, largest);
+            },
+            level.cells);
         auto pixel = line.begin();
         for (const Span& span : cols) {
             const double value =

@@ -137,8 +137,9 @@ int colourBarOffset(const Map& map)
 QRect mapRect(const Map& map, QRect room)
 {
     constexpr double mostOblong = 2.0;
-    const double aspect =
-        std::clamp(map.cols.axis.range.size() / map.rows.axis.range.size(), 1.0 / mostOblong, mostOblong);
+    const double aspect = map.alongDiagonal ? 1.0
+                                            : std::clamp(map.cols.axis.range.size() / map.rows.axis.range.size(),
+                                                         1.0 / mostOblong, mostOblong);
     const QSize size = QSizeF(aspect, 1.0).scaled(room.size(), Qt::KeepAspectRatio).toSize();
     return {room.topLeft() + QPoint(room.width() - size.width(), room.height() - size.height()) / 2, size};
 }
@@ -157,8 +158,8 @@ void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme
     if (map.strip) {
         paintStrip(painter, map, *map.strip, frame);
     }
-    if (const QRectF tile = map.selected ? tileRect(frame, *map.selected, *map.selected, {4.0, 4.0}) : QRectF();
-        !tile.isEmpty()) {
+    const Tile place = map.selected ? Tile{map.selected->row, map.placeOf(*map.selected)} : Tile{};
+    if (const QRectF tile = map.selected ? tileRect(frame, place, place, {4.0, 4.0}) : QRectF(); !tile.isEmpty()) {
         outline(painter, tile, Qt::white, 3.0);
         outline(painter, tile, theme.colourOf(Ink::Accent), 2.0);
     }

@@ -9,7 +9,7 @@ namespace spamm::ui {
 
 QPen penOf(const Style& style, const Theme& theme);
 
-void paintMark(QPainter& painter, QPointF centre, Mark mark, const QColor& colour, double scale = 1.0);
+void paintMark(QPainter& painter, QPointF centre, const Style& style, const QColor& colour, double scale = 1.0);
 
 /// Whether the point has a place on the chart. What has overflowed never has.
 bool isPlottable(Point point, const Axis& x, const Axis& y);

@@ -11,8 +11,8 @@ void Overlay::paint(QPainter& painter, int oversampling) const
         painter.setFont(font);
         paintMap(painter, *map, frame, theme, oversampling);
     } else if (const Chart* chart = figure.chart()) {
-        paintMarks(painter, *chart, frame.rect, theme);
         painter.setFont(legendFont);
+        paintMarks(painter, *chart, frame.rect, theme);
         legend.paint(painter, theme);
     }
 }

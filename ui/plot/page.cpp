@@ -1,5 +1,6 @@
 #include "ui/plot/page.h"
 
+#include "ui/figures/chart_setting.h"
 #include "ui/plot/canvas.h"
 
 #include <QBuffer>
@@ -32,18 +33,19 @@ QFont pageFont(int pixels, QFont::Weight weight = QFont::Normal)
 }
 
 /// Columns and rows.
-QSize sheetGrid(std::size_t figures)
+QSize sheetGrid(std::size_t figures, int chosenColumns)
 {
     const int count = std::max(static_cast<int>(figures), 1);
-    const int columns = count == 4 ? 2 : std::min(count, 3);
+    const int usual = count == 4 ? 2 : 3;
+    const int columns = std::min(count, chosenColumns > 0 ? chosenColumns : usual);
     return {columns, (count + columns - 1) / columns};
 }
 
 double shrinkOf(const Page& page)
 {
-    const QSize grid = sheetGrid(page.figures.size());
+    const QSize grid = sheetGrid(page.figures.size(), page.columns);
     const QSizeF size = pixelSize(page.millimetres, layoutDpi);
-    return std::min({1.0, size.width() / (grid.width() * smallestFigure.width()),
+    return std::min({page.magnification, size.width() / (grid.width() * smallestFigure.width()),
                      size.height() / (grid.height() * smallestFigure.height())});
 }
 
@@ -81,9 +83,9 @@ void replay(QPainter& painter, const QPicture& picture)
 
 } // namespace
 
-QSizeF usualPageSize(std::size_t figures)
+QSizeF usualPageSize(std::size_t figures, int columns)
 {
-    const QSize grid = sheetGrid(figures);
+    const QSize grid = sheetGrid(figures, columns);
     return figures > 1 ? QSizeF(105.0 * grid.width(), 85.0 * grid.height() + 10.0) : QSizeF(125.0, 105.0);
 }
 
@@ -104,7 +106,7 @@ PageLayout::PageLayout(const Page& page)
     if (!m_caption.isEmpty()) {
         room.adjust(0, 0, 0, -captionHeight(m_caption, m_captionFont, room) - pageMargin);
     }
-    const QSize grid = sheetGrid(page.figures.size());
+    const QSize grid = sheetGrid(page.figures.size(), page.columns);
     const int gap = 2 * pageMargin;
     const QSize step((room.width() + gap) / grid.width(), (room.height() + gap) / grid.height());
     int index = 0;
@@ -121,7 +123,7 @@ void PageLayout::addPanel(const Figure& figure, const QString& title, QRect cell
 {
     Canvas canvas;
     canvas.setAntialiasedElements(QCP::aeAll);
-    canvas.setFigure(figure, Theme{}, pageFont(12));
+    canvas.setFigure(forPrint(figure), Theme{}, pageFont(12));
     const int titleHeight =
         title.isEmpty() ? 0 : QFontMetrics(m_titleFont).boundingRect(cell, titleFlags, title).height() + pageMargin;
     const QPicture axesAndLines = canvas.record({cell.width(), std::max(cell.height() - titleHeight, 1)});

@@ -16,10 +16,12 @@ struct Page {
     QString caption;
     QSizeF millimetres;
     bool titled = true; ///< Without titles, the figures of a sheet keep their letters.
+    int columns = 0;    ///< Of a sheet. 0 for the usual number.
+    double magnification = 1.0;
 };
 
 /// A size at which the text of this many figures is 9 pt, and in proportion.
-QSizeF usualPageSize(std::size_t figures);
+QSizeF usualPageSize(std::size_t figures, int columns = 0);
 
 QSize pixelSize(QSizeF millimetres, int dpi);
 

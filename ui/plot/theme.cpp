@@ -74,6 +74,9 @@ QColor Theme::colourOf(Ink ink) const
     case Ink::Pin2: return QColor::fromRgb(dark ? 0xd58fe0 : 0xa34bb3);
     case Ink::Pin3: return QColor::fromRgb(dark ? 0x6fd07a : 0x2f9a44);
     case Ink::Pin4: return QColor::fromRgb(dark ? 0xc9a58d : 0x7d5238);
+    case Ink::Pin5: return QColor::fromRgb(dark ? 0x5fd3e0 : 0x0f95a8);
+    case Ink::Pin6: return QColor::fromRgb(dark ? 0xf58fb0 : 0xc2356b);
+    case Ink::Pin7: return QColor::fromRgb(dark ? 0xe3e6ea : 0x1d2228);
     case Ink::Neutral: break;
     }
     return mutedText();

@@ -106,19 +106,21 @@ QString scientific(double value)
     return (factor == "1" ? QString() : factor + "·") + "10" + superscript(exponent);
 }
 
-/// All in one notation, which the most extreme value decides.
+/// All in one notation, which the most extreme value decides, except that nobody writes 10⁰% or 10¹×.
 QStringList labelsOf(const std::vector<double>& values, const Axis& axis)
 {
     const bool percent = axis.format == Axis::Format::Percent;
     const bool whole = axis.format == Axis::Format::Whole;
     const double scale = percent ? 100.0 : 1.0;
-    const bool plain = std::ranges::all_of(values, [&](double value) {
+    const auto isPlain = [&](double value) {
         const double magnitude = std::abs(value * scale);
         return magnitude == 0.0 || (magnitude > (percent ? 9e-4 : 9e-3) && magnitude < (whole ? 1e5 : 1e4));
-    });
+    };
+    const bool allPlain = std::ranges::all_of(values, isPlain);
     const QString unit = QString(percent ? "%" : "") + (axis.format == Axis::Format::Factor ? "×" : "");
     QStringList labels;
     for (const double value : values) {
+        const bool plain = allPlain || (!unit.isEmpty() && isPlain(value));
         labels << (plain ? QString::number(value * scale, 'g', 9) : scientific(value * scale)) + unit;
     }
     return labels;

@@ -2,19 +2,29 @@
 
 #include "compute/run/command_text.h"
 
+#include <algorithm>
+
 namespace spamm::ui {
 namespace {
 
 std::vector<Request> requestsOf(const Results& results, const StudySettings& studies)
 {
     ProblemSettings problem = results.settings;
-    problem.backend = results.analysis->device().kind();
+    problem.backend = results.isRecorded() ? problem.backend : results.analysis->device().kind();
     std::vector requests{productRequest(problem, results.outcome.cut, results.curves.measuring)};
     if (problem.layer) {
         return requests;
     }
     if (!results.measurementFailure.isEmpty()) {
         requests.front().study = "analyze";
+    }
+    if (const std::optional<Benchmark>& benchmark = results.curves.benchmark) {
+        std::vector<double> targets(benchmark->points.size());
+        std::ranges::transform(benchmark->points, targets.begin(), &BenchPoint::targetRatio);
+        requests.push_back({"bench", problem, std::nullopt, results.curves.measuring, {{"ratios", targets}}});
+    }
+    if (studies.scaling && results.scaling) {
+        requests.push_back(scalingRequest(problem, *studies.scaling));
     }
     if (studies.truncation) {
         requests.push_back({"truncate", problem});
@@ -28,8 +38,11 @@ std::vector<Request> requestsOf(const Results& results, const StudySettings& stu
 std::vector<Request> requestsOf(const IterationResults& run)
 {
     ProblemSettings problem = run.problem;
-    problem.backend = run.prepared->analysis()->device().kind();
-    std::vector requests{iterationRequest(problem, run.settings)};
+    problem.backend = !run.records.isEmpty() ? problem.backend : run.prepared->analysis()->device().kind();
+    std::vector<Request> requests;
+    if (run.finished || !run.sweep) {
+        requests.push_back(iterationRequest(problem, run.settings));
+    }
     if (run.sweep) {
         requests.push_back(thresholdsRequest(problem, run.settings));
     }

@@ -60,6 +60,9 @@ Summary summaryOf(const IterationResults& run)
     if (!run.settings.isComplete()) {
         return {name + ": the number of occupied orbitals is missing.", " ", " ", {}};
     }
+    if (!run.finished && run.sweep) {
+        return {name + ": the record compares several thresholds.", " ", " ", {}};
+    }
     if (!run.finished) {
         const QString state = run.failure.isEmpty() ? ": not finished yet." : ": no result.";
         return {name + state, run.steps.empty() ? " " : workText(run) + " so far.", " ", {}};
@@ -70,8 +73,7 @@ Summary summaryOf(const IterationResults& run)
             .arg(name, secondsText(outcome.seconds), numberText(outcome.errorEstimate, 2), aimText(run.settings.aim)),
         outcome.orbitals ? orbitalsText(*outcome.orbitals) : QString(" "),
         QString("%1, in %2; the result stores %3 tiles; peak memory %4.")
-            .arg(workText(run), toQString(nameOf(run.finished->precision())),
-                 countText(outcome.result.figures.storedTiles),
+            .arg(workText(run), toQString(precisionOf(outcome)), countText(outcome.result.figures.storedTiles),
                  toQString(bytesAsText(static_cast<double>(outcome.peakBytes)))),
         {}};
     if (run.sweep) {
@@ -80,6 +82,8 @@ Summary summaryOf(const IterationResults& run)
         }
         if (!run.sweep->denseSeconds) {
             summary.warnings << "The dense eigensolver does not fit, or would take over a minute, so it was not timed.";
+        } else if (isHandicapped(run.sweep->eigensolver)) {
+            summary.warnings << sentence(toQString(handicapWarning(run.sweep->eigensolver)));
         }
     }
     return summary;
@@ -96,7 +100,7 @@ QString captionOf(const IterationResults& run)
     return QString("%1%2\nn = %3, tile %4, %5%6; %7")
         .arg(matrices, problem.reorder ? ", reordered" : "", countText(run.matrices().a->rows()),
              QString::number(edgeOf(problem.tile)),
-             run.finished ? toQString(nameOf(run.finished->precision())) + ", " : QString(),
+             run.finished ? toQString(precisionOf(run.finished->outcome())) + ", " : QString(),
              toQString(run.prepared->devices().name), aimText(run.settings.aim));
 }
 

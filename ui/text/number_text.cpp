@@ -76,6 +76,28 @@ std::optional<double> parseNumber(const QString& text)
     return std::nullopt;
 }
 
+QString listText(const std::vector<double>& numbers)
+{
+    QStringList texts;
+    for (const double number : numbers) {
+        texts << (number < 1.0 ? compact(number, 'e', QLocale::FloatingPointShortest)
+                               : compact(number, 'f', QLocale::FloatingPointShortest));
+    }
+    return texts.join(", ");
+}
+
+std::optional<std::vector<double>> parseList(const QString& text)
+{
+    std::vector<double> numbers;
+    for (const QString& word : QString(text).replace(',', ' ').replace(';', ' ').split(' ', Qt::SkipEmptyParts)) {
+        numbers.push_back(parseNumber(word).value_or(0.0));
+        if (numbers.back() <= 0.0) {
+            return std::nullopt;
+        }
+    }
+    return numbers;
+}
+
 QString toQString(std::string_view text)
 {
     return QString::fromUtf8(QByteArrayView(text));

@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 // Numbers are written with a point in every locale.
 
@@ -31,6 +32,10 @@ QString countText(Index count);
 
 /// Reads a finite number with a point, or with the decimal sign of the user's locale.
 std::optional<double> parseNumber(const QString& text);
+
+/// Such as "1e-3, 1e-4", and back. Commas, semicolons and spaces all part the numbers, which must be above 0.
+QString listText(const std::vector<double>& numbers);
+std::optional<std::vector<double>> parseList(const QString& text);
 
 QString toQString(std::string_view text);
 

@@ -38,6 +38,18 @@ QString splitFindings(const Results& results)
     return parts.isEmpty() ? QString() : "Predicted imbalance, max ÷ mean:\n" + parts.join('\n');
 }
 
+QString scalingFindings(const Results& results)
+{
+    if (!results.scaling || results.scaling->points.size() < 2) {
+        return "Not measured yet.";
+    }
+    const ScalingPoint& last = results.scaling->points.back();
+    const ScalingPoint& before = *std::next(results.scaling->points.rbegin());
+    return QString("The last %1× in size takes %2× the time.")
+        .arg(numberText(static_cast<double>(last.n) / static_cast<double>(before.n), 2),
+             numberText(last.seconds / before.seconds, 2));
+}
+
 QString entriesText(const EntryCounts& entries)
 {
     return QString("keeps %1 and drops %2").arg(countText(entries.kept), countText(entries.dropped));
@@ -51,6 +63,7 @@ QString findingsOf(Study study, const Results& results)
     case Study::Convolution: return layerFindings(results);
     case Study::Reordering: return orderFindings(results);
     case Study::Devices: return splitFindings(results);
+    case Study::Scaling: return scalingFindings(results);
     case Study::Truncation: break;
     }
     return results.truncation ? "Hover over a point for its δ and its kept and dropped entries." : "Not measured yet.";

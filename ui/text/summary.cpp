@@ -16,7 +16,7 @@ QString tileText(const Curves& run)
 
 QString precisionText(const Curves& run)
 {
-    return toQString(nameOf(run.precision));
+    return toQString(nameOf(run.precision, run.mixed));
 }
 
 QString measuringText(const Curves& run)
@@ -29,9 +29,11 @@ QString speedupText(double seconds, const Benchmark& benchmark)
 {
     const double speedup = benchmark.denseSeconds.value_or(benchmark.fullSeconds) / seconds;
     const bool faster = speedup >= 1.0;
-    return QString("%1× %2 than %3")
-        .arg(numberText(faster ? speedup : 1.0 / speedup, 2), faster ? "faster" : "slower",
-             benchmark.denseSeconds ? denseName(benchmark) : "without skipping (the dense product does not fit)");
+    const QString factor = numberText(faster ? speedup : 1.0 / speedup, 2);
+    const QString baseline =
+        benchmark.denseSeconds ? denseName(benchmark) : "without skipping (the dense product does not fit)";
+    return factor == "1" ? "as fast as " + baseline
+                         : QString("%1× %2 than %3").arg(factor, faster ? "faster" : "slower", baseline);
 }
 
 /// Empty outside the ratios that were timed.
@@ -118,6 +120,9 @@ QString detailsOf(const Results& results)
                percentText(outcome.target()) != percentText(outcome.summary.validRatio)) {
         kept += QString(" (ties lift the target of %1)").arg(percentText(outcome.target()));
     }
+    if (!outcome.bands.empty()) {
+        kept += ", " + countText(outcome.bands.back().products) + " of them in fp64";
+    }
     QStringList parts{kept, "skipping error at most " + boundText(outcome.summary.errorBound)};
     if (const PointError* error = results.currentError()) {
         parts << (curves.areErrorsEstimates() ? "estimated error " : "measured error ") + numberText(error->frobenius);
@@ -136,7 +141,7 @@ QString productOf(const Results& results)
     }
     const PointProduct* product = results.currentProduct();
     if (!product) {
-        return "C has not been computed at this τ.";
+        return results.isRecorded() ? "The record has no product at this τ." : "C has not been computed at this τ.";
     }
     const ProductFigures& figures = product->figures;
     QStringList parts{
@@ -147,6 +152,23 @@ QString productOf(const Results& results)
     parts << "the product took " + secondsText(figures.seconds);
     parts << "peak memory " + toQString(bytesAsText(static_cast<double>(product->peakBytes)));
     return parts.join("; ") + '.';
+}
+
+/// Files of one name are led by as many of their folders as it takes to tell them apart.
+QString distinctMatrices(const Curves& run, std::span<const Curves* const> runs)
+{
+    const auto tail = [](const Curves& one, qsizetype folders) { return one.folder.section('/', -folders); };
+    qsizetype folders = 0;
+    for (const Curves* other : runs) {
+        if (other->matrices == run.matrices && other->folder != run.folder && !run.folder.isEmpty() &&
+            !other->folder.isEmpty()) {
+            for (folders = std::max<qsizetype>(folders, 1);
+                 tail(run, folders) == tail(*other, folders) && folders <= run.folder.size();) {
+                ++folders;
+            }
+        }
+    }
+    return folders > 0 ? tail(run, folders) + '/' + run.matrices : run.matrices;
 }
 
 QString flushedText(Index entries, Precision precision)
@@ -163,6 +185,15 @@ QStringList warningsOf(const Results& results)
     if (cut.kind == Cut::Kind::MaxError && cut.value < floor) {
         warnings << QString("The maximum limits the skipping error only: rounding in %1 alone costs %2.")
                         .arg(precisionText(results.curves), numberText(floor, 2));
+    }
+    if (const std::optional<Benchmark>& timed = results.curves.benchmark;
+        timed && timed->denseSeconds && isHandicapped(timed->denseLibrary)) {
+        warnings << sentence(toQString(handicapWarning(timed->denseLibrary)));
+    }
+    if (results.scaling) {
+        for (const std::string& failure : results.scaling->failures) {
+            warnings << sentence(toQString(failure));
+        }
     }
     if (results.a.flushedEntries > 0) {
         warnings << "A: " + flushedText(results.a.flushedEntries, results.settings.precision);
@@ -190,6 +221,15 @@ QString captionOf(const Results& results)
              drop > 0.0 ? "; tiles below " + numberText(drop) + " are dropped" : QString());
 }
 
+QString scalingCaptionOf(const Results& results)
+{
+    const auto nameOfPoint = [](const ScalingPoint& point) { return sourceName({point.source, {}}); };
+    const std::vector<ScalingPoint> points = results.scaling.value_or(Scaling()).points;
+    return QString("Squares of %1\n%2, %3, %4")
+        .arg(points.empty() ? QString() : nameOfPoint(points.front()) + " to " + nameOfPoint(points.back()),
+             capitalised(tileText(results.curves)), precisionText(results.curves), results.curves.device);
+}
+
 Summary summaryOf(const State& state)
 {
     if (state.iteration) {
@@ -198,8 +238,11 @@ Summary summaryOf(const State& state)
     return state.results ? summaryOf(*state.results) : Summary{"No results yet.", " ", " ", {}};
 }
 
-QString captionOf(const State& state)
+QString captionOf(const State& state, bool withSettings)
 {
+    if (state.results && !withSettings) {
+        return matricesOf(*state.results) + '\n' + state.results->curves.device;
+    }
     if (state.iteration) {
         return captionOf(*state.iteration);
     }
@@ -208,17 +251,19 @@ QString captionOf(const State& state)
 
 QStringList runLabels(std::span<const Curves* const> runs)
 {
-    using Facet = QString (*)(const Curves&);
-    const Facet matrices = [](const Curves& run) { return run.matrices; };
-    const Facet device = [](const Curves& run) { return run.device; };
     QList<QStringList> parts(std::ssize(runs));
-    for (const Facet facet : {&tileText, &precisionText, matrices, device, &measuringText}) {
+    const auto addIfTheyDiffer = [&](const std::function<QString(const Curves&)>& facet) {
         if (std::ranges::any_of(runs, [&](const Curves* run) { return facet(*run) != facet(*runs.front()); })) {
             for (qsizetype index = 0; index < parts.size(); ++index) {
                 parts[index] << facet(*runs[index]);
             }
         }
-    }
+    };
+    addIfTheyDiffer(tileText);
+    addIfTheyDiffer(precisionText);
+    addIfTheyDiffer([runs](const Curves& run) { return distinctMatrices(run, runs); });
+    addIfTheyDiffer([](const Curves& run) { return run.device; });
+    addIfTheyDiffer(measuringText);
     QStringList labels;
     for (qsizetype index = 0; index < parts.size(); ++index) {
         const QString number = index == 0 ? "current" : QString("pin %1").arg(index);
@@ -235,7 +280,8 @@ QString fullLabel(const Curves& run)
 
 QString denseName(const Benchmark& benchmark)
 {
-    return toQString(benchmark.denseLibrary).section(" (", 0, 0);
+    return toQString(benchmark.denseLibrary).section(" (", 0, 0) +
+           (isHandicapped(benchmark.denseLibrary) ? " on a slow kernel" : "");
 }
 
 } // namespace spamm::ui

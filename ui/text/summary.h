@@ -19,7 +19,11 @@ Summary summaryOf(const State& state);
 
 /// The settings, for the foot of an exported figure.
 QString captionOf(const Results& results);
-QString captionOf(const State& state);
+
+QString scalingCaptionOf(const Results& results);
+
+/// A figure that compares runs names their settings in its legend, and so leaves them out.
+QString captionOf(const State& state, bool withSettings = true);
 
 /// A short name for each run, made of what tells them apart.
 QStringList runLabels(std::span<const Curves* const> runs);
@@ -27,7 +31,7 @@ QStringList runLabels(std::span<const Curves* const> runs);
 /// Tile size, precision and matrices.
 QString fullLabel(const Curves& run);
 
-/// The dense library, without the details in brackets.
+/// The dense library, without the details in brackets, but flagged if it is not at its best.
 QString denseName(const Benchmark& benchmark);
 
 } // namespace spamm::ui

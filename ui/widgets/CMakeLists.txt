@@ -1,6 +1,8 @@
 target_sources(spamm_ui PRIVATE
+    advice_dialog.cpp
     appearance.cpp
     common.cpp
+    comparison_dialog.cpp
     cut_bar.cpp
     export_dialog.cpp
     figure_gestures.cpp
@@ -14,6 +16,7 @@ target_sources(spamm_ui PRIVATE
     pin_list.cpp
     range_dialog.cpp
     read_options_dialog.cpp
+    scaling_form.cpp
     settings_panel.cpp
     source_editor.cpp
     status_line.cpp

@@ -2,6 +2,7 @@
 
 #include <QDialogButtonBox>
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QLabel>
 #include <QTextDocument>
 #include <QToolButton>
@@ -86,6 +87,18 @@ void askForFiles(QWidget* parent, const QString& title, const QString& filter,
 {
     QFileDialog* dialog = fileDialog(parent, title, QFileDialog::ExistingFiles, filter + ";;All files (*)");
     QObject::connect(dialog, &QFileDialog::filesSelected, parent, onChosen);
+    dialog->open();
+}
+
+void askForText(QWidget* parent, const QString& title, const QString& label, const QString& text,
+                const std::function<void(const QString&)>& onEntered)
+{
+    auto* dialog = new QInputDialog(parent);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(title);
+    dialog->setLabelText(label);
+    dialog->setTextValue(text);
+    QObject::connect(dialog, &QInputDialog::textValueSelected, parent, onEntered);
     dialog->open();
 }
 

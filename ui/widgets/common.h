@@ -35,6 +35,8 @@ void finishDialog(QDialog& dialog, const QString& title, QLayout* content);
 using PathHandler = std::function<void(const QString&)>;
 void askForFiles(QWidget* parent, const QString& title, const QString& filter,
                  const std::function<void(const QStringList&)>& onChosen);
+void askForText(QWidget* parent, const QString& title, const QString& label, const QString& text,
+                const std::function<void(const QString&)>& onEntered);
 void askForMatrix(QWidget* parent, const QString& title, const PathHandler& onChosen);
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const PathHandler& onChosen);
 void askForFolder(QWidget* parent, const QString& title, const PathHandler& onChosen);

@@ -8,6 +8,7 @@
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QSlider>
+#include <QToolButton>
 
 #include <algorithm>
 
@@ -26,7 +27,7 @@ Cut pointedRatio(double ratio, const Results& results)
     return Cut::ratio(ratio >= ceiling * (1.0 - 1e-9) ? ceiling : std::min(rounded, ceiling));
 }
 
-CutBar::CutBar(Exploration& exploration)
+CutBar::CutBar(Exploration& exploration, QAction* advise)
     : m_exploration(exploration),
       m_slider(new QSlider(Qt::Horizontal)),
       m_log(new QCheckBox("lo&g")),
@@ -35,7 +36,9 @@ CutBar::CutBar(Exploration& exploration)
           new NumberField("threshold", "A tile product is kept if the norms of its two tiles multiply to τ or more.")),
       m_maxError(new NumberField("maxError",
                                  "The most that skipping can cost, in the Frobenius norm. Set it to get the "
-                                 "largest τ that guarantees it. Rounding comes on top."))
+                                 "largest τ that guarantees it. Rounding comes on top.")),
+      m_error(new NumberField("relativeError", "The error of the computed product over the norm of the exact one, with "
+                                               "rounding and dropping. Set it to get the cut that just meets it."))
 {
     setProperty("role", "card");
     m_slider->setObjectName("ratioSlider");
@@ -54,7 +57,11 @@ CutBar::CutBar(Exploration& exploration)
     row->addWidget(m_log);
     addField({}, m_ratio)->setAccessibleName("Target ratio in percent");
     addField("Th&reshold τ", m_threshold);
-    addField("&Max. skipping error", m_maxError);
+    addField("&Max. skipping", m_maxError);
+    addField("Re&lative error", m_error);
+    QToolButton* button = buttonFor(advise);
+    button->setObjectName("advise");
+    row->addWidget(button);
 
     connect(m_slider, &QSlider::valueChanged, this, [this](int position) { m_exploration.setCut(cutAt(position)); });
     connect(m_log, &QCheckBox::clicked, this, [this](bool log) {
@@ -66,6 +73,7 @@ CutBar::CutBar(Exploration& exploration)
     connect(m_threshold, &NumberField::entered, this,
             [this](double tau) { m_exploration.setCut(Cut::threshold(tau)); });
     connect(m_maxError, &NumberField::entered, this, [this](double eps) { m_exploration.setCut(Cut::maxError(eps)); });
+    connect(m_error, &NumberField::entered, this, [this](double aim) { m_exploration.setCut(Cut::error(aim)); });
     connect(&exploration, &Exploration::changed, this, &CutBar::refresh);
     refresh();
 }
@@ -73,7 +81,7 @@ CutBar::CutBar(Exploration& exploration)
 NumberField* CutBar::addField(const QString& label, NumberField* field)
 {
     if (!label.isEmpty()) {
-        layout()->addItem(new QSpacerItem(12, 0, QSizePolicy::Fixed));
+        layout()->addItem(new QSpacerItem(4, 0, QSizePolicy::Fixed));
         layout()->addWidget(labelFor(label, field));
     }
     field->setFixedWidth(field->sizeHint().width());
@@ -104,6 +112,9 @@ void CutBar::refresh()
     show(m_threshold, Cut::Kind::Threshold, numberText(cut.value, 5),
          known ? numberText(summary.threshold) : QString());
     show(m_maxError, Cut::Kind::MaxError, numberText(cut.value, 5), known ? boundText(summary.errorBound) : QString());
+    const PointError* error = known ? state.results->currentError() : nullptr;
+    show(m_error, Cut::Kind::Error, numberText(cut.value, 5),
+         error && error->relative ? numberText(*error->relative, 2) : QString());
 
     m_log->setChecked(state.session.view.logTargets);
     if (!m_slider->isSliderDown() && cutAt(m_slider->value()) != cut) {

@@ -12,12 +12,12 @@ namespace spamm::ui {
 
 class NumberField;
 
-/// Target ratio, threshold and maximum skipping error: setting one sets the other two.
+/// Target ratio, threshold, bound and relative error: setting one sets the others.
 class CutBar : public QFrame {
     Q_OBJECT
 
 public:
-    explicit CutBar(Exploration& exploration);
+    CutBar(Exploration& exploration, QAction* advise);
 
 private:
     NumberField* addField(const QString& label, NumberField* field);
@@ -32,6 +32,7 @@ private:
     NumberField* m_ratio;
     NumberField* m_threshold;
     NumberField* m_maxError;
+    NumberField* m_error;
 };
 
 /// The ratio that a pointer asks for: in three digits, which read well in a command, and no more than the ceiling.

@@ -6,7 +6,11 @@
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLabel>
+#include <QListWidget>
 #include <QSpinBox>
+
+#include <algorithm>
+#include <cmath>
 
 namespace spamm::ui {
 namespace {
@@ -21,15 +25,29 @@ QSpinBox* spinBox(const QString& name, int least, int most, const QString& unit)
     return box;
 }
 
+struct Preset {
+    const char* name;
+    QSizeF millimetres;
+    double magnification;
+    bool isForJournal; ///< Whose own caption takes the place of ours, and of the title.
+};
+
+constexpr std::array presets{Preset{"One journal column", {85.0, 75.0}, 1.0, true},
+                             Preset{"Two journal columns", {180.0, 95.0}, 1.0, true},
+                             Preset{"Slide", {254.0, 143.0}, 1.7, false}};
+
 } // namespace
 
 ExportDialog::ExportDialog(const State& state, const QString& key, const ExportChoices& choices, QWidget* parent)
     : QDialog(parent),
+      m_state(state),
       m_keys(exportableFigures(state)),
-      m_sheet(pageOf(m_keys, state)),
-      m_figureSize(choices.figureSize),
+      m_form(new QFormLayout),
       m_figure(new QComboBox),
+      m_panels(new QListWidget),
+      m_columns(spinBox("columns", 0, PageSettings::mostColumns, {})),
       m_format(new QComboBox),
+      m_preset(new QComboBox),
       m_width(spinBox("width", 60, 1000, " mm")),
       m_height(spinBox("height", 50, 1000, " mm")),
       m_dpi(spinBox("dpi", 72, 1200, " dpi")),
@@ -39,60 +57,93 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
       m_preview(plainLabel())
 {
     m_figure->setObjectName("figure");
-    for (const Figure& figure : m_sheet.figures) {
+    for (const Figure& figure : pageOf(m_keys, state).figures) {
         m_figure->addItem(figure.title);
     }
-    m_figure->addItem("All figures as one sheet");
+    m_figure->addItem("Several figures as one sheet");
     m_figure->setCurrentIndex(static_cast<int>(m_keys.contains(key) ? m_keys.indexOf(key) : m_keys.size()));
+    fillPanels();
     m_format->setObjectName("format");
     m_format->addItems({"PNG", "PDF", "SVG"});
     m_format->setCurrentIndex(static_cast<int>(choices.format));
+    m_preset->setObjectName("preset");
+    for (const Preset& preset : presets) {
+        m_preset->addItem(preset.name);
+    }
+    m_preset->setPlaceholderText("Custom");
     m_dpi->setValue(choices.dpi);
     m_titles->setObjectName("titles");
-    m_titles->setChecked(choices.titles);
     m_caption->setObjectName("caption");
-    m_caption->setChecked(choices.caption);
     m_preview->setObjectName("preview");
     m_preview->setFixedSize(520, 440);
     m_preview->setAlignment(Qt::AlignCenter);
-
-    auto* form = new QFormLayout;
-    form->addRow("&Figure", m_figure);
-    form->addRow("F&ormat", m_format);
-    form->addRow("&Width", m_width);
-    form->addRow("&Height", m_height);
-    form->addRow("&Resolution", m_dpi);
-    form->addRow(QString(), m_pixels);
-    form->addRow(QString(), m_titles);
-    form->addRow(QString(), m_caption);
-    auto* row = new QHBoxLayout;
-    row->setSpacing(16);
-    form->setSpacing(6);
-    row->addLayout(form);
-    row->addWidget(m_preview);
-    finishDialog(*this, "Export Figure", row);
-
-    chooseFigure();
-    connect(m_figure, &QComboBox::currentIndexChanged, this, &ExportDialog::chooseFigure);
-    connect(m_format, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
-    connect(m_titles, &QCheckBox::toggled, this, &ExportDialog::refresh);
-    connect(m_caption, &QCheckBox::toggled, this, &ExportDialog::refresh);
-    for (const QSpinBox* box : {m_width, m_height, m_dpi}) {
-        connect(box, &QSpinBox::valueChanged, this, &ExportDialog::refresh);
-    }
+    layOut();
+    refresh();
+    connectControls();
 }
 
-Page ExportDialog::page() const
+void ExportDialog::fillPanels()
 {
-    return {isSheet() ? m_sheet.figures : std::vector{m_sheet.figures.at(m_figure->currentIndex())},
-            m_caption->isChecked() ? m_sheet.caption : QString(), QSizeF(m_width->value(), m_height->value()),
-            m_titles->isChecked()};
+    m_panels->setObjectName("panels");
+    m_panels->setToolTip(plainTip("Tick the figures of the sheet, and drag them into their order."));
+    m_panels->setDragDropMode(QAbstractItemView::InternalMove);
+    const QStringList chosen = sheetFigures(m_state);
+    QStringList all = chosen + m_keys;
+    all.removeDuplicates();
+    for (const QString& key : all) {
+        auto* item = new QListWidgetItem(m_figure->itemText(static_cast<int>(m_keys.indexOf(key))), m_panels);
+        item->setData(Qt::UserRole, key);
+        item->setCheckState(chosen.contains(key) ? Qt::Checked : Qt::Unchecked);
+    }
+    m_columns->setSpecialValueText("Automatic");
+    m_columns->setValue(static_cast<int>(settings().sheetColumns));
+}
+
+void ExportDialog::layOut()
+{
+    m_form->addRow("&Figure", m_figure);
+    m_form->addRow("&Panels", m_panels);
+    m_form->addRow("Co&lumns", m_columns);
+    m_form->addRow("F&ormat", m_format);
+    m_form->addRow("&Size", m_preset);
+    m_form->addRow("&Width", m_width);
+    m_form->addRow("&Height", m_height);
+    m_form->addRow("&Resolution", m_dpi);
+    m_form->addRow(QString(), m_pixels);
+    m_form->addRow(QString(), m_titles);
+    m_form->addRow(QString(), m_caption);
+    auto* row = new QHBoxLayout;
+    row->setSpacing(16);
+    m_form->setSpacing(6);
+    row->addLayout(m_form);
+    row->addWidget(m_preview);
+    finishDialog(*this, "Export Figure", row);
+}
+
+void ExportDialog::connectControls()
+{
+    connect(m_figure, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
+    connect(m_format, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
+    connect(m_dpi, &QSpinBox::valueChanged, this, &ExportDialog::refresh);
+    connect(m_preset, &QComboBox::activated, this, &ExportDialog::applyPreset);
+    connect(m_panels, &QListWidget::itemChanged, this, &ExportDialog::choosePanels);
+    connect(m_panels->model(), &QAbstractItemModel::rowsMoved, this, &ExportDialog::choosePanels);
+    connect(m_columns, &QSpinBox::valueChanged, this, &ExportDialog::choosePanels);
+    PageSettings& page = m_state.session.view.page;
+    for (const auto& [box, flag] : {std::pair(m_titles, &page.titles), {m_caption, &page.caption}}) {
+        connect(box, &QCheckBox::toggled, this, [this, flag = flag](bool on) {
+            *flag = on;
+            refresh();
+        });
+    }
+    for (const QSpinBox* box : {m_width, m_height}) {
+        connect(box, &QSpinBox::valueChanged, this, [this] { setSize(QSizeF(m_width->value(), m_height->value())); });
+    }
 }
 
 ExportChoices ExportDialog::choices() const
 {
-    return {static_cast<PageFormat>(m_format->currentIndex()), m_dpi->value(), m_titles->isChecked(),
-            m_caption->isChecked(), m_figureSize};
+    return {static_cast<PageFormat>(m_format->currentIndex()), m_dpi->value()};
 }
 
 QString ExportDialog::suggestedName() const
@@ -100,27 +151,70 @@ QString ExportDialog::suggestedName() const
     return m_keys.value(m_figure->currentIndex(), "sheet") + '.' + suffixOf(choices().format);
 }
 
+QStringList ExportDialog::keys() const
+{
+    return isSheet() ? sheetFigures(m_state) : QStringList{m_keys.at(m_figure->currentIndex())};
+}
+
 bool ExportDialog::isSheet() const
 {
     return m_figure->currentIndex() == m_keys.size();
 }
 
-void ExportDialog::chooseFigure()
+void ExportDialog::setSize(QSizeF millimetres)
 {
-    const QSize size = (isSheet() ? m_sheet.millimetres : m_figureSize).toSize();
-    const QSignalBlocker widthBlocker(m_width);
-    const QSignalBlocker heightBlocker(m_height);
-    m_width->setValue(size.width());
-    m_height->setValue(size.height());
+    PageSettings& page = m_state.session.view.page;
+    (keys().size() > 1 ? page.sheetSize : page.figureSize) = millimetres;
     refresh();
+}
+
+void ExportDialog::applyPreset()
+{
+    const Preset& preset = presets.at(m_preset->currentIndex());
+    PageSettings& page = m_state.session.view.page;
+    page.magnification = preset.magnification;
+    page.titles = page.caption = !preset.isForJournal;
+    QSizeF size = preset.millimetres;
+    if (keys().size() > 1 && preset.isForJournal) {
+        const QSizeF usual = usualPageSize(keys().size(), m_columns->value());
+        size.setHeight(std::clamp(std::round(size.width() * usual.height() / usual.width()), 50.0, 1000.0));
+    }
+    setSize(size);
+}
+
+void ExportDialog::choosePanels()
+{
+    PageSettings& page = m_state.session.view.page;
+    page.sheet.clear();
+    for (int row = 0; row < m_panels->count(); ++row) {
+        if (m_panels->item(row)->checkState() == Qt::Checked) {
+            page.sheet << m_panels->item(row)->data(Qt::UserRole).toString();
+        }
+    }
+    page.sheetColumns = m_columns->value();
+    const bool keepsPreset = m_preset->currentIndex() >= 0;
+    page.sheetSize.reset();
+    keepsPreset ? applyPreset() : refresh();
 }
 
 void ExportDialog::refresh()
 {
     const Page chosen = page();
-    if (!isSheet()) {
-        m_figureSize = chosen.millimetres;
-    }
+    const QSignalBlocker widthBlocker(m_width);
+    const QSignalBlocker heightBlocker(m_height);
+    const QSignalBlocker titlesBlocker(m_titles);
+    const QSignalBlocker captionBlocker(m_caption);
+    m_width->setValue(qRound(chosen.millimetres.width()));
+    m_height->setValue(qRound(chosen.millimetres.height()));
+    m_titles->setChecked(settings().titles);
+    m_caption->setChecked(settings().caption);
+    const auto* preset = std::ranges::find_if(presets, [&](const Preset& one) {
+        return one.millimetres.width() == chosen.millimetres.width() && one.magnification == chosen.magnification;
+    });
+    m_preset->setCurrentIndex(preset == presets.end() ? -1 : static_cast<int>(preset - presets.begin()));
+    m_form->setRowVisible(m_panels, isSheet());
+    m_form->setRowVisible(m_columns, isSheet());
+
     const bool isRaster = choices().format == PageFormat::Png;
     const QSize pixels = pixelSize(chosen.millimetres, m_dpi->value());
     m_dpi->setEnabled(isRaster);

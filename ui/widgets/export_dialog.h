@@ -7,21 +7,20 @@
 
 class QCheckBox;
 class QComboBox;
+class QFormLayout;
 class QLabel;
+class QListWidget;
 class QSpinBox;
 
 namespace spamm::ui {
 
-/// What was chosen for the last export, which the next one starts from.
+/// What was chosen for the last export beside the page, which the next one starts from.
 struct ExportChoices {
     PageFormat format = PageFormat::Pdf;
     int dpi = 300;
-    bool titles = true;
-    bool caption = true;
-    QSizeF figureSize = usualPageSize(1);
 };
 
-/// Chooses a figure or the sheet of all, with format and size, beside a preview.
+/// Chooses a figure or a sheet of several, with format and size, beside a preview.
 class ExportDialog : public QDialog {
     Q_OBJECT
 
@@ -29,21 +28,31 @@ public:
     /// An empty key starts on the sheet. Throws InputError if nothing can be exported.
     ExportDialog(const State& state, const QString& key, const ExportChoices& choices, QWidget* parent);
 
-    Page page() const;
+    Page page() const { return pageOf(keys(), m_state); }
+    const PageSettings& settings() const { return m_state.session.view.page; }
     ExportChoices choices() const;
     QString suggestedName() const;
 
 private:
+    void fillPanels();
+    void layOut();
+    void connectControls();
+    QStringList keys() const;
     bool isSheet() const;
-    void chooseFigure();
+    void setSize(QSizeF millimetres);
+    void applyPreset();
+    void choosePanels();
     void refresh();
     void drawPreview(const Page& page);
 
+    State m_state; ///< As it was when the dialog opened, with the page settings as they are chosen here.
     QStringList m_keys;
-    Page m_sheet; ///< Of all the keys, as they were when the dialog opened.
-    QSizeF m_figureSize;
+    QFormLayout* m_form;
     QComboBox* m_figure;
+    QListWidget* m_panels;
+    QSpinBox* m_columns;
     QComboBox* m_format;
+    QComboBox* m_preset;
     QSpinBox* m_width;
     QSpinBox* m_height;
     QSpinBox* m_dpi;

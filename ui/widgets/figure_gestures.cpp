@@ -1,6 +1,7 @@
 #include "ui/widgets/figure_gestures.h"
 
 #include "ui/figures/catalogue.h"
+#include "ui/figures/chart_setting.h"
 #include "ui/figures/pointing.h"
 #include "ui/text/number_text.h"
 #include "ui/widgets/cut_bar.h"
@@ -32,8 +33,8 @@ void deselectTile(Exploration& exploration)
     exploration.setView(view);
 }
 
-FigureGestures::FigureGestures(FigureView& view, Exploration& exploration)
-    : QObject(&view), m_view(view), m_exploration(exploration)
+FigureGestures::FigureGestures(FigureView& view, const QString& key, Exploration& exploration)
+    : QObject(&view), m_view(view), m_key(key), m_exploration(exploration)
 {
     view.installEventFilter(this);
     connect(&view, &FigureView::drawn, this, &FigureGestures::hover);
@@ -57,10 +58,12 @@ bool FigureGestures::eventFilter(QObject* /*watched*/, QEvent* event)
         return false;
     }
     switch (event->type()) {
-    case QEvent::MouseButtonPress: press(position); break;
+    case QEvent::MouseButtonPress: press(position, pointer->modifiers()); break;
     case QEvent::MouseMove: drag(position); break;
     case QEvent::MouseButtonRelease: release(position); break;
-    case QEvent::MouseButtonDblClick: m_view.figure().map() ? resetZoom() : press(position); break;
+    case QEvent::MouseButtonDblClick:
+        m_view.figure().map() ? resetZoom() : press(position, pointer->modifiers());
+        break;
     case QEvent::Wheel: zoom(position, static_cast<QWheelEvent*>(event)->angleDelta().y() / 120.0); break;
     default: return false;
     }
@@ -69,9 +72,27 @@ bool FigureGestures::eventFilter(QObject* /*watched*/, QEvent* event)
     return true;
 }
 
-void FigureGestures::press(QPointF position)
+void FigureGestures::switchSeries(const Legend::Entry& entry)
+{
+    ViewSettings view = viewSettings();
+    view.charts[m_key].shown[entry.name] = entry.isOff;
+    m_exploration.setView(view);
+}
+
+void FigureGestures::showShares(const Chart& chart, Interval across, Interval up)
+{
+    ViewSettings view = viewSettings();
+    ui::showShares(view.charts[m_key], chart, across, up);
+    m_exploration.setView(view);
+}
+
+void FigureGestures::press(QPointF position, Qt::KeyboardModifiers modifiers)
 {
     m_beforeClick = viewSettings();
+    if (const Legend::Entry* entry = m_view.figure().chart() ? m_view.legend().entryAt(position) : nullptr) {
+        switchSeries(*entry);
+        return;
+    }
     if (!m_view.frame().rect.contains(position)) {
         return;
     }
@@ -79,7 +100,11 @@ void FigureGestures::press(QPointF position)
         m_press = Press{position, map->rows.axis.range, map->cols.axis.range};
     } else if (const Chart* chart = m_view.figure().chart()) {
         m_press = Press{position, {}, {}};
-        steer(*chart, position);
+        if (modifiers.testFlag(Qt::ShiftModifier) || (!chart->steers && !chart->choosesStep)) {
+            m_press->panned = *chart;
+        } else {
+            steer(*chart, position);
+        }
     }
 }
 
@@ -90,8 +115,13 @@ void FigureGestures::drag(QPointF position)
     }
     const QPointF moved = position - m_press->position;
     m_press->moved = m_press->moved || moved.manhattanLength() >= QApplication::startDragDistance() / 2.0;
-    if (const Map* map = m_view.figure().map(); map && m_press->moved) {
-        const QRectF rect = m_view.frame().rect;
+    const QRectF rect = m_view.frame().rect;
+    if (m_press->panned) {
+        if (m_press->moved) {
+            showShares(*m_press->panned, shifted({}, -moved.x() / rect.width()),
+                       shifted({}, moved.y() / rect.height()));
+        }
+    } else if (const Map* map = m_view.figure().map(); map && m_press->moved) {
         ViewSettings view = viewSettings();
         showRange(view, *map, map->rows, shifted(m_press->rows, -moved.y() / rect.height()));
         showRange(view, *map, map->cols, shifted(m_press->cols, -moved.x() / rect.width()));
@@ -127,10 +157,18 @@ void FigureGestures::resetZoom()
 
 void FigureGestures::zoom(QPointF position, double steps)
 {
-    if (const Map* map = m_view.figure().map(); map && m_view.frame().rect.contains(position)) {
+    const QRectF rect = m_view.frame().rect;
+    const double factor = std::pow(zoomPerStep, steps);
+    if (const Map* map = m_view.figure().map(); map && rect.contains(position)) {
         ViewSettings view = viewSettings();
-        zoomAbout(view, *map, pointAt(*map, position), std::pow(zoomPerStep, steps));
+        zoomAbout(view, *map, pointAt(*map, position), factor);
         m_exploration.setView(view);
+    } else if (const Chart* chart = m_view.figure().chart(); chart && rect.contains(position)) {
+        const auto about = [factor](double share) {
+            return Interval{share * (1.0 - factor), std::lerp(share, 1.0, factor)};
+        };
+        showShares(*chart, about((position.x() - rect.left()) / rect.width()),
+                   about((rect.bottom() - position.y()) / rect.height()));
     }
 }
 
@@ -141,7 +179,7 @@ bool FigureGestures::pressKey(const QKeyEvent& event)
     const Map* map = m_view.figure().map();
     if (map && (across != 0 || down != 0)) {
         step(*map, down, across, !map->isOfProduct() || event.modifiers().testFlag(Qt::ShiftModifier));
-    } else if (map && (event.key() == Qt::Key_Plus || event.key() == Qt::Key_Equal || event.key() == Qt::Key_Minus)) {
+    } else if (event.key() == Qt::Key_Plus || event.key() == Qt::Key_Equal || event.key() == Qt::Key_Minus) {
         zoom(m_view.frame().rect.center(), event.key() == Qt::Key_Minus ? -2.0 : 2.0);
     } else {
         return false;
@@ -156,7 +194,8 @@ void FigureGestures::step(const Map& map, int rows, int cols, bool pan)
         showRange(view, map, map.rows, shifted(map.rows.axis.range, 0.2 * rows));
         showRange(view, map, map.cols, shifted(map.cols.axis.range, 0.2 * cols));
     } else {
-        const Tile middle{std::llround(map.rows.axis.valueAt(0.5)), std::llround(map.cols.axis.valueAt(0.5))};
+        const Tile middle =
+            map.tileAt(std::llround(map.rows.axis.valueAt(0.5)), std::llround(map.cols.axis.valueAt(0.5)));
         selectAndReveal(view, map, map.selected ? Tile{map.selected->row + rows, map.selected->col + cols} : middle);
         emit hovered(describe(map, view.selected.value_or(middle)));
     }
@@ -199,6 +238,10 @@ void FigureGestures::hover()
         }
     } else if (const Chart* chart = m_view.figure().chart(); chart && m_view.frame().rect.contains(*m_pointer)) {
         text = describe(*chart, m_view.frame().pointAt(*m_pointer));
+    } else if (const Legend::Entry* entry = chart ? m_view.legend().entryAt(*m_pointer) : nullptr) {
+        m_view.setCursor(Qt::PointingHandCursor);
+        emit hovered(QString("Click to %1 “%2”.").arg(entry->isOff ? "show" : "hide", entry->name));
+        return;
     }
     m_view.setCursor(text.isEmpty() ? Qt::ArrowCursor : Qt::CrossCursor);
     emit hovered(text);

@@ -10,7 +10,8 @@ class FigureGestures : public QObject {
     Q_OBJECT
 
 public:
-    FigureGestures(FigureView& view, Exploration& exploration);
+    /// `key` is that of the figure which the view shows, and outlives this.
+    FigureGestures(FigureView& view, const QString& key, Exploration& exploration);
 
     bool eventFilter(QObject* watched, QEvent* event) override;
 
@@ -24,9 +25,12 @@ private:
         Interval rows;
         Interval cols;
         bool moved = false;
+        std::optional<Chart> panned = std::nullopt; ///< As it was at the press.
     };
 
-    void press(QPointF position);
+    void press(QPointF position, Qt::KeyboardModifiers modifiers);
+    void switchSeries(const Legend::Entry& entry);
+    void showShares(const Chart& chart, Interval across, Interval up);
     void drag(QPointF position);
     void release(QPointF position);
     void resetZoom();
@@ -41,6 +45,7 @@ private:
     ViewSettings viewSettings() const { return m_exploration.state().session.view; }
 
     FigureView& m_view;
+    const QString& m_key;
     Exploration& m_exploration;
     std::optional<Press> m_press;
     std::optional<QPointF> m_pointer;

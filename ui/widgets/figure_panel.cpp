@@ -11,9 +11,10 @@
 
 namespace spamm::ui {
 
-FigurePanel::FigurePanel(Exploration& exploration, Place place)
+FigurePanel::FigurePanel(Exploration& exploration, Place place, QAction* findMatrices)
     : m_exploration(exploration),
       m_place(place),
+      m_findMatrices(findMatrices),
       m_tabs(new QTabBar),
       m_offerButton(new QToolButton),
       m_menu(new QMenu(this)),
@@ -24,8 +25,8 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place)
     m_tabs->setProperty("role", "figures");
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);
-    m_tabs->setUsesScrollButtons(false);
-    m_tabs->setElideMode(Qt::ElideRight);
+    m_tabs->setUsesScrollButtons(true);
+    m_tabs->setElideMode(Qt::ElideNone);
     auto* menuButton = new QToolButton;
     menuButton->setObjectName("figureMenu");
     menuButton->setProperty("role", "flat");
@@ -51,13 +52,12 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place)
     connect(m_view, &QWidget::customContextMenuRequested, this,
             [this](QPoint at) { m_menu->popup(m_view->mapToGlobal(at)); });
     connect(m_menu, &QMenu::aboutToShow, this, &FigurePanel::fillMenu);
-    connect(new FigureGestures(*m_view, exploration), &FigureGestures::hovered, this, &FigurePanel::hovered);
+    connect(new FigureGestures(*m_view, m_key, exploration), &FigureGestures::hovered, this, &FigurePanel::hovered);
     connect(m_tabs, &QTabBar::tabBarClicked, m_view, qOverload<>(&QWidget::setFocus));
+    connect(m_tabs, &QTabBar::tabBarDoubleClicked, this, &FigurePanel::toggleEnlarged);
     connect(m_tabs, &QTabBar::currentChanged, this, [this](int index) {
         if (m_keys[index] != m_key) {
-            ViewSettings view = m_exploration.state().session.view;
-            bringToFront(view, m_keys[index]);
-            m_exploration.setView(view);
+            change([&](ViewSettings& view) { bringToFront(view, m_keys[index]); });
         }
     });
     connect(&exploration, &Exploration::changed, this, &FigurePanel::refresh);
@@ -89,9 +89,11 @@ void FigurePanel::refresh()
         m_offerButton->removeAction(earlier);
         m_offerButton->setDefaultAction(offered);
     }
-    m_view->setRemedy(offered && offered->isEnabled() ? offered : nullptr);
-    // Three tabs leave no room for the button, whose action is in the menus too.
-    m_offerButton->setVisible(offered != nullptr && m_view->figure().absence() == nullptr && m_keys.size() < 3);
+    const Absence* absence = m_view->figure().absence();
+    QAction* remedy = absence && absence->needsMatrices ? m_findMatrices : offered;
+    m_view->setRemedy(remedy && remedy->isEnabled() ? remedy : nullptr);
+    // More tabs leave no room for the button, whose action is in the menus too.
+    m_offerButton->setVisible(offered != nullptr && absence == nullptr && m_keys.size() < 4 && !state.isRecorded());
 }
 
 void FigurePanel::refreshTabs()
@@ -122,8 +124,15 @@ void FigurePanel::fillMenu()
     const Figure& figure = m_view->figure();
     if (const Map* map = figure.map()) {
         addColourActions(*map);
-        m_menu->addSeparator();
+    } else if (const Chart* chart = figure.chart()) {
+        addAxisActions(*chart);
     }
+    const bool isEnlarged = enlargedPlace(m_exploration.state().session.view).has_value();
+    m_menu->addAction(isEnlarged ? "Show &All Panels" : "En&large", this, &FigurePanel::toggleEnlarged);
+    if (m_offers.contains(m_key)) {
+        m_menu->addAction(m_offers.at(m_key));
+    }
+    m_menu->addSeparator();
     for (const auto& [text, request] : {std::pair("&Copy Figure", &FigurePanel::copyRequested),
                                         {"&Export Figure…", &FigurePanel::exportRequested},
                                         {"Export &Data as CSV…", &FigurePanel::dataRequested}}) {
@@ -145,11 +154,47 @@ void FigurePanel::addColourActions(const Map& map)
     addSwitch("Loc&k Colour Range", map.coloursLocked,
               {colours.log, locked ? std::nullopt : std::optional(colours.range)});
     m_menu->addAction("Set Colour &Range…", this, [this, colours] { askForRange(colours); });
+    if (map.values.rows() == map.values.cols()) {
+        QAction* action = m_menu->addAction("Along the Diago&nal", this, [this](bool on) {
+            change([on](ViewSettings& view) { view.alongDiagonal = on; });
+        });
+        action->setCheckable(true);
+        action->setChecked(map.alongDiagonal);
+    }
+}
+
+void FigurePanel::addAxisActions(const Chart& chart)
+{
+    for (const auto& [text, axis] : {std::pair("Set &Horizontal Range…", chart.x), {"Set &Vertical Range…", chart.y}}) {
+        m_menu->addAction(text, this, [this, axis = axis] {
+            auto* dialog = new RangeDialog(axis, false, this);
+            connect(dialog, &QDialog::accepted, this, [this, dialog, label = axis.label] {
+                change([&](ViewSettings& view) { view.charts[m_key].ranges[label] = dialog->range(); });
+            });
+            dialog->open();
+        });
+    }
+    m_menu
+        ->addAction("&Reset Chart", this, [this] { change([this](ViewSettings& view) { view.charts.erase(m_key); }); })
+        ->setEnabled(m_exploration.state().session.view.charts.contains(m_key));
+}
+
+void FigurePanel::change(const std::function<void(ViewSettings&)>& how)
+{
+    ViewSettings view = m_exploration.state().session.view;
+    how(view);
+    m_exploration.setView(view);
+}
+
+void FigurePanel::toggleEnlarged()
+{
+    change([this](ViewSettings& view) { view.enlarged = enlargedPlace(view) ? QString() : m_key; });
+    m_view->setFocus();
 }
 
 void FigurePanel::askForRange(const Axis& colours)
 {
-    auto* dialog = new RangeDialog(colours, this);
+    auto* dialog = new RangeDialog(colours, true, this);
     connect(dialog, &QDialog::accepted, this,
             [this, dialog, log = colours.log] { setColours({log, dialog->range()}); });
     dialog->open();
@@ -157,9 +202,7 @@ void FigurePanel::askForRange(const Axis& colours)
 
 void FigurePanel::setColours(const ColourSetting& colours)
 {
-    ViewSettings view = m_exploration.state().session.view;
-    view.colours[m_key] = colours;
-    m_exploration.setView(view);
+    change([&](ViewSettings& view) { view.colours[m_key] = colours; });
 }
 
 } // namespace spamm::ui

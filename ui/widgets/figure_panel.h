@@ -18,7 +18,10 @@ class FigurePanel : public QFrame {
     Q_OBJECT
 
 public:
-    FigurePanel(Exploration& exploration, Place place);
+    /// `findMatrices` is offered in place of a figure that a record lacks.
+    FigurePanel(Exploration& exploration, Place place, QAction* findMatrices);
+
+    Place place() const { return m_place; }
 
     /// Offers the action that computes these figures, which are only made on request.
     void offer(QAction* action, const QStringList& keys);
@@ -40,11 +43,15 @@ private:
     void refreshTabs();
     void fillMenu();
     void addColourActions(const Map& map);
+    void addAxisActions(const Chart& chart);
+    void change(const std::function<void(ViewSettings&)>& how);
+    void toggleEnlarged();
     void askForRange(const Axis& colours);
     void setColours(const ColourSetting& colours);
 
     Exploration& m_exploration;
     Place m_place;
+    QAction* m_findMatrices;
     QString m_key;
     QStringList m_keys;
     std::map<QString, QAction*> m_offers;

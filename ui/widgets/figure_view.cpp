@@ -98,6 +98,11 @@ const Frame& FigureView::frame() const
     return m_canvas->overlay().frame;
 }
 
+const Legend& FigureView::legend() const
+{
+    return m_canvas->overlay().legend;
+}
+
 void FigureView::resizeEvent(QResizeEvent* /*event*/)
 {
     m_canvas->setGeometry(rect());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/plot/frame.h"
+#include "ui/plot/legend.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -28,6 +29,7 @@ public:
 
     /// As last drawn.
     const Frame& frame() const;
+    const Legend& legend() const;
 
 signals:
     void drawn();

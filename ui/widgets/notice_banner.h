@@ -14,17 +14,23 @@ class NoticeBanner : public QFrame {
     Q_OBJECT
 
 public:
-    explicit NoticeBanner(Exploration& exploration);
+    /// It lies over `covered`, so that a message moves nothing.
+    NoticeBanner(Exploration& exploration, QWidget& covered, QAction* findMatrices);
+
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     QPushButton* addButton(const QString& name, const QString& text);
+    void cover();
     void refresh();
     void useCpu();
 
     Exploration& m_exploration;
+    QWidget& m_covered;
     QLabel* m_text;
     QPushButton* m_useCpu = nullptr;
     QPushButton* m_resume = nullptr;
+    QPushButton* m_find = nullptr;
     QPushButton* m_revert = nullptr;
 };
 

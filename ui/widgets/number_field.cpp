@@ -30,7 +30,7 @@ void NumberField::setLeading(bool leads)
 
 QSize NumberField::sizeHint() const
 {
-    return {fontMetrics().horizontalAdvance("0.000e-000") + 16, QLineEdit::sizeHint().height()};
+    return {fontMetrics().horizontalAdvance("0.000e-00") + 14, QLineEdit::sizeHint().height()};
 }
 
 void NumberField::commit()

@@ -1,6 +1,7 @@
 #include "ui/widgets/pin_list.h"
 
 #include "ui/figures/comparison.h"
+#include "ui/plot/marks.h"
 #include "ui/text/summary.h"
 #include "ui/widgets/appearance.h"
 #include "ui/widgets/common.h"
@@ -8,74 +9,104 @@
 #include <QBoxLayout>
 #include <QEvent>
 #include <QLabel>
+#include <QLineEdit>
 #include <QToolButton>
 
 namespace spamm::ui {
 
-PinList::PinList(Exploration& exploration, QAction* pin)
-    : m_exploration(exploration), m_hint(paragraph("pinHint", "muted"))
+PinList::PinList(Exploration& exploration, const QList<QAction*>& buttons) : m_exploration(exploration)
 {
-    m_hint->setText("Pin the curves, then change a setting to see both.");
     auto* head = new QHBoxLayout;
+    head->setSpacing(4);
     head->addWidget(plainLabel("Compare", "heading"), 1);
-    head->addWidget(buttonFor(pin));
+    for (QAction* action : buttons) {
+        head->addWidget(buttonFor(action));
+    }
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
-    column->setSpacing(2);
+    column->setSpacing(0);
     column->addLayout(head);
-    column->addWidget(m_hint);
-    for (std::size_t index = 0; index < maxPins; ++index) {
-        m_rows.push_back(makeRow(index));
+    for (std::size_t run = 0; run <= maxPins; ++run) {
+        m_rows.push_back(makeRow(run > 0 ? std::optional(run - 1) : std::nullopt));
         column->addWidget(m_rows.back().widget);
     }
     connect(&exploration, &Exploration::changed, this, &PinList::refresh);
+    paintSwatches();
     refresh();
 }
 
 void PinList::changeEvent(QEvent* event)
 {
     if (event->type() == QEvent::StyleChange) {
-        refresh();
+        paintSwatches();
     }
     QWidget::changeEvent(event);
 }
 
-PinList::Row PinList::makeRow(std::size_t index)
+PinList::Row PinList::makeRow(std::optional<std::size_t> pin)
 {
-    const Row row{new QWidget, new QLabel, plainLabel()};
-    row.label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    auto* remove = new QToolButton;
-    remove->setObjectName(QString("unpin%1").arg(index));
-    remove->setProperty("role", "flat");
-    remove->setText("✕");
-    remove->setToolTip("Remove these curves");
-    connect(remove, &QToolButton::clicked, this, [this, index] { m_exploration.unpin(index); });
+    const Row row{new QWidget, new QLabel, new QLineEdit};
+    row.name->setObjectName(pin ? QString("pinName%1").arg(*pin) : "runName");
+    row.name->setProperty("role", "inline");
+    connect(row.name, &QLineEdit::editingFinished, this, [this, pin, name = row.name] {
+        if (name->isModified()) {
+            name->setModified(false);
+            m_exploration.nameRun(pin, name->text());
+        }
+    });
     auto* layout = new QHBoxLayout(row.widget);
     layout->setContentsMargins({});
+    layout->setSpacing(2);
     layout->addWidget(row.swatch);
-    layout->addWidget(row.label, 1);
-    layout->addWidget(remove);
+    layout->addWidget(row.name, 1);
+    if (pin) {
+        auto* remove = new QToolButton;
+        remove->setObjectName(QString("unpin%1").arg(*pin));
+        remove->setProperty("role", "flat");
+        remove->setText("✕");
+        remove->setToolTip("Remove these curves");
+        connect(remove, &QToolButton::clicked, this, [this, index = *pin] { m_exploration.unpin(index); });
+        layout->addWidget(remove);
+    }
     return row;
+}
+
+void PinList::paintSwatches()
+{
+    constexpr int side = 14;
+    for (std::size_t run = 0; run < m_rows.size(); ++run) {
+        QPixmap swatch(QSize(side, side) * devicePixelRatioF());
+        swatch.setDevicePixelRatio(devicePixelRatioF());
+        swatch.fill(Qt::transparent);
+        QPainter painter(&swatch);
+        painter.setRenderHint(QPainter::Antialiasing);
+        const Style style = styleOfRun(run);
+        paintMark(painter, QPointF(side, side) / 2, style, currentTheme().colourOf(style.ink), 1.1);
+        painter.end();
+        m_rows[run].swatch->setPixmap(swatch);
+    }
 }
 
 void PinList::refresh()
 {
-    const std::vector<Curves>& pins = m_exploration.state().session.pins;
+    const State& state = m_exploration.state();
     if (parentWidget()) {
-        setHidden(m_exploration.state().session.iteration.has_value());
+        setHidden(state.session.iteration.has_value());
     }
-    m_hint->setVisible(pins.empty());
-    for (std::size_t index = 0; index < m_rows.size(); ++index) {
-        const Row& row = m_rows[index];
-        row.widget->setVisible(index < pins.size());
-        if (index < pins.size()) {
-            QPixmap swatch(10, 10);
-            swatch.fill(currentTheme().colourOf(inkOfPin(index)));
-            row.swatch->setPixmap(swatch);
-            const QString label = fullLabel(pins[index]);
-            row.label->setText(fontMetrics().elidedText(label, Qt::ElideRight, width() - 50));
-            row.label->setToolTip(plainTip(label + '\n' + pins[index].device));
+    const std::vector<Run> runs =
+        state.results && !state.session.pins.empty() ? runsOf(state, *state.results) : std::vector<Run>();
+    for (std::size_t run = 0; run < m_rows.size(); ++run) {
+        const Row& row = m_rows[run];
+        row.widget->setVisible(run < runs.size());
+        if (run >= runs.size() || row.name->isModified()) {
+            continue;
         }
+        if (row.name->text() != runs[run].label) {
+            row.name->setText(runs[run].label);
+            row.name->setCursorPosition(0);
+        }
+        const Curves& curves = *runs[run].curves;
+        row.name->setToolTip(plainTip(fullLabel(curves) + '\n' + curves.device + "\nType over the name to change it."));
     }
 }
 

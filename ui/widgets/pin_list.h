@@ -5,15 +5,16 @@
 #include <QWidget>
 
 class QLabel;
+class QLineEdit;
 
 namespace spamm::ui {
 
-/// The pinned curves, each with its colour and a button that removes it.
+/// The runs that are compared, each with its mark and a name that can be typed over. A pin can be removed.
 class PinList : public QWidget {
     Q_OBJECT
 
 public:
-    PinList(Exploration& exploration, QAction* pin);
+    PinList(Exploration& exploration, const QList<QAction*>& buttons);
 
 protected:
     void changeEvent(QEvent* event) override;
@@ -22,15 +23,16 @@ private:
     struct Row {
         QWidget* widget = nullptr;
         QLabel* swatch = nullptr;
-        QLabel* label = nullptr;
+        QLineEdit* name = nullptr;
     };
 
-    Row makeRow(std::size_t index);
+    /// The present run has no number.
+    Row makeRow(std::optional<std::size_t> pin);
+    void paintSwatches();
     void refresh();
 
     Exploration& m_exploration;
-    QLabel* m_hint;
-    std::vector<Row> m_rows;
+    std::vector<Row> m_rows; ///< The present run, then the pins.
 };
 
 } // namespace spamm::ui

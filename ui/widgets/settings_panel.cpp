@@ -17,8 +17,6 @@
 namespace spamm::ui {
 namespace {
 
-constexpr std::array<std::optional<Precision>, 3> stepPrecisions{std::nullopt, Precision::Fp32, Precision::Fp64};
-
 template <typename Enum>
 void addChoice(QComboBox& box, const QString& text, Enum value)
 {
@@ -41,7 +39,8 @@ void addRow(QFormLayout& form, const QString& label, QWidget* box, const QString
 
 } // namespace
 
-SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList<QAction*>& studyTables)
+SettingsPanel::SettingsPanel(Exploration& exploration, const QList<QAction*>& comparing,
+                             const QList<QAction*>& studyTables)
     : m_exploration(exploration),
       m_form(new QFormLayout),
       m_heading(plainLabel({}, "heading")),
@@ -68,10 +67,10 @@ SettingsPanel::SettingsPanel(Exploration& exploration, QAction* pin, const QList
     };
     addStudy(Study::Convolution);
     column->addLayout(makeProductForm());
-    for (const Study study : {Study::Reordering, Study::Truncation, Study::Devices}) {
+    column->addWidget(new PinList(exploration, comparing));
+    for (const Study study : {Study::Scaling, Study::Reordering, Study::Truncation, Study::Devices}) {
         addStudy(study);
     }
-    column->addWidget(new PinList(exploration, pin));
     column->addStretch();
     setWidget(content);
     setWidgetResizable(true);
@@ -100,9 +99,7 @@ QLayout* SettingsPanel::makeProductForm()
     for (const TileSize tile : allTileSizes) {
         addChoice(*m_tile, QString("%1 × %1").arg(edgeOf(tile)), tile);
     }
-    for (const Precision precision : allPrecisions) {
-        addChoice(*m_precision, toQString(nameOf(precision)), precision);
-    }
+    m_precision->addItems(precisionNames());
     addChoice(*m_backend, "Automatic", BackendChoice::Auto);
     addChoice(*m_backend, "GPU (CUDA)", BackendChoice::Cuda);
     addChoice(*m_backend, "CPU", BackendChoice::Cpu);
@@ -110,7 +107,7 @@ QLayout* SettingsPanel::makeProductForm()
     addChoice(*m_measure, "Probe", Measure::Probe);
     addChoice(*m_measure, "None", Measure::None);
 
-    m_stepPrecision->addItems({"Automatic", "fp32", "fp64"});
+    m_stepPrecision->addItems({"Automatic", "fp32", "mixed", "fp64"});
 
     QFormLayout* form = m_form;
     form->setVerticalSpacing(4);
@@ -120,9 +117,12 @@ QLayout* SettingsPanel::makeProductForm()
            "A and B are cut into square tiles, and whole tile products are kept or skipped. Small tiles skip more "
            "finely; large ones multiply faster.");
     addRow(*form, "&Precision", m_precision, "precision",
-           "What the entries are rounded to. Sums and the result are fp32, or fp64 for fp64.");
+           "What the entries are rounded to. Sums and the result are fp32, or fp64 for fp64. Mixed is as accurate as "
+           "fp64, but "
+           "takes a coarser arithmetic for the products that are small enough.");
     addRow(*form, "&Precision", m_stepPrecision, "stepPrecision",
-           "Of the iteration's products. Automatic takes fp32 where its rounding leaves room for the aim.");
+           "Of the iteration's products. Automatic takes fp32 where its rounding leaves room for the aim, and else "
+           "mixed.");
     addRow(*form, "Bac&k end", m_backend, "backend",
            "Where the arithmetic runs. Automatic takes the GPU if one works.");
     form->addRow(m_whyNoGpu);
@@ -138,13 +138,14 @@ void SettingsPanel::refresh()
 {
     const ProblemSettings& problem = m_exploration.state().session.problem;
     select(*m_tile, problem.tile);
-    select(*m_precision, problem.precision);
+    m_precision->setCurrentText(toQString(nameOf(problem.precision, problem.mixed)));
     select(*m_backend, problem.backend);
     const Measuring measuring = problem.layer ? Measuring() : m_exploration.state().session.measuring;
     m_drop->display(exactText(measuring.drop));
     select(*m_measure, measuring.measure);
-    m_drop->setEnabled(!problem.layer);
-    m_measure->setEnabled(!problem.layer);
+    const bool canMeasureOtherwise = !problem.layer && !m_exploration.state().isRecorded();
+    m_drop->setEnabled(canMeasureOtherwise);
+    m_measure->setEnabled(canMeasureOtherwise);
     refreshIteration();
     const Prepared* prepared = m_exploration.state().prepared();
     m_whyNoGpu->setText(prepared ? toQString(prepared->devices().whyNoGpu.value_or("")) : QString());
@@ -157,8 +158,8 @@ void SettingsPanel::refreshIteration()
     const IterationSettings settings = iteration.value_or(IterationSettings());
     m_heading->setText(iteration ? "Iteration" : "Product");
     m_occupied->display(settings.occupied > 0 ? QString::number(settings.occupied) : QString());
-    m_stepPrecision->setCurrentIndex(
-        static_cast<int>(std::ranges::find(stepPrecisions, settings.aim.precision) - stepPrecisions.begin()));
+    const Aim& aim = settings.aim;
+    m_stepPrecision->setCurrentText(aim.precision ? toQString(nameOf(*aim.precision, aim.mixed)) : "Automatic");
     const auto showRow = [this](QWidget* field, bool isShown) {
         if (m_form->isRowVisible(field) != isShown) {
             m_form->setRowVisible(field, isShown);
@@ -188,7 +189,11 @@ void SettingsPanel::applyStepPrecision()
 {
     Session session = m_exploration.state().session;
     if (session.iteration) {
-        session.iteration->aim.precision = stepPrecisions.at(m_stepPrecision->currentIndex());
+        const bool isChosen = m_stepPrecision->currentIndex() > 0;
+        ProblemSettings chosen;
+        setPrecision(chosen, isChosen ? m_stepPrecision->currentText().toStdString() : "fp64");
+        session.iteration->aim.precision = isChosen ? std::optional(chosen.precision) : std::nullopt;
+        session.iteration->aim.mixed = chosen.mixed;
         m_exploration.setJob(session.problem, session.iteration);
     }
 }
@@ -197,7 +202,7 @@ void SettingsPanel::apply()
 {
     ProblemSettings problem = m_exploration.state().session.problem;
     problem.tile = static_cast<TileSize>(m_tile->currentData().toInt());
-    problem.precision = static_cast<Precision>(m_precision->currentData().toInt());
+    setPrecision(problem, m_precision->currentText().toStdString());
     problem.backend = static_cast<BackendChoice>(m_backend->currentData().toInt());
     m_exploration.setProblem(problem);
 }

@@ -17,8 +17,8 @@ class SettingsPanel : public QScrollArea {
     Q_OBJECT
 
 public:
-    /// `studyTables` export the tables of the studies, in their order.
-    SettingsPanel(Exploration& exploration, QAction* pin, const QList<QAction*>& studyTables);
+    /// `comparing` are the buttons above the pins. `studyTables` export the tables of the studies, in their order.
+    SettingsPanel(Exploration& exploration, const QList<QAction*>& comparing, const QList<QAction*>& studyTables);
 
 private:
     QLayout* makeProductForm();

@@ -64,7 +64,9 @@ void StatusLine::refresh()
 {
     if (const Prepared* prepared = m_exploration.state().prepared()) {
         const bool onGpu = prepared->analysis()->device().kind() == BackendChoice::Cuda;
-        m_device->setText((onGpu ? "GPU: " : "CPU: ") + QString::fromStdString(prepared->devices().name));
+        const QString lead = onGpu ? "GPU: " : "CPU: ";
+        m_device->setText((m_exploration.state().isRecorded() ? "Recorded on " : lead) +
+                          QString::fromStdString(prepared->devices().name));
     }
     if (!m_exploration.busy()) {
         m_poll.stop();

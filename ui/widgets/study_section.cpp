@@ -4,6 +4,7 @@
 #include "ui/text/study_text.h"
 #include "ui/widgets/common.h"
 #include "ui/widgets/layer_form.h"
+#include "ui/widgets/scaling_form.h"
 #include "ui/widgets/study_switch.h"
 
 #include <QComboBox>
@@ -85,6 +86,8 @@ StudySection::StudySection(Exploration& exploration, Study study, QAction* expor
         column->addWidget(new LayerForm(exploration));
     } else if (study == Study::Devices) {
         column->addWidget(makeDeviceForm(exploration));
+    } else if (study == Study::Scaling) {
+        column->addWidget(new ScalingForm(exploration));
     }
     QLabel* findings = paragraph("findings", "muted");
     column->addWidget(findings);

@@ -17,6 +17,8 @@ const std::vector<StudyKind>& studyKinds()
          "Truncation Points", "truncation.csv"},
         {Study::Devices, "Several &GPUs", "Predict how evenly 2 to 16 devices would share the product.", "Splits",
          "splits.csv"},
+        {Study::Scaling, "&Scaling", "Measure time and memory against size, at one relative error.", "Scaling Points",
+         "scaling.csv"},
     };
     return kinds;
 }
@@ -33,6 +35,7 @@ void switchStudy(Exploration& exploration, Study study, bool on)
     case Study::Reordering: session.problem.reorder = on; break;
     case Study::Truncation: session.studies.truncation = on; break;
     case Study::Devices: session.studies.devices = on ? std::optional(usualDevices) : std::nullopt; break;
+    case Study::Scaling: session.studies.scaling = on ? std::optional(ScalingSettings()) : std::nullopt; break;
     }
     for (const FigureKind& kind : catalogue()) {
         if (on && kind.study == study) {

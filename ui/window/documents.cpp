@@ -3,6 +3,7 @@
 #include "ui/figures/catalogue.h"
 #include "ui/files/pins_json.h"
 #include "ui/files/session_file.h"
+#include "ui/model/timings.h"
 #include "ui/widgets/common.h"
 
 #include <QDir>
@@ -57,25 +58,32 @@ Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& wind
 {
     connect(&exploration, &Exploration::opened, this, [this] {
         m_sessionPath = m_openingPath;
-        if (!m_sessionPath.isEmpty()) {
-            m_settledPins = pinsJson(m_exploration.state().session.pins);
+        if (m_isOpeningMeasured) {
+            m_settled = measuredJson(withTimings(m_exploration.state()));
         }
     });
 }
 
 void Documents::askToOpen()
 {
-    askForFiles(&m_window, "Open a Matrix, Two Matrices or a Session",
-                QString("Matrices and sessions (%1 *.json)").arg(matrixPatterns),
+    askForFiles(&m_window, "Open Matrices, a Session or Records",
+                QString("Matrices, sessions and records (%1 *.json *.spamm)").arg(matrixPatterns),
                 [this](const QStringList& paths) { open(paths); });
 }
 
 void Documents::open(const QStringList& paths)
 {
     attempt(m_exploration, [&] {
+        if (!paths.isEmpty() && std::ranges::all_of(paths, isRecordPath)) {
+            Session session = continuedWith(m_exploration.state().session.problem);
+            session.records = paths;
+            session.fromRecords = {.pins = true, .cut = true};
+            openSession(session, paths);
+            return;
+        }
         const bool hasSession = std::ranges::any_of(paths, isSessionPath);
-        if (paths.isEmpty() || paths.size() > (hasSession ? 1 : 2)) {
-            throw InputError("open one matrix, two matrices or one session");
+        if (paths.isEmpty() || paths.size() > (hasSession ? 1 : 2) || std::ranges::any_of(paths, isRecordPath)) {
+            throw InputError("open one matrix, two matrices, one session or some records");
         }
         ProblemSettings sources;
         setSources(sources, paths);
@@ -89,20 +97,43 @@ void Documents::openExample(const Example& example)
         Session session = continuedWith(sessionOf(example).problem);
         session.cut = example.cut;
         session.iteration = example.iteration;
+        if (example.scaling) {
+            session.studies.scaling = example.scaling;
+            bringToFront(session.view, keys::scalingTime);
+            bringToFront(session.view, keys::scalingMemory);
+        }
         openSession(session, {});
     });
+}
+
+void Documents::findMatrices()
+{
+    const State& state = m_exploration.state();
+    Session session = state.session;
+    session.records.clear();
+    // The record's device may not be here.
+    session.problem.backend = BackendChoice::Auto;
+    session.problem.devices.clear();
+    session.problem.split.reset();
+    if (state.results && state.results->curves.benchmark && m_exploration.canPin()) {
+        session.pins.push_back(state.results->curves);
+    }
+    openSession(session, state.session.records);
 }
 
 void Documents::openSession(const Session& session, const QStringList& origins)
 {
     const bool isSaved = !origins.isEmpty() && isSessionPath(origins.front());
+    const bool isRecorded = !origins.isEmpty() && isRecordPath(origins.front());
     for (const QString& file : filesOf(session.problem)) {
-        if (isSaved && !QFileInfo::exists(file)) {
+        if ((isSaved || isRecorded) && session.records.isEmpty() && !QFileInfo::exists(file)) {
             askWhereItWent(session, origins, file);
             return;
         }
     }
     m_openingPath = isSaved ? origins.front() : QString();
+    // Pins that were there before are in no record.
+    m_isOpeningMeasured = isSaved || (isRecorded && !hasUnsavedMeasurements());
     if (!origins.isEmpty() &&
         std::ranges::all_of(origins, [](const QString& path) { return QFileInfo::exists(path); })) {
         remember(origins);
@@ -126,23 +157,23 @@ void Documents::saveAs(const std::function<void()>& onSaved)
                    [this, onSaved](const QString& path) { saveTo(path, onSaved); });
 }
 
-bool Documents::hasUnsavedPins() const
+bool Documents::hasUnsavedMeasurements() const
 {
-    const State& state = m_exploration.state();
-    return !state.session.pins.empty() && pinsJson(state.session.pins) != m_settledPins;
+    const std::string measured = measuredJson(withTimings(m_exploration.state()));
+    return !measured.empty() && measured != m_settled;
 }
 
-void Documents::askToSavePins(const std::function<void()>& goOn)
+void Documents::askToSave(const std::function<void()>& goOn)
 {
-    auto* question =
-        new QMessageBox(QMessageBox::Question, "Unsaved Curves", "Save the session with its pinned curves?",
-                        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
+    auto* question = new QMessageBox(QMessageBox::Question, "Unsaved Measurements",
+                                     "Save the session with its timings and pinned curves?",
+                                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &m_window);
     question->setAttribute(Qt::WA_DeleteOnClose);
     connect(question, &QDialog::finished, this, [this, goOn](int answer) {
         if (answer == QMessageBox::Save) {
             save(goOn);
         } else if (answer == QMessageBox::Discard) {
-            m_settledPins = pinsJson(m_exploration.state().session.pins);
+            m_settled = measuredJson(withTimings(m_exploration.state()));
             goOn();
         }
     });
@@ -179,6 +210,12 @@ Session Documents::continuedWith(const ProblemSettings& sources) const
     session.view.step.reset();
     // The new matrices may not be square.
     session.problem.reorder = false;
+    session.records.clear();
+    session.runName.clear();
+    if (session.studies.scaling) {
+        session.studies.scaling = {session.studies.scaling->error};
+    }
+    session.view.charts.clear();
     session.view.zoom.clear();
     session.view.selected.reset();
     session.view.frontFigures.removeAll(keys::tileProducts);
@@ -190,7 +227,7 @@ void Documents::askWhereItWent(const Session& session, const QStringList& origin
     auto* question = new QMessageBox(QMessageBox::Question, "Missing Matrix", {}, QMessageBox::Cancel, &m_window);
     question->setAttribute(Qt::WA_DeleteOnClose);
     question->setTextFormat(Qt::PlainText);
-    question->setText("The session needs a matrix that is no longer at\n" + missing + "\n\nWhere did it go?");
+    question->setText("A matrix that is needed is not at\n" + missing + "\n\nWhere did it go?");
     QPushButton* locate = question->addButton("&Locate…", QMessageBox::AcceptRole);
     question->setDefaultButton(locate);
     connect(locate, &QPushButton::clicked, this, [this, session, origins, missing] {
@@ -204,11 +241,11 @@ void Documents::askWhereItWent(const Session& session, const QStringList& origin
 
 void Documents::saveTo(const QString& path, const std::function<void()>& onSaved)
 {
-    const State& state = m_exploration.state();
-    m_exporter.write({bytesOutput(path, sessionJson(state.session, path))},
-                     [this, path, pins = pinsJson(state.session.pins), onSaved] {
+    const Session session = withTimings(m_exploration.state());
+    m_exporter.write({bytesOutput(path, sessionJson(session, path))},
+                     [this, path, measured = measuredJson(session), onSaved] {
                          m_sessionPath = path;
-                         m_settledPins = pins;
+                         m_settled = measured;
                          remember({path});
                          if (onSaved) {
                              onSaved();

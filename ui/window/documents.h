@@ -16,7 +16,10 @@ public:
 
     void askToOpen();
 
-    /// A session, or A, or A and B. Matrices keep the present tile size, precision, back end, cut and pins.
+    /// Leaves a record for the matrices that it was made from, and pins what it has measured.
+    void findMatrices();
+
+    /// A session, records, or A, or A and B. Matrices keep the present tile size, precision, back end, cut and pins.
     void open(const QStringList& paths);
     void openExample(const Example& example);
 
@@ -26,11 +29,11 @@ public:
     void save(const std::function<void()>& onSaved = {});
     void saveAs(const std::function<void()>& onSaved = {});
 
-    /// Pins are all of a session that cannot be set again in a moment: they may hold long measurements.
-    bool hasUnsavedPins() const;
+    /// Pins and timings are all of a session that cannot be set again in a moment.
+    bool hasUnsavedMeasurements() const;
 
     /// Goes on once they are saved or given up.
-    void askToSavePins(const std::function<void()>& goOn);
+    void askToSave(const std::function<void()>& goOn);
 
     void fillRecentMenu(QMenu& menu);
 
@@ -43,8 +46,9 @@ private:
     Exporter& m_exporter;
     QWidget& m_window;
     QString m_sessionPath;
-    QString m_openingPath;     ///< Becomes the session's path once that has loaded.
-    std::string m_settledPins; ///< As JSON, as they were when last opened, saved or given up.
+    QString m_openingPath; ///< Becomes the session's path once that has loaded.
+    bool m_isOpeningMeasured = false;
+    std::string m_settled; ///< The measurements as JSON, as they were when last opened, saved or given up.
 };
 
 } // namespace spamm::ui

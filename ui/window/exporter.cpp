@@ -30,6 +30,9 @@ void Exporter::exportFigure(const QString& key)
         auto* dialog = new ExportDialog(m_exploration.state(), key, m_choices, &m_window);
         connect(dialog, &QDialog::accepted, this, [this, dialog] {
             m_choices = dialog->choices();
+            ViewSettings view = m_exploration.state().session.view;
+            view.page = dialog->settings();
+            m_exploration.setView(view);
             save("Export Figure", dialog->suggestedName(), [this, page = dialog->page()](const QString& path) {
                 return pageOutput(path, PageLayout(page), formatOf(path), m_choices.dpi);
             });
@@ -42,11 +45,7 @@ void Exporter::copyFigure(const QString& key)
 {
     attempt(m_exploration, [&] {
         const State& state = m_exploration.state();
-        Page page = pageOf(key.isEmpty() ? exportableFigures(state) : QStringList{key}, state);
-        page.titled = m_choices.titles;
-        if (!m_choices.caption) {
-            page.caption.clear();
-        }
+        const Page page = pageOf(key.isEmpty() ? sheetFigures(state) : QStringList{key}, state);
         const QString message = key.isEmpty() ? "Copied all figures." : "Copied “" + page.figures.front().title + "”.";
         start([this, layout = PageLayout(page), dpi = key.isEmpty() ? 150 : 300, message](const Progress&) {
             return [this, image = layout.image(dpi), message] {

@@ -59,8 +59,9 @@ MainWindow::MainWindow(Exploration& exploration)
       m_status(new StatusLine(exploration, m_menus->shared().cancel))
 {
     const Menus::Shared& shared = m_menus->shared();
-    QSplitter* body = splitter("body", Qt::Horizontal,
-                               {new SettingsPanel(exploration, shared.pin, shared.studyTables), makeFigures()});
+    QSplitter* body =
+        splitter("body", Qt::Horizontal,
+                 {new SettingsPanel(exploration, {shared.compare, shared.pin}, shared.studyTables), makeFigures()});
     body->setStretchFactor(1, 1);
     body->setSizes({1, 10000});
     body->setCollapsible(0, true);
@@ -70,7 +71,9 @@ MainWindow::MainWindow(Exploration& exploration)
     column->setContentsMargins(gap + 2, gap, gap + 2, 0);
     column->setSpacing(gap);
     column->addWidget(body, 1);
-    column->addWidget(new SummaryBar(exploration, {shared.copySummary, shared.copyCommand}, shared.saveResult));
+    auto* summary = new SummaryBar(exploration, {shared.copySummary, shared.copyCommand}, shared.saveResult);
+    column->addWidget(summary);
+    new NoticeBanner(exploration, *summary, shared.findMatrices);
     setStatusBar(m_status);
     setAcceptDrops(true);
     resize(fittedToScreen({1440, 900}, *screen()));
@@ -78,6 +81,7 @@ MainWindow::MainWindow(Exploration& exploration)
 
     connect(m_exporter, &Exporter::done, m_status, &StatusLine::announce);
     connect(&exploration, &Exploration::changed, this, &MainWindow::updateTitle);
+    connect(&exploration, &Exploration::changed, this, &MainWindow::updatePanels);
 }
 
 void MainWindow::restoreLayout()
@@ -95,15 +99,15 @@ void MainWindow::restoreLayout()
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    if (m_documents->hasUnsavedPins()) {
+    if (m_documents->hasUnsavedMeasurements()) {
         event->ignore();
-        m_documents->askToSavePins([this] { close(); });
+        m_documents->askToSave([this] { close(); });
         return;
     }
     m_exploration.cancel();
     QSettings settings;
     settings.setValue(geometryKey, saveGeometry());
-    for (const QSplitter* one : rememberedSplitters(*this)) {
+    for (const QSplitter* one : m_enlarged ? QList<QSplitter*>() : rememberedSplitters(*this)) {
         settings.setValue(one->objectName(), one->saveState());
     }
     QMainWindow::closeEvent(event);
@@ -126,9 +130,8 @@ QWidget* MainWindow::makeFigures()
     auto* column = new QVBoxLayout(figures);
     column->setContentsMargins({});
     column->setSpacing(gap);
-    column->addWidget(new CutBar(m_exploration));
+    column->addWidget(new CutBar(m_exploration, m_menus->shared().advise));
     column->addWidget(new StepBar(m_exploration));
-    column->addWidget(new NoticeBanner(m_exploration));
     column->addWidget(splitter("rows", Qt::Vertical,
                                {makeRow("maps", {Place::MapOfA, Place::MapOfB, Place::MapOfC}),
                                 makeRow("charts", {Place::Products, Place::Error, Place::Speed})}),
@@ -140,8 +143,9 @@ QWidget* MainWindow::makeRow(const QString& name, std::initializer_list<Place> p
 {
     QList<QWidget*> panels;
     for (const Place place : places) {
-        auto* panel = new FigurePanel(m_exploration, place);
-        panel->offer(m_menus->shared().measure, {keys::speedup, keys::speedupByError});
+        auto* panel = new FigurePanel(m_exploration, place, m_menus->shared().findMatrices);
+        panel->offer(m_menus->shared().measure, {keys::time, keys::speedup, keys::speedupByError});
+        panel->offer(m_menus->shared().measureScaling, {keys::scalingTime, keys::scalingMemory});
         panel->offer(m_menus->shared().measureTruncation, {keys::truncationByWork, keys::truncationByTime});
         panel->offer(m_menus->shared().compareThresholds, {keys::errorByThreshold, keys::errorByTime});
         connect(panel, &FigurePanel::hovered, m_status, &StatusLine::say);
@@ -151,6 +155,23 @@ QWidget* MainWindow::makeRow(const QString& name, std::initializer_list<Place> p
         panels << panel;
     }
     return splitter(name, Qt::Horizontal, panels);
+}
+
+void MainWindow::updatePanels()
+{
+    const std::optional<Place> enlarged = enlargedPlace(m_exploration.state().session.view);
+    if (std::exchange(m_enlarged, enlarged) == enlarged) {
+        return;
+    }
+    findChild<SettingsPanel*>()->setHidden(enlarged.has_value());
+    const QList<FigurePanel*> panels = findChildren<FigurePanel*>();
+    for (FigurePanel* panel : panels) {
+        panel->setHidden(enlarged && panel->place() != enlarged);
+    }
+    for (const FigurePanel* panel : panels) {
+        QWidget* row = panel->parentWidget();
+        row->setHidden(std::ranges::all_of(row->findChildren<FigurePanel*>(), &QWidget::isHidden));
+    }
 }
 
 void MainWindow::updateTitle()

@@ -29,6 +29,7 @@ protected:
 private:
     QWidget* makeFigures();
     QWidget* makeRow(const QString& name, std::initializer_list<Place> places);
+    void updatePanels();
     void updateTitle();
 
     Exploration& m_exploration;
@@ -36,6 +37,7 @@ private:
     Documents* m_documents;
     Menus* m_menus;
     StatusLine* m_status;
+    std::optional<Place> m_enlarged;
 };
 
 } // namespace spamm::ui

@@ -1,7 +1,10 @@
 #include "ui/window/menus.h"
 
+#include "ui/text/number_text.h"
+#include "ui/widgets/advice_dialog.h"
 #include "ui/widgets/appearance.h"
 #include "ui/widgets/common.h"
+#include "ui/widgets/comparison_dialog.h"
 #include "ui/widgets/figure_gestures.h"
 #include "ui/widgets/figure_panel.h"
 #include "ui/widgets/study_switch.h"
@@ -92,13 +95,19 @@ void Menus::addFileMenu()
     recent->setToolTipsVisible(true);
     connect(menu, &QMenu::aboutToShow, this, [this, recent] { m_documents.fillRecentMenu(*recent); });
     menu->addSeparator();
+    m_shared.findMatrices =
+        described(add(
+                      menu, "&Find the Matrices", {}, [this] { m_documents.findMatrices(); },
+                      [](const State& state) { return state.isRecorded(); }),
+                  "Find the Matrices", "Load the matrices that the record was made from, to measure with them here.");
+    menu->addSeparator();
     const auto hasResults = [](const State& state) { return state.prepared() != nullptr; };
     add(menu, "&Save Session", QKeySequence::Save, [this] { m_documents.save(); }, hasResults);
     add(menu, "Save Session &As…", {"Ctrl+Shift+S"}, [this] { m_documents.saveAs(); }, hasResults);
     m_shared.saveResult = described(
         add(
             menu, "Save Resu&lt…", {}, [this] { m_exporter.exportAs("Save Result", "result.npz", resultOutput); },
-            hasFinished),
+            [](const State& state) { return hasFinished(state) && !state.isRecorded(); }),
         "Save Result", "Write the iteration's result: as .npz or .mtx, which stay sparse, or as .npy or .csv.");
     menu->addSeparator();
     addExportActions(menu);
@@ -108,11 +117,11 @@ void Menus::addFileMenu()
 
 void Menus::addExportActions(QMenu* menu)
 {
-    const auto hasSweep = [](const State& s) { return s.results && !s.outdated && s.results->curves.sweep; };
-    const auto hasTimes = [](const State& s) { return s.results && !s.outdated && s.results->curves.benchmark; };
+    const auto hasSweep = [](const State& s) { return s.results && !s.outdated && s.results->sweepTable; };
+    const auto hasTimes = [](const State& s) { return s.results && !s.outdated && s.results->benchmarkTable; };
     add(menu, "&Export Figure…", {"Ctrl+E"}, [this] { m_exporter.exportFigure(focusedFigure()); }, hasCurrentResults);
     add(
-        menu, "Export All Figures as One S&heet…", {"Ctrl+Shift+E"}, [this] { m_exporter.exportFigure({}); },
+        menu, "Export Figures as One S&heet…", {"Ctrl+Shift+E"}, [this] { m_exporter.exportFigure({}); },
         hasCurrentResults);
     QMenu* data = menu->addMenu("Export &Data as CSV");
     add(data, "&Sweep…", {}, [this] { m_exporter.exportAs("Export Sweep", "sweep.csv", sweepOutput); }, hasSweep);
@@ -161,9 +170,21 @@ void Menus::addViewMenu()
     const auto resetZoom = [this] {
         ViewSettings view = m_exploration.state().session.view;
         view.zoom.clear();
+        for (auto& [key, chart] : view.charts) {
+            chart.ranges.clear();
+        }
         m_exploration.setView(view);
     };
-    add(menu, "Reset &Zoom", {"Ctrl+0"}, resetZoom, [](const State& s) { return !s.session.view.zoom.empty(); });
+    add(menu, "Reset &Zoom", {"Ctrl+0"}, resetZoom, [](const State& state) {
+        const ViewSettings& view = state.session.view;
+        return !view.zoom.empty() ||
+               std::ranges::any_of(view.charts, [](const auto& one) { return !one.second.ranges.empty(); });
+    });
+    add(menu, "&Enlarge or Restore Figure", {"Ctrl+M"}, [this] {
+        ViewSettings view = m_exploration.state().session.view;
+        view.enlarged = enlargedPlace(view) ? QString() : focusedFigure();
+        m_exploration.setView(view);
+    });
     add(
         menu, "&Deselect Tile", {}, [this] { deselectTile(m_exploration); },
         [](const State& state) { return state.session.view.selected.has_value(); });
@@ -200,11 +221,24 @@ void Menus::addExploreMenu()
     m_shared.pin =
         described(add(
                       menu, "&Pin Curves", {"Ctrl+D"}, [this] { m_exploration.pin(); }, canPin),
-                  "Pin Curves", "Keep the present curves in the plots, to compare them with those of other settings.");
+                  "Pin", "Keep the present curves in the plots, to compare them with those of other settings.");
+    const auto hasProduct = [](const State& state) { return state.results && !state.outdated; };
+    m_shared.compare = described(
+        add(
+            menu, "Compare &Settings…", {"Ctrl+K"},
+            [this] { (new ComparisonDialog(m_exploration, &m_window))->open(); },
+            [hasProduct](const State& state) { return hasProduct(state) && state.session.pins.size() < maxPins; }),
+        "Settings…", "Time several tile sizes and precisions, and show them together.");
+    m_shared.advise =
+        described(add(
+                      menu, "&Advise…", {"Ctrl+R"}, [this] { showAdvice(m_exploration, m_window); },
+                      [hasProduct](const State& state) { return hasProduct(state) && !state.session.problem.layer; }),
+                  "Advise", "Find the fastest tile size, precision and order for a relative error, on this device.");
     m_shared.measure =
         described(add(
                       menu, "&Measure Speed-up", {"Ctrl+B"}, [this] { m_exploration.requestBenchmark(); }, canMeasure),
-                  "Measure", "Time SpAMM against the dense product, at the present target and along the curve.");
+                  "Measure", "Time SpAMM against the dense product, at the present target and over a range of errors.");
+    add(menu, "&Errors to Time…", {}, [this] { askForTimedErrors(); }, hasProduct);
     const auto canCompare = [this](const State& state) { return hasFinished(state) && !m_exploration.isMeasuring(); };
     m_shared.compareThresholds = described(
         add(
@@ -219,6 +253,23 @@ void Menus::addExploreMenu()
     })->setToolTip(plainTip("Go on after a cancel, or try again what has failed."));
 }
 
+void Menus::askForTimedErrors()
+{
+    askForText(&m_window, "Errors to Time", "Measure the speed at about these relative errors:",
+               listText(m_exploration.state().session.studies.timedErrors), [this](const QString& text) {
+                   const std::vector<double> errors = parseList(text).value_or(std::vector<double>());
+                   if (errors.empty() || std::ranges::max(errors) >= 1.0) {
+                       m_exploration.notify(
+                           Notice{Notice::Kind::BadInput, "give errors between 0 and 1, such as 1e-4, 1e-6"});
+                       return;
+                   }
+                   StudySettings studies = m_exploration.state().session.studies;
+                   studies.timedErrors = errors;
+                   m_exploration.setStudies(studies);
+                   m_exploration.requestBenchmark();
+               });
+}
+
 void Menus::addStudiesMenu()
 {
     QMenu* menu = addMenu("St&udies");
@@ -226,7 +277,9 @@ void Menus::addStudiesMenu()
         const Study study = kind.study;
         const auto isOn = [this, study] { return m_exploration.state().session.has(study); };
         const auto isPossible = [study](const State& state) {
-            return study == Study::Reordering ? !state.session.has(Study::Convolution) : !state.session.iteration;
+            const bool needsSquares = study == Study::Reordering || study == Study::Scaling;
+            return !(needsSquares && state.session.problem.layer) &&
+                   (study == Study::Reordering || !state.session.iteration);
         };
         QAction* action =
             add(menu, kind.name, {}, [this, study, isOn] { switchStudy(m_exploration, study, !isOn()); }, isPossible);
@@ -243,6 +296,14 @@ void Menus::addStudiesMenu()
         add(
             menu, "&Measure Truncation", {"Ctrl+T"}, [this] { m_exploration.requestTruncation(); }, canMeasure),
         "Measure", "Time truncation and SpAMM, each at several errors.");
+    const auto canScale = [](const State& state) {
+        return state.session.has(Study::Scaling) && state.results && !state.outdated && !state.scalingWanted &&
+               state.results->measurementFailure.isEmpty();
+    };
+    m_shared.measureScaling =
+        described(add(
+                      menu, "Measure Sca&ling", {"Ctrl+L"}, [this] { m_exploration.requestScaling(); }, canScale),
+                  "Measure", "Time the square of the matrix at each size.");
     menu->addSeparator();
     for (const StudyKind& kind : studyKinds()) {
         QAction* action = add(
@@ -276,6 +337,9 @@ void Menus::escape()
         m_exploration.cancel();
     } else if (m_exploration.state().notice) {
         m_exploration.notify({});
+    } else if (ViewSettings view = m_exploration.state().session.view; enlargedPlace(view)) {
+        view.enlarged.clear();
+        m_exploration.setView(view);
     } else {
         deselectTile(m_exploration);
     }
@@ -283,12 +347,16 @@ void Menus::escape()
 
 QString Menus::focusedFigure() const
 {
+    const Session& session = m_exploration.state().session;
+    if (const std::optional<Place> enlarged = enlargedPlace(session.view)) {
+        return frontFigure(session, *enlarged);
+    }
     for (const FigurePanel* panel : m_window.findChildren<FigurePanel*>()) {
         if (panel->isAncestorOf(m_window.focusWidget())) {
             return panel->key();
         }
     }
-    return frontFigure(m_exploration.state().session, Place::MapOfC);
+    return frontFigure(session, Place::MapOfC);
 }
 
 } // namespace spamm::ui

@@ -14,7 +14,11 @@ public:
     /// The actions that also have buttons.
     struct Shared {
         QAction* pin = nullptr;
+        QAction* compare = nullptr;
+        QAction* advise = nullptr;
+        QAction* findMatrices = nullptr;
         QAction* measure = nullptr;
+        QAction* measureScaling = nullptr;
         QAction* measureTruncation = nullptr;
         QAction* compareThresholds = nullptr;
         QAction* saveResult = nullptr;
@@ -40,6 +44,7 @@ private:
     void addViewMenu();
     void addAppearanceMenu(QMenu* menu);
     void addExploreMenu();
+    void askForTimedErrors();
     void addStudiesMenu();
     void addExamplesMenu();
     void addHelpMenu();

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compute/run/json_place.h"
+#include "ui/model/view_settings.h"
+
+namespace spamm::ui {
+
+void transfer(const JsonPlace& json, ViewSettings& view);
+
+} // namespace spamm::ui

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ui/model/state.h"
+
+namespace spamm::ui {
+
+/// The session with what has been timed for it, as it is saved.
+Session withTimings(const State& state);
+
+/// Moves the timings of a session that was opened into its results. Those of other matrices or another device cannot
+/// stand for these: their speed curve becomes a pin, and a notice says so.
+void restoreTimings(State& state);
+
+} // namespace spamm::ui
