@@ -1,6 +1,7 @@
 #include "compute/core/parallel.h"
 
 #include <gmock/gmock.h>
+#include <omp.h>
 
 #include <atomic>
 #include <thread>
@@ -40,6 +41,42 @@ TEST(ParallelFor, ReportsOnTheCallingThreadAndStopsWhenAsked)
     };
     EXPECT_THROW(parallelFor(100000, progress, "Counting", stopAtTen), Cancelled);
     EXPECT_LE(started, 10 + threadCount());
+}
+
+/// The indices that a loop's items see, and the loops nested in those.
+std::vector<int> indicesSeen()
+{
+    std::vector<int> indices(200);
+    parallelFor(100, [&](Index outer) {
+        const int own = threadIndex();
+        parallelFor(2, [&](Index inner) { indices[2 * outer + inner] = threadIndex() == own ? own : -1; });
+        std::this_thread::yield();
+    });
+    return indices;
+}
+
+TEST(ParallelFor, IndexesItsOwnThreadsAndNotThoseOfTheCaller)
+{
+    std::atomic<int> callers = 0;
+#pragma omp parallel num_threads(threadCount() + 2)
+    {
+        ++callers;
+        EXPECT_EQ(threadIndex(), 0);
+        EXPECT_THAT(indicesSeen(), testing::Each(0));
+        parallelFor(1, [](Index) { EXPECT_EQ(threadIndex(), 0); });
+    }
+    EXPECT_GT(callers, threadCount());
+}
+
+TEST(ParallelFor, TakesFewerThreadsWhenToldToButNeverMore)
+{
+    const int count = threadCount();
+    omp_set_num_threads(1);
+    EXPECT_THAT(indicesSeen(), testing::Each(0));
+    omp_set_num_threads(count + 5);
+    EXPECT_THAT(indicesSeen(), testing::Each(testing::AllOf(testing::Ge(0), testing::Lt(count))));
+    EXPECT_EQ(threadCount(), count);
+    omp_set_num_threads(count);
 }
 
 } // namespace
