@@ -6,6 +6,8 @@ install(TARGETS spamm COMPONENT cli)
 
 set(packageFolder ${CMAKE_INSTALL_LIBDIR}/cmake/Spamm)
 install(TARGETS spamm_engine EXPORT Spamm LIBRARY COMPONENT engine FILE_SET HEADERS COMPONENT engine)
+install(TARGETS spamm_fortran EXPORT Spamm)
+install(FILES compute/bindings/include/spamm/spamm.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/spamm COMPONENT engine)
 install(EXPORT Spamm NAMESPACE Spamm:: FILE SpammConfig.cmake DESTINATION ${packageFolder} COMPONENT engine)
 write_basic_package_version_file(SpammConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/SpammConfigVersion.cmake DESTINATION ${packageFolder} COMPONENT engine)

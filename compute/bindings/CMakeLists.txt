@@ -1,10 +1,25 @@
-# The engine for other programs: one header, and a shared library that exports nothing else of ours.
-add_library(spamm_engine SHARED spamm.cpp)
+# What the languages share.
+spamm_add_floor(ON run SOURCES calls.cpp host_arrays.cpp resident_matrix.cpp)
+target_include_directories(spamm_bindings PUBLIC include)
+
+# The engine for C++ and C: two headers, and a shared library that exports nothing else of ours.
+add_library(spamm_engine SHARED spamm.cpp spamm_c.cpp)
 add_library(Spamm::engine ALIAS spamm_engine)
 set_target_properties(spamm_engine PROPERTIES
     OUTPUT_NAME spamm EXPORT_NAME engine VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_sources(spamm_engine PUBLIC FILE_SET HEADERS BASE_DIRS include FILES include/spamm/spamm.h)
+target_sources(spamm_engine PUBLIC FILE_SET HEADERS BASE_DIRS include
+    FILES include/spamm/spamm.h include/spamm/spamm_c.h)
 target_compile_features(spamm_engine INTERFACE cxx_std_17)
-target_link_libraries(spamm_engine PRIVATE spamm_run)
+target_link_libraries(spamm_engine PRIVATE spamm_bindings)
 target_link_options(spamm_engine PRIVATE LINKER:--exclude-libs,ALL)
+
+# A compiled Fortran module suits one compiler only, so it joins the sources of the program that links this.
+add_library(spamm_fortran INTERFACE)
+set_target_properties(spamm_fortran PROPERTIES EXPORT_NAME fortran)
+target_sources(spamm_fortran INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/spamm/spamm.f90>)
+target_link_libraries(spamm_fortran INTERFACE spamm_engine)
+
+if(SPAMM_PYTHON)
+    add_subdirectory(python)
+endif()

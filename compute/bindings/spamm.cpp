@@ -1,3 +1,5 @@
+#include "compute/bindings/calls.h"
+#include "compute/bindings/host_arrays.h"
 #include "compute/io/matrix_writer.h"
 #include "compute/matrix/dense_source.h"
 #include "compute/run/run.h"
@@ -42,11 +44,34 @@ struct [[gnu::visibility("hidden")]] Matrix::State {
     OpenedSource opened;
 };
 
+struct MatrixAccess {
+    static Matrix matrixOf(SourcePtr source)
+    {
+        return Matrix(std::make_shared<Matrix::State>(Matrix::State{{std::move(source), {}}}));
+    }
+
+    static const OpenedSource& opened(const Matrix& matrix) { return matrix.m_state->opened; }
+    static const SourcePtr& sourceOf(const Matrix& matrix) { return opened(matrix).source; }
+
+    template <typename Call>
+    static Result resultOf(const Call& call)
+    {
+        bindings::Answer answer = withStandardErrors(call);
+        return {matrixOf(std::move(answer.matrix)), std::move(answer.json), std::move(answer.warnings)};
+    }
+};
+
 Matrix::Matrix(std::shared_ptr<const State> state) : m_state(std::move(state)) {}
 
 Matrix::Matrix(std::int64_t rows, std::int64_t cols, std::vector<double> values)
     : Matrix(std::make_shared<State>(State{{checkedSource(rows, cols, std::move(values)), {}}}))
 {
+}
+
+Matrix Matrix::fromCsr(std::int64_t rows, std::int64_t cols, const Csr& entries)
+{
+    const bindings::CsrView arrays{rows, cols, entries.rowStarts, entries.columns, entries.values};
+    return MatrixAccess::matrixOf(withStandardErrors([&] { return bindings::copyCsr("the matrix", arrays, {}); }));
 }
 
 Matrix Matrix::open(const std::string& source)
@@ -69,6 +94,14 @@ std::vector<double> Matrix::values() const
     std::vector<double> entries(rows() * cols());
     m_state->opened.source->read({0, 0, rows(), cols()}, entries.data(), cols());
     return entries;
+}
+
+Csr Matrix::csr() const
+{
+    const SparseGrid<double> entries = bindings::nonzerosOf(*m_state->opened.source, {});
+    return {{entries.starts().begin(), entries.starts().end()},
+            {entries.columns().begin(), entries.columns().end()},
+            {entries.values().begin(), entries.values().end()}};
 }
 
 const std::vector<std::string>& Matrix::notes() const
@@ -98,9 +131,9 @@ Product::Product(const Matrix& a, const Matrix& b, const ProductSettings& settin
     : m_state(withStandardErrors([&] {
           ProblemSettings problem;
           problem.tile = tileSizeOf(settings.tile);
-          problem.precision = parsePrecision(settings.precision);
+          setPrecision(problem, settings.precision);
           problem.backend = parseBackendChoice(settings.backend);
-          const Operands operands{a.m_state->opened, b.m_state->opened};
+          const Operands operands{MatrixAccess::opened(a), MatrixAccess::opened(b)};
           return std::make_shared<State>(State{problem, Preparation().prepare(problem, operands, Reach::NormMaps, {})});
       }))
 {
@@ -129,16 +162,43 @@ Estimate Product::estimate(double threshold) const
 
 Matrix Product::multiply(double threshold) const
 {
-    const Record record = m_state->run("multiply", Cut::threshold(threshold));
-    return Matrix(std::make_shared<Matrix::State>(Matrix::State{{record.result, {}}}));
+    return MatrixAccess::matrixOf(m_state->run("multiply", Cut::threshold(threshold)).result);
 }
 
 MeasuredProduct Product::measure(double threshold) const
 {
     Record record = m_state->run("multiply", Cut::threshold(threshold), Measure::Exact);
     const MeasuredError error = record.found<ProductOutcome>().error.value_or(MeasuredError{});
-    return {Matrix(std::make_shared<Matrix::State>(Matrix::State{{record.result, {}}})), error.frobenius,
-            error.relative};
+    return {MatrixAccess::matrixOf(record.result), error.frobenius, error.relative};
+}
+
+double Result::figure(const std::string& key) const
+{
+    return withStandardErrors([&] { return bindings::figureIn(json, key); });
+}
+
+Result analyze(const Matrix& a, const Matrix& b, const Options& options)
+{
+    return MatrixAccess::resultOf(
+        [&] { return bindings::analyze(MatrixAccess::sourceOf(a), MatrixAccess::sourceOf(b), options, {}); });
+}
+
+Result multiply(const Matrix& a, const Matrix& b, const Options& options)
+{
+    return MatrixAccess::resultOf(
+        [&] { return bindings::multiply(MatrixAccess::sourceOf(a), MatrixAccess::sourceOf(b), options, {}); });
+}
+
+Result inverseRoot(const Matrix& overlap, const Options& options)
+{
+    return MatrixAccess::resultOf([&] { return bindings::inverseRoot(MatrixAccess::sourceOf(overlap), options, {}); });
+}
+
+Result density(const Matrix& fock, const std::optional<Matrix>& overlap, std::int64_t occupied, const Options& options)
+{
+    const SourcePtr metric = overlap ? MatrixAccess::sourceOf(*overlap) : nullptr;
+    return MatrixAccess::resultOf(
+        [&] { return bindings::density(MatrixAccess::sourceOf(fock), metric, occupied, options, {}); });
 }
 
 } // namespace spamm::inline v1

@@ -1,11 +1,17 @@
-add_executable(engine_tests engine_test.cpp)
-target_link_libraries(engine_tests PRIVATE Spamm::engine GTest::gmock_main)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_executable(engine_tests c_interface_test.cpp engine_test.cpp functions_test.cpp threads_test.cpp)
+target_link_libraries(engine_tests PRIVATE Spamm::engine GTest::gmock_main OpenMP::OpenMP_CXX)
 gtest_discover_tests(engine_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # Compiled here too, for the warnings and the linter.
 add_library(consumer_source OBJECT consumer/consumer.cpp)
 target_link_libraries(consumer_source PRIVATE Spamm::engine)
 
+# Without it, the examples in C and Fortran are left out.
+find_program(FORTRAN_COMPILER gfortran)
+
 add_test(NAME Install.ServesTheProgramAndAConsumer COMMAND ${CMAKE_COMMAND}
     -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch -DGENERATOR=${CMAKE_GENERATOR}
-    -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)
+    -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}" -DFORTRAN=${FORTRAN_COMPILER}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)

@@ -24,3 +24,16 @@ run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B ${SCRATCH}/build -
 run(${CMAKE_COMMAND} --build ${SCRATCH}/build)
 # The first entry of the product is the sum of the powers of 1/4.
 expect_output("^1\\.33333\n$" ${SCRATCH}/build/consumer)
+
+if(NOT FORTRAN)
+    message(STATUS "No gfortran: leaving out the examples in C and Fortran")
+    return()
+endif()
+set(strict "${FLAGS} -Wall -Werror -pedantic")
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/fortran -B ${SCRATCH}/examples -G ${GENERATOR}
+    -DCMAKE_PREFIX_PATH=${SCRATCH}/prefix -DCMAKE_Fortran_COMPILER=${FORTRAN}
+    "-DCMAKE_C_FLAGS=${strict} -std=c99" "-DCMAKE_Fortran_FLAGS=${strict} -O1 -std=f2018 -fcheck=all")
+run(${CMAKE_COMMAND} --build ${SCRATCH}/examples)
+expect_output("^first entry 1\\.3333," ${SCRATCH}/examples/examples/multiply)
+expect_output("^trace 1000\\.0000 " ${SCRATCH}/examples/examples/purify)
+run(${SCRATCH}/examples/module_test)

@@ -13,10 +13,20 @@
 namespace spamm { // NOLINT(modernize-concat-nested-namespaces): callers may use C++17
 inline namespace v1 {
 
+/// Compressed sparse rows. Row i has the entries from rowStarts[i] up to rowStarts[i + 1]. All indices count from 0.
+struct Csr {
+    std::vector<std::int64_t> rowStarts;
+    std::vector<std::int32_t> columns;
+    std::vector<double> values;
+};
+
 class [[gnu::visibility("default")]] Matrix {
 public:
     /// From rows × cols finite values, row by row.
     Matrix(std::int64_t rows, std::int64_t cols, std::vector<double> values);
+
+    /// The columns of a row may come in any order, and entries at one place are summed.
+    static Matrix fromCsr(std::int64_t rows, std::int64_t cols, const Csr& entries);
 
     /// Reads a Matrix Market, CSV, .npy or .npz file, or opens a generator such as "exp:n=4096,v=0.95".
     static Matrix open(const std::string& source);
@@ -27,6 +37,9 @@ public:
     /// A dense copy, row by row.
     std::vector<double> values() const;
 
+    /// A copy of the non-zero entries, with the columns of each row ascending.
+    Csr csr() const;
+
     /// What the reader of a file assumed, such as that its first line is a header.
     const std::vector<std::string>& notes() const;
 
@@ -34,7 +47,7 @@ public:
     void save(const std::string& path) const;
 
 private:
-    friend class Product;
+    friend struct MatrixAccess;
     struct State;
     explicit Matrix(std::shared_ptr<const State> state);
 
@@ -43,7 +56,7 @@ private:
 
 struct ProductSettings {
     int tile = 32;                  ///< 16, 32, 64 or 128.
-    std::string precision = "fp32"; ///< Or fp64, fp16, bf16 or tf32.
+    std::string precision = "fp32"; ///< Or fp64, mixed, fp16, bf16 or tf32.
     std::string backend = "auto";   ///< Or cuda or cpu.
 };
 
@@ -88,6 +101,46 @@ private:
     struct State;
     std::shared_ptr<const State> m_state;
 };
+
+/// For the functions below. Set exactly one of the first four; an iteration takes only `error` or `threshold`.
+struct Options {
+    std::optional<double> error = {};     ///< The most that the relative error of the result may be.
+    std::optional<double> threshold = {}; ///< Skips the tile products whose norms multiply to less.
+    std::optional<double> ratio = {};     ///< The share of the tile products to keep, in (0, 1].
+    std::optional<double> maxError = {};  ///< The most that the bound on the skipping error may be.
+
+    int tile = 32;                             ///< 16, 32, 64 or 128.
+    std::optional<std::string> precision = {}; ///< As in ProductSettings. Unset: fp64, but an iteration chooses.
+    std::string backend = "auto";              ///< Or cuda or cpu.
+    bool reorder = false; ///< Works in an order that gathers the large entries. Results keep the given order.
+
+    double drop = 0.0;            ///< Of a product: tiles of the result with a smaller norm are not kept.
+    std::string measure = "none"; ///< Of a product: "exact" or "probe" also finds its error.
+};
+
+struct [[gnu::visibility("default")]] Result {
+    Matrix matrix;
+    std::string json; ///< The report that the command of the same name prints with --json.
+    std::vector<std::string> warnings;
+
+    /// A number of the report, such as "band_energy". NaN where the report has null.
+    double figure(const std::string& key) const;
+};
+
+/// What a product would keep, known from the tile norms alone. The result's matrix is the workload: for each tile of
+/// A·B, the number of its valid products.
+[[gnu::visibility("default")]] Result analyze(const Matrix& a, const Matrix& b, const Options& options);
+
+/// A·B.
+[[gnu::visibility("default")]] Result multiply(const Matrix& a, const Matrix& b, const Options& options);
+
+/// S^-1/2, for a symmetric positive definite S.
+[[gnu::visibility("default")]] Result inverseRoot(const Matrix& overlap, const Options& options);
+
+/// The D with D·S·D = D and trace(D·S) = occupied that spans the lowest solutions of F·c = ε·S·c. Without an overlap,
+/// S is the identity.
+[[gnu::visibility("default")]] Result density(const Matrix& fock, const std::optional<Matrix>& overlap,
+                                              std::int64_t occupied, const Options& options);
 
 } // namespace v1
 } // namespace spamm

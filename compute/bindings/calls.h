@@ -1,0 +1,36 @@
+#pragma once
+
+#include "compute/core/progress.h"
+#include "compute/matrix/matrix_source.h"
+
+#include <optional>
+
+namespace spamm::inline v1 {
+struct Options;
+}
+
+// What C++, C and Python all offer. Each call fills in a Request and runs it, and may be made from many threads at
+// once.
+namespace spamm::bindings {
+
+struct Answer {
+    SourcePtr matrix;
+    std::string json = {};
+    std::vector<std::string> warnings = {};
+};
+
+/// The answer's matrix is the workload.
+Answer analyze(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress);
+
+Answer multiply(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress);
+
+Answer inverseRoot(const SourcePtr& overlap, const Options& options, const Progress& progress);
+
+/// A null overlap is the identity.
+Answer density(const SourcePtr& fock, const SourcePtr& overlap, Index occupied, const Options& options,
+               const Progress& progress);
+
+/// A number of an answer's JSON; NaN for null. Throws InputError, listing the keys, for any other.
+double figureIn(const std::string& json, const std::string& key);
+
+} // namespace spamm::bindings

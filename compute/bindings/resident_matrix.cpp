@@ -1,0 +1,170 @@
+#include "compute/bindings/resident_matrix.h"
+
+#include "compute/analysis/cut.h"
+#include "compute/core/norm.h"
+#include "compute/studies/measurement.h"
+#include "compute/studies/tile_room.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace spamm::bindings {
+namespace {
+
+/// Locks two mutexes, which may be one.
+class BothLocked {
+public:
+    BothLocked(std::mutex& first, std::mutex& second)
+        : m_first(first, std::defer_lock), m_second(second, std::defer_lock)
+    {
+        if (&first == &second) {
+            m_first.lock();
+        } else {
+            std::lock(m_first, m_second);
+        }
+    }
+
+private:
+    std::unique_lock<std::mutex> m_first;
+    std::unique_lock<std::mutex> m_second;
+};
+
+Product loaded(const Device& device, const SourcePtr& source, TileSize tile, Precision precision,
+               const Progress& progress)
+{
+    const Problem problem{source, source, tile, precision};
+    requireRoomForTiles(device, problem);
+    const auto map = std::make_shared<const NormMap>(device.normMap(*source, tile, precision, progress));
+    requireFits(precision, map->largestEntry, source->name());
+    requireRoomToLoad(device, problem, {map, map});
+    const std::span<const double> norms = map->norms.values();
+    return {device.load(*source, *map, tile, precision, progress),
+            {.storedTiles = map->norms.count(),
+             .norm = std::sqrt(std::transform_reduce(norms.begin(), norms.end(), norms.begin(), 0.0))}};
+}
+
+std::string described(const ResidentMatrix& matrix)
+{
+    return fmt::format("{} with tiles of {} on {}", nameOf(matrix.layout().precision), edgeOf(matrix.layout().tile),
+                       nameOf(matrix.backend()));
+}
+
+} // namespace
+
+std::unique_ptr<ResidentMatrix> ResidentMatrix::load(DevicePtr device, const SourcePtr& source, TileSize tile,
+                                                     std::string_view precision, const Progress& progress)
+{
+    if (precision != "fp32" && precision != "fp64") {
+        throw InputError(fmt::format("a Matrix is kept in fp32 or fp64, not in '{}'", precision));
+    }
+    Product matrix = loaded(*device, source, tile, parsePrecision(precision), progress);
+    return std::make_unique<ResidentMatrix>(std::move(device), std::move(matrix));
+}
+
+ResidentMatrix::ResidentMatrix(DevicePtr device, Product computed)
+    : m_device(std::move(device)),
+      m_layout(computed.matrix->layout()),
+      m_storedTiles(computed.figures.storedTiles),
+      m_norm(computed.figures.norm),
+      m_onDevice(std::move(computed.matrix))
+{
+    if (std::isnan(m_norm) || m_norm > largestTileNorm) {
+        throw InputError(fmt::format("the matrix overflows {}, or has a norm above the limit of {:g}; scale it down",
+                                     nameOf(m_layout.precision), largestTileNorm));
+    }
+}
+
+std::unique_ptr<ResidentMatrix> ResidentMatrix::times(ResidentMatrix& right, const ProductOptions& options,
+                                                      const Progress& progress)
+{
+    validate(Cut::threshold(options.threshold));
+    validateDrop(options.drop);
+    requireAlike(right);
+    if (m_layout.cols != right.m_layout.rows) {
+        throw InputError(fmt::format("A is {}×{} and B is {}×{}: B needs {} rows, one for each column of A",
+                                     m_layout.rows, m_layout.cols, right.m_layout.rows, right.m_layout.cols,
+                                     m_layout.cols));
+    }
+    const BothLocked lock(m_mutex, right.m_mutex);
+    Product product;
+    m_device->multiply(onDevice(progress), right.onDevice(progress), options, product, progress);
+    return std::make_unique<ResidentMatrix>(m_device, std::move(product));
+}
+
+std::unique_ptr<ResidentMatrix> ResidentMatrix::scaled(double factor, const Progress& progress)
+{
+    if (!std::isfinite(factor)) {
+        throw InputError(fmt::format("the factor must be finite, but is {}", factor));
+    }
+    const std::scoped_lock lock(m_mutex);
+    return sumOf({&onDevice(progress), factor}, {}, progress);
+}
+
+std::unique_ptr<ResidentMatrix> ResidentMatrix::plus(double factor, ResidentMatrix& other, const Progress& progress)
+{
+    requireAlike(other);
+    if (m_layout != other.m_layout) {
+        throw InputError(fmt::format("a {}×{} matrix and a {}×{} one cannot be added", m_layout.rows, m_layout.cols,
+                                     other.m_layout.rows, other.m_layout.cols));
+    }
+    const BothLocked lock(m_mutex, other.m_mutex);
+    return sumOf({&onDevice(progress)}, {&other.onDevice(progress), factor}, progress);
+}
+
+double ResidentMatrix::trace(const Progress& progress)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (!m_trace) {
+        // A device finds the trace only in passing, as it forms a sum.
+        m_trace = sumOf({&onDevice(progress)}, {}, progress)->m_trace;
+    }
+    return m_trace.value_or(0.0);
+}
+
+SourcePtr ResidentMatrix::fetch(const Progress& progress)
+{
+    const std::scoped_lock lock(m_mutex);
+    progress.throwIfStopped();
+    if (m_onDevice) {
+        // Once begun it is not stopped, since half way the entries would be in neither place.
+        m_onHost = std::move(*m_onDevice).intoSource({});
+        m_onDevice.reset();
+    }
+    return m_onHost;
+}
+
+std::unique_ptr<ResidentMatrix> ResidentMatrix::sumOf(const Term& first, const Term& second,
+                                                      const Progress& progress) const
+{
+    if (m_layout.rows != m_layout.cols) {
+        throw InputError(fmt::format("sums, multiples and the trace need a square matrix, but this one is {}×{}",
+                                     m_layout.rows, m_layout.cols));
+    }
+    Product computed;
+    m_device->combine({.first = first, .second = second, .precision = m_layout.precision}, computed, progress);
+    const double trace = computed.figures.trace;
+    auto sum = std::make_unique<ResidentMatrix>(m_device, std::move(computed));
+    sum->m_trace = trace;
+    return sum;
+}
+
+void ResidentMatrix::requireAlike(const ResidentMatrix& other) const
+{
+    if (m_layout.tile != other.m_layout.tile || m_layout.precision != other.m_layout.precision ||
+        backend() != other.backend()) {
+        throw InputError(fmt::format("one matrix is in {}, and the other in {}; make both alike", described(*this),
+                                     described(other)));
+    }
+}
+
+const DeviceMatrix& ResidentMatrix::onDevice(const Progress& progress)
+{
+    if (!m_onDevice) {
+        m_onDevice = loaded(*m_device, m_onHost, m_layout.tile, m_layout.precision, progress).matrix;
+        m_onHost.reset();
+    }
+    return *m_onDevice;
+}
+
+} // namespace spamm::bindings

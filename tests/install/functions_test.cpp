@@ -1,0 +1,88 @@
+#include <spamm/spamm.h>
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <stdexcept>
+
+namespace {
+
+using spamm::Matrix;
+using testing::DoubleNear;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pointwise;
+
+template <typename Call>
+std::string refusalOf(const Call& call)
+{
+    try {
+        call();
+    } catch (const std::invalid_argument& error) {
+        return error.what();
+    }
+    return "accepted";
+}
+
+TEST(EngineFunctions, CsrGoesInUnsortedAndComesOutTidy)
+{
+    const Matrix matrix = Matrix::fromCsr(3, 4, {{0, 3, 3, 5}, {3, 1, 3, 0, 2}, {1, 2, 4, 0, 6}});
+    EXPECT_THAT(matrix.values(), ElementsAre(0, 2, 0, 5, 0, 0, 0, 0, 0, 0, 6, 0));
+    EXPECT_THAT(matrix.csr(), testing::FieldsAre(ElementsAre(0, 2, 2, 3), ElementsAre(1, 3, 2), ElementsAre(2, 5, 6)));
+}
+
+TEST(EngineFunctions, RefusesCsrThatIsNotAMatrix)
+{
+    const auto refusal = [](const spamm::Csr& entries) { return refusalOf([&] { Matrix::fromCsr(2, 2, entries); }); };
+    EXPECT_THAT(refusal({{0, 1}, {0}, {1}}), HasSubstr("needs 3 row starts"));
+    EXPECT_THAT(refusal({{1, 1, 1}, {0}, {1}}), HasSubstr("must start at 0"));
+    EXPECT_THAT(refusal({{0, 9, 1}, {0}, {1}}), HasSubstr("fall from 9 to 1"));
+    EXPECT_THAT(refusal({{0, 1, 2}, {0, 1}, {1}}), HasSubstr("call for 2 entries"));
+    EXPECT_THAT(refusal({{0, 1, 1}, {2}, {1}}), HasSubstr("column 2"));
+    EXPECT_THAT(refusal({{0, 1, 1}, {0}, {std::nan("")}}), HasSubstr("not finite"));
+}
+
+TEST(EngineFunctions, MultipliesToARelativeError)
+{
+    const Matrix a = Matrix::open("exp:n=600,v=0.9,noise=1");
+    for (const std::string precision : {"fp32", "mixed"}) {
+        const spamm::Result result = multiply(a, a, {.error = 1e-4, .precision = precision, .measure = "exact"});
+        EXPECT_THAT(result.figure("error_relative"), testing::AllOf(testing::Gt(1e-4 / 3), testing::Le(1e-4)));
+        EXPECT_THAT(result.json, HasSubstr(precision));
+    }
+}
+
+TEST(EngineFunctions, DropsTilesAndReportsTheWorkload)
+{
+    const Matrix a = Matrix::fromCsr(17, 1, {{0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2}, {0, 0}, {3, 1}});
+    const Matrix b(1, 1, {2});
+    const spamm::Result product = multiply(a, b, {.threshold = 0, .tile = 16, .drop = 5});
+    EXPECT_THAT(product.matrix.csr().values, ElementsAre(6));
+    EXPECT_EQ(product.figure("drop_error"), 2);
+    EXPECT_TRUE(std::isnan(product.figure("error_relative")));
+    EXPECT_THAT(refusalOf([&] { product.figure("colour"); }), HasSubstr("valid_products"));
+    EXPECT_THAT(analyze(a, b, {.threshold = 5, .tile = 16}).matrix.values(), ElementsAre(1, 0));
+}
+
+TEST(EngineFunctions, Iterates)
+{
+    const Matrix overlap(2, 2, {4, 0, 0, 16});
+    EXPECT_THAT(inverseRoot(overlap, {.error = 1e-9}).matrix.values(), Pointwise(DoubleNear(1e-9), {0.5, 0., 0., .25}));
+
+    const Matrix fock(2, 2, {1, 0, 0, 2});
+    const spamm::Result general = density(fock, overlap, 1, {.error = 1e-9});
+    EXPECT_THAT(general.matrix.values(), Pointwise(DoubleNear(1e-9), {0., 0., 0., 1. / 16}));
+    EXPECT_NEAR(general.figure("band_energy"), 2.0 / 16, 1e-9);
+    EXPECT_NEAR(density(fock, std::nullopt, 1, {.error = 1e-9}).figure("band_energy"), 1, 1e-8);
+}
+
+TEST(EngineFunctions, RefusesOptionsThatDoNotApply)
+{
+    const Matrix one(1, 1, {1});
+    EXPECT_THAT(refusalOf([&] { multiply(one, one, {}); }), HasSubstr("exactly one of"));
+    EXPECT_THAT(refusalOf([&] { inverseRoot(one, {.ratio = 1}); }), HasSubstr("error and threshold"));
+    EXPECT_THAT(refusalOf([&] { inverseRoot(one, {.error = 0.1, .drop = 1}); }), HasSubstr("for products"));
+    EXPECT_THAT(refusalOf([&] { density(one, one, 0, {.error = 0.1}); }), HasSubstr("from 1 to 1"));
+}
+
+} // namespace
