@@ -12,6 +12,7 @@ endif()
 
 option(SPAMM_CUDA "Build the CUDA back end" ${nvccFound})
 option(SPAMM_WINDOW "Build spamm-explorer, which needs Qt" ON)
+option(SPAMM_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(SPAMM_TESTS "Build the tests" ON)
 option(SPAMM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -39,6 +40,10 @@ endif()
 include(cmake/Warnings.cmake)
 
 add_subdirectory(compute)
+if(SKBUILD)
+    # pip wants the module alone, so it needs none of the packages that the rest does.
+    return()
+endif()
 if(SPAMM_WINDOW)
     add_subdirectory(ui)
 endif()

@@ -25,6 +25,9 @@ add_test(NAME Floors.FindOnlyTheHeadersBelowThem COMMAND ${CMAKE_COMMAND} -DSOUR
 
 add_subdirectory(app)
 add_subdirectory(install)
+if(SPAMM_PYTHON)
+    add_subdirectory(python)
+endif()
 add_subdirectory(fuzz)
 add_subdirectory(benchmarks)
 if(SPAMM_WINDOW)

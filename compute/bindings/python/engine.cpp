@@ -1,0 +1,230 @@
+// spamm._engine: the calls of compute/bindings as they are. The Python files beside it make them pleasant to use.
+#include "compute/bindings/calls.h"
+#include "compute/bindings/host_arrays.h"
+#include "compute/bindings/resident_matrix.h"
+#include "compute/io/matrix_writer.h"
+#include "compute/run/devices.h"
+
+// After the engine's headers, which have a Product of their own.
+#include "spamm/spamm.h"
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
+
+namespace spamm::bindings {
+namespace {
+
+namespace nb = nanobind;
+
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+template <typename Real>
+using DenseArray = nb::ndarray<Real, nb::ndim<2>, nb::device::cpu>;
+
+template <typename Element>
+using FlatArray = nb::ndarray<const Element, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+struct Source {
+    SourcePtr entries;
+};
+
+/// Lets one Python thread end a call that another is making.
+struct Stop {
+    std::stop_source source;
+
+    Progress progress() const { return Progress(source.get_token()); }
+};
+
+template <typename Real>
+DenseView<Real> viewOf(const DenseArray<Real>& array)
+{
+    return {array.data(), static_cast<Index>(array.shape(0)), static_cast<Index>(array.shape(1)), array.stride(0),
+            array.stride(1)};
+}
+
+template <typename Element>
+std::span<const Element> spanOf(const FlatArray<Element>& array)
+{
+    return {array.data(), array.size()};
+}
+
+template <typename Real>
+void defineDense(nb::module_& module)
+{
+    module.def(
+        "borrow_dense",
+        [](const std::string& name, const DenseArray<const Real>& array, const Stop& stop) {
+            const auto owner = std::make_shared<DenseArray<const Real>>(array);
+            return Source{borrowDense(name, viewOf(array), owner, stop.progress())};
+        },
+        nb::arg(), nb::arg().noconvert(), nb::arg(), WithoutGil());
+    module.def(
+        "fill_dense",
+        [](const Source& source, const DenseArray<Real>& array, const Stop& stop) {
+            const DenseView<Real> view = viewOf(array);
+            if (view.rows != source.entries->rows() || view.cols != source.entries->cols()) {
+                throw InputError("the array does not have the shape of the matrix");
+            }
+            fillDense(*source.entries, view, stop.progress());
+        },
+        nb::arg(), nb::arg().noconvert(), nb::arg(), WithoutGil());
+}
+
+/// The values, the columns and the row starts, as NumPy arrays that share the ownership of one grid.
+nb::tuple csrOf(const Source& source, const Stop& stop)
+{
+    nb::object owner = nb::cast([&] {
+        const nb::gil_scoped_release released;
+        return nonzerosOf(*source.entries, stop.progress());
+    }());
+    const auto arrayOf = [&]<typename Element>(std::span<const Element> elements) {
+        return nb::ndarray<nb::numpy, Element>(const_cast<Element*>(elements.data()), {elements.size()}, owner);
+    };
+    const auto& entries = nb::cast<const SparseGrid<double>&>(owner);
+    return nb::make_tuple(arrayOf(entries.values()), arrayOf(entries.columns()), arrayOf(entries.starts()));
+}
+
+void defineSources(nb::module_& module)
+{
+    nb::class_<Source>(module, "Source").def_prop_ro("shape", [](const Source& source) {
+        return std::pair(source.entries->rows(), source.entries->cols());
+    });
+    const nb::class_<SparseGrid<double>> ownerOfArrays(module, "_Entries");
+    defineDense<float>(module);
+    defineDense<double>(module);
+    module.def(
+        "copy_csr",
+        [](const std::string& name, std::pair<Index, Index> shape, const FlatArray<double>& values,
+           const FlatArray<std::int32_t>& columns, const FlatArray<std::int64_t>& rowStarts, const Stop& stop) {
+            const CsrView arrays{shape.first, shape.second, spanOf(rowStarts), spanOf(columns), spanOf(values)};
+            return Source{copyCsr(name, arrays, stop.progress())};
+        },
+        WithoutGil());
+    module.def("csr_of", csrOf);
+    module.def(
+        "save",
+        [](const Source& source, const std::string& path, const Stop& stop) {
+            writeMatrix(path, *source.entries, stop.progress());
+        },
+        WithoutGil());
+}
+
+void defineCalls(nb::module_& module)
+{
+    nb::class_<Options>(module, "Options")
+        .def(nb::init())
+        .def_rw("error", &Options::error)
+        .def_rw("threshold", &Options::threshold)
+        .def_rw("ratio", &Options::ratio)
+        .def_rw("max_error", &Options::maxError)
+        .def_rw("tile", &Options::tile)
+        .def_rw("precision", &Options::precision)
+        .def_rw("backend", &Options::backend)
+        .def_rw("reorder", &Options::reorder)
+        .def_rw("drop", &Options::drop)
+        .def_rw("measure", &Options::measure);
+    nb::class_<Answer>(module, "Answer")
+        .def_prop_ro("matrix", [](const Answer& answer) { return Source{answer.matrix}; })
+        .def_ro("json", &Answer::json)
+        .def_ro("warnings", &Answer::warnings);
+
+    const auto onTwo = [](auto call) {
+        return [call](const Source& a, const Source& b, const Options& options, const Stop& stop) {
+            return call(a.entries, b.entries, options, stop.progress());
+        };
+    };
+    module.def("analyze", onTwo(&analyze), WithoutGil());
+    module.def("multiply", onTwo(&multiply), WithoutGil());
+    module.def(
+        "inverse_root",
+        [](const Source& overlap, const Options& options, const Stop& stop) {
+            return inverseRoot(overlap.entries, options, stop.progress());
+        },
+        WithoutGil());
+    module.def(
+        "density",
+        [](const Source& fock, const std::optional<Source>& overlap, Index occupied, const Options& options,
+           const Stop& stop) {
+            return density(fock.entries, overlap ? overlap->entries : nullptr, occupied, options, stop.progress());
+        },
+        nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), WithoutGil());
+}
+
+void defineResident(nb::module_& module)
+{
+    using Resident = ResidentMatrix;
+    nb::class_<Resident>(module, "Resident")
+        .def_static(
+            "load",
+            [](const Source& source, Index tile, std::string_view precision, std::string_view backend,
+               const Stop& stop) {
+                return Resident::load(makeDevice(parseBackendChoice(backend)), source.entries, tileSizeOf(tile),
+                                      precision, stop.progress());
+            },
+            WithoutGil())
+        .def_prop_ro("shape", [](const Resident& self) { return std::pair(self.layout().rows, self.layout().cols); })
+        .def_prop_ro("tile", [](const Resident& self) { return edgeOf(self.layout().tile); })
+        .def_prop_ro("precision", [](const Resident& self) { return nameOf(self.layout().precision); })
+        .def_prop_ro("backend", [](const Resident& self) { return nameOf(self.backend()); })
+        .def_prop_ro("stored_tiles", &Resident::storedTiles)
+        .def_prop_ro("norm", &Resident::norm)
+        .def(
+            "times",
+            [](Resident& self, Resident& right, double threshold, double drop, bool mixed, const Stop& stop) {
+                return self.times(right, {.threshold = threshold, .drop = drop, .mixed = mixed}, stop.progress());
+            },
+            WithoutGil())
+        .def(
+            "scaled",
+            [](Resident& self, double factor, const Stop& stop) { return self.scaled(factor, stop.progress()); },
+            WithoutGil())
+        .def(
+            "plus",
+            [](Resident& self, double factor, Resident& other, const Stop& stop) {
+                return self.plus(factor, other, stop.progress());
+            },
+            WithoutGil())
+        .def(
+            "trace", [](Resident& self, const Stop& stop) { return self.trace(stop.progress()); }, WithoutGil())
+        .def(
+            "fetch", [](Resident& self, const Stop& stop) { return Source{self.fetch(stop.progress())}; },
+            WithoutGil());
+}
+
+/// nanobind makes a RuntimeError of the rest.
+void translate(const std::exception_ptr& exception, void* /*payload*/)
+{
+    try {
+        std::rethrow_exception(exception);
+    } catch (const InputError& error) {
+        PyErr_SetString(PyExc_ValueError, error.what());
+    } catch (const MemoryError& error) {
+        PyErr_SetString(PyExc_MemoryError, error.what());
+    }
+}
+
+void defineAll(nb::module_& module)
+{
+    nb::register_exception_translator(translate);
+    // A matrix that a program still holds when it ends is no fault.
+    nb::set_leak_warnings(false);
+    module.attr("version") = SPAMM_VERSION;
+    nb::class_<Stop>(module, "Stop").def(nb::init()).def("request", [](Stop& stop) { stop.source.request_stop(); });
+    defineSources(module);
+    defineCalls(module);
+    defineResident(module);
+}
+
+} // namespace
+} // namespace spamm::bindings
+
+NB_MODULE(_engine, module) // NOLINT: the names and the statics are nanobind's
+{
+    spamm::bindings::defineAll(module);
+}

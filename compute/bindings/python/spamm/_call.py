@@ -1,0 +1,47 @@
+"""What every function does before and after its call into the engine."""
+
+import json
+import warnings
+from typing import Any
+
+import numpy as np
+
+from . import _engine
+from ._arrays import Real
+from ._matrix import Matrix, shaped_like, source_of
+
+
+class Call:
+    """One or two matrices as the engine takes them, with the options. Those that are None keep their defaults."""
+
+    def __init__(self, names: str, first: object, second: object, **options: object) -> None:
+        self._model = first
+        self.first, real = source_of(first, names[0])
+        self.second, other = (self.first, real) if second is None or second is first else source_of(second, names[1])
+        self.real: Real = real if other is real else np.float64
+
+        self.options = _engine.Options()
+        if isinstance(first, Matrix):
+            self.options.tile, self.options.backend = first.tile, first.backend
+        for name, value in options.items():
+            if value is not None:
+                try:
+                    setattr(self.options, name, value)
+                except TypeError:
+                    raise ValueError(f"{name} cannot be {value!r}") from None
+
+    def matrix_of(self, answer: _engine.Answer, report: dict[str, Any]) -> Any:
+        """Of the first matrix's kind, and in 32 bits only where neither the inputs nor the sums had more."""
+        return shaped_like(self._model, answer.matrix, np.float64 if _has_wide_sums(report) else self.real)
+
+
+def report_of(answer: _engine.Answer) -> dict[str, Any]:
+    """Also issues the warnings, as coming from whoever called this function's caller."""
+    for warning in answer.warnings:
+        warnings.warn(warning, RuntimeWarning, stacklevel=3)
+    report: dict[str, Any] = json.loads(answer.json)
+    return report
+
+
+def _has_wide_sums(report: dict[str, Any]) -> bool:
+    return report["precision"] in ("fp64", "mixed")

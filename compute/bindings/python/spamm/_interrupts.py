@@ -1,0 +1,42 @@
+"""Keeps Ctrl-C working during a call into the engine."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar, TypeVarTuple
+
+from . import _engine
+
+_Arguments = TypeVarTuple("_Arguments")
+_Result = TypeVar("_Result")
+
+
+class _Worker:
+    """One thread for all calls, because OpenMP starts a team of its own for each thread that it meets."""
+
+    def __init__(self) -> None:
+        self.renew()
+        os.register_at_fork(after_in_child=self.renew)
+
+    def renew(self) -> None:
+        self.executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix="spamm")
+
+
+_worker = _Worker()
+
+
+def interruptibly(function: Callable[[*_Arguments, _engine.Stop], _Result], *arguments: *_Arguments) -> _Result:
+    """Calls a function of the engine, and stops it if a signal handler raises an exception meanwhile.
+
+    Python runs those handlers on the main thread, and only between its own instructions. So that thread hands the call
+    over and waits. Other threads have no handlers to run, and nor has the main one once Python is shutting down.
+    """
+    stop = _engine.Stop()
+    main = threading.main_thread()
+    if threading.current_thread() is not main or not main.is_alive():
+        return function(*arguments, stop)
+    try:
+        return _worker.executor.submit(lambda: function(*arguments, stop)).result()
+    finally:
+        stop.request()

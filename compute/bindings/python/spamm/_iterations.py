@@ -1,0 +1,79 @@
+"""Whole iterations, to a promised error."""
+
+import operator
+from typing import Any, Literal
+
+from . import _engine
+from ._call import Call, report_of
+from ._interrupts import interruptibly
+from ._options import Backend, Tile
+from ._results import Density, Iteration, Kind, Step
+
+
+def inverse_root(
+    overlap: Kind,
+    *,
+    error: float | None = None,
+    threshold: float | None = None,
+    tile: Tile | None = None,
+    precision: Literal["fp32", "fp64"] | None = None,
+    backend: Backend | None = None,
+    reorder: bool = False,
+) -> Iteration[Kind]:
+    """S^-1/2, for a symmetric positive definite S. Give either `error` or `threshold`.
+
+    Args:
+        overlap: The matrix S. The result's `matrix` has its kind.
+        error: The promised relative error of the result, in the Frobenius norm.
+        threshold: Uses this threshold in every product, and promises nothing.
+        tile: The edge of the square tiles. By default 32, or that of a Matrix.
+        precision: By default the cheaper one that keeps the promise.
+        backend: By default that of a Matrix, or else "auto": the GPU where one works, and else the CPU.
+        reorder: Works in an order that gathers the large entries. The result keeps the given order.
+
+    Raises:
+        ValueError: For bad input, and where the promise cannot be kept. The message says why.
+    """
+    aim = {"error": error, "threshold": threshold}
+    call = Call("S", overlap, None, **aim, tile=tile, precision=precision, backend=backend, reorder=reorder)
+    answer = interruptibly(_engine.inverse_root, call.first, call.options)
+    return Iteration(**_attributes(call, answer, report_of(answer)))
+
+
+def density(
+    fock: Kind,
+    overlap: object = None,
+    *,
+    occupied: int,
+    error: float | None = None,
+    threshold: float | None = None,
+    tile: Tile | None = None,
+    precision: Literal["fp32", "fp64"] | None = None,
+    backend: Backend | None = None,
+    reorder: bool = False,
+) -> Density[Kind]:
+    """The density matrix D of the lowest solutions of F c = e S c, found without diagonalising.
+
+    D S D = D and trace(D S) = occupied: there is no factor 2 for spin. The other arguments are those of `inverse_root`.
+
+    Args:
+        fock: The symmetric matrix F. The result's `matrix` has its kind.
+        overlap: The symmetric positive definite S. By default the identity.
+        occupied: The number of occupied orbitals. The spectrum must have a gap above them.
+    """
+    aim = {"error": error, "threshold": threshold}
+    call = Call("FS", fock, overlap, **aim, tile=tile, precision=precision, backend=backend, reorder=reorder)
+    metric = None if overlap is None else call.second
+    answer = interruptibly(_engine.density, call.first, metric, _count_of(occupied), call.options)
+    return Density(**_attributes(call, answer, report_of(answer)))
+
+
+def _count_of(occupied: int) -> int:
+    try:
+        return operator.index(occupied)
+    except TypeError:
+        raise ValueError(f"occupied must be an integer, not {occupied!r}") from None
+
+
+def _attributes(call: Call, answer: _engine.Answer, report: dict[str, Any]) -> dict[str, Any]:
+    return report | {"matrix": call.matrix_of(answer, report), "steps": [Step(**step) for step in report["steps"]]}

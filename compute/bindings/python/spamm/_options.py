@@ -1,0 +1,7 @@
+"""The values that the options take."""
+
+from typing import Literal
+
+Tile = Literal[16, 32, 64, 128]
+Precision = Literal["fp32", "fp64", "mixed", "tf32", "fp16", "bf16"]
+Backend = Literal["auto", "cuda", "cpu"]

@@ -1,0 +1,127 @@
+"""One product: computed, measured, or only analysed."""
+
+from typing import Literal, cast
+
+import numpy as np
+import scipy.sparse
+
+from . import _arrays, _engine
+from ._call import Call, report_of
+from ._interrupts import interruptibly
+from ._matrix import Matrix, precision_of, product_on_device
+from ._options import Backend, Precision, Tile
+from ._results import Analysis, Kind, Measurement
+
+
+def multiply(
+    a: Kind,
+    b: object = None,
+    *,
+    error: float | None = None,
+    threshold: float | None = None,
+    ratio: float | None = None,
+    max_error: float | None = None,
+    drop: float = 0.0,
+    tile: Tile | None = None,
+    precision: Precision | None = None,
+    backend: Backend | None = None,
+    reorder: bool = False,
+) -> Kind:
+    """The product of a and b, without the tile products that are small, as a matrix of a's kind.
+
+    Give exactly one of `error`, `threshold`, `ratio` and `max_error`. Two `spamm.Matrix` operands stay on the device
+    where the cut is a threshold and no option asks for another tile, precision, back end or order.
+
+    Args:
+        a: The left matrix.
+        b: The right matrix. By default a.
+        error: The most that the relative error may be, in the Frobenius norm, with rounding and dropping included.
+        threshold: Skips the tile products whose two norms multiply to less.
+        ratio: The share of the tile products to keep, above 0 and up to 1.
+        max_error: The most that the bound on the absolute error of skipping may be.
+        drop: Tiles of the result with a smaller norm are not kept.
+        tile: The edge of the square tiles. By default 32, or that of a Matrix.
+        precision: By default fp32 where both matrices hold 32-bit or narrower floats, and else fp64.
+        backend: By default that of a Matrix, or else "auto": the GPU where one works, and else the CPU.
+        reorder: Works in an order that gathers the large entries of square matrices. The result keeps the given order.
+
+    Raises:
+        ValueError: For bad input, and for an error that the precision cannot reach.
+    """
+    right = a if b is None else b
+    by_threshold_alone = (error, ratio, max_error) == (None, None, None) and not reorder
+    if isinstance(a, Matrix) and isinstance(right, Matrix) and threshold is not None and by_threshold_alone:
+        mixed = precision == "mixed" and a.precision == "fp64"
+        if (
+            tile in (None, a.tile)
+            and backend in (None, "auto", a.backend)
+            and (mixed or precision in (None, a.precision))
+        ):
+            return cast("Kind", product_on_device(a, right, float(threshold), float(drop), mixed=mixed))
+
+    cut = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
+    call = _product_call(a, b, precision, **cut, drop=drop, tile=tile, backend=backend, reorder=reorder)
+    answer = interruptibly(_engine.multiply, call.first, call.second, call.options)
+    return cast("Kind", call.matrix_of(answer, report_of(answer)))
+
+
+def measure(
+    a: Kind,
+    b: object = None,
+    *,
+    error: float | None = None,
+    threshold: float | None = None,
+    ratio: float | None = None,
+    max_error: float | None = None,
+    drop: float = 0.0,
+    tile: Tile | None = None,
+    precision: Precision | None = None,
+    backend: Backend | None = None,
+    reorder: bool = False,
+    measure: Literal["exact", "probe"] = "exact",
+) -> Measurement[Kind]:
+    """As `multiply`, and also reports the product's work, time and error.
+
+    Args:
+        measure: "exact" costs a product in fp64 with nothing skipped. "probe" estimates the error in one pass.
+    """
+    cut = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
+    call = _product_call(
+        a, b, precision, **cut, drop=drop, tile=tile, backend=backend, reorder=reorder, measure=measure
+    )
+    answer = interruptibly(_engine.multiply, call.first, call.second, call.options)
+    report = report_of(answer)
+    return Measurement(matrix=call.matrix_of(answer, report), **report)
+
+
+def analyze(
+    a: object,
+    b: object = None,
+    *,
+    error: float | None = None,
+    threshold: float | None = None,
+    ratio: float | None = None,
+    max_error: float | None = None,
+    tile: Tile | None = None,
+    precision: Precision | None = None,
+    backend: Backend | None = None,
+    reorder: bool = False,
+) -> Analysis:
+    """The threshold, the workload and the error bound of a product. The arguments are those of `multiply`.
+
+    All follow from the tile norms, so nothing is multiplied unless the cut is an `error`. The workload is a SciPy
+    array where a is sparse or a Matrix, and else a NumPy array. With `reorder` it is in the new order.
+    """
+    cut = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
+    call = _product_call(a, b, precision, **cut, tile=tile, backend=backend, reorder=reorder)
+    answer = interruptibly(_engine.analyze, call.first, call.second, call.options)
+    workload = _arrays.sparse_of(answer.matrix, np.float64).astype(np.int32)
+    stays_sparse = isinstance(a, Matrix) or scipy.sparse.issparse(a)
+    return Analysis(workload=workload if stays_sparse else workload.toarray(), **report_of(answer))
+
+
+def _product_call(a: object, b: object, precision: Precision | None, **options: object) -> Call:
+    call = Call("AB", a, b, precision=precision, **options)
+    if precision is None:
+        call.options.precision = precision_of(call.real)
+    return call

@@ -1,0 +1,87 @@
+"""What the functions return. Each key of the command line's JSON is an attribute; the main ones are declared here."""
+
+from types import SimpleNamespace
+from typing import Generic, TypeVar
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+
+Kind = TypeVar("Kind")
+
+
+class _Cut(SimpleNamespace):
+    m: int
+    k: int
+    n: int
+    tile: int
+    precision: str
+    backend: str
+    device: str
+    threshold: float
+    valid_products: int
+    total_products: int
+    valid_ratio: float
+    nonzero_ratio: float
+    error_bound: float
+
+
+class Analysis(_Cut):
+    """What a cut keeps. `workload` has the number of valid products for each tile of the product."""
+
+    workload: "NDArray[np.int32] | scipy.sparse.csr_array[np.int32]"
+
+
+class Measurement(_Cut, Generic[Kind]):
+    """A product, in `matrix`, with its time and its error. A probe leaves the errors' max, sum and mean None."""
+
+    matrix: Kind
+    error_frobenius: float
+    error_relative: float | None
+    error_max: float | None
+    error_sum: float | None
+    error_mean: float | None
+    norm_exact: float
+    norm_approx: float
+    drop_error: float
+    stored_tiles: int
+    seconds: float
+    peak_bytes: int
+
+
+class Step(SimpleNamespace):
+    """One product of an iteration."""
+
+    kind: str
+    precision: str
+    threshold: float
+    valid_products: int
+    stored_tiles: int
+    residual: float | None
+    seconds: float
+
+
+class Iteration(SimpleNamespace, Generic[Kind]):
+    """The result of an iteration, in `matrix`, with the estimate of its relative error and the steps to it."""
+
+    matrix: Kind
+    n: int
+    tile: int
+    precision: str
+    backend: str
+    device: str
+    error_estimate: float
+    stored_tiles: int
+    seconds: float
+    peak_bytes: int
+    steps: list[Step]
+
+
+class Density(Iteration[Kind]):
+    """A density matrix D. `band_energy` is trace(D F), and `trace` is trace(D S). `homo` and `lumo` are estimates."""
+
+    occupied: int
+    band_energy: float
+    trace: float
+    homo: float
+    lumo: float | None
