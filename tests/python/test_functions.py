@@ -126,9 +126,9 @@ def test_bad_calls(call, cause):
 
 
 def test_a_product_that_does_not_fit_is_a_memory_error():
-    column = np.ones((500_000, 1))
+    column = np.ones((400_000, 1))
     with pytest.raises(MemoryError, match="needs"):
-        spamm.Matrix(column, tile=16) @ spamm.Matrix(column.T, tile=16)
+        spamm.Matrix(column, tile=128) @ spamm.Matrix(column.T, tile=128)
 
 
 def test_the_package_has_the_version_of_the_engine():
