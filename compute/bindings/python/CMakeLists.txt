@@ -12,7 +12,7 @@ target_compile_definitions(spamm_python PRIVATE SPAMM_VERSION="${PROJECT_VERSION
 # With links to the Python files beside it, the module can be imported from the build: PYTHONPATH=build/python.
 set(package ${PROJECT_BINARY_DIR}/python/spamm)
 set_target_properties(spamm_python PROPERTIES
-    OUTPUT_NAME _engine LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH_USE_LINK_PATH ON)
+    OUTPUT_NAME _engine LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 file(MAKE_DIRECTORY ${package})
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/spamm spamm/*.py*)
 foreach(name ${files})
