@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include <limits>
+#include <utility>
 
 namespace spamm::bindings {
 namespace {
@@ -67,7 +68,8 @@ Request iterationRequest(std::string study, const Options& options)
     request.parameters[options.error ? "error" : "threshold"] = {cuts.front().value};
     request.wanted.result = true;
     if (options.precision) {
-        request.stepPrecision = parsePrecision(*options.precision);
+        setPrecision(request.problem, *options.precision);
+        request.stepPrecision = std::exchange(request.problem.precision, Precision::Fp64);
     }
     return request;
 }

@@ -145,13 +145,15 @@ Figure decayChart(const State& state, const Results& results)
     chart.series = {std::move(largest), std::move(typical)};
     AxisFitter norms("Tile norm of A", true);
     includeSeries(norms, chart);
+    const double threshold = results.outcome.summary.threshold;
+    const double leastUsed = threshold / results.b.norms.largest();
+    norms.include(leastUsed);
     norms.cutOffBelow(1e-17 * results.a.norms.largest());
     chart.y = norms.axis();
     const double furthest = std::max(results.decay.back().distance, 1.0);
     chart.x = {"Tiles from the diagonal", {-0.02 * furthest, 1.02 * furthest}, false, Axis::Format::Whole};
-    const double threshold = results.outcome.summary.threshold;
     chart.guides = {{"√τ", {Ink::Accent, Line::Dotted}, Qt::Horizontal, std::sqrt(threshold)},
-                    {"unused below", {Ink::Accent}, Qt::Horizontal, threshold / results.b.norms.largest()}};
+                    {"unused below", {Ink::Accent}, Qt::Horizontal, leastUsed}};
     return {{}, std::move(chart), {}};
 }
 

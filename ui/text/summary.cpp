@@ -81,6 +81,14 @@ QString matricesOf(const Results& results)
            (results.given && !results.given->isKept ? ", reordered" : "");
 }
 
+/// Of the product that was timed at the present cut, if one was.
+std::optional<double> errorOfTimed(const Results& results)
+{
+    const std::vector<BenchPoint> points = results.curves.benchmark.value_or(Benchmark()).points;
+    const auto point = std::ranges::find(points, results.outcome.summary.validRatio, &BenchPoint::validRatio);
+    return point == points.end() ? std::nullopt : point->errorRelative;
+}
+
 QString headlineOf(const Results& results)
 {
     const CutSummary& cut = results.outcome.summary;
@@ -89,7 +97,9 @@ QString headlineOf(const Results& results)
                           .arg(percentText(cut.validRatio), countText(total), total == 1 ? "" : "s")};
     const PointError* error = results.currentError();
     const QString estimated = results.curves.areErrorsEstimates() ? "estimated " : "";
-    if (!error) {
+    if (const std::optional<double> timed = error ? std::nullopt : errorOfTimed(results)) {
+        parts << estimated + "relative error " + numberText(*timed, 2);
+    } else if (!error) {
         // A speed-up never stands without an error.
         parts << "skipping error at most " + boundText(cut.errorBound, 2);
     } else if (const ConvErrors* layer = error->ofLayer.get(); layer && layer->afterMrelu) {

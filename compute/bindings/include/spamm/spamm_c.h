@@ -22,7 +22,7 @@ typedef enum spamm_status {
     SPAMM_FAILED = 4
 } spamm_status;
 
-/* The default precision is fp64, but an iteration chooses between fp32 and fp64. */
+/* The default precision is fp64, but an iteration chooses between fp32 and mixed. */
 enum { SPAMM_DEFAULT_PRECISION, SPAMM_FP64, SPAMM_FP32, SPAMM_MIXED, SPAMM_TF32, SPAMM_FP16, SPAMM_BF16 };
 enum { SPAMM_AUTO, SPAMM_CPU, SPAMM_CUDA };
 enum { SPAMM_MEASURE_NONE, SPAMM_MEASURE_PROBE, SPAMM_MEASURE_EXACT };

@@ -16,7 +16,7 @@ def inverse_root(
     error: float | None = None,
     threshold: float | None = None,
     tile: Tile | None = None,
-    precision: Literal["fp32", "fp64"] | None = None,
+    precision: Literal["fp32", "mixed", "fp64"] | None = None,
     backend: Backend | None = None,
     reorder: bool = False,
 ) -> Iteration[Kind]:
@@ -48,7 +48,7 @@ def density(
     error: float | None = None,
     threshold: float | None = None,
     tile: Tile | None = None,
-    precision: Literal["fp32", "fp64"] | None = None,
+    precision: Literal["fp32", "mixed", "fp64"] | None = None,
     backend: Backend | None = None,
     reorder: bool = False,
 ) -> Density[Kind]:
