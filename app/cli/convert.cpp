@@ -17,7 +17,7 @@ public:
                         [this](const std::string& text) { m_request.problem.a.text = text; }, true},
                        {"OUT", "", "Ends in .npz (SciPy CSR), or in .npy (float64), .mtx or .csv, which .gz may follow",
                         [this](const std::string& text) { m_output = text; }, true}}};
-        addOptions(syntax, readOptions(), m_request);
+        addOptions(syntax, commonReadOptions(), m_request);
         addRecordOption(syntax, m_record);
         return syntax;
     }
@@ -27,7 +27,7 @@ public:
         requireMatrixFormat(m_output);
         protectInputs({m_output, m_record}, m_request.problem);
         const SourceSetting& source = m_request.problem.a;
-        const auto [matrix, notes] = openSource(source.text, source.read, console.progress());
+        const auto [matrix, notes, choices] = openSource(source.text, source.read, console.progress());
         for (const std::string& note : notes) {
             console.note(note);
         }

@@ -38,7 +38,9 @@ void protectInputs(const std::vector<OptionalPath>& outputs, const ProblemSettin
 std::string sourceHelp()
 {
     return R"(A matrix is a file or a generator.
-  Files: Matrix Market, CSV and other text tables, .npy (all also gzipped), .npz
+  Files: Matrix Market, CSV and other tables, triplets, .npy, .npz, MATLAB, Octave, HDF5,
+    CP2K's .csr, DFTB+'s square matrices and $hessian; also in gz, bz2, xz, zst, tar or zip.
+    FILE:NAME picks one of several matrices in a file.
   Generators, with d = |row - column|:
     exp:n=4096,c=1,v=0.9        c * v^d
     alg:n=4096,c=0.1,v=0.1      c / (d^v + 1)

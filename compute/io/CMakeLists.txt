@@ -1,10 +1,13 @@
 find_package(ZLIB REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
-# Debian's CMake package of libzip insists on its command-line tools, so look for the library itself.
-find_path(ZIP_INCLUDE_DIR zip.h REQUIRED)
-find_library(ZIP_LIBRARY zip REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(MATIO REQUIRED IMPORTED_TARGET matio)
+pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5)
 
 spamm_add_floor(ON matrix SOURCES
+    archive_reader.cpp
+    archive_writer.cpp
     byte_stream.cpp
     map_file.cpp
     matrix_market.cpp
@@ -14,11 +17,26 @@ spamm_add_floor(ON matrix SOURCES
     npy.cpp
     npy_elements.cpp
     npy_header.cpp
-    npz.cpp
     number_text.cpp
     open_source.cpp
     output_file.cpp
     read_limits.cpp
+    readers/archives.cpp
+    readers/column_blocks.cpp
+    readers/dftb.cpp
+    readers/hdf5.cpp
+    readers/hessian.cpp
+    readers/matlab.cpp
+    readers/matlab_integrity.cpp
+    readers/matrix_choice.cpp
+    readers/numpy.cpp
+    readers/octave.cpp
+    readers/reader.cpp
+    readers/size_line.cpp
+    readers/table.cpp
+    readers/triplets.cpp
+    readers/unreadable.cpp
+    scipy_blocks.cpp
     scipy_sparse.cpp
     sparse_writer.cpp
     stored_array_source.cpp
@@ -33,5 +51,5 @@ spamm_add_floor(ON matrix SOURCES
 set(waterCell ${PROJECT_SOURCE_DIR}/resources/water32-cell.npz)
 set_source_files_properties(water_cell.cpp PROPERTIES
     COMPILE_DEFINITIONS SPAMM_WATER_CELL="${waterCell}" OBJECT_DEPENDS ${waterCell})
-target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${ZIP_INCLUDE_DIR})
-target_link_libraries(spamm_io PRIVATE ZLIB::ZLIB ${ZIP_LIBRARY})
+target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
+target_link_libraries(spamm_io PRIVATE ZLIB::ZLIB LibArchive::LibArchive PkgConfig::MATIO PkgConfig::HDF5)

@@ -14,7 +14,8 @@
 namespace spamm {
 namespace {
 
-/// zlib hands on a file that is not gzipped as it is.
+/// zlib hands on a file that is not gzipped as it is. libarchive would not verify the checksum of one that is, and so
+/// would give wrong numbers for a damaged file.
 class FileStream final : public ByteStream {
 public:
     explicit FileStream(const std::filesystem::path& path)
@@ -45,6 +46,8 @@ public:
     {
         return m_fileSize ? static_cast<double>(gzoffset(m_file.get())) / static_cast<double>(*m_fileSize) : 0.0;
     }
+
+    bool isPlainFile() const override { return m_fileSize && !m_compressed; }
 
 protected:
     Index fetch(std::span<char> buffer) override

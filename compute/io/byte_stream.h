@@ -36,6 +36,9 @@ public:
     /// How much has been read, from 0 to 1; 0 where the size is unknown.
     virtual double fraction() const = 0;
 
+    /// Whether these are the bytes of the regular file name(), which a library may then open for itself.
+    virtual bool isPlainFile() const { return false; }
+
 protected:
     explicit ByteStream(std::string name) : m_name(std::move(name)) {}
 

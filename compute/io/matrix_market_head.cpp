@@ -5,26 +5,44 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace spamm {
 namespace {
 
-constexpr std::string_view bannerWord = "matrixmarket";
+/// In lower case, with a space for each byte outside ASCII, such as those of a no-break space.
+std::string plainText(std::string_view line)
+{
+    std::string text = lowerCase(line);
+    std::ranges::replace_if(text, [](char c) { return static_cast<unsigned char>(c) >= 0x80; }, ' ');
+    return text;
+}
 
-/// The words of a banner in lower case, after its first; nothing for any other line.
+/// The words of a banner in lower case, after the name of the format; nothing for any other line.
 std::optional<std::string> bannerOf(std::string_view line)
 {
-    line = withoutLeadingBlanks(line);
-    if (!line.starts_with('%')) {
-        return std::nullopt;
-    }
-    const std::string text = lowerCase(line.substr(std::min(line.size(), line.find_first_not_of("% "))));
-    std::string_view rest = text;
-    if (takeWord(rest) != bannerWord) {
-        return std::nullopt;
+    const std::string text = plainText(line);
+    std::string_view rest = withoutLeadingBlanks(text);
+    const bool isExact = rest.starts_with("%%matrixmarket ") || rest.starts_with("%matrixmarket ");
+    for (const std::string_view word : {"matrix", "market"}) {
+        rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of("%#-_ \t")));
+        if (!rest.starts_with(word)) {
+            return std::nullopt;
+        }
+        rest.remove_prefix(word.size());
     }
     // A comment may begin with the name of the format too.
-    const bool spaced = line.starts_with("% ");
-    return spaced && !rest.starts_with(" matrix ") ? std::nullopt : std::optional<std::string>(rest);
+    const std::vector<std::string_view> words = wordsOf(rest);
+    const bool goesOn = words.size() > 1 && words[0] == "matrix" && (words[1] == "coordinate" || words[1] == "array");
+    return isExact || goesOn ? std::optional<std::string>(rest) : std::nullopt;
+}
+
+/// To pass over such a line as a comment would lose a triangle of the matrix.
+bool isDamagedBanner(std::string_view line)
+{
+    const std::string text = plainText(line);
+    const auto has = [&](std::string_view word) { return text.find(word) != std::string::npos; };
+    return (has("coordinate") || has("array")) && (has("symmetric") || has("hermitian"));
 }
 
 void applyBanner(std::string_view words, MatrixMarketHead& head)
@@ -88,24 +106,23 @@ void applySizeLine(std::string_view line, std::string_view where, MatrixMarketHe
 
 bool hasMatrixMarketBanner(std::string_view text)
 {
-    for (std::size_t start = text.find('%'); start != std::string_view::npos; start = text.find('%', start)) {
-        const std::size_t end = text.find_first_of("\r\n", start);
-        if (bannerOf(text.substr(start, end - start))) {
-            return true;
-        }
-        start = end;
-    }
-    return false;
+    return std::ranges::any_of(wordsOf(text, "\r\n"), [](std::string_view line) { return bannerOf(line).has_value(); });
 }
 
 MatrixMarketHead readMatrixMarketHead(TextReader& reader)
 {
     MatrixMarketHead head;
+    Index damagedBanner = 0;
     while (const std::optional<std::string_view> line = reader.nextLine()) {
         try {
             if (const std::optional<std::string> banner = bannerOf(*line); banner && !head.hasBanner) {
                 applyBanner(*banner, head);
-            } else if (!isBlankOrComment(trimmed(*line))) {
+            } else if (isBlankOrComment(trimmed(*line))) {
+                damagedBanner = isDamagedBanner(*line) ? reader.lineNumber() : damagedBanner;
+            } else if (damagedBanner > 0 && !head.hasBanner) {
+                reader.fail(damagedBanner, "this line declares a symmetry, but is no banner; one reads "
+                                           "'%%MatrixMarket matrix coordinate real symmetric'");
+            } else {
                 head.sizeLine = reader.lineNumber();
                 applySizeLine(trimmed(*line), reader.where(head.sizeLine), head);
                 return head;

@@ -2,37 +2,37 @@
 
 #include "compute/io/number_text.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
-#include <array>
-#include <new>
-
 namespace spamm {
 
-void MatrixOutput::EndDeflate::operator()(z_stream_s* stream) const
+std::optional<ArchiveWriter::Packing> compressionOf(const std::filesystem::path& path)
 {
-    deflateEnd(stream);
-    delete stream;
+    using enum ArchiveWriter::Packing;
+    const std::string extension = lowerCase(path.extension().string());
+    for (const auto& [known, packing] : {std::pair(".gz", Gzip), {".bz2", Bzip2}, {".xz", Xz}, {".zst", Zstd}}) {
+        if (extension == known) {
+            return packing;
+        }
+    }
+    return std::nullopt;
+}
+
+std::string extensionOfContents(const std::filesystem::path& path)
+{
+    return lowerCase((compressionOf(path) ? path.stem() : path).extension().string());
 }
 
 MatrixOutput::MatrixOutput(const std::filesystem::path& target, Progress progress)
     : m_file(target), m_progress(std::move(progress)), m_activity("Writing " + target.filename().string())
 {
-    if (lowerCase(target.extension().string()) == ".gz") {
-        constexpr int gzipWindow = MAX_WBITS + 16;
-        m_gzip.reset(new z_stream{});
-        // Digits gain little from a slower search.
-        if (deflateInit2(m_gzip.get(), Z_BEST_SPEED, Z_DEFLATED, gzipWindow, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
-            throw std::bad_alloc();
-        }
+    if (const std::optional<ArchiveWriter::Packing> packing = compressionOf(target)) {
+        m_compressor.emplace(m_file, *packing).beginFile("contents", 0);
     }
 }
 
 void MatrixOutput::write(std::string_view bytes)
 {
-    if (m_gzip) {
-        deflateIntoFile(bytes, Z_NO_FLUSH);
+    if (m_compressor) {
+        m_compressor->write(bytes);
     } else {
         m_file.write(bytes);
     }
@@ -51,23 +51,10 @@ void MatrixOutput::report(Index done, Index total) const
 void MatrixOutput::commit()
 {
     m_progress.throwIfStopped();
-    if (m_gzip) {
-        deflateIntoFile({}, Z_FINISH);
+    if (m_compressor) {
+        m_compressor->finish();
     }
     m_file.commit();
-}
-
-void MatrixOutput::deflateIntoFile(std::string_view bytes, int flush)
-{
-    m_gzip->next_in = reinterpret_cast<const Bytef*>(bytes.data());
-    m_gzip->avail_in = static_cast<uInt>(bytes.size());
-    std::array<char, 16384> packed{};
-    do {
-        m_gzip->next_out = reinterpret_cast<Bytef*>(packed.data());
-        m_gzip->avail_out = packed.size();
-        deflate(m_gzip.get(), flush);
-        m_file.write({packed.data(), packed.size() - m_gzip->avail_out});
-    } while (m_gzip->avail_out == 0);
 }
 
 } // namespace spamm

@@ -2,17 +2,22 @@
 
 #include "compute/core/index.h"
 #include "compute/core/progress.h"
+#include "compute/io/archive_writer.h"
 #include "compute/io/output_file.h"
 
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
-struct z_stream_s; // NOLINT(readability-identifier-naming): zlib's name
-
 namespace spamm {
 
-/// An OutputFile for long writes: it reports progress, and is gzipped if its name ends in .gz.
+/// What a name that ends in .gz, .bz2, .xz or .zst asks for.
+std::optional<ArchiveWriter::Packing> compressionOf(const std::filesystem::path& path);
+
+/// In lower case and with its dot. Of a.mtx.gz it is .mtx.
+std::string extensionOfContents(const std::filesystem::path& path);
+
+/// An OutputFile for numbers: it reports progress, and is compressed if its name asks for that.
 class MatrixOutput {
 public:
     MatrixOutput(const std::filesystem::path& target, Progress progress);
@@ -28,16 +33,10 @@ public:
     void commit();
 
 private:
-    struct EndDeflate {
-        void operator()(z_stream_s* stream) const;
-    };
-
-    void deflateIntoFile(std::string_view bytes, int flush);
-
     OutputFile m_file;
     Progress m_progress;
     std::string m_activity;
-    std::unique_ptr<z_stream_s, EndDeflate> m_gzip;
+    std::optional<ArchiveWriter> m_compressor;
 };
 
 } // namespace spamm

@@ -91,7 +91,7 @@ void requireDiskSpace(const std::filesystem::path& path, double bytes, std::stri
     const auto available =
         static_cast<double>(std::filesystem::space(std::filesystem::absolute(path).parent_path(), unknown).available);
     constexpr double bestDeflateRatio = 1032;
-    const double least = lowerCase(path.extension().string()) == ".gz" ? bytes / bestDeflateRatio : bytes;
+    const double least = compressionOf(path) ? bytes / bestDeflateRatio : bytes;
     if (!unknown && least > available) {
         throw std::system_error(
             std::make_error_code(std::errc::no_space_on_device),
@@ -148,9 +148,8 @@ void writeDense(const std::filesystem::path& path, const MatrixSource& matrix, M
 
 std::optional<MatrixFormat> matrixFormatOf(const std::filesystem::path& path)
 {
-    const std::filesystem::path name = lowerCase(path.filename().string());
-    const std::filesystem::path extension = name.extension() == ".gz" ? name.stem().extension() : name.extension();
-    if (name.extension() == ".npz") {
+    const std::string extension = extensionOfContents(path);
+    if (extension == ".npz" && !compressionOf(path)) {
         return MatrixFormat::Npz;
     }
     if (extension == ".npy") {
@@ -168,7 +167,8 @@ MatrixFormat requireMatrixFormat(const std::filesystem::path& path)
         return *format;
     }
     throw InputError(fmt::format(
-        "cannot write {}: the name must end in .npz, or in .npy, .mtx or .csv, which .gz may follow", path.string()));
+        "cannot write {}: the name must end in .npz, or in .npy, .mtx or .csv, which .gz, .bz2, .xz or .zst may follow",
+        path.string()));
 }
 
 void writeMatrix(const std::filesystem::path& path, const MatrixSource& matrix, const Progress& progress)

@@ -10,7 +10,7 @@ namespace spamm {
 
 enum class MatrixFormat { Npy, Npz, MatrixMarket, Csv };
 
-/// By the extension: .npz; or .npy, .mtx or .mm, or .csv, which .gz may follow.
+/// By the extension: .npz; or .npy, .mtx or .mm, or .csv, which that of a compression may follow.
 std::optional<MatrixFormat> matrixFormatOf(const std::filesystem::path& path);
 
 /// As above, but throws InputError, listing the extensions, for any other.

@@ -74,6 +74,7 @@ Tensor readNpy(ByteStream& stream, const Progress& progress)
 SourcePtr readNpyMatrix(ByteStream& stream, const Progress& progress)
 {
     const NpyHeader header = readNpyHeader(stream);
+    requireNumbers(stream, header);
     if (header.shape.size() != 2) {
         throw InputError(fmt::format("{}: the array has shape ({}), but a matrix has two dimensions; reshape it",
                                      stream.name(), fmt::join(header.shape, ", ")));

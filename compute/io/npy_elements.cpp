@@ -57,6 +57,11 @@ const NpyElementType& elementTypeOf(const ByteStream& stream, std::string_view d
             return type;
         }
     }
+    if (code.starts_with('O')) {
+        throw InputError(fmt::format("{}: the dtype is object, so the file holds a pickle, which is never loaded. That "
+                                     "is what numpy.save makes of a sparse matrix: use scipy.sparse.save_npz instead",
+                                     stream.name()));
+    }
     throw InputError(fmt::format("{}: the dtype is {}{}; save real floats of up to 64 bits, integers or booleans",
                                  stream.name(), code.starts_with('c') ? "complex, " : "", excerpt(dtype)));
 }
@@ -94,6 +99,11 @@ Index checkedCount(const ByteStream& stream, const NpyHeader& header, const NpyE
 }
 
 } // namespace
+
+void requireNumbers(const ByteStream& stream, const NpyHeader& header)
+{
+    elementTypeOf(stream, header.dtype);
+}
 
 NpyElements::NpyElements(ByteStream& stream, NpyHeader header)
     : m_stream(stream),

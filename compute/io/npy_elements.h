@@ -14,6 +14,9 @@ struct NpyElementType {
     void (*decode)(const char* bytes, std::span<double> values);
 };
 
+/// Throws InputError unless the elements are real numbers.
+void requireNumbers(const ByteStream& stream, const NpyHeader& header);
+
 /// Streams the elements of an .npy array as doubles, in the order of the file. Every failure throws InputError.
 class NpyElements {
 public:

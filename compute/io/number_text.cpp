@@ -64,6 +64,17 @@ std::string_view takeWord(std::string_view& text)
     return word;
 }
 
+std::vector<std::string_view> wordsOf(std::string_view text, std::string_view separators)
+{
+    std::vector<std::string_view> words;
+    for (std::size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
+        const std::size_t end = text.find_first_of(separators, start);
+        words.push_back(text.substr(start, end - start));
+        start = text.find_first_not_of(separators, end);
+    }
+    return words;
+}
+
 std::vector<std::string_view> partsOf(std::string_view text, char separator)
 {
     std::vector<std::string_view> parts;
@@ -117,10 +128,40 @@ std::optional<Index> parseWholeNumber(std::string_view token)
     return static_cast<Index>(*value);
 }
 
+std::optional<Index> parseCount(std::string_view token)
+{
+    return std::ranges::all_of(token, isDigit) ? parseWholeNumber(token) : std::nullopt;
+}
+
+bool isComplexNumber(std::string_view token)
+{
+    std::string text(token);
+    std::erase_if(text, [](char c) { return isBlank(c) || c == '(' || c == ')' || c == '*'; });
+    double part = 0.0;
+    const std::size_t length = scanAnyNumber(text, part);
+    const std::string_view rest = std::string_view(text).substr(length);
+    if (length == 0) {
+        return false;
+    }
+    const bool hasPoint = text.find('.') < length;
+    if (token.starts_with('(') && hasPoint && (rest.starts_with(',') || (rest.empty() && !token.ends_with(')')))) {
+        return true;
+    }
+    const std::size_t unit = rest.find_first_of("ijIJ");
+    if (unit == std::string_view::npos || (unit + 1 < rest.size() && rest.substr(unit) != "im")) {
+        return false;
+    }
+    return unit == 0 ? hasPoint : (rest.front() == '+' || rest.front() == '-') && parseNumber(rest.substr(0, unit));
+}
+
 std::string numberProblem(std::string_view token)
 {
     if (token.empty()) {
         return "a value is missing";
+    }
+    if (isComplexNumber(token)) {
+        return excerpt(token) + " is complex; only real matrices can be multiplied, so save the real and the imaginary "
+                                "part in a file each";
     }
     return excerpt(token) + (parseNumber(token) ? " is not a finite number" : " is not a number");
 }

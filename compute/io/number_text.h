@@ -35,6 +35,9 @@ std::string lowerCase(std::string_view text);
 /// Takes the next run of characters other than blanks off the text. Empty at its end.
 std::string_view takeWord(std::string_view& text);
 
+/// The runs of characters between any of the separators.
+std::vector<std::string_view> wordsOf(std::string_view text, std::string_view separators = " \t\r");
+
 /// All that lies between the separators, empty parts too.
 std::vector<std::string_view> partsOf(std::string_view text, char separator);
 
@@ -49,6 +52,12 @@ std::optional<double> parseNumber(std::string_view token, char decimalMark = '.'
 
 /// As parseNumber(), for a value that is whole and exact in a double.
 std::optional<Index> parseWholeNumber(std::string_view token);
+
+/// Digits alone, as programs print sizes and the numbers of rows.
+std::optional<Index> parseCount(std::string_view token);
+
+/// Such as 1+2i, (1.5-2j), or Fortran's (1.5,2.0) and its first half.
+bool isComplexNumber(std::string_view token);
 
 /// Why the token is not a finite number.
 std::string numberProblem(std::string_view token);

@@ -1,38 +1,54 @@
 #pragma once
 
+#include "compute/core/errors.h"
 #include "compute/core/progress.h"
 #include "compute/io/byte_stream.h"
+#include "compute/io/read_options.h"
 #include "compute/matrix/matrix_source.h"
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace spamm {
 
-/// Overrides for what the reader of text tables would otherwise work out from the file.
-struct ReadOptions {
-    enum class Presence { Detect, Present, Absent };
-
-    Presence header = Presence::Detect;           ///< A first row of column names.
-    Presence rowLabels = Presence::Detect;        ///< A first column of row names.
-    Index skipLines = 0;                          ///< Lines at the top to pass over unread.
-    std::optional<char> separator = std::nullopt; ///< A space stands for any run of blanks.
-    bool decimalComma = false;                    ///< Settles that 1,204 is 1.204.
-
-    bool operator==(const ReadOptions&) const = default;
+/// One of several matrices in a file.
+struct MatrixChoice {
+    std::string source; ///< FILE:NAME, which opens it.
+    std::string label;  ///< Its name and, where that is known, its size.
 };
 
 struct OpenedSource {
     SourcePtr source;
-    std::vector<std::string> notes; ///< What the user should know, such as that line 1 was taken as a header.
+    std::vector<std::string> notes;         ///< What the user should know, such as that line 1 was taken as a header.
+    std::vector<MatrixChoice> choices = {}; ///< Empty unless the file holds several matrices.
 };
 
-/// Opens a generator, such as `exp:n=4096`, or reads a file. Throws InputError, naming the file, line and cause.
-OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options, const Progress& progress);
+/// The file holds several matrices, and none of them was named.
+class ChoiceNeeded : public InputError {
+public:
+    ChoiceNeeded(const std::string& message, std::vector<MatrixChoice> choices)
+        : InputError(message), m_choices(std::make_shared<std::vector<MatrixChoice>>(std::move(choices)))
+    {
+    }
 
-/// Reads a matrix in whichever format its first bytes show. Only Matrix Market without a banner needs its file name.
-OpenedSource readMatrix(ByteStream& stream, const ReadOptions& options, const Progress& progress);
+    const std::vector<MatrixChoice>& choices() const { return *m_choices; }
+
+private:
+    std::shared_ptr<const std::vector<MatrixChoice>> m_choices; ///< Copying an exception must not throw.
+};
+
+struct FileAndName {
+    std::string file;
+    std::string name; ///< Of a matrix in the file, or empty.
+};
+
+/// Splits FILE:NAME after the longest start that is a file, so both may have colons of their own.
+FileAndName splitFileAndName(std::string_view text);
+
+/// Opens a generator, such as `exp:n=4096`, or reads FILE or FILE:NAME. Throws InputError, naming the file, line and
+/// cause.
+OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options, const Progress& progress);
 
 } // namespace spamm

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <span>
@@ -18,18 +17,15 @@ public:
     OutputFile& operator=(const OutputFile&) = delete;
 
     void write(std::string_view bytes);
-
-    /// For formats that fill in a header afterwards. As fseek() and ftell(), which fail on a pipe.
-    void seek(std::int64_t offset, int whence);
-    std::int64_t position() const;
-
     void commit();
 
-private:
+    /// Throws for this error number.
     [[noreturn]] void fail(int code) const;
 
-    std::filesystem::path m_target;
-    std::filesystem::path m_temporary; ///< Empty for a pipe or a device, which is written directly.
+private:
+    std::filesystem::path m_name;
+    std::filesystem::path m_target;    ///< At the end of the name's links.
+    std::filesystem::path m_temporary; ///< Empty for a pipe, a device or /dev/stdout, which are written directly.
     std::FILE* m_file = nullptr;
 };
 
@@ -37,7 +33,7 @@ private:
 void writeFile(const std::filesystem::path& target, std::string_view bytes);
 
 /// For calling before the work. Throws InputError if an output is one of the inputs, is named twice, is a folder or
-/// lies in a folder that does not exist.
+/// cannot be created.
 void requireSafeOutputs(std::span<const std::filesystem::path> outputs, std::span<const std::filesystem::path> inputs);
 
 } // namespace spamm

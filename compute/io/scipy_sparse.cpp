@@ -3,6 +3,7 @@
 #include "compute/io/npy_elements.h"
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
+#include "compute/io/scipy_blocks.h"
 #include "compute/io/zip_reader.h"
 #include "compute/matrix/sparse_source.h"
 
@@ -235,6 +236,27 @@ std::string sparseFormatOf(const fs::path& archive)
     return format;
 }
 
+SparseGrid<double> readEntries(const fs::path& archive, Index rows, Index cols, const Progress& progress)
+{
+    const std::string format = sparseFormatOf(archive);
+    if (format == "csr") {
+        return SparseReader(archive, rows, cols, progress).readCsr();
+    }
+    if (format == "csc") {
+        return SparseReader(archive, rows, cols, progress).readCsc();
+    }
+    if (format == "coo") {
+        return SparseReader(archive, rows, cols, progress).readCoo();
+    }
+    if (format == "bsr") {
+        return readScipyBsr(archive, rows, cols, progress);
+    }
+    if (format == "dia") {
+        return readScipyDia(archive, rows, cols, progress);
+    }
+    fail(archive, fmt::format("the sparse format is {}; save it as CSR, CSC, COO, BSR or DIA", excerpt(format)));
+}
+
 } // namespace
 
 SourcePtr readScipySparse(const fs::path& archive, const Progress& progress)
@@ -244,17 +266,7 @@ SourcePtr readScipySparse(const fs::path& archive, const Progress& progress)
         fail(archive, fmt::format("the array has shape ({}), but a matrix has two dimensions", fmt::join(shape, ", ")));
     }
     requireReadableShape(archive.string(), shape[0], shape[1]);
-    const std::string format = sparseFormatOf(archive);
-    if (format != "csr" && format != "csc" && format != "coo") {
-        fail(archive, fmt::format("the sparse format is {}; save it as CSR, CSC or COO", excerpt(format)));
-    }
-    SparseReader reader(archive, shape[0], shape[1], progress);
-    SparseGrid<double> entries;
-    if (format == "csr") {
-        entries = reader.readCsr();
-    } else {
-        entries = format == "csc" ? reader.readCsc() : reader.readCoo();
-    }
+    SparseGrid<double> entries = readEntries(archive, shape[0], shape[1], progress);
     tidy(entries, archive.string(), progress);
     return std::make_shared<SparseSource>(archive.string(), std::move(entries), progress);
 }

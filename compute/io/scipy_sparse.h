@@ -7,7 +7,7 @@
 
 namespace spamm {
 
-/// Reads a CSR, CSC or COO matrix as scipy.sparse.save_npz writes it, without holding its entries a second time.
+/// Reads what scipy.sparse.save_npz writes. The entries of CSR, CSC and COO are not held a second time.
 SourcePtr readScipySparse(const std::filesystem::path& archive, const Progress& progress);
 
 } // namespace spamm

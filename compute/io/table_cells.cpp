@@ -48,7 +48,8 @@ CellKind kindOf(const Cell& cell)
         return std::isfinite(*number) ? CellKind::Number : CellKind::BadValue;
     }
     const std::string text = lowerCase(cell.text);
-    if (startsWithSpreadsheetError(cell.text) || std::ranges::count(missingValueWords, text) > 0) {
+    if (startsWithSpreadsheetError(cell.text) || isComplexNumber(cell.text) ||
+        std::ranges::count(missingValueWords, text) > 0) {
         return CellKind::BadValue;
     }
     // Orbitals such as 1s, 3d and 2px are names, though they start with a digit.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/io/open_source.h"
+#include "compute/io/read_options.h"
 #include "compute/io/table_cells.h"
 
 #include <span>

@@ -1,10 +1,12 @@
 #include "compute/io/text_reader.h"
 
+#include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace spamm {
 namespace {
@@ -46,8 +48,8 @@ void TextReader::inspectStart()
     }
     const std::string_view start = m_stream.peek(runBytes);
     if (start.find('\0') != std::string_view::npos) {
-        throw InputError(fmt::format("{}: neither UTF-8 text nor a NumPy file; save it as UTF-8 text (Matrix Market or "
-                                     "CSV), .npy or .npz",
+        throw InputError(fmt::format("{}: neither UTF-8 text nor a known binary format; save it as UTF-8 text (Matrix "
+                                     "Market or CSV), .npy, .npz, .mat or HDF5",
                                      m_stream.name()));
     }
     // Spreadsheets on the Mac can end lines with a carriage return alone.
@@ -63,6 +65,24 @@ std::optional<std::string_view> TextReader::nextLine()
     }
     ++m_lineNumber;
     return takeLine(m_batch.lines);
+}
+
+std::optional<std::string_view> TextReader::peekLine()
+{
+    if (!hasLines()) {
+        return std::nullopt;
+    }
+    std::string_view lines = m_batch.lines;
+    return takeLine(lines);
+}
+
+double TextReader::numberOf(std::string_view word) const
+{
+    const std::optional<double> number = parseNumber(word);
+    if (!number || !std::isfinite(*number)) {
+        fail(m_lineNumber, numberProblem(word));
+    }
+    return *number;
 }
 
 std::string TextReader::where(Index line) const

@@ -28,6 +28,12 @@ public:
     /// The view is good until the next call.
     std::optional<std::string_view> nextLine();
 
+    /// The line that nextLine() will give. This also ends the life of earlier views.
+    std::optional<std::string_view> peekLine();
+
+    /// A word of the line that was read last, as a finite number. Throws InputError if it is none.
+    double numberOf(std::string_view word) const;
+
     /// Of the line that was read last, from 1.
     Index lineNumber() const { return m_lineNumber; }
 

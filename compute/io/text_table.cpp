@@ -6,7 +6,6 @@
 #include "compute/io/table_cells.h"
 #include "compute/io/table_layout.h"
 #include "compute/io/text_reader.h"
-#include "compute/matrix/dense_source.h"
 
 #include <fmt/core.h>
 
@@ -20,6 +19,10 @@ struct MarkEvidence {
     bool point = false;
     bool certainComma = false; ///< One that cannot group thousands.
     std::string commaExample;
+
+    // Gathered only where a decimal comma was asked for.
+    bool certainPoint = false;
+    std::string pointExample;
 };
 
 struct TableRows {
@@ -27,12 +30,23 @@ struct TableRows {
     MarkEvidence marks;
 };
 
-bool mayGroupThousands(std::string_view number)
+bool mayGroupThousands(std::string_view number, char mark)
 {
     number.remove_prefix(number.starts_with('-') ? 1 : 0);
-    const std::size_t comma = number.find(',');
-    return comma >= 1 && comma <= 3 && number.size() == comma + 4 && number.front() != '0' &&
-           number.find_first_not_of("0123456789,") == std::string_view::npos;
+    const std::size_t place = number.find(mark);
+    return place >= 1 && place <= 3 && number.size() == place + 4 && number.front() != '0' &&
+           number.find_first_not_of("0123456789,.") == std::string_view::npos;
+}
+
+void examinePoints(std::string_view line, const TableLayout& layout, MarkEvidence& marks)
+{
+    const std::vector<Cell> cells = cellsOf(line, layout.separator);
+    for (const Cell& cell : std::span(cells).subspan(std::min(layout.labelColumns, std::ssize(cells)))) {
+        if (cell.text.find('.') != std::string_view::npos) {
+            marks.certainPoint = marks.certainPoint || !mayGroupThousands(cell.text, '.');
+            marks.pointExample = cell.text;
+        }
+    }
 }
 
 bool holdsNothing(std::string_view line)
@@ -47,7 +61,7 @@ double valueOf(const Cell& cell, Index column, MarkEvidence& marks)
         throw LineError(fmt::format("column {}: {}", column, numberProblem(cell.text)));
     }
     if (cell.text.find(',') != std::string_view::npos) {
-        marks.certainComma = marks.certainComma || !mayGroupThousands(cell.text);
+        marks.certainComma = marks.certainComma || !mayGroupThousands(cell.text, ',');
         if (marks.commaExample.empty()) {
             marks.commaExample = cell.text;
         }
@@ -106,6 +120,10 @@ void merge(TableRows& part, TableRows& all, const ByteStream& stream)
     part.values.clear();
     all.marks.point = all.marks.point || part.marks.point;
     all.marks.certainComma = all.marks.certainComma || part.marks.certainComma;
+    all.marks.certainPoint = all.marks.certainPoint || part.marks.certainPoint;
+    if (all.marks.pointExample.empty()) {
+        all.marks.pointExample = part.marks.pointExample;
+    }
     if (all.marks.commaExample.empty()) {
         all.marks.commaExample = part.marks.commaExample;
     }
@@ -127,7 +145,7 @@ void requireClearCommas(const MarkEvidence& marks, bool commaExpected, std::stri
 
 } // namespace
 
-OpenedSource readTextTable(ByteStream& stream, const ReadOptions& options, const Progress& progress)
+TextTable readTextTable(ByteStream& stream, const ReadOptions& options, const Progress& progress)
 {
     TextReader reader(stream, progress);
     const std::vector<NumberedLine> firstLines = readFirstLines(reader, options.skipLines);
@@ -145,6 +163,9 @@ OpenedSource readTextTable(ByteStream& stream, const ReadOptions& options, const
             return;
         }
         const Index count = appendRow(line, layout, rows);
+        if (options.decimalComma && rows.marks.point && !rows.marks.certainPoint) {
+            examinePoints(line, layout, rows.marks);
+        }
         if (!width) {
             width = count;
         } else if (count != *width) {
@@ -162,7 +183,11 @@ OpenedSource readTextTable(ByteStream& stream, const ReadOptions& options, const
 
     const Index cols = width.value_or(0);
     const Index rows = cols == 0 ? 0 : std::ssize(all.values) / cols;
-    requireReadableShape(stream.name(), rows, cols);
+    if (!all.marks.pointExample.empty() && !all.marks.certainPoint) {
+        throw InputError(fmt::format("{}: with a decimal comma, the point in {} would group thousands; save the file "
+                                     "without thousands separators, or do not ask for a decimal comma",
+                                     stream.name(), excerpt(all.marks.pointExample)));
+    }
     if (!all.marks.commaExample.empty()) {
         requireClearCommas(all.marks, options.decimalComma || layout.separator == ';', stream.name());
         layout.notes.push_back(fmt::format("commas were taken as decimal marks: {}", excerpt(all.marks.commaExample)));
@@ -170,8 +195,7 @@ OpenedSource readTextTable(ByteStream& stream, const ReadOptions& options, const
     for (std::string& note : layout.notes) {
         note = fmt::format("{}: {}", stream.name(), note);
     }
-    return {std::make_shared<DenseSource>(stream.name(), Grid<double>(rows, cols, std::move(all.values))),
-            std::move(layout.notes)};
+    return {Grid<double>(rows, cols, std::move(all.values)), std::move(layout.notes)};
 }
 
 } // namespace spamm

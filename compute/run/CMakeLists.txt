@@ -9,6 +9,7 @@ spamm_add_floor(ON studies cpu cuda SOURCES
     options.cpp
     preparation.cpp
     prepared.cpp
+    read_options.cpp
     record.cpp
     record_file.cpp
     recorded_run.cpp

@@ -5,10 +5,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <map>
 
 namespace spamm {
+namespace {
+
+using NamedSeparator = std::pair<std::string_view, char>;
+constexpr auto separators =
+    std::to_array<NamedSeparator>({{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"space", ' '}, {"bar", '|'}});
+
+} // namespace
 
 double numberFrom(std::string_view text)
 {
@@ -66,14 +73,18 @@ ReadOptions::Presence presenceFrom(std::string_view text)
 
 char separatorFrom(std::string_view text)
 {
-    const std::map<std::string_view, char> separators{
-        {"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"space", ' '}, {"bar", '|'}};
     for (const auto& [name, separator] : separators) {
         if (text == name || text == std::string_view(&separator, 1)) {
             return separator;
         }
     }
     throw InputError(fmt::format("expected comma, semicolon, tab, space or bar, but found {}", excerpt(text)));
+}
+
+std::string separatorName(char separator)
+{
+    const auto* named = std::ranges::find(separators, separator, &NamedSeparator::second);
+    return named == separators.end() ? std::string(1, separator) : std::string(named->first);
 }
 
 ConvSpec exampleFrom(std::string_view name)

@@ -20,6 +20,7 @@ std::vector<Index> devicesFrom(std::string_view text);
 
 ReadOptions::Presence presenceFrom(std::string_view text);
 char separatorFrom(std::string_view text);
+std::string separatorName(char separator);
 ConvSpec exampleFrom(std::string_view name);
 
 } // namespace spamm

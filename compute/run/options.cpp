@@ -28,25 +28,6 @@ RequestOption cutOption(std::string name, std::string value, std::string help, C
     return {std::move(name), std::move(value), std::move(help), set, get};
 }
 
-/// Sets one member of the read options of both matrices.
-template <typename T, typename Parse, typename Print>
-RequestOption readOption(std::string name, std::string value, Word help, T ReadOptions::* member, Parse parse,
-                         Print print)
-{
-    const auto set = [member, parse](Request& r, Word text) {
-        r.problem.a.read.*member = parse(text);
-        if (r.problem.b) {
-            r.problem.b->read.*member = r.problem.a.read.*member;
-        }
-    };
-    const auto get = [member, print](const Request& r) {
-        const ProblemSettings& problem = r.problem;
-        const ReadOptions& read = problem.b && problem.a.read == ReadOptions{} ? problem.b->read : problem.a.read;
-        return textIf(read.*member != ReadOptions{}.*member, print(read.*member));
-    };
-    return {std::move(name), std::move(value), "Text tables: " + help, set, get};
-}
-
 LayerSetting& layerOf(Request& request)
 {
     return request.problem.layer ? *request.problem.layer : request.problem.layer.emplace();
@@ -222,26 +203,6 @@ RequestOptions computeOptions()
             {"--backend", "NAME", "auto (default: the GPU where one works), cuda or cpu",
              [](Request& r, Word text) { r.problem.backend = parseBackendChoice(text); },
              [](const Request& r) { return Text(nameOf(r.problem.backend)); }}};
-}
-
-RequestOptions readOptions()
-{
-    const auto yesOrNo = [](ReadOptions::Presence given) {
-        return given == ReadOptions::Presence::Present ? "yes" : "no";
-    };
-    return {
-        readOption("--header", "auto|yes|no", "whether a row of column names comes first", &ReadOptions::header,
-                   presenceFrom, yesOrNo),
-        readOption("--row-labels", "auto|yes|no", "whether the first column names the rows", &ReadOptions::rowLabels,
-                   presenceFrom, yesOrNo),
-        readOption(
-            "--skip-lines", "N", "pass over the first N lines", &ReadOptions::skipLines,
-            [](Word text) { return wholeNumberFrom(text, 0); }, std::identity()),
-        readOption("--separator", "NAME", "comma, semicolon, tab, space or bar", &ReadOptions::separator, separatorFrom,
-                   [](std::optional<char> mark) { return mark == '\t' ? "tab" : std::string(1, mark.value_or(',')); }),
-        readOption(
-            "--decimal-comma", "", "a cell such as 1,204 means 1.204", &ReadOptions::decimalComma,
-            [](Word) { return true; }, std::identity())};
 }
 
 RequestOptions orderOptions()

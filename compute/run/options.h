@@ -28,8 +28,11 @@ RequestOptions operandOptions();   ///< A and B.
 RequestOptions cutOptions();       ///< --ratio, --threshold, --max-error and --error, of which one may be set.
 RequestOptions measuringOptions(); ///< --drop and --measure.
 RequestOptions computeOptions();   ///< --tile, --precision and --backend.
-RequestOptions readOptions();      ///< How text tables are read: alike for A and B.
+RequestOptions readOptions();      ///< How text is read: commonReadOptions(), and --read-b.
 RequestOptions orderOptions();     ///< --reorder.
+
+/// Those that apply to A and B alike.
+RequestOptions commonReadOptions();
 
 RequestOptions joined(std::initializer_list<RequestOptions> groups);
 

@@ -127,7 +127,7 @@ Operands Preparation::openOperands(const ProblemSettings& settings, const Progre
 
 Preparation::OpenMatrix Preparation::open(const SourceSetting& setting, const Progress& progress) const
 {
-    const FileTimes modified = setting.isFile() ? timesOf({setting.text}) : FileTimes();
+    const FileTimes modified = setting.isFile() ? timesOf({splitFileAndName(setting.text).file}) : FileTimes();
     for (const OpenMatrix* known : {&m_a, &m_b}) {
         if (known->opened.source && known->setting == setting && known->modified == modified) {
             return *known;

@@ -20,10 +20,10 @@ std::vector<std::string> ProblemSettings::files() const
         return paths;
     }
     if (a.isFile()) {
-        paths.push_back(a.text);
+        paths.push_back(splitFileAndName(a.text).file);
     }
     if (b && b->isFile()) {
-        paths.push_back(b->text);
+        paths.push_back(splitFileAndName(b->text).file);
     }
     std::ranges::remove_copy_if(series, std::back_inserter(paths), isGeneratorSpec);
     return paths;

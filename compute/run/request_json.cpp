@@ -36,6 +36,23 @@ void transferSeparator(const JsonPlace& json, std::optional<char>& separator)
     }
 }
 
+/// Each key is left out at its default.
+void transferTriplets(const JsonPlace& json, ReadOptions& read)
+{
+    const auto holds = [&](const std::string& key, bool isSet) { return json.isRead() ? json[key].holds() : isSet; };
+    if (holds("format", read.format != ReadOptions::Format::Detect)) {
+        transferChoice(json["format"], read.format, {"detect", "table", "triplets"});
+    }
+    if (holds("index_base", read.indexBase != ReadOptions::IndexBase::Detect)) {
+        transferChoice(json["index_base"], read.indexBase, {"detect", "zero", "one"});
+    }
+    if (holds("symmetry", read.symmetry.has_value())) {
+        Symmetry symmetry = read.symmetry.value_or(Symmetry::General);
+        transferChoice(json["symmetry"], symmetry, {"general", "symmetric", "skew"});
+        read.symmetry = symmetry;
+    }
+}
+
 } // namespace
 
 void transferPath(const JsonPlace& json, std::string& path)
@@ -105,6 +122,7 @@ void transfer(const JsonPlace& json, SourceSetting& source)
         transfer(json["skip_lines"], source.read.skipLines);
         transferSeparator(json["separator"], source.read.separator);
         transfer(json["decimal_comma"], source.read.decimalComma);
+        transferTriplets(json, source.read);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "compute/run/table.h"
 
 #include "compute/core/memory.h"
-#include "compute/io/output_file.h"
+#include "compute/io/matrix_output.h"
 
 #include <fmt/format.h>
 
@@ -101,7 +101,7 @@ std::string Table::text() const
 
 void Table::writeCsv(const std::filesystem::path& path) const
 {
-    OutputFile file(path);
+    MatrixOutput file(path, {});
     file.write(csvLine(m_columns, &Column::key));
     for (std::size_t index = 0; index < rows(); ++index) {
         file.write(csvLine(row(index), csvCell));

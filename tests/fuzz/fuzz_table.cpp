@@ -1,4 +1,4 @@
-#include "compute/io/text_table.h"
+#include "compute/io/readers/reader.h"
 #include "tests/fuzz/fuzz_support.h"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
@@ -8,6 +8,6 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
     const spamm::ReadOptions options{.header = static_cast<Presence>(size % 3),
                                      .rowLabels = static_cast<Presence>(size / 3 % 3)};
     spamm::test::MemoryStream stream({data, size});
-    spamm::test::requireSoundOrRefused([&] { return spamm::readTextTable(stream, options, {}).source; });
+    spamm::test::requireSoundOrRefused([&] { return spamm::readMatrix({stream, "", options, {}}).source; });
     return 0;
 }

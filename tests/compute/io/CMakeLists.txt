@@ -5,10 +5,12 @@ target_link_libraries(spamm_test_files PUBLIC spamm_compute GTest::gmock)
 target_compile_definitions(spamm_test_files PUBLIC IO_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 spamm_add_tests(io_tests
+    containers_test.cpp
     gzip_test.cpp
     matrix_market_test.cpp
     numpy_test.cpp
     output_file_test.cpp
+    program_text_test.cpp
     round_trip_test.cpp
     scipy_sparse_test.cpp
     text_reader_test.cpp

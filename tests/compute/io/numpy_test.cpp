@@ -88,12 +88,11 @@ TEST_F(Numpy, ReadsScipysSparseFormatsAsSparse)
 TEST_F(Numpy, ReadsTheOnlyArrayOfAnArchive)
 {
     EXPECT_EQ(read(fixture("one_array.npz")), fixtureMatrix());
-    EXPECT_THAT(refusalOf(fixture("two_arrays.npz")), HasSubstr("holds 2 arrays"));
+    EXPECT_THAT(refusalOf(fixture("two_arrays.npz")), HasSubstr("several matrices"));
 }
 
 TEST_F(Numpy, RefusesUnsoundArchives)
 {
-    EXPECT_THAT(refusalOf(fixture("dia.npz")), HasSubstr("CSR, CSC or COO"));
     EXPECT_THAT(refusalOf(fixture("bad_index.npz")), HasSubstr("indices.npy holds 2"));
     EXPECT_THAT(refusalOf(fixture("bad_pointers.npz")), HasSubstr("indptr.npy"));
     EXPECT_THAT(refusalOf(save("cut.npz", contentsOf(fixture("csr.npz")).substr(0, 300))), HasSubstr("truncated"));

@@ -81,6 +81,34 @@ TEST_F(Output, KeepsALinkAndThePermissionsOfItsFile)
     EXPECT_EQ(fs::status(pathOf("file")).permissions(), ownerOnly);
 }
 
+TEST_F(Output, CreatesTheFileThatALinkLacks)
+{
+    fs::create_symlink("file", pathOf("link"));
+    EXPECT_THAT([&] { requireSafeOutputs(std::vector<fs::path>{pathOf("link"), pathOf("file")}, {}); },
+                ThrowsMessage<InputError>(HasSubstr("two outputs")));
+    writeFile(pathOf("link"), "new");
+    EXPECT_TRUE(fs::is_symlink(pathOf("link")));
+    EXPECT_EQ(contentsOf(pathOf("file")), "new");
+}
+
+TEST_F(Output, AppendsWhereTheShellWould)
+{
+    const int log = open(save("log", "old, ").c_str(), O_WRONLY | O_APPEND);
+    ASSERT_GE(log, 0);
+    writeFile("/dev/fd/" + std::to_string(log), "new");
+    close(log);
+    EXPECT_EQ(contentsOf(pathOf("log")), "old, new");
+}
+
+TEST_F(Output, IsTriedBeforeTheWorkAndLeavesNoTrace)
+{
+    // Not even root can create a file there.
+    EXPECT_THAT([] { requireSafeOutputs(std::vector<fs::path>{"/proc/out.csv"}, {}); },
+                ThrowsMessage<InputError>(HasSubstr("cannot write /proc/out.csv")));
+    requireSafeOutputs(std::vector<fs::path>{pathOf("out")}, {});
+    EXPECT_THAT(fileNames(), testing::IsEmpty());
+}
+
 TEST_F(Output, WritesIntoAPipe)
 {
     ASSERT_EQ(mkfifo(pathOf("pipe").c_str(), 0600), 0);

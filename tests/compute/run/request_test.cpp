@@ -39,9 +39,20 @@ std::vector<Request> unusualRequests()
     matrices.kernels = CudaKernels::Plain;
     matrices.devices = {1, 0};
     matrices.split = SplitKind::Cyclic;
+    ProblemSettings unlike = problemOf("/data/a.mat:F");
+    unlike.b = {"/data/b.txt",
+                {.separator = ',',
+                 .decimalComma = true,
+                 .format = ReadOptions::Format::Triplets,
+                 .indexBase = ReadOptions::IndexBase::Zero,
+                 .symmetry = Symmetry::Skew}};
+    ProblemSettings swapped = unlike;
+    std::swap(swapped.a, *swapped.b);
     const ProblemSettings layer = layerOf({{"/data/x.npy", "random:2x2x1x1", 2, 1}, -0.25});
     return {{"multiply", matrices, Cut::maxError(1e-7), {1e-9, Measure::Probe}},
             {"truncate", matrices, std::nullopt, {}, {{"deltas", {0.1, 1.0 / 3}}, {"points", {5}}}},
+            {"analyze", unlike, Cut::ratio(0.5)},
+            {"analyze", swapped, Cut::ratio(0.5)},
             {"bench", problemOf("exp:n=9"), Cut::ratio(0.3)},
             {"conv", layer, Cut::threshold(2)}};
 }
