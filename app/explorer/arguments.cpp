@@ -74,9 +74,6 @@ void takeIteration(const Request& given, const std::optional<Cut>& cut, ui::Sess
     }
     settings.aim.precision = given.stepPrecision ? given.stepPrecision : settings.aim.precision;
     validate(settings.aim);
-    if (given.problem.b) {
-        session.problem.b = {ui::sourceFrom(ui::shownSource(given.problem.b->text)).text, session.problem.a.read};
-    }
     session.iteration = settings;
 }
 
@@ -94,6 +91,7 @@ std::optional<Arguments> parseArguments(std::span<const std::string> words)
                        {{"A", "", "The left matrix, or a saved session (.json); by default an example", addSource},
                         {"B", "", "The right matrix (default: A)", addSource}}};
     Request trial;
+    trial.problem.b.emplace(); // Whether there is one shows only with the session.
     addChanges(syntax, joined({cutOptions(), measuringOptions(), computeOptions(), readOptions(), orderOptions()}),
                trial, arguments);
     addIterationOptions(syntax, arguments.iteration);
@@ -117,6 +115,9 @@ ui::Session sessionOf(const Arguments& arguments)
         session = ui::readSession(arguments.sources.front());
     } else {
         ui::setSources(session.problem, arguments.sources);
+    }
+    if (const std::optional<SourceSetting>& overlap = arguments.iteration.problem.b) {
+        session.problem.b = {ui::sourceFrom(ui::shownSource(overlap->text)).text, session.problem.a.read};
     }
     Request request = session.request();
     request.cut.reset();

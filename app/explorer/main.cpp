@@ -1,4 +1,6 @@
+#include "app/cli/interrupt.h"
 #include "app/explorer/arguments.h"
+#include "compute/io/output_file.h"
 #include "compute/run/run.h"
 #include "ui/text/summary.h"
 #include "ui/widgets/appearance.h"
@@ -6,9 +8,9 @@
 #include "ui/window/waiting.h"
 
 #include <QApplication>
-#include <QFile>
 #include <QLoggingCategory>
 
+#include <csignal>
 #include <iostream>
 
 namespace spamm::explorer {
@@ -20,9 +22,35 @@ int complain(const ui::Notice& notice)
     return notice.kind == ui::Notice::Kind::BadInput ? 2 : 1;
 }
 
+/// Lets a signal wait until the unfinished file is gone. At other times it may end the process at once.
+void withCleanStop(const std::function<void(const Progress&)>& write)
+{
+    const cli::Interrupt interrupt;
+    try {
+        write(Progress(interrupt.token()));
+    } catch (const Cancelled&) {
+        std::cerr << "spamm-explorer: cancelled\n";
+    }
+    interrupt.raiseIfCaught();
+}
+
+/// Tries the folder before the work, or else the place where it is to be made.
+void requireWritable(const std::filesystem::path& folder)
+{
+    if (folder.empty()) {
+        throw InputError("--export: the name of the folder is empty");
+    }
+    std::filesystem::path first = std::filesystem::absolute(folder) / "window.png";
+    while (!std::filesystem::exists(first.parent_path())) {
+        first = first.parent_path();
+    }
+    withCleanStop([&](const Progress&) { requireSafeOutputs({&first, 1}, {}); });
+}
+
 /// If only the measurement fails, the rest is still written, and the exit status tells.
 int exportReport(const Arguments& arguments, const std::filesystem::path& folder)
 {
+    requireWritable(folder);
     ui::Exploration exploration;
     ui::MainWindow window(exploration);
     window.resize(1440, 900);
@@ -37,8 +65,8 @@ int exportReport(const Arguments& arguments, const std::filesystem::path& folder
     const ui::State& state = exploration.state();
     if (state.prepared() && !state.paused) {
         std::filesystem::create_directories(folder);
-        ui::writeOutputs(ui::reportOutputs(QFile::decodeName(folder.c_str()), state, window.grab().toImage()),
-                         ui::inputFiles(state));
+        const auto outputs = ui::reportOutputs(ui::shownSource(folder), state, window.grab().toImage());
+        withCleanStop([&](const Progress& progress) { ui::writeOutputs(outputs, ui::inputFiles(state), progress); });
         if (const QString name = ui::dataFileName(state.iteration ? ui::keys::stepWorkload : ui::keys::workload, state);
             name.endsWith(".mtx")) {
             std::cerr << "The workload has too many cells for CSV, so it is written sparse, as " << name.toStdString()
@@ -92,8 +120,14 @@ int run(int argc, char** argv)
 
 int main(int argc, char** argv)
 {
+    // A write past the limit on file sizes then fails, and is reported and cleaned up like any other.
+    std::signal(SIGXFSZ, SIG_IGN);
     try {
-        return spamm::explorer::run(argc, argv);
+        const int status = spamm::explorer::run(argc, argv);
+        if (!std::cout.flush()) {
+            throw std::runtime_error("cannot write to standard output");
+        }
+        return status;
     } catch (const std::exception& error) {
         return spamm::explorer::complain(spamm::ui::Notice::of(error));
     }

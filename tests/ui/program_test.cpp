@@ -20,7 +20,9 @@ protected:
         process.setProcessEnvironment(environment);
         process.setWorkingDirectory(folder.path());
         process.setProcessChannelMode(QProcess::MergedChannels);
-        process.start(QCoreApplication::applicationDirPath() + "/spamm-explorer", arguments);
+        process.start("sh", QStringList{"-c", shellSetUp + "; exec \"$0\" \"$@\"",
+                                        QCoreApplication::applicationDirPath() + "/spamm-explorer"} +
+                                arguments);
         process.waitForFinished(-1);
         output = process.readAll();
         return process.error() == QProcess::UnknownError ? process.exitCode() : -1;
@@ -28,6 +30,7 @@ protected:
 
     QTemporaryDir folder;
     QString scaleFactor = "1";
+    QString shellSetUp = "true";
     QString output;
 };
 
@@ -106,6 +109,20 @@ TEST_F(Program, WritesAVastWorkloadSparse)
     EXPECT_THAT(output, says("workload.mtx"));
     EXPECT_TRUE(contentsOf(folder.filePath("out/workload.mtx")).endsWith("\n62500 62500 1\n62500 62500 1\n"));
     EXPECT_FALSE(QFile::exists(folder.filePath("out/workload.csv")));
+}
+
+TEST_F(Program, AFailedOutputIsReportedAndLeavesNoPartOfAFile)
+{
+    shellSetUp = "ulimit -f 8";
+    EXPECT_EQ(run({"ones:n=4", "--export", "out"}), 1);
+    EXPECT_THAT(output, says("cannot write out/window.png"));
+    EXPECT_TRUE(QDir(folder.filePath("out")).isEmpty(QDir::Files | QDir::Hidden));
+
+    shellSetUp = "exec >/dev/full";
+    EXPECT_EQ(run({"ones:n=4", "--export", "out"}), 1);
+    EXPECT_THAT(output, says("standard output"));
+
+    EXPECT_EQ(run({"ones:n=4", "--export", "/proc/new/out"}), 2);
 }
 
 TEST_F(Program, BadInputExitsWithTwoAndWritesNothing)

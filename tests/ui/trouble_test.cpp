@@ -1,6 +1,8 @@
 #include "compute/cuda/cuda_device.h"
+#include "compute/io/output_file.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/files/chart_csv.h"
+#include "ui/files/outputs.h"
 #include "ui/widgets/read_options_dialog.h"
 
 #include <QClipboard>
@@ -58,6 +60,45 @@ TEST_F(Trouble, WhatTheReaderTookForAHeaderIsShownAndCanBeOverridden)
     EXPECT_THAT(textOf("notes"), testing::AllOf(says("2 × 2"), says("header")));
     trigger("Copy Command");
     EXPECT_THAT(QGuiApplication::clipboard()->text(), says("--header yes"));
+}
+
+TEST_F(Trouble, TripletsAreReadOnceTheUserSaysSo)
+{
+    start({writeText("b.csv", "1,0\n0,1\n"), writeText("a.txt", "0 0 1.5\n0 1 2\n1 1 4\n1 1 1\n")});
+    EXPECT_THAT(textOf("notice"), says("triplets"));
+    click("readOptions", &find("sourceB"));
+    choose("format", "A triplet: row, column, value");
+    choose("symmetry", "Symmetric: mirrored");
+    find<ReadOptionsDialog>().accept();
+    settle();
+    EXPECT_THAT(textOf("notes", &find("sourceB")), says("count from 0"));
+    EXPECT_THAT(copiedCommand(), says("--read-b format=triplets,symmetry=symmetric"));
+}
+
+TEST_F(Trouble, AFileOfSeveralMatricesGivesAListToChooseFrom)
+{
+    start({writeText("control", "$hessian\n1.5\n$nprhessian\n1.0 2.0\n3.0 4.0\n")});
+    EXPECT_THAT(textOf("notice"), says("several matrices"));
+    choose("matrices", "nprhessian");
+    settle();
+    EXPECT_THAT(textOf("notes"), says("2 × 2"));
+    EXPECT_THAT(copiedCommand(), says("control:nprhessian"));
+    EXPECT_THAT(inputFiles(state()), testing::Each(pathOf("control")));
+
+    choose("matrices", "hessian");
+    settle();
+    EXPECT_THAT(textOf("notes"), says("1 × 1"));
+    start({writeText("table.csv", "1\n")});
+    EXPECT_FALSE(isShown("matrices"));
+}
+
+TEST_F(Trouble, AnyNameOpensAndCanBeDrawn)
+{
+    const std::string name = pathOf("").toStdString() + "/caf\xE9\1ü😀.csv";
+    writeFile(name, "1,2\n3,4\n");
+    start({shownSource(name)});
+    EXPECT_EQ(state().session.problem.a.text, std::filesystem::path(name).lexically_normal());
+    EXPECT_THAT(QString::fromUtf8(PageLayout(pageOf({keys::workload}, state())).svg()), says("caf\uFFFD\uFFFDü😀.csv"));
 }
 
 TEST_F(Trouble, WithoutMemoryTheMapsAndTheBoundKeepWorking)

@@ -1,6 +1,7 @@
 #include "ui/files/outputs.h"
 
 #include "compute/io/map_file.h"
+#include "compute/io/matrix_output.h"
 #include "compute/io/matrix_writer.h"
 #include "compute/io/output_file.h"
 #include "ui/figures/catalogue.h"
@@ -9,7 +10,6 @@
 
 #include <QBuffer>
 #include <QDir>
-#include <QFile>
 
 namespace spamm::ui {
 namespace {
@@ -21,12 +21,14 @@ constexpr const char* noResults = "there are no results for the present settings
 
 Path pathOf(const QString& path)
 {
-    return QFile::encodeName(path).toStdString();
+    return sourceText(path);
 }
 
 void writeBytes(const Path& path, const QByteArray& bytes)
 {
-    writeFile(path, {bytes.constData(), static_cast<std::size_t>(bytes.size())});
+    MatrixOutput file(path, {});
+    file.write(std::string_view(bytes.constData(), bytes.size()));
+    file.commit();
 }
 
 void writePng(const Path& path, const QImage& image)
@@ -266,7 +268,7 @@ std::vector<Output> reportOutputs(const QString& folder, const State& state, QIm
     return outputs;
 }
 
-void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs)
+void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs, const Progress& progress)
 {
     std::vector<Path> targets;
     std::vector<Path> sources;
@@ -274,6 +276,7 @@ void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs)
     std::ranges::transform(inputs, std::back_inserter(sources), pathOf);
     requireSafeOutputs(targets, sources);
     for (const Output& output : outputs) {
+        progress.throwIfStopped();
         output.write(pathOf(output.path));
     }
 }

@@ -57,8 +57,8 @@ Output resultOutput(const QString& path, const State& state);
 std::vector<Output> reportOutputs(const QString& folder, const State& state, QImage window);
 
 /// Each file replaces the old one only once it is whole. Throws InputError, before writing anything, if one would
-/// replace an input, and std::system_error if a write fails.
-void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs);
+/// replace an input, and std::system_error if a write fails. A stop takes effect between two files.
+void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs, const Progress& progress = {});
 
 /// The matrix files of the session and of the results.
 QStringList inputFiles(const State& state);

@@ -5,6 +5,7 @@
 
 #include <QFile>
 #include <QFileInfo>
+#include <fcntl.h>
 #include <fmt/core.h>
 
 namespace spamm::ui {
@@ -149,9 +150,10 @@ QByteArray readText(const QString& path)
 {
     // A session takes kilobytes. The limit keeps a large file that was opened by mistake from stalling the window.
     constexpr qint64 largestSession = qint64{4} << 20U;
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly)) {
-        throw InputError(file.errorString().toStdString());
+    QFile file; // It cannot open a name that is not UTF-8 itself.
+    const int descriptor = open(sourceText(path).c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 || !file.open(descriptor, QIODevice::ReadOnly, QFileDevice::AutoCloseHandle)) {
+        throw InputError(std::generic_category().message(errno));
     }
     if (file.size() > largestSession) {
         throw InputError("too large to be a session of SpAMM Explorer");

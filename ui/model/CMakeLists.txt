@@ -3,6 +3,7 @@ target_sources(spamm_ui PRIVATE
     exploration.cpp
     exploration_iteration.cpp
     exploration_jobs.cpp
+    file_names.cpp
     iteration.cpp
     measuring_steps.cpp
     results.cpp

@@ -1,25 +1,14 @@
 #include "ui/model/settings.h"
 
-#include <QFile>
 #include <QFileInfo>
 
 namespace spamm::ui {
 
-std::string sourceText(const QString& text)
-{
-    return QFile::encodeName(text).toStdString();
-}
-
-QString shownSource(const std::string& text)
-{
-    return QFile::decodeName(text.c_str());
-}
-
 SourceSetting sourceFrom(const QString& specOrPath)
 {
     SourceSetting source{sourceText(specOrPath), {}};
-    if (source.isFile()) {
-        source.text = sourceText(QFileInfo(specOrPath).absoluteFilePath());
+    if (source.isFile() && !source.text.empty()) {
+        source.text = std::filesystem::absolute(source.text).lexically_normal();
     }
     return source;
 }
@@ -41,12 +30,16 @@ void setSources(ProblemSettings& problem, const QStringList& specsOrPaths)
 
 QString sourceName(const SourceSetting& source)
 {
-    return source.isFile() ? QFileInfo(shownSource(source.text)).fileName() : shownSource(source.text);
+    if (!source.isFile()) {
+        return shownSource(source.text);
+    }
+    const auto [file, name] = splitFileAndName(source.text);
+    return printable(QFileInfo(shownSource(file)).fileName() + shownSource(name.empty() ? "" : ':' + name));
 }
 
 QString tensorName(const std::string& tensor)
 {
-    return isTensorSpec(tensor) ? shownSource(tensor) : QFileInfo(shownSource(tensor)).fileName();
+    return isTensorSpec(tensor) ? shownSource(tensor) : printable(QFileInfo(shownSource(tensor)).fileName());
 }
 
 QString matrixNames(const ProblemSettings& problem)

@@ -2,6 +2,7 @@
 
 #include "compute/matrix/water_box.h"
 #include "compute/run/request.h"
+#include "ui/model/file_names.h"
 
 #include <QString>
 #include <QStringList>
@@ -9,10 +10,6 @@
 // The settings of a problem, as the window names them and takes them in. It holds files by their absolute paths.
 
 namespace spamm::ui {
-
-/// Between a generator or the name of a file and Qt's text.
-std::string sourceText(const QString& text);
-QString shownSource(const std::string& text);
 
 /// From a generator, or a path that may be relative to the working directory.
 SourceSetting sourceFrom(const QString& specOrPath);

@@ -35,6 +35,9 @@ const Prepared* State::prepared() const
 
 Notice Notice::of(const std::exception& error)
 {
+    if (const auto* needed = dynamic_cast<const ChoiceNeeded*>(&error)) {
+        return {Kind::BadInput, error.what(), needed->choices()};
+    }
     if (dynamic_cast<const InputError*>(&error)) {
         return {Kind::BadInput, error.what()};
     }

@@ -45,6 +45,7 @@ struct Notice {
 
     Kind kind = Kind::Failure;
     QString text;
+    std::vector<MatrixChoice> choices = {}; ///< Where a file holds several matrices, and one must be chosen.
 
     static Notice of(const std::exception& error);
 };

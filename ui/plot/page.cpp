@@ -196,6 +196,9 @@ QByteArray PageLayout::svg() const
     generator.setDescription("Made with SpAMM Explorer");
     paint(generator, 1.0, vectorOversampling);
     const QByteArray family = "font-family=\"" + m_titleFont.family().toUtf8();
+    // Qt passes on control characters, which XML forbids.
+    buffer.buffer().removeIf(
+        [](char byte) { return static_cast<unsigned char>(byte) < ' ' && byte != '\n' && byte != '\t'; });
     return buffer.buffer().replace(family + '"', family + ", sans-serif\"");
 }
 

@@ -39,6 +39,7 @@ void askForMatrix(QWidget* parent, const QString& title, const PathHandler& onCh
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion, const PathHandler& onChosen);
 void askForFolder(QWidget* parent, const QString& title, const PathHandler& onChosen);
 
-inline constexpr const char* matrixPatterns = "*.mtx *.mm *.gz *.npy *.npz *.csv *.tsv *.txt *.dat";
+inline constexpr const char* matrixPatterns = "*.mtx *.mm *.npy *.npz *.csv *.tsv *.txt *.dat *.mat *.h5 *.hdf5 *.csr "
+                                              "hessian *.hess *.gz *.bz2 *.xz *.zst *.tar *.tgz *.zip";
 
 } // namespace spamm::ui

@@ -10,7 +10,7 @@ class QSpinBox;
 
 namespace spamm::ui {
 
-/// Overrides what the reader of text tables has worked out.
+/// Overrides what the readers of text have worked out.
 class ReadOptionsDialog : public QDialog {
     Q_OBJECT
 
@@ -20,6 +20,9 @@ public:
     ReadOptions options() const;
 
 private:
+    QComboBox* m_format;
+    QComboBox* m_indexBase;
+    QComboBox* m_symmetry;
     QComboBox* m_header;
     QComboBox* m_rowLabels;
     QComboBox* m_separator;

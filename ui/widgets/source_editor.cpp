@@ -9,6 +9,7 @@
 #include "ui/widgets/study_switch.h"
 #include "ui/widgets/water_form.h"
 
+#include <QAbstractItemView>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QDropEvent>
@@ -65,6 +66,7 @@ SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
       m_generator(new GeneratorForm),
       m_water(new WaterForm),
       m_fileName(new QLineEdit),
+      m_matrices(new QComboBox),
       m_file(makeFileForm()),
       m_notes(paragraph("notes", "muted"))
 {
@@ -72,8 +74,8 @@ SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
     setAcceptDrops(true);
     m_kind->setObjectName("kind");
     m_kind->addItems({"Exponential: c·vᵈ", "Algebraic: c / (dᵛ + 1)", "All ones", "Box of water", "File…", ""});
-    m_kind->setToolTip(plainTip("A formula of the distance d from the diagonal, or a file: Matrix Market, NumPy, or a "
-                                "text table. You can also drop a file here."));
+    m_kind->setToolTip(plainTip("A formula of the distance d from the diagonal, or a file: Matrix Market, NumPy, "
+                                "MATLAB, HDF5, a text table and more. You can also drop a file here."));
     m_heading->setBuddy(m_kind);
 
     auto* column = new QVBoxLayout(this);
@@ -103,7 +105,14 @@ QWidget* SourceEditor::makeFileForm()
     auto* choose = new QPushButton("Choose…");
     auto* options = new QPushButton("Read As…");
     options->setObjectName("readOptions");
-    options->setToolTip(plainTip("Say what the first row and column of a text table hold, and how it is separated."));
+    options->setToolTip(plainTip("Say whether a text file is a table or triplets, and how it is laid out."));
+    m_matrices->setObjectName("matrices");
+    m_matrices->setPlaceholderText("Choose a matrix…");
+    m_matrices->setToolTip(plainTip("The matrices in this file."));
+    m_matrices->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    connect(m_matrices, &QComboBox::activated, this, [this] {
+        apply(SourceSetting{sourceText(m_matrices->currentData().toString()), m_shown.value_or(SourceSetting{}).read});
+    });
     connect(choose, &QPushButton::clicked, this, &SourceEditor::chooseFile);
     connect(options, &QPushButton::clicked, this, &SourceEditor::editReadOptions);
 
@@ -112,8 +121,9 @@ QWidget* SourceEditor::makeFileForm()
     grid->setContentsMargins({});
     grid->setSpacing(4);
     grid->addWidget(m_fileName, 0, 0, 1, 2);
-    grid->addWidget(choose, 1, 0);
-    grid->addWidget(options, 1, 1);
+    grid->addWidget(m_matrices, 1, 0, 1, 2);
+    grid->addWidget(choose, 2, 0);
+    grid->addWidget(options, 2, 1);
     return form;
 }
 
@@ -156,6 +166,7 @@ void SourceEditor::refresh()
     if (setting() != m_shown) {
         display(setting());
     }
+    listMatrices();
     m_notes->setText(notes());
     m_notes->setHidden(m_notes->text().isEmpty());
 }
@@ -183,7 +194,7 @@ void SourceEditor::display(const std::optional<SourceSetting>& source)
     if (isFile) {
         m_fileName->setText(sourceName(*source));
         m_fileName->setCursorPosition(0);
-        m_fileName->setToolTip(plainTip(shownSource(source->text)));
+        m_fileName->setToolTip(plainTip(printable(shownSource(source->text))));
     } else if (const std::optional<WaterSpec> water = waterOf(source.value_or(SourceSetting{}))) {
         m_water->display(*water);
         kind = Kind::Water;
@@ -197,19 +208,55 @@ void SourceEditor::display(const std::optional<SourceSetting>& source)
     m_generator->setVisible(kind < Kind::Water);
 }
 
-QString SourceEditor::notes() const
+/// Null unless the results are those of the setting.
+const OpenedSource* SourceEditor::opened() const
 {
     const State& state = m_exploration.state();
-    if (!state.isCurrent() || !m_shown || !(m_shown->isFile() || waterOf(*m_shown))) {
-        return {};
+    if (!state.isCurrent()) {
+        return nullptr;
     }
     const Operands& operands = state.prepared()->operands();
-    const OpenedSource& opened = m_operand == Operand::A ? operands.a : operands.b;
-    QStringList lines{QString("%1 × %2").arg(opened.source->rows()).arg(opened.source->cols())};
-    for (const std::string& note : opened.notes) {
-        lines << sentence(QString::fromStdString(note).remove(shownSource(m_shown->text) + ": "));
+    return m_operand == Operand::A ? &operands.a : &operands.b;
+}
+
+QString SourceEditor::notes() const
+{
+    const OpenedSource* matrix = opened();
+    if (!matrix || !m_shown || !(m_shown->isFile() || waterOf(*m_shown))) {
+        return {};
+    }
+    const QString file = QString::fromStdString(splitFileAndName(m_shown->text).file);
+    QStringList lines{QString("%1 × %2").arg(matrix->source->rows()).arg(matrix->source->cols())};
+    for (const std::string& note : matrix->notes) {
+        lines << sentence(QString::fromStdString(note).remove(file + ':').trimmed());
     }
     return lines.join('\n');
+}
+
+/// The list comes with the matrix, or with the refusal to pick one. It stays while another of the file is read.
+void SourceEditor::listMatrices()
+{
+    const std::string text = m_shown && m_shown->isFile() ? m_shown->text : std::string();
+    const QString file = shownSource(splitFileAndName(text).file + ':');
+    const std::optional<Notice>& notice = m_exploration.state().notice;
+    const auto list = [this](const std::vector<MatrixChoice>& choices) {
+        m_matrices->clear();
+        for (const MatrixChoice& choice : choices) {
+            m_matrices->addItem(printable(shownSource(choice.label)), shownSource(choice.source));
+        }
+    };
+    if (m_matrices->view()->isVisible()) {
+        return; // The user is choosing.
+    }
+    if (notice && !notice->choices.empty() && shownSource(notice->choices.front().source).startsWith(file)) {
+        list(notice->choices);
+    } else if (const OpenedSource* matrix = opened(); matrix && !text.empty()) {
+        list(matrix->choices);
+    } else if (!m_matrices->itemData(0).toString().startsWith(file)) {
+        list({});
+    }
+    m_matrices->setCurrentIndex(m_matrices->findData(shownSource(text)));
+    m_matrices->setVisible(m_matrices->count() > 0);
 }
 
 void SourceEditor::chooseKind()

@@ -33,7 +33,9 @@ private:
     void refresh();
     void nameForJob();
     void display(const std::optional<SourceSetting>& source);
+    const OpenedSource* opened() const;
     QString notes() const;
+    void listMatrices();
     void chooseKind();
     std::pair<Index, Index> fittingSize() const;
     void chooseFile();
@@ -47,6 +49,7 @@ private:
     GeneratorForm* m_generator;
     WaterForm* m_water;
     QLineEdit* m_fileName;
+    QComboBox* m_matrices; ///< Those of a file that holds several.
     QWidget* m_file;
     QLabel* m_notes;
 };
