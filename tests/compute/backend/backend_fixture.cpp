@@ -1,6 +1,7 @@
 #include "tests/compute/backend/backend_fixture.h"
 
 #include "compute/cpu/cpu_device.h"
+#include "tests/support/gpu_absence.h"
 
 #include <fmt/core.h>
 #include <hwy/targets.h>
@@ -43,7 +44,7 @@ void EveryBackend::SetUp()
     try {
         m_backend = variant.cuda ? makeCudaDevice({.kernels = *variant.cuda}) : makeCpuDevice();
     } catch (const DeviceError& error) {
-        GTEST_SKIP() << error.what();
+        skipForLackOfGpu(error.what());
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "compute/cuda/cuda_device.h"
 #include "compute/studies/measurement.h"
+#include "tests/support/gpu_absence.h"
 
 #include <gtest/gtest.h>
 
@@ -15,7 +16,7 @@ protected:
         try {
             m_gpu = makeCudaDevice();
         } catch (const DeviceError& error) {
-            GTEST_SKIP() << error.what();
+            skipForLackOfGpu(error.what());
         }
     }
 
