@@ -28,7 +28,9 @@ namespace {
         return 0;
     };
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keepInnermost, cause.data());
-    throw InputError(fmt::format("{}: the HDF5 file is damaged or cannot be read: {}", where, cause.data()));
+    throw InputError(
+        fmt::format("{}: the HDF5 file is damaged, or needs a newer libhdf5 or a filter that is not installed: {}",
+                    where, cause.data()));
 }
 
 class Handle {

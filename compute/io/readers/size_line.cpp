@@ -10,6 +10,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace spamm {
 namespace {
 
@@ -18,26 +20,53 @@ struct SizeLine {
     std::vector<Index> sizes;
 };
 
+std::vector<std::string_view> wordsOfRow(std::string_view line)
+{
+    return wordsOf(line, " \t,;|\"");
+}
+
+/// Empty unless the line is one or two positive whole numbers, with no empty cell before them.
+std::vector<Index> sizesIn(std::string_view line)
+{
+    const std::vector<std::string_view> words = wordsOfRow(line);
+    const auto hasGap = [&](char separator) { return cellsOf(line, separator).size() > words.size(); };
+    if (words.size() > 2 || std::ranges::any_of(std::string_view(",;\t|"), hasGap)) {
+        return {};
+    }
+    std::vector<Index> sizes;
+    for (const std::string_view word : words) {
+        if (sizes.emplace_back(parseCount(word).value_or(0)) == 0) {
+            return {};
+        }
+    }
+    return sizes;
+}
+
+/// Whether the numbers are a row like the one below them, or the header "1 2" above a labelled one.
+bool belongsToTable(const std::vector<Index>& numbers, std::string_view below)
+{
+    const std::size_t words = wordsOfRow(below).size();
+    // A decimal comma splits a cell into two words.
+    const auto hasTwoCells = [&](char separator) { return cellsOf(below, separator).size() == 2; };
+    return words == numbers.size() || (words == 3 && numbers == std::vector<Index>{1, 2}) ||
+           (numbers.size() == 2 && std::ranges::any_of(std::string_view(",;\t|"), hasTwoCells)) ||
+           (numbers.size() == 2 && wordsOf(below).size() == 2 && below.find(", ") == std::string_view::npos);
+}
+
 std::optional<SizeLine> findSizeLine(const Input& input)
 {
     const std::vector<std::string_view> lines = input.firstLines();
     std::optional<SizeLine> found;
     for (Index line = input.options().skipLines; line < std::ssize(lines); ++line) {
-        const std::vector<std::string_view> words = wordsOf(lines[line], " \t,;|\"");
+        const std::vector<std::string_view> words = wordsOfRow(lines[line]);
         if (words.empty() || isTableComment(lines[line])) {
             continue;
         }
         if (found) {
-            // Decimal commas split into words too, so the cells are counted under each other separator as well.
-            const auto fits = [&](char separator) {
-                return found->sizes.size() > 1 && cellsOf(lines[line], separator).size() == found->sizes.size();
-            };
-            return words.size() == found->sizes.size() || fits(';') || fits('\t') || fits(' ') ? std::nullopt : found;
+            return belongsToTable(found->sizes, lines[line]) ? std::nullopt : found;
         }
-        const std::optional<Index> rows = parseCount(words.front());
-        const std::optional<Index> cols = parseCount(words.back());
-        if (rows && cols && words.size() <= 2) {
-            found = {line + 1, words.size() == 1 ? std::vector{*rows} : std::vector{*rows, *cols}};
+        if (std::vector<Index> sizes = sizesIn(lines[line]); !sizes.empty()) {
+            found = {line + 1, std::move(sizes)};
         } else if (parseNumber(words.front()) || parseNumber(words.back())) {
             return std::nullopt; // Not a title either.
         }
