@@ -1,6 +1,7 @@
 #include "compute/run/run.h"
 
 #include "compute/analysis/arithmetic_bands.h"
+#include "compute/studies/tiny_products.h"
 
 #include <fmt/core.h>
 
@@ -57,6 +58,9 @@ void addProblem(const Prepared& prepared, Record& record)
     warnOfFlushed(*record.norms.a, *problem.a);
     if (problem.b != problem.a) {
         warnOfFlushed(*record.norms.b, *problem.b);
+    }
+    if (const std::optional<std::string> warning = underflowWarning(analysis)) {
+        record.warnings.push_back(*warning);
     }
 }
 

@@ -17,5 +17,6 @@ spamm_add_floor(ON algorithms io SOURCES
     tensor_source.cpp
     tile_room.cpp
     timing.cpp
+    tiny_products.cpp
     truncated_matrix.cpp
     truncation.cpp)

@@ -3,6 +3,7 @@
 #include "compute/core/norm.h"
 #include "compute/studies/dealt_rows_source.h"
 #include "compute/studies/loaded_team.h"
+#include "compute/studies/tiny_products.h"
 
 #include <fmt/format.h>
 
@@ -127,7 +128,8 @@ Measurement::Measurement(const std::shared_ptr<const Analysis>& analysis, const 
 Measurement::Measurement(std::shared_ptr<const Analysis> analysis, DeviceTeam team, const Progress& progress)
     : m_analysis(std::move(analysis)),
       m_team(std::move(team)),
-      m_loaded(std::make_unique<LoadedTeam>(m_analysis, m_team))
+      m_scale(std::make_unique<ProductScale>(m_analysis, progress)),
+      m_loaded(std::make_unique<LoadedTeam>(m_scale->analysis(), m_team))
 {
     m_loaded->dealFor(0.0, progress);
 }
@@ -141,6 +143,11 @@ ProductOutcome Measurement::multiply(const MultiplyOptions& options, const Progr
     if (options.measure == Measure::Probe && options.epilogue.changesEntries()) {
         throw InputError("a probe cannot estimate the error after an activation; measure it exactly");
     }
+    return m_scale->down(multiplyLoaded(m_scale->up(options), progress));
+}
+
+ProductOutcome Measurement::multiplyLoaded(const MultiplyOptions& options, const Progress& progress)
+{
     const Problem& problem = m_analysis->problem();
     m_loaded->dealFor(options.threshold, progress);
     MemoryTally& memory = m_team.devices.front()->memory();
@@ -177,15 +184,17 @@ MeasuredError Measurement::roundingFloor(const Progress& progress)
     for (Share& share : m_loaded->shares()) {
         share.problem.defer({.rowsElsewhere = share.rowsElsewhere});
     }
-    return errorOfLast({}, progress).value_or(MeasuredError{});
+    return m_scale->down(errorOfLast({}, progress).value_or(MeasuredError{}));
 }
 
 std::vector<double> Measurement::skippingErrors(std::span<const double> thresholds, const Progress& progress)
 {
     m_loaded->dealFor(0.0, progress);
+    std::vector<double> scaled(thresholds.size());
+    std::ranges::transform(thresholds, scaled.begin(), [&](double threshold) { return m_scale->up(threshold); });
     Grid<double> ofShares(std::ssize(thresholds), m_loaded->shareCount());
     m_loaded->onEach(progress, [&](Share& share, const Progress& own) {
-        const std::vector<double> errors = share.problem.skippingErrors(thresholds, own);
+        const std::vector<double> errors = share.problem.skippingErrors(scaled, own);
         for (Index point = 0; point < ofShares.rows(); ++point) {
             requireFinite(errors[point], m_analysis->problem().precision);
             ofShares(point, share.number) = errors[point];
@@ -193,7 +202,7 @@ std::vector<double> Measurement::skippingErrors(std::span<const double> threshol
     });
     std::vector<double> errors(thresholds.size());
     for (Index point = 0; point < ofShares.rows(); ++point) {
-        errors[point] = euclideanNorm(ofShares.row(point));
+        errors[point] = m_scale->down(euclideanNorm(ofShares.row(point)));
     }
     return errors;
 }

@@ -14,6 +14,7 @@
 namespace spamm {
 
 class LoadedTeam;
+class ProductScale;
 
 /// The devices that share stage 3. Each holds all of B, and its own tile rows of A and C. One may be named twice.
 struct DeviceTeam {
@@ -78,10 +79,12 @@ public:
     std::optional<double> denseSeconds(const Progress& progress);
 
 private:
+    ProductOutcome multiplyLoaded(const MultiplyOptions& options, const Progress& progress);
     std::optional<MeasuredError> errorOfLast(const MultiplyOptions& options, const Progress& progress);
 
     std::shared_ptr<const Analysis> m_analysis;
     DeviceTeam m_team;
+    std::unique_ptr<const ProductScale> m_scale; ///< Of all that is loaded.
     std::unique_ptr<LoadedTeam> m_loaded;
 };
 

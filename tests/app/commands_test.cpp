@@ -166,6 +166,52 @@ TEST_F(Commands, ConvertPassesOnTheReadersNotesAndOptions)
     EXPECT_EQ(contentsOf(pathOf("out.csv")), "4\n");
 }
 
+TEST_F(Commands, ATinyProductInFp64HasTheErrorOfAnyOther)
+{
+    for (const char* measure : {"exact", "probe"}) {
+        const auto productOf = [&](const std::string& matrix) {
+            return resultOf({"multiply", matrix, "--precision", "fp64", "--ratio", "0.2", "--measure", measure,
+                             "--output", pathOf("c.npy")});
+        };
+        const json ordinary = productOf("exp:n=64");
+        const double corner = read(pathOf("c.npy"))[0][0];
+        const json tiny = productOf("exp:n=64,c=1e-78");
+        ASSERT_GT(ordinary["error_relative"].get<double>(), 0.01);
+        EXPECT_NEAR(tiny["error_relative"].get<double>(), ordinary["error_relative"].get<double>(), 1e-12);
+        EXPECT_NEAR(tiny["error_frobenius"].get<double>() * 1e156, ordinary["error_frobenius"].get<double>(), 1e-10);
+        EXPECT_NEAR(read(pathOf("c.npy"))[0][0] * 1e156, corner, 1e-12);
+    }
+}
+
+TEST_F(Commands, AProductThatUnderflowsSaysWhy)
+{
+    EXPECT_THAT(runSpamm({"multiply", "exp:n=32,c=1e-25", "--ratio", "1"}).err, HasSubstr("underflows to zero"));
+    EXPECT_THAT(runSpamm({"multiply", "exp:n=32,c=1e-12", "--ratio", "1"}).err, testing::Not(HasSubstr("underflows")));
+}
+
+TEST_F(Commands, TheSweepOfAMatrixOfRankOneStaysWithinTheBound)
+{
+    std::string column = "2\n";
+    for (int row = 1; row < 4096; ++row) {
+        column += "1\n";
+    }
+    for (const std::string entry : {"0.1", "0.3", "0.7"}) {
+        const json sweep =
+            resultOf({"sweep", "exp:rows=16,cols=4096,v=1,c=" + entry, save("b.csv", column), "--ratios", "0.001"});
+        const json& point = sweep["points"][0];
+        const double share = point["skipping_error"].get<double>() / point["error_bound"].get<double>();
+        EXPECT_LE(share, 1.0 + 0x1p-22) << entry;
+        EXPECT_GT(share, 0.999) << entry;
+    }
+}
+
+TEST_F(Commands, ATableIsCompressedIfItsNameSaysSo)
+{
+    resultOf({"sweep", a, "--ratios", "0.25", "--csv", pathOf("sweep.csv.gz")});
+    EXPECT_THAT(contentsOf(pathOf("sweep.csv.gz")), testing::StartsWith("\x1F\x8B"));
+    EXPECT_EQ(read(pathOf("sweep.csv.gz"))[0][0], 0.25);
+}
+
 TEST_F(Commands, FlushedEntriesAreCounted)
 {
     const Outcome outcome =

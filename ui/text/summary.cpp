@@ -1,5 +1,6 @@
 #include "ui/text/summary.h"
 
+#include "compute/studies/tiny_products.h"
 #include "ui/text/iteration_text.h"
 #include "ui/text/number_text.h"
 
@@ -169,6 +170,9 @@ QStringList warningsOf(const Results& results)
     }
     if ((results.settings.b || results.settings.layer) && results.b.flushedEntries > 0) {
         warnings << "B: " + flushedText(results.b.flushedEntries, results.settings.precision);
+    }
+    if (const auto warning = results.analysis ? underflowWarning(*results.analysis) : std::nullopt) {
+        warnings << sentence(QString::fromStdString(*warning));
     }
     return warnings;
 }
