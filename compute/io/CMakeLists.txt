@@ -1,9 +1,11 @@
 find_package(ZLIB REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_package(LibArchive REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(MATIO REQUIRED IMPORTED_TARGET matio)
-pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5)
+find_path(MATIO_INCLUDE_DIR matio.h REQUIRED)
+find_library(MATIO_LIBRARY matio REQUIRED)
+# CMake's module for HDF5 needs a C compiler enabled, and conda-forge has no pkg-config file for it.
+find_path(HDF5_INCLUDE_DIR hdf5.h PATH_SUFFIXES hdf5/serial REQUIRED)
+find_library(HDF5_LIBRARY NAMES hdf5_serial hdf5 NAMES_PER_DIR REQUIRED)
 
 spamm_add_floor(ON matrix SOURCES
     archive_reader.cpp
@@ -51,5 +53,5 @@ spamm_add_floor(ON matrix SOURCES
 set(waterCell ${PROJECT_SOURCE_DIR}/resources/water32-cell.npz)
 set_source_files_properties(water_cell.cpp PROPERTIES
     COMPILE_DEFINITIONS SPAMM_WATER_CELL="${waterCell}" OBJECT_DEPENDS ${waterCell})
-target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
-target_link_libraries(spamm_io PRIVATE ZLIB::ZLIB LibArchive::LibArchive PkgConfig::MATIO PkgConfig::HDF5)
+target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${MATIO_INCLUDE_DIR} ${HDF5_INCLUDE_DIR})
+target_link_libraries(spamm_io PRIVATE ZLIB::ZLIB LibArchive::LibArchive ${MATIO_LIBRARY} ${HDF5_LIBRARY})

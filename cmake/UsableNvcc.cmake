@@ -1,0 +1,18 @@
+# Sets nvccIsUsable, which is the default of SPAMM_CUDA. An nvcc that is too old must not stop the build for the CPU.
+set(oldestCuda 12.5)
+
+include(CheckLanguage)
+check_language(CUDA)
+set(nvccIsUsable OFF)
+if(CMAKE_CUDA_COMPILER)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvccBanner)
+    string(REGEX MATCH "release ([0-9]+\\.[0-9]+)" nvccRelease "${nvccBanner}")
+    set(nvccAge "${CMAKE_CUDA_COMPILER} is of CUDA ${CMAKE_MATCH_1}, but the GPU back end needs ${oldestCuda} or later")
+    if(NOT nvccRelease OR CMAKE_MATCH_1 VERSION_GREATER_EQUAL oldestCuda)
+        set(nvccIsUsable ON)
+    elseif(SPAMM_CUDA)
+        message(FATAL_ERROR "${nvccAge}. Name a newer one with -DCMAKE_CUDA_COMPILER, or give -DSPAMM_CUDA=OFF.")
+    elseif(NOT DEFINED SPAMM_CUDA)
+        message(WARNING "${nvccAge}, so only the CPU back end is built.")
+    endif()
+endif()
