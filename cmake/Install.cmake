@@ -1,7 +1,8 @@
 include(CMakePackageConfigHelpers)
 
-# An installed program must still find the libraries outside the system's folders, such as NVIDIA's.
-set_target_properties(spamm spamm_engine PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# An installed program must still find the libraries outside the system's folders, such as NVIDIA's. It is built with
+# that path, since CMake would otherwise pad it with an empty entry, which stands for the working directory.
+set_target_properties(spamm spamm_engine PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS spamm COMPONENT cli)
 
 set(packageFolder ${CMAKE_INSTALL_LIBDIR}/cmake/Spamm)
@@ -11,7 +12,7 @@ write_basic_package_version_file(SpammConfigVersion.cmake COMPATIBILITY SameMajo
 install(FILES ${PROJECT_BINARY_DIR}/SpammConfigVersion.cmake DESTINATION ${packageFolder} COMPONENT engine)
 
 if(SPAMM_WINDOW)
-    set_target_properties(spamm-explorer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    set_target_properties(spamm-explorer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
     install(TARGETS spamm-explorer COMPONENT window)
     install(FILES resources/spamm-explorer.desktop
         DESTINATION ${CMAKE_INSTALL_DATADIR}/applications COMPONENT window)
