@@ -114,7 +114,8 @@ double fewestEntriesOfFormula(const MatrixSource& matrix)
 void writeSparse(const std::filesystem::path& path, const MatrixSource& matrix, MatrixFormat format,
                  const Progress& progress)
 {
-    const double bytesPerEntry = format == MatrixFormat::Npz ? bytesPerStoredEntry : std::ssize("1 1 1");
+    const auto bytesPerEntry =
+        static_cast<double>(format == MatrixFormat::Npz ? bytesPerStoredEntry : std::ssize("1 1 1"));
     if (matrix.isFormula()) {
         requireDiskSpace(path, fewestEntriesOfFormula(matrix) * bytesPerEntry);
     }

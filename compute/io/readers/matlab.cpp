@@ -172,7 +172,7 @@ OpenedSource readMatlab(const Input& input)
     const std::filesystem::path path = input.plainFile("a MATLAB file");
     const std::scoped_lock lock(hdf5Mutex);
     loggedFailure.clear();
-    Mat_LogInitFunc("spamm", [](int level, char* message) { // NOLINT(readability-non-const-parameter): matio's type
+    Mat_LogInitFunc("spamm", [](int level, auto* message) { // Newer versions of matio make it const.
         if (level <= MATIO_LOG_LEVEL_CRITICAL && loggedFailure.empty()) {
             const std::string_view text = message;
             loggedFailure = text.substr(0, text.find('\n'));
