@@ -77,9 +77,6 @@ void takeIteration(const Request& given, const std::optional<Cut>& cut, ui::Sess
         settings.aim.mixed = given.problem.mixed;
     }
     validate(settings.aim);
-    if (given.problem.b) {
-        session.problem.b = {ui::sourceFrom(ui::shownSource(given.problem.b->text)).text, session.problem.a.read};
-    }
     session.iteration = settings;
 }
 
@@ -98,6 +95,7 @@ std::optional<Arguments> parseArguments(std::span<const std::string> words)
         {{"A", "", "The left matrix, a session (.json) or a record (.spamm); by default an example", addSource},
          {"B...", "", "The right matrix (default: A), or more records", addSource}}};
     Request trial;
+    trial.problem.b.emplace(); // Whether there is one shows only with the session.
     addChanges(syntax, joined({cutOptions(), measuringOptions(), computeOptions(), readOptions(), orderOptions()}),
                trial, arguments);
     addIterationOptions(syntax, arguments.iteration);
@@ -127,6 +125,9 @@ ui::Session sessionOf(const Arguments& arguments)
         session.records = arguments.sources;
     } else {
         ui::setSources(session.problem, arguments.sources);
+    }
+    if (const std::optional<SourceSetting>& overlap = arguments.iteration.problem.b) {
+        session.problem.b = {ui::sourceFrom(ui::shownSource(overlap->text)).text, session.problem.a.read};
     }
     Request request = session.request();
     request.cut.reset();

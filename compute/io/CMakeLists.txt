@@ -1,10 +1,15 @@
 find_package(ZLIB REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
-# Debian's CMake package of libzip insists on its command-line tools, so look for the library itself.
-find_path(ZIP_INCLUDE_DIR zip.h REQUIRED)
-find_library(ZIP_LIBRARY zip REQUIRED)
+find_package(LibArchive REQUIRED)
+find_path(MATIO_INCLUDE_DIR matio.h REQUIRED)
+find_library(MATIO_LIBRARY matio REQUIRED)
+# CMake's module for HDF5 needs a C compiler enabled, and conda-forge has no pkg-config file for it.
+find_path(HDF5_INCLUDE_DIR hdf5.h PATH_SUFFIXES hdf5/serial REQUIRED)
+find_library(HDF5_LIBRARY NAMES hdf5_serial hdf5 NAMES_PER_DIR REQUIRED)
 
 spamm_add_floor(ON matrix SOURCES
+    archive_reader.cpp
+    archive_writer.cpp
     byte_stream.cpp
     map_file.cpp
     matrix_market.cpp
@@ -14,11 +19,26 @@ spamm_add_floor(ON matrix SOURCES
     npy.cpp
     npy_elements.cpp
     npy_header.cpp
-    npz.cpp
     number_text.cpp
     open_source.cpp
     output_file.cpp
     read_limits.cpp
+    readers/archives.cpp
+    readers/column_blocks.cpp
+    readers/dftb.cpp
+    readers/hdf5.cpp
+    readers/hessian.cpp
+    readers/matlab.cpp
+    readers/matlab_integrity.cpp
+    readers/matrix_choice.cpp
+    readers/numpy.cpp
+    readers/octave.cpp
+    readers/reader.cpp
+    readers/size_line.cpp
+    readers/table.cpp
+    readers/triplets.cpp
+    readers/unreadable.cpp
+    scipy_blocks.cpp
     scipy_sparse.cpp
     sparse_writer.cpp
     stored_array_source.cpp
@@ -33,5 +53,5 @@ spamm_add_floor(ON matrix SOURCES
 set(waterCell ${PROJECT_SOURCE_DIR}/resources/water32-cell.npz)
 set_source_files_properties(water_cell.cpp PROPERTIES
     COMPILE_DEFINITIONS SPAMM_WATER_CELL="${waterCell}" OBJECT_DEPENDS ${waterCell})
-target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${ZIP_INCLUDE_DIR})
-target_link_libraries(spamm_io PRIVATE ZLIB::ZLIB ${ZIP_LIBRARY})
+target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${MATIO_INCLUDE_DIR} ${HDF5_INCLUDE_DIR})
+target_link_libraries(spamm_io PRIVATE ZLIB::ZLIB LibArchive::LibArchive ${MATIO_LIBRARY} ${HDF5_LIBRARY})

@@ -5,6 +5,7 @@ target_sources(spamm_ui PRIVATE
     exploration_jobs.cpp
     exploration_records.cpp
     exploration_requests.cpp
+    file_names.cpp
     iteration.cpp
     measuring_steps.cpp
     results.cpp
