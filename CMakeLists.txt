@@ -33,6 +33,7 @@ if(SPAMM_CUDA)
     find_package(CUDAToolkit ${oldestCuda} REQUIRED)
 endif()
 
+include(cmake/Optimisation.cmake)
 include(cmake/Warnings.cmake)
 
 add_subdirectory(compute)

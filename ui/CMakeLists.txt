@@ -9,6 +9,8 @@ target_precompile_headers(spamm_ui PRIVATE <QPainter> <QTimer> <QWidget> <any> <
 target_link_libraries(spamm_ui
     PUBLIC spamm_compute Qt6::Widgets Threads::Threads
     PRIVATE Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+spamm_optimise_less(spamm_ui 1)
+spamm_optimise_fully(model/computations.cpp model/tile_map.cpp plot/map_image.cpp plot/theme.cpp)
 
 # Each folder uses only those before it.
 foreach(folder model text figures plot files widgets window)

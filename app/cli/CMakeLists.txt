@@ -11,3 +11,5 @@ target_link_libraries(spamm_cli PUBLIC spamm_arguments)
 
 add_executable(spamm main.cpp)
 target_link_libraries(spamm PRIVATE spamm_cli)
+spamm_optimise_less(spamm_arguments 1)
+spamm_optimise_less(spamm_cli 1)

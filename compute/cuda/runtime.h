@@ -118,6 +118,8 @@ public:
     {
         DeviceArray<T> copy(std::ssize(values));
         check(cudaMemcpyAsync(copy.data(), values.data(), values.size_bytes(), cudaMemcpyHostToDevice, get()));
+        // Where the GPU can read pageable memory, the call may return before it has done so.
+        synchronize();
         return copy;
     }
 

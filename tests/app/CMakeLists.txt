@@ -6,3 +6,4 @@ target_link_libraries(cli_tests PRIVATE spamm_cli spamm_test_files spamm_test_su
 target_compile_definitions(cli_tests PRIVATE SPAMM_PROGRAM="$<TARGET_FILE:spamm>"
     SPAMM_SAMPLE_RECORD="${CMAKE_CURRENT_SOURCE_DIR}/data/record-v1.spamm")
 add_dependencies(cli_tests spamm)
+spamm_optimise_less(cli_tests 0)

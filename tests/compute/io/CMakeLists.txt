@@ -17,3 +17,4 @@ spamm_add_tests(io_tests
     text_table_test.cpp
     water_test.cpp)
 target_link_libraries(io_tests PRIVATE spamm_test_files spamm_test_support ZLIB::ZLIB)
+spamm_optimise_less(io_tests 0)

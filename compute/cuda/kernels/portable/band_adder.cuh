@@ -10,14 +10,24 @@ namespace spamm::cuda::portable {
 inline constexpr int warps = 8;
 inline constexpr int threads = warps * lanesPerWarp;
 
-/// Stages are what fits: Turing gives a thread block 64 KiB, and some GPUs that run the code for Ampere 99 KiB.
+/// What a thread block may have on the least of the GPUs that run the code for an architecture. That for 80 also runs
+/// on those with 99 KiB, and an unknown one is taken to be such.
+SPAMM_HOST_DEVICE constexpr int sharedKibibytesOf(int architecture)
+{
+    if (architecture < 80) {
+        return 64;
+    }
+    return architecture >= 90 && architecture < 120 ? 227 : 99;
+}
+
+/// Stages are what fits.
 template <typename Input>
 SPAMM_HOST_DEVICE constexpr int stagesFor(int architecture)
 {
     if (architecture < 80) {
         return 1; // Copies are not asynchronous there anyway.
     }
-    return sizeof(Input) == 8 && architecture < 90 ? 2 : 4;
+    return sizeof(Input) == 8 && sharedKibibytesOf(architecture) < 227 ? 2 : 4;
 }
 
 #ifdef __CUDA_ARCH__
@@ -40,6 +50,19 @@ struct WorkList {
     BlockMask masks[threads];
     int countOfWarp[warps];
 };
+
+/// Asked of every architecture in every build, whichever of them are compiled.
+template <typename Input>
+constexpr bool fitsEveryArchitecture()
+{
+    constexpr std::size_t otherBytes = sizeof(WorkList) + 1024;
+    bool fits = true;
+    for (int architecture = 75; architecture < 200; ++architecture) {
+        fits = fits && stagesFor<Input>(architecture) * sizeof(Stage<Input>) + otherBytes <=
+                           sharedKibibytesOf(architecture) * std::size_t{1024};
+    }
+    return fits;
+}
 
 /// The next job of the schedule, or false if none is left.
 __device__ inline bool takeJob(const Schedule& schedule, Job& job)

@@ -39,6 +39,7 @@ void launchOverPatches(void (*kernel)(Schedule, Arguments...), const Schedule& s
                        cudaStream_t stream, std::type_identity_t<Arguments>... arguments)
 {
     using Input = Math::Input;
+    static_assert(fitsEveryArchitecture<Input>());
     const int sharedBytes = stagesFor<Input>(kernelArchitecture()) * static_cast<int>(sizeof(Stage<Input>));
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
     kernel<<<gridFor(mostJobs, 1), threads, sharedBytes, stream>>>(schedule, arguments...);
