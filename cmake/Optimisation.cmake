@@ -6,4 +6,6 @@ endfunction()
 # For those sources of such a target that loop over the cells of maps.
 function(spamm_optimise_fully)
     set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+    # GCC 12 crashes on a header that was precompiled at another level.
+    set_property(SOURCE ${ARGN} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

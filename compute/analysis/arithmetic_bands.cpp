@@ -1,5 +1,7 @@
 #include "compute/analysis/arithmetic_bands.h"
 
+#include "compute/matrix/mixed_limit.h"
+
 namespace spamm {
 
 std::vector<ArithmeticBand> arithmeticBands(const ProductIndex& products, std::span<const Precision> arithmetics,
@@ -13,7 +15,7 @@ std::vector<ArithmeticBand> arithmeticBands(const ProductIndex& products, std::s
             bands.back().products -= fromHereUp;
         }
         bands.push_back({*arithmetic, from, fromHereUp});
-        from = justAbove(threshold / unitRoundoff(*arithmetic));
+        from = mixedLimitOf(*arithmetic, threshold);
     }
     return bands;
 }

@@ -1,5 +1,7 @@
 #include "compute/cpu/coarse_products.h"
 
+#include "compute/matrix/mixed_limit.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -33,7 +35,7 @@ CoarseProducts::CoarseProducts(const TileMatrix& a, const SparseGrid<double>& no
                                const SparseGrid<double>& normsB, double threshold, const Lift& lift,
                                const PatchPlan& plan)
     : m_floor(threshold),
-      m_ceiling(std::nextafter(threshold / unitRoundoff(Precision::Fp32), std::numeric_limits<double>::infinity())),
+      m_ceiling(mixedLimitOf(Precision::Fp32, threshold)),
       m_edge(a.edge()),
       m_toFineScale(std::ldexp(1.0, lift.a + lift.b - narrowingExponent(a) - narrowingExponent(b))),
       m_workshops(narrowed(a, normsA), narrowed(b, normsB), {{&m_floor, 1}, m_ceiling}, plan)

@@ -76,7 +76,7 @@ TEST_F(Advising, MixedKeepsTheProductsOfFp64AndSaysWhichArithmeticEachGets)
     const json inFp64 =
         reportOf({"analyze", band, "--threshold", mixed["arithmetics"][1]["from"].dump(), "--precision", "fp64"});
     EXPECT_EQ(mixed["arithmetics"][1]["products"], inFp64["valid_products"]);
-    EXPECT_NEAR(mixed["arithmetics"][1]["from"].get<double>(), 1e-9 * 0x1p24, 1e-12);
+    EXPECT_NEAR(mixed["arithmetics"][1]["from"].get<double>(), 1e-9 * 0x1p20, 1e-12);
 }
 
 TEST_F(Advising, RanksByTimeAndEachSpammRowMeetsTheAimWhenItIsRun)

@@ -90,7 +90,7 @@ TEST_F(IterationCommands, NameWhatTheyRefuseAndWriteNothing)
              {{"density", "ones:n=64", "--occupied", "9", "--error", "1e-4"}, "no gap"},
              {{"inverse-root", overlap, "--error", "1e-4", "--threshold", "0"}, "give one of --error"},
              {{"inverse-root", overlap, "--error", "2"}, "between 0 and 1"},
-             {{"inverse-root", overlap, "--error", "1e-3", "--precision", "fp16"}, "fp32 or fp64"},
+             {{"inverse-root", overlap, "--error", "1e-3", "--precision", "fp16"}, "fp32, mixed or fp64"},
              {{"inverse-root", overlap, "--thresholds", "1e-3"}, "keeps no result"},
              {{"inverse-root", fock, "--error", "1e-4"}, "not positive definite"},
              {{"inverse-root", "exp:n=64,noise=0.5", "--error", "1e-4"}, "not symmetric"},

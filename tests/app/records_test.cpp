@@ -108,7 +108,7 @@ TEST_F(Records, OfVersionOneStillOpen)
 TEST_F(Records, ThatAreDamagedOrLaterAreRefusedWithTheCause)
 {
     const std::string whole = contentsOf(SPAMM_SAMPLE_RECORD);
-    EXPECT_THAT(refusalOf(save("cut.spamm", whole.substr(0, whole.size() / 2))), HasSubstr("zip"));
+    EXPECT_THAT(refusalOf(save("cut.spamm", whole.substr(0, whole.size() / 2))), HasSubstr("damaged"));
     for (const std::string_view member : {"record.json", "map0/data.npy"}) {
         std::string flipped = whole;
         flipped[whole.find(member) + 200] ^= 1;

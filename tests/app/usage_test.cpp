@@ -33,7 +33,7 @@ TEST_F(Usage, MistakesInTheCommandAreNamed)
     expectRefusal({}, "no command");
     expectRefusal({"analyse"}, "unknown command 'analyse'");
     expectRefusal({"analyze", "--ratio", "1"}, "A is required");
-    expectRefusal({"analyze", "ones:n=4"}, "--ratio R, --threshold TAU or --max-error EPS");
+    expectRefusal({"analyze", "ones:n=4"}, "--ratio R, --threshold TAU, --max-error EPS or --error R");
     expectRefusal({"analyze", "ones:n=4", "--ratio", "1", "--threshold", "1"}, "only one of");
     expectRefusal({"analyze", "ones:n=4", "--ratio", "1", "--fast"}, "--fast");
     expectRefusal({"sweep", "ones:n=4", "--ratios", "1", "--points", "2"}, "only one of");

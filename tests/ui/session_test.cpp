@@ -123,7 +123,7 @@ TEST_F(Sessions, VersionOneKeepsItsLayerAndItsOrderAmongTheStudies)
     EXPECT_TRUE(layer.studies.truncation);
     const Session order = withStudies(R"({"reorder": true, "devices": {"count": 3, "split": "bands"}})");
     EXPECT_TRUE(order.problem.reorder);
-    EXPECT_EQ(order.studies, (StudySettings{false, 3, SplitKind::Bands}));
+    EXPECT_EQ(order.studies, (StudySettings{false, 3, SplitKind::Bands, {}}));
     EXPECT_THAT(QString(sessionJson(order, pathOf("new.json"))).simplified(),
                 testing::AllOf(says(R"("split": "bands" }, "layer": null, "reorder": true)"), says("\"version\": 1")));
 }

@@ -189,7 +189,7 @@ TEST_F(Studies, ASessionKeepsThem)
     ASSERT_FALSE(isShown("deviceCount"));
     window->documents().open({pathOf("studies.json")});
     settle();
-    EXPECT_EQ(state().session.studies, (StudySettings{true, 5, SplitKind::Cyclic}));
+    EXPECT_EQ(state().session.studies, (StudySettings{true, 5, SplitKind::Cyclic, {}}));
     EXPECT_EQ(textOf("deviceCount"), "5");
     EXPECT_TRUE(results().given);
     EXPECT_EQ(map(keys::deviceMap).owners.at(7), 2);

@@ -118,7 +118,7 @@ TEST_F(Trouble, AnAbsentGpuOffersTheCpuAndKeepsTheSettings)
 {
     script.gpu.failWith(std::make_exception_ptr(DeviceError("the driver is too old")));
     Session session;
-    session.problem = {{smallMatrix, {}}, {}, {}, false, TileSize::T64, Precision::Bf16, BackendChoice::Cuda};
+    session.problem = {{smallMatrix, {}}, {}, {}, false, TileSize::T64, Precision::Bf16, false, BackendChoice::Cuda};
     session.cut = Cut::maxError(0.5);
     exploration->open(session);
     settle();
@@ -227,7 +227,7 @@ TEST_F(Trouble, DegenerateMatricesGiveEveryFigureOrAReason)
         start({source});
         clickAt(keys::workload, {0.0, 0.0});
         trigger("Reordering");
-        exploration->setStudies({true, maxDevices});
+        exploration->setStudies({true, maxDevices, SplitKind::Balanced, {}});
         settle();
         trigger("Measure Speed-up");
         trigger("Measure Truncation");

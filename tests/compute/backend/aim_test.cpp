@@ -34,7 +34,7 @@ TEST_P(EveryBackend, AMixedProductAddsTheValidProductsAndRoundsByLessThanItSkips
         const ProductIndex products(normMaps(problem), {});
         const std::vector<ArithmeticBand> bands = arithmeticBands(products, backend().mixedArithmetics(), threshold);
         EXPECT_EQ(product.figures.validProducts, products.countValid(threshold));
-        EXPECT_LT(rounding, reference.skippingError(threshold));
+        EXPECT_LT(rounding, reference.skippingError(threshold) / 3);
         EXPECT_GT(bands.back().products, 0);
         if (bands.size() > 1) {
             EXPECT_GT(bands.front().products, 0);

@@ -96,7 +96,8 @@ TEST_F(Preparing, TilesThatCannotFitAreRefusedBeforeStageOne)
     for (Index entry = 0; entry < entries; ++entry) {
         text += fmt::format("{} {}\n", 1 + 128 * (entry / side), 1 + 128 * (entry % side));
     }
-    problem = {{save("scattered.mtx", text), {}}, {}, {}, false, TileSize::T128, Precision::Fp64, BackendChoice::Cpu};
+    problem = {
+        {save("scattered.mtx", text), {}}, {}, {}, false, TileSize::T128, Precision::Fp64, false, BackendChoice::Cpu};
     std::set<std::string> activities;
     const Progress progress({}, [&](std::string_view activity, double) { activities.emplace(activity); });
     openSource(problem.a.text, {}, progress);
@@ -115,7 +116,7 @@ TEST_F(Preparing, ANoteSaysWhereTheGivenOrderIsBetterAtTheCut)
     for (int at = 0; at < 32 * 32; ++at) {
         text += fmt::format("{}{}", at == 0 || at == 33 ? 1000 : (at / 32 + at + 1) % 2, at % 32 == 31 ? '\n' : ',');
     }
-    problem = {{save("a.csv", text), {}}, {}, {}, true, TileSize::T16, Precision::Fp32, BackendChoice::Cpu};
+    problem = {{save("a.csv", text), {}}, {}, {}, true, TileSize::T16, Precision::Fp32, false, BackendChoice::Cpu};
     const Record usual = run({"analyze", problem, Cut::ratio(0.25)}, preparation, {});
     EXPECT_EQ(usual.cut.summary.validProducts, 2);
     EXPECT_THAT(usual.notes, testing::IsEmpty());
