@@ -7,6 +7,7 @@
 #include "compute/run/run.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

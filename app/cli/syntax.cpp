@@ -3,7 +3,7 @@
 #include "compute/core/errors.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

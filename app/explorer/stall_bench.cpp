@@ -11,7 +11,7 @@
 #include <QApplication>
 #include <QSlider>
 #include <QTemporaryDir>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

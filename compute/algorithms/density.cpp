@@ -2,7 +2,7 @@
 #include "compute/algorithms/purification.h"
 #include "compute/algorithms/root_finder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

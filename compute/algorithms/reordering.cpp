@@ -3,7 +3,7 @@
 #include "compute/algorithms/magnitude_graph.h"
 #include "compute/algorithms/spectral_order.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "compute/algorithms/root_finder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "compute/algorithms/stepper.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

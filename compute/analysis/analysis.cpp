@@ -5,7 +5,7 @@
 #include "compute/matrix/compressed_rows.h"
 #include "compute/matrix/tile_pattern.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -7,6 +7,7 @@
 #include "spamm/spamm.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <limits>

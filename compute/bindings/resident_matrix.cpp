@@ -5,7 +5,7 @@
 #include "compute/studies/measurement.h"
 #include "compute/studies/tile_room.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -7,7 +7,7 @@
 // After the engine's headers, which have a Product of their own.
 #include "spamm/spamm.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -8,6 +8,7 @@
 #include "spamm/spamm.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <limits>

@@ -16,7 +16,9 @@ void reserveLarge(std::vector<T, Allocator>& vector, std::size_t count)
     void* start = vector.data();
     std::size_t bytes = vector.capacity() * sizeof(T);
     if (std::align(hugePage, hugePage, start, bytes)) {
+#ifdef MADV_HUGEPAGE
         madvise(start, bytes - bytes % hugePage, MADV_HUGEPAGE);
+#endif
     }
 }
 

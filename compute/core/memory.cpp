@@ -2,7 +2,7 @@
 
 #include "compute/core/errors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "compute/core/errors.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -5,7 +5,7 @@
 #include "compute/cpu/subnormals.h"
 
 #include <Eigen/SparseCore>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

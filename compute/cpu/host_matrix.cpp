@@ -2,7 +2,7 @@
 
 #include "compute/core/errors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 namespace spamm::cpu {
@@ -25,7 +25,9 @@ HostBuffer::HostBuffer(Index bytes)
     hostMemory().add(bytes);
     if (large) {
         // Spares most page faults. This is advice, so a refusal changes only the speed.
+#ifdef MADV_HUGEPAGE
         madvise(m_memory.get(), bytes, MADV_HUGEPAGE);
+#endif
     }
 }
 

@@ -6,7 +6,7 @@
 #include "compute/cpu/subnormals.h"
 
 #include <cblas.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

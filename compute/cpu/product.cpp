@@ -7,7 +7,7 @@
 #include "compute/cpu/result_builder.h"
 #include "compute/cpu/source_pass.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include "compute/cuda/patch_matrix.h"
 
 #include <cublas_v2.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm::cuda {
 namespace {

@@ -9,7 +9,7 @@
 #include "compute/cuda/kernels/entries.h"
 #include "compute/cuda/loading.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm::cuda {
 namespace {

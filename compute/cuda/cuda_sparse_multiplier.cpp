@@ -3,7 +3,7 @@
 #include "compute/cuda/runtime.h"
 
 #include <cusparse.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

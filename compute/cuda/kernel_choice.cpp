@@ -2,7 +2,7 @@
 
 #include "compute/cuda/kernels/hopper/product.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

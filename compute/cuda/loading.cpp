@@ -5,7 +5,7 @@
 #include "compute/cuda/patch_index.h"
 #include "compute/matrix/tile_pattern.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

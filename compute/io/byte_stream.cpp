@@ -2,7 +2,7 @@
 
 #include "compute/io/read_limits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>

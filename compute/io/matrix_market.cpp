@@ -6,7 +6,7 @@
 #include "compute/io/read_limits.h"
 #include "compute/io/stored_array_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

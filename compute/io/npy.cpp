@@ -7,6 +7,7 @@
 #include "compute/matrix/dense_source.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

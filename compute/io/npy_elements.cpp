@@ -3,6 +3,7 @@
 #include "compute/io/number_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 #include "compute/io/water_cell.h"
 #include "compute/matrix/generated_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm {
 

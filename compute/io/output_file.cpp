@@ -4,7 +4,7 @@
 #include "compute/io/number_text.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

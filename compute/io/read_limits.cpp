@@ -3,7 +3,7 @@
 #include "compute/core/errors.h"
 #include "compute/core/memory.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm {
 

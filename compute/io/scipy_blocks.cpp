@@ -5,7 +5,7 @@
 #include "compute/io/zip_reader.h"
 #include "compute/matrix/compressed_rows.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -8,6 +8,7 @@
 #include "compute/matrix/sparse_source.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace spamm {
 namespace {

@@ -3,7 +3,7 @@
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -7,7 +7,7 @@
 #include "compute/io/table_layout.h"
 #include "compute/io/text_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

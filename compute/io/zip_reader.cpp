@@ -4,7 +4,7 @@
 #include "compute/io/archive_reader.h"
 #include "compute/io/number_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "compute/core/grid.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <atomic>

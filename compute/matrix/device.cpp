@@ -1,6 +1,6 @@
 #include "compute/matrix/device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm {
 

@@ -3,7 +3,7 @@
 #include "compute/core/errors.h"
 #include "compute/matrix/water_box.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 #include "compute/matrix/nonzero_rows.h"
 #include "compute/matrix/sparse_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

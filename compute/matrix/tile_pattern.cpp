@@ -3,7 +3,7 @@
 #include "compute/core/memory.h"
 #include "compute/core/norm.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm {
 namespace {

@@ -3,6 +3,7 @@
 #include "compute/matrix/water_box.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>

@@ -2,7 +2,7 @@
 
 #include "compute/cpu/cpu_device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

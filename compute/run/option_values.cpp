@@ -2,7 +2,7 @@
 
 #include "compute/io/number_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

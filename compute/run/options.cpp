@@ -3,6 +3,7 @@
 #include "compute/run/option_values.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace spamm {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "compute/studies/tile_room.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

@@ -1,6 +1,6 @@
 #include "compute/run/record.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -9,7 +9,7 @@
 #include "compute/run/findings_json.h"
 #include "compute/run/request_json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include "compute/analysis/arithmetic_bands.h"
 #include "compute/studies/tiny_products.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,7 @@
 #include "compute/run/study_list.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace spamm {
 

@@ -4,6 +4,7 @@
 #include "compute/io/matrix_output.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -3,7 +3,7 @@
 #include "compute/core/memory.h"
 #include "compute/matrix/dense_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm {
 namespace {

@@ -1,6 +1,6 @@
 #include "compute/studies/error_aim.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "compute/matrix/generated_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -6,6 +6,7 @@
 #include "compute/studies/tiny_products.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -7,6 +7,7 @@
 #include "compute/matrix/generator_formula.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "compute/matrix/tile_pattern.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "compute/studies/tiny_products.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include "compute/core/parallel.h"
 #include "compute/matrix/nonzero_rows.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -4,7 +4,7 @@
 #include "compute/studies/csr_source.h"
 #include "compute/studies/reference.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

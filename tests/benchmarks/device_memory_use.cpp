@@ -2,7 +2,7 @@
 #include "compute/studies/measurement.h"
 #include "tests/benchmarks/benchmarks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "compute/run/devices.h"
 #include "tests/benchmarks/benchmarks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 

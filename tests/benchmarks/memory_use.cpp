@@ -2,7 +2,7 @@
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/meters.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm::benchmarks {
 

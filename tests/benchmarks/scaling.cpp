@@ -3,7 +3,7 @@
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/meters.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -7,7 +7,7 @@
 #include <QFile>
 #include <QFileInfo>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "ui/files/pins_json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm::ui {
 namespace {

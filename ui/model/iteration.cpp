@@ -1,6 +1,6 @@
 #include "ui/model/iteration.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -6,7 +6,7 @@
 #include "compute/io/text_reader.h"
 #include "compute/matrix/dense_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -8,7 +8,7 @@
 #include "compute/matrix/dense_source.h"
 #include "compute/matrix/sparse_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include "compute/io/matrix_writer.h"
 #include "compute/io/number_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -8,7 +8,7 @@
 #include "compute/io/table_cells.h"
 #include "compute/matrix/dense_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include "compute/io/text_table.h"
 #include "compute/matrix/dense_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

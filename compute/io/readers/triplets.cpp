@@ -7,7 +7,7 @@
 #include "compute/io/readers/size_line.h"
 #include "compute/matrix/sparse_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

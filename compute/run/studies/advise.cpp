@@ -2,7 +2,7 @@
 #include "compute/run/studies/shared.h"
 #include "compute/studies/advice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm {
 namespace {

@@ -2,6 +2,7 @@
 #include "compute/studies/benchmark.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 #include "compute/studies/reference.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace spamm {
 namespace {

@@ -1,6 +1,6 @@
 #include "compute/run/studies/shared.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

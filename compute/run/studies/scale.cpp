@@ -3,7 +3,7 @@
 #include "compute/run/studies/shared.h"
 #include "compute/studies/scaling.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "compute/run/studies/shared.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace spamm {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "compute/run/studies/shared.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

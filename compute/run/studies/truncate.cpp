@@ -1,7 +1,7 @@
 #include "compute/run/studies/shared.h"
 #include "compute/studies/truncation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm {
 namespace {

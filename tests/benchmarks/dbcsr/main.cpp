@@ -6,7 +6,7 @@
 #include "tests/benchmarks/dbcsr/square.h"
 #include "tests/benchmarks/meters.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <ctime>

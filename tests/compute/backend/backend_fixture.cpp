@@ -3,7 +3,7 @@
 #include "compute/cpu/cpu_device.h"
 #include "tests/support/gpu_absence.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include <numeric>

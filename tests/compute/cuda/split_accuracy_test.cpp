@@ -2,7 +2,7 @@
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "compute/io/read_limits.h"
 #include "tests/compute/io/scratch_folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spamm::test {
 namespace {

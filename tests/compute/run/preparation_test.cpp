@@ -1,7 +1,7 @@
 #include "compute/run/run.h"
 #include "tests/compute/io/scratch_folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -3,7 +3,7 @@
 #include "compute/core/errors.h"
 #include "compute/cuda/runtime.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
