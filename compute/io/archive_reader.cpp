@@ -153,7 +153,7 @@ std::optional<std::string> ArchiveReader::nextFile()
             fail();
         }
         if (archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry)) {
-            const bool hasSize = archive_entry_size_is_set(entry) != 0 || !m_packed;
+            const bool hasSize = archive_entry_size_is_set(entry) != 0 || m_packed == nullptr;
             m_fileSize = hasSize ? std::optional(std::max<Index>(archive_entry_size(entry), 0)) : std::nullopt;
             return archive_entry_pathname(entry);
         }

@@ -22,8 +22,8 @@ struct ReadSetting {
 };
 
 template <typename T, typename Parse, typename Print>
-ReadSetting setting(std::string name, std::string value, std::string help, T ReadOptions::* member, Parse parse,
-                    Print print)
+ReadSetting setting(std::string name, std::string value, std::string help, T ReadOptions::* member, const Parse& parse,
+                    const Print& print)
 {
     return {std::move(name), std::move(value), std::move(help),
             [=](ReadOptions& read, std::string_view text) { read.*member = parse(text); },

@@ -222,7 +222,7 @@ const OpenedSource* SourceEditor::opened() const
 QString SourceEditor::notes() const
 {
     const OpenedSource* matrix = opened();
-    if (!matrix || !m_shown || !(m_shown->isFile() || waterOf(*m_shown))) {
+    if (matrix == nullptr || !m_shown || !(m_shown->isFile() || waterOf(*m_shown))) {
         return {};
     }
     const QString file = QString::fromStdString(splitFileAndName(m_shown->text).file);

@@ -67,7 +67,7 @@ std::vector<double> asDoubles(const void* data, matio_types type, Index count, c
     const auto from = [&]<typename T>(T) {
         return std::vector<double>(static_cast<const T*>(data), static_cast<const T*>(data) + count);
     };
-    requireSound(data || count == 0, source);
+    requireSound(data != nullptr || count == 0, source);
     switch (type) {
     case MAT_T_DOUBLE: return from(double{});
     case MAT_T_SINGLE: return from(float{});

@@ -103,10 +103,18 @@ const Refusal* refusalOf(const Input& input)
     return found == refusals.end() ? nullptr : found;
 }
 
+bool isUnreadable(const Input& input)
+{
+    return refusalOf(input) != nullptr;
+}
+
+OpenedSource refuse(const Input& input)
+{
+    input.fail(refusalOf(input)->cause);
+}
+
 } // namespace
 
-const Reader unreadableReader{[](const Input& input) { return refusalOf(input) != nullptr; },
-                              [](const Input& input) -> OpenedSource { input.fail(refusalOf(input)->cause); },
-                              Reader::Holds::NamedMatrices};
+const Reader unreadableReader{isUnreadable, refuse, Reader::Holds::NamedMatrices};
 
 } // namespace spamm
