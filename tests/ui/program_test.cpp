@@ -20,7 +20,7 @@ protected:
         process.setProcessEnvironment(environment);
         process.setWorkingDirectory(folder.path());
         process.setProcessChannelMode(QProcess::MergedChannels);
-        process.start("sh", QStringList{"-c", shellSetUp + "; exec \"$0\" \"$@\"",
+        process.start("sh", QStringList{"-c", shellSetUp + R"(; exec "$0" "$@")",
                                         QCoreApplication::applicationDirPath() + "/spamm-explorer"} +
                                 arguments);
         process.waitForFinished(-1);
