@@ -49,15 +49,10 @@ Json jsonOf(const Record& record)
     for (const Table& table : record.objects) {
         object[table.name()] = jsonOf(table, 0);
     }
-    for (const Record& run : record.runs) {
-        object["runs"].push_back(jsonOf(run));
-    }
     return object;
 }
 
-} // namespace
-
-std::string Record::text() const
+std::string textOf(const Fields& fields, std::span<const Table> tables)
 {
     std::size_t width = 0;
     for (const Field& field : fields) {
@@ -72,16 +67,28 @@ std::string Record::text() const
     for (const Table& table : tables) {
         lines += '\n' + table.text();
     }
+    return lines;
+}
+
+} // namespace
+
+std::string Record::text() const
+{
+    std::string lines = textOf(fields, tables);
     for (const Record& run : runs) {
-        lines.append(lines.empty() ? 0 : 1, '\n').append(run.text());
+        lines.append(lines.empty() ? 0 : 1, '\n').append(textOf(run.fields, run.tables));
     }
     return lines;
 }
 
 std::string Record::json() const
 {
+    Json object = jsonOf(*this);
+    for (const Record& run : runs) {
+        object["runs"].push_back(jsonOf(run));
+    }
     // File names need not be UTF-8.
-    return jsonOf(*this).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 std::string handicapWarning(std::string_view library)

@@ -140,18 +140,30 @@ void addOrder(const Reordering& reordering, Record& record)
 Table stacked(std::span<const Record> runs)
 {
     std::vector<Column> columns{{"tile"}, {"precision"}};
-    const Table first = runs.front().csv.value_or(Table("points", {}));
+    const Table none("points", {{"target_ratio"}});
+    const Table first = runs.front().csv.value_or(none);
     columns.insert(columns.end(), first.columns().begin(), first.columns().end());
     Table all(first.name(), columns);
     for (const Record& run : runs) {
         const ProblemSettings& problem = run.request.problem;
-        for (std::size_t index = 0; run.csv && index < run.csv->rows(); ++index) {
+        const Table own = run.csv.value_or(none);
+        for (std::size_t index = 0; index < own.rows(); ++index) {
             std::vector<Value> row{edgeOf(problem.tile), std::string(nameOf(problem.precision, problem.mixed))};
-            row.insert(row.end(), run.csv->row(index).begin(), run.csv->row(index).end());
+            row.insert(row.end(), own.row(index).begin(), own.row(index).end());
             all.add(std::move(row));
         }
     }
     return all;
+}
+
+Record runOne(const Request& request, Preparation& preparation, const Progress& progress, const Listener& listener)
+{
+    const StudyDefinition& study = studyNamed(request.study);
+    ProblemSettings problem = request.problem;
+    if (study.iterates() || study.choosesSettings) {
+        problem.precision = Precision::Fp64;
+    }
+    return run(request, *preparation.prepare(problem, study.reach, progress), progress, listener);
 }
 
 /// A run whose settings fail is left out with a warning, so that a batch job keeps the others.
@@ -174,7 +186,7 @@ Record runEach(const Request& lists, Preparation& preparation, const Progress& p
                 all.warnings.push_back(fmt::format("left out tile {}, {}: {}", edgeOf(tile), precision, error.what()));
             };
             try {
-                const Record& record = all.runs.emplace_back(run(one, preparation, progress, listener));
+                const Record& record = all.runs.emplace_back(runOne(one, preparation, progress, listener));
                 all.notes.insert(all.notes.end(), record.notes.begin(), record.notes.end());
                 std::ranges::copy_if(record.warnings, std::back_inserter(all.warnings), [&](const std::string& text) {
                     return std::ranges::count(all.warnings, text) == 0;
@@ -223,15 +235,8 @@ void validate(const Request& request)
 Record run(const Request& request, Preparation& preparation, const Progress& progress, const Listener& listener)
 {
     validate(request);
-    if (!request.moreTiles.empty() || !request.morePrecisions.empty()) {
-        return runEach(request, preparation, progress, listener);
-    }
-    const StudyDefinition& study = studyNamed(request.study);
-    ProblemSettings problem = request.problem;
-    if (study.iterates() || study.choosesSettings) {
-        problem.precision = Precision::Fp64;
-    }
-    return run(request, *preparation.prepare(problem, study.reach, progress), progress, listener);
+    const bool hasLists = !request.moreTiles.empty() || !request.morePrecisions.empty();
+    return (hasLists ? runEach : runOne)(request, preparation, progress, listener);
 }
 
 Record run(const Request& request, Prepared& prepared, const Progress& progress, const Listener& listener)

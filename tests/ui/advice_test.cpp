@@ -33,11 +33,13 @@ TEST_F(Aiming, ARelativeErrorLeadsAndIsMetAgainAfterEveryChange)
     settle();
     EXPECT_THAT(relativeError(), AllOf(Gt(1e-4 / 3), Le(1e-4)));
     EXPECT_THAT(copiedCommand(), says("--error 0.0001"));
-    const double withoutDropping = cut().threshold;
-    type("drop", "1e-2");
+    type("drop", "3e-3");
     settle();
     EXPECT_THAT(relativeError(), AllOf(Gt(1e-4 / 3), Le(1e-4)));
-    EXPECT_NE(cut().threshold, withoutDropping);
+    EXPECT_GT(required(results().currentProduct()).figures.dropError, 0.0);
+    type("drop", "1e-1");
+    settle();
+    EXPECT_THAT(textOf("notice"), says("lower the drop tolerance"));
 }
 
 TEST_F(Aiming, OneBelowTheFloorVeilsTheFiguresUntilThePrecisionIsChanged)

@@ -146,16 +146,17 @@ TEST_F(Exploring, AMaximumErrorBelowTheRoundingFloorIsWarnedOf)
     EXPECT_THAT(textOf("warnings"), says("rounding in bf16 alone costs"));
 }
 
-TEST_F(Exploring, TheSpeedUpIsMeasuredOnRequestAndNamesTheDevice)
+TEST_F(Exploring, TheSpeedUpIsMeasuredOnRequestAndNamesItsBaseline)
 {
     start();
     EXPECT_TRUE(view(keys::speedup).figure().absence());
     click("remedy");
     settle();
     const Benchmark& benchmark = required(results().curves.benchmark);
-    EXPECT_EQ(seriesOf(chart(keys::speedup), results().curves.device).points.size(), benchmark.points.size());
+    EXPECT_EQ(seriesOf(chart(keys::speedup), "over " + toQString(benchmark.denseLibrary)).points.size(),
+              benchmark.points.size());
     EXPECT_EQ(chart(keys::speedup).guides.back().name, "break-even");
-    EXPECT_THAT(textOf("headline"), says("than OpenBLAS"));
+    EXPECT_THAT(textOf("headline"), says(" OpenBLAS"));
     EXPECT_THAT(textOf("headline"), testing::Not(says("interpolated")));
 
     clickAt(keys::speedupByError, {required(benchmark.points.front().errorRelative), 1.0});
@@ -168,20 +169,24 @@ TEST_F(Exploring, TheSpeedUpIsMeasuredOnRequestAndNamesTheDevice)
 TEST_F(Exploring, PinnedCurvesStayBesideTheNewOnesAndTheLegendSaysWhatDiffers)
 {
     start();
-    const std::vector<Point> before = seriesOf(chart(keys::error), "skipping error").points;
+    std::vector<Point> before = seriesOf(chart(keys::error), "total error").points;
+    EXPECT_EQ(required(chart(keys::error).right).label, "Relative error");
+    for (Point& point : before) {
+        point.y *= required(results().curves.relative(1.0));
+    }
     trigger("Pin Curves");
     choose("tile", "16");
     settle();
     const Chart& errors = chart(keys::error);
     EXPECT_EQ(std::ranges::find(errors.series, "tile 32", &Series::run)->points, before);
-    EXPECT_NE(seriesOf(errors, "skipping error").points, before);
+    EXPECT_NE(seriesOf(errors, "total error").points, before);
     QStringList entries;
     const Legend legend(errors, QFontMetricsF(window->font()), 300.0);
     for (const Legend::Entry& entry : legend.entries()) {
         entries << entry.text;
     }
     EXPECT_THAT(entries, testing::IsSupersetOf<QString>({"tile 16", "tile 32"}));
-    EXPECT_EQ(required(errors.right).label, "Relative error");
+    EXPECT_EQ(errors.y.label, "Relative error");
 
     click("unpin0");
     EXPECT_THAT(chart(keys::error).series, testing::Each(testing::Field(&Series::run, QString())));

@@ -57,7 +57,7 @@ TEST_F(Desktop, EachExampleLoads)
         }
         EXPECT_EQ(results().settings.layer, example.layer);
         EXPECT_TRUE(example.layer || sourceName(results().settings.a) == example.sources.front()) << example.title;
-        EXPECT_EQ(results().outcome.cut, example.cut);
+        EXPECT_EQ(example.cut.needsMatrices() ? state().session.cut : results().outcome.cut, example.cut);
     }
     trigger("Water Density Matrix");
     waitFor([&] { return !state().outdated; });

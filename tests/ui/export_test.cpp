@@ -74,10 +74,10 @@ TEST_F(Exporting, TheTypedSuffixDecidesTheFormatAndTheFolderIsRemembered)
 TEST_F(Exporting, TheSheetHoldsEveryFigureThatIsThere)
 {
     start();
-    trigger("Export All Figures as One Sheet…");
+    trigger("Export Figures as One Sheet…");
     const QString sheet = exportAs("SVG", "sheet.svg");
     EXPECT_THAT(sheet,
-                testing::AllOf(says("(a) Tile norms of A"), says("(h) Error against"), testing::Not(says("Speed-up"))));
+                testing::AllOf(says("(a) Tile norms of A"), says("(i) Error against"), testing::Not(says("Speed-up"))));
 }
 
 TEST_F(Exporting, TheFocusedFigureCanBeCopied)

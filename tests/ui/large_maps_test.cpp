@@ -104,12 +104,14 @@ TEST_F(LargeMaps, ATileOfALongBandCanBeInspected)
                                  "1000000 1000000 4\n1000000 1000001 1\n1000001 1000000 2\n")},
           Cut::threshold(3.0));
     // A pixel covers hundreds of tiles.
-    clickAt(keys::workload, {31'249.0, 31'249.0});
+    clickAt(keys::workload, {0.0, 31'249.0});
     EXPECT_EQ(state().session.view.selected, (Tile{31'249, 31'249}));
     EXPECT_THAT(seriesOf(chart(keys::tileProducts), "kept").points, testing::ElementsAre(Point{31'249, 16}));
     EXPECT_THAT(seriesOf(chart(keys::tileProducts), "skipped").points, testing::ElementsAre(Point{31'250, 2}));
     EXPECT_EQ(chart(keys::tileProducts).x.range, (Interval{31'248.5, 31'250.5}));
 
+    triggerInFigureMenu(keys::workload, "Along the Diagonal");
+    settle();
     clickAt(keys::workload, {1000.0, 50'000.0});
     EXPECT_THAT(textOf("reason", &view(keys::tileProducts)), says("is zero"));
 }

@@ -196,7 +196,8 @@ TEST_F(Sessions, VersionOneStillOpens)
     EXPECT_EQ(map(keys::normsA).colours.range, (Interval{0.5, 4.0}));
     EXPECT_EQ(map(keys::normsA).rows.axis.range, (Interval{0.5, 2.5}));
     EXPECT_EQ(required(map(keys::boundMap).selected), (Tile{1, 0}));
-    EXPECT_THAT(seriesOf(chart(keys::speedup), "Some GPU").points, testing::ElementsAre(Point{0.1, 4.0}));
+    EXPECT_THAT(chart(keys::speedup).series.at(0).run, says("Some GPU"));
+    EXPECT_THAT(chart(keys::speedup).series.at(0).points, testing::ElementsAre(Point{0.1, 4.0}));
 }
 
 } // namespace

@@ -62,7 +62,10 @@ Figure forPrint(Figure figure)
         return figure;
     }
     std::erase_if(chart->series, [](const Series& series) { return series.isHidden; });
-    std::erase_if(chart->guides, [](const Guide& guide) { return guide.isHidden; });
+    // The step that the maps show means nothing to the reader of a chart.
+    std::erase_if(chart->guides, [chart](const Guide& guide) {
+        return guide.isHidden || (chart->choosesStep && guide.orientation == Qt::Vertical);
+    });
     // Where each run has one curve, the axis says what it is.
     const auto isOfRun = [](const Series& series) { return !series.run.isEmpty(); };
     const auto first = std::ranges::find_if(chart->series, isOfRun);

@@ -87,7 +87,7 @@ std::vector<Series> errorsOf(const Run& run, bool withTotal)
     all.push_back(
         run.minor("skipping bound", along(curves.ratios, &CutSummary::errorBound), Line::Dashed, Ink::Secondary));
     all.back().isHidden = all.back().isHidden && curves.sweep;
-    if (curves.roundingFloor) {
+    if (curves.roundingFloor && (run.isAlone() || *curves.roundingFloor > 0.0)) {
         all.push_back(floorSeries(run, *curves.roundingFloor));
     }
     return all;

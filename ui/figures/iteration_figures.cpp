@@ -19,13 +19,14 @@ int phaseOf(const Step& step)
 
 void addSeries(Chart& chart, const IterationResults& run, const QString& name, Ink ink, Quantity quantity)
 {
+    const Style style{ink, Line::Solid, ink == Ink::Primary ? Mark::Dot : Mark::Square};
     const std::size_t first = chart.series.size();
     int phase = -1;
     for (Index number = 1; number <= std::ssize(run.steps); ++number) {
         const Step& step = run.steps[number - 1];
         if (const std::optional<double> value = quantity(step)) {
             if (std::exchange(phase, phaseOf(step)) != phaseOf(step)) {
-                chart.series.push_back({name, {ink, Line::Solid, Mark::Dot}, {}, false, {}});
+                chart.series.push_back({name, style, {}, false, {}});
             }
             const Point point{static_cast<double>(number), *value};
             chart.series.back().points.push_back(point);
@@ -34,7 +35,7 @@ void addSeries(Chart& chart, const IterationResults& run, const QString& name, I
         }
     }
     if (chart.series.size() == first) {
-        chart.series.push_back({name, {ink, Line::Solid, Mark::Dot}, {}, false, {}});
+        chart.series.push_back({name, style, {}, false, {}});
     }
 }
 
@@ -151,7 +152,7 @@ Figure stepErrorChart(const State& state, const IterationResults& run)
     addSeries(chart, run, "from each step", Ink::Primary, [](const Step& s) { return s.error; });
     if (run.finished) {
         chart.guides.push_back(
-            {"of the result", {Ink::Secondary, Line::Solid}, Qt::Horizontal, run.finished->outcome().errorEstimate});
+            {"of the result", {Ink::Secondary, Line::DashDot}, Qt::Horizontal, run.finished->outcome().errorEstimate});
     }
     if (run.settings.aim.kind == Aim::Kind::Error) {
         chart.guides.push_back({"promised", {Ink::Neutral, Line::Dashed}, Qt::Horizontal, run.settings.aim.value});

@@ -125,7 +125,13 @@ std::optional<Tile> tileAt(const Map& map, Point point, QSizeF pixels)
         return std::nullopt;
     }
     if (map.alongDiagonal) {
-        return map.tileAt(*row, *col);
+        const spamm::Interval rows = around(map.rows, *row, pixels.height());
+        Tile best = map.tileAt(*row, *col);
+        for (Index near = rows.first; near < rows.end(); ++near) {
+            const Tile tile = map.tileAt(near, *col);
+            best = map.values.at(tile.row, tile.col) > map.values.at(best.row, best.col) ? tile : best;
+        }
+        return best;
     }
     const spamm::Interval rows = around(map.rows, *row, pixels.height());
     const spamm::Interval cols = around(map.cols, *col, pixels.width());

@@ -27,8 +27,8 @@ std::vector<TimedRun> timedRunsOf(const State& state, const Results& results)
     return timed;
 }
 
-/// Those that have a place on an axis of errors, with that error. One that is all but exact would stretch the axis over
-/// decades that hold nothing, so it is left out.
+/// Those that have a place on an axis of errors, with that error. The last, which skips nothing, is left out if it
+/// gains no accuracy, or so much that it would stretch the axis over decades that hold nothing.
 std::vector<std::pair<double, BenchPoint>> byError(const Benchmark& benchmark)
 {
     std::vector<std::pair<double, BenchPoint>> points;
@@ -37,8 +37,9 @@ std::vector<std::pair<double, BenchPoint>> byError(const Benchmark& benchmark)
             points.emplace_back(error, point);
         }
     }
-    if (points.size() > 2 && points.back().first < 1e-3 * std::next(points.rbegin())->first) {
-        points.pop_back();
+    if (points.size() > 2) {
+        const double gain = std::next(points.rbegin())->first / points.back().first;
+        points.resize(points.size() - (gain < 1.3 || gain > 1e3 ? 1 : 0));
     }
     return points;
 }

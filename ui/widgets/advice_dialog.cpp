@@ -72,12 +72,12 @@ AdviceDialog::AdviceDialog(Exploration& exploration, QWidget* parent)
     setAttribute(Qt::WA_DeleteOnClose);
     m_start->setObjectName("startAdvice");
     m_start->setDefault(true);
-    const QStringList columns{"Method", "Precision", "Order", "Valid", "Time", "Over dense", "Error (estimate)"};
+    const QStringList columns{"Method", "Precision", "Order", "Valid", "Time", "Over dense", "Probed error"};
     m_table->setObjectName("candidates");
     m_table->setColumnCount(static_cast<int>(columns.size()));
     m_table->setHorizontalHeaderLabels(columns);
-    m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    m_table->horizontalHeader()->setStretchLastSection(true);
+    m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    m_table->horizontalHeader()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
     m_table->horizontalHeader()->setHighlightSections(false);
     m_table->verticalHeader()->hide();
     m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);

@@ -16,7 +16,7 @@ Table sample()
 
 TEST_F(Tables, PeopleSeeTheLabelledColumnsRounded)
 {
-    EXPECT_EQ(sample().text(), "  what      share\n first     12.35%\nsecond  undefined\n");
+    EXPECT_EQ(sample().text(), "  what   share\n first  12.35%\nsecond       -\n");
 }
 
 TEST_F(Tables, CsvAndJsonHoldEveryColumnAndDigit)
