@@ -9,13 +9,13 @@ std::vector<ArithmeticBand> arithmeticBands(const ProductIndex& products, std::s
 {
     std::vector<ArithmeticBand> bands;
     double from = threshold;
-    for (auto arithmetic = arithmetics.rbegin(); arithmetic != arithmetics.rend(); ++arithmetic) {
+    for (const Precision arithmetic : std::vector(arithmetics.rbegin(), arithmetics.rend())) {
         const Index fromHereUp = products.countValid(from);
         if (!bands.empty()) {
             bands.back().products -= fromHereUp;
         }
-        bands.push_back({*arithmetic, from, fromHereUp});
-        from = mixedLimitOf(*arithmetic, threshold);
+        bands.push_back({arithmetic, from, fromHereUp});
+        from = mixedLimitOf(arithmetic, threshold);
     }
     return bands;
 }

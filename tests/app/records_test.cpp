@@ -45,7 +45,7 @@ TEST_F(Records, GiveTheSameAnalysisAtAnyCutWithoutTheMatrices)
     const std::string b = pathOf("b.npy");
     ASSERT_EQ(runSpamm({"convert", "exp:rows=200,cols=90,v=0.8", b}).status, ExitStatus::Done);
     const RecordedRun run = recorded({"multiply", band, b, "--ratio", "0.3", "--tile", "16", "--precision", "bf16"});
-    EXPECT_EQ(run.device, printed["device"]);
+    EXPECT_EQ(run.device, printed["device"].get<std::string>());
     EXPECT_EQ(run.request.problem.b.value_or(SourceSetting()).text, b);
     EXPECT_EQ(run.product.value_or(ProductOutcome()).error.value_or(MeasuredError()).frobenius,
               printed["error_frobenius"]);

@@ -182,6 +182,7 @@ Figure speedupChart(const State& state, const Results& results)
     Chart chart = chartOverTargets(state, results);
     for (const TimedRun& timed : runs) {
         std::vector<Point> points;
+        points.reserve(timed.benchmark->points.size());
         for (const BenchPoint& point : timed.benchmark->points) {
             points.push_back({point.targetRatio, speedupOf(point)});
         }

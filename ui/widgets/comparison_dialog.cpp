@@ -31,7 +31,7 @@ ComparisonDialog::ComparisonDialog(Exploration& exploration, QWidget* parent)
     refresh();
 }
 
-QLayout* ComparisonDialog::choices(const QStringList& names, const QStringList& checked, QList<QCheckBox*>& boxes)
+QLayout* ComparisonDialog::choices(const QStringList& names, const QStringList& checked, QList<QCheckBox*>& boxes) const
 {
     auto* row = new QHBoxLayout;
     for (const QString& name : names) {

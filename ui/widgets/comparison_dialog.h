@@ -19,7 +19,7 @@ public:
     void accept() override;
 
 private:
-    QLayout* choices(const QStringList& names, const QStringList& checked, QList<QCheckBox*>& boxes);
+    QLayout* choices(const QStringList& names, const QStringList& checked, QList<QCheckBox*>& boxes) const;
 
     /// Without the present settings.
     std::vector<ProblemSettings> others() const;

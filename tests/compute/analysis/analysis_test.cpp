@@ -13,9 +13,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-Analysis analyse(Problem problem)
+Analysis analyse(const Problem& problem)
 {
-    return {makeCpuDevice(), std::move(problem), {}};
+    return {makeCpuDevice(), problem, {}};
 }
 
 class UnreadableSource final : public MatrixSource {

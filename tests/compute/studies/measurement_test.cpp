@@ -12,9 +12,9 @@ namespace {
 
 using testing::ElementsAre;
 
-Measurement measure(Problem problem)
+Measurement measure(const Problem& problem)
 {
-    return {std::make_shared<const Analysis>(makeCpuDevice(), std::move(problem), Progress{}), {}};
+    return {std::make_shared<const Analysis>(makeCpuDevice(), problem, Progress{}), {}};
 }
 
 /// A row times a column, in two tiles: first + second.
