@@ -19,13 +19,16 @@ std::vector<std::string> ProblemSettings::files() const
         std::erase_if(paths, isTensorSpec);
         return paths;
     }
-    if (a.isFile()) {
-        paths.push_back(splitFileAndName(a.text).file);
+    const auto add = [&paths](const std::string& source) {
+        if (!isGeneratorSpec(source)) {
+            paths.push_back(splitFileAndName(source).file);
+        }
+    };
+    add(a.text);
+    if (b) {
+        add(b->text);
     }
-    if (b && b->isFile()) {
-        paths.push_back(splitFileAndName(b->text).file);
-    }
-    std::ranges::remove_copy_if(series, std::back_inserter(paths), isGeneratorSpec);
+    std::ranges::for_each(series, add);
     return paths;
 }
 

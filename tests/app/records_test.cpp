@@ -129,6 +129,8 @@ TEST_F(Records, NeverReplaceAnInput)
     const std::string a = save("a.csv", "1,2\n3,4\n");
     EXPECT_EQ(runSpamm({"analyze", a, "--ratio", "1", "--record", a}).status, ExitStatus::BadInput);
     EXPECT_EQ(runSpamm({"scale", band, a, "--error", "0.1", "--record", a}).status, ExitStatus::BadInput);
+    EXPECT_THAT(runSpamm({"scale", band, a + ":F", "--error", "0.1", "--record", a}).err,
+                HasSubstr(runSpamm({"analyze", a, "--ratio", "1", "--record", a}).err));
     EXPECT_EQ(contentsOf(a), "1,2\n3,4\n");
 }
 
