@@ -38,10 +38,8 @@ Product loaded(const Device& device, const SourcePtr& source, TileSize tile, Pre
     const auto map = std::make_shared<const NormMap>(device.normMap(*source, tile, precision, progress));
     requireFits(precision, map->largestEntry, source->name());
     requireRoomToLoad(device, problem, {map, map});
-    const std::span<const double> norms = map->norms.values();
     return {device.load(*source, *map, tile, precision, progress),
-            {.storedTiles = map->norms.count(),
-             .norm = std::sqrt(std::transform_reduce(norms.begin(), norms.end(), norms.begin(), 0.0))}};
+            {.storedTiles = map->norms.count(), .norm = euclideanNorm(map->norms.values())}};
 }
 
 std::string described(const ResidentMatrix& matrix)

@@ -70,8 +70,10 @@ void transferPrecision(const JsonPlace& json, Precision& precision, bool& mixed)
 {
     std::string name(nameOf(precision, mixed));
     json.pass(name);
-    mixed = name == mixedName;
-    precision = mixed ? Precision::Fp64 : parsePrecision(name);
+    ProblemSettings named;
+    setPrecision(named, name);
+    precision = named.precision;
+    mixed = named.mixed;
 }
 
 void transfer(const JsonPlace& json, TileSize& tile)
