@@ -18,7 +18,7 @@ spamm_add_floor(ON matrix SOURCES
 target_link_libraries(spamm_cuda PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver CUDA::cusparse)
 
 # For the arrays that callers own on a GPU.
-target_sources(spamm_cuda PRIVATE array_product.cpp array_source.cpp gpu_arrays.cpp kernels/arrays.cu)
+target_sources(spamm_cuda PRIVATE array_operands.cpp array_product.cpp array_source.cpp gpu_arrays.cpp kernels/arrays.cu)
 
 # These use instructions that only Hopper has, and are only ever started there.
 add_library(spamm_hopper OBJECT

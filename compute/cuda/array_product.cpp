@@ -1,8 +1,7 @@
 #include "compute/core/norm.h"
+#include "compute/cuda/array_operands.h"
 #include "compute/cuda/cuda_product.h"
-#include "compute/cuda/gpu_arrays.h"
 #include "compute/cuda/kernels/arrays.h"
-#include "compute/cuda/kernels/norms.h"
 
 #include <map>
 #include <mutex>
@@ -38,8 +37,7 @@ public:
     explicit Workspace(int gpu)
         : m_capabilities(capabilitiesOf(gpu, CudaKernels::Fastest)),
           m_bytesOfGpu(totalBytesOfCurrent()),
-          m_a({}, gpu),
-          m_b({}, gpu)
+          m_operands(gpu)
     {
         cudaEvent_t event = nullptr;
         check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
@@ -48,85 +46,83 @@ public:
 
     std::optional<FlushedEntries> multiply(const ArrayProduct& product, const Progress& progress)
     {
-        const PatchMatrix& b = product.b == product.a ? m_a : m_b;
-        const FlushedEntries flushed = loadOperands(product);
-        if (!isWellWithinRange(m_a, b)) {
-            return std::nullopt;
-        }
         // The last result may still be on its way out, on another stream.
         check(cudaEventSynchronize(m_unpacked.get()));
-        const PatchMatrix& c = productWith(b, product, progress);
-        m_bytesOfC = c.entries.bytes();
-        launchUnpack(c.view(), c.shape.precision, product.c, streamOf(product.c));
-        check(cudaEventRecord(m_unpacked.get(), streamOf(product.c)));
-        return flushed;
+        return product.mixed ? multiplyMixed(product, progress) : multiplyOnItsStream(product, progress);
     }
 
     /// The caller's library cannot take this memory back, and a larger product hardly notices its allocations.
-    bool isWorthKeeping() const { return m_a.entries.bytes() + m_b.entries.bytes() + m_bytesOfC <= m_bytesOfGpu / 16; }
+    bool isWorthKeeping() const { return m_operands.bytes() + m_c.bytes + m_mixed.bytes <= m_bytesOfGpu / 16; }
 
 private:
-    /// Runs on the arrays' stream, and waits for it, since the choice of a kernel depends on the entries.
-    FlushedEntries loadOperands(const ArrayProduct& product)
-    {
-        cudaStream_t stream = streamOf(product.a);
-        EntryStatistics* statistics = m_statistics.data();
-        const bool isSquare = product.b == product.a;
-        check(cudaMemsetAsync(statistics, 0, m_statistics.bytes(), stream));
-        const NormJob ofA = pack(product.a, product, m_a, statistics);
-        const NormJob ofB = isSquare ? NormJob{} : pack(product.b, product, m_b, statistics + 1);
-        launchNorms(ofA, ofB, product.tile, product.precision, stream);
-        check(cudaMemcpyAsync(m_found.data(), statistics, m_statistics.bytes(), cudaMemcpyDeviceToHost, stream));
-        check(cudaStreamSynchronize(stream));
+    struct Result {
+        Product product;
+        Index bytes = 0;
+    };
 
-        const auto take = [&](const EntryStatistics& found, PatchMatrix& matrix) {
-            matrix.largestEntry = found.largest;
-            matrix.concentration =
-                product.precision == Precision::Fp32 ? std::optional(found.concentration) : std::nullopt;
-            return static_cast<Index>(found.flushed);
-        };
-        return {take(m_found.data()[0], m_a), take(m_found.data()[1], m_b)};
+    std::optional<FlushedEntries> multiplyMixed(const ArrayProduct& product, const Progress& progress)
+    {
+        m_operands.prepare(product, false);
+        m_operands.queueLoading();
+        m_operands.queueFetchingStatistics();
+        check(cudaStreamSynchronize(streamOf(product.a)));
+        const FlushedEntries flushed = m_operands.takeStatistics();
+        if (!isWellWithinRange(m_operands.a(), m_operands.b())) {
+            return std::nullopt;
+        }
+        sharedGpu(product.a.gpu)
+            ->multiply(m_operands.a(), m_operands.b(),
+                       {.threshold = product.threshold, .drop = product.drop, .mixed = true}, m_mixed.product,
+                       progress);
+        unpack(m_mixed, product.c);
+        return flushed;
     }
 
-    /// Every quarter has its own slot, so that nothing need be counted first.
-    static NormJob pack(const GpuArray& array, const ArrayProduct& product, PatchMatrix& matrix,
-                        EntryStatistics* statistics)
+    /// The right kernel depends on the entries, but waiting for their statistics would leave the GPU idle. So it starts
+    /// with the kernel that suits the last product's, and starts again if that was wrong.
+    std::optional<FlushedEntries> multiplyOnItsStream(const ArrayProduct& product, const Progress& progress)
     {
-        const Index patchRows = ceilDiv(array.rows, patchEdge);
-        matrix.shape = {array.rows, array.cols, product.tile, product.precision};
-        matrix.patchCount = patchRows * ceilDiv(array.cols, patchEdge);
-        matrix.slots = 4 * matrix.patchCount;
-        if (matrix.slots > mostSlots) {
-            throw MemoryError("the array has more quarters than the GPU back end can count");
+        const bool mayBorrow = takesBorrowedArrays(product.c.rows, product.c.cols, m_capabilities);
+        m_operands.prepare(product, mayBorrow);
+        const PatchMatrix& a = m_operands.a();
+        const PatchMatrix& b = m_operands.b();
+        const ProductOptions options{.threshold = product.threshold, .drop = product.drop};
+        const Precision ofSums = product.precision == Precision::Fp64 ? Precision::Fp64 : Precision::Fp32;
+        const Embedding guess{streamOf(product.c),
+                              chooseProductKernel(a, b, 0, m_capabilities),
+                              m_operands.premise(),
+                              {[this] { m_operands.queueLoading(); }, [this] { m_operands.queueFetchingStatistics(); }},
+                              mayBorrow && product.drop == 0.0 ? borrowedAs(ofSums, product.c) : std::nullopt};
+        multiplyEmbedded(a, b, options, m_capabilities, guess, m_c.product, progress);
+        const FlushedEntries flushed = m_operands.takeStatistics();
+        if (!isWellWithinRange(a, b)) {
+            check(cudaStreamSynchronize(guess.stream)); // Tiles may still be being dropped.
+            return std::nullopt;
         }
-        matrix.entries.reserve(matrix.slots * matrix.slotBytes());
-        matrix.patchRows.reserve(patchRows);
-        matrix.patches.reserve(matrix.patchCount);
-        matrix.norms.reserve(matrix.patchCount * tilesPerPatch(product.tile));
-        launchPack(array, matrix.view(), product.tile, product.precision, statistics, streamOf(array));
-        return {matrix.view(), 0, &statistics->concentration};
+        if (const ProductKernel kernel = chooseProductKernel(a, b, 0, m_capabilities);
+            kernel != guess.kernel || !m_operands.confirms(guess.premise)) {
+            multiplyEmbedded(a, b, options, m_capabilities, {.stream = guess.stream, .kernel = kernel, .c = guess.c},
+                             m_c.product, progress);
+        }
+        if (!guess.c) {
+            unpack(m_c, product.c);
+        }
+        return flushed;
     }
 
-    const PatchMatrix& productWith(const PatchMatrix& b, const ArrayProduct& product, const Progress& progress)
+    void unpack(Result& result, const GpuArray& array)
     {
-        const ProductOptions options{.threshold = product.threshold, .drop = product.drop, .mixed = product.mixed};
-        if (product.drop > 0.0 || product.mixed) {
-            sharedGpu(m_a.device)->multiply(m_a, b, options, m_c, progress);
-        } else {
-            // A dense array has no use for the norms, which would take a pass over it and another wait.
-            multiplyValid(m_a, b, options, m_capabilities, m_c, progress, ResultNorms::LeftOut);
-        }
-        return onGpu(*m_c.matrix);
+        const PatchMatrix& c = onGpu(*result.product.matrix);
+        result.bytes = c.entries.bytes();
+        launchUnpack(c.view(), c.shape.precision, array, streamOf(array));
+        check(cudaEventRecord(m_unpacked.get(), streamOf(array)));
     }
 
     Capabilities m_capabilities;
     Index m_bytesOfGpu;
-    PatchMatrix m_a;
-    PatchMatrix m_b;
-    Product m_c;
-    Index m_bytesOfC = 0;
-    DeviceArray<EntryStatistics> m_statistics{2};
-    PinnedArray<EntryStatistics> m_found{2};
+    ArrayOperands m_operands;
+    Result m_c;
+    Result m_mixed;
 
     /// Waits for the last result before the memory above goes.
     std::unique_ptr<CUevent_st, void (*)(cudaEvent_t)> m_unpacked{nullptr, [](cudaEvent_t event) {

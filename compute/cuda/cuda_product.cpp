@@ -57,9 +57,8 @@ void launchProduct(ProductKernel kernel, const Operands& operands, const Epilogu
     }
 }
 
-/// Gives C its norms and drops its small tiles. That is timed only where C is not complete without it: if it changes
-/// any entries, or if a triangle is still to be mirrored.
-ProductFigures finish(ProductMatrix& c, const ProductOptions& options, const Interval& patchRows)
+/// Gives C its norms too.
+void dropTiles(ProductMatrix& c, const ProductOptions& options, const Interval& patchRows)
 {
     const Stream& stream = c.queue.stream();
     const auto [rows, cols, tile, precision] = c.shape;
@@ -70,6 +69,14 @@ ProductFigures finish(ProductMatrix& c, const ProductOptions& options, const Int
     }
     launchNorms({c.view()}, {}, tile, precision, stream.get());
     launchDropping(c.view(), patchRows, options.drop, tile, precision, c.keptInRows.data(), stream.get());
+}
+
+/// The dropping is timed only where C is not complete without it: if it changes any entries, or if a triangle is still
+/// to be mirrored.
+ProductFigures finish(ProductMatrix& c, const ProductOptions& options, const Interval& patchRows)
+{
+    const Stream& stream = c.queue.stream();
+    dropTiles(c, options, patchRows);
     if (options.drop > 0.0 || options.epilogue.fillsEveryTile() || options.upperTriangle) {
         c.stopwatch.stop(stream);
     }
@@ -81,35 +88,51 @@ ProductFigures finish(ProductMatrix& c, const ProductOptions& options, const Int
     return {kept.count, std::sqrt(kept.squaredNorm), std::sqrt(kept.squaredDropped), c.stopwatch.seconds(), {}};
 }
 
-void startTiming(const ProductMatrix& c, const Operands& operands, const ProductOptions& options)
+Surroundings timing(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options, const ProductMatrix& c)
 {
-    const Stream& stream = c.queue.stream();
-    c.stopwatch.start(stream);
-    if (options.renewNorms) {
-        launchNorms({operands.a, 0, c.concentrationFound.data()}, {operands.b, 0, c.concentrationFound.data()},
-                    operands.tile, operands.precision, stream.get());
-    }
+    const auto start = [&] {
+        c.stopwatch.start(c.queue.stream());
+        if (options.renewNorms) {
+            launchNorms({a.view(), 0, c.concentrationFound.data()}, {b.view(), 0, c.concentrationFound.data()},
+                        a.shape.tile, a.shape.precision, c.queue.stream().get());
+        }
+    };
+    return {start, [&] { c.stopwatch.stop(c.queue.stream()); }};
 }
 
-/// These two return the number of valid products.
+JobRequest requestFor(ProductKernel kernel, const ProductOptions& options, Index allRows,
+                      const Capabilities& capabilities)
+{
+    const Interval rows = options.rows.value_or(Interval{0, allRows});
+    return {.layout = jobLayoutOf(kernel),
+            .threshold = options.threshold,
+            .patchRows = {rows.first / patchEdge, ceilDiv(rows.count, patchEdge)},
+            .fillsEveryTile = options.epilogue.fillsEveryTile(),
+            .upperTriangle = options.upperTriangle,
+            .isChained = capabilities.hopper && jobLayoutOf(kernel) != PortableJobs::layout,
+            .mostBytes = options.mostBytes};
+}
+
+/// These three return the number of valid products.
 Index multiplyScheduled(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options, ProductKernel kernel,
-                        const JobRequest& request, ProductMatrix& c, const Progress& progress)
+                        const JobRequest& request, const Surroundings& surroundings, ProductMatrix& c,
+                        const Progress& progress)
 {
     const Stream& stream = c.queue.stream();
     do {
         const Schedule& schedule = c.queue.prepare(request, c);
         const Operands operands = operandsOf(a, b, c);
-        startTiming(c, operands, options);
+        surroundings.before();
         c.queue.queueScheduling(operands);
         launchProduct(kernel, operands, options.epilogue, schedule, stream.get());
-        c.stopwatch.stop(stream);
+        surroundings.after();
         c.queue.await(progress, "Multiplying");
     } while (!c.queue.hadRoom(request, c));
     return c.queue.validProducts();
 }
 
 Index multiplySmall(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options,
-                    const Interval& patchRows, ProductMatrix& c)
+                    const Interval& patchRows, const Surroundings& surroundings, ProductMatrix& c)
 {
     const Stream& stream = c.queue.stream();
     const Index allRows = ceilDiv(c.shape.rows, patchEdge);
@@ -128,13 +151,22 @@ Index multiplySmall(const PatchMatrix& a, const PatchMatrix& b, const ProductOpt
         stream.clear(c.patchRows.data(), allRows);
     }
     const Operands operands = operandsOf(a, b, c);
-    startTiming(c, operands, options);
+    surroundings.before();
     hopper::launchSmallProduct(operands,
                                {positiveThreshold(options.threshold), options.upperTriangle, options.epilogue,
                                 static_cast<int>(patchRows.first), c.validInSmall.data()},
                                stream.get());
-    c.stopwatch.stop(stream);
+    surroundings.after();
     return static_cast<Index>(stream.download(c.validInSmall.data(), 1).front());
+}
+
+Index multiplyWith(ProductKernel kernel, const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options,
+                   const JobRequest& request, const Surroundings& surroundings, ProductMatrix& c,
+                   const Progress& progress)
+{
+    return kernel == ProductKernel::HopperSmall
+               ? multiplySmall(a, b, options, request.patchRows, surroundings, c)
+               : multiplyScheduled(a, b, options, kernel, request, surroundings, c, progress);
 }
 
 /// Schedules every positive product of some rows, for the curve.
@@ -154,26 +186,35 @@ Schedule scheduleCurve(const PatchMatrix& a, const PatchMatrix& b, const Interva
 } // namespace
 
 void multiplyValid(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options,
-                   const Capabilities& capabilities, Product& result, const Progress& progress, ResultNorms norms)
+                   const Capabilities& capabilities, Product& result, const Progress& progress)
 {
     progress.throwIfStopped();
     check(cudaSetDevice(a.device));
     auto& c = reusedOrNew<ProductMatrix>(result, productLayout(a.shape, b.shape), a.device);
     const ProductKernel kernel = chooseProductKernel(a, b, options.rowsElsewhere, capabilities);
-    const Interval rows = options.rows.value_or(Interval{0, a.shape.rows});
-    const JobRequest request{.layout = jobLayoutOf(kernel),
-                             .threshold = options.threshold,
-                             .patchRows = {rows.first / patchEdge, ceilDiv(rows.count, patchEdge)},
-                             .fillsEveryTile = options.epilogue.fillsEveryTile(),
-                             .upperTriangle = options.upperTriangle,
-                             .isChained = capabilities.hopper && jobLayoutOf(kernel) != PortableJobs::layout,
-                             .mostBytes = options.mostBytes};
-    const Index validProducts = kernel == ProductKernel::HopperSmall
-                                    ? multiplySmall(a, b, options, request.patchRows, c)
-                                    : multiplyScheduled(a, b, options, kernel, request, c, progress);
-    result.figures = norms == ResultNorms::Found ? finish(c, options, request.patchRows) : ProductFigures{};
+    const JobRequest request = requestFor(kernel, options, a.shape.rows, capabilities);
+    const Index validProducts = multiplyWith(kernel, a, b, options, request, timing(a, b, options, c), c, progress);
+    result.figures = finish(c, options, request.patchRows);
     result.figures.validProducts = validProducts;
     result.figures.arithmetic = arithmeticOf(kernel, a.shape.precision);
+}
+
+void multiplyEmbedded(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options,
+                      const Capabilities& capabilities, const Embedding& embedding, Product& result,
+                      const Progress& progress)
+{
+    progress.throwIfStopped();
+    auto& c = reusedOrNew<ProductMatrix>(result, productLayout(a.shape, b.shape), a.device);
+    c.queue.workOn(embedding.stream);
+    c.borrowed = embedding.c;
+    JobRequest request = requestFor(embedding.kernel, options, a.shape.rows, capabilities);
+    request.premise = embedding.premise;
+    request.fillsEveryTile = c.borrowed.has_value();
+    request.storesEntries = !c.borrowed;
+    multiplyWith(embedding.kernel, a, b, options, request, embedding.surroundings, c, progress);
+    if (options.drop > 0.0) {
+        dropTiles(c, options, request.patchRows);
+    }
 }
 
 std::vector<double> skippingErrorsOf(const PatchMatrix& a, const PatchMatrix& b, std::span<const double> thresholds,

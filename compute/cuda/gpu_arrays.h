@@ -51,7 +51,7 @@ struct ArrayProduct {
 using FlushedEntries = std::array<Index, 2>;
 
 /// Gives the bits that loading and Device::multiply give, but with no norm map on the host, and in memory that is kept
-/// from one call to the next. C is complete in the order of its stream. Returns none, and leaves C alone, where the
+/// from one call to the next. C is complete in the order of its stream. Returns none, and leaves C undefined, where the
 /// entries are near the ends of the range or beyond, or copies of the whole arrays do not fit: those need the maps.
 std::optional<FlushedEntries> multiplyGpuArrays(const ArrayProduct& product, const Progress& progress);
 

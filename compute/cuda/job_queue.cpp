@@ -44,7 +44,8 @@ JobQueue::JobQueue(int device) : m_stream(device), m_watching(device, Stream::Pr
 const Schedule& JobQueue::prepare(const JobRequest& request, PatchMatrix& c)
 {
     m_schedule = {request.layout,         gridFor(request, c.shape.cols), positiveThreshold(request.threshold),
-                  request.fillsEveryTile, request.upperTriangle,          request.isChained};
+                  request.fillsEveryTile, request.upperTriangle,          request.isChained,
+                  request.premise};
     const GroupGrid& grid = m_schedule.grid;
     const Index groups = grid.isListed ? std::max<Index>(m_listedGroups, grid.bands) : Index{grid.bands} * grid.across;
     const Index jobs = groups * grid.jobsPerGroup();

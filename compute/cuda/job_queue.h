@@ -15,6 +15,7 @@ struct JobRequest {
     bool isChained = false;    ///< As in Schedule.
     bool storesEntries = true; ///< Otherwise C only gets its records.
     Index mostBytes = std::numeric_limits<Index>::max();
+    Premise premise = {};
 };
 
 /// Owns the memory of a Schedule, and watches a kernel work through it. It keeps that memory, and C's, from one product
@@ -24,6 +25,9 @@ public:
     explicit JobQueue(int device);
 
     const Stream& stream() const { return m_stream; }
+
+    /// From now on, in place of its own.
+    void workOn(cudaStream_t stream) { m_stream = Stream::borrowed(m_stream.device(), stream); }
 
     /// Makes room for all that is known to be needed, and resets the counters. Throws MemoryError.
     const Schedule& prepare(const JobRequest& request, PatchMatrix& c);

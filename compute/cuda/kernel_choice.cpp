@@ -23,15 +23,13 @@ bool hasRoomToSplit(const PatchMatrix& left, const PatchMatrix& right)
 /// SGEMM's but more coarsely, which pays only where SGEMM rounds often.
 bool splitStaysNearSgemm(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere)
 {
-    // Where a few rows, columns or entries outweigh the rest of a tile, a few roundings make up all its error.
-    constexpr double mostConcentration = 1.0 / 7;
     constexpr Index leastDepth = 128;
     // Where the result is small, or small for the length of its sums, cuBLAS cuts each sum into many short ones.
     constexpr Index leastSide = 1024;
 
     const Index k = a.layout().cols;
     const Index side = std::max(k, leastSide);
-    return std::max(a.concentration.value_or(1.0), b.concentration.value_or(1.0)) <= mostConcentration &&
+    return std::max(a.concentration.value_or(1.0), b.concentration.value_or(1.0)) <= mostSplitConcentration &&
            k >= leastDepth && (a.layout().rows + rowsElsewhere) * b.layout().cols / side >= side;
 }
 
@@ -80,6 +78,11 @@ ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, In
         return ProductKernel::HopperFp64;
     }
     return precision == Precision::Tf32 ? ProductKernel::HopperTf32 : ProductKernel::HopperHalf;
+}
+
+bool takesBorrowedArrays(Index rows, Index cols, const Capabilities& capabilities)
+{
+    return capabilities.hopper && capabilities.allowed == CudaKernels::Fastest && !isSmall(rows, cols);
 }
 
 bool hasTensorCores(Precision precision, const Capabilities& capabilities)

@@ -30,8 +30,14 @@ struct Capabilities {
 /// For the current GPU.
 Capabilities capabilitiesOf(int gpu, CudaKernels allowed);
 
+/// Where a few rows, columns or entries outweigh the rest of a tile, a few roundings make up all its error.
+inline constexpr double mostSplitConcentration = 1.0 / 7;
+
 ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere,
                                   const Capabilities& capabilities);
+
+/// Whether every kernel that may be chosen for a result of this size reads and writes a caller's arrays where they lie.
+bool takesBorrowedArrays(Index rows, Index cols, const Capabilities& capabilities);
 
 /// Whether the portable kernels use tensor cores for values of this precision.
 bool hasTensorCores(Precision precision, const Capabilities& capabilities);

@@ -17,7 +17,13 @@ constexpr TileSize storedBlockFor(TileSize tile)
 /// The copy engine counts the rows of all quarters in 32 bits.
 inline constexpr Index mostSlots = Index{1} << 25;
 
-/// Owns what a MatrixView shows. The arrays may be larger than the counts.
+/// A caller's dense array, as the entries of a matrix.
+struct BorrowedEntries {
+    std::byte* first = nullptr;
+    ArrayShape array;
+};
+
+/// Owns what a MatrixView shows, unless the entries are borrowed. The arrays may be larger than the counts.
 struct PatchMatrix : DeviceMatrix {
     PatchMatrix(const MatrixLayout& layout, int onDevice) : shape(layout), device(onDevice) {}
 
@@ -27,8 +33,9 @@ struct PatchMatrix : DeviceMatrix {
 
     MatrixView view() const
     {
-        return {shape.rows, shape.cols,   patchRows.data(), patches.data(),
-                patchCount, norms.data(), entries.data(),   slots};
+        const auto [first, array] = borrowed.value_or(BorrowedEntries{entries.data(), {}});
+        return {shape.rows, shape.cols, patchRows.data(), patches.data(), patchCount, norms.data(), first,
+                slots,      array};
     }
 
     Index slotBytes() const { return quarterEntries * inputBytes(shape.precision); }
@@ -44,6 +51,7 @@ struct PatchMatrix : DeviceMatrix {
     DeviceArray<PatchRecord> patches;
     DeviceArray<double> norms;
     DeviceArray<std::byte> entries;
+    std::optional<BorrowedEntries> borrowed;
 
     /// As in NormMap, or for a product a bound and nothing.
     double largestEntry = 0.0;

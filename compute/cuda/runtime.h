@@ -105,6 +105,12 @@ public:
     /// Makes the device current.
     explicit Stream(int device, Priority priority = Priority::Background);
 
+    /// A caller's, which stays theirs.
+    static Stream borrowed(int device, cudaStream_t stream)
+    {
+        return {device, {stream, [](cudaStream_t) { return cudaSuccess; }}};
+    }
+
     cudaStream_t get() const { return m_stream.get(); }
     int device() const { return m_device; }
 
@@ -146,8 +152,12 @@ public:
     }
 
 private:
+    using Handle = std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>;
+
+    Stream(int device, Handle stream) : m_device(device), m_stream(std::move(stream)) {}
+
     int m_device;
-    std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> m_stream{nullptr, cudaStreamDestroy};
+    Handle m_stream{nullptr, cudaStreamDestroy};
 };
 
 /// Times the work between two points of a stream on the device's own clock.

@@ -49,7 +49,9 @@ def seconds_of_call(a: Any, b: Any, threshold: float, precision: Any, wait: Call
         spamm.multiply(a, b, threshold=threshold, precision=precision)
         wait()
 
-    return median_seconds(call, 101)
+    # As many runs as `spamm bench` makes, and its pause: a GPU at its power limit lowers its clock.
+    time.sleep(0.08)
+    return median_seconds(call, 25)
 
 
 def print_calls(programs: Path, folder: Path) -> None:

@@ -94,10 +94,41 @@ def test_kept_memory_leaves_no_trace_of_the_last_product(gpu, no_general_call):
         assert_same(gpu.get(product), case[-1])
 
 
-def test_fp32_takes_the_kernel_that_the_general_call_takes(gpu):
-    even = np.random.default_rng(0).uniform(0.5, 1.0, (1024, 1024)).astype("f4")
-    for a in (even, even + 1000 * np.eye(1024, dtype="f4")):
-        assert_same(gpu.get(spamm.multiply(gpu.put(a), threshold=0)), spamm.multiply(a, threshold=0, backend="cuda"))
+@pytest.mark.filterwarnings("ignore:.*to zero")
+@pytest.mark.parametrize("tile", [16, 32, 64, 128])
+@pytest.mark.parametrize(("dtype", "precision"), [("f8", "fp64"), ("f4", "fp32"), ("f4", "tf32"), ("f2", "fp16")])
+def test_large_arrays_are_used_where_they_lie(gpu, no_general_call, dtype, precision, tile):
+    """No side is whole quarters, and what surrounds the operands would spoil any sum that it entered."""
+    a, b = decaying(1301, 456, length=9.0).astype(dtype), decaying(456, 1096, 1, 9.0).astype(dtype)
+    options = {"threshold": 1e-3, "tile": tile, "precision": precision}
+    wanted = [spamm.multiply(a, b, backend="cuda", drop=drop, **options) for drop in (0.0, 0.5)]
+    assert (wanted[0] == 0).mean() > 0.2
+    no_general_call()
+    framed = [gpu.put(np.pad(one, 8, constant_values=np.nan))[8:-8, 8:-8] for one in (a, b)]
+    for left, right in [framed, (framed[0], gpu.put(b.T).T), (gpu.put(a.T).T, framed[1])]:
+        gpu.put(np.full_like(wanted[0], np.nan))  # The library gives this memory to the result.
+        assert_same(gpu.get(spamm.multiply(left, right, **options)), wanted[0])
+    assert_same(gpu.get(spamm.multiply(*framed, drop=0.5, **options)), wanted[1])
+
+
+@pytest.mark.parametrize("size", [1024, 1160])
+def test_fp32_does_not_keep_the_kernel_of_the_last_call(gpu, no_general_call, size):
+    even = np.random.default_rng(0).uniform(0.5, 1.0, (size, size)).astype("f4")
+    cases = [even, even + 1000 * np.eye(size, dtype="f4"), even * np.float32(1e14)]
+    wanted = [spamm.multiply(a, threshold=0, backend="cuda") for a in cases]
+    no_general_call()
+    for case in (0, 0, 1, 1, 0, 2, 0, 1, 2):
+        assert_same(gpu.get(spamm.multiply(gpu.put(cases[case]), threshold=0)), wanted[case])
+
+
+@pytest.mark.parametrize("value", [np.nan, -np.inf])
+def test_large_arrays_with_an_entry_that_is_not_finite(gpu, value):
+    a = np.ones((1160, 1160), "f4")
+    spoilt = a.copy()
+    spoilt[1159, 1157] = value
+    with pytest.raises(ValueError, match="finite"):
+        spamm.multiply(gpu.put(a), gpu.put(spoilt), threshold=0)
+    assert (gpu.get(spamm.multiply(gpu.put(a), threshold=0)) == 1160).all()
 
 
 def test_products_that_are_zero(gpu):

@@ -100,12 +100,10 @@ __global__ void __launch_bounds__(threads) gather(GpuArray array, QuarterBatch b
     staged.storeTo(batch.entries + Index{blockIdx.x} * quarterEntries);
 }
 
-/// For a whole warp. Most warps have nothing to add, and would only queue up for the one address.
+/// For a whole warp.
 __device__ void addTo(EntryStatistics& statistics, double largest, unsigned flushed)
 {
-    if (ballotOf(largest > __ldcg(&statistics.largest)) != 0) {
-        raiseTo(&statistics.largest, largest);
-    }
+    raiseTo(&statistics.largest, largest, __ldcg(&statistics.largest));
     flushed = warpSum(flushed);
     if (flushed != 0 && laneIndex() == 0) {
         atomicAdd(&statistics.flushed, flushed);

@@ -61,6 +61,30 @@ __device__ T* entryAt(std::byte* entries, const Quarters& quarters, int row, int
     return slot < 0 ? nullptr : entryAt<T>(entries, slot, row % quarterEdge, col % quarterEdge);
 }
 
+/// A quarter from one of its entries on, in a matrix whose array may be a caller's.
+template <typename T>
+class Corner {
+public:
+    __device__ Corner(const MatrixView& matrix, int slot, int row, int col) : m_pitch(matrix.array.pitch)
+    {
+        row += matrix.array.firstRowOf(slot);
+        col += matrix.array.firstColOf(slot);
+        m_first = reinterpret_cast<T*>(matrix.entries) + (Index{row} * m_pitch + col);
+        m_rowsLeft = matrix.array.rows - row;
+        m_colsLeft = matrix.array.cols - col;
+    }
+
+    /// Rows are whole packets, so this holds for all entries of one.
+    __device__ bool has(int down, int right = 0) const { return down < m_rowsLeft && right < m_colsLeft; }
+    __device__ T* at(int down, int right = 0) const { return m_first + (Index{down} * m_pitch + right); }
+
+private:
+    T* m_first = nullptr;
+    int m_pitch;
+    int m_rowsLeft = 0;
+    int m_colsLeft = 0;
+};
+
 /// As many elements as one 16-byte access moves.
 template <typename T>
 struct alignas(16) Packet {
@@ -77,6 +101,13 @@ struct alignas(16) Quad {
 __device__ inline int laneIndex()
 {
     return static_cast<int>(threadIdx.x % lanesPerWarp);
+}
+
+/// For a whole warp: the value that one lane has.
+template <typename T>
+__device__ T ofLane(T value, int lane)
+{
+    return __shfl_sync(allLanes, value, lane);
 }
 
 /// For a whole warp. Passing a value through a shuffle shows the compiler that it is the same in all lanes, so that it
@@ -167,13 +198,19 @@ __device__ Place partitionPoint(Place low, Place high, const IsBefore& isBefore)
     return low;
 }
 
-/// For a whole warp. Doubles that are not negative are ordered as their bits are.
-__device__ inline void raiseTo(double* largest, double value)
+/// For a whole warp. Doubles that are not negative are ordered as their bits are. Most warps do not exceed what is
+/// already `known` of the largest, and need not queue up for its one address.
+__device__ inline void raiseTo(double* largest, double value, double known = 0.0)
 {
     value = warpMax(value);
-    if (laneIndex() == 0) {
+    if (laneIndex() == 0 && value > known) {
         atomicMax(reinterpret_cast<long long*>(largest), __double_as_longlong(value));
     }
+}
+
+__device__ inline void prefetchToCache(const void* address)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 __device__ inline std::uint32_t sharedAddress(const void* pointer)
@@ -201,6 +238,15 @@ __device__ void storeResultPair(Sum* to, Sum first, Sum second)
         asm volatile("st.global.cs.v2.f64 [%0], {%1,%2};" ::"l"(to), "d"(first), "d"(second));
     } else {
         asm volatile("st.global.cs.v2.f32 [%0], {%1,%2};" ::"l"(to), "f"(first), "f"(second));
+    }
+}
+
+template <typename Sum>
+__device__ void storeResultPair(const Corner<Sum>& corner, int down, int right, std::type_identity_t<Sum> first,
+                                std::type_identity_t<Sum> second)
+{
+    if (corner.has(down, right)) {
+        storeResultPair(corner.at(down, right), first, second);
     }
 }
 

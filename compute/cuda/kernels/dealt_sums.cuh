@@ -37,19 +37,19 @@ public:
         return squares;
     }
 
-    __device__ void store(std::byte* entries, const Quarters& target, const Epilogue& epilogue)
+    __device__ void store(const MatrixView& c, const Quarters& target, const Epilogue& epilogue)
     {
         applyEpilogue(m_sums, epilogue);
 #pragma unroll
         for (int block = 0; block < rows * cols; ++block) {
             const int slot = target.at(block / cols / rowsPerHalf, block % cols);
             if (slot >= 0) {
-                auto* corner = entryAt<SumOf<Input>>(entries, slot, rowInHalf(block / cols) + laneIndex() / 4,
-                                                     m_firstCol * blockEdge + laneIndex() % 4 * 2);
+                const Corner<SumOf<Input>> corner(c, slot, rowInHalf(block / cols) + laneIndex() / 4,
+                                                  m_firstCol * blockEdge + laneIndex() % 4 * 2);
 #pragma unroll
                 for (int pair = 0; pair < 4; ++pair) {
-                    storeResultPair<SumOf<Input>>(corner + pair % 2 * 8 * quarterEdge + pair / 2 * 8,
-                                                  m_sums[8 * block + 2 * pair], m_sums[8 * block + 2 * pair + 1]);
+                    storeResultPair(corner, pair % 2 * 8, pair / 2 * 8, m_sums[8 * block + 2 * pair],
+                                    m_sums[8 * block + 2 * pair + 1]);
                 }
             }
         }

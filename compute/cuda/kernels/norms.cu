@@ -10,9 +10,16 @@ namespace spamm::cuda {
 namespace {
 
 constexpr int leastThreads = 128;
-constexpr int mostThreads = 512;
 constexpr int mostTiles = 64; // Of a thread block, which takes whole patches.
 constexpr int loadsInFlight = 8;
+
+/// With tiles of 16.
+template <typename Input>
+constexpr int mostThreads = mostTiles * blockEdge / Packet<Input>::size;
+
+/// Left to itself, the compiler fits more threads on a multiprocessor, with too few registers for their loads.
+template <typename Input>
+constexpr int blocksPerMultiprocessor = (sizeof(Input) == sizeof(double) ? 1024 : 768) / mostThreads<Input>;
 
 /// All are powers of two.
 struct Tiling {
@@ -23,28 +30,34 @@ struct Tiling {
 };
 
 /// A lane's share of a tile's sum of squares.
-template <typename Input, bool WithConcentration>
+template <typename Input, bool WithConcentration, bool Borrowed>
 class ColumnSums {
 public:
     explicit __device__ ColumnSums(const Tiling& tiling) : m_concentration(tiling.edge, tiling.lanesPerTile) {}
 
-    /// For a whole warp. Adds rows of a 16-byte column of a quarter; a null one is zero.
-    __device__ void add(const Input* column, int rows)
+    /// For a whole warp. Adds rows of a 16-byte column of a quarter, which is zero where the slot is negative.
+    __device__ void add(const MatrixView& matrix, int slot, int firstRow, int col, int rows)
     {
+        const Corner<Input> corner(matrix, max(slot, 0), firstRow, col);
+        const Input* own = entryAt<Input>(matrix.entries, slot, firstRow, col);
         for (int row = 0; row < rows; row += loadsInFlight) {
             Packet<Input> packets[loadsInFlight];
 #pragma unroll
             for (int load = 0; load < loadsInFlight; ++load) {
-                const uint4 bytes =
-                    column ? __ldg(reinterpret_cast<const uint4*>(column + (row + load) * quarterEdge)) : uint4{};
+                const Input* from = Borrowed ? corner.at(row + load) : own + (row + load) * quarterEdge;
+                const bool isThere = slot >= 0 && (!Borrowed || corner.has(row + load));
+                const uint4 bytes = isThere ? __ldg(reinterpret_cast<const uint4*>(from)) : uint4{};
                 memcpy(&packets[load], &bytes, sizeof(bytes));
             }
 #pragma unroll
             for (const Packet<Input>& packet : packets) {
 #pragma unroll
                 for (int index = 0; index < Packet<Input>::size; ++index) {
-                    const auto value = static_cast<double>(static_cast<SumOf<Input>>(packet.values[index]));
-                    m_sums[index % 2] = fma(value, value, m_sums[index % 2]);
+                    const auto value = static_cast<SumOf<Input>>(packet.values[index]);
+                    m_sums[index % 2] = fma(double{value}, double{value}, m_sums[index % 2]);
+                    if constexpr (Borrowed) {
+                        m_largest = fmax(m_largest, fabs(value));
+                    }
                 }
             }
             if constexpr (WithConcentration) {
@@ -54,17 +67,34 @@ public:
     }
 
     __device__ double sum() const { return m_sums[0] + m_sums[1]; }
+    __device__ double largest() const { return isnan(sum()) ? INFINITY : m_largest; }
     __device__ const Concentration& concentration() const { return m_concentration; }
 
 private:
     double m_sums[2] = {};
+    SumOf<Input> m_largest = 0;
     Concentration m_concentration;
 };
 
+/// A caller's array has a record for every patch, row by row.
+__device__ PatchRecord patchOfArray(const MatrixView& matrix, int record)
+{
+    const auto across = static_cast<int>(ceilDiv(matrix.cols, patchEdge));
+    return {record / across, record % across, 0.0, matrix.array.slotsOfPatch(record / across, record % across)};
+}
+
+__device__ void recordPatchOfArray(const MatrixView& matrix, int record, const PatchRecord& patch)
+{
+    matrix.patches[record] = patch;
+    if (patch.col == 0) {
+        matrix.patchRows[patch.row] = {record, static_cast<int>(ceilDiv(matrix.cols, patchEdge))};
+    }
+}
+
 /// Neighbouring lanes walk down neighbouring 16-byte columns of a tile. The order of a tile's sum does not depend on
 /// where the tile lies, so equal tiles tie.
-template <typename Input, bool WithConcentration>
-__global__ void __launch_bounds__(mostThreads)
+template <typename Input, bool WithConcentration, bool Borrowed>
+__global__ void __launch_bounds__(mostThreads<Input>, blocksPerMultiprocessor<Input>)
     tileNorms(const __grid_constant__ NormJob first, const __grid_constant__ NormJob second, unsigned firstGrid,
               Tiling tiling)
 {
@@ -79,20 +109,21 @@ __global__ void __launch_bounds__(mostThreads)
     const int laneInTile = static_cast<int>(threadIdx.x) % lanesPerTile;
     const int tile = tileInBlock % tiles;
     const Index record = Index{blockIdx.x - (inFirst ? 0 : firstGrid)} * patchesPerBlock + tileInBlock / tiles;
-    const PatchRecord patch = record < matrix.patchCount ? matrix.patches[record] : PatchRecord{};
+    PatchRecord patch;
+    if (record < matrix.patchCount) {
+        patch = Borrowed ? patchOfArray(matrix, static_cast<int>(record)) : matrix.patches[record];
+    }
     const int firstRow = tile / tilesPerEdge * edge;
     const int firstCol = tile % tilesPerEdge * edge;
+    const double largestSoFar = Borrowed ? __ldcg(job.largest) : 0.0;
 
-    ColumnSums<Input, WithConcentration> sums(tiling);
+    ColumnSums<Input, WithConcentration, Borrowed> sums(tiling);
     for (int col = firstCol + laneInTile * Packet<Input>::size; col < firstCol + edge;
          col += lanesPerTile * Packet<Input>::size) {
         for (int row = firstRow; row < firstRow + edge; row += quarterEdge) {
             const int slot = patch.quarters.at(row / quarterEdge, col / quarterEdge);
             if (ballotOf(slot >= 0) != 0) {
-                sums.add(slot < 0 ? nullptr
-                                  : entryAt<Input>(matrix.entries, slot - job.firstSlot, row % quarterEdge,
-                                                   col % quarterEdge),
-                         min(edge, quarterEdge));
+                sums.add(matrix, slot - job.firstSlot, row % quarterEdge, col % quarterEdge, min(edge, quarterEdge));
             }
         }
     }
@@ -105,14 +136,28 @@ __global__ void __launch_bounds__(mostThreads)
                 sums.concentration().finish(sum, matrix.rows - Index{patch.row} * patchEdge - firstRow,
                                             matrix.cols - Index{patch.col} * patchEdge - firstCol));
     }
+    if constexpr (Borrowed) {
+        raiseTo(job.largest, sums.largest(), largestSoFar);
+    }
     __syncthreads();
     if (laneInTile == 0 && tile == 0 && record < matrix.patchCount) {
         double largest = 0.0;
         for (int other = 0; other < tiles; ++other) {
             largest = fmax(largest, ofTiles[tileInBlock + other]);
         }
-        matrix.patches[record].largestNorm = largest;
+        if constexpr (Borrowed) {
+            recordPatchOfArray(matrix, static_cast<int>(record), {patch.row, patch.col, largest, patch.quarters});
+        } else {
+            matrix.patches[record].largestNorm = largest;
+        }
     }
+}
+
+template <typename Input, bool Borrowed>
+auto kernelFor(bool withConcentration)
+{
+    return withConcentration ? tileNorms<Input, std::is_same_v<Input, float>, Borrowed>
+                             : tileNorms<Input, false, Borrowed>;
 }
 
 } // namespace
@@ -126,9 +171,9 @@ void launchNorms(const NormJob& first, const NormJob& second, TileSize tile, Pre
         const Tiling tiling{edge, lanesPerTile, tilesPerPatchEdge(tile), threads / lanesPerTile / tilesPerPatch(tile)};
         const unsigned firstGrid = gridFor(first.matrix.patchCount, tiling.patchesPerBlock);
         const unsigned grid = firstGrid + gridFor(second.matrix.patchCount, tiling.patchesPerBlock);
-        const auto kernel = precision == Precision::Fp32 && first.concentration
-                                ? tileNorms<Input, std::is_same_v<Input, float>>
-                                : tileNorms<Input, false>;
+        const bool withConcentration = precision == Precision::Fp32 && first.concentration;
+        const auto kernel = first.matrix.array.isBorrowed() ? kernelFor<Input, true>(withConcentration)
+                                                            : kernelFor<Input, false>(withConcentration);
         if (grid > 0) {
             kernel<<<grid, threads, 0, stream>>>(first, second, firstGrid, tiling);
         }

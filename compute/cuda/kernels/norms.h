@@ -11,9 +11,13 @@ struct NormJob {
     MatrixView matrix;
     int firstSlot = 0;               ///< The one with which `matrix.entries` starts.
     double* concentration = nullptr; ///< In fp32, it is raised to NormMap::concentration unless it is null.
+
+    /// For a caller's array: it is raised to the largest entry, for which a NaN counts as infinite.
+    double* largest = nullptr;
 };
 
-/// One launch for two matrices, so that the first one's tail overlaps the second. `second` may be empty.
+/// One launch for two matrices, so that the first one's tail overlaps the second. `second` may be empty. Either both
+/// are a caller's arrays or neither is. Those get all their records too.
 void launchNorms(const NormJob& first, const NormJob& second, TileSize tile, Precision precision, cudaStream_t stream);
 
 } // namespace spamm::cuda

@@ -16,6 +16,17 @@ __device__ int classOf(int weight)
     return threads - 1 - ((__float_as_int(static_cast<float>(weight)) - oneAsFloat) >> 18);
 }
 
+/// The jobs of the last class only write zeros. Spread evenly among the others, they find the memory idle, whereas at
+/// the end they would all wait for it.
+__device__ int interleaved(int place, int busy, int idle)
+{
+    if (idle == 0) {
+        return place;
+    }
+    return static_cast<int>(place < busy ? place + Index{place} * idle / busy
+                                         : place - busy + ceilDiv(Index{place - busy + 1} * busy, idle));
+}
+
 /// Groups go by their heaviest job, so that the last jobs to start are short. Each thread block sorts as many groups as
 /// it has threads, by counting. Jobs without work are left out.
 __global__ void __launch_bounds__(threads) orderJobs(Schedule schedule)
@@ -32,7 +43,8 @@ __global__ void __launch_bounds__(threads) orderJobs(Schedule schedule)
     __syncthreads();
     awaitPreviousKernel();
     const Counters asked = *schedule.counters;
-    if (!schedule.hasRoomFor(asked)) {
+    const Premise& premise = schedule.premise;
+    if (!schedule.hasRoomFor(asked) || (premise.figure && !premise.holdsFor(*premise.figure))) {
         return;
     }
     const int jobsPerGroup = schedule.grid.jobsPerGroup();
@@ -56,11 +68,13 @@ __global__ void __launch_bounds__(threads) orderJobs(Schedule schedule)
         firstPlace = atomicAdd(&schedule.counters->jobs, total);
     }
     __syncthreads();
-    ofGroup[own] = firstPlace + ofClass[ownClass] + placeInClass;
+    ofGroup[own] = ofClass[ownClass] + placeInClass;
+    const int busy = ofClass[threads - 1];
     __syncthreads();
     for (int job = own; job < jobs; job += threads) {
         if (schedule.weights[firstJob + job] > 0) {
-            schedule.ordered[atomicAdd(&ofGroup[job / jobsPerGroup], 1)] = schedule.weighed[firstJob + job];
+            const int place = atomicAdd(&ofGroup[job / jobsPerGroup], 1);
+            schedule.ordered[firstPlace + interleaved(place, busy, total - busy)] = schedule.weighed[firstJob + job];
         }
     }
 }

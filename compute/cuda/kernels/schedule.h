@@ -82,6 +82,15 @@ struct Counters {
     int ticket = 0; ///< The next of them. The host reads it for progress, and raises it to cancel.
 };
 
+/// What the host has assumed of a figure that the GPU is still to find. If that was wrong, no job is started.
+struct Premise {
+    const double* figure = nullptr; ///< Null if nothing is assumed.
+    double limit = 0.0;
+    bool isWithinLimit = false;
+
+    SPAMM_HOST_DEVICE bool holdsFor(double found) const { return (found <= limit) == isWithinLimit; }
+};
+
 struct Schedule {
     JobLayout layout;
     GroupGrid grid;
@@ -89,6 +98,7 @@ struct Schedule {
     bool fillsEveryTile = false; ///< Jobs without work are started too.
     bool upperTriangle = false;  ///< Jobs below the diagonal are left out.
     bool isChained = false;      ///< On Hopper: each kernel starts while the one before it still runs.
+    Premise premise = {};
 
     Index roomForGroups = 0;
     Index roomForSteps = 0;

@@ -6,6 +6,7 @@
 #include "compute/matrix/epilogue.h"
 
 #include <cstddef>
+#include <limits>
 
 // What the kernels are told about device memory. Nothing here owns any.
 namespace spamm::cuda {
@@ -70,6 +71,29 @@ struct alignas(8) PatchRow {
     int count = 0;
 };
 
+/// The row-major array in which a matrix has its quarters. One of our own has them one below the other. A caller's
+/// dense array has them side by side too, and those at its edges are cut off.
+struct ArrayShape {
+    int rows = std::numeric_limits<int>::max();
+    int cols = quarterEdge;
+    int pitch = quarterEdge; ///< Entries from one row to the next.
+    int slotShift = 0;       ///< A slot has its quarter's row above so many bits, and its column in them.
+
+    /// Only there do slots have a column.
+    SPAMM_HOST_DEVICE bool isBorrowed() const { return slotShift > 0; }
+
+    SPAMM_HOST_DEVICE int firstRowOf(int slot) const { return (slot >> slotShift) * quarterEdge; }
+    SPAMM_HOST_DEVICE int firstColOf(int slot) const { return (slot & ((1 << slotShift) - 1)) * quarterEdge; }
+
+    /// In a caller's array.
+    SPAMM_HOST_DEVICE Quarters slotsOfPatch(int row, int col) const
+    {
+        const int upper = (2 * row << slotShift) + 2 * col;
+        const int lower = upper + (1 << slotShift);
+        return {upper, upper + 1, lower, lower + 1};
+    }
+};
+
 /// A tile-sparse matrix. Whatever lies beyond its edges is zero.
 struct MatrixView {
     Index rows = 0;
@@ -77,9 +101,10 @@ struct MatrixView {
     PatchRow* patchRows = nullptr;
     PatchRecord* patches = nullptr;
     Index patchCount = 0;
-    double* norms = nullptr;      ///< For each record, those of its tiles, row by row.
-    std::byte* entries = nullptr; ///< The quarters, one below the other: a row-major array of 64 columns.
+    double* norms = nullptr; ///< For each record, those of its tiles, row by row.
+    std::byte* entries = nullptr;
     Index slots = 0;
+    ArrayShape array = {}; ///< Only the norms and the scheduled Hopper products can take a caller's.
 };
 
 /// C = A·B.

@@ -58,6 +58,21 @@ __device__ unsigned quartersInside(const JobPlace& place, const MatrixView& c, c
 }
 
 template <typename Layout>
+__device__ void giveSlots(unsigned quarters, const JobPlace& place, const ArrayShape& ofC, Counters& counters, Job& job)
+{
+    if (ofC.isBorrowed()) { // Every tile is filled, so the job has whole patches.
+        const Offset<Layout> offset(1);
+        job.first = ofC.slotsOfPatch(place.row, place.col);
+        job.second =
+            quarters >> 4U != 0 ? ofC.slotsOfPatch(place.row + offset.down, place.col + offset.right) : Quarters{};
+        return;
+    }
+    auto next = static_cast<int>(atomicAdd(&counters.slots, __popc(quarters)));
+    job.first = Quarters::taking(quarters, next);
+    job.second = Quarters::taking(quarters >> 4U, next);
+}
+
+template <typename Layout>
 __device__ void writeRecords(const JobPlace& place, const Job& job, const MatrixView& c, const GroupGrid& grid)
 {
 #pragma unroll
@@ -103,9 +118,7 @@ __global__ void __launch_bounds__(threads)
         return;
     }
     if (quarters != 0) {
-        auto next = static_cast<int>(atomicAdd(&schedule.counters->slots, __popc(quarters)));
-        job.first = Quarters::taking(quarters, next);
-        job.second = Quarters::taking(quarters >> 4U, next);
+        giveSlots<Layout>(quarters, place, operands.c.array, *schedule.counters, job);
         schedule.weighed[number] = job;
     }
     if (listed.validProducts > 0) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compute/cuda/kernels/common.cuh"
+#include "compute/cuda/kernels/hopper/tensor_map.h"
 
-#include <cuda.h>
 #include <cuda/ptx>
 
 namespace spamm::cuda::hopper {
@@ -44,19 +44,19 @@ public:
 
     /// All rows of the quarter, from `depth` columns further on.
     template <typename Box>
-    __device__ void addOfA(const CUtensorMap& map, int half, int depth, Box& to)
+    __device__ void addOfA(const TensorMap& map, int half, int depth, Box& to)
     {
         if (half >= 0) {
-            add(map, half & -quarterEdge, (half & (quarterEdge - 1)) + depth, to);
+            add(map, half, 0, (half & (quarterEdge - 1)) + depth, to);
         }
     }
 
     /// From `depth` rows further on, and from column `col` of the quarter.
     template <typename Box>
-    __device__ void addOfB(const CUtensorMap& map, int half, int depth, int col, Box& to)
+    __device__ void addOfB(const TensorMap& map, int half, int depth, int col, Box& to)
     {
         if (half >= 0) {
-            add(map, half + depth, col, to);
+            add(map, half, (half & (quarterEdge - 1)) + depth, col, to);
         }
     }
 
@@ -67,10 +67,11 @@ public:
 
 private:
     template <typename Box>
-    __device__ void add(const CUtensorMap& map, int row, int col, Box& to)
+    __device__ void add(const TensorMap& map, int half, int row, int col, Box& to)
     {
-        const std::int32_t corner[] = {col, row};
-        ptx::cp_async_bulk_tensor(ptx::space_cluster, ptx::space_global, &to, &map, corner, m_landed.state());
+        const auto slot = static_cast<int>(static_cast<unsigned>(half) / quarterEdge);
+        const std::int32_t corner[] = {map.array.firstColOf(slot) + col, map.array.firstRowOf(slot) + row};
+        ptx::cp_async_bulk_tensor(ptx::space_cluster, ptx::space_global, &to, &map.encoded, corner, m_landed.state());
         m_bytes += sizeof(Box);
     }
 

@@ -19,18 +19,17 @@ __device__ inline int columnOfLane(int warp)
     return warp % warpsPerGroup * blockEdge + laneIndex() / 4 * 2;
 }
 
-__device__ inline void storeColumnStrip(const float* sums, std::byte* entries, const Quarters& target, int warp)
+__device__ inline void storeColumnStrip(const float* sums, const MatrixView& c, const Quarters& target, int warp)
 {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
         if (const int slot = target.at(half, warp / warpsPerGroup); slot >= 0) {
-            auto* to = entryAt<float>(entries, slot, laneIndex() % 4 * 2, columnOfLane(warp));
+            const Corner<float> corner(c, slot, laneIndex() % 4 * 2, columnOfLane(warp));
             const float* from = sums + half * sumsPerStrip / 2;
 #pragma unroll
             for (int sum = 0; sum < sumsPerStrip / 2; sum += 4) {
-                storeResultPair(to, from[sum], from[sum + 2]);
-                storeResultPair(to + quarterEdge, from[sum + 1], from[sum + 3]);
-                to += 8 * quarterEdge;
+                storeResultPair(corner, 2 * sum, 0, from[sum], from[sum + 2]);
+                storeResultPair(corner, 2 * sum + 1, 0, from[sum + 1], from[sum + 3]);
             }
         }
     }

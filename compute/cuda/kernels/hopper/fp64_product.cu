@@ -29,7 +29,7 @@ __device__ BlockMask maskOfSlice(const StepMask<Fp64Jobs>& mask, int slice)
 }
 
 template <typename Input>
-__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const Step<Fp64Jobs>& step,
+__device__ void loadStep(const TensorMap& a, const TensorMap& b, const Step<Fp64Jobs>& step,
                          Slice<Input> (&stage)[slices], CopyBatch& copies)
 {
 #pragma unroll
@@ -44,8 +44,8 @@ __device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const Step<
 
 template <typename Input>
 __global__ void __launch_bounds__(threads, 1)
-    fp64Product(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                std::byte* c, Epilogue epilogue)
+    fp64Product(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
+                const __grid_constant__ MatrixView c, Epilogue epilogue)
 {
     using Sums = DealtSums<MmaFp64<Input>>;
     auto& [ring, pipeline] = dynamicShared<Shared<Input>>();
@@ -78,7 +78,7 @@ void launch(const Operands& operands, const Epilogue& epilogue, const Schedule& 
     launchResident<Shared<Input>>(fp64Product<Input>, schedule, stream,
                                   tensorMap(operands.a, operands.precision, quarterEdge, Slice<Input>::pitchA),
                                   tensorMap(operands.b, operands.precision, blockEdge, Slice<Input>::pitchB),
-                                  operands.c.entries, epilogue);
+                                  operands.c, epilogue);
 }
 
 } // namespace

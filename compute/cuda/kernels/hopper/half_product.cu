@@ -34,7 +34,7 @@ struct Sums {
     float values[HalfJobs::patches * sumsPerStrip];
 };
 
-__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const Step<HalfJobs>& step, Stage& stage,
+__device__ void loadStep(const TensorMap& a, const TensorMap& b, const Step<HalfJobs>& step, Stage& stage,
                          CopyBatch& copies)
 {
 #pragma unroll
@@ -120,7 +120,8 @@ __device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, i
     multiplyPartial<Input, 1>(sums, stage, a, rightFull ? 0 : mask.strips[1][warp]);
 }
 
-__device__ void storeRows(const Sums& sums, Lines& lines, std::byte* c, const Targets<HalfJobs>& targets, int warp)
+__device__ void storeRows(const Sums& sums, Lines& lines, const MatrixView& c, const Targets<HalfJobs>& targets,
+                          int warp)
 {
     constexpr int colsPerLine = rowBytes / sizeof(float);
     const int lane = laneIndex();
@@ -130,8 +131,8 @@ __device__ void storeRows(const Sums& sums, Lines& lines, std::byte* c, const Ta
         if (slot < 0) {
             continue;
         }
-        auto* corner =
-            entryAt<float>(c, slot, warp % warpsPerGroup * blockEdge + lane / 8, col % quarterEdge + lane % 8 * 4);
+        const Corner<float> corner(c, slot, warp % warpsPerGroup * blockEdge + lane / 8,
+                                   col % quarterEdge + lane % 8 * 4);
 #pragma unroll
         for (int pair = 0; pair < 8; ++pair) {
             const float* from = sums.values + col / 2 + 2 * pair;
@@ -142,7 +143,9 @@ __device__ void storeRows(const Sums& sums, Lines& lines, std::byte* c, const Ta
 #pragma unroll
         for (int row = 0; row < blockEdge; row += 4) {
             const auto piece = *reinterpret_cast<const float4*>(lines[0] + swizzledOffset(row + lane / 8, lane % 8));
-            storeResultQuad(corner + row * quarterEdge, piece);
+            if (corner.has(row)) {
+                storeResultQuad(corner.at(row), piece);
+            }
         }
         __syncwarp();
     }
@@ -150,8 +153,8 @@ __device__ void storeRows(const Sums& sums, Lines& lines, std::byte* c, const Ta
 
 template <typename Input>
 __global__ void __launch_bounds__(threads, 1)
-    halfProduct(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                std::byte* c, Epilogue epilogue)
+    halfProduct(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
+                const __grid_constant__ MatrixView c, Epilogue epilogue)
 {
     auto& [ring, lines, pipeline] = dynamicShared<Shared>();
     pipeline.initialise();
@@ -184,7 +187,7 @@ void launchHalfProduct(const Operands& operands, const Epilogue& epilogue, const
 {
     launchResident<Shared>(operands.precision == Precision::Fp16 ? halfProduct<__half> : halfProduct<__nv_bfloat16>,
                            schedule, stream, tensorMap(operands.a, operands.precision, quarterEdge, depth),
-                           tensorMap(operands.b, operands.precision, depth, quarterEdge), operands.c.entries, epilogue);
+                           tensorMap(operands.b, operands.precision, depth, quarterEdge), operands.c, epilogue);
 }
 
 } // namespace spamm::cuda::hopper

@@ -124,8 +124,8 @@ __device__ void splitTilesOfA(Shared& shared, int thread)
     }
 }
 
-__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const Step<SplitJobs>& step, int stage,
-                         Shared& shared, CopyBatch& copies)
+__device__ void loadStep(const TensorMap& a, const TensorMap& b, const Step<SplitJobs>& step, int stage, Shared& shared,
+                         CopyBatch& copies)
 {
     using HalfOfA = float4[pieces / 2];
 #pragma unroll
@@ -245,8 +245,8 @@ __device__ void multiplyStep(float (&sums)[sumsPerStrip], Shared& shared, RingCu
 
 template <int SlicesPerTile>
 __global__ void __launch_bounds__(threads, 1)
-    splitProduct(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                 std::byte* c, Epilogue epilogue)
+    splitProduct(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
+                 const __grid_constant__ MatrixView c, Epilogue epilogue)
 {
     auto& shared = dynamicShared<Shared>();
     if (threadIdx.x < stages) {
@@ -288,7 +288,7 @@ void launchSplitProduct(const Operands& operands, const Epilogue& epilogue, cons
 {
     launchResident<Shared>(operands.tile == TileSize::T16 ? splitProduct<1> : splitProduct<slices>, schedule, stream,
                            tensorMap(operands.a, Precision::Fp32, quarterEdge, floatDepth),
-                           tensorMap(operands.b, Precision::Fp32, floatDepth, boxCols), operands.c.entries, epilogue);
+                           tensorMap(operands.b, Precision::Fp32, floatDepth, boxCols), operands.c, epilogue);
 }
 
 } // namespace spamm::cuda::hopper

@@ -33,12 +33,13 @@ CUtensorMapDataType dataTypeOf(Precision precision)
 
 } // namespace
 
-CUtensorMap tensorMap(const MatrixView& matrix, Precision precision, int boxRows, int boxCols)
+TensorMap tensorMap(const MatrixView& matrix, Precision precision, int boxRows, int boxCols)
 {
     static const auto encode = findEncoder();
-    const std::array<cuuint64_t, 2> sizes{quarterEdge,
-                                          static_cast<cuuint64_t>(std::max<Index>(matrix.slots, 1) * quarterEdge)};
-    const auto rowBytes = static_cast<cuuint64_t>(quarterEdge * inputBytes(precision));
+    const ArrayShape& array = matrix.array;
+    const Index rows = array.isBorrowed() ? array.rows : std::max<Index>(matrix.slots, 1) * quarterEdge;
+    const std::array sizes{static_cast<cuuint64_t>(array.cols), static_cast<cuuint64_t>(rows)};
+    const auto rowBytes = static_cast<cuuint64_t>(array.pitch * inputBytes(precision));
     const std::array box{static_cast<cuuint32_t>(boxCols), static_cast<cuuint32_t>(boxRows)};
     const std::array<cuuint32_t, 2> elementSteps{1, 1};
     const bool swizzled = boxCols * inputBytes(precision) == 128;
@@ -52,7 +53,7 @@ CUtensorMap tensorMap(const MatrixView& matrix, Precision precision, int boxRows
         throw DeviceError(fmt::format("the driver refused to describe a {}×{} matrix to the copy engine (error {})",
                                       matrix.rows, matrix.cols, static_cast<int>(status)));
     }
-    return map;
+    return {map, array};
 }
 
 } // namespace spamm::cuda::hopper

@@ -33,7 +33,7 @@ struct Sums {
     float values[Tf32Jobs::patches * sumsPerStrip];
 };
 
-__device__ void loadStep(const CUtensorMap& a, const CUtensorMap& b, const Step<Tf32Jobs>& step, Stage& stage,
+__device__ void loadStep(const TensorMap& a, const TensorMap& b, const Step<Tf32Jobs>& step, Stage& stage,
                          CopyBatch& copies)
 {
 #pragma unroll
@@ -119,8 +119,8 @@ __device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, i
 }
 
 __global__ void __launch_bounds__(threads, 1)
-    tf32Product(Schedule schedule, const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                std::byte* c, Epilogue epilogue)
+    tf32Product(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
+                const __grid_constant__ MatrixView c, Epilogue epilogue)
 {
     auto& [ring, pipeline] = dynamicShared<Shared>();
     pipeline.initialise();
@@ -152,7 +152,7 @@ void launchTf32Product(const Operands& operands, const Epilogue& epilogue, const
 {
     launchResident<Shared>(tf32Product, schedule, stream,
                            tensorMap(operands.a, Precision::Tf32, quarterEdge, floatDepth),
-                           tensorMap(operands.b, Precision::Tf32, floatDepth, pitchOfB), operands.c.entries, epilogue);
+                           tensorMap(operands.b, Precision::Tf32, floatDepth, pitchOfB), operands.c, epilogue);
 }
 
 } // namespace spamm::cuda::hopper

@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(threads, threadBlocksPerMultiprocessor<Math>)
     }
     BandAdder<Math> adder(operands, schedule, job, list, sharedStages<typename Math::Input>());
     adder.add({schedule.threshold, INFINITY});
-    adder.sums().store(operands.c.entries, job.first, epilogue);
+    adder.sums().store(operands.c, job.first, epilogue);
 }
 
 } // namespace
