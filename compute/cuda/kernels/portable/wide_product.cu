@@ -2,18 +2,16 @@
 
 #include "compute/cuda/kernels/entries.h"
 #include "compute/cuda/kernels/portable/take_job.cuh"
+#include "compute/cuda/kernels/portable/wide_loader.cuh"
 #include "compute/cuda/kernels/portable/wide_sums.cuh"
-#include "compute/cuda/kernels/shared_memory.cuh"
-
-#include <cuda_pipeline_primitives.h>
 
 // The narrow precisions are so quick on tensor cores that loading decides. So a job has two patches, which share an
-// operand, and walks the list of steps that the Hopper kernels do.
+// operand, and walks the list of steps that the Hopper kernels do. Other instructions hardly overlap with
+// mma.sync, so each one that a step can do without counts.
 namespace spamm::cuda::portable {
 namespace {
 
 constexpr int threads = wideWarps * lanesPerWarp;
-constexpr int stageBytes = stepPieces * pieceBytes;
 
 SPAMM_HOST_DEVICE constexpr int stagesFor(int architecture)
 {
@@ -23,122 +21,143 @@ SPAMM_HOST_DEVICE constexpr int stagesFor(int architecture)
 
 static_assert(stagesFor(75) == 1 && stagesFor(80) == 2 && stagesFor(90) == 4);
 
-/// Copies the pieces of steps to shared memory.
+/// Takes a thread block through the steps of its job. A stage is given by its offset in bytes.
 template <typename Math>
-class StepLoader {
+class StepWalker {
 public:
-    using Input = Math::Input;
-    using Layout = Math::Layout;
-
-    __device__ StepLoader(const Operands& operands, std::uint32_t stages)
-        : m_fromA(pinned(reinterpret_cast<std::uint64_t>(operands.a.entries) + ownOffset(packetsOfA))),
-          m_fromB(pinned(reinterpret_cast<std::uint64_t>(operands.b.entries) + ownOffset(Math::packetsOfB))),
-          m_toA(pinned(stages + placeInA(ownRow(packetsOfA), ownPacket(packetsOfA)))),
-          m_toB(pinned(stages + Math::placeInB(ownRow(Math::packetsOfB), ownPacket(Math::packetsOfB))))
+    __device__ StepWalker(const Operands& operands, const Step<typename Math::Layout>* steps, int count)
+        : m_steps(steps),
+          m_count(count),
+          m_loader(operands, sharedAddress(dynamicSharedBytes()), m_warp),
+          m_sums(m_warp, sharedAddress(dynamicSharedBytes()))
     {
     }
 
-    /// Gives each of the first lanes where one piece starts: the halves of A, and then those of B.
-    static __device__ int startOfLane(const Step<Layout>& step)
+    __device__ WideSums<Math>& walk()
     {
-        const int piece = laneIndex() % stepPieces;
-        return piece < piecesOfA ? step.a[piece] : step.b[piece - piecesOfA];
-    }
-
-    __device__ void load(int ofLane, int stage) const
-    {
-#pragma unroll
-        for (int piece = 0; piece < stepPieces; ++piece) {
-            loadPiece(piece, __shfl_sync(allLanes, ofLane, piece), stage);
+        m_ownStarts = startsAt(min(laneIndex(), ahead));
+#pragma unroll 1
+        for (int step = 0; step < ahead; ++step) {
+            m_loader.load(startsOfLane(step), step * stageBytes);
         }
-        __pipeline_commit();
+        for (int first = 0; first < m_count; first += lanesPerWarp) {
+            walkBatch(first);
+        }
+        __pipeline_wait_prior(0);
+        return m_sums;
     }
 
 private:
-    static constexpr int piecesOfA = 2 * Layout::layout.patchRows();
-    static constexpr unsigned rowBytes = quarterEdge * sizeof(Input);
+    using Starts = StepLoader<Math>::Starts;
+    using Blocks = WideSums<Math>::Blocks;
 
-    static __device__ int ownRow(int packets) { return static_cast<int>(threadIdx.x) / packets; }
-    static __device__ int ownPacket(int packets) { return static_cast<int>(threadIdx.x) % packets; }
-    static __device__ unsigned ownOffset(int packets)
+    static constexpr int stageCount = stagesFor(compiledArchitecture);
+    static constexpr int ahead = stageCount - 1; ///< Steps that are loaded before they are needed.
+
+    __device__ Starts startsAt(int step) const { return step < m_count ? m_loader.startsIn(m_steps[step]) : Starts{}; }
+    __device__ Starts startsOfLane(int lane) const
     {
-        return ownRow(packets) * rowBytes + ownPacket(packets) * packetBytes;
+        return {ofLane(m_ownStarts.ofStrips, lane), ofLane(m_ownStarts.across, lane)};
     }
 
-    __device__ void loadPiece(int piece, int start, int stage) const
+    /// Each lane reads what the warp needs to know of one step. A read in every step would stall it each time.
+    __device__ void walkBatch(int first)
     {
-        const bool isOfA = piece < piecesOfA;
-        const unsigned depthInA =
-            isOfA && Layout::slicesPerStep * blockEdge < quarterEdge ? static_cast<unsigned>(start) % quarterEdge : 0;
-        const std::uint64_t from =
-            (isOfA ? m_fromA : m_fromB) + depthInA * sizeof(Input) + std::uint64_t{start - depthInA} * rowBytes;
-        const std::uint32_t to = (isOfA ? m_toA : m_toB) + stage * stageBytes + piece * pieceBytes;
-        const int rowsAtOnce = threads / (isOfA ? packetsOfA : Math::packetsOfB);
-#pragma unroll
-        for (int round = 0; round < pieceBytes / packetBytes / threads; ++round) {
-            if (start >= 0) {
-                copyPacketAsync(to + round * threads * packetBytes,
-                                // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer cannot be pinned
-                                reinterpret_cast<const void*>(from + std::uint64_t{rowBytes} * round * rowsAtOnce));
+        const int own = first + laneIndex();
+        m_ownStarts = startsAt(own + ahead);
+        const Blocks ownBlocks = own < m_count ? m_sums.blocksIn(m_steps[own].mask) : Blocks{};
+        prefetchToCache(m_steps + min(own + ahead + lanesPerWarp, m_count - 1));
+        const unsigned fullSteps = ballotOf(ownBlocks.areAll());
+        const int count = uniform(min(m_count - first, lanesPerWarp));
+        for (int lane = 0; lane < count;) {
+            if (const int full = __clz(static_cast<int>(__brev(~(fullSteps >> lane)))); full > 0) {
+                addFullSteps(lane, lane + full);
+                lane += full;
+            } else {
+                addStep(startsOfLane(lane), {ofLane(ownBlocks.of[0], lane), ofLane(ownBlocks.of[1], lane)});
+                ++lane;
             }
         }
     }
 
-    std::uint64_t m_fromA;
-    std::uint64_t m_fromB;
-    std::uint32_t m_toA;
-    std::uint32_t m_toB;
+    __device__ void addFullSteps(int lane, int end)
+    {
+        Starts starts;
+        const auto enter = [&] {
+            starts = startsOfLane(lane);
+            awaitStep(starts);
+            return m_stage;
+        };
+        // With stages to spare, the copies start late and few at a time, where they hinder the products least.
+        const auto beforeRound = [&](int round) {
+            if (stageCount == 2 && round == 0) {
+                m_loader.load(starts, m_freed);
+            } else if (stageCount > 2 && round >= 2) {
+                m_loader.loadPart(round - 2, starts, m_freed);
+            }
+        };
+        m_sums.addFullSteps(enter, beforeRound, [&] {
+            advance();
+            return ++lane < end;
+        });
+    }
+
+    __device__ void addStep(const Starts& starts, const Blocks& blocks)
+    {
+        // Of the two warps of a scheduler, one multiplies while the other starts its copies, if there are stages to
+        // spare.
+        const bool loadsFirst = stageCount <= 2 || m_warp >= wideWarps / 2;
+        awaitStep(starts);
+        if (stageCount > 1 && loadsFirst) {
+            m_loader.load(starts, m_freed);
+        }
+        m_sums.add(m_stage, blocks);
+        if (!loadsFirst) {
+            m_loader.load(starts, m_freed);
+        }
+        advance();
+    }
+
+    /// With a single stage, it is loaded only now.
+    __device__ void awaitStep(const Starts& starts) const
+    {
+        if constexpr (stageCount == 1) {
+            blockBarrier();
+            m_loader.load(starts, 0);
+        }
+        __pipeline_wait_prior(stageCount > 1 ? stageCount - 2 : 0);
+        blockBarrier();
+    }
+
+    /// Unlike __syncthreads(), warps may reach it at different places in the code.
+    static __device__ void blockBarrier() { __barrier_sync(0); }
+
+    __device__ void advance()
+    {
+        m_freed = m_stage;
+        m_stage = m_stage < ahead * stageBytes ? m_stage + stageBytes : 0;
+    }
+
+    const Step<typename Math::Layout>* m_steps;
+    int m_count;
+    int m_warp = warpIndex();
+    StepLoader<Math> m_loader;
+    WideSums<Math> m_sums;
+    Starts m_ownStarts;
+    int m_stage = 0;
+    int m_freed = ahead * stageBytes;
 };
 
 template <typename Math>
 __global__ void __launch_bounds__(threads, 1)
     wideProduct(Schedule schedule, const __grid_constant__ Operands operands, Epilogue epilogue)
 {
-    constexpr int stageCount = stagesFor(compiledArchitecture);
     Job job;
     if (!takeJob(schedule, job)) {
         return;
     }
-    const auto stages = static_cast<std::uint32_t>(uniform(static_cast<int>(sharedAddress(dynamicSharedBytes()))));
     const auto* steps = reinterpret_cast<const Step<typename Math::Layout>*>(schedule.steps) + job.firstStep;
-    const int warp = warpIndex();
-    const StepLoader<Math> loader(operands, stages);
-    WideSums<Math> sums(warp);
-    const auto startsAt = [&](int step) { return step < job.steps ? loader.startOfLane(steps[step]) : -1; };
-    const auto stripAt = [&](int step) { return step < job.steps ? sums.stripOfLane(steps[step].mask) : 0; };
-#pragma unroll 1
-    for (int stage = 0; stage < stageCount - 1; ++stage) {
-        loader.load(startsAt(stage), stage);
-    }
-    // Of the two warps of a scheduler, one multiplies while the other starts its copies, if there are stages to spare.
-    const bool loadsFirst = stageCount <= 2 || warp >= wideWarps / 2;
-
-    // What describes a step is read a turn before it is needed.
-    int nextStarts = startsAt(stageCount - 1);
-    unsigned nextStrip = stripAt(0);
-    for (int step = 0, stage = 0, freed = stageCount - 1; step < job.steps; ++step) {
-        const int starts = nextStarts;
-        const unsigned strip = nextStrip;
-        nextStarts = startsAt(step + stageCount);
-        nextStrip = stripAt(step + 1);
-        const bool isFull = sums.isFull(strip);
-        if constexpr (stageCount == 1) {
-            __syncthreads();
-            loader.load(starts, 0);
-        }
-        __pipeline_wait_prior(stageCount > 1 ? stageCount - 2 : 0);
-        __syncthreads();
-        if (stageCount > 1 && loadsFirst) {
-            loader.load(starts, freed);
-        }
-        sums.add(stages + stage * stageBytes, strip, isFull);
-        if (!loadsFirst) {
-            loader.load(starts, freed);
-        }
-        freed = stage;
-        stage = stage + 1 < stageCount ? stage + 1 : 0;
-    }
-    sums.store(operands.c.entries, job, epilogue);
+    StepWalker<Math>(operands, steps, job.steps).walk().store(operands.c.entries, job, epilogue);
 }
 
 template <typename Math>

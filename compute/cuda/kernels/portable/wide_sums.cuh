@@ -1,113 +1,8 @@
 #pragma once
 
-#include "compute/cuda/kernels/mma.cuh"
-#include "compute/cuda/kernels/shared_memory.cuh"
-#include "compute/cuda/kernels/step.cuh"
+#include "compute/cuda/kernels/portable/wide_math.cuh"
 
-// The arithmetic of the wide product. A step lies in shared memory as pieces: a half of a patch of A or B, over the
-// step's depth. The packets of each row are shuffled, so that the rows that a warp reads together lie in different
-// banks.
 namespace spamm::cuda::portable {
-
-inline constexpr int wideWarps = 8;
-inline constexpr int stepPieces = 6;
-inline constexpr int packetsOfA = 8; ///< In each row of a piece.
-inline constexpr int pieceBytes = quarterEdge * packetsOfA * packetBytes;
-
-/// Both kinds of arithmetic take two packets of each row of A at a time, which is a round.
-inline constexpr int stepRounds = packetsOfA / 2;
-
-__device__ inline int placeInA(int row, int packet)
-{
-    return (row * packetsOfA + (packet ^ (row & 7))) * packetBytes;
-}
-
-/// Of a block of 16 rows within a piece.
-__device__ inline Fragment loadBlockOfA(std::uint32_t piece, int block, int round)
-{
-    return loadMatrices(piece + block * blockEdge * packetsOfA * packetBytes +
-                        placeInA(laneIndex() % 16, 2 * round + laneIndex() / 16));
-}
-
-template <typename In>
-struct Wide16Bit {
-    using Input = In;
-    using Operand = In;
-    using Layout = HalfJobs;
-    static constexpr int packetsOfB = 8;
-
-    static __device__ int placeInB(int row, int packet) { return placeInA(row, packet); }
-    static __device__ Fragment loadA(std::uint32_t piece, int block, int round)
-    {
-        return loadBlockOfA(piece, block, round);
-    }
-
-    static __device__ Fragment loadB(std::uint32_t piece, int block, int round)
-    {
-        return loadMatricesTransposed(piece + round * blockEdge * packetsOfB * packetBytes +
-                                      placeInB(laneIndex() % 16, 2 * block + laneIndex() / 16));
-    }
-
-    /// `corner` is the block's first entry in this lane's first row.
-    static __device__ void store(float* corner, const float* sums)
-    {
-#pragma unroll
-        for (int pair = 0; pair < 4; ++pair) {
-            storeResultPair(corner + (pair % 2 * 8 * quarterEdge + pair / 2 * 8 + laneIndex() % 4 * 2), sums[2 * pair],
-                            sums[2 * pair + 1]);
-        }
-    }
-};
-
-/// A lane loads two neighbouring columns of B at once. So the first half of a block's sums has its even columns, and
-/// the second its odd ones.
-struct WideTf32 {
-    using Input = float;
-    using Operand = Tf32;
-    using Layout = Tf32Jobs;
-    static constexpr int packetsOfB = 16;
-
-    static __device__ int placeInB(int row, int packet)
-    {
-        return (row * packetsOfB + (packet ^ (row & 3) * 2)) * packetBytes;
-    }
-    static __device__ Fragment loadA(std::uint32_t piece, int block, int round)
-    {
-        return rounded(loadBlockOfA(piece, block, round));
-    }
-
-    static __device__ Fragment loadB(std::uint32_t piece, int block, int round)
-    {
-        constexpr int rowBytes = packetsOfB * packetBytes;
-        const int pair = laneIndex() / 4;
-        const auto* own = static_cast<const uint2*>(__cvta_shared_to_generic(
-            piece + round * 8 * rowBytes + placeInB(laneIndex() % 4, 4 * block + pair / 2) + pair % 2 * 8));
-        const uint2 upper = own[0];
-        const uint2 lower = own[4 * rowBytes / sizeof(uint2)];
-        return rounded({upper.x, lower.x, upper.y, lower.y});
-    }
-
-    static __device__ void store(float* corner, const float* sums)
-    {
-#pragma unroll
-        for (int half = 0; half < 2; ++half) {
-            const float* even = sums + 2 * half;
-            storeResultQuad(corner + (half * 8 * quarterEdge + laneIndex() % 4 * 4),
-                            {even[0], even[4], even[1], even[5]});
-        }
-    }
-
-private:
-    /// The tensor cores ignore the low bits, so adding half of the last one that counts rounds to nearest.
-    static __device__ Fragment rounded(Fragment fragment)
-    {
-#pragma unroll
-        for (std::uint32_t& word : fragment.words) {
-            word += 0x1000U;
-        }
-        return fragment;
-    }
-};
 
 /// A warp's share of two patches of C: every second of their strips, and every fourth block across them. So a tile of
 /// 32 or more spreads its work over the warps, whichever tiles are valid.
@@ -116,45 +11,62 @@ class WideSums {
 public:
     using Layout = Math::Layout;
 
-    explicit __device__ WideSums(int warp) : m_firstStrip(warp % 2), m_firstAcross(warp / 2) {}
+    /// The warp's blocks that have work in a step, for each of the two patches. A slice has a byte: four bits for the
+    /// strips of one block across, and four for the other's.
+    struct Blocks {
+        unsigned of[2] = {};
 
-    /// The first lanes each get one of the warp's strips: those of the first patch, and then of the second.
-    __device__ unsigned stripOfLane(const StepMask<Layout>& mask) const
+        __device__ bool areAll() const { return (of[0] & of[1]) == StepMask<Layout>::fullStrip; }
+    };
+
+    __device__ WideSums(int warp, std::uint32_t stages)
+        : m_firstStrip(warp % 2),
+          m_firstAcross(warp / 2),
+          m_strips(pinned(stages + Math::Strips::placeOfLane(m_firstStrip))),
+          m_across(pinned(stages + piecesOfStrips * pieceBytes + Math::Across::placeOfLane(m_firstAcross)))
     {
-        return mask.strips[laneIndex() / count % 2][m_firstStrip + 2 * (laneIndex() % count)];
     }
 
-    /// Whether all of the warp's blocks have work in all slices.
-    __device__ bool isFull(unsigned strip) const
+    __device__ Blocks blocksIn(const StepMask<Layout>& mask) const
     {
-        return ballotOf((strip >> m_firstAcross & ofFirstWarp) != ofFirstWarp) == 0;
-    }
-
-    __device__ void add(std::uint32_t stage, unsigned strip, bool full)
-    {
-        if (full) {
-            // The last round is put off until the next step, whose first loads it then hides.
-            Round round = loadRound(stage, 0);
-            finishPutOff();
+        Blocks blocks;
 #pragma unroll
-            for (int next = 1; next < stepRounds; ++next) {
-                m_putOff = loadRound(stage, next);
-                multiply(round);
-                round = m_putOff;
-            }
-            m_hasPutOff = true;
-            return;
+        for (int at = 0; at < 2 * count; ++at) {
+            const unsigned strip = mask.strips[at / count][m_firstStrip + 2 * (at % count)];
+            blocks.of[at / count] |= (strip >> m_firstAcross & 0x11111111U) << (at % count);
         }
-        finishPutOff();
-        // A byte for each slice: four bits for the strips of one block across, and four for the other's.
-        unsigned ofPatch = (strip >> m_firstAcross & ofFirstWarp) << (laneIndex() % count);
-        ofPatch |= __shfl_xor_sync(allLanes, ofPatch, 1);
-        ofPatch |= __shfl_xor_sync(allLanes, ofPatch, 2);
-        const unsigned own[] = {__shfl_sync(allLanes, ofPatch, 0), __shfl_sync(allLanes, ofPatch, count)};
+        return blocks;
+    }
+
+    /// For steps in which all blocks have work. enter() waits for one and returns its stage, beforeRound(round) is
+    /// called up to `stepRounds`, and leave() tells whether another follows. The last round of each step is put off
+    /// until the next, whose first loads it then hides.
+    template <typename Enter, typename BeforeRound, typename Leave>
+    __device__ void addFullSteps(const Enter& enter, const BeforeRound& beforeRound, const Leave& leave)
+    {
+        Round putOff{};
+#pragma unroll 1
+        for (bool more = true; more; more = leave()) {
+            const int stage = enter();
+#pragma unroll
+            for (int round = 0; round < stepRounds; ++round) {
+                beforeRound(round);
+                const Round loaded = loadRound(stage, round);
+                multiply(putOff);
+                putOff = loaded;
+            }
+            beforeRound(stepRounds);
+        }
+        multiply(putOff);
+    }
+
+    __device__ void add(int stage, const Blocks& own)
+    {
 #pragma unroll 1
         for (int round = 0; round < stepRounds; ++round) {
             const int shift = round * Layout::slicesPerStep / stepRounds * 8;
-            if (const unsigned blocks = (own[0] >> shift & 0xffU) | (own[1] >> shift & 0xffU) << 8U; blocks != 0) {
+            if (const unsigned blocks = (own.of[0] >> shift & 0xffU) | (own.of[1] >> shift & 0xffU) << 8U;
+                blocks != 0) {
                 addRound(stage, round, blocks);
             }
         }
@@ -162,7 +74,6 @@ public:
 
     __device__ void store(std::byte* entries, const Job& job, const Epilogue& epilogue)
     {
-        finishPutOff();
         applyEpilogue(m_sums, epilogue);
 #pragma unroll
         for (int block = 0; block < count * count; ++block) {
@@ -171,8 +82,8 @@ public:
             const int ofPatch = m_firstAcross + across % 2 * 4;
             const int row = Layout::byColumns ? ofPatch : strip;
             const int col = Layout::byColumns ? strip : ofPatch;
-            if (auto* corner = entryAt<float>(entries, across < 2 ? job.first : job.second,
-                                              row * blockEdge + laneIndex() / 4, col * blockEdge)) {
+            if (auto* corner =
+                    entryAt<float>(entries, across < 2 ? job.first : job.second, row * blockEdge, col * blockEdge)) {
                 Math::store(corner, m_sums + 8 * block);
             }
         }
@@ -180,29 +91,24 @@ public:
 
 private:
     static constexpr int count = 4; ///< Of its strips, and of its blocks across them.
-    static constexpr unsigned ofFirstWarp = 0x11111111U & StepMask<Layout>::fullStrip;
-
-    static constexpr int firstOfB = 2 * Layout::layout.patchRows();
 
     struct Round {
         Fragment strips[count];
         Fragment across[count];
     };
 
-    __device__ Fragment loadStrip(std::uint32_t stage, int round, int strip) const
+    __device__ Fragment loadStrip(int stage, int round, int strip) const
     {
-        const std::uint32_t piece = stage + ((Layout::byColumns ? firstOfB : 0) + strip / 2) * pieceBytes;
-        const int block = m_firstStrip + strip % 2 * 2;
-        return Layout::byColumns ? Math::loadB(piece, block, round) : Math::loadA(piece, block, round);
+        const int offset = strip / 2 * pieceBytes + strip % 2 * 2 * Math::Strips::blockBytes;
+        return Math::narrowed(Math::Strips::load(m_strips + stage, round, offset));
     }
 
-    __device__ Fragment loadAcross(std::uint32_t stage, int round, int across) const
+    __device__ Fragment loadAcross(int stage, int round, int across) const
     {
-        const std::uint32_t piece = stage + ((Layout::byColumns ? 0 : firstOfB) + across) * pieceBytes;
-        return Layout::byColumns ? Math::loadA(piece, m_firstAcross, round) : Math::loadB(piece, m_firstAcross, round);
+        return Math::narrowed(Math::Across::load(m_across + stage, round, across * pieceBytes));
     }
 
-    __device__ Round loadRound(std::uint32_t stage, int round) const
+    __device__ Round loadRound(int stage, int round) const
     {
         Round loaded;
 #pragma unroll
@@ -215,28 +121,22 @@ private:
 
     __device__ void multiply(int block, const Fragment& strip, const Fragment& across)
     {
-        mmaBlock<typename Math::Operand>(m_sums + 8 * block, Layout::byColumns ? across : strip,
-                                         Layout::byColumns ? strip : across);
+        mmaBlock<typename Math::Operand>(m_sums + 8 * block, strip, across);
     }
 
     __device__ void multiply(const Round& round)
     {
 #pragma unroll
-        for (int block = 0; block < count * count; ++block) {
-            multiply(block, round.strips[block % count], round.across[block / count]);
-        }
-    }
-
-    __device__ void finishPutOff()
-    {
-        if (m_hasPutOff) {
-            multiply(m_putOff);
-            m_hasPutOff = false;
+        for (int at = 0; at < count * count;
+             ++at) { // To and fro, so that each product shares an operand with the last.
+            const int strip = at / count;
+            const int across = strip % 2 == 0 ? at % count : count - 1 - at % count;
+            multiply(count * across + strip, round.strips[strip], round.across[across]);
         }
     }
 
     /// `blocks` has a bit for each of the warp's, strip by strip within each block across.
-    __device__ void addRound(std::uint32_t stage, int round, unsigned blocks)
+    __device__ void addRound(int stage, int round, unsigned blocks)
     {
         Fragment strips[count];
 #pragma unroll
@@ -261,9 +161,9 @@ private:
 
     int m_firstStrip;
     int m_firstAcross;
+    std::uint32_t m_strips; ///< Where this lane starts to read, in the first stage.
+    std::uint32_t m_across;
     float m_sums[count * count * 8] = {};
-    Round m_putOff{};
-    bool m_hasPutOff = false;
 };
 
 } // namespace spamm::cuda::portable
