@@ -16,8 +16,12 @@ inline constexpr double largestTileNorm = 1e60;
 /// The entry of a norm map, from a tile's sum of squares. With 24 significant bits, the product of two is exact.
 SPAMM_HOST_DEVICE inline double tileNormOf(double sumOfSquares)
 {
+    const double root = std::sqrt(sumOfSquares);
+    if (root > 0x1p-126 && root < 0x1p127) {
+        return static_cast<float>(root);
+    }
     int exponent = 0;
-    const double fraction = std::frexp(std::sqrt(sumOfSquares), &exponent);
+    const double fraction = std::frexp(root, &exponent);
     const double norm = std::ldexp(static_cast<double>(static_cast<float>(fraction)), exponent);
     return norm < smallestTileNorm ? 0.0 : norm;
 }

@@ -2,7 +2,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(OpenBLAS REQUIRED)
 
 spamm_add_floor(ON matrix SOURCES
-    coarse_products.cpp
+    chunk.cpp coarse_products.cpp
     cpu_device.cpp
     eigen_multiplier.cpp
     error_curve.cpp

@@ -32,9 +32,18 @@ namespace spamm::cpu::HWY_NAMESPACE {
 namespace {
 
 template <typename Real>
-constexpr TypedKernels<Real> typedKernels{
-    squaresOfTile<Real>,    packA<Real>,   packB<Real>,     addProducts<Real>,     finishTile<Real>,  streamTile<Real>,
-    streamTransposed<Real>, addTile<Real>, roundTile<Real>, addTimesVectors<Real>, addAndSquare<Real>};
+constexpr TypedKernels<Real> typedKernels{squaresOfTile<Real>,
+                                          packA<Real>,
+                                          packB<Real>,
+                                          addProducts<Real>,
+                                          addProductsInPlace<Real>,
+                                          finishTile<Real>,
+                                          streamTile<Real>,
+                                          streamTransposed<Real>,
+                                          addTile<Real>,
+                                          roundTile<Real>,
+                                          addTimesVectors<Real>,
+                                          addAndSquare<Real>};
 
 const Kernels* kernelTable()
 {

@@ -69,13 +69,16 @@ struct Packing {
     bool narrowToTf32 = false;
 };
 
+/// For each l of a chunk, where a tile starts.
+using TilesBySteps = std::array<const std::byte*, mostSteps>;
+
 /// Products of one chunk that go into one sum.
 template <typename Real>
 struct Run {
-    const Real* rowsOfA = nullptr; ///< Packed.
-    Real* sum = nullptr;           ///< One tile, row-major.
-    std::uint32_t steps = 0;       ///< A bit for each l of the chunk.
-    bool startsSum = false;        ///< The sum is uninitialised.
+    const TilesBySteps* ofA = nullptr;
+    Real* sum = nullptr;     ///< One tile, row-major.
+    std::uint32_t steps = 0; ///< A bit for each l of the chunk.
+    bool startsSum = false;  ///< The sum is uninitialised.
 };
 
 /// What to fetch while multiplying: addresses that each start some cache lines. The array goes on for chunkDepth
@@ -101,12 +104,14 @@ struct TypedKernels {
     double (*squaresOfTile)(const Real* tile, Index stride, Index edge);
 
     /// Copies a tile to step `l` of the chunk of one packed tile row of A, or tile column of B. Those take
-    /// edge × packedRowStride entries.
-    void (*packA)(const Real* tile, const Packing<Real>& packing, Index l, Real* packed);
-    void (*packB)(const Real* tile, const Packing<Real>& packing, Index l, Real* packed);
+    /// edge × packedRowStride entries. Returns where the copy starts.
+    const Real* (*packA)(const Real* tile, const Packing<Real>& packing, Index l, Real* packed);
+    const Real* (*packB)(const Real* tile, const Packing<Real>& packing, Index l, Real* packed);
 
-    /// Adds the products of runs that share a packed tile column of B.
-    void (*addProducts)(std::span<const Run<Real>> runs, const Real* columnOfB, Index edge, Lookahead& lookahead);
+    /// Add the products of runs that share a tile column of B. The first takes packed tiles, and the second stored ones
+    /// of the smallest size.
+    void (*addProducts)(std::span<const Run<Real>> runs, const TilesBySteps& ofB, Index edge, Lookahead& lookahead);
+    void (*addProductsInPlace)(std::span<const Run<Real>> runs, const TilesBySteps& ofB, Lookahead& lookahead);
 
     void (*finishTile)(Real* sum, Index edge, const Finish<Real>& finish);
 

@@ -20,9 +20,7 @@ PatchSums<Real>::PatchSums(const Operand<Real>& a, const Operand<Real>& b, const
       m_packedB(1, m_edge * packedRowStride),
       m_pool(patchTiles * patchTiles * std::min(std::ssize(m_floors), a.norms.cols()), m_edge * m_edge),
       m_sums(patchTiles * patchTiles, std::ssize(m_floors)),
-      m_isBusy(patchTiles * patchTiles),
-      m_current{std::vector<Strip>(patchTiles), std::vector<Strip>(patchTiles)},
-      m_next(m_current)
+      m_isBusy(patchTiles * patchTiles)
 {
 }
 
@@ -39,11 +37,13 @@ void PatchSums<Real>::compute(const Block& patch, std::span<const Index> chunks,
     m_patch = patch;
     m_upperTriangle = upperTriangle;
 
-    for (bool more = takeChunk(chunks, m_current); more; std::swap(m_current, m_next)) {
+    Chunk* current = &m_chunks.front();
+    Chunk* next = &m_chunks.back();
+    for (bool more = takeChunk(chunks, *current); more; std::swap(current, next)) {
         progress.throwIfStopped();
-        more = takeChunk(chunks, m_next);
-        listLines(m_current, more ? &m_next : nullptr);
-        multiply(m_current);
+        more = takeChunk(chunks, *next);
+        listLines(*current, more ? next : nullptr);
+        multiply(*current);
     }
 }
 
@@ -53,58 +53,10 @@ bool PatchSums<Real>::takeChunk(std::span<const Index>& chunks, Chunk& chunk) co
 {
     bool found = false;
     for (; !found && !chunks.empty(); chunks = chunks.subspan(1)) {
-        found = findTiles(chunks.front(), chunk);
+        found = findTiles({m_a.matrix, m_a.norms}, {m_b.matrix, m_b.norms}, m_floors.front(), m_patch, chunks.front(),
+                          chunk);
     }
     return found;
-}
-
-template <typename Real>
-bool PatchSums<Real>::findTiles(Index first, Chunk& chunk) const
-{
-    const Index steps = std::min(chunkDepth / m_edge, m_a.norms.cols() - first);
-    const double floor = m_floors.front();
-    std::array<SparseLine<double>, mostSteps> rowsOfB;
-    std::array<double, mostSteps> largestB{};
-    for (Index step = 0; step < steps; ++step) {
-        rowsOfB[step] = m_b.norms.row(first + step).within(m_patch.col, m_patch.cols);
-        largestB[step] = rowsOfB[step].size() > 0 ? std::ranges::max(rowsOfB[step].values) : 0.0;
-    }
-    if (std::ranges::max(largestB) == 0.0) {
-        return false;
-    }
-
-    std::array<double, mostSteps> largestA{};
-    std::fill_n(chunk.normsOfA.begin(), steps, NormsBySteps::value_type{});
-    for (Index i = 0; i < m_patch.rows; ++i) {
-        const SparseLine<double> row = m_a.norms.row(m_patch.row + i).within(first, steps);
-        const Index firstCell = firstCellOf(row, m_a.norms);
-        chunk.ofA[i].steps = 0;
-        for (Index at = 0; at < row.size(); ++at) {
-            const Index step = row.cols[at] - first;
-            const double norm = row.values[at];
-            chunk.ofA[i].addIf(norm * largestB[step] >= floor, step, m_a.matrix.tile(firstCell + at));
-            chunk.normsOfA[step][i] = norm;
-            largestA[step] = std::max(largestA[step], norm);
-        }
-    }
-
-    std::ranges::for_each(chunk.ofB, [](Strip& column) { column.steps = 0; });
-    bool hasProduct = false;
-    for (Index step = 0; step < steps; ++step) {
-        const SparseLine<double>& row = rowsOfB[step];
-        if (largestA[step] * largestB[step] < floor) {
-            continue;
-        }
-        hasProduct = true;
-        const Index firstCell = firstCellOf(row, m_b.norms);
-        for (Index at = 0; at < row.size(); ++at) {
-            const double norm = row.values[at];
-            const Index j = row.cols[at] - m_patch.col;
-            chunk.normsOfB[j][step] = norm;
-            chunk.ofB[j].addIf(largestA[step] * norm >= floor, step, m_b.matrix.tile(firstCell + at));
-        }
-    }
-    return hasProduct;
 }
 
 template <typename Real>
@@ -146,26 +98,40 @@ const Real* PatchSums<Real>::entriesOf(const Operand<Real>& operand, const std::
     return operand.matrix.entries(tile, scratch);
 }
 
+/// The strip then has the copies.
 template <typename Real>
-void PatchSums<Real>::multiply(const Chunk& chunk)
+void PatchSums<Real>::pack(const Operand<Real>& operand, decltype(TypedKernels<Real>::packA) packTile, Strip& strip,
+                           Real* packed)
+{
+    if (operand.isInPlace) {
+        return;
+    }
+    forEachBit(strip.steps, [&](Index step) {
+        const Real* copy = packTile(entriesOf(operand, strip.tiles[step]), operand.packing, step, packed);
+        strip.tiles[step] = reinterpret_cast<const std::byte*>(copy);
+    });
+}
+
+template <typename Real>
+void PatchSums<Real>::multiply(Chunk& chunk)
 {
     for (Index i = 0; i < m_patch.rows; ++i) {
-        forEachBit(chunk.ofA[i].steps, [&](Index step) {
-            m_kernels.packA(entriesOf(m_a, chunk.ofA[i].tiles[step]), m_a.packing, step, m_packedA.at(i, 0));
-        });
+        pack(m_a, m_kernels.packA, chunk.ofA[i], m_packedA.at(i, 0));
     }
     Lookahead lookahead{m_lines.data(), &m_lines[m_lines.size() - chunkDepth]};
     for (Index j = 0; j < m_patch.cols; ++j) {
         if (chunk.ofB[j].steps == 0) {
             continue;
         }
-        forEachBit(chunk.ofB[j].steps, [&](Index step) {
-            m_kernels.packB(entriesOf(m_b, chunk.ofB[j].tiles[step]), m_b.packing, step, m_packedB.at(0, 0));
-        });
+        pack(m_b, m_kernels.packB, chunk.ofB[j], m_packedB.at(0, 0));
         listRuns(chunk, j);
         lookahead.next = std::max<const std::byte* const*>(lookahead.next, &m_lines[m_linesAfter[j]]);
-        const FlushSubnormals flush(Flush::Results);
-        m_kernels.addProducts(m_runs, m_packedB.at(0, 0), m_edge, lookahead);
+        const FlushSubnormals flush(m_a.isInPlace ? Flush::ResultsAndInputs : Flush::Results);
+        if (m_a.isInPlace) {
+            m_kernels.addProductsInPlace(m_runs, chunk.ofB[j].tiles, lookahead);
+        } else {
+            m_kernels.addProducts(m_runs, chunk.ofB[j].tiles, m_edge, lookahead);
+        }
     }
 }
 
@@ -179,18 +145,18 @@ void PatchSums<Real>::listRuns(const Chunk& chunk, Index j)
                                                        chunk.ofB[j].steps, m_floors.front(), m_ceiling, m_stepsOfRows);
     forEachBit(busyRows, [&](Index i) {
         if (m_floors.size() == 1) {
-            addRun(i, j, 0, static_cast<std::uint32_t>(m_stepsOfRows[i]));
+            addRun(chunk, i, j, 0, static_cast<std::uint32_t>(m_stepsOfRows[i]));
             return;
         }
         forEachBit(m_stepsOfRows[i], [&](Index step) {
             const double product = chunk.normsOfA[step][i] * chunk.normsOfB[j][step];
-            addRun(i, j, std::ranges::upper_bound(m_floors, product) - m_floors.begin() - 1, 1U << step);
+            addRun(chunk, i, j, std::ranges::upper_bound(m_floors, product) - m_floors.begin() - 1, 1U << step);
         });
     });
 }
 
 template <typename Real>
-void PatchSums<Real>::addRun(Index i, Index j, Index band, std::uint32_t steps)
+void PatchSums<Real>::addRun(const Chunk& chunk, Index i, Index j, Index band, std::uint32_t steps)
 {
     const Index tile = i * m_patchTiles + j;
     Real*& sum = m_sums(tile, band);
@@ -203,7 +169,7 @@ void PatchSums<Real>::addRun(Index i, Index j, Index band, std::uint32_t steps)
         }
     }
     if (m_runs.empty() || m_runs.back().sum != sum) {
-        m_runs.push_back({m_packedA.at(i, 0), sum, 0, startsSum});
+        m_runs.push_back({&chunk.ofA[i].tiles, sum, 0, startsSum});
     }
     m_runs.back().steps |= steps;
 }

@@ -2,8 +2,7 @@
 
 #include "compute/core/grid.h"
 #include "compute/core/progress.h"
-#include "compute/cpu/kernels.h"
-#include "compute/cpu/tile_matrix.h"
+#include "compute/cpu/chunk.h"
 
 #include <array>
 #include <limits>
@@ -18,6 +17,8 @@ struct Operand {
     const SparseGrid<double>& norms; ///< A cell for each tile of the matrix.
     Packing<Real> packing;
     double narrowing = 1.0; ///< Brings the entries of a matrix in fp64 into the range of sums in fp32.
+    bool isInPlace =
+        false; ///< For both operands or neither: it is not packed, and its subnormal entries count as zero.
 };
 
 /// Which products are summed, and which of them together.
@@ -31,7 +32,7 @@ struct Bands {
 ///
 /// A chunk of the inner dimension at a time, it packs the tiles of A that take part. Each tile column of B is packed
 /// just before it is used, so that its copy never leaves the cache, and the tiles to come are fetched during the
-/// products.
+/// products. Operands that are in place skip the packing.
 template <typename Real>
 class PatchSums {
 public:
@@ -51,33 +52,13 @@ public:
     std::span<Real* const> bandsOf(Index tile) const { return m_sums.row(tile); }
 
 private:
-    /// The tiles of one tile row of A, or tile column of B, that have a product in this chunk and patch.
-    struct Strip {
-        std::uint32_t steps = 0; ///< A bit for each l. The array holds nothing of use for the others.
-        std::array<const std::byte*, mostSteps> tiles{};
-
-        /// Without a branch, since no processor can guess which tiles count.
-        void addIf(bool counts, Index step, const std::byte* tile)
-        {
-            steps |= static_cast<std::uint32_t>(counts) << step;
-            tiles[step] = tile;
-        }
-    };
-
-    struct Chunk {
-        std::vector<Strip> ofA;
-        std::vector<Strip> ofB;
-        NormsBySteps normsOfA{};
-        std::array<std::array<double, mostSteps>, mostPatchTiles> normsOfB{}; ///< For the steps of each strip.
-    };
-
     bool takeChunk(std::span<const Index>& chunks, Chunk& chunk) const;
-    bool findTiles(Index first, Chunk& chunk) const;
     void listLines(const Chunk& chunk, const Chunk* next);
     const Real* entriesOf(const Operand<Real>& operand, const std::byte* tile);
-    void multiply(const Chunk& chunk);
+    void pack(const Operand<Real>& operand, decltype(TypedKernels<Real>::packA) packTile, Strip& strip, Real* packed);
+    void multiply(Chunk& chunk);
     void listRuns(const Chunk& chunk, Index j);
-    void addRun(Index i, Index j, Index band, std::uint32_t steps);
+    void addRun(const Chunk& chunk, Index i, Index j, Index band, std::uint32_t steps);
 
     Operand<Real> m_a;
     Operand<Real> m_b;
@@ -97,12 +78,11 @@ private:
     std::vector<bool> m_isBusy;
     Block m_patch;
     bool m_upperTriangle = false;
-    Chunk m_current;
-    Chunk m_next;
+    std::array<Chunk, 2> m_chunks; ///< The one being multiplied and the next, in turn.
     StepsOfRows m_stepsOfRows{};
     std::vector<Run<Real>> m_runs;
-    std::vector<const std::byte*> m_lines; ///< To fetch, in the order in which they will be packed.
-    std::vector<Index> m_linesAfter;       ///< For each tile column, where those start that are packed after it.
+    std::vector<const std::byte*> m_lines; ///< To fetch, in the order in which they will be needed.
+    std::vector<Index> m_linesAfter;       ///< For each tile column, where those start that are needed after it.
 };
 
 } // namespace spamm::cpu

@@ -58,6 +58,17 @@ Pattern patternOf(const SparseGrid<double>& a, const SparseGrid<double>& b, cons
             std::reduce(workload.values().begin(), workload.values().end(), Index{0})};
 }
 
+/// The smallest tiles take part in too few products to pay for their packing. Without it they are not lifted, which
+/// does no harm where all that underflows lies far below the rounding of the smallest valid product.
+template <typename Real>
+bool canReadInPlace(const TileMatrix& a, const TileMatrix& b, double threshold)
+{
+    const Precision precision = a.layout().precision;
+    const double mostLost = std::numeric_limits<Real>::min() * std::max({1.0, a.largestEntry(), b.largestEntry()});
+    return a.layout().tile == TileSize::T16 && (precision == Precision::Fp32 || precision == Precision::Fp64) &&
+           mostLost <= 0x1p-24 * std::numeric_limits<Real>::epsilon() * threshold;
+}
+
 template <typename Real>
 Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOptions& options, Given given,
                    HostBuffer storage, const Progress& progress)
@@ -80,7 +91,8 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
     Pattern pattern = patternOf(usefulA, usefulB, options, rows, (mirrors ? 2 : 1) * TileMatrix::bytesPerTile(layout),
                                 std::min(options.mostBytes, availableHostBytes() + storage.bytes()), progress);
 
-    const Lift lift = liftOf(a, b, std::numeric_limits<Real>::digits + 8);
+    const bool inPlace = canReadInPlace<Real>(a, b, options.threshold);
+    const Lift lift = inPlace ? Lift{} : liftOf(a, b, std::numeric_limits<Real>::digits + 8);
     const bool narrowToTf32 = a.layout().precision == Precision::Tf32;
     const PatchPlan plan(usefulA, usefulB, layout.tile, floor, sizeof(Real), progress);
     std::optional<CoarseProducts> coarse;
@@ -88,9 +100,9 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
         coarse.emplace(a, normsA, b, normsB, options.threshold, lift, plan);
     }
     const double ownFloor = coarse ? coarse->ceiling() : floor;
-    Workshops<Real> workshops({a, normsA, {a.edge(), std::ldexp(Real{1}, lift.a), narrowToTf32}},
-                              {b, normsB, {b.edge(), std::ldexp(Real{1}, lift.b), narrowToTf32}}, {{&ownFloor, 1}},
-                              plan);
+    Workshops<Real> workshops({a, normsA, {a.edge(), std::ldexp(Real{1}, lift.a), narrowToTf32}, 1.0, inPlace},
+                              {b, normsB, {b.edge(), std::ldexp(Real{1}, lift.b), narrowToTf32}, 1.0, inPlace},
+                              {{&ownFloor, 1}}, plan);
     ResultBuilder<Real> result(layout, std::move(pattern.cells), std::move(storage),
                                {std::ldexp(Real{1}, -lift.a), std::ldexp(Real{1}, -lift.b), options.epilogue},
                                options.drop, given);

@@ -70,13 +70,15 @@ HWY_INLINE void packStrips(const Real* tile, const Packing<Real> packing, Real* 
 }
 
 template <typename Real>
-void packA(const Real* tile, const Packing<Real>& packing, Index l, Real* packed)
+const Real* packA(const Real* tile, const Packing<Real>& packing, Index l, Real* packed)
 {
-    packStrips<rowPadding>(tile, packing, packed + l * packing.edge, packedRowStride, rowPadding);
+    Real* out = packed + l * packing.edge;
+    packStrips<rowPadding>(tile, packing, out, packedRowStride, rowPadding);
+    return out;
 }
 
 template <typename Real>
-void packB(const Real* tile, const Packing<Real>& packing, Index l, Real* packed)
+const Real* packB(const Real* tile, const Packing<Real>& packing, Index l, Real* packed)
 {
     const Index width = stripWidth<Real>(packing.edge);
     Real* out = packed + l * packing.edge * width;
@@ -87,6 +89,7 @@ void packB(const Real* tile, const Packing<Real>& packing, Index l, Real* packed
     } else {
         packStrips<widestStrip * lanes<Real>>(tile, packing, out, width, width * packedRowStride);
     }
+    return out;
 }
 
 } // namespace spamm::cpu::HWY_NAMESPACE

@@ -3,27 +3,26 @@
 namespace spamm::cpu::HWY_NAMESPACE {
 
 /// Rows × Vectors sums of one strip of a tile, kept in registers.
-template <typename Real, Index Rows, Index Vectors>
+template <typename Real, Index Rows, Index Vectors, bool InPlace>
 class RegisterBlock {
 public:
     static constexpr Index width = Vectors * lanes<Real>;
 
-    /// Adds the run's products to the rows from `row` on, and the strip's columns from `col` on.
-    static HWY_NOINLINE void add(const Run<Real>& run, const Real* strip, Index edge, Index row, Index col,
+    /// Adds the run's products to the rows from `row` on, and the columns from `col` on.
+    static HWY_NOINLINE void add(const Run<Real>& run, const TilesBySteps& ofB, Index anyEdge, Index row, Index col,
                                  Lookahead& lookahead)
     {
+        const Index edge = InPlace ? rowPadding : anyEdge;
         Sums sums;
         forEachSum([&](Index r, Index v) HWY_ATTR { sums[r][v] = hn::Zero(Tag<Real>()); });
         Real* out = run.sum + row * edge + col;
         Index rowsFetched = 0;
         const std::byte* const* lines = lookahead.next;
-        for (std::uint32_t steps = run.steps; steps != 0;) {
-            const int first = std::countr_zero(steps);
-            const int count = std::countr_one(steps >> first);
-            steps &= ~std::uint32_t{0} << (first + count);
-            const Real* a = run.rowsOfA + row * packedRowStride + first * edge;
-            const Real* b = strip + first * edge * width;
-            for (const Real* end = a + count * edge; a != end; a += unrolled, b += unrolled * width) {
+        for (std::uint32_t steps = run.steps; steps != 0; steps &= steps - 1) {
+            const int step = std::countr_zero(steps);
+            const Real* a = reinterpret_cast<const Real*>((*run.ofA)[step]) + row * strideOfA;
+            const Real* b = reinterpret_cast<const Real*>(ofB[step]) + (InPlace ? col : col * packedRowStride);
+            for (const Real* end = a + edge; a != end; a += unrolled, b += unrolled * strideOfB) {
                 if (rowsFetched < Rows) { // Asking for all at once would stall the loads behind them.
                     fetchRow(out + rowsFetched++ * edge);
                 }
@@ -44,6 +43,8 @@ public:
 private:
     using Sums = std::array<std::array<Vector<Real>, Vectors>, Rows>;
 
+    static constexpr Index strideOfA = InPlace ? rowPadding : packedRowStride;
+    static constexpr Index strideOfB = InPlace ? rowPadding : width;
     static constexpr Index unrolled = 16;
     static constexpr Index perLine = cacheLineBytes / sizeof(Real);
 
@@ -72,9 +73,10 @@ private:
                 __builtin_prefetch(far + k / every * cacheLineBytes, 0, 2);
             }
             if (const Index r = k % perLine; r < Rows) {
-                __builtin_prefetch(a + (Rows + r) * packedRowStride + (k - r));
+                __builtin_prefetch(a + (Rows + r) * strideOfA + (k - r));
             }
-            addOuterProduct(a + k, b + k * width, sums);
+            addOuterProduct(a + k, b + k * strideOfB, sums);
+            asm volatile("" ::: "memory"); // Or the compiler gathers the fetches at the start, where they stall.
         }
     }
 
@@ -82,26 +84,25 @@ private:
     {
         const Tag<Real> d;
         forEachSum([&](Index r, Index v) HWY_ATTR {
-            sums[r][v] = hn::MulAdd(hn::Set(d, a[r * packedRowStride]), hn::Load(d, b + v * lanes<Real>), sums[r][v]);
+            sums[r][v] = hn::MulAdd(hn::Set(d, a[r * strideOfA]), hn::Load(d, b + v * lanes<Real>), sums[r][v]);
         });
     }
 };
 
 /// One strip of B stays in the first-level cache while the rows of A pass by it.
-template <typename Real, Index Vectors>
-void addStrips(std::span<const Run<Real>> runs, const Real* columnOfB, Index edge, Lookahead& lookahead)
+template <typename Real, Index Vectors, bool InPlace = false>
+void addStrips(std::span<const Run<Real>> runs, const TilesBySteps& ofB, Index edge, Lookahead& lookahead)
 {
     for (Index col = 0; col < edge; col += Vectors * lanes<Real>) {
-        const Real* strip = columnOfB + col * packedRowStride;
         for (const Run<Real>& run : runs) {
             for (Index row = 0; row < edge; row += 16) {
                 if constexpr (Vectors < widestStrip) {
-                    RegisterBlock<Real, 8, Vectors>::add(run, strip, edge, row, col, lookahead);
-                    RegisterBlock<Real, 8, Vectors>::add(run, strip, edge, row + 8, col, lookahead);
+                    RegisterBlock<Real, 8, Vectors, InPlace>::add(run, ofB, edge, row, col, lookahead);
+                    RegisterBlock<Real, 8, Vectors, InPlace>::add(run, ofB, edge, row + 8, col, lookahead);
                 } else {
-                    RegisterBlock<Real, 6, Vectors>::add(run, strip, edge, row, col, lookahead);
-                    RegisterBlock<Real, 5, Vectors>::add(run, strip, edge, row + 6, col, lookahead);
-                    RegisterBlock<Real, 5, Vectors>::add(run, strip, edge, row + 11, col, lookahead);
+                    RegisterBlock<Real, 6, Vectors, InPlace>::add(run, ofB, edge, row, col, lookahead);
+                    RegisterBlock<Real, 5, Vectors, InPlace>::add(run, ofB, edge, row + 6, col, lookahead);
+                    RegisterBlock<Real, 5, Vectors, InPlace>::add(run, ofB, edge, row + 11, col, lookahead);
                 }
             }
         }
@@ -109,15 +110,21 @@ void addStrips(std::span<const Run<Real>> runs, const Real* columnOfB, Index edg
 }
 
 template <typename Real>
-void addProducts(std::span<const Run<Real>> runs, const Real* columnOfB, Index edge, Lookahead& lookahead)
+void addProducts(std::span<const Run<Real>> runs, const TilesBySteps& ofB, Index edge, Lookahead& lookahead)
 {
     if (stripWidth<Real>(edge) == lanes<Real>) {
-        addStrips<Real, 1>(runs, columnOfB, edge, lookahead);
+        addStrips<Real, 1>(runs, ofB, edge, lookahead);
     } else if (stripWidth<Real>(edge) == 2 * lanes<Real>) {
-        addStrips<Real, 2>(runs, columnOfB, edge, lookahead);
+        addStrips<Real, 2>(runs, ofB, edge, lookahead);
     } else {
-        addStrips<Real, widestStrip>(runs, columnOfB, edge, lookahead);
+        addStrips<Real, widestStrip>(runs, ofB, edge, lookahead);
     }
+}
+
+template <typename Real>
+void addProductsInPlace(std::span<const Run<Real>> runs, const TilesBySteps& ofB, Lookahead& lookahead)
+{
+    addStrips<Real, stripWidth<Real>(rowPadding) / lanes<Real>, true>(runs, ofB, rowPadding, lookahead);
 }
 
 } // namespace spamm::cpu::HWY_NAMESPACE

@@ -7,8 +7,11 @@ void finishTile(Real* sum, Index edge, const Finish<Real>& finish)
 {
     const Tag<Real> d;
     const Finish<Real> how = finish;
-    for (Index at = 0; at < edge * edge; at += lanes<Real>) {
-        hn::Store(hn::Mul(hn::Mul(hn::Load(d, sum + at), hn::Set(d, how.first)), hn::Set(d, how.second)), d, sum + at);
+    if (how.first != 1 || how.second != 1) {
+        for (Index at = 0; at < edge * edge; at += lanes<Real>) {
+            hn::Store(hn::Mul(hn::Mul(hn::Load(d, sum + at), hn::Set(d, how.first)), hn::Set(d, how.second)), d,
+                      sum + at);
+        }
     }
     if (how.epilogue.changesEntries()) {
         std::transform(sum, sum + edge * edge, sum, how.epilogue);

@@ -90,6 +90,9 @@ TEST_P(EveryBackend, MultipliesSubnormalEntries)
     const Matrix a = decaying(70, 90, 3.0, 18);
     const Matrix b = decaying(90, 50, 3.0, 19);
     expectAgreement(problemOf(scaled(a, 0x1p-128), scaled(b, 0x1p100)), {0.8});
+    // The CPU may read tiles of 16 in place, where it takes subnormal entries for zero.
+    expectAgreement(problemOf(scaled(a, 0x1p-128), scaled(b, 0x1p100), TileSize::T16), {0.1});
+    expectAgreement(problemOf(scaled(a, 0x1p-66), scaled(b, 0x1p-66), TileSize::T16), {0.1});
     expectAgreement(problemOf(scaled(a, 0x1p-14), b, TileSize::T32, Precision::Fp16), {0.8});
 }
 
