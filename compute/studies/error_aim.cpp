@@ -57,7 +57,7 @@ public:
             const Trial trial = tryAt(*next);
             if (trial.most() > m_aim.relative) {
                 m_tooLoose = trial;
-            } else if (trial.most() >= 0.6 * m_aim.relative && trial.least() > m_aim.relative / 3) {
+            } else if (trial.most() >= 0.5 * m_aim.relative && trial.least() > m_aim.relative / 3) {
                 return trial.threshold;
             } else {
                 m_tooTight = trial;
@@ -102,6 +102,10 @@ private:
             return m_products.nthLargest((m_tooLoose->kept + m_tooTight->kept + 1) / 2);
         }
         double factor = std::clamp(0.85 * m_aim.relative / last.most(), 1e-4, 1e2);
+        if (m_trials == 1 && factor < 1.0) {
+            // The more products a tile has, the more their errors add up, and the slower the error falls.
+            factor = std::pow(factor, 1.05);
+        }
         if (m_trials > 2 && !(m_tooLoose && m_tooTight)) {
             // Rounding or dropping hides the skipping error, so the steps must grow.
             factor *= std::pow(m_tooTight ? 2.0 : 0.25, m_trials - 2);

@@ -27,6 +27,9 @@ public:
     /// Of a product that had to be held.
     SourcePtr takeResult(const Progress& progress);
 
+    /// Whether all of the last product is on the device.
+    bool holdsResult() const { return m_isHeld; }
+
     /// Must come before the first measurement. The guide's map of A has the rows that this problem has.
     void prepareReference(ReferenceGuide guide, const Progress& progress);
     bool hasReference() const { return m_reference.has_value(); }

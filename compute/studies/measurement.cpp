@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace spamm {
 namespace {
@@ -153,8 +154,16 @@ ProductOutcome Measurement::multiply(const MultiplyOptions& options, const Progr
     return m_scale->down(multiplyLoaded(m_scale->up(options), progress));
 }
 
+bool Measurement::canReuse(const LastProduct& last, const MultiplyOptions& options) const
+{
+    return options.mayReuseLast && !options.benchmark && options.threshold == last.options.threshold &&
+           options.drop == last.options.drop && options.epilogue == last.options.epilogue &&
+           std::ranges::all_of(m_loaded->shares(), [](const Share& share) { return share.problem.holdsResult(); });
+}
+
 ProductOutcome Measurement::multiplyLoaded(const MultiplyOptions& options, const Progress& progress)
 {
+    const std::optional<LastProduct> last = std::exchange(m_last, std::nullopt);
     const Problem& problem = m_analysis->problem();
     m_loaded->dealFor(options.threshold, progress);
     MemoryTally& memory = m_team.devices.front()->memory();
@@ -165,6 +174,9 @@ ProductOutcome Measurement::multiplyLoaded(const MultiplyOptions& options, const
     if (options.benchmark) {
         outcome.timing = timingOf(run);
         outcome.figures.seconds = outcome.timing.median;
+    } else if (last && canReuse(*last, options)) {
+        outcome.figures = last->figures;
+        outcome.peakBytes = last->peakBytes;
     } else {
         run();
     }
@@ -174,7 +186,10 @@ ProductOutcome Measurement::multiplyLoaded(const MultiplyOptions& options, const
     if (outcome.error && options.measure == Measure::Probe) {
         rescale(*outcome.error, outcome.figures.norm);
     }
-    outcome.peakBytes = memory.peak();
+    outcome.peakBytes = std::max(outcome.peakBytes, memory.peak());
+    if (!options.benchmark) {
+        m_last = {options, outcome.figures, outcome.peakBytes};
+    }
     if (options.keepResult) {
         std::vector<DealtRows> parts;
         for (Share& share : m_loaded->shares()) {

@@ -37,6 +37,9 @@ struct MultiplyOptions {
 
     /// Times the norm maps with the product, and takes the median of several runs after a warm-up.
     bool benchmark = false;
+
+    /// If the last call computed this very product, as the search for a cut does, its result and its time may serve.
+    bool mayReuseLast = false;
 };
 
 struct ProductOutcome {
@@ -82,6 +85,13 @@ public:
     std::optional<double> denseSeconds(const Progress& progress);
 
 private:
+    struct LastProduct {
+        MultiplyOptions options;
+        ProductFigures figures;
+        Index peakBytes = 0;
+    };
+
+    bool canReuse(const LastProduct& last, const MultiplyOptions& options) const;
     ProductOutcome multiplyLoaded(const MultiplyOptions& options, const Progress& progress);
     std::optional<MeasuredError> errorOfLast(const MultiplyOptions& options, const Progress& progress);
 
@@ -89,6 +99,7 @@ private:
     DeviceTeam m_team;
     std::unique_ptr<const ProductScale> m_scale; ///< Of all that is loaded.
     std::unique_ptr<LoadedTeam> m_loaded;
+    std::optional<LastProduct> m_last; ///< Of use only while the devices hold its result.
 };
 
 } // namespace spamm

@@ -23,7 +23,8 @@ void multiply(Prepared& prepared, Record& record, const Progress& progress)
                                                                       .drop = request.measuring.drop,
                                                                       .measure = request.measuring.measure,
                                                                       .mapErrors = request.wanted.errorMap,
-                                                                      .keepResult = request.wanted.result},
+                                                                      .keepResult = request.wanted.result,
+                                                                      .mayReuseLast = true},
                                                                      progress);
     const ProductFigures& figures = outcome.figures;
     record.add({{"measure", "measure", std::string(nameOf(request.measuring.measure))}});

@@ -66,5 +66,30 @@ TEST_P(EveryBackend, MeetsARelativeErrorWithoutWastingTwoThirdsOfIt)
     }
 }
 
+TEST_P(EveryBackend, ReusesTheLastProductOnlyIfItIsTheOneAskedFor)
+{
+    const Problem problem =
+        problemOf(decaying(300, 270, 40.0, 3), decaying(270, 290, 40.0, 4), TileSize::T32, Precision::Fp32);
+    Measurement measurement(std::make_shared<const Analysis>(sharedBackend(), problem, Progress()), {});
+    const auto resultOf = [&](double threshold, double drop, bool mayReuse) {
+        const MultiplyOptions options{
+            .threshold = threshold, .drop = drop, .keepResult = true, .mayReuseLast = mayReuse};
+        return readAll(*measurement.multiply(options, {}).result);
+    };
+    const auto compute = [&] { return measurement.multiply({.threshold = 1.0, .measure = Measure::Probe}, {}); };
+
+    const double seconds = compute().figures.seconds;
+    EXPECT_EQ(measurement.multiply({.threshold = 1.0, .mayReuseLast = true}, {}).figures.seconds, seconds);
+    for (const auto& [threshold, drop] : {std::pair(1.0, 0.0), {0.01, 0.0}, {1.0, 30.0}}) {
+        const Matrix fresh = resultOf(threshold, drop, false);
+        EXPECT_EQ(resultOf(threshold, drop, true), fresh) << "once the result has been taken";
+        compute();
+        EXPECT_EQ(resultOf(threshold, drop, true), fresh);
+        compute();
+        measurement.roundingFloor({});
+        EXPECT_EQ(resultOf(threshold, drop, true), fresh) << "after another product";
+    }
+}
+
 } // namespace
 } // namespace spamm::test
