@@ -33,14 +33,6 @@ double costOf(const Analysis& analysis, double negligible, double toBeat, const 
     return area;
 }
 
-Problem permutedProblem(const Problem& problem, const Permutation& permutation, const Progress& progress)
-{
-    Problem inOrder = problem;
-    inOrder.a = permuted(problem.a, permutation, progress);
-    inOrder.b = problem.b == problem.a ? inOrder.a : permuted(problem.b, permutation, progress);
-    return inOrder;
-}
-
 } // namespace
 
 bool Reordering::changesOrder() const
@@ -59,14 +51,21 @@ bool canReorder(const Problem& problem)
     return m == k && k == n;
 }
 
-std::vector<Permutation> ordersToTry(const Problem& problem, const Progress& progress)
+std::vector<OrderToTry> ordersToTry(const Problem& problem, const Progress& progress)
 {
     if (const auto [m, k, n] = problem.shape(); !canReorder(problem)) {
         throw InputError(
             fmt::format("reordering needs square matrices of one size, but A is {}×{} and B is {}×{}", m, k, k, n));
     }
-    SpectralOrders orders = spectralOrders(magnitudeGraph(problem, progress), progress);
-    return {std::move(orders.sorted), std::move(orders.bisected)};
+    const SpectralOrders found = spectralOrders(magnitudeGraph(problem, progress), progress);
+    std::vector<OrderToTry> orders;
+    for (const Permutation& order : {found.sorted, found.bisected}) {
+        if (!std::ranges::is_sorted(order) && (orders.empty() || orders.front().permutation != order)) {
+            const SourcePtr a = permuted(problem.a, order, progress);
+            orders.push_back({order, a, problem.b == problem.a ? a : permuted(problem.b, order, progress)});
+        }
+    }
+    return orders;
 }
 
 Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress& progress)
@@ -74,7 +73,7 @@ Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress&
     return bestOrder(given, ordersToTry(given->problem(), progress), progress);
 }
 
-Reordering bestOrder(const std::shared_ptr<const Analysis>& given, std::span<const Permutation> orders,
+Reordering bestOrder(const std::shared_ptr<const Analysis>& given, std::span<const OrderToTry> orders,
                      const Progress& progress)
 {
     const Problem& problem = given->problem();
@@ -83,15 +82,14 @@ Reordering bestOrder(const std::shared_ptr<const Analysis>& given, std::span<con
 
     Reordering best{identityPermutation(n), given};
     double lowestCost = std::numeric_limits<double>::infinity();
-    for (const Permutation& order : orders) {
-        if (order == best.permutation || std::ranges::is_sorted(order)) {
-            continue;
-        }
-        auto analysis = std::make_shared<const Analysis>(given->sharedDevice(),
-                                                         permutedProblem(problem, order, progress), progress);
+    for (const OrderToTry& order : orders) {
+        Problem inOrder = problem;
+        inOrder.a = order.a;
+        inOrder.b = order.b;
+        auto analysis = std::make_shared<const Analysis>(given->sharedDevice(), inOrder, progress);
         if (const double cost = costOf(*analysis, negligible, lowestCost, progress); cost < lowestCost) {
             lowestCost = cost;
-            best = {order, std::move(analysis)};
+            best = {order.permutation, std::move(analysis)};
         }
     }
     // The given order comes last: a bad one has the most tiles, and is soon out.

@@ -26,9 +26,16 @@ Reordering reorder(const std::shared_ptr<const Analysis>& given, const Progress&
 
 bool canReorder(const Problem& problem);
 
+/// A and B in another order.
+struct OrderToTry {
+    Permutation permutation;
+    SourcePtr a;
+    SourcePtr b;
+};
+
 /// The two halves of reorder(). The first is the slow one, and is the same for all tile sizes and precisions.
-std::vector<Permutation> ordersToTry(const Problem& problem, const Progress& progress);
-Reordering bestOrder(const std::shared_ptr<const Analysis>& given, std::span<const Permutation> orders,
+std::vector<OrderToTry> ordersToTry(const Problem& problem, const Progress& progress);
+Reordering bestOrder(const std::shared_ptr<const Analysis>& given, std::span<const OrderToTry> orders,
                      const Progress& progress);
 
 } // namespace spamm

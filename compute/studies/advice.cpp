@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <map>
 
 namespace spamm {
 namespace {
@@ -21,6 +22,19 @@ struct Arithmetic {
     bool symmetric = false;
 
     bool operator==(const Arithmetic&) const = default;
+};
+
+struct MapSettings {
+    TileSize tile = TileSize::T32;
+    Precision precision = Precision::Fp32;
+    bool reorder = false;
+
+    auto operator<=>(const MapSettings&) const = default;
+};
+
+struct Mapped {
+    Problem problem;
+    NormMaps maps;
 };
 
 /// Those that may reach the aim, from the one that is usually fastest.
@@ -92,15 +106,23 @@ private:
 
     Candidate fastest() const { return std::ranges::min(m_advice.candidates, {}, &Candidate::seconds); }
 
-    AnalysisPtr analysed(TileSize tile, const Arithmetic& arithmetic, bool reorder) const
+    /// The order and the maps, which each take passes over the matrices, depend on the tile and the precision alone.
+    AnalysisPtr analysed(TileSize tile, const Arithmetic& arithmetic, bool reorder)
     {
-        const Problem& problem = m_given.problem();
-        const auto given = std::make_shared<const Analysis>(
-            m_given.sharedDevice(),
-            Problem{problem.a, problem.b, tile, arithmetic.precision, arithmetic.mixed, arithmetic.symmetric},
-            m_silent);
+        const auto withSettings = [&](const Problem& problem) {
+            return Problem{problem.a, problem.b, tile, arithmetic.precision, arithmetic.mixed, arithmetic.symmetric};
+        };
+        const DevicePtr& device = m_given.sharedDevice();
+        const MapSettings settings{tile, arithmetic.precision, reorder};
+        if (const auto known = m_mapped.find(settings); known != m_mapped.end()) {
+            const auto& [problem, maps] = known->second;
+            return std::make_shared<const Analysis>(device, withSettings(problem), maps, m_silent);
+        }
+        auto analysis = std::make_shared<const Analysis>(device, withSettings(m_given.problem()), m_silent);
         // As --reorder picks it for these settings, so that the command has the error that is reported.
-        return reorder ? bestOrder(given, m_orders, m_silent).after : given;
+        analysis = reorder ? bestOrder(analysis, m_orders, m_silent).after : analysis;
+        m_mapped[settings] = {analysis->problem(), analysis->maps()};
+        return analysis;
     }
 
     /// In multiply-adds.
@@ -121,7 +143,7 @@ private:
             const AnalysisPtr given = analysed(TileSize::T32, {Precision::Fp64}, false);
             const auto start = std::chrono::steady_clock::now();
             m_orders = ordersToTry(given->problem(), m_silent);
-            const AnalysisPtr after = bestOrder(given, m_orders, m_silent).after;
+            const AnalysisPtr after = analysed(TileSize::T32, {Precision::Fp64}, true);
             // A small gain is not worth permuting the user's matrices for.
             if (expectedWork(*after) < 0.9 * expectedWork(*given)) {
                 m_advice.reorderSeconds =
@@ -249,7 +271,8 @@ private:
     const Progress& m_progress;
     Progress m_silent;
     int m_steps = 0;
-    std::vector<Permutation> m_orders;
+    std::vector<OrderToTry> m_orders;
+    std::map<MapSettings, Mapped> m_mapped;
     std::exception_ptr m_lastFailure;
     Advice m_advice;
 };

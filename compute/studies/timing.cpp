@@ -10,10 +10,11 @@ namespace spamm {
 
 Timing timingOf(const std::function<double()>& run)
 {
-    // Short runs are repeated more often, since they are the noisier; a run of seconds is not worth waiting for thrice.
+    // Short runs are repeated more often, since they are the noisier; one of over a second is not worth waiting for
+    // thrice.
     constexpr double secondsToSpend = 0.25;
     const double warmUp = run();
-    const double affordable = std::clamp(secondsToSpend / warmUp, warmUp > 5.0 ? 1.0 : 3.0, 25.0);
+    const double affordable = std::clamp(secondsToSpend / warmUp, warmUp > 1.0 ? 1.0 : 3.0, 25.0);
     std::vector<double> seconds(static_cast<std::size_t>(affordable) | 1U);
     std::ranges::generate(seconds, run);
     // A GPU at its power limit lowers its clock, and whatever is timed next would inherit that.
