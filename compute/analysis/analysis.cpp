@@ -150,12 +150,25 @@ std::vector<RatioPoint> Analysis::ratioCurve(std::span<const double> targetRatio
     if (std::ssize(targetRatios) > maxSweepPoints) {
         throw InputError(fmt::format("a sweep takes at most {} points, not {}", maxSweepPoints, targetRatios.size()));
     }
+    const auto count = std::ssize(targetRatios);
+    std::vector<double> thresholds(count);
+    const auto select = [&](Index point) {
+        thresholds[point] = thresholdFor(Cut::ratio(targetRatios[point]), progress.silent());
+    };
+    if (count >= threadCount()) {
+        parallelFor(count, progress.part(0.0, 0.2), "Bounding the error", select);
+    } else {
+        for (Index point = 0; point < count; ++point) {
+            select(point);
+        }
+    }
     // One at a time, each on all threads: a count has work space for each of them.
+    const Progress counting = progress.part(0.2, 1.0);
     std::vector<RatioPoint> points;
-    for (const double target : targetRatios) {
-        progress.report("Bounding the error",
-                        static_cast<double>(points.size()) / static_cast<double>(targetRatios.size()));
-        points.push_back({target, evaluate(Cut::ratio(target), CutMaps::None, progress.silent()).summary});
+    for (Index point = 0; point < count; ++point) {
+        counting.report("Bounding the error", static_cast<double>(point) / static_cast<double>(count));
+        points.push_back(
+            {targetRatios[point], evaluateAt(thresholds[point], CutMaps::None, progress.silent()).summary});
     }
     return points;
 }
