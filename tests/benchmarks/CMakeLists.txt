@@ -1,7 +1,8 @@
 add_library(spamm_meters STATIC meters.cpp)
 target_link_libraries(spamm_meters PUBLIC spamm_compute)
 
-add_executable(spamm-benchmarks main.cpp analysis_speed.cpp memory_use.cpp product_speed.cpp scaling.cpp)
+add_executable(spamm-benchmarks main.cpp analysis_speed.cpp memory_use.cpp product_speed.cpp scaling.cpp
+    water_speed.cpp)
 target_link_libraries(spamm-benchmarks PRIVATE spamm_meters)
 target_compile_definitions(spamm-benchmarks PRIVATE
     SPAMM_WATER="${PROJECT_SOURCE_DIR}/resources/examples/water144-density.mtx.gz")

@@ -50,10 +50,11 @@ void printSliderStep(const DevicePtr& backend, Index n)
     Index valid = 0;
     const Grid<double> map = denseMapOf(analysis->maps().a->norms);
     const Milliseconds pass = timed(3, [&](Index) { valid += countByTripleLoop(map, map, threshold); });
-    fmt::print("- Slider step at n={}: median {:.1f} ms, longest {:.1f} ms over {} ratios. The threshold alone takes "
+    fmt::print("- Slider step at n={}: median {:.1f} ms, first {:.1f} ms, longest of the others {:.1f} ms over {} "
+               "ratios. The threshold alone takes "
                "{:.2f} ms: {:.0f}× faster than 20 passes of the triple loop ({:.1f} ms each, counting {} products).\n",
-               n, step.median, step.longest, positions, selection.median, 20 * pass.median / selection.median,
-               pass.median, valid / 3);
+               n, step.median, step.first, step.longestAfterFirst, positions, selection.median,
+               20 * pass.median / selection.median, pass.median, valid / 3);
 }
 
 void printSweepCost(const DevicePtr& backend)

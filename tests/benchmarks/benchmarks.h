@@ -25,6 +25,9 @@ inline double denseBytes(Index n, Precision precision)
 void printGpuProducts(const DevicePtr& gpu, const std::string& waterFile);
 void printCpuProducts(const DevicePtr& cpu);
 
+/// `cells` is along each side of the box.
+void printBestWaterProduct(const DevicePtr& backend, Index cells);
+
 void printSliderStep(const DevicePtr& backend, Index n);
 void printSweepCost(const DevicePtr& backend);
 

@@ -38,6 +38,7 @@ void run(BackendChoice choice, const std::string& waterFile)
     } else {
         printHostMemory(backend); // First, before OpenBLAS has touched its buffers.
         printCpuProducts(backend);
+        printBestWaterProduct(backend, 3);
         printSliderStep(backend, 8192);
         printSweepCost(backend);
     }

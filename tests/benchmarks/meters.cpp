@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <fstream>
+#include <span>
 #include <vector>
 
 namespace spamm::benchmarks {
@@ -31,8 +32,10 @@ Milliseconds timed(Index runs, const std::function<void(Index)>& run)
         run(index);
         times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
     }
+    const double first = times.front();
+    const double longest = std::ranges::max(std::span(times).last(std::max<Index>(runs - 1, 1)));
     std::ranges::sort(times);
-    return {times[runs / 2], times.back()};
+    return {times[runs / 2], first, longest};
 }
 
 double peakGrowthDuring(const std::function<void()>& work)

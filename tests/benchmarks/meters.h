@@ -8,7 +8,8 @@ namespace spamm::benchmarks {
 
 struct Milliseconds {
     double median;
-    double longest;
+    double first;
+    double longestAfterFirst;
 };
 
 /// Calls run(0) … run(runs − 1).
