@@ -72,8 +72,18 @@ Division connectedParts(const Graph& graph)
     return division;
 }
 
+/// A tile across a cut holds rows from two places, and has the products of both. So a cut at this place of the whole
+/// order counts as heavier by this factor. On water that saves a fifth of the products.
+double penaltyAt(Index place)
+{
+    if (place % edgeOf(TileSize::T32) == 0) {
+        return 1.0;
+    }
+    return place % edgeOf(TileSize::T16) == 0 ? 2.0 : 20.0;
+}
+
 /// How many nodes of the order come before the cut that is lightest for the pairs that it separates.
-Index weakestCut(const Graph& graph, const Permutation& order)
+Index weakestCut(const Part& part, const Permutation& order)
 {
     const Index size = std::ssize(order);
     // Cutting off less would make the recursion deep.
@@ -82,23 +92,24 @@ Index weakestCut(const Graph& graph, const Permutation& order)
     double crossing = 0.0;
     std::pair best{std::numeric_limits<double>::infinity(), size / 2};
     for (Index before = 1; before <= size - least; ++before) {
-        for (const Edge& edge : graph[order[before - 1]]) {
+        for (const Edge& edge : part.graph[order[before - 1]]) {
             crossing += placeOf[edge.to] >= before ? edge.weight : -edge.weight;
         }
         if (before >= least) {
-            best = std::min(best, {crossing / static_cast<double>(before * (size - before)), before});
+            const auto pairs = static_cast<double>(before * (size - before));
+            best = std::min(best, {penaltyAt(part.first + before) * crossing / pairs, before});
         }
     }
     return best.second;
 }
 
-/// Of a connected graph.
-Division bisect(const Graph& graph, const Progress& progress)
+/// Of a connected part.
+Division bisect(const Part& part, const Progress& progress)
 {
-    const Index size = graph.size();
+    const Index size = part.graph.size();
     std::vector<std::pair<double, Index>> placed;
     placed.reserve(size);
-    for (const double place : fiedlerVector(graph, progress)) {
+    for (const double place : fiedlerVector(part.graph, progress)) {
         placed.emplace_back(place, std::ssize(placed));
     }
     std::ranges::sort(placed);
@@ -110,7 +121,7 @@ Division bisect(const Graph& graph, const Progress& progress)
     if (std::reduce(order.begin(), middle) > std::reduce(order.end() - size / 2, order.end())) {
         std::ranges::reverse(order);
     }
-    const Index before = weakestCut(graph, order);
+    const Index before = weakestCut(part, order);
     return {order, {before, size - before}};
 }
 
@@ -137,11 +148,11 @@ std::vector<Part> divided(Part part, const Division& division, Permutation& orde
 }
 
 std::vector<Part> divideEach(std::vector<Part> parts, Permutation& order,
-                             const std::function<Division(const Graph&)>& divide)
+                             const std::function<Division(const Part&)>& divide)
 {
     std::vector<std::vector<Part>> ofParts(parts.size());
     parallelFor(std::ssize(parts), [&](Index number) {
-        const Division division = divide(parts[number].graph);
+        const Division division = divide(parts[number]);
         ofParts[number] = divided(std::move(parts[number]), division, order);
     });
     std::vector<Part> smaller;
@@ -161,9 +172,9 @@ SpectralOrders spectralOrders(Graph graph, const Progress& progress)
     parts.push_back({0, std::move(graph)});
     for (int level = 0; !parts.empty(); ++level) {
         progress.report("Finding an order", std::min(1.0, level / expectedLevels));
-        parts = divideEach(std::move(parts), orders.bisected, connectedParts);
         parts =
-            divideEach(std::move(parts), orders.bisected, [&](const Graph& part) { return bisect(part, progress); });
+            divideEach(std::move(parts), orders.bisected, [](const Part& part) { return connectedParts(part.graph); });
+        parts = divideEach(std::move(parts), orders.bisected, [&](const Part& part) { return bisect(part, progress); });
         if (level == 0) {
             orders.sorted = orders.bisected;
         }

@@ -9,8 +9,8 @@ struct SpectralOrders {
     /// Each connected part by its Fiedler vector: the natural order of anything long and thin.
     Permutation sorted;
 
-    /// The same, then cut at the weakest point and sorted again, recursively. This keeps neighbours together in several
-    /// dimensions, and orders the insides of blocks that are barely linked.
+    /// The same, then cut at the weakest point, if possible between two tiles, and sorted again, recursively. This
+    /// keeps neighbours together in several dimensions, and orders the insides of blocks that are barely linked.
     Permutation bisected;
 };
 

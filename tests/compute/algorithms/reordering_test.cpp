@@ -76,6 +76,14 @@ TEST(Reordering, BringsTheWaterDensityBelowFiveAndAHalfPercentFromAnyOrder)
     }
 }
 
+TEST(Reordering, KeepsEachTileOfACubeOfWaterInOnePlace)
+{
+    // Divisions that ignore the edges of the tiles leave over three quarters.
+    const SourcePtr cube = openSource("water:cells=3,matrix=overlap", {}, {}).source;
+    const Cut cut = Cut::threshold(1e-6);
+    EXPECT_LT(validRatio(*reordered({cube, cube}).after, cut), 0.67 * validRatio(*analysisOf({cube, cube}), cut));
+}
+
 TEST(Reordering, CopesWithEmptyRowsAndWithBlocksThatAreBarelyLinkedOrNotAtAll)
 {
     const Cut cut = Cut::threshold(1e-3);
