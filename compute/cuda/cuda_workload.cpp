@@ -77,7 +77,10 @@ private:
 Index pieceColsFor(Index rows, Index cols)
 {
     constexpr Index enoughWarps = 4096;
-    return roundUp(ceilDiv(cols, ceilDiv(enoughWarps, rows)), 32);
+    // The warps run in waves, of which the last is partly idle. So more are better, as long as their pieces are wide.
+    constexpr Index manyWarps = 8 * enoughWarps;
+    const auto colsFor = [=](Index warps) { return ceilDiv(cols, ceilDiv(warps, rows)); };
+    return std::min(roundUp(colsFor(enoughWarps), 32), roundUp(colsFor(manyWarps), WorkloadView::windowCols));
 }
 
 class CudaWorkloadCounter final : public WorkloadCounter {

@@ -8,8 +8,9 @@ namespace spamm::cuda {
 namespace {
 
 constexpr int warps = 4;
-constexpr int windowCols = 512;
+constexpr int windowCols = WorkloadView::windowCols;
 constexpr int loadsInFlight = 8;
+constexpr int longRun = 2 * lanesPerWarp;
 static_assert(windowCols % (loadsInFlight * lanesPerWarp) == 0);
 
 /// The cells of a row of C that a warp is summing.
@@ -51,6 +52,8 @@ public:
             }
             if (ballotOf(run.length != cols) == 0) {
                 addFullRuns(run, cols);
+            } else if (warpSum(run.length) >= longRun * __popc(ballotOf(run.length > 0))) {
+                addLongRuns(run, firstCol);
             } else {
                 addRuns(run, firstCol);
             }
@@ -88,6 +91,32 @@ private:
             }
         }
         __syncwarp();
+    }
+
+    /// One run at a time, so that its loads share one round of shuffles.
+    __device__ void addLongRuns(const Run& own, int firstCol) const
+    {
+        for (unsigned waiting = ballotOf(own.length > 0); waiting != 0; waiting &= waiting - 1) {
+            const int lane = lowestBitOf(waiting);
+            const int length = __shfl_sync(allLanes, own.length, lane);
+            const Index begin = __shfl_sync(allLanes, own.begin, lane);
+            const double factor = __shfl_sync(allLanes, own.factor, lane);
+            for (int first = laneIndex(); first < length; first += loadsInFlight * lanesPerWarp) {
+                int cols[loadsInFlight];
+                double norms[loadsInFlight];
+#pragma unroll
+                for (int load = 0; load < loadsInFlight; ++load) {
+                    const int at = first + load * lanesPerWarp;
+                    cols[load] = at < length ? __ldg(m_b.cols + begin + at) - firstCol : -1;
+                    norms[load] = at < length ? __ldg(m_b.norms + begin + at) : 0.0;
+                }
+#pragma unroll
+                for (int load = 0; load < loadsInFlight; ++load) {
+                    addProduct(cols[load], factor * norms[load]);
+                }
+            }
+            __syncwarp();
+        }
     }
 
     /// Several loads are under way at once, whether they are of one long run or of several short ones.

@@ -35,6 +35,7 @@ struct CellsView {
 
 struct WorkloadView {
     static constexpr Index rowAlignment = 4; ///< Of the first cells.
+    static constexpr int windowCols = 512;   ///< That a warp sums at a time.
 
     int pieces = 1;    ///< Of each row, so that even few rows keep the GPU busy.
     int pieceCols = 0; ///< A multiple of 32.

@@ -144,6 +144,15 @@ TEST_P(EveryBackend, CountsLargeMapsToTheBit)
     }
 }
 
+/// With so many rows, a GPU's warp takes hundreds of columns at once.
+TEST_P(EveryBackend, CountsLongRowsWithGapsToTheBit)
+{
+    const Problem problem =
+        withNorms(withHoles(decaying(4100, 3, 30.0, 3), 1, 0.8, 4), withHoles(decaying(3, 600, 20.0, 5), 1, 0.15, 6));
+    const Reference reference(problem);
+    expectCounts(*backend().workloadCounter(normMaps(problem)), reference, reference.thresholdFor(0.05));
+}
+
 TEST_P(EveryBackend, BoundsErrorsWhoseSquaresUnderflow)
 {
     const Problem problem = withNorms(scaled(decaying(9, 11, 3.0, 9), 0x1p-400),
