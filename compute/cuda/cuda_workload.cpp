@@ -1,10 +1,12 @@
 #include "compute/cuda/cuda_workload.h"
 
 #include "compute/cuda/kernels/workload.h"
+#include "compute/cuda/mapped_array.h"
 #include "compute/cuda/runtime.h"
 
 #include <limits>
 #include <mutex>
+#include <optional>
 
 namespace spamm::cuda {
 namespace {
@@ -33,18 +35,11 @@ private:
 template <typename T>
 class StagedCells {
 public:
-    CellsView<T> reserved(Index cells)
+    explicit StagedCells(Index cells) : m_deviceCols(cells), m_deviceValues(cells), m_cols(cells), m_values(cells) {}
+
+    CellsView<T> view() const
     {
-        if (!m_values.data()) {
-            // As much again for the map that is gathered from it.
-            requireRoom("a map of the product's tiles", 2 * cells * Index{sizeof(std::int32_t) + sizeof(T)},
-                        availableHostBytes(), "host");
-            m_deviceCols.reserve(cells);
-            m_deviceValues.reserve(cells);
-            m_cols = PinnedArray<std::int32_t>(cells);
-            m_values = PinnedArray<T>(cells);
-        }
-        return {m_deviceCols.data(), m_deviceValues.data(), m_cols.data(), m_values.data()};
+        return {m_deviceCols.data(), m_deviceValues.data(), m_cols.onDevice(), m_values.onDevice()};
     }
 
     SparseGrid<T> gathered(std::span<const RowTally> tallies, int RowTally::* length, std::span<const Index> firstCells,
@@ -59,8 +54,8 @@ public:
         map.forEachRow([&](Index row) {
             for (Index piece = row * pieces, filled = 0; piece < (row + 1) * pieces; ++piece) {
                 const Index count = tallies[piece].*length;
-                std::copy_n(m_cols.data() + firstCells[piece], count, map.columnsOf(row).begin() + filled);
-                std::copy_n(m_values.data() + firstCells[piece], count, map.valuesOf(row).begin() + filled);
+                std::copy_n(m_cols.onHost() + firstCells[piece], count, map.columnsOf(row).begin() + filled);
+                std::copy_n(m_values.onHost() + firstCells[piece], count, map.valuesOf(row).begin() + filled);
                 filled += count;
             }
         });
@@ -70,8 +65,8 @@ public:
 private:
     DeviceArray<std::int32_t> m_deviceCols;
     DeviceArray<T> m_deviceValues;
-    PinnedArray<std::int32_t> m_cols;
-    PinnedArray<T> m_values;
+    MappedArray<std::int32_t> m_cols;
+    MappedArray<T> m_values;
 };
 
 Index pieceColsFor(Index rows, Index cols)
@@ -106,10 +101,10 @@ public:
         if (wanted != CutMaps::None) {
             findRoomOfRows();
             results.firstCells = m_deviceFirstCells.data();
-            results.workload = m_workload.reserved(m_firstCells.back());
+            results.workload = setUp(m_workload).view();
         }
         if (wanted == CutMaps::WorkloadAndBounds) {
-            results.bounds = m_bounds.reserved(m_firstCells.back());
+            results.bounds = setUp(m_bounds).view();
         }
         const std::span<const RowTally> tallies = tally(threshold, results);
 
@@ -122,10 +117,10 @@ public:
         }
         maps.errorBound = bounds.root();
         if (results.workload.cols) {
-            maps.workload = m_workload.gathered(tallies, &RowTally::workloadCells, m_firstCells, m_rows, m_cols);
+            maps.workload = setUp(m_workload).gathered(tallies, &RowTally::workloadCells, m_firstCells, m_rows, m_cols);
         }
         if (results.bounds.cols) {
-            maps.bounds = m_bounds.gathered(tallies, &RowTally::boundCells, m_firstCells, m_rows, m_cols);
+            maps.bounds = setUp(m_bounds).gathered(tallies, &RowTally::boundCells, m_firstCells, m_rows, m_cols);
         }
         return maps;
     }
@@ -139,6 +134,18 @@ private:
         launchWorkload(m_a->view(), m_b->view(), threshold, results, m_stream.get());
         m_stream.synchronize();
         return {m_tallies.data(), m_tallies.data() + m_rows * m_pieces};
+    }
+
+    template <typename T>
+    const StagedCells<T>& setUp(std::optional<StagedCells<T>>& staged) const
+    {
+        if (staged) {
+            return *staged;
+        }
+        // As much again for the map that is gathered from it.
+        requireRoom("a map of the product's tiles", 2 * m_firstCells.back() * Index{sizeof(std::int32_t) + sizeof(T)},
+                    availableHostBytes(), "host");
+        return staged.emplace(m_firstCells.back());
     }
 
     /// With everything skipped, each cell that has any product has a bound.
@@ -166,8 +173,8 @@ private:
     mutable std::mutex m_counting; ///< Guards the tallies and all below, which is set up when first needed.
     mutable std::vector<Index> m_firstCells;
     mutable DeviceArray<Index> m_deviceFirstCells;
-    mutable StagedCells<std::int32_t> m_workload;
-    mutable StagedCells<double> m_bounds;
+    mutable std::optional<StagedCells<std::int32_t>> m_workload;
+    mutable std::optional<StagedCells<double>> m_bounds;
 };
 
 } // namespace
