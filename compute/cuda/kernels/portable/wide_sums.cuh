@@ -100,12 +100,12 @@ private:
     __device__ Fragment loadStrip(int stage, int round, int strip) const
     {
         const int offset = strip / 2 * pieceBytes + strip % 2 * 2 * Math::Strips::blockBytes;
-        return Math::narrowed(Math::Strips::load(m_strips + stage, round, offset));
+        return Math::Strips::load(m_strips + stage, round, offset);
     }
 
     __device__ Fragment loadAcross(int stage, int round, int across) const
     {
-        return Math::narrowed(Math::Across::load(m_across + stage, round, across * pieceBytes));
+        return Math::Across::load(m_across + stage, round, across * pieceBytes);
     }
 
     __device__ Round loadRound(int stage, int round) const
@@ -124,11 +124,17 @@ private:
         mmaBlock<typename Math::Operand>(m_sums + 8 * block, strip, across);
     }
 
-    __device__ void multiply(const Round& round)
+    /// Narrowing any sooner would wait for the loads.
+    __device__ void multiply(Round round)
     {
 #pragma unroll
-        for (int at = 0; at < count * count;
-             ++at) { // To and fro, so that each product shares an operand with the last.
+        for (int at = 0; at < count; ++at) {
+            round.strips[at] = Math::narrowed(round.strips[at]);
+            round.across[at] = Math::narrowed(round.across[at]);
+        }
+        // To and fro, so that each product shares an operand with the last.
+#pragma unroll
+        for (int at = 0; at < count * count; ++at) {
             const int strip = at / count;
             const int across = strip % 2 == 0 ? at % count : count - 1 - at % count;
             multiply(count * across + strip, round.strips[strip], round.across[across]);
@@ -142,14 +148,14 @@ private:
 #pragma unroll
         for (int strip = 0; strip < count; ++strip) {
             // Unused strips hold stale values, but reading them costs less than testing for them.
-            strips[strip] = loadStrip(stage, round, strip);
+            strips[strip] = Math::narrowed(loadStrip(stage, round, strip));
         }
 #pragma unroll
         for (int across = 0; across < count; ++across) {
             if ((blocks >> (count * across) & 0xfU) == 0) {
                 continue;
             }
-            const Fragment other = loadAcross(stage, round, across);
+            const Fragment other = Math::narrowed(loadAcross(stage, round, across));
 #pragma unroll
             for (int strip = 0; strip < count; ++strip) {
                 if ((blocks >> (count * across + strip) & 1U) != 0) {
