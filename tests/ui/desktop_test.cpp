@@ -1,5 +1,7 @@
 #include "tests/ui/window_fixture.h"
 #include "ui/plot/theme.h"
+#include "ui/widgets/common.h"
+#include "ui/widgets/paragraph_stack.h"
 
 #include <QAbstractButton>
 #include <QApplication>
@@ -165,6 +167,34 @@ TEST_F(Desktop, NothingIsClippedOnASmallOrALargeScreen)
             EXPECT_EQ(control->size().expandedTo(needed), control->size()) << control->property("text").toString();
         }
     }
+}
+
+TEST_F(Desktop, StackedParagraphsGetTheRoomOfTheirText)
+{
+    QLabel* upper = paragraph("upper");
+    QLabel* lower = paragraph("lower");
+    upper->setText("Short.");
+    lower->setText("Short.");
+    ParagraphStack stack({upper, lower});
+    const auto settledHeight = [&] {
+        QApplication::processEvents();
+        return stack.height();
+    };
+    stack.resize(200, 1);
+    stack.show();
+    const int twoLines = settledHeight();
+    EXPECT_GT(twoLines, 2 * upper->fontMetrics().height());
+
+    upper->setText(QString("Many words. ").repeated(8));
+    EXPECT_GT(settledHeight(), twoLines + upper->fontMetrics().height());
+    EXPECT_GT(lower->y(), upper->geometry().bottom());
+    EXPECT_TRUE(stack.rect().contains(lower->geometry()));
+
+    stack.resize(2000, 1);
+    EXPECT_EQ(settledHeight(), twoLines);
+    upper->hide();
+    EXPECT_EQ(settledHeight(), lower->height());
+    EXPECT_EQ(lower->y(), 0);
 }
 
 } // namespace

@@ -14,6 +14,7 @@ target_sources(spamm_ui PRIVATE
     layer_form.cpp
     notice_banner.cpp
     number_field.cpp
+    paragraph_stack.cpp
     pin_list.cpp
     range_dialog.cpp
     read_options_dialog.cpp

@@ -2,6 +2,7 @@
 
 #include "ui/text/summary.h"
 #include "ui/widgets/common.h"
+#include "ui/widgets/paragraph_stack.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -17,14 +18,9 @@ SummaryBar::SummaryBar(const Exploration& exploration, const QList<QAction*>& ac
       m_saveResult(buttonFor(saveResult))
 {
     setProperty("role", "card");
-    auto* lines = new QVBoxLayout;
-    lines->setSpacing(3);
-    for (QLabel* label : {m_headline, m_details, m_product, m_warnings}) {
-        lines->addWidget(label);
-    }
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(12, 7, 10, 7);
-    row->addLayout(lines, 1);
+    row->addWidget(new ParagraphStack({m_headline, m_details, m_product, m_warnings}), 1);
     m_saveResult->setObjectName("saveResult");
     row->addWidget(m_saveResult);
     for (QAction* action : actions) {
