@@ -105,7 +105,7 @@ Premise ArrayOperands::premise() const
 
 bool ArrayOperands::confirms(const Premise& premise) const
 {
-    return !premise.figure || premise.holdsFor(m_found.data()->concentration);
+    return premise.figure == nullptr || premise.holdsFor(m_found.data()->concentration);
 }
 
 } // namespace spamm::cuda
