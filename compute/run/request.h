@@ -26,8 +26,6 @@ struct SourceSetting {
 struct LayerSetting : ConvSpec {
     std::optional<double> mreluBias;
 
-    Epilogue epilogue() const { return Epilogue::mrelu(mreluBias); }
-
     bool operator==(const LayerSetting&) const = default;
 };
 
@@ -50,6 +48,8 @@ struct ProblemSettings {
 
     /// The files that are read.
     std::vector<std::string> files() const;
+
+    Epilogue epilogue() const { return layer ? Epilogue::mrelu(layer->mreluBias) : Epilogue(); }
 
     bool operator==(const ProblemSettings&) const = default;
 };

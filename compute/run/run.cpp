@@ -264,7 +264,7 @@ Record run(const Request& request, Prepared& prepared, const Progress& progress,
         addProblem(prepared, record);
     }
     if (request.cut && study.cut == CutUse::Required) {
-        const Epilogue epilogue = request.problem.layer.value_or(LayerSetting{}).epilogue();
+        const Epilogue epilogue = request.problem.epilogue();
         const Cut known =
             request.cut->needsMatrices()
                 ? Cut::threshold(prepared.thresholdFor(*request.cut, request.measuring, progress, epilogue))

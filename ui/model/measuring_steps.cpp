@@ -70,7 +70,7 @@ Entry loadMatrices(const Subject& subject, const Progress& progress)
 
 Entry findAim(const Subject& subject, const Cut& cut, const Progress& progress)
 {
-    const Epilogue epilogue = subject.problem.layer.value_or(LayerSetting{}).epilogue();
+    const Epilogue epilogue = subject.problem.epilogue();
     const double threshold = subject.prepared->thresholdFor(cut, subject.measuring, progress, epilogue);
     return [cut, threshold](Results& r) { r.aimed = {cut, threshold}; };
 }

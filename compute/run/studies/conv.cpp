@@ -47,7 +47,7 @@ void convolve(Prepared& prepared, Record& record, const Progress& progress)
     const ConvLayer& layer = *prepared.operands().layer;
     ConvErrors errors = measureConv(prepared.measurement(progress),
                                     {.threshold = record.cut.summary.threshold,
-                                     .epilogue = request.problem.layer.value_or(LayerSetting{}).epilogue(),
+                                     .epilogue = request.problem.epilogue(),
                                      .mapErrors = request.wanted.errorMap,
                                      .keepResult = request.wanted.result},
                                     progress);
