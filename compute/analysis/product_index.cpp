@@ -2,6 +2,7 @@
 
 #include "compute/core/norm.h"
 #include "compute/core/parallel.h"
+#include "compute/core/sort.h"
 
 #include <algorithm>
 #include <cmath>

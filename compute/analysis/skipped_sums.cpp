@@ -1,5 +1,7 @@
 #include "compute/analysis/skipped_sums.h"
 
+#include "compute/core/sort.h"
+
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <atomic>
@@ -46,8 +48,7 @@ SkippedSums::SkippedSums(const NormMaps& maps, double unit)
         PlacedNorm* placed = m_ascendingB.data() + m_b.starts()[l];
         std::ranges::transform(line.values, line.cols, placed,
                                [](double norm, std::uint32_t col) { return bitsOf(norm) | col; });
-        thread_local const hwy::Sorter sort;
-        sort(placed, line.size(), hwy::SortAscending());
+        sortAscending({placed, line.cols.size()});
     });
 }
 
@@ -137,6 +138,8 @@ BoundSteps SkippedSums::stepsBetween(double low, double high, Index most, const 
     hwy::Sorter()(steps.data(), steps.size(), hwy::SortAscending());
 
     BoundSteps result{sumOf(bases), {}, {}};
+    reserveLarge(result.products, steps.size());
+    reserveLarge(result.squares, steps.size());
     long double added = 0.0L;
     for (std::size_t at = 0; at < steps.size(); ++at) {
         added += std::bit_cast<double>(steps[at].value);

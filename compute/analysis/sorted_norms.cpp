@@ -1,14 +1,8 @@
 #include "compute/analysis/sorted_norms.h"
 
-#include <hwy/contrib/sort/vqsort.h>
+#include "compute/core/sort.h"
 
 namespace spamm {
-
-void sortDescending(std::span<double> values)
-{
-    thread_local const hwy::Sorter sort;
-    sort(values.data(), values.size(), hwy::SortDescending());
-}
 
 SortedNorms::SortedNorms(std::vector<Index> starts, UnfilledVector<double> norms, const Progress& progress)
     : m_starts(std::move(starts)), m_norms(std::move(norms))

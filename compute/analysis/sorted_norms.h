@@ -8,8 +8,6 @@
 
 namespace spamm {
 
-void sortDescending(std::span<double> values);
-
 /// The stored norms of each row, or of each column, of a map: descending, and without their places.
 class SortedNorms {
 public:

@@ -13,4 +13,3 @@ spamm_add_floor(ON core SOURCES
     tile_pattern.cpp
     water_box.cpp
     water_spec.cpp)
-target_link_libraries(spamm_matrix PRIVATE hwy::hwy_contrib)

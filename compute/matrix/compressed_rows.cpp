@@ -1,9 +1,9 @@
 #include "compute/matrix/compressed_rows.h"
 
 #include "compute/core/grid.h"
+#include "compute/core/sort.h"
 
 #include <fmt/format.h>
-#include <hwy/contrib/sort/vqsort.h>
 
 #include <atomic>
 #include <cmath>
@@ -132,7 +132,7 @@ public:
         for (std::size_t place = 0; place < cols.size(); ++place) {
             m_keys[place] = static_cast<std::uint64_t>(cols[place]) << 32U | place;
         }
-        m_sort(m_keys.data(), m_keys.size(), hwy::SortAscending());
+        sortAscending(m_keys);
         m_unsorted.assign(values.begin(), values.end());
         for (std::size_t place = 0; place < cols.size(); ++place) {
             cols[place] = static_cast<std::int32_t>(m_keys[place] >> 32U);
@@ -144,7 +144,6 @@ private:
     /// A column above its place in the row, so that plain integers are sorted, and repeats keep their order.
     std::vector<std::uint64_t> m_keys;
     std::vector<double> m_unsorted;
-    hwy::Sorter m_sort;
 };
 
 /// Leaves each sum in the last of its places, and zeros in the others.
