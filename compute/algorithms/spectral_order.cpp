@@ -14,11 +14,22 @@ namespace {
 /// The order within the smallest tile changes nothing.
 constexpr Index smallestPart = edgeOf(TileSize::T16);
 
+/// A second-level cache holds a number for each of so many nodes.
+constexpr Index mostNodesInCache = Index{1} << 17;
+
 /// A run of places in the order, and the graph among its nodes, which are numbered by those places.
 struct Part {
     Index first = 0;
     Graph graph;
 };
+
+/// Those of nodes[at]. It fetches those of a later node meanwhile, as the nodes may lie anywhere in memory.
+std::span<const Edge> edgesInTurn(const Graph& graph, std::span<const Index> nodes, Index at)
+{
+    constexpr Index lookAhead = 4;
+    __builtin_prefetch(graph[nodes[std::min(at + lookAhead, std::ssize(nodes) - 1)]].data());
+    return graph[nodes[at]];
+}
 
 Graph subgraph(const Graph& graph, const Permutation& order, const Permutation& placeOf, const Interval& places)
 {
@@ -26,8 +37,8 @@ Graph subgraph(const Graph& graph, const Permutation& order, const Permutation& 
     Graph inner;
     inner.reserve(places.count, std::transform_reduce(nodes.begin(), nodes.end(), Index{0}, std::plus(),
                                                       [&](Index node) { return std::ssize(graph[node]); }));
-    for (const Index node : nodes) {
-        for (const Edge& edge : graph[node]) {
+    for (Index at = 0; at < places.count; ++at) {
+        for (const Edge& edge : edgesInTurn(graph, nodes, at)) {
             if (const Index to = placeOf[edge.to] - places.first; to >= 0 && to < places.count) {
                 inner.addEdge(to, edge.weight);
             }
@@ -43,8 +54,8 @@ struct Division {
     std::vector<Index> sizes;
 };
 
-/// Each part keeps the order that it had.
-Division connectedParts(const Graph& graph)
+/// Into its connected parts, each in the order in which a breadth-first search reaches its nodes.
+Division breadthFirst(const Graph& graph)
 {
     Division division;
     std::vector<std::uint8_t> reached(graph.size());
@@ -56,18 +67,28 @@ Division connectedParts(const Graph& graph)
         reached[start] = 1;
         division.order.push_back(start);
         for (Index next = first; next < std::ssize(division.order); ++next) {
-            for (const Edge& edge : graph[division.order[next]]) {
+            for (const Edge& edge : edgesInTurn(graph, division.order, next)) {
                 if (reached[edge.to] == 0) {
                     reached[edge.to] = 1;
                     division.order.push_back(edge.to);
                 }
             }
         }
-        if (std::ssize(division.order) - first == graph.size()) {
-            return {identityPermutation(graph.size()), {graph.size()}};
-        }
-        std::sort(division.order.begin() + first, division.order.end());
         division.sizes.push_back(std::ssize(division.order) - first);
+    }
+    return division;
+}
+
+/// Each part keeps the order that it had.
+Division connectedParts(const Graph& graph)
+{
+    Division division = breadthFirst(graph);
+    if (division.sizes.size() == 1) {
+        return {identityPermutation(graph.size()), division.sizes};
+    }
+    for (auto first = division.order.begin(); const Index size : division.sizes) {
+        std::sort(first, first + size);
+        first += size;
     }
     return division;
 }
@@ -168,6 +189,11 @@ SpectralOrders spectralOrders(Graph graph, const Progress& progress)
 {
     const double expectedLevels = std::log2(static_cast<double>(graph.size()) + 1.0);
     SpectralOrders orders{{}, identityPermutation(graph.size())};
+    if (graph.size() > mostNodesInCache) {
+        // Neighbours get near numbers first, or every pass over a shuffled graph would wait for memory.
+        orders.bisected = breadthFirst(graph).order;
+        graph = subgraph(graph, orders.bisected, inverseOf(orders.bisected), {0, graph.size()});
+    }
     std::vector<Part> parts;
     parts.push_back({0, std::move(graph)});
     for (int level = 0; !parts.empty(); ++level) {

@@ -120,9 +120,11 @@ TEST(Reordering, DoesNotSpoilTheNaturalOrderOfNoisyDecay)
 
 TEST(Reordering, RecoversALongShuffledChainExactly)
 {
-    const SourcePtr natural = chains(20'000, 20'000, 20'000, 0.0);
-    const SourcePtr hidden = shuffled(natural);
-    EXPECT_EQ(reordered({hidden, hidden}).after->maps().a->norms.count(), 3 * 625 - 2);
+    // The second is too long for the cache, and is renumbered first.
+    for (const std::int32_t nodes : {20'000, 160'000}) {
+        const SourcePtr hidden = shuffled(chains(nodes, nodes, nodes, 0.0));
+        EXPECT_EQ(reordered({hidden, hidden}).after->maps().a->norms.count(), 3 * (nodes / 32) - 2);
+    }
 }
 
 TEST(Reordering, FindsTheChainAroundAHub)
