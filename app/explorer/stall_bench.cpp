@@ -110,7 +110,7 @@ private:
         }
         return fmt::format("the error after {:.2f} s, and {} after {:.2f} s\n  {}: {}", first,
                            isIdle() ? "all the rest" : "still busy", all, results->curves.device.toStdString(),
-                           ui::summaryOf(*results).headline.toStdString());
+                           ui::summaryOf(state()).headline.toStdString());
     }
 
     /// One step at a time over the whole slider, each from the move until the window is painted.

@@ -211,15 +211,19 @@ private:
 
 } // namespace
 
+void validateOccupied(Index occupied, std::string_view nameOfFock, Index orbitals)
+{
+    if (occupied < 1 || occupied > orbitals) {
+        throw InputError(fmt::format("{} has {} orbitals, so {} cannot be occupied", nameOfFock, orbitals, occupied));
+    }
+}
+
 IterationOutcome densityMatrix(const Device& device, const Orbitals& orbitals, const Aim& aim,
                                const StepWatcher& watcher, const Progress& progress)
 {
     validate(aim);
     const MatrixLayout layout = orbitals.fock.matrix->layout();
-    if (orbitals.occupied < 1 || orbitals.occupied > layout.rows) {
-        throw InputError(fmt::format("{} has {} orbitals, so {} cannot be occupied", orbitals.fock.name, layout.rows,
-                                     orbitals.occupied));
-    }
+    validateOccupied(orbitals.occupied, orbitals.fock.name, layout.rows);
     Stepper stepper(device, layout, aim, watcher, progress);
     stepper.report("Finding the spectrum");
     return DensitySolver(stepper, orbitals).solve();

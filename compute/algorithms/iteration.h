@@ -112,6 +112,9 @@ struct Orbitals {
     Index occupied = 0;
 };
 
+/// Throws InputError unless there are so many.
+void validateOccupied(Index occupied, std::string_view nameOfFock, Index orbitals);
+
 /// The D with D·S·D = D that spans the lowest solutions of F·c = ε·S·c. Throws as inverseRoot() does.
 IterationOutcome densityMatrix(const Device& device, const Orbitals& orbitals, const Aim& aim,
                                const StepWatcher& watcher, const Progress& progress);

@@ -17,9 +17,11 @@ spamm_add_tests(ui_tests
     page_test.cpp
     program_test.cpp
     publishing_test.cpp
+    records_test.cpp
     scripted_device.cpp
     session_test.cpp
     studies_test.cpp
+    timings_test.cpp
     trouble_test.cpp
     window_fixture.cpp
     worker_test.cpp)

@@ -1,16 +1,8 @@
 #include "tests/ui/window_fixture.h"
 
-#include "compute/run/record_file.h"
-#include "compute/run/run.h"
-#include "ui/files/session_file.h"
-
 #include <QDialog>
-#include <QMessageBox>
 #include <QPushButton>
 #include <QTableWidget>
-
-#include <numeric>
-#include <set>
 
 namespace spamm::ui::test {
 namespace {
@@ -122,127 +114,6 @@ TEST_F(Aiming, ScalingDrawsEachSizeBesideTheDenseProduct)
               (std::vector<Point>{{128, points[0].seconds}, {256, points[1].seconds}}));
     EXPECT_EQ(seriesOf(chart(keys::scalingMemory), "dense arrays").points.back().y, 0.5);
     EXPECT_THAT(copiedCommand(), says("spamm scale " + QString(band) + " --error 0.001 --sizes 128,256"));
-}
-
-struct Recorded : WindowTest {
-    QString record(const QString& name, Request request) const
-    {
-        request.wanted.forRecord = true;
-        Preparation preparation;
-        Record found = run(request, preparation, {});
-        found.device = "Faraway GPU";
-        for (Record& one : found.runs) {
-            one.device = found.device;
-        }
-        writeRecord(pathOf(name).toStdString(), found);
-        return pathOf(name);
-    }
-
-    void open(const QStringList& paths) const
-    {
-        window->documents().open(paths);
-        settle();
-    }
-
-    static ProblemSettings problemOf(const QString& source) { return {sourceFrom(source), std::nullopt, std::nullopt}; }
-};
-
-TEST_F(Recorded, AMixedProductShowsTheThreeArithmeticsOfAGpuApart)
-{
-    constexpr double threshold = 1e-9;
-    Request request{"analyze", problemOf(band), Cut::threshold(threshold)};
-    setPrecision(request.problem, "mixed");
-    request.wanted.forRecord = true;
-    Preparation preparation;
-    Record found = run(request, preparation, {});
-    found.arithmetics = {Precision::Fp64, Precision::Fp32, Precision::Fp16};
-    writeRecord(pathOf("mixed.spamm").toStdString(), found);
-    start({band});
-    open({pathOf("mixed.spamm")});
-
-    const auto inkOf = [this](const QString& name) { return seriesOf(chart(keys::histogram), name).style.ink; };
-    EXPECT_THAT((std::set{inkOf("in fp16"), inkOf("in fp32"), inkOf("in fp64")}), testing::SizeIs(3));
-
-    const Grid<double> norms = cellsOf(map(keys::normsA));
-    const Grid<double> bits = cellsOf(map(keys::arithmeticMap));
-    for (Index i = 0; i < bits.rows(); ++i) {
-        for (Index j = 0; j < bits.cols(); ++j) {
-            double largest = 0.0;
-            for (Index l = 0; l < norms.cols(); ++l) {
-                largest = std::max(largest, norms(i, l) * norms(l, j));
-            }
-            double wanted = 0.0;
-            for (const auto& [from, width] : {std::pair(1.0, 16.0), {0x1p9, 32.0}, {0x1p20, 64.0}}) {
-                wanted = largest >= from * threshold ? width : wanted;
-            }
-            EXPECT_EQ(bits(i, j), wanted) << i << ", " << j;
-        }
-    }
-    EXPECT_EQ(std::set(bits.cells().begin(), bits.cells().end()), (std::set{0.0, 16.0, 32.0, 64.0}));
-}
-
-TEST_F(Recorded, AProductIsExploredWithoutItsMatricesUntilTheyAreFound)
-{
-    const QString matrix = writeText("a.csv", QByteArray("1,2,3,4,5,6,7,8,9,1,2,3,4,5,6,7,8,9\n").repeated(18));
-    ProblemSettings problem = problemOf(matrix);
-    problem.tile = TileSize::T16;
-    const QString path = record("run.spamm", {"multiply", problem, Cut::ratio(0.25)});
-    QFile::rename(matrix, pathOf("moved.csv"));
-    open({path});
-    EXPECT_EQ(textOf("device"), "Recorded on Faraway GPU");
-    EXPECT_THAT(textOf("headline"), AllOf(says("Keeps 25.0% of 8"), says("relative error")));
-    type("ratio", "100");
-    settle();
-    EXPECT_EQ(cellsOf(map(keys::workload))(1, 1), 2.0);
-    EXPECT_THAT(textOf("headline"), says("skipping error at most 0"));
-    EXPECT_TRUE(required(view(keys::time).figure().absence()).needsMatrices);
-    EXPECT_EQ(script.load.arrivals(), 0);
-
-    type("relativeError", "1e-3");
-    click("findMatrices");
-    find<QMessageBox>().defaultButton()->click();
-    answerFileDialog(pathOf("moved.csv"));
-    settle();
-    EXPECT_FALSE(state().isRecorded());
-    EXPECT_NE(results().currentError(), nullptr);
-}
-
-TEST_F(Recorded, SeveralOpenAsComparedRunsAndASessionKeepsThem)
-{
-    Request sweep{"sweep", problemOf(band)};
-    sweep.moreTiles = {TileSize::T16};
-    Request bench = sweep;
-    bench.study = "bench";
-    bench.parameters["errors"] = {1e-2, 1e-4};
-    open({record("sweep.spamm", sweep), record("bench.spamm", bench)});
-    for (int opening = 0; opening < 2; ++opening) {
-        ASSERT_EQ(state().session.pins.size(), 1);
-        EXPECT_EQ(chart(keys::time).series.at(1).run, "tile 16");
-        EXPECT_EQ(chart(keys::time).series.at(1).points.size(), 2);
-        EXPECT_EQ(seriesOf(chart(keys::error), "total error").points.size(), 16);
-        EXPECT_TRUE(exportableFigures(state()).contains(keys::speedup));
-        EXPECT_FALSE(window->documents().hasUnsavedMeasurements());
-        open({writeText("session.json", sessionJson(state().session, pathOf("session.json")))});
-    }
-    open({writeText("broken.spamm", contentsOf(pathOf("bench.spamm")).left(900))});
-    EXPECT_THAT(textOf("notice"), says("broken.spamm"));
-    click("revert");
-    EXPECT_TRUE(state().isCurrent());
-    EXPECT_EQ(state().session.records.size(), 2);
-}
-
-TEST_F(Recorded, AnIterationShowsItsStepsAndTheirMaps)
-{
-    open({record("density.spamm",
-                 {"density", problemOf("water:cells=1"), std::nullopt, {}, {{"occupied", {128}}, {"error", {1e-4}}}})});
-    EXPECT_THAT(textOf("headline"), says("1e-4 was promised"));
-    EXPECT_THAT(textOf("details"), says("Band energy"));
-    EXPECT_EQ(chart(keys::stepTime).series.front().points.size(), required(state().iteration).steps.size());
-    const Grid<double> workload = cellsOf(map(keys::stepWorkload));
-    EXPECT_EQ(std::reduce(workload.cells().begin(), workload.cells().end()),
-              required(state().iteration).steps.back().validProducts);
-    EXPECT_FALSE(action("Save Result…").isEnabled());
-    EXPECT_EQ(script.multiply.arrivals(), 0);
 }
 
 } // namespace

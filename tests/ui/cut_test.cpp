@@ -240,5 +240,19 @@ TEST_F(Exploring, TheSummaryAndItsCommandCanBeCopied)
               QString("spamm multiply %1 --ratio 0.2 --tile 32 --precision fp32 --backend cpu").arg(smallMatrix));
 }
 
+TEST_F(Exploring, TheSliderKeepsItsLengthInASmallWindow)
+{
+    start();
+    for (const int width : {1440, 1150, 1024, 1440}) {
+        window->resize(width, 700);
+        QCoreApplication::processEvents();
+        const QWidget& slider = find("ratioSlider");
+        EXPECT_EQ(window->width(), width);
+        EXPECT_GT(slider.width(), 80) << width;
+        EXPECT_FALSE(slider.geometry().intersects(find("ratio").geometry())) << width;
+    }
+    EXPECT_TRUE(find("ratio").x() > find("ratioSlider").geometry().right());
+}
+
 } // namespace
 } // namespace spamm::ui::test

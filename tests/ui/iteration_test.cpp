@@ -163,6 +163,11 @@ TEST_F(Iteration, AsksForTheOrbitalsOfAFileAndSaysWhyItHasNoResult)
     settle();
     EXPECT_FALSE(isShown("notice"));
     EXPECT_NEAR(required(outcome().orbitals).bandEnergy, 1.0, 1e-5);
+    type("occupied", "4");
+    settle();
+    EXPECT_THAT(textOf("notice"), says("4 cannot be occupied"));
+    click("revert");
+    EXPECT_EQ(textOf("occupied"), "1");
     type("errorAim", "3");
     EXPECT_THAT(textOf("notice"), says("between 0 and 1"));
     EXPECT_TRUE(action("Save Result…").isEnabled());

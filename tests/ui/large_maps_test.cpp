@@ -67,7 +67,7 @@ TEST(Pyramid, NoLoneCellIsLostAtAnyZoom)
          {std::pair(map.rows.axis.range, 11 * 11), {{6249.5, 18'750.5}, 3 * 3}, {{6240.5, 6260.5}, 1}}) {
         map.rows.axis.range = range;
         map.cols.axis.range = range;
-        EXPECT_EQ(brightPatches(mapImage(map, {333, 401}, Theme{}.zero().rgb())), patches) << range.low;
+        EXPECT_EQ(brightPatches(mapImage(map, {333, 401}, Theme{})), patches) << range.low;
     }
 }
 

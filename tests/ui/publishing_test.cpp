@@ -215,9 +215,9 @@ TEST_F(Publishing, ANarrowBandIsDrawnAlongTheDiagonalAndCanStillBePicked)
     const Map& workload = map(keys::workload);
     ASSERT_TRUE(workload.alongDiagonal);
     const Index reach = results().a.norms.reach();
-    const QImage image = mapImage(workload, {static_cast<int>(2 * reach + 1), 4}, qRgb(1, 2, 3));
+    const QImage image = mapImage(workload, {static_cast<int>(2 * reach + 1), 4}, Theme{});
     for (Index offset = -reach; offset <= reach; ++offset) {
-        EXPECT_EQ(image.pixel(static_cast<int>(offset + reach), 2) != qRgb(1, 2, 3),
+        EXPECT_EQ(image.pixel(static_cast<int>(offset + reach), 2) != Theme{}.zero().rgb(),
                   workload.values.at(500, 500 + offset) > 0.0);
     }
     clickAt(keys::workload, {-1.0, 500.0});

@@ -50,6 +50,19 @@ TEST_F(Sessions, ClosingAsksAboutUnsavedPins)
     EXPECT_EQ(readSession(pathOf("kept.json")).pins.size(), 1);
 }
 
+TEST_F(Sessions, OpeningOneAsksAboutUnsavedPins)
+{
+    start();
+    save("plain.json");
+    trigger("Pin Curves");
+    for (const auto& [answer, pins] : {std::pair(QMessageBox::Cancel, 1), {QMessageBox::Discard, 0}}) {
+        open(pathOf("plain.json"));
+        find<QMessageBox>().button(answer)->click();
+        settle();
+        EXPECT_EQ(std::ssize(state().session.pins), pins);
+    }
+}
+
 TEST_F(Sessions, TheWholeExplorationComesBack)
 {
     start();

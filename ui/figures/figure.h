@@ -5,6 +5,7 @@
 #include "ui/model/view_settings.h"
 
 #include <algorithm>
+#include <numbers>
 #include <variant>
 
 // A figure is plain data: the window, the exports and the CSV files are all made from the same description.
@@ -81,6 +82,13 @@ struct Map {
 /// The theme gives each its colour.
 enum class Ink { Primary, Secondary, Accent, Neutral, Faint, Pin1, Pin2, Pin3, Pin4, Pin5, Pin6, Pin7 };
 
+/// Of the arithmetic of 16, 32 or 64 bits that is nearest on a log scale.
+inline Ink inkOfArithmetic(double bits)
+{
+    const Ink ofNarrow = bits > 16.0 * std::numbers::sqrt2 ? Ink::Secondary : Ink::Accent;
+    return bits > 32.0 * std::numbers::sqrt2 ? Ink::Primary : ofNarrow;
+}
+
 /// For Bars, each point is the left edge and height of a bar, and the last closes the last bar.
 enum class Line { None, Solid, Dashed, Dotted, DashDot, LongDash, Bars };
 enum class Mark { None, Dot, Ring, Diamond, Square, Triangle, Plus, Wedge, Hourglass, Star, Cross, Zero };
@@ -102,7 +110,10 @@ struct Series {
     QString run; ///< Set where runs are compared: then ink and mark tell the run.
     bool isHidden = false;
     std::vector<Interval> spread = {}; ///< Of the y of each point, or empty.
-    QString tag = {};                  ///< Written at its right end.
+    QString tag = {};                  ///< Makes it a level, and is written at its right end.
+
+    /// A level has one point, and runs from there to the right edge. From the left edge, if its x is 0.
+    bool isLevel() const { return !tag.isEmpty(); }
 
     bool operator==(const Series&) const = default;
 };

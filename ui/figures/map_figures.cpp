@@ -145,7 +145,8 @@ Figure arithmeticMap(const State& state, const Results& results)
     const char* quantity = "Widest arithmetic";
     Figure figure = mapFigure({keys::arithmeticMap, Dimension::I, Dimension::J, quantity},
                               results.outcome.widestArithmetics, state, results);
-    std::get<Map>(figure.content).colours = {quantity, {16.0, 64.0}, true, Axis::Format::FloatBits};
+    const Interval threeEqualParts{16.0 / std::numbers::sqrt2, 64.0 * std::numbers::sqrt2};
+    std::get<Map>(figure.content).colours = {quantity, threeEqualParts, true, Axis::Format::FloatBits};
     return figure;
 }
 

@@ -115,8 +115,7 @@ Figure histogramChart(const State& state, const Results& results)
         CutSummary fromHereUp = results.outcome.summary;
         for (const ArithmeticBand& band : bands) {
             fromHereUp.threshold = band.from;
-            const Ink ofNarrow = band.arithmetic == Precision::Fp32 ? Ink::Secondary : Ink::Accent;
-            const Ink ink = band.arithmetic == Precision::Fp64 ? Ink::Primary : ofNarrow;
+            const Ink ink = inkOfArithmetic(8.0 * static_cast<double>(inputBytes(band.arithmetic)));
             chart.series.push_back({"in " + toQString(nameOf(band.arithmetic)),
                                     {ink, Line::Bars},
                                     keptBars(histogram, fromHereUp),
@@ -132,13 +131,13 @@ Figure histogramChart(const State& state, const Results& results)
 
 Figure decayChart(const State& state, const Results& results)
 {
-    if (results.decay.empty()) {
+    if (results.decay.points.empty()) {
         return results.histogram ? Figure{{}, Absence{"Every tile of A is zero."}, {}} : awaited(state);
     }
-    const Mark mark = results.decay.size() < 3 ? Mark::Dot : Mark::None;
+    const Mark mark = results.decay.points.size() < 3 ? Mark::Dot : Mark::None;
     Series largest{"largest", {Ink::Primary, Line::Solid, mark}, {}, false, {}};
     Series typical{"typical", {Ink::Secondary, Line::Dashed, mark}, {}, false, {}};
-    for (const DecayPoint& point : results.decay) {
+    for (const DecayPoint& point : results.decay.points) {
         largest.points.push_back({point.distance, point.largest});
         typical.points.push_back({point.distance, point.typical});
     }
@@ -151,8 +150,11 @@ Figure decayChart(const State& state, const Results& results)
     norms.include(leastUsed);
     norms.cutOffBelow(1e-17 * results.a.norms.largest());
     chart.y = norms.axis();
-    const double furthest = std::max(results.decay.back().distance, 1.0);
-    chart.x = {"Tiles from the diagonal", {-0.02 * furthest, 1.02 * furthest}, false, Axis::Format::Whole};
+    const double furthest = std::max(results.decay.points.back().distance, 1.0);
+    chart.x = {results.decay.isPeriodic ? "Tiles from the diagonal, periodic" : "Tiles from the diagonal",
+               {-0.02 * furthest, 1.02 * furthest},
+               false,
+               Axis::Format::Whole};
     chart.guides = {{"√τ", {Ink::Accent, Line::Dotted}, Qt::Horizontal, std::sqrt(threshold)},
                     {"unused below", {Ink::Accent}, Qt::Horizontal, leastUsed}};
     return {{}, std::move(chart), {}};

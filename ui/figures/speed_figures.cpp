@@ -6,7 +6,6 @@
 #include "ui/text/summary.h"
 
 #include <algorithm>
-#include <map>
 
 namespace spamm::ui {
 namespace {
@@ -14,6 +13,13 @@ namespace {
 struct TimedRun {
     Run run;
     const Benchmark* benchmark = nullptr;
+    std::optional<double> denseSeconds;
+
+    /// A run without a dense time shows its gain from skipping alone.
+    double speedupAt(const BenchPoint& point) const
+    {
+        return denseSeconds ? *denseSeconds / point.seconds : point.skippingSpeedup;
+    }
 };
 
 std::vector<TimedRun> timedRunsOf(const State& state, const Results& results)
@@ -21,7 +27,7 @@ std::vector<TimedRun> timedRunsOf(const State& state, const Results& results)
     std::vector<TimedRun> timed;
     for (const Run& run : runsOf(state, results)) {
         if (const std::optional<Benchmark>& benchmark = run.curves->benchmark) {
-            timed.push_back({run, &*benchmark});
+            timed.push_back({run, &*benchmark, state.denseSecondsFor(*run.curves)});
         }
     }
     return timed;
@@ -50,12 +56,6 @@ Series speedupSeries(const TimedRun& timed, std::vector<Point> points)
     return timed.run.major(benchmark.denseSeconds ? "over " + toQString(benchmark.denseLibrary)
                                                   : "over no skipping: dense does not fit",
                            std::move(points), Mark::Dot);
-}
-
-/// A run without a dense time shows its gain from skipping alone.
-double speedupOf(const BenchPoint& point)
-{
-    return point.speedup.value_or(point.skippingSpeedup);
 }
 
 void addSpeedupAxis(Chart& chart, const std::vector<TimedRun>& runs)
@@ -115,34 +115,29 @@ double denseErrorOf(const Curves& curves)
     return curves.roundingFloor ? curves.relative(*curves.roundingFloor).value_or(0.0) : 0.0;
 }
 
-/// A level for each dense call, from its own error on: it serves every looser aim too. Runs that differ only in what
-/// the dense product does not know share the fastest of their times.
+/// A level for each dense call, from its own error on: it serves every looser aim too.
 void addDenseCalls(Chart& chart, const std::vector<TimedRun>& runs)
 {
-    std::map<QString, const TimedRun*> fastest;
+    std::vector<const TimedRun*> calls;
     for (const TimedRun& timed : runs) {
-        const Curves& curves = *timed.run.curves;
-        const QString call =
-            QStringList{curves.device, curves.folder, curves.matrices, toQString(nameOf(curves.precision))}.join('\n');
-        const auto known = fastest.find(call);
-        if (timed.benchmark->denseSeconds &&
-            (known == fastest.end() || timed.benchmark->denseSeconds < known->second->benchmark->denseSeconds)) {
-            fastest[call] = &timed;
+        const auto isSame = [&](const TimedRun* call) {
+            return call->run.curves->sharesDenseCallWith(*timed.run.curves);
+        };
+        if (timed.denseSeconds && std::ranges::none_of(calls, isSame)) {
+            calls.push_back(&timed);
         }
     }
-    for (const auto& [call, timed] : fastest) {
-        const Curves& curves = *timed->run.curves;
-        const double seconds = timed->benchmark->denseSeconds.value_or(0.0);
-        const double start = std::max(denseErrorOf(curves), chart.x.valueAt(-1.0));
-        const bool isAmbiguous = std::ranges::count(fastest, curves.precision, [](const auto& other) {
-                                     return other.second->run.curves->precision;
+    for (const TimedRun* call : calls) {
+        const Curves& curves = *call->run.curves;
+        const bool isAmbiguous = std::ranges::count(calls, curves.precision, [](const TimedRun* other) {
+                                     return other->run.curves->precision;
                                  }) > 1;
-        Series level{toQString(timed->benchmark->denseLibrary),
+        Series level{toQString(call->benchmark->denseLibrary),
                      {Ink::Neutral, Line::Dotted, Mark::Cross},
-                     {{start, seconds}, {chart.x.valueAt(2.0), seconds}},
+                     {{denseErrorOf(curves), call->denseSeconds.value_or(0.0)}},
                      false,
                      {}};
-        level.tag = "dense, " + (isAmbiguous ? timed->run.label : toQString(nameOf(curves.precision)));
+        level.tag = "dense, " + (isAmbiguous ? call->run.label : toQString(nameOf(curves.precision)));
         chart.series.push_back(std::move(level));
     }
 }
@@ -184,7 +179,7 @@ Figure speedupChart(const State& state, const Results& results)
         std::vector<Point> points;
         points.reserve(timed.benchmark->points.size());
         for (const BenchPoint& point : timed.benchmark->points) {
-            points.push_back({point.targetRatio, speedupOf(point)});
+            points.push_back({point.targetRatio, timed.speedupAt(point)});
         }
         chart.series.push_back(speedupSeries(timed, std::move(points)));
     }
@@ -202,7 +197,7 @@ Figure speedupByErrorChart(const State& state, const Results& results)
     for (const TimedRun& timed : runs) {
         std::vector<Point> points;
         for (const auto& [error, point] : byError(*timed.benchmark)) {
-            points.push_back({error, speedupOf(point)});
+            points.push_back({error, timed.speedupAt(point)});
         }
         chart.series.push_back(speedupSeries(timed, std::move(points)));
     }

@@ -29,7 +29,8 @@ QByteArray chartCsv(const Chart& chart)
     for (const Series& series : chart.series) {
         const QString name = series.name.isEmpty() ? "chosen " + chart.axisOf(series).label.toLower() : series.name;
         for (const Point& point : series.points) {
-            addLine(series.run.isEmpty() ? series.tag : series.run, name, exactText(point.x), exactText(point.y));
+            const QString x = series.isLevel() && point.x == 0.0 ? QString() : exactText(point.x);
+            addLine(series.isLevel() ? series.tag : series.run, name, x, exactText(point.y));
         }
         for (std::size_t index = 0; index < series.spread.size(); ++index) {
             const QString x = exactText(series.points[index].x);

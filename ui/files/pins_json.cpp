@@ -50,7 +50,7 @@ void transfer(const JsonPlace& json, Curves& curves)
 {
     // Taken apart, so that a new member does not compile until it is listed here.
     auto& [matrices, tile, precision, device, totalProducts, nonzeroRatio, ratios, sweep, measuring, roundingFloor,
-           benchmark, mixed, folder, name] = curves;
+           benchmark, mixed, folder, name, isFromRecord] = curves;
     transferText(json["matrices"], matrices);
     transfer(json["tile"], tile);
     transferPrecision(json["precision"], precision, mixed);
@@ -85,6 +85,7 @@ void transfer(const JsonPlace& json, Timings& timings)
 
 std::string measuredJson(Session session)
 {
+    std::erase_if(session.pins, [](const Curves& pin) { return pin.isFromRecord; });
     if (!session.timings && session.pins.empty()) {
         return {};
     }

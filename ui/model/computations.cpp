@@ -46,15 +46,36 @@ Histogram histogramOf(const ProductIndex& products, const Progress& progress)
     return histogram;
 }
 
-std::vector<DecayPoint> decayOf(const SparseGrid<double>& norms)
+/// The corners of a periodic system's map hold larger norms than any tile half-way to them.
+bool isPeriodic(const SparseGrid<double>& norms)
+{
+    const Index side = norms.rows();
+    double halfWay = 0.0;
+    double inCorners = 0.0;
+    for (Index row = 0; side == norms.cols() && row < side; ++row) {
+        const SparseLine<double> line = norms.row(row);
+        for (Index at = 0; at < line.size(); ++at) {
+            const Index distance = std::abs(line.cols[at] - row);
+            if (8 * distance >= 7 * side) {
+                inCorners = std::max(inCorners, line.values[at]);
+            } else if (distance == side / 2) {
+                halfWay = std::max(halfWay, line.values[at]);
+            }
+        }
+    }
+    // By more than noise does in a matrix without decay.
+    return inCorners > 10.0 * halfWay;
+}
+
+NormDecay decayOf(const SparseGrid<double>& norms)
 {
     constexpr Index mostPoints = 200;
-    const bool isSquare = norms.rows() == norms.cols();
+    const bool wraps = isPeriodic(norms);
     const auto forEachCell = [&](const auto& visit) {
         for (Index row = 0; row < norms.rows(); ++row) {
             const SparseLine<double> line = norms.row(row);
             for (Index at = 0; at < line.size(); ++at) {
-                visit(std::abs(isSquare ? offsetOf(row, line.cols[at], norms.rows()) : line.cols[at] - row),
+                visit(std::abs(wraps ? offsetOf(row, line.cols[at], norms.rows()) : line.cols[at] - row),
                       line.values[at]);
             }
         }
@@ -75,7 +96,7 @@ std::vector<DecayPoint> decayOf(const SparseGrid<double>& norms)
         points[bin].typical = std::exp(points[bin].typical / counts[bin]);
     }
     std::erase_if(points, [](const DecayPoint& point) { return point.largest == 0.0; });
-    return points;
+    return {std::move(points), wraps};
 }
 
 LoadedMatrix loadedMatrix(const std::shared_ptr<const NormMap>& map)

@@ -70,19 +70,22 @@ void Exploration::setProblem(const ProblemSettings& given)
         scaling && problem.a != m_state.session.problem.a) {
         scaling->sizes.clear();
     }
-    m_state.session.records.clear();
+    const bool isRecorded =
+        m_state.results && !m_arriving && std::ranges::count(m_state.results->recorded, problem) > 0;
+    m_state.session.records = isRecorded ? m_state.results->records : QStringList();
     m_state.session.problem = problem;
     requestLoad();
 }
 
-void Exploration::setCut(const Cut& cut)
+void Exploration::setCut(const Cut& given)
 {
     try {
-        validate(cut);
+        validate(given);
     } catch (const InputError& error) {
         notify(Notice::of(error));
         return;
     }
+    const Cut cut = m_state.results && !m_state.outdated ? m_state.results->recordedFor(given) : given;
     if (cut.needsMatrices() && !requireMatrices()) {
         return;
     }
@@ -152,16 +155,22 @@ void Exploration::setStudies(const StudySettings& studies)
 
 void Exploration::revert()
 {
-    if (!m_state.results) {
+    Session& session = m_state.session;
+    if (const std::optional<Results>& results = m_state.results) {
+        session.problem = results->settings;
+        session.records = results->records;
+        session.iteration.reset();
+    } else if (const std::optional<IterationResults>& run = m_state.iteration) {
+        session.problem = run->problem;
+        session.records = run->records;
+        session.iteration = run->settings;
+    } else {
         return;
     }
     m_loading.cancel();
     m_load = Load::Done;
     m_arriving.reset();
     m_cutHalted = false;
-    m_state.session.problem = m_state.results->settings;
-    m_state.session.records = m_state.results->records;
-    m_state.session.iteration.reset();
     m_state.notice.reset();
     m_state.paused = false;
     advance();

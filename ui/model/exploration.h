@@ -30,7 +30,7 @@ public:
 
     /// Without an iteration, the job is the product.
     void setJob(const ProblemSettings& problem, std::optional<IterationSettings> iteration);
-    void setCut(const Cut& cut);
+    void setCut(const Cut& given);
     void setMeasuring(const Measuring& measuring);
     void setView(const ViewSettings& view);
     void setStudies(const StudySettings& studies);
@@ -88,7 +88,7 @@ private:
 
     /// Ends the work on the results that there are, lets go of them, and lets a session that was opened take over.
     void takeOver(const ProblemSettings& problem, const std::optional<IterationSettings>& iteration,
-                  const Problem& matrices);
+                  const Prepared& prepared);
     void advanceCut(const Results& results);
     void advanceOverview(const Results& results);
     void advanceMeasurement(const Results& results);

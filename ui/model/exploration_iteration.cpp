@@ -43,17 +43,20 @@ Worker::Job Exploration::systemLoader(const IterationSettings& settings)
 {
     return [this, preparation = m_preparation, problem = m_state.session.problem, settings](const Progress& progress) {
         const Request request = iterationRequest(problem, settings);
-        return [this, run = IterationResults{problem, settings,
-                                             preparation->prepare(request.problem, Reach::Iteration, progress)}] {
-            adopt(run);
-        };
+        const IterationResults run{problem, settings,
+                                   preparation->prepare(request.problem, Reach::Iteration, progress)};
+        // Here, so that a slip of the finger leaves the last results in place.
+        if (settings.job == IterationSettings::Job::Density && settings.isComplete()) {
+            validateOccupied(settings.occupied, run.matrices().a->name(), run.matrices().a->rows());
+        }
+        return [this, run] { adopt(run); };
     };
 }
 
 void Exploration::adopt(IterationResults run)
 {
     m_state.session.view.step.reset();
-    takeOver(run.problem, run.settings, run.matrices());
+    takeOver(run.problem, run.settings, *run.prepared);
     m_state.iteration = std::move(run);
     restoreTimings(m_state);
 }

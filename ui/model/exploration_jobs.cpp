@@ -67,17 +67,18 @@ void Exploration::startLoad()
 
 void Exploration::adopt(Results results)
 {
-    takeOver(results.settings, std::nullopt, results.analysis->problem());
+    takeOver(results.settings, std::nullopt, *results.prepared);
     m_state.results = std::move(results);
     restoreTimings(m_state);
 }
 
 void Exploration::takeOver(const ProblemSettings& problem, const std::optional<IterationSettings>& iteration,
-                           const Problem& matrices)
+                           const Prepared& prepared)
 {
     if (const Prepared* before = m_state.prepared()) {
-        forgetWhatNoLongerFits(m_state.session.view, before->analysis()->problem(), matrices);
+        forgetWhatNoLongerFits(m_state.session.view, before->analysis()->problem(), prepared.analysis()->problem());
     }
+    rememberTimings(m_state);
     for (Worker* worker : {&m_cutting, &m_bounding, &m_measuring}) {
         worker->cancel();
     }
@@ -93,6 +94,11 @@ void Exploration::takeOver(const ProblemSettings& problem, const std::optional<I
         m_state.session.problem = problem;
         m_state.session.iteration = iteration;
         m_justOpened = true;
+    }
+    if (const auto expected = std::exchange(m_state.session.expected, std::nullopt);
+        expected && !expected->resembles(MatrixTraits::of(prepared))) {
+        m_state.notice = {Notice::Kind::LeftOut,
+                          "these are not the matrices of the record: their size or their tile norms differ"};
     }
     if (m_state.advised && !m_state.advised->isFor(problem)) {
         m_state.advised.reset();

@@ -83,9 +83,11 @@ void enter(const RecordedRun& run, Results& results)
 }
 
 /// Different studies of one problem on one device show together, as the window's own would.
-std::vector<std::vector<const RecordedRun*>> grouped(std::span<const RecordedRun> runs)
+using Group = std::vector<const RecordedRun*>;
+
+std::vector<Group> grouped(std::span<const RecordedRun> runs)
 {
-    std::vector<std::vector<const RecordedRun*>> groups;
+    std::vector<Group> groups;
     for (const RecordedRun& run : runs) {
         const auto complements = [&](const RecordedRun* other) {
             return problemOf(*other) == problemOf(run) && other->device == run.device &&
@@ -98,13 +100,14 @@ std::vector<std::vector<const RecordedRun*>> grouped(std::span<const RecordedRun
     return groups;
 }
 
-Results recordedResults(std::span<const RecordedRun* const> group, const Cut& cut, const Progress& progress)
+Results recordedResults(const Group& group, const Cut& cut, const Progress& progress)
 {
     const RecordedRun& first = *group.front();
     Results results = resultsOf(preparedFrom(first, progress), problemOf(first), first.arithmetics, cut, progress);
     for (const RecordedRun* run : group) {
         enter(*run, results);
     }
+    results.curves.isFromRecord = true;
     return results;
 }
 
@@ -139,54 +142,94 @@ struct Opened {
     std::size_t runsLeftOut = 0;
 };
 
-void showStudiesOf(const Results& results, Session& session)
+/// Switches the run's study on, and brings its figures to the front.
+void showStudyOf(const RecordedRun& run, Session& session)
 {
-    session.studies.truncation = session.studies.truncation || results.truncation;
-    if (results.scaling) {
-        session.studies.scaling = {results.scaling->aim};
-        session.view.frontFigures = {"scaling-time", "scaling-memory"};
+    QStringList& front = session.view.frontFigures;
+    if (run.truncation) {
+        session.studies.truncation = true;
+        front = {"truncation-by-work", "truncation-by-time"};
+    } else if (run.scaling) {
+        session.studies.scaling = {run.scaling->aim, run.request.numbers("sizes"), run.request.problem.series};
+        front = {"scaling-time", "scaling-memory"};
+    } else if (run.thresholds) {
+        front = {"error-by-threshold"};
     }
+}
+
+/// Returns how many found no room.
+std::size_t pinAll(std::span<const Group> groups, std::vector<Curves>& pins, const Progress& progress)
+{
+    std::size_t leftOut = 0;
+    for (const Group& group : groups) {
+        if (pins.size() == maxPins || iterates(*group.front())) {
+            ++leftOut;
+            continue;
+        }
+        Results other = recordedResults(group, Cut::threshold(std::numeric_limits<double>::max()), progress);
+        if (other.curves.ratios.empty()) {
+            other.curves.ratios = other.analysis->ratioCurve(other.targets, progress);
+        }
+        pins.push_back(std::move(other.curves));
+    }
+    return leftOut;
 }
 
 Opened openRecords(Session session, const Progress& progress)
 {
     const std::vector<RecordedRun> runs = runsOf(session.records, progress);
-    const auto groups = grouped(runs);
-    const RecordedRun& first = runs.front();
+    const std::vector<Group> groups = grouped(runs);
     const FromRecords wanted = std::exchange(session.fromRecords, {});
+    const auto isChosen = [&](const Group& group) {
+        return !wanted.pins && !iterates(*group.front()) && problemOf(*group.front()) == session.problem;
+    };
+    const auto chosen = std::ranges::find_if(groups, isChosen);
+    const Group& shown = chosen == groups.end() ? groups.front() : *chosen;
     Opened opened;
-    if (iterates(first)) {
-        opened.iteration = iterationOf(first, progress);
+    for (const RecordedRun* run : shown) {
+        if (wanted.pins) {
+            showStudyOf(*run, session);
+        }
+        if (run->advice) {
+            opened.advised = {problemOf(*run), *run->advice};
+        }
+    }
+    if (iterates(*shown.front())) {
+        opened.iteration = iterationOf(*shown.front(), progress);
         opened.iteration->records = session.records;
         opened.runsLeftOut = runs.size() - 1;
         opened.session = std::move(session);
         return opened;
     }
     if (wanted.cut || session.cut.needsMatrices()) {
-        session.cut = cutOf(first);
+        session.cut = cutOf(*shown.front());
     }
-    Results& results = opened.results.emplace(recordedResults(groups.front(), session.cut, progress));
+    Results& results = opened.results.emplace(recordedResults(shown, session.cut, progress));
     results.records = session.records;
+    for (const Group& group : groups) {
+        if (!iterates(*group.front())) {
+            results.recorded.push_back(problemOf(*group.front()));
+        }
+    }
     session.measuring = results.curves.measuring;
-    if (first.advice) {
-        opened.advised = {results.settings, *first.advice};
-    }
     if (wanted.pins) {
-        showStudiesOf(results, session);
-    }
-    for (std::size_t group = 1; wanted.pins && group < groups.size(); ++group) {
-        if (session.pins.size() == maxPins || iterates(*groups[group].front())) {
-            ++opened.runsLeftOut;
-            continue;
-        }
-        Results other = recordedResults(groups[group], Cut::threshold(std::numeric_limits<double>::max()), progress);
-        if (other.curves.ratios.empty()) {
-            other.curves.ratios = other.analysis->ratioCurve(other.targets, progress);
-        }
-        session.pins.push_back(std::move(other.curves));
+        opened.runsLeftOut = pinAll(std::span(groups).subspan(1), session.pins, progress);
     }
     opened.session = std::move(session);
     return opened;
+}
+
+/// The run that was shown takes the place of the pin that is shown next, so the charts keep all their curves.
+void tradePlaces(const Curves& shown, const Curves& next, Session& session)
+{
+    const auto pin = std::ranges::find_if(session.pins, [&](const Curves& one) {
+        return one.sharesDenseCallWith(next) && one.tile == next.tile && one.mixed == next.mixed;
+    });
+    if (pin != session.pins.end() && !shown.ratios.empty()) {
+        const QString name = std::exchange(session.runName, pin->name);
+        *pin = shown;
+        pin->name = name;
+    }
 }
 
 } // namespace
@@ -195,13 +238,21 @@ Worker::Job Exploration::recordLoader(const Session& session)
 {
     return [this, session](const Progress& progress) {
         return [this, opened = openRecords(session, progress)] {
-            m_arriving = opened.session;
+            if (m_arriving) {
+                m_arriving = opened.session;
+                m_state.advised.reset();
+            } else if (m_state.results && opened.results) {
+                tradePlaces(m_state.results->curves, opened.results->curves, m_state.session);
+                m_state.session.measuring = opened.session.measuring;
+            }
             if (opened.iteration) {
                 adopt(*opened.iteration);
             } else if (opened.results) {
                 adopt(*opened.results);
             }
-            m_state.advised = opened.advised;
+            if (opened.advised) {
+                m_state.advised = opened.advised;
+            }
             if (opened.runsLeftOut > 0) {
                 m_state.notice = {Notice::Kind::LeftOut,
                                   QString("%1 of the recorded runs cannot be shown: the window compares up to %2 "

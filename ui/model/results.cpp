@@ -23,6 +23,37 @@ std::optional<Cut> Results::known(const Cut& cut) const
     return aimed && aimed->cut == cut ? std::optional(Cut::threshold(aimed->threshold)) : std::nullopt;
 }
 
+Cut Results::recordedFor(const Cut& cut) const
+{
+    if (isRecorded() && cut.kind == Cut::Kind::Error && curves.benchmark) {
+        for (const BenchPoint& point : curves.benchmark->points) {
+            if (point.errorRelative && *point.errorRelative <= cut.value) {
+                return Cut::threshold(point.threshold);
+            }
+        }
+    }
+    return cut;
+}
+
+const BenchPoint* Results::currentlyTimed() const
+{
+    if (!curves.benchmark) {
+        return nullptr;
+    }
+    const std::vector<BenchPoint>& points = curves.benchmark->points;
+    const auto point = std::ranges::find(points, outcome.summary.validRatio, &BenchPoint::validRatio);
+    return point == points.end() ? nullptr : &*point;
+}
+
+std::optional<double> Results::currentRelativeError() const
+{
+    if (const PointError* measured = currentError()) {
+        return measured->relative;
+    }
+    const BenchPoint* timed = currentlyTimed();
+    return timed ? timed->errorRelative : std::nullopt;
+}
+
 bool Results::measureWith(const Measuring& wanted)
 {
     if (settings.layer || isRecorded() || wanted == curves.measuring) {

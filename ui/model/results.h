@@ -73,6 +73,11 @@ struct DecayPoint {
     double typical = 0.0; ///< The geometric mean.
 };
 
+struct NormDecay {
+    std::vector<DecayPoint> points;
+    bool isPeriodic = false; ///< The distances are then counted across the map's edges, where that is shorter.
+};
+
 /// The threshold that was found for a relative error.
 struct AimedCut {
     Cut cut;
@@ -125,8 +130,9 @@ struct Curves {
     std::optional<double> roundingFloor;
     std::optional<Benchmark> benchmark;
     bool mixed = false;
-    QString folder; ///< Of the matrices' files, which tells apart those of one name.
-    QString name;   ///< As the user has given it, or empty.
+    QString folder;            ///< Of the matrices' files, which tells apart those of one name.
+    QString name;              ///< As the user has given it, or empty.
+    bool isFromRecord = false; ///< It then needs no saving.
 
     /// None until the sweep has found the norm of the product, and where that is zero.
     std::optional<double> relative(double error) const
@@ -135,13 +141,21 @@ struct Curves {
     }
 
     bool areErrorsEstimates() const { return measuring.measure == Measure::Probe; }
+
+    /// Whether they differ only in what the dense product does not know.
+    bool sharesDenseCallWith(const Curves& other) const
+    {
+        return device == other.device && folder == other.folder && matrices == other.matrices &&
+               precision == other.precision;
+    }
 };
 
 /// All that is known about one problem.
 struct Results {
     ProblemSettings settings;
-    QStringList records;                ///< That it was read from. It then has no matrices, and measures nothing.
-    std::vector<Precision> arithmetics; ///< That the device has for a mixed product.
+    QStringList records;                   ///< That it was read from. It then has no matrices, and measures nothing.
+    std::vector<ProblemSettings> recorded; ///< All that those records hold, these settings included.
+    std::vector<Precision> arithmetics;    ///< That the device has for a mixed product.
     std::shared_ptr<Prepared> prepared;
     std::shared_ptr<const Analysis> analysis;
     LoadedMatrix a;
@@ -150,7 +164,7 @@ struct Results {
     CutOutcome outcome;
     Curves curves;
     std::optional<Histogram> histogram;
-    std::vector<DecayPoint> decay;
+    NormDecay decay;
     std::optional<AimedCut> aimed;
     bool matricesLoaded = false;
     std::optional<PointProduct> product;     ///< May be of an earlier cut. A layer has none.
@@ -172,6 +186,10 @@ struct Results {
     /// The cut in a form that needs no matrices. None while its threshold has not been found.
     std::optional<Cut> known(const Cut& cut) const;
 
+    /// A record cannot search for a relative error: this is the cheapest of its timed cuts that meets it, if any does.
+    /// Every other cut stays as it is.
+    Cut recordedFor(const Cut& cut) const;
+
     /// Whether the outcome is that of this cut.
     bool shows(const Cut& cut) const { return outcome.cut == cut && outcome.knownCut() == known(cut); }
 
@@ -185,6 +203,12 @@ struct Results {
     {
         return product && product->validProducts == outcome.summary.validProducts ? &*product : nullptr;
     }
+
+    /// Null unless the present cut is one of the benchmark's.
+    const BenchPoint* currentlyTimed() const;
+
+    /// At the present cut: measured there, or else by the benchmark.
+    std::optional<double> currentRelativeError() const;
 
     /// Forgets what was found in another way. A layer is always measured exactly, with nothing dropped.
     /// Returns whether anything has changed.

@@ -1,8 +1,20 @@
 #include "ui/model/state.h"
 
+#include <algorithm>
+#include <cmath>
 #include <new>
 
 namespace spamm::ui {
+
+MatrixTraits MatrixTraits::of(const Prepared& prepared)
+{
+    return {prepared.analysis()->problem().shape(), prepared.analysis()->products().largest()};
+}
+
+bool MatrixTraits::resembles(const MatrixTraits& other) const
+{
+    return shape == other.shape && std::abs(largestProduct - other.largestProduct) <= 1e-9 * largestProduct;
+}
 
 bool Session::has(Study study) const
 {
@@ -24,6 +36,21 @@ void Session::take(const Request& request)
     problem = request.problem;
     cut = request.cut.value_or(cut);
     measuring = request.measuring;
+}
+
+std::optional<double> State::denseSecondsFor(const Curves& run) const
+{
+    std::optional<double> fastest = run.benchmark ? run.benchmark->denseSeconds : std::nullopt;
+    const auto consider = [&](const Curves& other) {
+        if (fastest && other.benchmark && other.sharesDenseCallWith(run)) {
+            fastest = std::min(*fastest, other.benchmark->denseSeconds.value_or(*fastest));
+        }
+    };
+    std::ranges::for_each(session.pins, consider);
+    if (results) {
+        consider(results->curves);
+    }
+    return fastest;
 }
 
 const Prepared* State::prepared() const

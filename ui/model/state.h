@@ -41,6 +41,17 @@ struct Timings {
     TablePtr thresholdsTable;
 };
 
+/// Enough to notice that matrices are not those of a record.
+struct MatrixTraits {
+    Shape shape;
+    double largestProduct = 0.0;
+
+    static MatrixTraits of(const Prepared& prepared);
+
+    /// Another device may round the norms in another way.
+    bool resembles(const MatrixTraits& other) const;
+};
+
 /// What is taken from records that are opened for the first time.
 struct FromRecords {
     bool pins = false; ///< Their other runs.
@@ -59,7 +70,8 @@ struct Session {
     QString runName;                            ///< Of the present curves, until they are pinned.
     QStringList records; ///< Where there are any, the first one's first run gives the problem and its results.
     FromRecords fromRecords;
-    std::optional<Timings> timings; ///< Only on their way to a file, or from one to the results.
+    std::optional<MatrixTraits> expected; ///< Only on the way from a record to its matrices.
+    std::optional<Timings> timings;       ///< Only on their way to a file, or from one to the results.
 
     bool has(Study study) const;
 
@@ -105,11 +117,15 @@ struct State {
     std::optional<double> adviceWanted;             ///< For this relative error.
     std::vector<ProblemSettings> comparisonsWanted; ///< Each is timed, and becomes a pin.
     std::optional<Advised> advised;
+    std::vector<std::pair<ProblemSettings, Timings>> earlierTimings; ///< They come back with their settings.
 
     bool isRecorded() const { return results ? results->isRecorded() : iteration && !iteration->records.isEmpty(); }
 
     /// Whether there are results of the session's own job and problem.
     bool isCurrent() const { return (results || iteration) && !outdated; }
+
+    /// The baseline of a run's speed-ups: the best time of its dense call among all runs. None if it has no own.
+    std::optional<double> denseSecondsFor(const Curves& run) const;
 
     /// That the results are of. Null without any.
     const Prepared* prepared() const;

@@ -29,6 +29,58 @@ void setAside(const Timings& timings, bool isSameDevice, State& state)
     }
 }
 
+Timings timingsOf(const Results& results)
+{
+    Timings timings = noneFor(*results.prepared);
+    if (results.curves.benchmark) {
+        Curves& curves = timings.curves.emplace(results.curves);
+        // Just after a session has been opened, its timings are there before the curves.
+        if (curves.ratios.empty()) {
+            curves.ratios = {{results.outcome.target(), results.outcome.summary}};
+        }
+    }
+    timings.benchmarkTable = results.benchmarkTable;
+    timings.truncation = results.truncation;
+    timings.truncationTable = results.truncationTable;
+    timings.scaling = results.scaling;
+    timings.scalingTable = results.scalingTable;
+    return timings;
+}
+
+bool hasAny(const Timings& timings)
+{
+    return timings.curves || timings.truncation || timings.scaling || timings.advice || timings.thresholds;
+}
+
+bool standFor(const Timings& timings, const Prepared& prepared)
+{
+    const Timings own = noneFor(prepared);
+    return timings.device == own.device && timings.positiveProducts == own.positiveProducts &&
+           timings.largestProduct == own.largestProduct;
+}
+
+void enter(const Timings& timings, Results& results)
+{
+    if (timings.curves) {
+        results.curves.measuring = timings.curves->measuring;
+        results.curves.benchmark = timings.curves->benchmark;
+    }
+    results.benchmarkTable = timings.benchmarkTable;
+    results.truncation = timings.truncation;
+    results.truncationTable = timings.truncationTable;
+    results.scaling = timings.scaling;
+    results.scalingTable = timings.scalingTable;
+}
+
+void restoreEarlier(const State& state, Results& results)
+{
+    for (const auto& [settings, timings] : state.earlierTimings) {
+        if (settings == results.settings && standFor(timings, *results.prepared)) {
+            enter(timings, results);
+        }
+    }
+}
+
 } // namespace
 
 Session withTimings(const State& state)
@@ -37,51 +89,40 @@ Session withTimings(const State& state)
     if (!state.isCurrent() || state.isRecorded()) {
         return session;
     }
-    Timings timings = noneFor(*state.prepared());
-    if (const std::optional<Results>& results = state.results) {
-        if (results->curves.benchmark) {
-            Curves& curves = timings.curves.emplace(results->curves);
-            // Just after a session has been opened, its timings are there before the curves.
-            if (curves.ratios.empty()) {
-                curves.ratios = {{results->outcome.target(), results->outcome.summary}};
-            }
-        }
-        timings.benchmarkTable = results->benchmarkTable;
-        timings.truncation = results->truncation;
-        timings.truncationTable = results->truncationTable;
-        timings.scaling = results->scaling;
-        timings.scalingTable = results->scalingTable;
-        timings.advice = state.advised ? std::optional(state.advised->advice) : std::nullopt;
-    } else if (state.iteration) {
+    Timings timings = state.results ? timingsOf(*state.results) : noneFor(*state.prepared());
+    if (state.iteration) {
         timings.thresholds = state.iteration->sweep;
         timings.thresholdsTable = state.iteration->sweepTable;
+    } else if (state.advised) {
+        timings.advice = state.advised->advice;
     }
-    if (timings.curves || timings.truncation || timings.scaling || timings.advice || timings.thresholds) {
+    if (hasAny(timings)) {
         session.timings = std::move(timings);
     }
     return session;
+}
+
+void rememberTimings(State& state)
+{
+    if (const std::optional<Results>& results = state.results; results && !results->isRecorded()) {
+        std::erase_if(state.earlierTimings, [&](const auto& earlier) { return earlier.first == results->settings; });
+        if (Timings timings = timingsOf(*results); hasAny(timings)) {
+            state.earlierTimings.emplace_back(results->settings, std::move(timings));
+        }
+    }
 }
 
 void restoreTimings(State& state)
 {
     const std::optional<Timings> timings = std::exchange(state.session.timings, std::nullopt);
     if (!timings) {
-        return;
-    }
-    const Timings own = noneFor(*state.prepared());
-    if (timings->device != own.device || timings->positiveProducts != own.positiveProducts ||
-        timings->largestProduct != own.largestProduct) {
-        setAside(*timings, timings->device == own.device, state);
-    } else if (std::optional<Results>& results = state.results) {
-        if (timings->curves) {
-            results->curves.measuring = timings->curves->measuring;
-            results->curves.benchmark = timings->curves->benchmark;
+        if (state.results && !state.results->isRecorded()) {
+            restoreEarlier(state, *state.results);
         }
-        results->benchmarkTable = timings->benchmarkTable;
-        results->truncation = timings->truncation;
-        results->truncationTable = timings->truncationTable;
-        results->scaling = timings->scaling;
-        results->scalingTable = timings->scalingTable;
+    } else if (!standFor(*timings, *state.prepared())) {
+        setAside(*timings, timings->device == noneFor(*state.prepared()).device, state);
+    } else if (std::optional<Results>& results = state.results) {
+        enter(*timings, *results);
         if (timings->advice) {
             state.advised = {results->settings, *timings->advice};
         }

@@ -1,7 +1,5 @@
 #include "ui/plot/map_image.h"
 
-#include "ui/plot/theme.h"
-
 #include <algorithm>
 #include <cmath>
 
@@ -81,10 +79,17 @@ void largestOfOffsets(const SparseGrid<T>& cells, const Span& rows, std::span<do
     }
 }
 
+QRgb colourAt(double share, const Axis& colours, const Theme& theme)
+{
+    return colours.format == Axis::Format::FloatBits ? theme.colourOf(inkOfArithmetic(colours.valueAt(share))).rgb()
+                                                     : rampColour(share);
+}
+
 } // namespace
 
-QImage mapImage(const Map& map, QSize size, QRgb zeroColour)
+QImage mapImage(const Map& map, QSize size, const Theme& theme)
 {
+    const QRgb zeroColour = theme.zero().rgb();
     const Interval rowRange = map.rows.axis.range;
     Interval colRange = map.cols.axis.range;
     Index colCount = map.values.cols();
@@ -118,7 +123,8 @@ QImage mapImage(const Map& map, QSize size, QRgb zeroColour)
             const double value =
                 std::ranges::max(std::span(largest).subspan(span.firstCell - firstCol, span.endCell - span.firstCell));
             pixel =
-                std::fill_n(pixel, span.pixels, value > 0.0 ? rampColour((scaled(value) - low) * perUnit) : zeroColour);
+                std::fill_n(pixel, span.pixels,
+                            value > 0.0 ? colourAt((scaled(value) - low) * perUnit, map.colours, theme) : zeroColour);
         }
         for (const int end = y + rows.pixels; y < end; ++y) {
             std::ranges::copy(line, reinterpret_cast<QRgb*>(image.scanLine(y)));
@@ -127,12 +133,12 @@ QImage mapImage(const Map& map, QSize size, QRgb zeroColour)
     return image;
 }
 
-QImage rampImage(QSize size)
+QImage colourBarImage(const Axis& colours, QSize size, const Theme& theme)
 {
     QImage image(size, QImage::Format_RGB32);
     for (int y = 0; y < size.height(); ++y) {
         std::fill_n(reinterpret_cast<QRgb*>(image.scanLine(y)), size.width(),
-                    rampColour(1.0 - (y + 0.5) / size.height()));
+                    colourAt(1.0 - (y + 0.5) / size.height(), colours, theme));
     }
     return image;
 }

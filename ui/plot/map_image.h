@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/figures/figure.h"
+#include "ui/plot/theme.h"
 
 #include <QImage>
 
@@ -9,9 +10,9 @@ namespace spamm::ui {
 /// The visible part of a map, with one pixel of the image for each of the device. Where cells outnumber pixels, a
 /// pixel shows the largest of its cells, so no lone tile or thin diagonal is lost. It takes time for the pixels
 /// alone, since it reads the level of the map's pyramid that suits them.
-QImage mapImage(const Map& map, QSize size, QRgb zeroColour);
+QImage mapImage(const Map& map, QSize size, const Theme& theme);
 
-/// The ramp from the bottom to the top.
-QImage rampImage(QSize size);
+/// From the bottom to the top.
+QImage colourBarImage(const Axis& colours, QSize size, const Theme& theme);
 
 } // namespace spamm::ui

@@ -116,7 +116,7 @@ void paintColourBar(QPainter& painter, const Map& map, const Frame& frame, const
 {
     const QRectF bar(frame.rect.right() + colourBarOffset(map), frame.rect.top(), colourBarWidth, frame.rect.height());
     outline(painter, bar, theme.axis());
-    paintPixels(painter, bar, oversampling, rampImage);
+    paintPixels(painter, bar, oversampling, [&](QSize size) { return colourBarImage(map.colours, size, theme); });
 
     const double lineHeight = painter.fontMetrics().height();
     const QRectF swatch(bar.left(), bar.bottom() + std::round(0.8 * lineHeight), bar.width(), bar.width());
@@ -149,7 +149,7 @@ void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme
     painter.setRenderHint(QPainter::Antialiasing);
     // Before the cells, or at a fractional scale it would tint the outermost ones.
     outline(painter, frame.rect, theme.axis());
-    paintPixels(painter, frame.rect, oversampling, [&](QSize size) { return mapImage(map, size, theme.zero().rgb()); });
+    paintPixels(painter, frame.rect, oversampling, [&](QSize size) { return mapImage(map, size, theme); });
     paintColourBar(painter, map, frame, theme, oversampling);
     if (!map.owners.empty()) {
         paintLanes(painter, map, frame, theme, oversampling);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace spamm::ui {
 namespace {
@@ -23,14 +24,33 @@ void paintSpread(QPainter& painter, const Series& series, const Frame& frame, co
     }
 }
 
-void paintTag(QPainter& painter, const Series& series, const Frame& frame, const Theme& theme)
+/// A tag stands above its level, or else below it. Where other tags take both places, it moves to their left.
+void paintTags(QPainter& painter, const Chart& chart, const Frame& frame, const Theme& theme)
 {
-    const QPointF end = frame.pixelOf(series.points.back());
-    const double height = painter.fontMetrics().height();
-    if (end.y() - height >= frame.rect.top() && end.y() <= frame.rect.bottom()) {
-        painter.setPen(theme.mutedText());
-        painter.drawText(QRectF(frame.rect.left(), end.y() - height, frame.rect.width() - 4.0, height),
-                         Qt::AlignRight | Qt::AlignVCenter, series.tag);
+    std::multimap<double, QString> fromTheTop;
+    for (const Series& series : chart.series) {
+        if (series.isLevel() && !series.isHidden) {
+            fromTheTop.emplace(frame.pixelOf({frame.x.range.high, series.points.front().y}).y(), series.tag);
+        }
+    }
+    constexpr double gap = 4.0;
+    const QFontMetricsF metrics(painter.font());
+    const double widest = frame.rect.width() - 2 * gap;
+    std::vector<QRectF> taken;
+    const auto isFree = [&](const QRectF& place) {
+        return frame.rect.contains(place) &&
+               std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(place); });
+    };
+    painter.setPen(theme.mutedText());
+    for (const auto& [y, tag] : fromTheTop) {
+        const QString text = metrics.elidedText(tag, Qt::ElideMiddle, widest);
+        QRectF above(0.0, y - metrics.height(), metrics.horizontalAdvance(text) + gap, metrics.height());
+        for (above.moveRight(frame.rect.right() - gap); above.left() >= frame.rect.left(); above.translate(-gap, 0)) {
+            if (const QRectF place = isFree(above) ? above : above.translated(0, above.height()); isFree(place)) {
+                painter.drawText(taken.emplace_back(place), Qt::AlignRight | Qt::AlignVCenter, text);
+                break;
+            }
+        }
     }
 }
 
@@ -38,9 +58,6 @@ void paintSeriesMarks(QPainter& painter, const Series& series, const Frame& fram
 {
     const QColor colour = theme.colourOf(series.style.ink);
     paintSpread(painter, series, frame, colour);
-    if (!series.tag.isEmpty() && !series.points.empty()) {
-        paintTag(painter, series, frame, theme);
-    }
     // On a smooth curve, marks only tell its run.
     const bool isSmooth =
         !series.run.isEmpty() && series.style.line != Line::None && series.spread.empty() && series.points.size() > 12;
@@ -134,6 +151,7 @@ void paintMarks(QPainter& painter, const Chart& chart, QRectF rect, const Theme&
             paintSeriesMarks(painter, series, {rect, chart.x, chart.axisOf(series)}, theme);
         }
     }
+    paintTags(painter, chart, {rect, chart.x, chart.y}, theme);
 }
 
 } // namespace spamm::ui

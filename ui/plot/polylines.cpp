@@ -38,6 +38,10 @@ std::vector<Polyline> piecesOf(const Series& series, const Axis& x, const Axis& 
         return {outline};
     }
     std::vector<Polyline> pieces;
+    if (series.isLevel()) {
+        const Point start = sharesOf({std::max(series.points.front().x, x.range.low), series.points.front().y});
+        addSegment(pieces, start, {std::max(start.x, 1.0), start.y});
+    }
     for (std::size_t index = 1; index < series.points.size(); ++index) {
         const Point from = series.points[index - 1];
         const Point to = series.points[index];

@@ -83,15 +83,7 @@ QString matricesOf(const Results& results)
            (settings.symmetric ? ", one triangle" : "");
 }
 
-/// Of the product that was timed at the present cut, if one was.
-std::optional<double> errorOfTimed(const Results& results)
-{
-    const std::vector<BenchPoint> points = results.curves.benchmark.value_or(Benchmark()).points;
-    const auto point = std::ranges::find(points, results.outcome.summary.validRatio, &BenchPoint::validRatio);
-    return point == points.end() ? std::nullopt : point->errorRelative;
-}
-
-QString headlineOf(const Results& results)
+QString headlineOf(const Results& results, std::optional<double> denseSeconds)
 {
     const CutSummary& cut = results.outcome.summary;
     const Index total = results.curves.totalProducts;
@@ -99,7 +91,7 @@ QString headlineOf(const Results& results)
                           .arg(percentText(cut.validRatio), countText(total), total == 1 ? "" : "s")};
     const PointError* error = results.currentError();
     const QString estimated = results.curves.areErrorsEstimates() ? "estimated " : "";
-    if (const std::optional<double> timed = error ? std::nullopt : errorOfTimed(results)) {
+    if (const std::optional<double> timed = error ? std::nullopt : results.currentRelativeError()) {
         parts << estimated + "relative error " + numberText(*timed, 2);
     } else if (!error) {
         // A speed-up never stands without an error.
@@ -111,8 +103,9 @@ QString headlineOf(const Results& results)
     } else {
         parts << estimated + "error " + numberText(error->frobenius, 2) + " where the exact product is zero";
     }
-    if (results.curves.benchmark) {
-        parts << speedupAt(*results.curves.benchmark, cut.validRatio);
+    if (std::optional<Benchmark> benchmark = results.curves.benchmark) {
+        benchmark->denseSeconds = denseSeconds;
+        parts << speedupAt(*benchmark, cut.validRatio);
     }
     parts.removeAll(QString());
     return parts.join("; ") + '.';
@@ -146,18 +139,25 @@ QString detailsOf(const Results& results)
     return parts.join("; ") + '.';
 }
 
+QString storedText(Index tiles)
+{
+    return QString("C stores %1 tile%2").arg(countText(tiles), tiles == 1 ? "" : "s");
+}
+
 QString productOf(const Results& results)
 {
     if (results.settings.layer) {
         return {};
     }
     const PointProduct* product = results.currentProduct();
+    if (const BenchPoint* timed = results.currentlyTimed(); timed && !product && results.isRecorded()) {
+        return storedText(timed->storedTiles) + "; the product took " + secondsText(timed->seconds) + '.';
+    }
     if (!product) {
         return results.isRecorded() ? "The record has no product at this τ." : "C has not been computed at this τ.";
     }
     const ProductFigures& figures = product->figures;
-    QStringList parts{
-        QString("C stores %1 tile%2").arg(countText(figures.storedTiles), figures.storedTiles == 1 ? "" : "s")};
+    QStringList parts{storedText(figures.storedTiles)};
     if (const double drop = results.curves.measuring.drop; drop > 0.0) {
         parts << QString("drop error %1 from the tiles below %2").arg(numberText(figures.dropError), numberText(drop));
     }
@@ -221,11 +221,6 @@ QStringList warningsOf(const Results& results)
 
 } // namespace
 
-Summary summaryOf(const Results& results)
-{
-    return {headlineOf(results), detailsOf(results), productOf(results), warningsOf(results)};
-}
-
 QString captionOf(const Results& results)
 {
     const CutSummary& cut = results.outcome.summary;
@@ -250,7 +245,11 @@ Summary summaryOf(const State& state)
     if (state.iteration) {
         return summaryOf(*state.iteration);
     }
-    return state.results ? summaryOf(*state.results) : Summary{"No results yet.", " ", " ", {}};
+    if (const std::optional<Results>& results = state.results) {
+        return {headlineOf(*results, state.denseSecondsFor(results->curves)), detailsOf(*results), productOf(*results),
+                warningsOf(*results)};
+    }
+    return {"No results yet.", " ", " ", {}};
 }
 
 QString captionOf(const State& state, bool withSettings)

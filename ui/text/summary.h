@@ -14,7 +14,6 @@ struct Summary {
     QStringList warnings;
 };
 
-Summary summaryOf(const Results& results);
 Summary summaryOf(const State& state);
 
 /// The settings, for the foot of an exported figure.

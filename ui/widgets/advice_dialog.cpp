@@ -35,7 +35,7 @@ QStringList cellsOf(const Candidate& candidate, const Advice& advice)
             candidate.errorRelative ? numberText(*candidate.errorRelative, 2) : QString()};
 }
 
-QString verdictOf(const Advice& advice)
+QString verdictOf(const Advice& advice, bool isRecorded)
 {
     const QString library = toQString(advice.denseLibrary);
     const std::optional<double> dense = advice.denseSeconds();
@@ -54,7 +54,8 @@ QString verdictOf(const Advice& advice)
         sentences << "Finding the order takes " + secondsText(*advice.reorderSeconds) +
                          ", once, and is not in these times.";
     }
-    sentences << "Timed on " + toQString(advice.device) + ". Click a row to use it.";
+    sentences << "Timed on " + toQString(advice.device) +
+                     (isRecorded ? ". Using a row takes the matrices." : ". Click a row to use it.");
     return sentences.join(' ');
 }
 
@@ -139,7 +140,7 @@ void AdviceDialog::fill(const Advice& advice)
             m_table->item(row, col)->setTextAlignment(Qt::AlignCenter);
         }
     }
-    m_verdict->setText(verdictOf(advice));
+    m_verdict->setText(verdictOf(advice, m_exploration.state().isRecorded()));
 }
 
 void AdviceDialog::apply(int row)

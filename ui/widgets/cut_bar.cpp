@@ -29,6 +29,9 @@ Cut pointedRatio(double ratio, const Results& results)
 
 CutBar::CutBar(Exploration& exploration, QAction* advise)
     : m_exploration(exploration),
+      m_rows(new QHBoxLayout(this)),
+      m_sliderRow(new QHBoxLayout),
+      m_fieldRow(new QHBoxLayout),
       m_slider(new QSlider(Qt::Horizontal)),
       m_log(new QCheckBox("lo&g")),
       m_ratio(new NumberField("ratio", ratioHelp, "%")),
@@ -50,18 +53,21 @@ CutBar::CutBar(Exploration& exploration, QAction* advise)
     m_log->setToolTip(plainTip("A logarithmic scale for the slider and for the target axis of the curves."));
     setFocusProxy(m_slider);
 
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(12, 7, 10, 7);
-    row->addWidget(labelFor("&Target ratio", m_slider));
-    row->addWidget(m_slider, 1);
-    row->addWidget(m_log);
+    m_slider->setMinimumWidth(12 * fontMetrics().horizontalAdvance('0'));
+    m_sliderRow->addWidget(labelFor("&Target ratio", m_slider));
+    m_sliderRow->addWidget(m_slider, 1);
+    m_sliderRow->addWidget(m_log);
+    m_rows->setContentsMargins(12, 7, 10, 7);
+    m_rows->addLayout(m_sliderRow, 1);
+    m_rows->addLayout(m_fieldRow);
     addField({}, m_ratio)->setAccessibleName("Target ratio in percent");
     addField("Th&reshold τ", m_threshold);
     addField("&Max. skipping", m_maxError);
     addField("Re&lative error", m_error);
     QToolButton* button = buttonFor(advise);
     button->setObjectName("advise");
-    row->addWidget(button);
+    m_fieldRow->addWidget(button);
+    m_fieldRow->addStretch();
 
     connect(m_slider, &QSlider::valueChanged, this, [this](int position) { m_exploration.setCut(cutAt(position)); });
     connect(m_log, &QCheckBox::clicked, this, [this](bool log) {
@@ -78,14 +84,29 @@ CutBar::CutBar(Exploration& exploration, QAction* advise)
     refresh();
 }
 
+QSize CutBar::minimumSizeHint() const
+{
+    const QMargins margins = m_rows->contentsMargins();
+    return {margins.left() + m_fieldRow->minimumSize().width() + margins.right() + 2 * frameWidth(),
+            QFrame::minimumSizeHint().height()};
+}
+
+/// The fields go below the slider before they would crowd it out.
+void CutBar::resizeEvent(QResizeEvent* event)
+{
+    const int inOneRow = minimumSizeHint().width() + m_rows->spacing() + m_sliderRow->minimumSize().width();
+    m_rows->setDirection(width() >= inOneRow ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+    QFrame::resizeEvent(event);
+}
+
 NumberField* CutBar::addField(const QString& label, NumberField* field)
 {
     if (!label.isEmpty()) {
-        layout()->addItem(new QSpacerItem(4, 0, QSizePolicy::Fixed));
-        layout()->addWidget(labelFor(label, field));
+        m_fieldRow->addSpacing(4);
+        m_fieldRow->addWidget(labelFor(label, field));
     }
     field->setFixedWidth(field->sizeHint().width());
-    layout()->addWidget(field);
+    m_fieldRow->addWidget(field);
     connect(field, &NumberField::refused, this,
             [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
     return field;
@@ -112,9 +133,8 @@ void CutBar::refresh()
     show(m_threshold, Cut::Kind::Threshold, numberText(cut.value, 5),
          known ? numberText(summary.threshold) : QString());
     show(m_maxError, Cut::Kind::MaxError, numberText(cut.value, 5), known ? boundText(summary.errorBound) : QString());
-    const PointError* error = known ? state.results->currentError() : nullptr;
-    show(m_error, Cut::Kind::Error, numberText(cut.value, 5),
-         error && error->relative ? numberText(*error->relative, 2) : QString());
+    const std::optional<double> error = known ? state.results->currentRelativeError() : std::nullopt;
+    show(m_error, Cut::Kind::Error, numberText(cut.value, 5), error ? numberText(*error, 2) : QString());
 
     m_log->setChecked(state.session.view.logTargets);
     if (!m_slider->isSliderDown() && cutAt(m_slider->value()) != cut) {

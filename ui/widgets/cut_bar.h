@@ -5,6 +5,7 @@
 
 #include <QFrame>
 
+class QBoxLayout;
 class QCheckBox;
 class QSlider;
 
@@ -19,6 +20,11 @@ class CutBar : public QFrame {
 public:
     CutBar(Exploration& exploration, QAction* advise);
 
+    QSize minimumSizeHint() const override;
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     NumberField* addField(const QString& label, NumberField* field);
     void refresh();
@@ -27,6 +33,9 @@ private:
     Cut cutAt(int position) const;
 
     Exploration& m_exploration;
+    QBoxLayout* m_rows;
+    QBoxLayout* m_sliderRow;
+    QBoxLayout* m_fieldRow;
     QSlider* m_slider;
     QCheckBox* m_log;
     NumberField* m_ratio;

@@ -66,7 +66,7 @@ void NoticeBanner::refresh()
         m_text->setText(sentence(state.notice->text));
         m_useCpu->setVisible(state.notice->kind == Notice::Kind::Device);
         m_resume->setVisible(state.notice->kind == Notice::Kind::Cancelled);
-        m_revert->setVisible(state.outdated && state.results);
+        m_revert->setVisible(state.outdated && state.prepared() != nullptr);
         m_find->setVisible(state.notice->kind == Notice::Kind::NeedsMatrices);
         cover();
     }

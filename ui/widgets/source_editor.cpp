@@ -297,7 +297,8 @@ std::pair<Index, Index> SourceEditor::fittingSize() const
 
 void SourceEditor::chooseFile()
 {
-    askForMatrix(this, "Open Matrix " + letterOf(m_operand), [this](const QString& path) { apply(sourceFrom(path)); });
+    askForMatrix(this, "Open " + m_heading->text().remove('&'),
+                 [this](const QString& path) { apply(sourceFrom(path)); });
 }
 
 void SourceEditor::editReadOptions()

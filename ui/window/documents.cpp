@@ -65,7 +65,7 @@ Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& wind
 {
     connect(&exploration, &Exploration::opened, this, [this] {
         m_sessionPath = m_openingPath;
-        if (m_isOpeningMeasured) {
+        if (!m_sessionPath.isEmpty()) {
             m_settled = measuredJson(withTimings(m_exploration.state()));
         }
     });
@@ -94,7 +94,12 @@ void Documents::open(const QStringList& paths)
         }
         ProblemSettings sources;
         setSources(sources, paths);
-        openSession(hasSession ? readSession(paths.front()) : continuedWith(sources), paths);
+        const Session session = hasSession ? readSession(paths.front()) : continuedWith(sources);
+        if (hasSession && hasUnsavedMeasurements()) {
+            askToSave([this, paths] { open(paths); });
+        } else {
+            openSession(session, paths);
+        }
     });
 }
 
@@ -118,6 +123,9 @@ void Documents::findMatrices()
     const State& state = m_exploration.state();
     Session session = state.session;
     session.records.clear();
+    if (const Prepared* recorded = state.prepared()) {
+        session.expected = MatrixTraits::of(*recorded);
+    }
     // The record's device may not be here.
     session.problem.backend = BackendChoice::Auto;
     session.problem.devices.clear();
@@ -139,8 +147,6 @@ void Documents::openSession(const Session& session, const QStringList& origins)
         }
     }
     m_openingPath = isSaved ? origins.front() : QString();
-    // Pins that were there before are in no record.
-    m_isOpeningMeasured = isSaved || (isRecorded && !hasUnsavedMeasurements());
     if (!origins.isEmpty() && std::ranges::all_of(origins, exists)) {
         remember(origins);
     }

@@ -47,7 +47,6 @@ private:
     QWidget& m_window;
     QString m_sessionPath;
     QString m_openingPath; ///< Becomes the session's path once that has loaded.
-    bool m_isOpeningMeasured = false;
     std::string m_settled; ///< The measurements as JSON, as they were when last opened, saved or given up.
 };
 

@@ -1,5 +1,6 @@
 #include "ui/window/main_window.h"
 
+#include "ui/widgets/advice_dialog.h"
 #include "ui/widgets/cut_bar.h"
 #include "ui/widgets/figure_panel.h"
 #include "ui/widgets/notice_banner.h"
@@ -82,6 +83,12 @@ MainWindow::MainWindow(Exploration& exploration)
     connect(m_exporter, &Exporter::done, m_status, &StatusLine::announce);
     connect(&exploration, &Exploration::changed, this, &MainWindow::updateTitle);
     connect(&exploration, &Exploration::changed, this, &MainWindow::updatePanels);
+    connect(&exploration, &Exploration::opened, this, [this] {
+        // No figure shows it, and it is all that such a record is for.
+        if (m_exploration.state().isRecorded() && m_exploration.state().advised) {
+            showAdvice(m_exploration, *this);
+        }
+    });
 }
 
 void MainWindow::restoreLayout()

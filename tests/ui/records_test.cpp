@@ -1,0 +1,213 @@
+#include "tests/ui/window_fixture.h"
+
+#include "compute/run/record_file.h"
+#include "compute/run/run.h"
+#include "ui/files/session_file.h"
+#include "ui/plot/map_image.h"
+
+#include <QMessageBox>
+#include <QPushButton>
+#include <QTableWidget>
+
+#include <numeric>
+#include <set>
+
+namespace spamm::ui::test {
+namespace {
+
+using testing::AllOf;
+
+constexpr const char* band = "exp:n=320,v=0.9,noise=0.5,signs=random";
+
+struct Recorded : WindowTest {
+    QString record(const QString& name, Request request) const
+    {
+        request.wanted.forRecord = true;
+        Preparation preparation;
+        Record found = run(request, preparation, {});
+        found.device = "Faraway GPU";
+        for (Record& one : found.runs) {
+            one.device = found.device;
+        }
+        writeRecord(pathOf(name).toStdString(), found);
+        return pathOf(name);
+    }
+
+    void open(const QStringList& paths) const
+    {
+        window->documents().open(paths);
+        settle();
+    }
+
+    static ProblemSettings problemOf(const QString& source) { return {sourceFrom(source), std::nullopt, std::nullopt}; }
+};
+
+TEST_F(Recorded, AMixedProductShowsTheThreeArithmeticsOfAGpuApart)
+{
+    constexpr double threshold = 1e-9;
+    Request request{"analyze", problemOf(band), Cut::threshold(threshold)};
+    setPrecision(request.problem, "mixed");
+    request.wanted.forRecord = true;
+    Preparation preparation;
+    Record found = run(request, preparation, {});
+    found.arithmetics = {Precision::Fp64, Precision::Fp32, Precision::Fp16};
+    writeRecord(pathOf("mixed.spamm").toStdString(), found);
+    start({band});
+    open({pathOf("mixed.spamm")});
+
+    const auto inkOf = [this](const QString& name) { return seriesOf(chart(keys::histogram), name).style.ink; };
+    EXPECT_THAT((std::set{inkOf("in fp16"), inkOf("in fp32"), inkOf("in fp64")}), testing::SizeIs(3));
+
+    const Grid<double> norms = cellsOf(map(keys::normsA));
+    const Grid<double> bits = cellsOf(map(keys::arithmeticMap));
+    for (Index i = 0; i < bits.rows(); ++i) {
+        for (Index j = 0; j < bits.cols(); ++j) {
+            double largest = 0.0;
+            for (Index l = 0; l < norms.cols(); ++l) {
+                largest = std::max(largest, norms(i, l) * norms(l, j));
+            }
+            double wanted = 0.0;
+            for (const auto& [from, width] : {std::pair(1.0, 16.0), {0x1p9, 32.0}, {0x1p20, 64.0}}) {
+                wanted = largest >= from * threshold ? width : wanted;
+            }
+            EXPECT_EQ(bits(i, j), wanted) << i << ", " << j;
+        }
+    }
+    EXPECT_EQ(std::set(bits.cells().begin(), bits.cells().end()), (std::set{0.0, 16.0, 32.0, 64.0}));
+    const QImage picture = mapImage(map(keys::arithmeticMap), {10, 10}, Theme{});
+    for (const auto& [name, width] : {std::pair("in fp16", 16.0), {"in fp32", 32.0}, {"in fp64", 64.0}}) {
+        EXPECT_EQ(pixelsOfColour(picture, Theme{}.colourOf(inkOf(name))), std::ranges::count(bits.cells(), width));
+    }
+}
+
+TEST_F(Recorded, AProductIsExploredWithoutItsMatricesUntilTheyAreFound)
+{
+    const QString matrix = writeText("a.csv", QByteArray("1,2,3,4,5,6,7,8,9,1,2,3,4,5,6,7,8,9\n").repeated(18));
+    ProblemSettings problem = problemOf(matrix);
+    problem.tile = TileSize::T16;
+    const QString path = record("run.spamm", {"multiply", problem, Cut::ratio(0.25)});
+    QFile::rename(matrix, pathOf("moved.csv"));
+    open({path});
+    EXPECT_EQ(textOf("device"), "Recorded on Faraway GPU");
+    EXPECT_THAT(textOf("headline"), AllOf(says("Keeps 25.0% of 8"), says("relative error")));
+    type("ratio", "100");
+    settle();
+    EXPECT_EQ(cellsOf(map(keys::workload))(1, 1), 2.0);
+    EXPECT_THAT(textOf("headline"), says("skipping error at most 0"));
+    EXPECT_TRUE(required(view(keys::time).figure().absence()).needsMatrices);
+    EXPECT_EQ(script.load.arrivals(), 0);
+
+    type("relativeError", "1e-3");
+    click("findMatrices");
+    find<QMessageBox>().defaultButton()->click();
+    answerFileDialog(pathOf("moved.csv"));
+    settle();
+    EXPECT_FALSE(state().isRecorded());
+    EXPECT_FALSE(isShown("notice"));
+    EXPECT_NE(results().currentError(), nullptr);
+}
+
+TEST_F(Recorded, SeveralOpenAsComparedRunsAndASessionKeepsThem)
+{
+    Request sweep{"sweep", problemOf(band)};
+    sweep.moreTiles = {TileSize::T16};
+    Request bench = sweep;
+    bench.study = "bench";
+    bench.parameters["errors"] = {1e-2, 1e-4};
+    open({record("sweep.spamm", sweep), record("bench.spamm", bench)});
+    for (int opening = 0; opening < 2; ++opening) {
+        ASSERT_EQ(state().session.pins.size(), 1);
+        EXPECT_EQ(chart(keys::time).series.at(1).run, "tile 16");
+        EXPECT_EQ(chart(keys::time).series.at(1).points.size(), 2);
+        EXPECT_EQ(seriesOf(chart(keys::error), "total error").points.size(), 16);
+        EXPECT_TRUE(exportableFigures(state()).contains(keys::speedup));
+        EXPECT_FALSE(window->documents().hasUnsavedMeasurements());
+        open({writeText("session.json", sessionJson(state().session, pathOf("session.json")))});
+    }
+    open({writeText("broken.spamm", contentsOf(pathOf("bench.spamm")).left(900))});
+    EXPECT_THAT(textOf("notice"), says("broken.spamm"));
+    click("revert");
+    EXPECT_TRUE(state().isCurrent());
+    EXPECT_EQ(state().session.records.size(), 2);
+}
+
+TEST_F(Recorded, AnIterationShowsItsStepsAndTheirMaps)
+{
+    open({record("density.spamm",
+                 {"density", problemOf("water:cells=1"), std::nullopt, {}, {{"occupied", {128}}, {"error", {1e-4}}}})});
+    EXPECT_THAT(textOf("headline"), says("1e-4 was promised"));
+    EXPECT_THAT(textOf("details"), says("Band energy"));
+    EXPECT_EQ(chart(keys::stepTime).series.front().points.size(), required(state().iteration).steps.size());
+    const Grid<double> workload = cellsOf(map(keys::stepWorkload));
+    EXPECT_EQ(std::reduce(workload.cells().begin(), workload.cells().end()),
+              required(state().iteration).steps.back().validProducts);
+    EXPECT_FALSE(action("Save Result…").isEnabled());
+    EXPECT_EQ(script.multiply.arrivals(), 0);
+}
+
+TEST_F(Recorded, EachOfItsSettingsCanBeChosenAndTheChartsKeepThemAll)
+{
+    const QString matrix = writeText("a.csv", QByteArray("1,2,3,4,5,6,7,8,9,1,2,3,4,5,6,7,8,9\n").repeated(18));
+    Request sweep{"sweep", problemOf(matrix)};
+    sweep.moreTiles = {TileSize::T16};
+    open({record("sweep.spamm", sweep)});
+    QFile::remove(matrix);
+    ASSERT_EQ(map(keys::normsA).values.rows(), 1);
+
+    choose("tile", "16 × 16");
+    settle();
+    for (int opening = 0; opening < 2; ++opening) {
+        EXPECT_FALSE(isShown("notice"));
+        EXPECT_EQ(map(keys::normsA).values.rows(), 2);
+        ASSERT_EQ(state().session.pins.size(), 1);
+        EXPECT_EQ(state().session.pins.front().tile, TileSize::T32);
+        EXPECT_FALSE(window->documents().hasUnsavedMeasurements());
+        open({writeText("session.json", sessionJson(state().session, pathOf("session.json")))});
+    }
+    choose("tile", "64 × 64");
+    settle();
+    EXPECT_THAT(textOf("notice"), says("a.csv"));
+    choose("tile", "32 × 32");
+    settle();
+    EXPECT_TRUE(state().isCurrent());
+    EXPECT_EQ(state().session.pins.at(0).tile, TileSize::T16);
+}
+
+TEST_F(Recorded, ATypedErrorGoesToTheCheapestTimedCutThatMeetsIt)
+{
+    open({record("bench.spamm", {"bench", problemOf(band), std::nullopt, {}, {{"errors", {1e-2, 1e-3, 1e-5}}}})});
+    type("relativeError", "2e-5");
+    settle();
+    const BenchPoint& timed = required(results().curves.benchmark).points.at(2);
+    EXPECT_EQ(cut().threshold, timed.threshold);
+    EXPECT_THAT(textOf("relativeError").toDouble(), AllOf(testing::Gt(0.0), testing::Le(2e-5)));
+    EXPECT_THAT(textOf("product"), says(QString("C stores %1 tiles").arg(timed.storedTiles)));
+    type("relativeError", "1e-14");
+    EXPECT_TRUE(isShown("findMatrices"));
+}
+
+TEST_F(Recorded, EachOpensOnWhatItHolds)
+{
+    open({record("advice.spamm", {"advise", problemOf(band), Cut::error(1e-4)})});
+    EXPECT_GT(find<QTableWidget>("candidates").rowCount(), 0);
+
+    open({record("scale.spamm", {"scale", problemOf(band), Cut::error(1e-4), {}, {{"sizes", {100, 300}}}})});
+    EXPECT_EQ(required(state().session.studies.scaling).sizes, (std::vector{100.0, 300.0}));
+
+    const decltype(Request::parameters) compared{{"occupied", {128}}, {"thresholds", {1e-5, 1e-7}}};
+    open({record("density.spamm", {"density", problemOf("water:cells=1"), std::nullopt, {}, compared})});
+    EXPECT_EQ(frontFigure(state().session, Place::Speed), keys::errorByThreshold);
+}
+
+TEST_F(Recorded, OtherMatricesThanItsOwnArePointedOut)
+{
+    open({record("run.spamm", {"analyze", problemOf(writeText("a.csv", "1,2\n3,4\n")), Cut::ratio(1.0)})});
+    writeText("a.csv", "1,2\n3,5\n");
+    window->documents().findMatrices();
+    settle();
+    EXPECT_FALSE(state().isRecorded());
+    EXPECT_THAT(textOf("notice"), says("not the matrices of the record"));
+}
+
+} // namespace
+} // namespace spamm::ui::test
