@@ -82,11 +82,12 @@ struct Map {
 /// The theme gives each its colour.
 enum class Ink { Primary, Secondary, Accent, Neutral, Faint, Pin1, Pin2, Pin3, Pin4, Pin5, Pin6, Pin7 };
 
-/// Of the arithmetic of 16, 32 or 64 bits that is nearest on a log scale.
+/// Of the arithmetic of 16, 32 or 64 bits that is nearest on a log scale. The three differ in lightness too, so that
+/// single cells of a map can be told apart.
 inline Ink inkOfArithmetic(double bits)
 {
-    const Ink ofNarrow = bits > 16.0 * std::numbers::sqrt2 ? Ink::Secondary : Ink::Accent;
-    return bits > 32.0 * std::numbers::sqrt2 ? Ink::Primary : ofNarrow;
+    const Ink ofNarrow = bits > 16.0 * std::numbers::sqrt2 ? Ink::Primary : Ink::Pin1;
+    return bits > 32.0 * std::numbers::sqrt2 ? Ink::Pin7 : ofNarrow;
 }
 
 /// For Bars, each point is the left edge and height of a bar, and the last closes the last bar.
