@@ -19,6 +19,24 @@ public:
     }
 };
 
+bool hasMrelu(const JsonPlace& json)
+{
+    return json["error_frobenius_before_mrelu"].holds();
+}
+
+/// `stage` ends its keys.
+std::optional<MeasuredError> errorOf(const JsonPlace& json, const std::string& stage)
+{
+    if (!json["error_frobenius" + stage].holds()) {
+        return std::nullopt;
+    }
+    MeasuredError error;
+    transfer(json["error_frobenius" + stage], error.frobenius);
+    transfer(json["error_relative" + stage], error.relative);
+    transfer(json["norm_exact" + stage], error.normExact);
+    return error;
+}
+
 ProductOutcome productOf(const JsonPlace& json)
 {
     ProductOutcome product;
@@ -27,13 +45,7 @@ ProductOutcome productOf(const JsonPlace& json)
     transferIfThere(json["drop_error"], product.figures.dropError);
     transferIfThere(json["seconds"], product.figures.seconds);
     transferIfThere(json["peak_bytes"], product.peakBytes);
-    const std::string stage = json["error_frobenius_before_mrelu"].holds() ? "_before_mrelu" : "";
-    if (json["error_frobenius" + stage].holds()) {
-        MeasuredError& error = product.error.emplace();
-        transfer(json["error_frobenius" + stage], error.frobenius);
-        transfer(json["error_relative" + stage], error.relative);
-        transfer(json["norm_exact" + stage], error.normExact);
-    }
+    product.error = errorOf(json, hasMrelu(json) ? "_before_mrelu" : "");
     return product;
 }
 
@@ -109,6 +121,7 @@ void readFindings(const JsonPlace& results, RecordedRun& run)
     transfer(results["rounding_floor"], run.roundingFloor);
     if (study == "multiply" || study == "conv") {
         run.product = productOf(results);
+        run.afterMrelu = hasMrelu(results) ? errorOf(results, "") : std::nullopt;
     } else if (study == "sweep") {
         run.sweep = sweepOf(results);
     } else if (study == "bench") {

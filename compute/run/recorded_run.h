@@ -23,6 +23,7 @@ struct RecordedRun {
 
     std::optional<double> threshold; ///< Of a product's cut.
     std::optional<ProductOutcome> product;
+    std::optional<MeasuredError> afterMrelu; ///< Of a layer. The product's error is that before it.
     std::optional<Sweep> sweep;
     std::optional<double> roundingFloor;
     std::optional<Benchmark> benchmark;

@@ -9,6 +9,7 @@
 
 namespace spamm {
 
+inline constexpr Index usualDeviceCount = 8;
 inline constexpr Index maxDevices = 16;
 
 /// Throws InputError unless there are from 1 to maxDevices.

@@ -166,22 +166,35 @@ TEST_F(Recorded, EachOfItsSettingsCanBeChosenAndTheChartsKeepThemAll)
     }
     choose("tile", "64 × 64");
     settle();
-    EXPECT_THAT(textOf("notice"), says("a.csv"));
+    EXPECT_THAT(textOf("notice"), AllOf(says("does not hold these settings"), says("a.csv")));
+    EXPECT_TRUE(isShown("findMatrices"));
     choose("tile", "32 × 32");
     settle();
     EXPECT_TRUE(state().isCurrent());
     EXPECT_EQ(state().session.pins.at(0).tile, TileSize::T16);
+
+    exploration->unpin(0);
+    choose("tile", "16 × 16");
+    settle();
+    EXPECT_EQ(state().session.pins.at(0).tile, TileSize::T32);
+    open({pathOf("sweep.spamm")});
+    EXPECT_EQ(state().session.pins.size(), 1);
 }
 
 TEST_F(Recorded, ATypedErrorGoesToTheCheapestTimedCutThatMeetsIt)
 {
-    open({record("bench.spamm", {"bench", problemOf(band), std::nullopt, {}, {{"errors", {1e-2, 1e-3, 1e-5}}}})});
+    Request bench{"bench", problemOf(band), std::nullopt, {}, {{"errors", {1e-2, 1e-3, 1e-5}}}};
+    bench.moreTiles = {TileSize::T16};
+    open({record("bench.spamm", bench)});
+    EXPECT_THAT(textOf("relativeError").toDouble(), AllOf(testing::Gt(2e-5), testing::Le(1e-3)));
     type("relativeError", "2e-5");
-    settle();
-    const BenchPoint& timed = required(results().curves.benchmark).points.at(2);
-    EXPECT_EQ(cut().threshold, timed.threshold);
-    EXPECT_THAT(textOf("relativeError").toDouble(), AllOf(testing::Gt(0.0), testing::Le(2e-5)));
-    EXPECT_THAT(textOf("product"), says(QString("C stores %1 tiles").arg(timed.storedTiles)));
+    for (const char* tile : {"32 × 32", "16 × 16"}) {
+        choose("tile", tile);
+        settle();
+        const BenchPoint& timed = required(results().curves.benchmark).points.at(2);
+        EXPECT_EQ(cut().threshold, timed.threshold);
+        EXPECT_THAT(textOf("product"), says(QString("C stores %1 tiles").arg(timed.storedTiles)));
+    }
     type("relativeError", "1e-14");
     EXPECT_TRUE(isShown("findMatrices"));
 }
@@ -193,6 +206,14 @@ TEST_F(Recorded, EachOpensOnWhatItHolds)
 
     open({record("scale.spamm", {"scale", problemOf(band), Cut::error(1e-4), {}, {{"sizes", {100, 300}}}})});
     EXPECT_EQ(required(state().session.studies.scaling).sizes, (std::vector{100.0, 300.0}));
+
+    open({record("split.spamm", {"split", problemOf(band), Cut::ratio(0.2), {}, {{"count", {3}}}})});
+    EXPECT_EQ(map(keys::deviceMap).devices, 3);
+
+    ProblemSettings layer = problemOf(band);
+    layer.layer = LayerSetting{{"relu:1x16x12x12", "random:40x16x3x3", 1, 1}, 0.0};
+    open({record("conv.spamm", {"conv", layer, Cut::ratio(0.5)})});
+    EXPECT_THAT(textOf("headline"), AllOf(says("before MReLU"), says("after it")));
 
     const decltype(Request::parameters) compared{{"occupied", {128}}, {"thresholds", {1e-5, 1e-7}}};
     open({record("density.spamm", {"density", problemOf("water:cells=1"), std::nullopt, {}, compared})});

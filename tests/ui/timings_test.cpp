@@ -49,6 +49,44 @@ TEST_F(Timed, TimingsComeBackWithTheirSettings)
     EXPECT_EQ(required(results().curves.benchmark).points.front().seconds, seconds);
 }
 
+TEST_F(Timed, TimingsOfAFileThatHasChangedStayAway)
+{
+    const auto write = [this](const QByteArray& farOut) {
+        const QByteArray near = QByteArray("1,").repeated(32);
+        const QByteArray far = (farOut + ',').repeated(32);
+        return writeText("a.csv",
+                         ((near + far).chopped(1) + '\n').repeated(32) + ((far + near).chopped(1) + '\n').repeated(32));
+    };
+    start({write("1e-6")});
+    trigger("Measure Speed-up");
+    settle();
+    ASSERT_TRUE(results().curves.benchmark);
+    choose("tile", "64 × 64");
+    settle();
+    write("1.5e-2");
+    choose("tile", "32 × 32");
+    settle();
+    EXPECT_GT(results().a.norms.at(0, 1), 0.1);
+    EXPECT_FALSE(results().curves.benchmark);
+}
+
+TEST_F(Timed, AComparisonOfThresholdsComesBackWithItsSettings)
+{
+    start({"water:cells=1"});
+    choose("job", "Density matrix");
+    settle();
+    exploration->requestThresholds();
+    settle();
+    const std::vector<Point> errors = chart(keys::errorByTime).series.front().points;
+    choose("tile", "64 × 64");
+    settle();
+    EXPECT_FALSE(required(state().iteration).sweep);
+    choose("tile", "32 × 32");
+    settle();
+    EXPECT_EQ(chart(keys::errorByTime).series.front().points, errors);
+    EXPECT_THAT(copiedCommand(), says("--thresholds"));
+}
+
 TEST_F(Timed, RunsOfOneDenseCallShareItsBestTimeEverywhere)
 {
     start();

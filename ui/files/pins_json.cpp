@@ -67,11 +67,12 @@ void transfer(const JsonPlace& json, Curves& curves)
 
 void transfer(const JsonPlace& json, Timings& timings)
 {
-    auto& [device, positiveProducts, largestProduct, curves, truncation, scaling, thresholds, advice, benchmarkTable,
-           truncationTable, scalingTable, thresholdsTable] = timings;
+    auto& [device, positiveProducts, largestProduct, normSample, curves, truncation, scaling, thresholds, advice,
+           benchmarkTable, truncationTable, scalingTable, thresholdsTable] = timings;
     transferText(json["device"], device);
     transfer(json["positive_products"], positiveProducts);
     transfer(json["largest_product"], largestProduct);
+    transfer(json["norm_sample"], normSample);
     transfer(json["curves"], curves);
     transfer(json["truncate"], truncation);
     transfer(json["scale"], scaling);

@@ -77,16 +77,15 @@ void Exploration::setProblem(const ProblemSettings& given)
     requestLoad();
 }
 
-void Exploration::setCut(const Cut& given)
+void Exploration::setCut(const Cut& cut)
 {
     try {
-        validate(given);
+        validate(cut);
     } catch (const InputError& error) {
         notify(Notice::of(error));
         return;
     }
-    const Cut cut = m_state.results && !m_state.outdated ? m_state.results->recordedFor(given) : given;
-    if (cut.needsMatrices() && !requireMatrices()) {
+    if (m_state.results && !m_state.results->known(cut) && !requireMatrices()) {
         return;
     }
     clearBadInput();

@@ -30,7 +30,7 @@ public:
 
     /// Without an iteration, the job is the product.
     void setJob(const ProblemSettings& problem, std::optional<IterationSettings> iteration);
-    void setCut(const Cut& given);
+    void setCut(const Cut& cut);
     void setMeasuring(const Measuring& measuring);
     void setView(const ViewSettings& view);
     void setStudies(const StudySettings& studies);

@@ -16,6 +16,17 @@ void forgetWhatNoLongerFits(ViewSettings& view, const Problem& before, const Pro
     }
 }
 
+/// Whoever has only changed a setting of a record does not expect its matrices to be read.
+Notice loadFailure(Notice notice, const State& state)
+{
+    const Session& session = state.session;
+    if (notice.kind == Notice::Kind::BadInput && state.results && state.isRecorded() && session.records.isEmpty() &&
+        filesOf(session.problem) == filesOf(state.results->settings)) {
+        return {Notice::Kind::NeedsMatrices, "the record does not hold these settings. " + notice.text};
+    }
+    return notice;
+}
+
 } // namespace
 
 void Exploration::advance()
@@ -61,7 +72,7 @@ void Exploration::startLoad()
     m_loading.start(session.records.isEmpty() ? loader : recordLoader(m_arriving.value_or(session)),
                     [this](const std::exception& error) {
                         m_load = Load::Failed;
-                        m_state.notice = Notice::of(error);
+                        m_state.notice = loadFailure(Notice::of(error), m_state);
                     });
 }
 

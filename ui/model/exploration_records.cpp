@@ -63,6 +63,11 @@ void enter(const RecordedRun& run, Results& results)
     }
     if (run.product) {
         enterProduct(*run.product, results);
+        if (results.settings.layer && results.error && run.product->error) {
+            results.error->ofLayer =
+                std::make_shared<const ConvErrors>(ConvErrors{*run.product->error, run.afterMrelu, nullptr});
+            results.error->table = run.csv;
+        }
     } else if (run.sweep) {
         curves.sweep = run.sweep;
         curves.roundingFloor = run.roundingFloor;
@@ -154,6 +159,9 @@ void showStudyOf(const RecordedRun& run, Session& session)
         front = {"scaling-time", "scaling-memory"};
     } else if (run.thresholds) {
         front = {"error-by-threshold"};
+    } else if (run.request.study == "split") {
+        session.studies.devices = std::max(run.request.count("count", usualDeviceCount), StudySettings::fewestDevices);
+        front = {"device-map", "device-loads"};
     }
 }
 
@@ -201,11 +209,12 @@ Opened openRecords(Session session, const Progress& progress)
         opened.session = std::move(session);
         return opened;
     }
-    if (wanted.cut || session.cut.needsMatrices()) {
-        session.cut = cutOf(*shown.front());
-    }
-    Results& results = opened.results.emplace(recordedResults(shown, session.cut, progress));
+    const Cut first = wanted.cut || session.cut.needsMatrices() ? cutOf(*shown.front()) : session.cut;
+    Results& results = opened.results.emplace(recordedResults(shown, first, progress));
     results.records = session.records;
+    if (wanted.cut || !results.known(session.cut)) {
+        session.cut = first;
+    }
     for (const Group& group : groups) {
         if (!iterates(*group.front())) {
             results.recorded.push_back(problemOf(*group.front()));
@@ -225,10 +234,11 @@ void tradePlaces(const Curves& shown, const Curves& next, Session& session)
     const auto pin = std::ranges::find_if(session.pins, [&](const Curves& one) {
         return one.sharesDenseCallWith(next) && one.tile == next.tile && one.mixed == next.mixed;
     });
-    if (pin != session.pins.end() && !shown.ratios.empty()) {
-        const QString name = std::exchange(session.runName, pin->name);
-        *pin = shown;
-        pin->name = name;
+    Curves left = shown;
+    left.name = std::exchange(session.runName, pin == session.pins.end() ? QString() : pin->name);
+    const auto place = pin == session.pins.end() ? pin : session.pins.erase(pin);
+    if (!left.ratios.empty() && session.pins.size() < maxPins) {
+        session.pins.insert(place, std::move(left));
     }
 }
 
@@ -244,6 +254,9 @@ Worker::Job Exploration::recordLoader(const Session& session)
             } else if (m_state.results && opened.results) {
                 tradePlaces(m_state.results->curves, opened.results->curves, m_state.session);
                 m_state.session.measuring = opened.session.measuring;
+                if (!opened.results->known(m_state.session.cut)) {
+                    m_state.session.cut = opened.results->outcome.cut;
+                }
             }
             if (opened.iteration) {
                 adopt(*opened.iteration);

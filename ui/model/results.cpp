@@ -20,19 +20,14 @@ std::optional<Cut> Results::known(const Cut& cut) const
     if (!cut.needsMatrices()) {
         return cut;
     }
-    return aimed && aimed->cut == cut ? std::optional(Cut::threshold(aimed->threshold)) : std::nullopt;
-}
-
-Cut Results::recordedFor(const Cut& cut) const
-{
-    if (isRecorded() && cut.kind == Cut::Kind::Error && curves.benchmark) {
+    if (isRecorded() && curves.benchmark) {
         for (const BenchPoint& point : curves.benchmark->points) {
             if (point.errorRelative && *point.errorRelative <= cut.value) {
                 return Cut::threshold(point.threshold);
             }
         }
     }
-    return cut;
+    return aimed && aimed->cut == cut ? std::optional(Cut::threshold(aimed->threshold)) : std::nullopt;
 }
 
 const BenchPoint* Results::currentlyTimed() const

@@ -183,12 +183,9 @@ struct Results {
 
     bool isRecorded() const { return !records.isEmpty(); }
 
-    /// The cut in a form that needs no matrices. None while its threshold has not been found.
+    /// The cut in a form that needs no matrices. None while its threshold has not been found. A record cannot search
+    /// for a relative error, and gives the cheapest of its timed cuts that meets it.
     std::optional<Cut> known(const Cut& cut) const;
-
-    /// A record cannot search for a relative error: this is the cheapest of its timed cuts that meets it, if any does.
-    /// Every other cut stays as it is.
-    Cut recordedFor(const Cut& cut) const;
 
     /// Whether the outcome is that of this cut.
     bool shows(const Cut& cut) const { return outcome.cut == cut && outcome.knownCut() == known(cut); }

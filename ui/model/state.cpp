@@ -5,15 +5,33 @@
 #include <new>
 
 namespace spamm::ui {
+namespace {
+
+/// Of few enough for the GUI thread. Later ones weigh more, so that their order matters.
+double meanLogarithm(std::span<const double> norms)
+{
+    const Index count = std::min<Index>(std::ssize(norms), 4096);
+    double sum = 0.0;
+    for (Index at = 0; at < count; ++at) {
+        sum += static_cast<double>(count + at) * std::log(norms[at * std::ssize(norms) / count]);
+    }
+    return count > 0 ? sum / static_cast<double>(count * count) : 0.0;
+}
+
+} // namespace
 
 MatrixTraits MatrixTraits::of(const Prepared& prepared)
 {
-    return {prepared.analysis()->problem().shape(), prepared.analysis()->products().largest()};
+    const Analysis& analysis = *prepared.analysis();
+    return {analysis.problem().shape(), analysis.products().largest(),
+            meanLogarithm(analysis.maps().a->norms.values()) + 2.0 * meanLogarithm(analysis.maps().b->norms.values())};
 }
 
 bool MatrixTraits::resembles(const MatrixTraits& other) const
 {
-    return shape == other.shape && std::abs(largestProduct - other.largestProduct) <= 1e-9 * largestProduct;
+    constexpr double tolerance = 1e-9;
+    return shape == other.shape && std::abs(largestProduct - other.largestProduct) <= tolerance * largestProduct &&
+           std::abs(normSample - other.normSample) <= tolerance;
 }
 
 bool Session::has(Study study) const

@@ -28,9 +28,10 @@ struct StudySettings {
 /// All that was timed on request, which a session keeps since it may have taken long.
 struct Timings {
     QString device;
-    Index positiveProducts = 0; ///< These two tell whether the matrices are still the same.
+    Index positiveProducts = 0; ///< These three tell whether the matrices are still the same.
     double largestProduct = 0.0;
-    std::optional<Curves> curves; ///< Where they have a benchmark.
+    std::optional<double> normSample; ///< That of MatrixTraits. Not every session has it.
+    std::optional<Curves> curves;     ///< Where they have a benchmark.
     std::optional<TruncationStudy> truncation;
     std::optional<Scaling> scaling;
     std::optional<ThresholdSweep> thresholds;
@@ -41,10 +42,11 @@ struct Timings {
     TablePtr thresholdsTable;
 };
 
-/// Enough to notice that matrices are not those of a record.
+/// Enough to notice that matrices are not those of a record, or of timings.
 struct MatrixTraits {
     Shape shape;
     double largestProduct = 0.0;
+    double normSample = 0.0; ///< A mean of the logarithms of some tile norms, so that the small ones count too.
 
     static MatrixTraits of(const Prepared& prepared);
 
@@ -102,6 +104,13 @@ struct Advised {
     }
 };
 
+/// They come back with their settings.
+struct EarlierTimings {
+    ProblemSettings problem;
+    std::optional<IterationSettings> iteration;
+    Timings timings;
+};
+
 /// All that the views draw.
 struct State {
     Session session;
@@ -117,7 +126,7 @@ struct State {
     std::optional<double> adviceWanted;             ///< For this relative error.
     std::vector<ProblemSettings> comparisonsWanted; ///< Each is timed, and becomes a pin.
     std::optional<Advised> advised;
-    std::vector<std::pair<ProblemSettings, Timings>> earlierTimings; ///< They come back with their settings.
+    std::vector<EarlierTimings> earlierTimings;
 
     bool isRecorded() const { return results ? results->isRecorded() : iteration && !iteration->records.isEmpty(); }
 

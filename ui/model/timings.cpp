@@ -12,6 +12,7 @@ Timings noneFor(const Prepared& prepared)
     timings.device = QString::fromStdString(prepared.devices().name);
     timings.positiveProducts = products.positive();
     timings.largestProduct = products.largest();
+    timings.normSample = MatrixTraits::of(prepared).normSample;
     return timings;
 }
 
@@ -56,7 +57,8 @@ bool standFor(const Timings& timings, const Prepared& prepared)
 {
     const Timings own = noneFor(prepared);
     return timings.device == own.device && timings.positiveProducts == own.positiveProducts &&
-           timings.largestProduct == own.largestProduct;
+           timings.largestProduct == own.largestProduct &&
+           (!timings.normSample || timings.normSample == own.normSample);
 }
 
 void enter(const Timings& timings, Results& results)
@@ -72,11 +74,50 @@ void enter(const Timings& timings, Results& results)
     results.scalingTable = timings.scalingTable;
 }
 
-void restoreEarlier(const State& state, Results& results)
+/// Of the results that there are, which need not be the session's.
+Timings timingsOf(const State& state)
 {
-    for (const auto& [settings, timings] : state.earlierTimings) {
-        if (settings == results.settings && standFor(timings, *results.prepared)) {
-            enter(timings, results);
+    Timings timings = state.results ? timingsOf(*state.results) : noneFor(*state.prepared());
+    if (state.iteration) {
+        timings.thresholds = state.iteration->sweep;
+        timings.thresholdsTable = state.iteration->sweepTable;
+    }
+    return timings;
+}
+
+void enter(const Timings& timings, State& state)
+{
+    if (std::optional<Results>& results = state.results) {
+        enter(timings, *results);
+        if (timings.advice) {
+            state.advised = {results->settings, *timings.advice};
+        }
+    } else if (state.iteration) {
+        state.iteration->sweep = timings.thresholds;
+        state.iteration->sweepTable = timings.thresholdsTable;
+    }
+}
+
+bool areOfTheResults(const EarlierTimings& earlier, const State& state)
+{
+    if (const std::optional<IterationResults>& run = state.iteration; run && earlier.iteration) {
+        IterationSettings settings = run->settings;
+        if (settings.thresholds.empty()) {
+            settings.thresholds = earlier.iteration->thresholds;
+        }
+        return earlier.problem == run->problem && earlier.iteration == settings;
+    }
+    return state.results && !earlier.iteration && earlier.problem == state.results->settings;
+}
+
+void restoreEarlier(State& state)
+{
+    for (const EarlierTimings& earlier : state.earlierTimings) {
+        if (areOfTheResults(earlier, state) && standFor(earlier.timings, *state.prepared())) {
+            enter(earlier.timings, state);
+            if (state.iteration && earlier.iteration) {
+                state.session.iteration = state.iteration->settings = *earlier.iteration;
+            }
         }
     }
 }
@@ -89,11 +130,8 @@ Session withTimings(const State& state)
     if (!state.isCurrent() || state.isRecorded()) {
         return session;
     }
-    Timings timings = state.results ? timingsOf(*state.results) : noneFor(*state.prepared());
-    if (state.iteration) {
-        timings.thresholds = state.iteration->sweep;
-        timings.thresholdsTable = state.iteration->sweepTable;
-    } else if (state.advised) {
+    Timings timings = timingsOf(state);
+    if (state.results && state.advised) {
         timings.advice = state.advised->advice;
     }
     if (hasAny(timings)) {
@@ -104,31 +142,26 @@ Session withTimings(const State& state)
 
 void rememberTimings(State& state)
 {
-    if (const std::optional<Results>& results = state.results; results && !results->isRecorded()) {
-        std::erase_if(state.earlierTimings, [&](const auto& earlier) { return earlier.first == results->settings; });
-        if (Timings timings = timingsOf(*results); hasAny(timings)) {
-            state.earlierTimings.emplace_back(results->settings, std::move(timings));
-        }
+    if (state.prepared() == nullptr || state.isRecorded()) {
+        return;
+    }
+    std::erase_if(state.earlierTimings, [&](const EarlierTimings& earlier) { return areOfTheResults(earlier, state); });
+    if (const Timings timings = timingsOf(state); hasAny(timings) && state.results) {
+        state.earlierTimings.push_back({state.results->settings, std::nullopt, timings});
+    } else if (hasAny(timings) && state.iteration) {
+        state.earlierTimings.push_back({state.iteration->problem, state.iteration->settings, timings});
     }
 }
 
 void restoreTimings(State& state)
 {
     const std::optional<Timings> timings = std::exchange(state.session.timings, std::nullopt);
-    if (!timings) {
-        if (state.results && !state.results->isRecorded()) {
-            restoreEarlier(state, *state.results);
-        }
-    } else if (!standFor(*timings, *state.prepared())) {
+    if (timings && standFor(*timings, *state.prepared())) {
+        enter(*timings, state);
+    } else if (timings) {
         setAside(*timings, timings->device == noneFor(*state.prepared()).device, state);
-    } else if (std::optional<Results>& results = state.results) {
-        enter(*timings, *results);
-        if (timings->advice) {
-            state.advised = {results->settings, *timings->advice};
-        }
-    } else if (state.iteration) {
-        state.iteration->sweep = timings->thresholds;
-        state.iteration->sweepTable = timings->thresholdsTable;
+    } else if (!state.isRecorded()) {
+        restoreEarlier(state);
     }
 }
 

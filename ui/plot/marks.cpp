@@ -24,7 +24,7 @@ void paintSpread(QPainter& painter, const Series& series, const Frame& frame, co
     }
 }
 
-/// A tag stands above its level, or else below it. Where other tags take both places, it moves to their left.
+/// Levels with no room for a tag between them share one, which names them from the top down: "dense, fp64 / fp32".
 void paintTags(QPainter& painter, const Chart& chart, const Frame& frame, const Theme& theme)
 {
     std::multimap<double, QString> fromTheTop;
@@ -33,23 +33,22 @@ void paintTags(QPainter& painter, const Chart& chart, const Frame& frame, const 
             fromTheTop.emplace(frame.pixelOf({frame.x.range.high, series.points.front().y}).y(), series.tag);
         }
     }
-    constexpr double gap = 4.0;
     const QFontMetricsF metrics(painter.font());
-    const double widest = frame.rect.width() - 2 * gap;
-    std::vector<QRectF> taken;
-    const auto isFree = [&](const QRectF& place) {
-        return frame.rect.contains(place) &&
-               std::ranges::none_of(taken, [&](const QRectF& other) { return other.intersects(place); });
-    };
+    const double height = metrics.height();
     painter.setPen(theme.mutedText());
-    for (const auto& [y, tag] : fromTheTop) {
-        const QString text = metrics.elidedText(tag, Qt::ElideMiddle, widest);
-        QRectF above(0.0, y - metrics.height(), metrics.horizontalAdvance(text) + gap, metrics.height());
-        for (above.moveRight(frame.rect.right() - gap); above.left() >= frame.rect.left(); above.translate(-gap, 0)) {
-            if (const QRectF place = isFree(above) ? above : above.translated(0, above.height()); isFree(place)) {
-                painter.drawText(taken.emplace_back(place), Qt::AlignRight | Qt::AlignVCenter, text);
-                break;
-            }
+    for (auto level = fromTheTop.begin(); level != fromTheTop.end();) {
+        auto [top, text] = std::pair<double, QString>(*level);
+        const QString commonStart = text.section(", ", 0, 0) + ", ";
+        double bottom = top;
+        for (++level; level != fromTheTop.end() && level->first - bottom < height; ++level) {
+            text += " / " + level->second.mid(level->second.startsWith(commonStart) ? commonStart.size() : 0);
+            bottom = level->first;
+        }
+        const QRectF place(frame.rect.left() + 4.0, top - height >= frame.rect.top() ? top - height : bottom,
+                           frame.rect.width() - 8.0, height);
+        if (frame.rect.contains(place)) {
+            painter.drawText(place, Qt::AlignRight | Qt::AlignVCenter,
+                             metrics.elidedText(text, Qt::ElideMiddle, place.width()));
         }
     }
 }

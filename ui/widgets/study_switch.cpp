@@ -25,7 +25,6 @@ const std::vector<StudyKind>& studyKinds()
 
 void switchStudy(Exploration& exploration, Study study, bool on)
 {
-    constexpr Index usualDevices = 8;
     Session session = exploration.state().session;
     switch (study) {
     case Study::Convolution:
@@ -34,7 +33,7 @@ void switchStudy(Exploration& exploration, Study study, bool on)
         break;
     case Study::Reordering: session.problem.reorder = on; break;
     case Study::Truncation: session.studies.truncation = on; break;
-    case Study::Devices: session.studies.devices = on ? std::optional(usualDevices) : std::nullopt; break;
+    case Study::Devices: session.studies.devices = on ? std::optional(usualDeviceCount) : std::nullopt; break;
     case Study::Scaling: session.studies.scaling = on ? std::optional(ScalingSettings()) : std::nullopt; break;
     }
     for (const FigureKind& kind : catalogue()) {

@@ -83,6 +83,11 @@ void Documents::open(const QStringList& paths)
     attempt(m_exploration, [&] {
         if (!paths.isEmpty() && std::ranges::all_of(paths, isRecordPath)) {
             Session session = continuedWith(m_exploration.state().session.problem);
+            const QStringList& shown = m_exploration.state().session.records;
+            if (std::ranges::find_first_of(paths, shown) != paths.end()) {
+                // Or their runs would show twice.
+                std::erase_if(session.pins, [](const Curves& pin) { return pin.isFromRecord; });
+            }
             session.records = paths;
             session.fromRecords = {.pins = true, .cut = true};
             openSession(session, paths);
@@ -123,17 +128,18 @@ void Documents::findMatrices()
     const State& state = m_exploration.state();
     Session session = state.session;
     session.records.clear();
-    if (const Prepared* recorded = state.prepared()) {
-        session.expected = MatrixTraits::of(*recorded);
+    if (state.isCurrent()) {
+        session.expected = MatrixTraits::of(*state.prepared());
     }
     // The record's device may not be here.
     session.problem.backend = BackendChoice::Auto;
     session.problem.devices.clear();
     session.problem.split.reset();
-    if (state.results && state.results->curves.benchmark && m_exploration.canPin()) {
-        session.pins.push_back(state.results->curves);
+    const std::optional<Results>& results = state.results;
+    if (results && results->curves.benchmark && !results->curves.ratios.empty() && session.pins.size() < maxPins) {
+        session.pins.push_back(results->curves);
     }
-    openSession(session, state.session.records);
+    openSession(session, results ? results->records : state.session.records);
 }
 
 void Documents::openSession(const Session& session, const QStringList& origins)

@@ -6,8 +6,6 @@
 namespace spamm {
 namespace {
 
-constexpr Index defaultCount = 8;
-
 using Splits = std::vector<DeviceSplit>;
 
 void checkCount(std::span<const double> numbers)
@@ -57,7 +55,7 @@ Table sharesOf(const Splits& splits, Index devices)
 
 void predictSplits(Prepared& /*prepared*/, Record& record, const Progress& /*progress*/)
 {
-    const Index devices = record.request.count("count", defaultCount);
+    const Index devices = record.request.count("count", usualDeviceCount);
     Splits splits = allSplits(record.cut.maps.validInRows, devices);
     record.tables = {imbalancesOf(splits), loadsOf(splits, devices)};
     record.csv = sharesOf(splits, devices);
@@ -75,7 +73,7 @@ StudyDefinition splitStudy()
             .reach = Reach::NormMaps,
             .cut = CutUse::Required,
             .parameters = {{"count", "N",
-                            fmt::format("The number of devices, up to {} (default: {})", maxDevices, defaultCount),
+                            fmt::format("The number of devices, up to {} (default: {})", maxDevices, usualDeviceCount),
                             checkCount}},
             .csvHelp = "Write each device's load and tile rows, as CSV",
             .run = predictSplits};
