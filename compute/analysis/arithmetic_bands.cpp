@@ -25,10 +25,7 @@ std::vector<ArithmeticBand> arithmeticBands(const ProductIndex& products, std::s
 SparseGrid<std::int32_t> widestArithmetics(const Analysis& analysis, std::span<const ArithmeticBand> bands,
                                            SparseGrid<std::int32_t> workload, const Progress& progress)
 {
-    const auto bitsOf = [](const ArithmeticBand& band) {
-        return static_cast<std::int32_t>(8 * inputBytes(band.arithmetic));
-    };
-    std::ranges::fill(workload.values(), bitsOf(bands.front()));
+    std::ranges::fill(workload.values(), bands.front().bits());
     for (const ArithmeticBand& band : bands.subspan(1)) {
         if (band.products == 0) {
             continue;
@@ -38,7 +35,7 @@ SparseGrid<std::int32_t> widestArithmetics(const Analysis& analysis, std::span<c
         workload.forEachRow([&](Index row) {
             const std::span<const std::int32_t> cols = workload.row(row).cols;
             for (const std::int32_t col : reached.row(row).cols) {
-                workload.valuesOf(row)[std::ranges::lower_bound(cols, col) - cols.begin()] = bitsOf(band);
+                workload.valuesOf(row)[std::ranges::lower_bound(cols, col) - cols.begin()] = band.bits();
             }
         });
     }

@@ -11,6 +11,8 @@ struct ArithmeticBand {
     Precision arithmetic = Precision::Fp64;
     double from = 0.0;
     Index products = 0;
+
+    std::int32_t bits() const { return static_cast<std::int32_t>(8 * inputBytes(arithmetic)); }
 };
 
 /// From the coarsest, which starts at the threshold, to fp64. `arithmetics` are Device::mixedArithmetics().

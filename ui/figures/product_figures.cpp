@@ -115,7 +115,7 @@ Figure histogramChart(const State& state, const Results& results)
         CutSummary fromHereUp = results.outcome.summary;
         for (const ArithmeticBand& band : bands) {
             fromHereUp.threshold = band.from;
-            const Ink ink = inkOfArithmetic(8.0 * static_cast<double>(inputBytes(band.arithmetic)));
+            const Ink ink = inkOfArithmetic(band.bits());
             chart.series.push_back({"in " + toQString(nameOf(band.arithmetic)),
                                     {ink, Line::Bars},
                                     keptBars(histogram, fromHereUp),

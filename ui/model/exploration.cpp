@@ -177,8 +177,7 @@ void Exploration::revert()
 
 bool Exploration::canPin() const
 {
-    return m_state.results && !m_state.outdated && !m_state.results->curves.ratios.empty() &&
-           m_state.session.pins.size() < maxPins;
+    return m_state.results && !m_state.outdated && m_state.session.canPin(m_state.results->curves);
 }
 
 void Exploration::pin()

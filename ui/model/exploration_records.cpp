@@ -44,14 +44,19 @@ ProblemSettings problemOf(const RecordedRun& run)
     return problem;
 }
 
-void enterProduct(const ProductOutcome& product, Results& results)
+void enterProduct(const ProductOutcome& product, const RecordedRun& run, Results& results)
 {
     const Index valid = product.figures.validProducts;
     if (!results.settings.layer) {
         results.product = {valid, product.figures, product.peakBytes};
     }
     if (product.error) {
-        results.error = {valid, product.error->frobenius, product.error->relative, {}, nullptr, nullptr};
+        PointError error{valid, product.error->frobenius, product.error->relative, {}, nullptr, nullptr};
+        if (results.settings.layer) {
+            error.ofLayer = std::make_shared<const ConvErrors>(ConvErrors{*product.error, run.afterMrelu, nullptr});
+            error.table = run.csv;
+        }
+        results.error = std::move(error);
     }
 }
 
@@ -62,12 +67,7 @@ void enter(const RecordedRun& run, Results& results)
         curves.measuring = run.request.measuring;
     }
     if (run.product) {
-        enterProduct(*run.product, results);
-        if (results.settings.layer && results.error && run.product->error) {
-            results.error->ofLayer =
-                std::make_shared<const ConvErrors>(ConvErrors{*run.product->error, run.afterMrelu, nullptr});
-            results.error->table = run.csv;
-        }
+        enterProduct(*run.product, run, results);
     } else if (run.sweep) {
         curves.sweep = run.sweep;
         curves.roundingFloor = run.roundingFloor;
@@ -237,7 +237,7 @@ void tradePlaces(const Curves& shown, const Curves& next, Session& session)
     Curves left = shown;
     left.name = std::exchange(session.runName, pin == session.pins.end() ? QString() : pin->name);
     const auto place = pin == session.pins.end() ? pin : session.pins.erase(pin);
-    if (!left.ratios.empty() && session.pins.size() < maxPins) {
+    if (session.canPin(left)) {
         session.pins.insert(place, std::move(left));
     }
 }

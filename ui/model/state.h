@@ -70,12 +70,13 @@ struct Session {
     StudySettings studies;
     std::optional<IterationSettings> iteration; ///< Takes the place of the product, and of its cut and studies.
     QString runName;                            ///< Of the present curves, until they are pinned.
-    QStringList records; ///< Where there are any, the first one's first run gives the problem and its results.
+    QStringList records; ///< Where there are any, the results are their run of the problem, or else their first.
     FromRecords fromRecords;
     std::optional<MatrixTraits> expected; ///< Only on the way from a record to its matrices.
     std::optional<Timings> timings;       ///< Only on their way to a file, or from one to the results.
 
     bool has(Study study) const;
+    bool canPin(const Curves& curves) const { return !curves.ratios.empty() && pins.size() < maxPins; }
 
     /// The problem, the cut and the way of measuring, as one request.
     Request request() const { return productRequest(problem, cut, measuring); }

@@ -146,9 +146,13 @@ void rememberTimings(State& state)
         return;
     }
     std::erase_if(state.earlierTimings, [&](const EarlierTimings& earlier) { return areOfTheResults(earlier, state); });
-    if (const Timings timings = timingsOf(state); hasAny(timings) && state.results) {
+    const Timings timings = timingsOf(state);
+    if (!hasAny(timings)) {
+        return;
+    }
+    if (state.results) {
         state.earlierTimings.push_back({state.results->settings, std::nullopt, timings});
-    } else if (hasAny(timings) && state.iteration) {
+    } else if (state.iteration) {
         state.earlierTimings.push_back({state.iteration->problem, state.iteration->settings, timings});
     }
 }
@@ -159,7 +163,7 @@ void restoreTimings(State& state)
     if (timings && standFor(*timings, *state.prepared())) {
         enter(*timings, state);
     } else if (timings) {
-        setAside(*timings, timings->device == noneFor(*state.prepared()).device, state);
+        setAside(*timings, timings->device.toStdString() == state.prepared()->devices().name, state);
     } else if (!state.isRecorded()) {
         restoreEarlier(state);
     }

@@ -136,7 +136,7 @@ void Documents::findMatrices()
     session.problem.devices.clear();
     session.problem.split.reset();
     const std::optional<Results>& results = state.results;
-    if (results && results->curves.benchmark && !results->curves.ratios.empty() && session.pins.size() < maxPins) {
+    if (results && results->curves.benchmark && session.canPin(results->curves)) {
         session.pins.push_back(results->curves);
     }
     openSession(session, results ? results->records : state.session.records);
