@@ -22,7 +22,7 @@ target_sources(spamm_cuda PRIVATE array_operands.cpp array_product.cpp array_sou
 
 # These use instructions that only Hopper has, and are only ever started there.
 add_library(spamm_hopper OBJECT
-    kernels/hopper/fp64_product.cu kernels/hopper/half_product.cu kernels/hopper/small_product.cu
-    kernels/hopper/split_product.cu kernels/hopper/tf32_product.cu)
+    kernels/hopper/fp64_product.cu kernels/hopper/half_product.cu kernels/hopper/mending.cu
+    kernels/hopper/small_product.cu kernels/hopper/split_product.cu kernels/hopper/tf32_product.cu)
 set_target_properties(spamm_hopper PROPERTIES CUDA_ARCHITECTURES 90a-real)
 target_include_directories(spamm_hopper PRIVATE $<TARGET_PROPERTY:spamm_cuda,INTERFACE_INCLUDE_DIRECTORIES>)

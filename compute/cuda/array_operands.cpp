@@ -22,6 +22,7 @@ void prepareOperand(const GpuArray& array, const ArrayProduct& product, bool may
     matrix.patchRows.reserve(patchRows);
     matrix.patches.reserve(matrix.patchCount);
     matrix.norms.reserve(matrix.patchCount * tilesPerPatch(product.tile));
+    matrix.unevenTiles.reserve(matrix.patchCount);
 }
 
 } // namespace
@@ -74,7 +75,7 @@ NormJob ArrayOperands::queueEntries(const GpuArray& array, const PatchMatrix& ma
     if (!matrix.borrowed) {
         launchPack(array, matrix.view(), m_product.tile, m_product.precision, statistics, streamOf(array));
     }
-    return {matrix.view(), 0, &m_statistics.data()->concentration, &statistics->largest};
+    return {matrix.view(), 0, &statistics->uneven, &statistics->largest};
 }
 
 void ArrayOperands::queueFetchingStatistics() const
@@ -89,7 +90,8 @@ FlushedEntries ArrayOperands::takeStatistics()
     m_a.largestEntry = found[0].largest;
     m_b.largestEntry = found[1].largest;
     if (m_product.precision == Precision::Fp32) {
-        m_a.concentration = m_b.concentration = found[0].concentration;
+        m_a.uneven = found[0].uneven;
+        m_b.uneven = found[1].uneven;
     }
     return {static_cast<Index>(found[0].flushed), static_cast<Index>(found[1].flushed)};
 }
@@ -99,13 +101,13 @@ Premise ArrayOperands::premise() const
     if (m_product.precision != Precision::Fp32) {
         return {};
     }
-    return {&m_statistics.data()->concentration, mostSplitConcentration,
-            m_a.concentration.value_or(1.0) <= mostSplitConcentration};
+    return {&m_statistics.data()[0].uneven, &m_statistics.data()[1].uneven, fewUnevenTiles(a().shape, b().shape, 0),
+            evennessOf(a(), b(), 0)};
 }
 
 bool ArrayOperands::confirms(const Premise& premise) const
 {
-    return premise.figure == nullptr || premise.holdsFor(m_found.data()->concentration);
+    return premise.ofA == nullptr || premise.holdsFor(m_found.data()[0].uneven, m_found.data()[1].uneven);
 }
 
 } // namespace spamm::cuda

@@ -11,7 +11,7 @@ namespace spamm::cuda {
 std::optional<BorrowedEntries> borrowedAs(Precision precision, const GpuArray& array);
 
 /// A caller's A and B as matrices: where they lie if that can be, and else as copies in memory that is kept from one
-/// product to the next. Until takeStatistics(), they have the largest entry and the concentration of the last product.
+/// product to the next. Until takeStatistics(), they have the largest entry and the uneven tiles of the last product.
 class ArrayOperands {
 public:
     /// For the current GPU.
@@ -36,7 +36,6 @@ public:
     bool confirms(const Premise& premise) const;
 
 private:
-    /// The concentration is that of both, and stands with A.
     NormJob queueEntries(const GpuArray& array, const PatchMatrix& matrix, EntryStatistics* statistics) const;
 
     ArrayProduct m_product;

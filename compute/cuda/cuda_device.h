@@ -11,6 +11,7 @@ enum class CudaKernels {
     Plain,       ///< No tensor cores, as on Turing for every precision but fp16.
     Patches,     ///< For tests: as Fastest, but small products take the kernels for large ones.
     AlwaysSplit, ///< For tests: as Patches, but fp32 is split into bf16 parts even where that is not accurate enough.
+    AlwaysMend,  ///< For tests: the same, and then fp64 sums wherever uneven tiles matter, however many they are.
 };
 
 struct CudaOptions {

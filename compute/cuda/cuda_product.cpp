@@ -24,14 +24,14 @@ MatrixLayout productLayout(const MatrixLayout& a, const MatrixLayout& b)
 struct ProductMatrix final : PatchMatrix {
     ProductMatrix(const MatrixLayout& layout, int onDevice) : PatchMatrix(layout, onDevice), queue(onDevice)
     {
-        queue.stream().clear(concentrationFound.data(), 1);
+        queue.stream().clear(unevenFound.data(), 1);
     }
 
     JobQueue queue;
     Stopwatch stopwatch;
     DeviceArray<KeptTiles> keptInRows;
     DeviceArray<unsigned long long> validInSmall;
-    DeviceArray<double> concentrationFound{1}; ///< Known from the maps, but finding it belongs to a timed product.
+    DeviceArray<UnevenTiles> unevenFound{1}; ///< Known from the maps, but finding them belongs to a timed product.
 };
 
 Operands operandsOf(const PatchMatrix& a, const PatchMatrix& b, const PatchMatrix& c)
@@ -47,6 +47,10 @@ void launchProduct(ProductKernel kernel, const Operands& operands, const Epilogu
     case ProductKernel::HopperTf32: hopper::launchTf32Product(operands, epilogue, schedule, stream); break;
     case ProductKernel::HopperFp64: hopper::launchFp64Product(operands, epilogue, schedule, stream); break;
     case ProductKernel::HopperSplit: hopper::launchSplitProduct(operands, epilogue, schedule, stream); break;
+    case ProductKernel::HopperMendedSplit:
+        hopper::launchSplitProduct(operands, epilogue, schedule, stream);
+        hopper::launchMendingProduct(operands, epilogue, hopper::launchMendingList(operands, schedule, stream), stream);
+        break;
     case ProductKernel::HopperSmall: throw std::logic_error("a small product has no schedule");
     case ProductKernel::WideHalf:
     case ProductKernel::WideTf32: portable::launchWideProduct(operands, epilogue, schedule, stream); break;
@@ -93,8 +97,8 @@ Surroundings timing(const PatchMatrix& a, const PatchMatrix& b, const ProductOpt
     const auto start = [&] {
         c.stopwatch.start(c.queue.stream());
         if (options.renewNorms) {
-            launchNorms({a.view(), 0, c.concentrationFound.data()}, {b.view(), 0, c.concentrationFound.data()},
-                        a.shape.tile, a.shape.precision, c.queue.stream().get());
+            launchNorms({a.view(), 0, c.unevenFound.data()}, {b.view(), 0, c.unevenFound.data()}, a.shape.tile,
+                        a.shape.precision, c.queue.stream().get());
         }
     };
     return {start, [&] { c.stopwatch.stop(c.queue.stream()); }};

@@ -19,9 +19,9 @@ bool hasRoomToSplit(const PatchMatrix& left, const PatchMatrix& right)
     return std::max({a, b, a * b * static_cast<double>(left.layout().cols)}) < std::numeric_limits<float>::max() / 2;
 }
 
-/// Whether tests find the split product's error within twice SGEMM's in every tile. Its sums round less often than
+/// Whether tests find the split product's error within twice SGEMM's for even tiles. Its sums round less often than
 /// SGEMM's but more coarsely, which pays only where SGEMM rounds often.
-bool splitStaysNearSgemm(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere)
+bool hasShapeToSplit(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere)
 {
     constexpr Index leastDepth = 128;
     // Where the result is small, or small for the length of its sums, cuBLAS cuts each sum into many short ones.
@@ -29,8 +29,23 @@ bool splitStaysNearSgemm(const PatchMatrix& a, const PatchMatrix& b, Index rowsE
 
     const Index k = a.layout().cols;
     const Index side = std::max(k, leastSide);
-    return std::max(a.concentration.value_or(1.0), b.concentration.value_or(1.0)) <= mostSplitConcentration &&
-           k >= leastDepth && (a.layout().rows + rowsElsewhere) * b.layout().cols / side >= side;
+    return k >= leastDepth && (a.layout().rows + rowsElsewhere) * b.layout().cols / side >= side;
+}
+
+std::optional<ProductKernel> splitKernelFor(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere,
+                                            CudaKernels allowed)
+{
+    if (a.layout().precision != Precision::Fp32 || !hasRoomToSplit(a, b)) {
+        return std::nullopt;
+    }
+    if (allowed == CudaKernels::AlwaysSplit || allowed == CudaKernels::AlwaysMend) {
+        return allowed == CudaKernels::AlwaysSplit ? ProductKernel::HopperSplit : ProductKernel::HopperMendedSplit;
+    }
+    const Evenness evenness = evennessOf(a, b, rowsElsewhere);
+    if (evenness == Evenness::Little || !hasShapeToSplit(a, b, rowsElsewhere)) {
+        return std::nullopt;
+    }
+    return evenness == Evenness::Throughout ? ProductKernel::HopperSplit : ProductKernel::HopperMendedSplit;
 }
 
 /// With so few patches, most multiprocessors would have none.
@@ -59,6 +74,18 @@ Capabilities capabilitiesOf(int gpu, CudaKernels allowed)
     return {allowed, architecture, architecture == 90 && deviceAttribute(cudaDevAttrComputeCapabilityMajor, gpu) == 9};
 }
 
+Index fewUnevenTiles(const MatrixLayout& a, const MatrixLayout& b, Index rowsElsewhere)
+{
+    // A second pass over a quarter of C then takes less than splitting has saved.
+    return tilesAlong(std::min(a.rows + rowsElsewhere, b.cols), a.tile) / 8;
+}
+
+Evenness evennessOf(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere)
+{
+    return a.uneven && b.uneven ? evennessOf(*a.uneven, *b.uneven, fewUnevenTiles(a.shape, b.shape, rowsElsewhere))
+                                : Evenness::Little;
+}
+
 ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere,
                                   const Capabilities& capabilities)
 {
@@ -67,9 +94,8 @@ ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, In
     if (!capabilities.hopper || allowed == CudaKernels::Portable || allowed == CudaKernels::Plain) {
         return portableKernelFor(precision, capabilities);
     }
-    if (precision == Precision::Fp32 && hasRoomToSplit(a, b) &&
-        (allowed == CudaKernels::AlwaysSplit || splitStaysNearSgemm(a, b, rowsElsewhere))) {
-        return ProductKernel::HopperSplit;
+    if (const std::optional<ProductKernel> split = splitKernelFor(a, b, rowsElsewhere, allowed)) {
+        return *split;
     }
     if (allowed == CudaKernels::Fastest && isSmall(a.layout().rows + rowsElsewhere, b.layout().cols)) {
         return ProductKernel::HopperSmall;
@@ -98,6 +124,7 @@ JobLayout jobLayoutOf(ProductKernel kernel)
     case ProductKernel::HopperHalf: return HalfJobs::layout;
     case ProductKernel::WideTf32:
     case ProductKernel::HopperTf32: return Tf32Jobs::layout;
+    case ProductKernel::HopperMendedSplit:
     case ProductKernel::HopperSplit: return SplitJobs::layout;
     case ProductKernel::HopperFp64: return Fp64Jobs::layout;
     case ProductKernel::HopperSmall:
@@ -112,6 +139,8 @@ std::string arithmeticOf(ProductKernel kernel, Precision precision)
     const std::string_view sums = precision == Precision::Fp64 ? "fp64" : "fp32";
     switch (kernel) {
     case ProductKernel::HopperSplit: return "fp32 as six bf16 products on tensor cores (wgmma), fp32 sums";
+    case ProductKernel::HopperMendedSplit:
+        return arithmeticOf(ProductKernel::HopperSplit, precision) + "; fp64 sums where tiles are uneven";
     case ProductKernel::HopperHalf:
     case ProductKernel::HopperTf32: return fmt::format("{} tensor cores (wgmma), fp32 sums", nameOf(precision));
     case ProductKernel::HopperSmall:

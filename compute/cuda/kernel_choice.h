@@ -17,6 +17,7 @@ enum class ProductKernel {
     HopperHalf,
     HopperTf32,
     HopperSplit,
+    HopperMendedSplit, ///< Then fp64 sums for the tiles of C in which uneven tiles matter.
     HopperFp64
 };
 
@@ -30,8 +31,12 @@ struct Capabilities {
 /// For the current GPU.
 Capabilities capabilitiesOf(int gpu, CudaKernels allowed);
 
-/// Where a few rows, columns or entries outweigh the rest of a tile, a few roundings make up all its error.
-inline constexpr double mostSplitConcentration = 1.0 / 7;
+/// How many uneven tiles each of A and B may have inside, so that mending a split product is quicker than not
+/// splitting.
+Index fewUnevenTiles(const MatrixLayout& a, const MatrixLayout& b, Index rowsElsewhere);
+
+/// A product, whose tiles are not counted, is taken to be uneven.
+Evenness evennessOf(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere);
 
 ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere,
                                   const Capabilities& capabilities);

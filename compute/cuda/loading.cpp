@@ -58,7 +58,7 @@ public:
         launchRound(batch, m_precision, to, m_statistics.data(), m_stream.get());
     }
 
-    double* concentration() const { return &m_statistics.data()->concentration; }
+    UnevenTiles* uneven() const { return &m_statistics.data()->uneven; }
     EntryStatistics statistics() const { return m_stream.download(m_statistics.data(), 1).front(); }
 
 private:
@@ -110,12 +110,12 @@ NormMap streamNormMap(const MatrixSource& source, TileSize tile, Precision preci
                                .patchCount = records.count,
                                .norms = norms.data() + records.first * tilesPerPatch(tile),
                                .entries = rounded.data()};
-        launchNorms({batch, static_cast<int>(slots.first), rounder.concentration()}, {}, tile, precision, stream.get());
+        launchNorms({batch, static_cast<int>(slots.first), rounder.uneven()}, {}, tile, precision, stream.get());
     });
     const EntryStatistics statistics = rounder.statistics();
     return {normMapOf(layout, index.rows(), index.patches(), stream.download(norms.data(), normCount)),
             statistics.largest, static_cast<Index>(statistics.flushed) + source.entriesLeftOut(block, precision),
-            precision == Precision::Fp32 ? std::optional(statistics.concentration) : std::nullopt};
+            precision == Precision::Fp32 ? std::optional(statistics.uneven) : std::nullopt};
 }
 
 std::unique_ptr<PatchMatrix> loadRounded(const MatrixSource& source, const NormMap& map, TileSize tile,
@@ -128,7 +128,7 @@ std::unique_ptr<PatchMatrix> loadRounded(const MatrixSource& source, const NormM
     matrix->patchCount = std::ssize(index.patches());
     matrix->slots = std::ssize(index.places());
     matrix->largestEntry = map.largestEntry;
-    matrix->concentration = map.concentration;
+    matrix->uneven = map.uneven;
     requireRoom(source.name(), matrix->slots * matrix->slotBytes() + matrix->patchCount * matrix->recordBytes(),
                 std::min(deviceRoom(), mostSlots * matrix->slotBytes()), "GPU");
 
@@ -141,6 +141,13 @@ std::unique_ptr<PatchMatrix> loadRounded(const MatrixSource& source, const NormM
         const Interval slots = index.slotsOf(records);
         rounder.round(slots, matrix->entries.data() + slots.first * matrix->slotBytes());
     });
+    if (precision == Precision::Fp32) {
+        matrix->unevenTiles.reserve(matrix->patchCount);
+        MatrixView marked = matrix->view();
+        marked.norms = nullptr; // The map may leave out tiles that the quarters have.
+        launchNorms({marked, 0, rounder.uneven()}, {}, tile, precision, stream.get());
+        stream.synchronize();
+    }
     return matrix;
 }
 

@@ -3,6 +3,7 @@
 #include "compute/cuda/kernels/views.h"
 #include "compute/cuda/runtime.h"
 #include "compute/matrix/device_matrix.h"
+#include "compute/matrix/uneven_tiles.h"
 
 #include <optional>
 
@@ -34,8 +35,8 @@ struct PatchMatrix : DeviceMatrix {
     MatrixView view() const
     {
         const auto [first, array] = borrowed.value_or(BorrowedEntries{entries.data(), {}});
-        return {shape.rows, shape.cols, patchRows.data(), patches.data(), patchCount, norms.data(), first,
-                slots,      array};
+        return {shape.rows, shape.cols, patchRows.data(),  patches.data(), patchCount, norms.data(), first,
+                slots,      array,      unevenTiles.data()};
     }
 
     Index slotBytes() const { return quarterEntries * inputBytes(shape.precision); }
@@ -51,11 +52,12 @@ struct PatchMatrix : DeviceMatrix {
     DeviceArray<PatchRecord> patches;
     DeviceArray<double> norms;
     DeviceArray<std::byte> entries;
+    DeviceArray<std::uint64_t> unevenTiles;
     std::optional<BorrowedEntries> borrowed;
 
     /// As in NormMap, or for a product a bound and nothing.
     double largestEntry = 0.0;
-    std::optional<double> concentration;
+    std::optional<UnevenTiles> uneven;
 };
 
 /// Lets a result keep its matrix, and so that one's memory, if it is of this kind and on this device.

@@ -4,6 +4,7 @@
 #include "compute/core/tile_size.h"
 #include "compute/matrix/matrix_source.h"
 #include "compute/matrix/sparse_grid.h"
+#include "compute/matrix/uneven_tiles.h"
 
 #include <memory>
 #include <optional>
@@ -36,15 +37,10 @@ struct NormMap {
     double largestEntry = 0.0; ///< In magnitude, before rounding.
     Index flushedEntries = 0;  ///< Non-zero entries that the precision rounds to zero.
 
-    /// The largest share that one row, one column, or a row of typical entries has of its tile's squared norm.
-    /// The GPU finds it in fp32, to choose a kernel.
-    std::optional<double> concentration = std::nullopt;
+    std::optional<UnevenTiles> uneven = std::nullopt; ///< The GPU counts them in fp32, to choose a kernel.
 
     /// The map of a part of the matrix. It keeps the figures of the whole, so that every part is rounded alike.
-    NormMap with(SparseGrid<double> part) const
-    {
-        return {std::move(part), largestEntry, flushedEntries, concentration};
-    }
+    NormMap with(SparseGrid<double> part) const { return {std::move(part), largestEntry, flushedEntries, uneven}; }
 };
 
 /// Both point to one map where B is A.

@@ -67,7 +67,8 @@ std::string_view nameOf(CudaKernels kernels)
     case CudaKernels::Plain: return "plain";
     case CudaKernels::Fastest:
     case CudaKernels::Patches:
-    case CudaKernels::AlwaysSplit: break;
+    case CudaKernels::AlwaysSplit:
+    case CudaKernels::AlwaysMend: break;
     }
     return "fastest";
 }

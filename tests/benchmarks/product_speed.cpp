@@ -50,7 +50,7 @@ void printGpuProducts(const DevicePtr& gpu, const std::string& waterFile)
     printSquare(gpu, "alg:n=2048", Precision::Fp32, {0.1});
     printSquare(gpu, "alg:n=16384", Precision::Fp16, {0.1});
 
-    printHeader("fp32 that may not be split");
+    printHeader("fp32 with uneven tiles");
     printSquare(gpu, "alg:n=8193", Precision::Fp32, {0.1, 1.0});
     printSquare(gpu, "exp:n=8192,v=0.9", Precision::Fp32, {0.001});
 

@@ -114,10 +114,12 @@ def test_large_arrays_are_used_where_they_lie(gpu, no_general_call, dtype, preci
 @pytest.mark.parametrize("size", [1024, 1160])
 def test_fp32_does_not_keep_the_kernel_of_the_last_call(gpu, no_general_call, size):
     even = np.random.default_rng(0).uniform(0.5, 1.0, (size, size)).astype("f4")
-    cases = [even, even + 1000 * np.eye(size, dtype="f4"), even * np.float32(1e14)]
+    one_peak = even.copy()
+    one_peak[70, 500] = 1000
+    cases = [even, even + 1000 * np.eye(size, dtype="f4"), even * np.float32(1e14), one_peak]
     wanted = [spamm.multiply(a, threshold=0, backend="cuda") for a in cases]
     no_general_call()
-    for case in (0, 0, 1, 1, 0, 2, 0, 1, 2):
+    for case in (0, 0, 1, 1, 0, 2, 0, 1, 2, 3, 3, 0, 3, 1, 3):
         assert_same(gpu.get(spamm.multiply(gpu.put(cases[case]), threshold=0)), wanted[case])
 
 

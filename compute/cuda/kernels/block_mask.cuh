@@ -44,12 +44,19 @@ struct PatchPair {
     int b;
 };
 
+template <int Edge>
+__device__ BlockMask blocksOfTile(int row, int col)
+{
+    constexpr int span = Edge / blockEdge;
+    constexpr BlockMask firstTile = (0x0101010101010101ULL >> (64 - 8 * span)) * ((1U << span) - 1);
+    return firstTile << (span * (8 * row + col));
+}
+
 /// For the l-th tile across the pair. With Transposed, the bytes stand for columns and the bits for rows.
 template <int Edge, bool Transposed = false>
 __device__ BlockMask blockMask(const Operands& operands, PatchPair pair, int l, Band band)
 {
     constexpr int tiles = patchEdge / Edge;
-    constexpr int span = Edge / blockEdge;
     const double* columnOfA = operands.a.norms + Index{pair.a} * (tiles * tiles) + l;
     const double* rowOfB = operands.b.norms + Index{pair.b} * (tiles * tiles) + l * tiles;
 
@@ -63,7 +70,6 @@ __device__ BlockMask blockMask(const Operands& operands, PatchPair pair, int l, 
     if (boundOn(ofBytes) * boundOn(ofBits) < band.low) {
         return 0;
     }
-    constexpr BlockMask firstTile = (0x0101010101010101ULL >> (64 - 8 * span)) * ((1U << span) - 1);
     BlockMask mask = 0;
 #pragma unroll
     for (int byte = 0; byte < tiles; ++byte) {
@@ -71,7 +77,7 @@ __device__ BlockMask blockMask(const Operands& operands, PatchPair pair, int l, 
         for (int bit = 0; bit < tiles; ++bit) {
             const double product = ofBytes[byte] * ofBits[bit];
             if (product >= band.low && product < band.high) {
-                mask |= firstTile << (span * (8 * byte + bit));
+                mask |= blocksOfTile<Edge>(byte, bit);
             }
         }
     }

@@ -4,8 +4,8 @@
 
 namespace spamm::cuda {
 
-/// Finds NormMap::concentration for one tile of fp32 values. Each of the tile's lanes holds four of its columns.
-/// A weight is a sum of squares.
+/// Finds the largest share that one row, one column, or a row of typical entries has of a tile's weight, which is its
+/// sum of squares. The tile has fp32 values, and each of its lanes holds four of its columns.
 class Concentration {
 public:
     __device__ Concentration(int edge, int lanesPerTile)
@@ -43,9 +43,10 @@ public:
         }
     }
 
-    /// For a whole warp. The tile's concentration is the largest that any of its lanes gets.
-    __device__ double finish(double weightOfTile, Index rowsLeft, Index colsLeft) const
+    /// For a whole warp: whether so little of the tile outweighs the rest that a few roundings make up all its error.
+    __device__ bool isUneven(double weightOfTile, Index rowsLeft, Index colsLeft) const
     {
+        constexpr double mostEvenShare = 1.0 / 7;
         // Any decay ends in tiles that underflow has thinned out to a few entries of a few bits.
         constexpr double leastWeightThatCounts = 0x1p-280;
         const double ofRows = allowanceFor(rowsLeft);
@@ -54,7 +55,10 @@ public:
         const double heaviestLine = fmax(m_heaviestRow * ofRows, heaviestColumn * ofColumns);
         // For n equal entries among zeros, this is the tile's weight over n.
         const double typicalEntry = warpSum(m_fourthPowers, m_lanesPerTile) / weightOfTile * ofRows * ofColumns;
-        return weightOfTile < leastWeightThatCounts ? 0.0 : fmax(heaviestLine, typicalEntry * m_edge) / weightOfTile;
+        const bool isTooHeavy = weightOfTile >= leastWeightThatCounts &&
+                                fmax(heaviestLine, typicalEntry * m_edge) > mostEvenShare * weightOfTile;
+        const int firstLane = laneIndex() & -m_lanesPerTile;
+        return (ballotOf(isTooHeavy) >> firstLane & allLanes >> (lanesPerWarp - m_lanesPerTile)) != 0;
     }
 
 private:

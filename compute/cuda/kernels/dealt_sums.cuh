@@ -37,13 +37,15 @@ public:
         return squares;
     }
 
-    __device__ void store(const MatrixView& c, const Quarters& target, const Epilogue& epilogue)
+    __device__ void store(const MatrixView& c, const Quarters& target, const Epilogue& epilogue,
+                          BlockMask blocks = ~BlockMask{0})
     {
         applyEpilogue(m_sums, epilogue);
 #pragma unroll
         for (int block = 0; block < rows * cols; ++block) {
             const int slot = target.at(block / cols / rowsPerHalf, block % cols);
-            if (slot >= 0) {
+            const int bit = 8 * (m_firstRow + rowStep * (block / cols)) + m_firstCol + colStep * (block % cols);
+            if (slot >= 0 && (blocks == ~BlockMask{0} || (blocks >> bit & 1U) != 0)) {
                 const Corner<SumOf<Input>> corner(c, slot, rowInHalf(block / cols) + laneIndex() / 4,
                                                   m_firstCol * blockEdge + laneIndex() % 4 * 2);
 #pragma unroll

@@ -3,6 +3,7 @@
 #include "compute/cuda/kernels/views.h"
 #include "compute/matrix/conv_geometry.h"
 #include "compute/matrix/generator_formula.h"
+#include "compute/matrix/uneven_tiles.h"
 
 #include <cuda_runtime_api.h>
 
@@ -27,7 +28,7 @@ struct QuarterBatch {
 struct EntryStatistics {
     double largest = 0.0;
     unsigned long long flushed = 0;
-    double concentration = 0.0;
+    UnevenTiles uneven;
 };
 
 /// `profile` is GeneratedSource::profile(), on the device.

@@ -91,6 +91,26 @@ __device__ void recordPatchOfArray(const MatrixView& matrix, int record, const P
     }
 }
 
+/// A tile's share in UnevenTiles.
+enum class TileKind : std::uint8_t { Even, UnevenInside, UnevenAtEdge };
+
+__device__ void recordUnevenTiles(const NormJob& job, Index record, const TileKind* kinds, int tiles)
+{
+    std::uint64_t marks = 0;
+    int inside = 0;
+    for (int tile = 0; tile < tiles; ++tile) {
+        marks |= std::uint64_t{kinds[tile] != TileKind::Even ? 1U : 0U} << tile;
+        inside += kinds[tile] == TileKind::UnevenInside ? 1 : 0;
+    }
+    if (job.matrix.unevenTiles) {
+        job.matrix.unevenTiles[record] = marks;
+    }
+    if (marks != 0) {
+        atomicAdd(&job.uneven->inside, inside);
+        atomicAdd(&job.uneven->atEdges, __popcll(marks) - inside);
+    }
+}
+
 /// Neighbouring lanes walk down neighbouring 16-byte columns of a tile. The order of a tile's sum does not depend on
 /// where the tile lies, so equal tiles tie.
 template <typename Input, bool WithConcentration, bool Borrowed>
@@ -99,6 +119,7 @@ __global__ void __launch_bounds__(mostThreads<Input>, blocksPerMultiprocessor<In
               Tiling tiling)
 {
     __shared__ double ofTiles[mostTiles];
+    __shared__ TileKind kinds[mostTiles];
     letNextKernelStart();
     const auto [edge, lanesPerTile, tilesPerEdge, patchesPerBlock] = tiling;
     const bool inFirst = blockIdx.x < firstGrid;
@@ -128,19 +149,28 @@ __global__ void __launch_bounds__(mostThreads<Input>, blocksPerMultiprocessor<In
         }
     }
     const double sum = warpSum(sums.sum(), lanesPerTile);
-    if (laneInTile == 0 && record < matrix.patchCount) {
+    if (laneInTile == 0 && record < matrix.patchCount && matrix.norms) {
         matrix.norms[record * tiles + tile] = ofTiles[tileInBlock] = tileNormOf(sum);
     }
     if constexpr (WithConcentration) {
-        raiseTo(job.concentration,
-                sums.concentration().finish(sum, matrix.rows - Index{patch.row} * patchEdge - firstRow,
-                                            matrix.cols - Index{patch.col} * patchEdge - firstCol));
+        const Index rowsLeft = matrix.rows - Index{patch.row} * patchEdge - firstRow;
+        const Index colsLeft = matrix.cols - Index{patch.col} * patchEdge - firstCol;
+        const TileKind ifUneven = min(rowsLeft, colsLeft) < edge ? TileKind::UnevenAtEdge : TileKind::UnevenInside;
+        if (const bool isUneven = sums.concentration().isUneven(sum, rowsLeft, colsLeft); laneInTile == 0) {
+            kinds[tileInBlock] = isUneven ? ifUneven : TileKind::Even;
+        }
     }
     if constexpr (Borrowed) {
         raiseTo(job.largest, sums.largest(), largestSoFar);
     }
     __syncthreads();
-    if (laneInTile == 0 && tile == 0 && record < matrix.patchCount) {
+    if (laneInTile != 0 || tile != 0 || record >= matrix.patchCount) {
+        return;
+    }
+    if constexpr (WithConcentration) {
+        recordUnevenTiles(job, record, kinds + tileInBlock, tiles);
+    }
+    if (matrix.norms) {
         double largest = 0.0;
         for (int other = 0; other < tiles; ++other) {
             largest = fmax(largest, ofTiles[tileInBlock + other]);
@@ -171,7 +201,7 @@ void launchNorms(const NormJob& first, const NormJob& second, TileSize tile, Pre
         const Tiling tiling{edge, lanesPerTile, tilesPerPatchEdge(tile), threads / lanesPerTile / tilesPerPatch(tile)};
         const unsigned firstGrid = gridFor(first.matrix.patchCount, tiling.patchesPerBlock);
         const unsigned grid = firstGrid + gridFor(second.matrix.patchCount, tiling.patchesPerBlock);
-        const bool withConcentration = precision == Precision::Fp32 && first.concentration;
+        const bool withConcentration = precision == Precision::Fp32 && first.uneven;
         const auto kernel = first.matrix.array.isBorrowed() ? kernelFor<Input, true>(withConcentration)
                                                             : kernelFor<Input, false>(withConcentration);
         if (grid > 0) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/cuda/kernels/views.h"
+#include "compute/matrix/uneven_tiles.h"
 
 #include <cuda_runtime_api.h>
 
@@ -8,9 +9,12 @@ namespace spamm::cuda {
 
 /// The tile norms, and the largest of each patch, for a matrix or for some of its records.
 struct NormJob {
-    MatrixView matrix;
-    int firstSlot = 0;               ///< The one with which `matrix.entries` starts.
-    double* concentration = nullptr; ///< In fp32, it is raised to NormMap::concentration unless it is null.
+    MatrixView matrix; ///< If its norms are null, it gets none.
+    int firstSlot = 0; ///< The one with which `matrix.entries` starts.
+
+    /// In fp32, unless it is null: the uneven tiles are added to it, and marked in the matrix if that has room for
+    /// marks.
+    UnevenTiles* uneven = nullptr;
 
     /// For a caller's array: it is raised to the largest entry, for which a NaN counts as infinite.
     double* largest = nullptr;

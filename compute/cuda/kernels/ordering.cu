@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(threads) orderJobs(Schedule schedule)
     awaitPreviousKernel();
     const Counters asked = *schedule.counters;
     const Premise& premise = schedule.premise;
-    if (!schedule.hasRoomFor(asked) || (premise.figure && !premise.holdsFor(*premise.figure))) {
+    if (!schedule.hasRoomFor(asked) || (premise.ofA && !premise.holdsFor(*premise.ofA, *premise.ofB))) {
         return;
     }
     const int jobsPerGroup = schedule.grid.jobsPerGroup();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/cuda/kernels/evenness.h"
 #include "compute/cuda/kernels/views.h"
 
 #include <cuda_runtime_api.h>
@@ -80,15 +81,7 @@ struct Counters {
     unsigned long long validProducts = 0;
     int jobs = 0;   ///< Those to start.
     int ticket = 0; ///< The next of them. The host reads it for progress, and raises it to cancel.
-};
-
-/// What the host has assumed of a figure that the GPU is still to find. If that was wrong, no job is started.
-struct Premise {
-    const double* figure = nullptr; ///< Null if nothing is assumed.
-    double limit = 0.0;
-    bool isWithinLimit = false;
-
-    SPAMM_HOST_DEVICE bool holdsFor(double found) const { return (found <= limit) == isWithinLimit; }
+    int mendingJobs = 0;
 };
 
 struct Schedule {

@@ -6,6 +6,7 @@
 #include "compute/matrix/epilogue.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 
 // What the kernels are told about device memory. Nothing here owns any.
@@ -105,6 +106,9 @@ struct MatrixView {
     std::byte* entries = nullptr;
     Index slots = 0;
     ArrayShape array = {}; ///< Only the norms and the scheduled Hopper products can take a caller's.
+
+    /// For each record, a bit for each of its tiles that is uneven. Only fp32 matrices that were loaded have these.
+    std::uint64_t* unevenTiles = nullptr;
 };
 
 /// C = A·B.

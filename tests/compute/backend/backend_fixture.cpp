@@ -17,6 +17,7 @@ std::vector<BackendVariant> variants()
                                     {"CudaFastest", CudaKernels::Fastest},
                                     {"CudaPatches", CudaKernels::Patches},
                                     {"CudaSplit", CudaKernels::AlwaysSplit},
+                                    {"CudaMended", CudaKernels::AlwaysMend},
                                     {"CudaPortable", CudaKernels::Portable},
                                     {"CudaPlain", CudaKernels::Plain}};
     const std::vector<std::int64_t> bestFirst = hwy::SupportedAndGeneratedTargets();

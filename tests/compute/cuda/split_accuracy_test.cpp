@@ -80,6 +80,7 @@ struct Outcome {
 class SplitAccuracy : public Gpu {
 protected:
     static constexpr std::string_view split = "six bf16 products";
+    static constexpr std::string_view mended = "fp64 sums where tiles are uneven";
     static constexpr std::string_view roundedOnce = "rounded once";
 
     void SetUp() override
@@ -153,10 +154,10 @@ private:
 
 TEST_F(SplitAccuracy, OnShortSums)
 {
-    for (const Index depth : {1, 4, 32, 128, 129, 140}) {
-        expectNearSgemm(randomProblem({1024, depth, 1024}, {}, flat, flat),
-                        depth < 128 || depth == 129 ? roundedOnce : split);
+    for (const Index depth : {1, 4, 32, 128, 140}) {
+        expectNearSgemm(randomProblem({1024, depth, 1024}, {}, flat, flat), depth < 128 ? roundedOnce : split);
     }
+    expectNearSgemm(randomProblem({1024, 129, 1024}, {}, flat, flat), mended);
 }
 
 TEST_F(SplitAccuracy, OnSumsOfOneSignAsLongAsMayBeSplit)
@@ -250,7 +251,49 @@ TEST_F(SplitAccuracy, OnTheFewEntriesOfACornerTile)
 {
     for (const Index corner : {1, 2, 4, 8}) {
         expectNearSgemm(randomProblem({1024 + corner, 256, 1024 + corner}, {0.5}, flat, flat),
-                        corner < 4 ? roundedOnce : split);
+                        corner < 4 ? mended : split);
+    }
+}
+
+// From a peak that just makes its tile uneven, through those that just spoil a tile of C, to one that is all of it.
+TEST_F(SplitAccuracy, WhereAFewTilesHaveAPeak)
+{
+    for (const double height : {6.0, 20.0, 1e3, 1e6}) {
+        for (const double around : {1.0, 0.1, 0.03, 1e-3}) {
+            const Scale scale = [=](Index row, Index col) {
+                return row / 128 != 1 || col / 128 != 1 ? 1.0 : around * (row == 200 && col == 200 ? height : 1.0);
+            };
+            for (const Noise noise : {Noise{0.9}, Noise{0.98, false}}) {
+                expectNearSgemm(randomProblem({1024, 384, 1024}, noise, scale, scale), std::nullopt);
+            }
+        }
+    }
+}
+
+TEST_F(SplitAccuracy, AnUnevenTileChangesOnlyTheTilesThatItSpoils)
+{
+    constexpr Index peakRow = 300;
+    constexpr Index peakCol = 700;
+    Problem problem = randomProblem(
+        {1024, 257, 1024}, {0.5}, [](Index row, Index col) { return row == peakRow && col == 70 ? 1e3 : 1.0; },
+        [](Index row, Index col) { return row == 200 && col == peakCol ? 1e3 : 1.0; });
+    for (const TileSize tile : allTileSizes) {
+        problem.tile = tile;
+        const auto resultOn = [&](const DevicePtr& device, Precision precision) {
+            return readAll(*productOf(measurementOn(device, {problem.a, problem.b, tile, precision})).result);
+        };
+        const Matrix withFp64Sums = resultOn(makeCudaDevice({.kernels = CudaKernels::Patches}), Precision::Fp64);
+        const Matrix allSplit = resultOn(alwaysSplit(), Precision::Fp32);
+        Matrix expected = allSplit;
+        for (Index row = 0; row < expected.rows(); ++row) {
+            for (Index col = 0; col < expected.cols(); ++col) {
+                if (row / edgeOf(tile) == peakRow / edgeOf(tile) || col / edgeOf(tile) == peakCol / edgeOf(tile)) {
+                    expected(row, col) = roundedTo(Precision::Fp32, withFp64Sums(row, col));
+                }
+            }
+        }
+        EXPECT_FALSE(expected == allSplit) << edgeOf(tile);
+        EXPECT_TRUE(resultOn(gpu(), Precision::Fp32) == expected) << edgeOf(tile);
     }
 }
 

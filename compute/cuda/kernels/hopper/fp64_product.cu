@@ -42,7 +42,8 @@ __device__ void loadStep(const TensorMap& a, const TensorMap& b, const Step<Fp64
     }
 }
 
-template <typename Input>
+/// With `Mends`, the blocks that get no product keep what they have.
+template <typename Input, bool Mends>
 __global__ void __launch_bounds__(threads, 1)
     fp64Product(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
                 const __grid_constant__ MatrixView c, Epilogue epilogue)
@@ -60,22 +61,28 @@ __global__ void __launch_bounds__(threads, 1)
         }
     } else {
         takeRegisters<232>();
+        BlockMask touched = 0;
         pipeline.consume(
             Sums(warp),
             [&](Sums& sums, auto cursor, const StepMask<Fp64Jobs>& mask) {
 #pragma unroll 1
                 for (int slice = 0; slice < slices; ++slice) {
-                    sums.add(ring[cursor.stage][slice], maskOfSlice(mask, slice));
+                    const BlockMask blocks = maskOfSlice(mask, slice);
+                    sums.add(ring[cursor.stage][slice], blocks);
+                    touched |= blocks;
                 }
             },
-            [&](Sums& sums, const Targets<Fp64Jobs>& targets) { sums.store(c, targets.of[0], epilogue); });
+            [&](Sums& sums, const Targets<Fp64Jobs>& targets) {
+                sums.store(c, targets.of[0], epilogue, Mends ? touched : ~BlockMask{0});
+                touched = 0;
+            });
     }
 }
 
-template <typename Input>
+template <typename Input, bool Mends = false>
 void launch(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule, cudaStream_t stream)
 {
-    launchResident<Shared<Input>>(fp64Product<Input>, schedule, stream,
+    launchResident<Shared<Input>>(fp64Product<Input, Mends>, schedule, stream,
                                   tensorMap(operands.a, operands.precision, quarterEdge, Slice<Input>::pitchA),
                                   tensorMap(operands.b, operands.precision, blockEdge, Slice<Input>::pitchB),
                                   operands.c, epilogue);
@@ -87,6 +94,12 @@ void launchFp64Product(const Operands& operands, const Epilogue& epilogue, const
                        cudaStream_t stream)
 {
     (operands.precision == Precision::Fp64 ? launch<double> : launch<float>)(operands, epilogue, schedule, stream);
+}
+
+void launchMendingProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
+                          cudaStream_t stream)
+{
+    launch<float, true>(operands, epilogue, schedule, stream);
 }
 
 } // namespace spamm::cuda::hopper
