@@ -152,6 +152,36 @@ TEST_F(Drawing, AnOverflowedPointIsNotPlotted)
     EXPECT_GT(bluePixels(7.5, 8.5), 0);
 }
 
+TEST_F(Drawing, AChartLooksTheSameWhateverWasShownBefore)
+{
+    Figure figure = lineFigure({{1.0, 1.0}, {2.0, 100.0}, {3.0, 0.1}});
+    auto& chart = std::get<Chart>(figure.content);
+    const auto expectAsIfNew = [&](std::string_view change) {
+        const QImage before = image;
+        draw(figure);
+        FigureView fresh;
+        fresh.resize(view.size());
+        fresh.setFigure(figure);
+        fresh.show();
+        QApplication::processEvents();
+        fresh.clearFocus();
+        view.clearFocus();
+        image = view.grab().toImage();
+        EXPECT_NE(image, before) << change;
+        EXPECT_EQ(image, fresh.grab().toImage()) << change;
+    };
+    chart.guides = {{"chosen", {Ink::Accent}, Qt::Horizontal, 3.0}};
+    expectAsIfNew("the first");
+    chart.guides.front().value = 30.0;
+    expectAsIfNew("a guide moves");
+    chart.guides.resize(9, chart.guides.front());
+    expectAsIfNew("the legend grows");
+    chart.series.front().points.back().y = 10.0;
+    expectAsIfNew("the line changes");
+    chart.y.label = "another";
+    expectAsIfNew("an axis changes");
+}
+
 TEST(Ticks, ALogAxisOfAnySpanHasAFewDistinctLabels)
 {
     for (const Interval range :

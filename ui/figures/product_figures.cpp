@@ -147,9 +147,8 @@ Figure decayChart(const State& state, const Results& results)
     includeSeries(norms, chart);
     const double threshold = results.outcome.summary.threshold;
     const double leastUsed = threshold / results.b.norms.largest();
-    norms.include(leastUsed);
     norms.cutOffBelow(1e-17 * results.a.norms.largest());
-    chart.y = norms.axis();
+    chart.y = norms.axis(); // Without the guides, so that it stands still while the slider moves.
     const double furthest = std::max(results.decay.points.back().distance, 1.0);
     chart.x = {results.decay.isPeriodic ? "Tiles from the diagonal, periodic" : "Tiles from the diagonal",
                {-0.02 * furthest, 1.02 * furthest},

@@ -10,6 +10,7 @@ namespace {
 constexpr int tickLength = 4;
 constexpr int labelGap = 3;
 constexpr int edgeGap = 4;
+constexpr const char* overlayLayer = "overlay"; ///< QCustomPlot gives it a buffer of its own.
 
 class GivenTicker : public QCPAxisTicker {
 public:
@@ -45,7 +46,7 @@ private:
 
 class Canvas::OverlayLayer : public QCPLayerable {
 public:
-    explicit OverlayLayer(Canvas& canvas) : QCPLayerable(&canvas, "legend"), m_canvas(&canvas) {}
+    explicit OverlayLayer(Canvas& canvas) : QCPLayerable(&canvas, overlayLayer), m_canvas(&canvas) {}
 
 protected:
     void applyDefaultAntialiasingHint(QCPPainter* /*painter*/) const override {}
@@ -58,8 +59,6 @@ private:
 Canvas::Canvas(QWidget* parent) : QCustomPlot(parent)
 {
     new OverlayLayer(*this);
-    // One buffer instead of three: nothing is drawn on the layer that has its own.
-    layer("overlay")->setMode(QCPLayer::lmLogical);
     axisRect()->setAutoMargins(QCP::msNone);
     axisRect()->setMinimumMargins({});
     axisRect()->setMinimumSize(1, 1);
@@ -74,20 +73,39 @@ void Canvas::setFigure(const Figure& figure, const Theme& theme, const QFont& fo
     m_overlay.legendFont = m_overlay.font;
     m_overlay.legendFont.setPixelSize(qRound(0.92 * m_overlay.font.pixelSize()));
 
-    const Chart* chart = figure.chart();
+    Backdrop backdrop = backdropOfFigure();
+    if (backdrop == m_backdrop) {
+        return;
+    }
+    m_backdrop = std::move(backdrop);
+    m_isBackdropDrawn = false;
     setBackground(QBrush(theme.ground()));
     for (QCPAxis* axis : {xAxis, yAxis, xAxis2, yAxis2}) {
-        styleAxis(*axis, chart != nullptr);
+        styleAxis(*axis, m_backdrop.isChart);
         axis->setVisible(figure.absence() == nullptr);
     }
-    xAxis->grid()->setVisible(chart != nullptr);
-    yAxis->grid()->setVisible(chart != nullptr);
-    yAxis->setRangeReversed(chart == nullptr);
-    yAxis2->setOffset(figure.map() ? colourBarOffset(*figure.map()) + colourBarWidth : 0);
+    xAxis->grid()->setVisible(m_backdrop.isChart);
+    yAxis->grid()->setVisible(m_backdrop.isChart);
+    yAxis->setRangeReversed(!m_backdrop.isChart);
+    yAxis2->setOffset(figure.map() ? m_backdrop.colourBarOffset + colourBarWidth : 0);
     clearPlottables();
-    if (chart) {
-        addLines(*chart);
+    for (const Stroke& stroke : m_backdrop.strokes) {
+        addCurve(stroke);
     }
+}
+
+void Canvas::redraw()
+{
+    if (std::exchange(m_isBackdropDrawn, true)) {
+        // Another legend or map can move the frame.
+        const QRect frame = axisRect()->rect();
+        updateLayout();
+        if (axisRect()->rect() == frame) {
+            layer(overlayLayer)->replot();
+            return;
+        }
+    }
+    replot(rpQueuedRefresh);
 }
 
 QPicture Canvas::record(QSize size)
@@ -95,11 +113,30 @@ QPicture Canvas::record(QSize size)
     QPicture picture;
     QCPPainter painter(&picture);
     painter.setMode(QCPPainter::pmVectorized);
-    layer("legend")->setVisible(false);
+    layer(overlayLayer)->setVisible(false);
     toPainter(&painter, size.width(), size.height());
-    layer("legend")->setVisible(true);
+    layer(overlayLayer)->setVisible(true);
     painter.end();
     return picture;
+}
+
+Canvas::Backdrop Canvas::backdropOfFigure() const
+{
+    Backdrop backdrop;
+    backdrop.isDark = m_overlay.theme.dark;
+    backdrop.font = m_overlay.font;
+    if (const Map* map = m_overlay.figure.map()) {
+        backdrop.axes = {map->cols.axis, map->rows.axis, map->colours};
+        backdrop.colourBarOffset = colourBarOffset(*map);
+    } else if (const Chart* chart = m_overlay.figure.chart()) {
+        backdrop.axes = {chart->x, chart->y};
+        if (chart->right) {
+            backdrop.axes.push_back(*chart->right);
+        }
+        backdrop.strokes = strokesOf(*chart);
+        backdrop.isChart = true;
+    }
+    return backdrop;
 }
 
 void Canvas::styleAxis(QCPAxis& axis, bool framed) const
@@ -124,38 +161,17 @@ void Canvas::styleAxis(QCPAxis& axis, bool framed) const
     axis.grid()->setZeroLinePen(Qt::NoPen);
 }
 
-void Canvas::addLines(const Chart& chart)
+void Canvas::addCurve(const Stroke& stroke)
 {
-    // The present run is listed first, and must lie on top of the pins.
-    for (const bool isPresent : {false, true}) {
-        for (const Series& series : chart.series) {
-            if (!series.isHidden &&
-                (series.style.ink == Ink::Primary && series.style.line != Line::Bars) == isPresent) {
-                for (const Polyline& piece : piecesOf(series, chart.x, chart.axisOf(series))) {
-                    addLine(piece, series.style);
-                }
-            }
-        }
-    }
-    for (const Guide& guide : chart.guides) {
-        addLine(guide.isHidden ? Polyline() : lineOf(guide, chart), guide.style);
-    }
-}
-
-void Canvas::addLine(const Polyline& points, const Style& style)
-{
-    if (points.size() < 2 || style.line == Line::None) {
-        return;
-    }
     auto* curve = new QCPCurve(xAxis, yAxis);
-    for (const Point& point : points) {
+    for (const Point& point : stroke.points) {
         curve->addData(point.x, point.y);
     }
-    if (style.line == Line::Bars) {
+    if (stroke.style.line == Line::Bars) {
         curve->setPen(Qt::NoPen);
-        curve->setBrush(m_overlay.theme.colourOf(style.ink));
+        curve->setBrush(m_overlay.theme.colourOf(stroke.style.ink));
     } else {
-        curve->setPen(penOf(style, m_overlay.theme));
+        curve->setPen(penOf(stroke.style, m_overlay.theme));
     }
 }
 

@@ -15,8 +15,12 @@ class Canvas : public QCustomPlot {
 public:
     explicit Canvas(QWidget* parent = nullptr);
 
-    /// Takes effect at the next replot() or record().
+    /// Takes effect at the next redraw() or record().
     void setFigure(const Figure& figure, const Theme& theme, const QFont& font);
+
+    /// Draws only the overlay if the rest is as it was. That is the rule while the slider moves, and stroking one
+    /// jagged line can take longer than all the rest of a step.
+    void redraw();
 
     /// Lays the figure out for this size, and returns all of it but the overlay.
     QPicture record(QSize size);
@@ -30,14 +34,28 @@ protected:
 private:
     class OverlayLayer;
 
+    /// All that decides what lies under the overlay, given the frame's place.
+    struct Backdrop {
+        std::vector<Axis> axes;
+        std::vector<Stroke> strokes;
+        bool isChart = false;
+        bool isDark = false;
+        QFont font;
+        int colourBarOffset = 0;
+
+        bool operator==(const Backdrop&) const = default;
+    };
+
+    Backdrop backdropOfFigure() const;
     void styleAxis(QCPAxis& axis, bool framed) const;
-    void addLines(const Chart& chart);
-    void addLine(const Polyline& points, const Style& style);
+    void addCurve(const Stroke& stroke);
     void layOut(const Map& map);
     void layOut(const Chart& chart);
     int labelAxis(QCPAxis& target, const Axis& axis, int length) const;
 
     Overlay m_overlay;
+    Backdrop m_backdrop;
+    bool m_isBackdropDrawn = false;
 };
 
 } // namespace spamm::ui

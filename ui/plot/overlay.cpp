@@ -2,8 +2,26 @@
 
 #include "ui/plot/map_painter.h"
 #include "ui/plot/marks.h"
+#include "ui/plot/polylines.h"
 
 namespace spamm::ui {
+namespace {
+
+void paintGuides(QPainter& painter, const Chart& chart, const QRectF& frame, const Theme& theme)
+{
+    const auto pixelOf = [&frame](Point shares) {
+        return QPointF(frame.left() + shares.x * frame.width(), frame.bottom() - shares.y * frame.height());
+    };
+    painter.setRenderHint(QPainter::Antialiasing);
+    for (const Guide& guide : chart.guides) {
+        if (const Polyline line = lineOf(guide, chart); !guide.isHidden && !line.empty()) {
+            painter.setPen(penOf(guide.style, theme));
+            painter.drawLine(pixelOf(line.front()), pixelOf(line.back()));
+        }
+    }
+}
+
+} // namespace
 
 void Overlay::paint(QPainter& painter, int oversampling) const
 {
@@ -12,6 +30,7 @@ void Overlay::paint(QPainter& painter, int oversampling) const
         paintMap(painter, *map, frame, theme, oversampling);
     } else if (const Chart* chart = figure.chart()) {
         painter.setFont(legendFont);
+        paintGuides(painter, *chart, frame.rect, theme);
         paintMarks(painter, *chart, frame.rect, theme);
         legend.paint(painter, theme);
     }

@@ -5,8 +5,8 @@
 
 namespace spamm::ui {
 
-/// What QCustomPlot would draw wrongly, or not at all: cells, marks and the legend. It is plain data, which any thread
-/// can paint.
+/// What QCustomPlot would draw wrongly or not at all, and what moves with the slider: cells, guides, marks and the
+/// legend. It is plain data, which any thread can paint.
 struct Overlay {
     Figure figure;
     Theme theme;

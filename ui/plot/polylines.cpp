@@ -52,6 +52,23 @@ std::vector<Polyline> piecesOf(const Series& series, const Axis& x, const Axis& 
     return pieces;
 }
 
+std::vector<Stroke> strokesOf(const Chart& chart)
+{
+    std::vector<Stroke> strokes;
+    // The present run is listed first, and must lie on top of the pins.
+    for (const bool isPresent : {false, true}) {
+        for (const Series& series : chart.series) {
+            if (!series.isHidden && series.style.line != Line::None &&
+                (series.style.ink == Ink::Primary && series.style.line != Line::Bars) == isPresent) {
+                for (Polyline& piece : piecesOf(series, chart.x, chart.axisOf(series))) {
+                    strokes.push_back({std::move(piece), series.style});
+                }
+            }
+        }
+    }
+    return strokes;
+}
+
 Polyline lineOf(const Guide& guide, const Chart& chart)
 {
     const bool level = guide.orientation == Qt::Horizontal;

@@ -139,7 +139,7 @@ void FigureView::draw()
     if (!absence) {
         // The window may have moved to a screen of another density.
         m_canvas->setBufferDevicePixelRatio(devicePixelRatioF());
-        m_canvas->replot(QCustomPlot::rpQueuedRefresh);
+        m_canvas->redraw();
     }
     updateVeil();
     emit drawn();
