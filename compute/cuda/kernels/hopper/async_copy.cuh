@@ -1,32 +1,10 @@
 #pragma once
 
+#include "compute/cuda/kernels/barrier.cuh"
 #include "compute/cuda/kernels/common.cuh"
 #include "compute/cuda/kernels/hopper/tensor_map.h"
 
-#include <cuda/ptx>
-
 namespace spamm::cuda::hopper {
-
-namespace ptx = ::cuda::ptx;
-
-/// A barrier in shared memory that counts arrivals, and the bytes that the copy engine delivers.
-class Barrier {
-public:
-    __device__ void initialise(int arrivals) { ptx::mbarrier_init(&m_state, arrivals); }
-    __device__ void arrive() { ptx::mbarrier_arrive(&m_state); }
-
-    /// Returns once the phase of this parity is complete.
-    __device__ void wait(unsigned parity)
-    {
-        while (!ptx::mbarrier_try_wait_parity(&m_state, parity)) {
-        }
-    }
-
-    __device__ std::uint64_t* state() { return &m_state; }
-
-private:
-    std::uint64_t m_state;
-};
 
 /// Makes ordinary stores to shared memory visible to the copy engine and to wgmma.
 __device__ inline void publishToAsyncUnits()

@@ -94,16 +94,16 @@ public:
         __pipeline_commit();
     }
 
-    /// The same in three parts, to go between the products. A branch would cost more there than a needless copy.
+    static constexpr int parts = 3;
+
+    /// The same in parts, to go between the products. A branch would cost more there than a needless copy. The
+    /// parts are not committed, since only a LooseRing has the stages to spare.
     __device__ void loadPart(int part, const Starts& starts, int stage) const
     {
         if (part == 0) {
             m_strips.loadPart(0, max(starts.ofStrips, 0), stage);
         } else {
             m_across.loadPart(part - 1, max(starts.across, 0), stage);
-        }
-        if (part == 2) {
-            __pipeline_commit();
         }
     }
 

@@ -3,6 +3,7 @@
 #include "compute/cuda/kernels/entries.h"
 #include "compute/cuda/kernels/portable/take_job.cuh"
 #include "compute/cuda/kernels/portable/wide_loader.cuh"
+#include "compute/cuda/kernels/portable/wide_ring.cuh"
 #include "compute/cuda/kernels/portable/wide_sums.cuh"
 
 // The narrow precisions are so quick on tensor cores that loading decides. So a job has two patches, which share an
@@ -21,7 +22,7 @@ SPAMM_HOST_DEVICE constexpr int stagesFor(int architecture)
 
 static_assert(stagesFor(75) == 1 && stagesFor(80) == 2 && stagesFor(90) == 4);
 
-/// Takes a thread block through the steps of its job. A stage is given by its offset in bytes.
+/// Takes a thread block through the steps of its job.
 template <typename Math>
 class StepWalker {
 public:
@@ -36,14 +37,11 @@ public:
     __device__ WideSums<Math>& walk()
     {
         m_ownStarts = startsAt(min(laneIndex(), ahead));
-#pragma unroll 1
-        for (int step = 0; step < ahead; ++step) {
-            m_loader.load(startsOfLane(step), step * stageBytes);
-        }
+        m_ring.start([&](int step, int stage) { m_loader.load(startsOfLane(step), stage); });
         for (int first = 0; first < m_count; first += lanesPerWarp) {
             walkBatch(first);
         }
-        __pipeline_wait_prior(0);
+        m_ring.drain();
         return m_sums;
     }
 
@@ -52,7 +50,7 @@ private:
     using Blocks = WideSums<Math>::Blocks;
 
     static constexpr int stageCount = stagesFor(compiledArchitecture);
-    static constexpr int ahead = stageCount - 1; ///< Steps that are loaded before they are needed.
+    static constexpr int ahead = StageRing<stageCount>::ahead;
 
     __device__ Starts startsAt(int step) const { return step < m_count ? m_loader.startsIn(m_steps[step]) : Starts{}; }
     __device__ Starts startsOfLane(int lane) const
@@ -86,56 +84,36 @@ private:
         const auto enter = [&] {
             starts = startsOfLane(lane);
             awaitStep(starts);
-            return m_stage;
+            return m_ring.current();
         };
         // With stages to spare, the copies start late and few at a time, where they hinder the products least.
+        constexpr int firstRound = sizeof(typename Math::Input) == 2 ? 1 : 2;
         const auto beforeRound = [&](int round) {
             if (stageCount == 2 && round == 0) {
-                m_loader.load(starts, m_freed);
-            } else if (stageCount > 2 && round >= 2) {
-                m_loader.loadPart(round - 2, starts, m_freed);
+                m_loader.load(starts, m_ring.freed());
+            } else if (stageCount > 2 && round >= firstRound && round < firstRound + StepLoader<Math>::parts) {
+                m_loader.loadPart(round - firstRound, starts, m_ring.freed());
             }
         };
         m_sums.addFullSteps(enter, beforeRound, [&] {
-            advance();
+            m_ring.advance();
             return ++lane < end;
         });
     }
 
     __device__ void addStep(const Starts& starts, const Blocks& blocks)
     {
-        // Of the two warps of a scheduler, one multiplies while the other starts its copies, if there are stages to
-        // spare.
-        const bool loadsFirst = stageCount <= 2 || m_warp >= wideWarps / 2;
         awaitStep(starts);
-        if (stageCount > 1 && loadsFirst) {
-            m_loader.load(starts, m_freed);
+        if constexpr (ahead > 0) {
+            m_loader.load(starts, m_ring.freed());
         }
-        m_sums.add(m_stage, blocks);
-        if (!loadsFirst) {
-            m_loader.load(starts, m_freed);
-        }
-        advance();
+        m_sums.add(m_ring.current(), blocks);
+        m_ring.advance();
     }
 
-    /// With a single stage, it is loaded only now.
     __device__ void awaitStep(const Starts& starts) const
     {
-        if constexpr (stageCount == 1) {
-            blockBarrier();
-            m_loader.load(starts, 0);
-        }
-        __pipeline_wait_prior(stageCount > 1 ? stageCount - 2 : 0);
-        blockBarrier();
-    }
-
-    /// Unlike __syncthreads(), warps may reach it at different places in the code.
-    static __device__ void blockBarrier() { __barrier_sync(0); }
-
-    __device__ void advance()
-    {
-        m_freed = m_stage;
-        m_stage = m_stage < ahead * stageBytes ? m_stage + stageBytes : 0;
+        m_ring.await([&] { m_loader.load(starts, m_ring.current()); });
     }
 
     const Step<typename Math::Layout>* m_steps;
@@ -144,8 +122,7 @@ private:
     StepLoader<Math> m_loader;
     WideSums<Math> m_sums;
     Starts m_ownStarts;
-    int m_stage = 0;
-    int m_freed = ahead * stageBytes;
+    StageRing<stageCount> m_ring;
 };
 
 template <typename Math>
