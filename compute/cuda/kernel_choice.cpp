@@ -137,10 +137,10 @@ JobLayout jobLayoutOf(ProductKernel kernel)
 std::string arithmeticOf(ProductKernel kernel, Precision precision)
 {
     const std::string_view sums = precision == Precision::Fp64 ? "fp64" : "fp32";
+    constexpr const char* split = "fp32 as six bf16 products on tensor cores (wgmma), fp32 sums";
     switch (kernel) {
-    case ProductKernel::HopperSplit: return "fp32 as six bf16 products on tensor cores (wgmma), fp32 sums";
-    case ProductKernel::HopperMendedSplit:
-        return arithmeticOf(ProductKernel::HopperSplit, precision) + "; fp64 sums where tiles are uneven";
+    case ProductKernel::HopperSplit: return split;
+    case ProductKernel::HopperMendedSplit: return fmt::format("{}; fp64 sums where tiles are uneven", split);
     case ProductKernel::HopperHalf:
     case ProductKernel::HopperTf32: return fmt::format("{} tensor cores (wgmma), fp32 sums", nameOf(precision));
     case ProductKernel::HopperSmall:

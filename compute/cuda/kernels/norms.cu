@@ -94,6 +94,15 @@ __device__ void recordPatchOfArray(const MatrixView& matrix, int record, const P
 /// A tile's share in UnevenTiles.
 enum class TileKind : std::uint8_t { Even, UnevenInside, UnevenAtEdge };
 
+/// For a whole warp.
+__device__ TileKind kindOf(const Concentration& concentration, double weight, Index rowsLeft, Index colsLeft, int edge)
+{
+    if (!concentration.isUneven(weight, rowsLeft, colsLeft)) {
+        return TileKind::Even;
+    }
+    return min(rowsLeft, colsLeft) < edge ? TileKind::UnevenAtEdge : TileKind::UnevenInside;
+}
+
 __device__ void recordUnevenTiles(const NormJob& job, Index record, const TileKind* kinds, int tiles)
 {
     std::uint64_t marks = 0;
@@ -108,6 +117,21 @@ __device__ void recordUnevenTiles(const NormJob& job, Index record, const TileKi
     if (marks != 0) {
         atomicAdd(&job.uneven->inside, inside);
         atomicAdd(&job.uneven->atEdges, __popcll(marks) - inside);
+    }
+}
+
+template <bool Borrowed>
+__device__ void recordLargestNorm(const MatrixView& matrix, Index record, const PatchRecord& patch, const double* norms,
+                                  int tiles)
+{
+    double largest = 0.0;
+    for (int tile = 0; tile < tiles; ++tile) {
+        largest = fmax(largest, norms[tile]);
+    }
+    if constexpr (Borrowed) {
+        recordPatchOfArray(matrix, static_cast<int>(record), {patch.row, patch.col, largest, patch.quarters});
+    } else {
+        matrix.patches[record].largestNorm = largest;
     }
 }
 
@@ -153,11 +177,10 @@ __global__ void __launch_bounds__(mostThreads<Input>, blocksPerMultiprocessor<In
         matrix.norms[record * tiles + tile] = ofTiles[tileInBlock] = tileNormOf(sum);
     }
     if constexpr (WithConcentration) {
-        const Index rowsLeft = matrix.rows - Index{patch.row} * patchEdge - firstRow;
-        const Index colsLeft = matrix.cols - Index{patch.col} * patchEdge - firstCol;
-        const TileKind ifUneven = min(rowsLeft, colsLeft) < edge ? TileKind::UnevenAtEdge : TileKind::UnevenInside;
-        if (const bool isUneven = sums.concentration().isUneven(sum, rowsLeft, colsLeft); laneInTile == 0) {
-            kinds[tileInBlock] = isUneven ? ifUneven : TileKind::Even;
+        const TileKind kind = kindOf(sums.concentration(), sum, matrix.rows - Index{patch.row} * patchEdge - firstRow,
+                                     matrix.cols - Index{patch.col} * patchEdge - firstCol, edge);
+        if (laneInTile == 0) {
+            kinds[tileInBlock] = kind;
         }
     }
     if constexpr (Borrowed) {
@@ -171,15 +194,7 @@ __global__ void __launch_bounds__(mostThreads<Input>, blocksPerMultiprocessor<In
         recordUnevenTiles(job, record, kinds + tileInBlock, tiles);
     }
     if (matrix.norms) {
-        double largest = 0.0;
-        for (int other = 0; other < tiles; ++other) {
-            largest = fmax(largest, ofTiles[tileInBlock + other]);
-        }
-        if constexpr (Borrowed) {
-            recordPatchOfArray(matrix, static_cast<int>(record), {patch.row, patch.col, largest, patch.quarters});
-        } else {
-            matrix.patches[record].largestNorm = largest;
-        }
+        recordLargestNorm<Borrowed>(matrix, record, patch, ofTiles + tileInBlock, tiles);
     }
 }
 
