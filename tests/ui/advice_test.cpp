@@ -84,6 +84,19 @@ TEST_F(Aiming, AClickOnARowOfTheAdviceAppliesItAndTheAdviceStays)
     EXPECT_EQ(table.rowCount(), 0);
 }
 
+TEST_F(Aiming, TheAdviceExportsWithALineForEachRow)
+{
+    start({band}, Cut::error(1e-4));
+    EXPECT_FALSE(action("Advice…").isEnabled());
+    click("advise");
+    settle();
+    trigger("Advice…");
+    const QByteArray csv = saveAs("advice.csv");
+    EXPECT_TRUE(csv.startsWith("method,tile,precision,reorder,symmetric,threshold,"));
+    EXPECT_EQ(csv.count('\n'), 1 + find<QTableWidget>("candidates").rowCount());
+    EXPECT_TRUE(csv.contains("\ndense,"));
+}
+
 TEST_F(Aiming, OneTriangleGivesTheSameErrorAndNeedsASymmetricMatrix)
 {
     start({"water:cells=2x1x1"}, Cut::threshold(1e-4));

@@ -11,6 +11,7 @@
 #include <QDir>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QProcess>
 #include <QSpinBox>
@@ -171,6 +172,23 @@ TEST_F(Publishing, FilesOfOneNameAreToldApartByTheirFoldersAndCanBeNamed)
     type("runName", "after");
     reopen();
     EXPECT_THAT(legendOf(view(keys::error).figure()), testing::IsSupersetOf({"before", "after"}));
+}
+
+TEST_F(Publishing, ANameThatDoesNotFitEndsInAnEllipsis)
+{
+    start();
+    trigger("Pin Curves");
+    QApplication::processEvents();
+    auto& name = find<QLineEdit>("pinName0");
+    const QString tooLong(100, 'm');
+    const auto pictureOf = [&](const QString& text) {
+        exploration->nameRun(0, text);
+        return name.grab().toImage();
+    };
+    const QString shortened = name.fontMetrics().elidedText(tooLong, Qt::ElideRight, name.width() - 6);
+    const QImage ofShortened = pictureOf(shortened);
+    EXPECT_EQ(pictureOf(tooLong), ofShortened);
+    EXPECT_EQ(name.text(), tooLong);
 }
 
 TEST_F(Publishing, TheCopiedCommandReproducesTheWindowOverRandomSettings)

@@ -4,6 +4,7 @@
 #include "compute/io/matrix_output.h"
 #include "compute/io/matrix_writer.h"
 #include "compute/io/output_file.h"
+#include "compute/run/studies/advise.h"
 #include "ui/figures/catalogue.h"
 #include "ui/files/chart_csv.h"
 #include "ui/text/summary.h"
@@ -243,6 +244,14 @@ Output benchmarkOutput(const QString& path, const State& state)
         throw InputError("the speed-up has not been measured");
     }
     return {path, writerOf(benchmark)};
+}
+
+Output adviceOutput(const QString& path, const State& state)
+{
+    if (!state.advised) {
+        throw InputError("no advice has been asked for");
+    }
+    return {path, writerOf(std::make_shared<const Table>(candidatesTable(state.advised->advice)))};
 }
 
 Output studyOutput(const QString& path, Study study, const State& state)

@@ -41,9 +41,10 @@ QString dataFileName(const QString& key, const State& state);
 /// Throws InputError if it cannot be exported now.
 Output dataOutput(const QString& path, const QString& key, const State& state);
 
-/// Both as `spamm` writes them. Throw InputError if the results are missing or show earlier settings.
+/// All as `spamm` writes them. Throw InputError if the results are missing or show earlier settings.
 Output sweepOutput(const QString& path, const State& state);
 Output benchmarkOutput(const QString& path, const State& state);
+Output adviceOutput(const QString& path, const State& state);
 
 /// A study's table, as `spamm` writes it: the layer's errors at the present cut, the permutation, the points of
 /// truncation, or the splits. Throws InputError if it is missing or shows earlier settings.

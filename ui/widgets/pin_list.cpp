@@ -13,6 +13,25 @@
 #include <QToolButton>
 
 namespace spamm::ui {
+namespace {
+
+/// Shows that a name goes on, which a plain field hides.
+class NameField : public QLineEdit {
+protected:
+    void paintEvent(QPaintEvent* event) override
+    {
+        constexpr int textMargin = 3; // Where QLineEdit starts its text, with the border.
+        const QRect room = rect().adjusted(textMargin, 0, -textMargin, 0);
+        const QString elided = fontMetrics().elidedText(text(), Qt::ElideRight, room.width());
+        if (hasFocus() || elided == text()) {
+            QLineEdit::paintEvent(event);
+        } else {
+            QPainter(this).drawText(room, Qt::AlignVCenter, elided);
+        }
+    }
+};
+
+} // namespace
 
 PinList::PinList(Exploration& exploration, const QList<QAction*>& buttons) : m_exploration(exploration)
 {
@@ -45,7 +64,7 @@ void PinList::changeEvent(QEvent* event)
 
 PinList::Row PinList::makeRow(std::optional<std::size_t> pin)
 {
-    const Row row{new QWidget, new QLabel, new QLineEdit};
+    const Row row{new QWidget, new QLabel, new NameField};
     row.name->setObjectName(pin ? QString("pinName%1").arg(*pin) : "runName");
     row.name->setProperty("role", "inline");
     connect(row.name, &QLineEdit::editingFinished, this, [this, pin, name = row.name] {

@@ -128,6 +128,9 @@ void Menus::addExportActions(QMenu* menu)
     add(
         data, "&Timings…", {}, [this] { m_exporter.exportAs("Export Timings", "bench.csv", benchmarkOutput); },
         hasTimes);
+    add(
+        data, "&Advice…", {}, [this] { m_exporter.exportAs("Export Advice", "advice.csv", adviceOutput); },
+        [](const State& s) { return s.advised.has_value(); });
     add(data, "Ste&ps…", {}, [this] { m_exporter.exportAs("Export Steps", "steps.csv", stepsOutput); }, hasFinished);
     add(
         data, "T&hresholds…", {},

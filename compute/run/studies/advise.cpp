@@ -1,6 +1,7 @@
+#include "compute/run/studies/advise.h"
+
 #include "compute/run/command_text.h"
 #include "compute/run/studies/shared.h"
-#include "compute/studies/advice.h"
 
 #include <fmt/format.h>
 
@@ -63,11 +64,16 @@ void advise(Prepared& prepared, Record& record, const Progress& progress)
     }
     noteOnBaseline(advice.denseLibrary, denseSeconds, record);
     record.objects.push_back(tableOf("best", std::span(advice.candidates).first(1), denseSeconds));
-    record.csv = record.tables.emplace_back(tableOf("candidates", advice.candidates, denseSeconds));
+    record.csv = record.tables.emplace_back(candidatesTable(advice));
     record.findings = advice;
 }
 
 } // namespace
+
+Table candidatesTable(const Advice& advice)
+{
+    return tableOf("candidates", advice.candidates, advice.denseSeconds());
+}
 
 /// Finds an Advice.
 StudyDefinition adviseStudy()
