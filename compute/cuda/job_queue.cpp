@@ -41,6 +41,14 @@ Index patchesIn(const Schedule& schedule, Index groups)
 
 JobQueue::JobQueue(int device) : m_stream(device), m_watching(device, Stream::Priority::Interactive) {}
 
+void JobQueue::workOn(cudaStream_t stream)
+{
+    m_stream = Stream::borrowed(m_stream.device(), stream);
+    if (!m_fetched.data()) {
+        m_fetched = PinnedArray<Counters>(1);
+    }
+}
+
 const Schedule& JobQueue::prepare(const JobRequest& request, PatchMatrix& c)
 {
     m_schedule = {request.layout,         gridFor(request, c.shape.cols), positiveThreshold(request.threshold),
@@ -92,12 +100,16 @@ void JobQueue::queueScheduling(const Operands& operands) const
 
 void JobQueue::await(const Progress& progress, std::string_view activity) const
 {
+    if (m_fetched.data()) {
+        check(cudaMemcpyAsync(m_fetched.data(), m_counters.data(), sizeof(Counters), cudaMemcpyDeviceToHost,
+                              m_stream.get()));
+    }
     awaitJobs(m_stream, m_watching, {&m_counters.data()->jobs, &m_counters.data()->ticket}, progress, activity);
 }
 
 bool JobQueue::hadRoom(const JobRequest& request, PatchMatrix& c)
 {
-    m_asked = m_stream.download(m_counters.data(), 1).front();
+    m_asked = m_fetched.data() ? *m_fetched.data() : m_stream.download(m_counters.data(), 1).front();
     const Index groups = m_schedule.groupCount(m_asked);
     const auto steps = static_cast<Index>(m_asked.steps);
     const Index slots = request.storesEntries ? static_cast<Index>(m_asked.slots) : 0;

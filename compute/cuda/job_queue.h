@@ -27,7 +27,7 @@ public:
     const Stream& stream() const { return m_stream; }
 
     /// From now on, in place of its own.
-    void workOn(cudaStream_t stream) { m_stream = Stream::borrowed(m_stream.device(), stream); }
+    void workOn(cudaStream_t stream);
 
     /// Makes room for all that is known to be needed, and resets the counters. Throws MemoryError.
     const Schedule& prepare(const JobRequest& request, PatchMatrix& c);
@@ -55,7 +55,8 @@ private:
     Stream m_watching; ///< Reaches the counters while a kernel runs.
     Schedule m_schedule;
     Counters m_asked;
-    Index m_listedGroups = 0; ///< The most that a schedule has had.
+    PinnedArray<Counters> m_fetched; ///< On a caller's stream, where a second wait for the counters would show.
+    Index m_listedGroups = 0;        ///< The most that a schedule has had.
     bool m_hasRun = false;
     DeviceArray<Counters> m_counters{1};
     DeviceArray<Group> m_groups;
