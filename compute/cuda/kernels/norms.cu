@@ -17,9 +17,11 @@ constexpr int loadsInFlight = 8;
 template <typename Input>
 constexpr int mostThreads = mostTiles * blockEdge / Packet<Input>::size;
 
-/// Left to itself, the compiler fits more threads on a multiprocessor, with too few registers for their loads.
-template <typename Input>
-constexpr int blocksPerMultiprocessor = (sizeof(Input) == sizeof(double) ? 1024 : 768) / mostThreads<Input>;
+/// Left to itself, the compiler fits more threads on a multiprocessor, with too few registers for their loads. The
+/// concentration of a caller's array takes more of them still.
+template <typename Input, bool NeedsMore>
+constexpr int blocksPerMultiprocessor =
+    (sizeof(Input) == sizeof(double) ? 1024 : 768) / mostThreads<Input> - (NeedsMore ? 1 : 0);
 
 /// All are powers of two.
 struct Tiling {
@@ -138,7 +140,7 @@ __device__ void recordLargestNorm(const MatrixView& matrix, Index record, const 
 /// Neighbouring lanes walk down neighbouring 16-byte columns of a tile. The order of a tile's sum does not depend on
 /// where the tile lies, so equal tiles tie.
 template <typename Input, bool WithConcentration, bool Borrowed>
-__global__ void __launch_bounds__(mostThreads<Input>, blocksPerMultiprocessor<Input>)
+__global__ void __launch_bounds__(mostThreads<Input>, blocksPerMultiprocessor<Input, (WithConcentration && Borrowed)>)
     tileNorms(const __grid_constant__ NormJob first, const __grid_constant__ NormJob second, unsigned firstGrid,
               Tiling tiling)
 {
