@@ -19,6 +19,27 @@ __device__ inline int columnOfLane(int warp)
     return warp % warpsPerGroup * blockEdge + laneIndex() / 4 * 2;
 }
 
+/// B's tile is copied in boxes whose rows are the 128 bytes that get swizzled. Padding its rows instead takes boxes
+/// that reach beyond a quarter, which slows the copy engine.
+inline constexpr int boxCols = 32;
+using BoxOfB = float[floatDepth][boxCols];
+using FloatTileOfB = BoxOfB[patchEdge / boxCols];
+
+__device__ inline void copyHalfOfB(const TensorMap& b, const int (&halves)[2], int half, FloatTileOfB& tile,
+                                   CopyBatch& copies)
+{
+    copies.addOfB(b, halves[half], 0, 0, tile[2 * half]);
+    copies.addOfB(b, halves[half], 0, boxCols, tile[2 * half + 1]);
+}
+
+/// The lane's two columns, in one row of a group of eight.
+__device__ inline float2 pairOfLane(const FloatTileOfB& tile, int warp, int row, int eightRows)
+{
+    const int col = columnOfLane(warp) % boxCols;
+    const auto* box = reinterpret_cast<const std::byte*>(tile[warp * blockEdge / boxCols][8 * eightRows]);
+    return *reinterpret_cast<const float2*>(box + swizzledOffset(row, col / 4) + col % 4 * sizeof(float));
+}
+
 __device__ inline void storeColumnStrip(const float* sums, const MatrixView& c, const Quarters& target, int warp)
 {
 #pragma unroll

@@ -19,11 +19,6 @@ constexpr int splittingWarps = warpsPerGroup - 1;
 
 using Mask = StepMask<SplitJobs>;
 
-/// B's tile is copied in boxes whose rows are the 128 bytes that get swizzled. Padded rows would not fit.
-constexpr int boxCols = 32;
-using BoxOfB = float[floatDepth][boxCols];
-using FloatTileOfB = BoxOfB[patchEdge / boxCols];
-
 /// A's tile is handled in pieces of four values, eight to a row. Its rows and those of its parts are both swizzled.
 constexpr int piecesPerRow = floatDepth / 4;
 constexpr int pieces = patchEdge * piecesPerRow;
@@ -131,23 +126,17 @@ __device__ void loadStep(const TensorMap& a, const TensorMap& b, const Step<Spli
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
         copies.addOfA(a, step.a[half], 0, reinterpret_cast<HalfOfA*>(shared.a[stage])[half]);
-        copies.addOfB(b, step.b[half], 0, 0, shared.b[stage][2 * half]);
-        copies.addOfB(b, step.b[half], 0, boxCols, shared.b[stage][2 * half + 1]);
+        copyHalfOfB(b, step.b, half, shared.b[stage], copies);
     }
 }
 
 __device__ SplitFragment splitFragmentOfB(const FloatTileOfB& tile, int slice, int warp)
 {
-    const int col = columnOfLane(warp) % boxCols;
-    const auto pairInRow = [&](int row, int eightRows) {
-        const auto* box = reinterpret_cast<const std::byte*>(tile[warp * blockEdge / boxCols][8 * eightRows]);
-        return *reinterpret_cast<const float2*>(box + swizzledOffset(row, col / 4) + col % 4 * sizeof(float));
-    };
     SplitFragment split;
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-        const float2 even = pairInRow(laneIndex() % 4 * 2, 2 * slice + half);
-        const float2 odd = pairInRow(laneIndex() % 4 * 2 + 1, 2 * slice + half);
+        const float2 even = pairOfLane(tile, warp, laneIndex() % 4 * 2, 2 * slice + half);
+        const float2 odd = pairOfLane(tile, warp, laneIndex() % 4 * 2 + 1, 2 * slice + half);
         split.set(2 * half, {even.x, odd.x});
         split.set(2 * half + 1, {even.y, odd.y});
     }

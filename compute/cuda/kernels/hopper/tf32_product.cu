@@ -12,15 +12,12 @@ constexpr int stages = 4;
 constexpr int instructionDepth = 8;
 constexpr int instructions = floatDepth / instructionDepth;
 
-/// The surplus columns are copied only to spread four rows over all banks.
-constexpr int pitchOfB = quarterEdge + 8;
-
 using Mask = StepMask<Tf32Jobs>;
 using FragmentsOfB = Fragment[instructions];
 
 struct Stage {
     float a[Tf32Jobs::patches][2][quarterEdge][floatDepth]; ///< Swizzled.
-    float b[2][floatDepth][pitchOfB];
+    FloatTileOfB b;
 };
 static_assert(sizeof(Stage) % 1024 == 0);
 
@@ -38,7 +35,7 @@ __device__ void loadStep(const TensorMap& a, const TensorMap& b, const Step<Tf32
 {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-        copies.addOfB(b, step.b[half], 0, 0, stage.b[half]);
+        copyHalfOfB(b, step.b, half, stage.b, copies);
 #pragma unroll
         for (int patch = 0; patch < Tf32Jobs::patches; ++patch) {
             copies.addOfA(a, step.a[2 * patch + half], 0, stage.a[patch][half]);
@@ -53,11 +50,9 @@ __device__ void multiplyFull(Sums& sums, const Stage& stage, const FragmentsOfB&
     beginProducts();
 #pragma unroll
     for (int instruction = 0; instruction < instructions; ++instruction) {
-#pragma unroll
-        for (int patch = FirstPatch; patch < FirstPatch + Patches; ++patch) {
-            addTf32Product(sums.values + patch * sumsPerStrip, b[instruction],
-                           a + (patch * sizeof(stage.a[0]) + instruction * instructionDepth * sizeof(float)));
-        }
+        addTf32Product<Patches * patchEdge>(
+            sums.values + FirstPatch * sumsPerStrip, b[instruction],
+            a + (FirstPatch * sizeof(stage.a[0]) + instruction * instructionDepth * sizeof(float)));
     }
     commitProducts();
     awaitProducts<0, Patches * sumsPerStrip>(sums.values + FirstPatch * sumsPerStrip);
@@ -92,16 +87,20 @@ __device__ void multiplyPartial(Sums& all, const Stage& stage, const FragmentsOf
     }
 }
 
+/// Lane (g, t) needs rows t and t + 4. Those share their banks in pairs, but reading them in another order costs more.
+__device__ Fragment fragmentOfB(const FloatTileOfB& tile, int instruction, int warp)
+{
+    const float2 upper = pairOfLane(tile, warp, laneIndex() % 4, instruction);
+    const float2 lower = pairOfLane(tile, warp, laneIndex() % 4 + 4, instruction);
+    return {{__float_as_uint(upper.x), __float_as_uint(upper.y), __float_as_uint(lower.x), __float_as_uint(lower.y)}};
+}
+
 __device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, int warp)
 {
     FragmentsOfB b;
 #pragma unroll
     for (int instruction = 0; instruction < instructions; ++instruction) {
-        const float* own =
-            &stage.b[warp / warpsPerGroup][instruction * instructionDepth + laneIndex() % 4][columnOfLane(warp)];
-        const auto first = *reinterpret_cast<const uint2*>(own);
-        const auto second = *reinterpret_cast<const uint2*>(own + 4 * pitchOfB);
-        b[instruction] = {{first.x, first.y, second.x, second.y}};
+        b[instruction] = fragmentOfB(stage.b, instruction, warp);
     }
     const bool upperFull = groupMask(mask.strips[0], warp / warpsPerGroup).all == Mask::fullStrip;
     const bool lowerFull = groupMask(mask.strips[1], warp / warpsPerGroup).all == Mask::fullStrip;
@@ -152,7 +151,7 @@ void launchTf32Product(const Operands& operands, const Epilogue& epilogue, const
 {
     launchResident<Shared>(tf32Product, schedule, stream,
                            tensorMap(operands.a, Precision::Tf32, quarterEdge, floatDepth),
-                           tensorMap(operands.b, Precision::Tf32, floatDepth, pitchOfB), operands.c, epilogue);
+                           tensorMap(operands.b, Precision::Tf32, floatDepth, boxCols), operands.c, epilogue);
 }
 
 } // namespace spamm::cuda::hopper

@@ -77,6 +77,10 @@ __device__ void awaitProducts(float* sums)
     "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
 #define SPAMM_NEXT_32 ",%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47," \
     "%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+#define SPAMM_LAST_64 ",%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79" \
+    ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95" \
+    ",%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111" \
+    ",%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
 #define SPAMM_OPERANDS "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "l"(b.bits())
 
 // The flags say whether to add to the sums, the signs of the operands, and whether b has k down its columns.
@@ -86,6 +90,10 @@ __device__ void awaitProducts(float* sums)
 #define SPAMM_WGMMA_128(depthAndTypes, access, flags) asm volatile( \
     "wgmma.mma_async.sync.aligned.m64n128" depthAndTypes " {" SPAMM_FIRST_32 SPAMM_NEXT_32 "}, " \
     "{%64,%65,%66,%67}, %68, " flags ";" : SPAMM_SUMS_32(access, 0), SPAMM_SUMS_32(access, 32) : SPAMM_OPERANDS)
+#define SPAMM_WGMMA_256(depthAndTypes, access, flags) asm volatile( \
+    "wgmma.mma_async.sync.aligned.m64n256" depthAndTypes " {" SPAMM_FIRST_32 SPAMM_NEXT_32 SPAMM_LAST_64 "}, " \
+    "{%128,%129,%130,%131}, %132, " flags ";" : SPAMM_SUMS_32(access, 0), SPAMM_SUMS_32(access, 32), \
+    SPAMM_SUMS_32(access, 64), SPAMM_SUMS_32(access, 96) : SPAMM_OPERANDS)
 // clang-format on
 
 /// sums += a·b, at depth 16 and for 128 columns.
@@ -99,10 +107,15 @@ __device__ void addProduct(float* sums, const Fragment& a, Descriptor b)
     }
 }
 
-/// sums += a·bᵀ, at depth 8 and for 128 columns.
-__device__ inline void addTf32Product(float* sums, const Fragment& a, Descriptor b)
+/// sums += a·bᵀ, at depth 8 and for 128 or 256 columns.
+template <int Cols>
+__device__ void addTf32Product(float* sums, const Fragment& a, Descriptor b)
 {
-    SPAMM_WGMMA_128("k8.f32.tf32.tf32", "+f", "1, 1, 1");
+    if constexpr (Cols == 256) {
+        SPAMM_WGMMA_256("k8.f32.tf32.tf32", "+f", "1, 1, 1");
+    } else {
+        SPAMM_WGMMA_128("k8.f32.tf32.tf32", "+f", "1, 1, 1");
+    }
 }
 
 /// sums = a·bᵀ, at depth 16 and for 2·Count columns.
