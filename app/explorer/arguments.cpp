@@ -66,7 +66,9 @@ void takeIteration(const Request& given, const std::optional<Cut>& cut, ui::Sess
     if (isRoot || given.parameters.contains("occupied")) {
         settings.job = isRoot ? ui::IterationSettings::Job::InverseRoot : ui::IterationSettings::Job::Density;
     }
-    settings.occupied = given.count("occupied", settings.occupied);
+    if (given.parameters.contains("occupied")) {
+        settings.occupied = given.count("occupied", 0);
+    }
     settings.thresholds = given.numbers("thresholds", settings.thresholds);
     if (cut) {
         settings.aim.kind = cut->kind == Cut::Kind::Threshold ? Aim::Kind::Threshold : Aim::Kind::Error;

@@ -38,6 +38,11 @@ public:
     IterationOutcome solve()
     {
         std::optional<IterationOutcome> outcome;
+        if (m_occupied == 0) {
+            outcome = m_stepper.finish(m_stepper.scaled(*m_fock.matrix, 0.0, 1.0), 0.0);
+            outcome->orbitals.emplace();
+            return std::move(*outcome);
+        }
         if (m_root) {
             RootFinder& root = *m_root;
             while (!outcome) {
@@ -213,7 +218,7 @@ private:
 
 void validateOccupied(Index occupied, std::string_view nameOfFock, Index orbitals)
 {
-    if (occupied < 1 || occupied > orbitals) {
+    if (occupied < 0 || occupied > orbitals) {
         throw InputError(fmt::format("{} has {} orbitals, so {} cannot be occupied", nameOfFock, orbitals, occupied));
     }
 }

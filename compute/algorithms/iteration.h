@@ -82,8 +82,8 @@ struct NamedMatrix {
 struct OrbitalFigures {
     double bandEnergy = 0.0;
     double trace = 0.0; ///< Of D·S.
-    double homo = 0.0;
-    std::optional<double> lumo; ///< None where all orbitals are occupied.
+    std::optional<double> homo; ///< None where no orbital is occupied, or it is not known closely enough.
+    std::optional<double> lumo; ///< Likewise, where all are.
 };
 
 struct IterationOutcome {

@@ -140,7 +140,7 @@ TEST_F(Sessions, VersionOneKeepsItsLayerAndItsOrderAmongTheStudies)
     EXPECT_TRUE(order.problem.reorder);
     EXPECT_EQ(order.studies, (StudySettings{false, 3, SplitKind::Bands, {}}));
     EXPECT_THAT(QString(sessionJson(order, pathOf("new.json"))).simplified(),
-                testing::AllOf(says(R"("split": "bands" }, "layer": null, "reorder": true)"), says("\"version\": 1")));
+                testing::AllOf(says(R"("split": "bands" }, "layer": null, "reorder": true)"), says("\"version\": 2")));
 }
 
 TEST_F(Sessions, MoveWithTheirMatrices)
@@ -201,7 +201,7 @@ TEST_F(Sessions, OneThatCannotBeUsedIsRefusedByNameAndNothingIsLost)
     start();
     trigger("Pin Curves");
     for (const auto& [from, to, complaint] :
-         {std::tuple("\"version\": 1", "\"version\": 2", "version 2, from a newer"),
+         {std::tuple("\"version\": 1", "\"version\": 3", "version 3, from a newer"),
           {"spamm-explorer-session", "other", "not a session"},
           {"\"tile\": 16", R"("tile": "big")", "\"tile\" must be"},
           {"\"version\": 1", "\"version\" 1", "not valid JSON: parse error at line 3"},

@@ -13,7 +13,8 @@ namespace {
 
 constexpr const char* formatName = "spamm-explorer-session";
 
-void transferHead(const JsonPlace& json)
+/// Returns the version of the format.
+Index transferHead(const JsonPlace& json)
 {
     std::string format = json.isRead() ? "" : formatName;
     transferIfThere(json["format"], format);
@@ -27,6 +28,7 @@ void transferHead(const JsonPlace& json)
                                      "to version {}",
                                      version, sessionVersion));
     }
+    return version;
 }
 
 /// A session holds the request of its product, with two of the request's fields among its studies.
@@ -78,10 +80,13 @@ void transferStudies(const JsonPlace& json, StudySettings& studies)
     }
 }
 
-void transferIteration(const JsonPlace& json, IterationSettings& iteration)
+void transferIteration(const JsonPlace& json, Index version, IterationSettings& iteration)
 {
     transferChoice(json["job"], iteration.job, {"density", "inverse_root"});
     transfer(json["occupied"], iteration.occupied);
+    if (version == 1 && iteration.occupied == 0) { // It stood for a number that was not yet entered.
+        iteration.occupied.reset();
+    }
     transferChoice(json["aim"]["kind"], iteration.aim.kind, {"error", "threshold"});
     transfer(json["aim"]["value"], iteration.aim.value);
     if (json["precision"].holds(iteration.aim.precision.has_value())) {
@@ -105,14 +110,14 @@ void transferRecords(const JsonPlace& json, QStringList& records)
 
 void transferSession(const JsonPlace& json, Session& session)
 {
-    transferHead(json);
+    const Index version = transferHead(json);
     transferRequest(json, session);
     transfer(json["view"], session.view);
     if (json["studies"].holds()) {
         transferStudies(json["studies"], session.studies);
     }
     if (json["iteration"].holds(session.iteration.has_value())) {
-        transferIteration(json["iteration"], session.iteration ? *session.iteration : session.iteration.emplace());
+        transferIteration(json["iteration"], version, session.iteration ? *session.iteration : session.iteration.emplace());
         if (session.problem.layer) {
             json["iteration"].refuse("null for a layer");
         }

@@ -6,7 +6,7 @@
 
 namespace spamm::ui {
 
-inline constexpr int sessionVersion = 1;
+inline constexpr int sessionVersion = 2;
 
 /// Sessions end in .json, and no matrix does.
 bool isSessionPath(const QString& path);

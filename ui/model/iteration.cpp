@@ -17,8 +17,8 @@ Request requestWithoutAim(const ProblemSettings& problem, const IterationSetting
     if (settings.job == IterationSettings::Job::InverseRoot) {
         request.study = "inverse-root";
         request.problem.b.reset();
-    } else {
-        request.parameters["occupied"] = {static_cast<double>(settings.occupied)};
+    } else if (settings.occupied) {
+        request.parameters["occupied"] = {static_cast<double>(*settings.occupied)};
     }
     return request;
 }

@@ -16,11 +16,11 @@ struct IterationSettings {
     enum class Job { Density, InverseRoot };
 
     Job job = Job::Density;
-    Index occupied = 0; ///< 0 until the user has said.
+    std::optional<Index> occupied = std::nullopt; ///< None until the user has said.
     Aim aim = {Aim::Kind::Error, 1e-5};
     std::vector<double> thresholds = {}; ///< To compare, once the user has asked.
 
-    bool isComplete() const { return job == Job::InverseRoot || occupied > 0; }
+    bool isComplete() const { return job == Job::InverseRoot || occupied; }
 
     bool operator==(const IterationSettings&) const = default;
 };

@@ -19,12 +19,12 @@ QString aimText(const Aim& aim)
 QString orbitalsText(const OrbitalFigures& orbitals)
 {
     const QString text =
-        QString("Band energy %1; trace %2; ").arg(numberText(orbitals.bandEnergy, 10), numberText(orbitals.trace, 10));
-    if (!orbitals.lumo) {
-        return text + "all orbitals are occupied.";
+        QString("Band energy %1; trace %2").arg(numberText(orbitals.bandEnergy, 10), numberText(orbitals.trace, 10));
+    if (!orbitals.homo || !orbitals.lumo) {
+        return text + (orbitals.homo ? "; all orbitals are occupied." : ".");
     }
-    return text + QString("gap about %1, from %2 to %3.")
-                      .arg(numberText(*orbitals.lumo - orbitals.homo, 2), numberText(orbitals.homo),
+    return text + QString("; gap about %1, from %2 to %3.")
+                      .arg(numberText(*orbitals.lumo - *orbitals.homo, 2), numberText(*orbitals.homo),
                            numberText(*orbitals.lumo));
 }
 
@@ -94,7 +94,7 @@ QString captionOf(const IterationResults& run)
     const ProblemSettings& problem = run.problem;
     QString matrices = resultName(run.settings) + " of " + sourceName(problem.a);
     if (run.settings.job == IterationSettings::Job::Density) {
-        matrices += (problem.b ? " with " + sourceName(*problem.b) : "") + ", " + countText(run.settings.occupied) +
+        matrices += (problem.b ? " with " + sourceName(*problem.b) : "") + ", " + countText(run.settings.occupied.value_or(0)) +
                     " occupied";
     }
     return QString("%1%2\nn = %3, tile %4, %5%6; %7")

@@ -161,7 +161,7 @@ void SettingsPanel::refreshIteration()
     const std::optional<IterationSettings>& iteration = m_exploration.state().session.iteration;
     const IterationSettings settings = iteration.value_or(IterationSettings());
     m_heading->setText(iteration ? "Iteration" : "Product");
-    m_occupied->display(settings.occupied > 0 ? QString::number(settings.occupied) : QString());
+    m_occupied->display(settings.occupied ? QString::number(*settings.occupied) : QString());
     const Aim& aim = settings.aim;
     m_stepPrecision->setCurrentText(aim.precision ? toQString(nameOf(*aim.precision, aim.mixed)) : "Automatic");
     m_form->setRowVisible(m_occupied, iteration && settings.job == IterationSettings::Job::Density);
@@ -174,9 +174,9 @@ void SettingsPanel::refreshIteration()
 void SettingsPanel::setOccupied(double count)
 {
     const Session& session = m_exploration.state().session;
-    if (count < 1 || count > 0x1p31 || count != std::floor(count)) {
+    if (count < 0 || count > 0x1p31 || count != std::floor(count)) {
         m_exploration.notify(
-            Notice{Notice::Kind::BadInput, "the number of occupied orbitals is a whole number from 1 up"});
+            Notice{Notice::Kind::BadInput, "the number of occupied orbitals is a whole number from 0 up"});
         return;
     }
     IterationSettings settings = session.iteration.value_or(IterationSettings());

@@ -173,11 +173,12 @@ void iterate(Prepared& prepared, Record& record, const Progress& progress)
                                   (request.wanted.forRecord && !request.parameters.contains("thresholds") &&
                                    problem.a->rows() <= mostRowsWithMaps),
                               hearer<Step>(record)};
+    const bool isDensity = request.parameters.contains("occupied");
     const Iterate once = [&](const Aim& aim, const Progress& own) {
-        return orbitals.occupied > 0 ? densityMatrix(device, orbitals, aim, watcher, own)
+        return isDensity ? densityMatrix(device, orbitals, aim, watcher, own)
                                      : inverseRoot(device, orbitals.fock, aim, watcher, own);
     };
-    if (orbitals.occupied > 0) {
+    if (isDensity) {
         record.add({{"occupied", "occupied orbitals", orbitals.occupied}});
     }
     const std::vector<Aim> aims = aimsOf(request);
@@ -216,7 +217,7 @@ StudyDefinition densityStudy()
 {
     std::vector<Parameter> parameters = aimParameters();
     parameters.insert(parameters.begin(), {"occupied", "N", "The number of occupied orbitals, each counted once",
-                                           [](std::span<const double> numbers) { soleCount(numbers); }});
+                                           [](std::span<const double> numbers) { soleCount(numbers, 0); }});
     return {.name = "density",
             .summary = "Compute the density matrix of a Fock matrix without diagonalising, to a promised error",
             .details =

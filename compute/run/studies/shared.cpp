@@ -37,11 +37,11 @@ Parameter pointsParameter(std::string help)
     return {"points", "N", std::move(help), checkPoints};
 }
 
-Index soleCount(std::span<const double> numbers)
+Index soleCount(std::span<const double> numbers, Index least)
 {
     constexpr double largestExact = 0x1p53;
-    if (numbers.size() != 1 || numbers[0] < 1.0 || numbers[0] > largestExact || numbers[0] != std::floor(numbers[0])) {
-        throw InputError(fmt::format("expected a whole number from 1 up, but found {}", fmt::join(numbers, ",")));
+    if (numbers.size() != 1 || numbers[0] < static_cast<double>(least) || numbers[0] > largestExact || numbers[0] != std::floor(numbers[0])) {
+        throw InputError(fmt::format("expected a whole number from {} up, but found {}", least, fmt::join(numbers, ",")));
     }
     return static_cast<Index>(numbers[0]);
 }

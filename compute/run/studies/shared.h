@@ -9,7 +9,7 @@ Parameter ratiosParameter(std::string help);
 Parameter pointsParameter(std::string help);
 
 /// Throws InputError unless there is one whole number, from 1 up.
-Index soleCount(std::span<const double> numbers);
+Index soleCount(std::span<const double> numbers, Index least = 1);
 
 /// What was not measured is null, and has no label. Estimates are labelled as such.
 Fields errorFields(const std::optional<MeasuredError>& error);

@@ -159,11 +159,11 @@ TEST_P(RandomSystem, GetsItsDensityMatrixWithinTheAim)
     const OrbitalFigures found = outcome.orbitals.value_or(OrbitalFigures{});
     const double homo = exact.energies[occupied - 1];
     const double lumo = exact.energies[occupied];
-    EXPECT_LT(found.homo, lumo);
+    EXPECT_LT(found.homo.value_or(NAN), lumo);
     EXPECT_GT(found.lumo.value_or(NAN), homo);
     // Rounding as much as a loose aim allows moves the estimates outwards, away from a narrow gap.
     if (!isCoarse() || aim < 1e-4) {
-        EXPECT_NEAR(found.homo, homo, lumo - homo);
+        EXPECT_NEAR(found.homo.value_or(NAN), homo, lumo - homo);
         EXPECT_NEAR(found.lumo.value_or(NAN), lumo, lumo - homo);
     }
     EXPECT_NEAR(found.trace, static_cast<double>(occupied), 0.5);
@@ -203,7 +203,7 @@ TEST_F(Iterations, SkipOnWaterAndEstimateItsErrorAndEnergies)
         EXPECT_EQ(outcome.steps.back().attempt, 1);
         const OrbitalFigures found = outcome.orbitals.value_or(OrbitalFigures{});
         EXPECT_NEAR(found.bandEnergy, energy, -aim * energy);
-        EXPECT_NEAR(found.homo, exact.energies[occupied - 1], 0.04);
+        EXPECT_NEAR(found.homo.value_or(NAN), exact.energies[occupied - 1], 0.04);
         EXPECT_NEAR(found.lumo.value_or(NAN), exact.energies[occupied], 0.08);
         Index work = 0;
         for (const Step& step : outcome.steps) {
