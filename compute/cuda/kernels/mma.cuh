@@ -80,7 +80,30 @@ __device__ void mmaBlock(float* sums, const Fragment& a, const Fragment& b)
     mma<Operand>(sums + 4, a, b.words[2], b.words[3]);
 }
 
-/// Depth 8, with operands laid out as for tf32. Turing has no such instruction, and passes the operands around.
+struct FourSums {
+    double values[4];
+};
+
+/// For Turing, which has no instruction for fp64, and passes the operands around. Inlined, its 128 shuffles would keep
+/// ptxas busy for minutes.
+__device__ __noinline__ inline FourSums shuffledMmaFp64(FourSums sums, double a0, double a1, double a2, double a3,
+                                                        double b0, double b1)
+{
+    const double a[] = {a0, a1, a2, a3};
+    const double b[] = {b0, b1};
+#pragma unroll
+    for (int k = 0; k < 8; ++k) {
+#pragma unroll
+        for (int sum = 0; sum < 4; ++sum) {
+            sums.values[sum] = fma(__shfl_sync(allLanes, a[k / 4 * 2 + sum / 2], laneIndex() / 4 * 4 + k % 4),
+                                   __shfl_sync(allLanes, b[k / 4], (laneIndex() % 4 * 2 + sum % 2) * 4 + k % 4),
+                                   sums.values[sum]);
+        }
+    }
+    return sums;
+}
+
+/// Depth 8, with operands laid out as for tf32.
 __device__ inline void mmaFp64(double* sums, const double* a, const double* b)
 {
 #if __CUDA_ARCH__ >= 900
@@ -95,13 +118,10 @@ __device__ inline void mmaFp64(double* sums, const double* a, const double* b)
             : "d"(a[part]), "d"(b[part / 2]));
     }
 #else
+    const FourSums added = shuffledMmaFp64({{sums[0], sums[1], sums[2], sums[3]}}, a[0], a[1], a[2], a[3], b[0], b[1]);
 #pragma unroll
-    for (int k = 0; k < 8; ++k) {
-#pragma unroll
-        for (int sum = 0; sum < 4; ++sum) {
-            sums[sum] = fma(__shfl_sync(allLanes, a[k / 4 * 2 + sum / 2], laneIndex() / 4 * 4 + k % 4),
-                            __shfl_sync(allLanes, b[k / 4], (laneIndex() % 4 * 2 + sum % 2) * 4 + k % 4), sums[sum]);
-        }
+    for (int sum = 0; sum < 4; ++sum) {
+        sums[sum] = added.values[sum];
     }
 #endif
 }
