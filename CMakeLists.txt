@@ -4,9 +4,8 @@ project(SpammExplorer VERSION 0.1.0 LANGUAGES CXX
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
-include(UsableNvcc)
+include(Gpus)
 
-option(SPAMM_CUDA "Build the CUDA back end" ${nvccIsUsable})
 option(SPAMM_WINDOW "Build spamm-explorer, which needs Qt" ON)
 option(SPAMM_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(SPAMM_TESTS "Build the tests" ON)
@@ -23,8 +22,6 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 if(SPAMM_CUDA)
-    # Machine code for Turing, Ampere and Ada, and Hopper; later GPUs compile the PTX when the program starts.
-    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90a-real;80-virtual" CACHE STRING "GPU architectures")
     enable_language(CUDA)
     # Debian 12's CMake 3.25.1 does not know that nvcc has C++20.
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

@@ -1,3 +1,19 @@
+option(SPAMM_UNITY_BUILD "Compile the C++ sources of each folder as one" ON)
+
+# Most of a compiler's time goes into the headers, so it reads them once for each folder. File-local names must
+# therefore differ within a folder. The linter still reads each source by itself.
+function(spamm_compile_by_folder target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${SPAMM_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source ${sources})
+        cmake_path(ABSOLUTE_PATH source)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+    endforeach()
+endfunction()
+
 # Most of the build's time would go into optimising code that only waits for the user or the engine.
 function(spamm_optimise_less target level)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
@@ -6,6 +22,4 @@ endfunction()
 # For those sources of such a target that loop over the cells of maps.
 function(spamm_optimise_fully)
     set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-    # GCC 12 crashes on a header that was precompiled at another level.
-    set_property(SOURCE ${ARGN} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

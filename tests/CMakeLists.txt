@@ -2,15 +2,15 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 include(InstallTests)
 
-# One test program for each folder. Cases are listed when ctest runs, so building never executes them.
+# One test program for each folder. Cases are listed when ctest runs, so building never executes them. They run
+# side by side, so their idle threads must not spin.
 function(spamm_add_tests name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE spamm_compute GTest::gmock_main)
     spamm_optimise_less(${name} 1)
-    if(ARGC GREATER 4)
-        target_precompile_headers(${name} PRIVATE <gmock/gmock.h> <algorithm> <random> <stop_token>)
-    endif()
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+    spamm_compile_by_folder(${name})
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+        PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
     spamm_install_tests(${name})
 endfunction()
 

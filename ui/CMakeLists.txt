@@ -5,7 +5,6 @@ find_package(Threads REQUIRED)
 add_library(spamm_ui STATIC ${PROJECT_SOURCE_DIR}/resources/resources.qrc)
 set_target_properties(spamm_ui PROPERTIES AUTOMOC ON AUTORCC ON)
 target_compile_definitions(spamm_ui PRIVATE SPAMM_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(spamm_ui PRIVATE <QPainter> <QTimer> <QWidget> <any> <filesystem> <mutex> <thread>)
 target_link_libraries(spamm_ui
     PUBLIC spamm_compute Qt6::Widgets Threads::Threads
     PRIVATE Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
@@ -16,3 +15,4 @@ spamm_optimise_fully(model/computations.cpp model/tile_map.cpp plot/map_image.cp
 foreach(folder model text figures plot files widgets window)
     add_subdirectory(${folder})
 endforeach()
+spamm_compile_by_folder(spamm_ui)

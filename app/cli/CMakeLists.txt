@@ -8,6 +8,7 @@ set_source_files_properties(syntax.cpp PROPERTIES COMPILE_DEFINITIONS SPAMM_VERS
 
 add_library(spamm_cli STATIC cli.cpp console.cpp convert.cpp study_command.cpp)
 target_link_libraries(spamm_cli PUBLIC spamm_arguments)
+spamm_compile_by_folder(spamm_cli)
 
 add_executable(spamm main.cpp)
 target_link_libraries(spamm PRIVATE spamm_cli)

@@ -81,7 +81,7 @@ struct NamedMatrix {
 /// In the units of F.
 struct OrbitalFigures {
     double bandEnergy = 0.0;
-    double trace = 0.0; ///< Of D·S.
+    double trace = 0.0;         ///< Of D·S.
     std::optional<double> homo; ///< None where no orbital is occupied, or it is not known closely enough.
     std::optional<double> lumo; ///< Likewise, where all are.
 };

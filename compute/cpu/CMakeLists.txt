@@ -21,5 +21,7 @@ spamm_add_floor(ON matrix SOURCES
     source_pass.cpp
     tile_matrix.cpp
     tile_sums.cpp)
+# Highway includes this file once for each instruction set.
+set_property(SOURCE kernels.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(spamm_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_libraries(spamm_cpu PRIVATE Eigen3::Eigen hwy::hwy ${OpenBLAS_LIBRARIES})

@@ -24,5 +24,12 @@ target_sources(spamm_cuda PRIVATE array_operands.cpp array_product.cpp array_sou
 add_library(spamm_hopper OBJECT
     kernels/hopper/fp64_product.cu kernels/hopper/half_product.cu kernels/hopper/mending.cu
     kernels/hopper/small_product.cu kernels/hopper/split_product.cu kernels/hopper/tf32_product.cu)
-set_target_properties(spamm_hopper PROPERTIES CUDA_ARCHITECTURES 90a-real)
+if(SPAMM_GPUS STREQUAL "all" OR 90a-real IN_LIST CMAKE_CUDA_ARCHITECTURES)
+    set_target_properties(spamm_hopper PROPERTIES CUDA_ARCHITECTURES 90a-real)
+else()
+    # They have to link, but need no machine code.
+    set_target_properties(spamm_hopper PROPERTIES CUDA_ARCHITECTURES 90a-virtual)
+endif()
+set_property(TARGET spamm_hopper PROPERTY CUDA_COMPILER_LAUNCHER
+    ${PROJECT_SOURCE_DIR}/cmake/refuse-serialised-wgmma ${CMAKE_CUDA_COMPILER_LAUNCHER})
 target_include_directories(spamm_hopper PRIVATE $<TARGET_PROPERTY:spamm_cuda,INTERFACE_INCLUDE_DIRECTORIES>)

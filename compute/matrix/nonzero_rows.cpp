@@ -5,8 +5,8 @@
 namespace spamm {
 namespace {
 
-constexpr TileSize tile = TileSize::T16;
-constexpr Index edge = edgeOf(tile);
+constexpr TileSize unitTile = TileSize::T16;
+constexpr Index unitEdge = edgeOf(unitTile);
 
 class TileRowReader {
 public:
@@ -14,10 +14,10 @@ public:
     void read(const MatrixSource& source, const Interval& rows, const RowVisitor& visit)
     {
         constexpr Index mostEntries = Index{1} << 17;
-        std::vector<Interval> runs = source.occupiedTiles(rows.first / edge, tile, Precision::Fp64);
+        std::vector<Interval> runs = source.occupiedTiles(rows.first / unitEdge, unitTile, Precision::Fp64);
         Index width = 0;
         for (Interval& run : runs) {
-            run = {run.first * edge, std::min(source.cols(), run.end() * edge) - run.first * edge};
+            run = {run.first * unitEdge, std::min(source.cols(), run.end() * unitEdge) - run.first * unitEdge};
             width += run.count;
         }
         const Index height = std::clamp<Index>(mostEntries / (width + 1), 1, rows.count);
@@ -66,15 +66,15 @@ void visitNonzeroRows(const MatrixSource& source, const Interval& rows, const Ro
         return;
     }
     TileRowReader reader;
-    for (Index row = rows.first; row < rows.end(); row = roundUp(row + 1, edge)) {
-        reader.read(source, {row, std::min(rows.end(), roundUp(row + 1, edge)) - row}, visit);
+    for (Index row = rows.first; row < rows.end(); row = roundUp(row + 1, unitEdge)) {
+        reader.read(source, {row, std::min(rows.end(), roundUp(row + 1, unitEdge)) - row}, visit);
     }
 }
 
 void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
                        const RowVisitor& visit)
 {
-    constexpr Index rowsPerTask = 2 * edge;
+    constexpr Index rowsPerTask = 2 * unitEdge;
     parallelFor(ceilDiv(source.rows(), rowsPerTask), progress, activity, [&](Index task) {
         const Index first = task * rowsPerTask;
         visitNonzeroRows(source, {first, std::min(rowsPerTask, source.rows() - first)}, visit);

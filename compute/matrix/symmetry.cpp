@@ -8,8 +8,8 @@
 namespace spamm {
 namespace {
 
-constexpr TileSize tile = TileSize::T64;
-constexpr Index edge = edgeOf(tile);
+constexpr TileSize comparedTile = TileSize::T64;
+constexpr Index comparedEdge = edgeOf(comparedTile);
 
 struct Extremes {
     double entry = 0.0;
@@ -24,8 +24,9 @@ bool isOccupied(std::span<const Interval> runs, Index col)
 
 void compareWithMirror(const MatrixSource& source, Index row, Index col, Extremes& found)
 {
-    const Block block{row * edge, col * edge, std::min(edge, source.rows() - row * edge),
-                      std::min(edge, source.cols() - col * edge)};
+    const Block block{row * comparedEdge, col * comparedEdge,
+                      std::min(comparedEdge, source.rows() - row * comparedEdge),
+                      std::min(comparedEdge, source.cols() - col * comparedEdge)};
     Grid<double> own(block.rows, block.cols);
     Grid<double> mirror(block.cols, block.rows);
     source.read(block, own.cells().data(), own.cols());
@@ -45,9 +46,9 @@ bool isSymmetric(const MatrixSource& source, const Progress& progress)
     if (source.rows() != source.cols()) {
         return false;
     }
-    const Index side = tilesAlong(source.rows(), tile);
+    const Index side = tilesAlong(source.rows(), comparedTile);
     std::vector<std::vector<Interval>> occupied(side);
-    parallelFor(side, [&](Index row) { occupied[row] = source.occupiedTiles(row, tile, Precision::Fp64); });
+    parallelFor(side, [&](Index row) { occupied[row] = source.occupiedTiles(row, comparedTile, Precision::Fp64); });
     std::vector<Extremes> ofRows(side);
     parallelFor(side, progress, "Comparing the two triangles", [&](Index row) {
         for (const Interval& run : occupied[row]) {

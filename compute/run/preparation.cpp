@@ -15,7 +15,7 @@ auto deviceChoiceOf(const ProblemSettings& settings)
     return std::tie(settings.backend, settings.kernels, settings.devices, settings.split);
 }
 
-auto partsOf(const Problem& problem)
+auto identityOf(const Problem& problem)
 {
     return std::tie(problem.a, problem.b, problem.tile, problem.precision, problem.mixed, problem.symmetric);
 }
@@ -86,7 +86,7 @@ std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, 
     if (reach == Reach::Iteration) {
         requireSquares(*problem.a, *problem.b);
     }
-    const bool isAnalysed = m_last && partsOf(m_last->given()->problem()) == partsOf(problem);
+    const bool isAnalysed = m_last && identityOf(m_last->given()->problem()) == identityOf(problem);
     if (isAnalysed && settings.reorder == (m_last->reordering() != nullptr)) {
         return m_last;
     }

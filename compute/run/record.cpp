@@ -8,9 +8,9 @@
 namespace spamm {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
-Json jsonOf(const Value& value)
+OrderedJson jsonOf(const Value& value)
 {
     if (const auto* count = std::get_if<Index>(&value)) {
         return *count;
@@ -22,26 +22,26 @@ Json jsonOf(const Value& value)
         return *isSo;
     }
     const std::optional<double> number = std::get<std::optional<double>>(value);
-    return number ? Json(*number) : Json();
+    return number ? OrderedJson(*number) : OrderedJson();
 }
 
-Json jsonOf(const Table& table, std::size_t row)
+OrderedJson jsonOf(const Table& table, std::size_t row)
 {
-    Json object = Json::object();
+    OrderedJson object = OrderedJson::object();
     for (std::size_t col = 0; col < table.columns().size(); ++col) {
         object[table.columns()[col].key] = jsonOf(table.row(row)[col]);
     }
     return object;
 }
 
-Json jsonOf(const Record& record)
+OrderedJson jsonOf(const Record& record)
 {
-    Json object = Json::object();
+    OrderedJson object = OrderedJson::object();
     for (const Field& field : record.fields) {
         object[field.key] = jsonOf(field.value);
     }
     for (const Table& table : record.tables) {
-        Json& rows = object[table.name()] = Json::array();
+        OrderedJson& rows = object[table.name()] = OrderedJson::array();
         for (std::size_t index = 0; index < table.rows(); ++index) {
             rows.push_back(jsonOf(table, index));
         }
@@ -83,12 +83,12 @@ std::string Record::text() const
 
 std::string Record::json() const
 {
-    Json object = jsonOf(*this);
+    OrderedJson object = jsonOf(*this);
     for (const Record& run : runs) {
         object["runs"].push_back(jsonOf(run));
     }
     // File names need not be UTF-8.
-    return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    return object.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 std::string handicapWarning(std::string_view library)

@@ -15,7 +15,7 @@ using cli::ExitStatus;
 using nlohmann::json;
 using testing::HasSubstr;
 
-constexpr const char* band = "exp:n=200,v=0.9,noise=0.5,signs=random";
+constexpr const char* recordedBand = "exp:n=200,v=0.9,noise=0.5,signs=random";
 constexpr const char* versionOne = "tests/app/data/record-v1.spamm";
 
 struct Records : ScratchFolder {
@@ -47,7 +47,8 @@ TEST_F(Records, GiveTheSameAnalysisAtAnyCutWithoutTheMatrices)
 {
     const std::string b = pathOf("b.npy");
     ASSERT_EQ(runSpamm({"convert", "exp:rows=200,cols=90,v=0.8", b}).status, ExitStatus::Done);
-    const RecordedRun run = recorded({"multiply", band, b, "--ratio", "0.3", "--tile", "16", "--precision", "bf16"});
+    const RecordedRun run =
+        recorded({"multiply", recordedBand, b, "--ratio", "0.3", "--tile", "16", "--precision", "bf16"});
     EXPECT_EQ(run.device, printed["device"].get<std::string>());
     EXPECT_EQ(run.request.problem.b.value_or(SourceSetting()).text, b);
     EXPECT_EQ(run.product.value_or(ProductOutcome()).error.value_or(MeasuredError()).frobenius,
@@ -69,26 +70,28 @@ TEST_F(Records, GiveTheSameAnalysisAtAnyCutWithoutTheMatrices)
 
 TEST_F(Records, KeepTheFindingsOfEveryCommand)
 {
-    const RecordedRun sweep = recorded({"sweep", band, "--points", "3"});
+    const RecordedRun sweep = recorded({"sweep", recordedBand, "--points", "3"});
     EXPECT_EQ(sweep.sweep.value_or(Sweep()).points.at(1).skippingError, printed["points"][1]["skipping_error"]);
     EXPECT_GT(sweep.roundingFloor, 0.0);
-    const Benchmark benchmark = recorded({"bench", band, "--ratios", "0.5"}).benchmark.value_or(Benchmark());
+    const Benchmark benchmark = recorded({"bench", recordedBand, "--ratios", "0.5"}).benchmark.value_or(Benchmark());
     EXPECT_EQ(benchmark.points.at(0).slowestSeconds, printed["points"][0]["slowest_seconds"]);
-    const RecordedRun truncation = recorded({"truncate", band, "--points", "2"});
+    const RecordedRun truncation = recorded({"truncate", recordedBand, "--points", "2"});
     EXPECT_EQ(truncation.truncation.value_or(TruncationStudy()).points.at(1).a.kept,
               printed["truncation"][1]["kept_a"]);
     EXPECT_EQ(truncation.csv->rows(), 4);
     const Advice advice = recorded({"advise", "exp:n=64", "--error", "1e-9"}).advice.value_or(Advice());
     EXPECT_EQ(advice.denseSeconds(), printed["dense_seconds"].get<double>());
-    EXPECT_EQ(
-        recorded({"scale", band, "--sizes", "64,96", "--error", "1e-3"}).scaling.value_or(Scaling()).points.at(1).n,
-        96);
-    const RecordedRun split = recorded({"split", band, "--ratio", "0.2"});
+    EXPECT_EQ(recorded({"scale", recordedBand, "--sizes", "64,96", "--error", "1e-3"})
+                  .scaling.value_or(Scaling())
+                  .points.at(1)
+                  .n,
+              96);
+    const RecordedRun split = recorded({"split", recordedBand, "--ratio", "0.2"});
     EXPECT_EQ(split.threshold, printed["threshold"].get<double>());
     const RecordedRun layer =
         recorded({"conv", "--input", "relu:1x8x6x6", "--weights", "random:4x8x3x3", "--ratio", "1"});
     EXPECT_EQ(layer.shape, (Shape{4, 72, 16}));
-    EXPECT_EQ(recorded({"convert", band, pathOf("a.npy")}).maps.a, nullptr);
+    EXPECT_EQ(recorded({"convert", recordedBand, pathOf("a.npy")}).maps.a, nullptr);
 
     const RecordedRun density = recorded({"density", "water:cells=1", "--occupied", "128", "--error", "1e-4"});
     ASSERT_EQ(density.iteration->steps.size(), printed["steps"].size());
@@ -151,8 +154,8 @@ TEST_F(Records, NeverReplaceAnInput)
 {
     const std::string a = save("a.csv", "1,2\n3,4\n");
     EXPECT_EQ(runSpamm({"analyze", a, "--ratio", "1", "--record", a}).status, ExitStatus::BadInput);
-    EXPECT_EQ(runSpamm({"scale", band, a, "--error", "0.1", "--record", a}).status, ExitStatus::BadInput);
-    EXPECT_THAT(runSpamm({"scale", band, a + ":F", "--error", "0.1", "--record", a}).err,
+    EXPECT_EQ(runSpamm({"scale", recordedBand, a, "--error", "0.1", "--record", a}).status, ExitStatus::BadInput);
+    EXPECT_THAT(runSpamm({"scale", recordedBand, a + ":F", "--error", "0.1", "--record", a}).err,
                 HasSubstr(runSpamm({"analyze", a, "--ratio", "1", "--record", a}).err));
     EXPECT_EQ(contentsOf(a), "1,2\n3,4\n");
 }

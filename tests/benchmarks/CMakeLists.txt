@@ -3,6 +3,7 @@ target_link_libraries(spamm_meters PUBLIC spamm_compute)
 
 add_executable(spamm-benchmarks main.cpp analysis_speed.cpp memory_use.cpp product_speed.cpp scaling.cpp
     water_speed.cpp)
+spamm_compile_by_folder(spamm-benchmarks)
 target_link_libraries(spamm-benchmarks PRIVATE spamm_meters)
 target_compile_definitions(spamm-benchmarks PRIVATE
     SPAMM_WATER="${PROJECT_SOURCE_DIR}/resources/examples/water144-density.mtx.gz")

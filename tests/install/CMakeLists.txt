@@ -2,6 +2,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(engine_tests c_interface_test.cpp engine_test.cpp functions_test.cpp threads_test.cpp)
 target_link_libraries(engine_tests PRIVATE Spamm::engine GTest::gmock_main OpenMP::OpenMP_CXX)
+spamm_optimise_less(engine_tests 1)
+spamm_compile_by_folder(engine_tests)
 gtest_discover_tests(engine_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 spamm_install_tests(engine_tests)
 

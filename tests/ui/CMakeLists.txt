@@ -26,7 +26,6 @@ spamm_add_tests(ui_tests
     window_fixture.cpp
     worker_test.cpp)
 qt_add_resources(ui_tests test_data PREFIX / FILES data/session-v1.json)
-target_precompile_headers(ui_tests PRIVATE <QMainWindow> <QTest> <QTimer> <filesystem>)
 target_link_libraries(ui_tests PRIVATE spamm_ui Qt6::Svg Qt6::Test)
 add_dependencies(ui_tests spamm spamm-explorer)
 spamm_optimise_less(ui_tests 0)

@@ -11,15 +11,13 @@ using testing::AllOf;
 using testing::Gt;
 using testing::Le;
 
-constexpr const char* band = "exp:n=320,v=0.9,noise=0.5,signs=random";
-
 struct Aiming : WindowTest {
     double relativeError() const { return required(required(results().currentError()).relative); }
 };
 
 TEST_F(Aiming, ARelativeErrorLeadsAndIsMetAgainAfterEveryChange)
 {
-    start({band});
+    start({noisyBand});
     EXPECT_NEAR(textOf("relativeError").toDouble(), relativeError(), 0.05 * relativeError());
     type("relativeError", "1e-4");
     choose("tile", "16");
@@ -37,7 +35,7 @@ TEST_F(Aiming, ARelativeErrorLeadsAndIsMetAgainAfterEveryChange)
 
 TEST_F(Aiming, OneBelowTheFloorVeilsTheFiguresUntilThePrecisionIsChanged)
 {
-    start({band});
+    start({noisyBand});
     type("relativeError", "1e-10");
     settle();
     EXPECT_THAT(textOf("notice"), says("choose mixed or fp64"));
@@ -63,7 +61,7 @@ TEST_F(Aiming, OneBelowTheFloorVeilsTheFiguresUntilThePrecisionIsChanged)
 
 TEST_F(Aiming, AClickOnARowOfTheAdviceAppliesItAndTheAdviceStays)
 {
-    start({band}, Cut::error(1e-9));
+    start({noisyBand}, Cut::error(1e-9));
     click("advise");
     settle();
     auto& table = find<QTableWidget>("candidates");
@@ -86,7 +84,7 @@ TEST_F(Aiming, AClickOnARowOfTheAdviceAppliesItAndTheAdviceStays)
 
 TEST_F(Aiming, TheAdviceExportsWithALineForEachRow)
 {
-    start({band}, Cut::error(1e-4));
+    start({noisyBand}, Cut::error(1e-4));
     EXPECT_FALSE(action("Advice…").isEnabled());
     click("advise");
     settle();
@@ -108,7 +106,7 @@ TEST_F(Aiming, OneTriangleGivesTheSameErrorAndNeedsASymmetricMatrix)
     EXPECT_LT(required(results().currentProduct()).figures.validProducts, 0.6 * static_cast<double>(productsOfBoth));
     EXPECT_THAT(copiedCommand(), says("--symmetric"));
 
-    start({band});
+    start({noisyBand});
     click("symmetric");
     settle();
     EXPECT_THAT(textOf("notice"), says("is not symmetric"));
@@ -116,7 +114,7 @@ TEST_F(Aiming, OneTriangleGivesTheSameErrorAndNeedsASymmetricMatrix)
 
 TEST_F(Aiming, ScalingDrawsEachSizeBesideTheDenseProduct)
 {
-    start({band});
+    start({noisyBand});
     trigger("Scaling");
     type("sizes", "128 256");
     type("scalingError", "1e-3");
@@ -126,7 +124,7 @@ TEST_F(Aiming, ScalingDrawsEachSizeBesideTheDenseProduct)
     EXPECT_EQ(seriesOf(chart(keys::scalingTime), "SpAMM, error 1e-3").points,
               (std::vector<Point>{{128, points[0].seconds}, {256, points[1].seconds}}));
     EXPECT_EQ(seriesOf(chart(keys::scalingMemory), "dense arrays").points.back().y, 0.5);
-    EXPECT_THAT(copiedCommand(), says("spamm scale " + QString(band) + " --error 0.001 --sizes 128,256"));
+    EXPECT_THAT(copiedCommand(), says("spamm scale " + QString(noisyBand) + " --error 0.001 --sizes 128,256"));
 }
 
 } // namespace

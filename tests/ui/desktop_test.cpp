@@ -54,7 +54,8 @@ TEST_F(Desktop, EachExampleLoads)
         trigger(QString(example.title).remove('&'));
         waitFor([&] { return state().notice || !state().outdated; });
         if (example.iteration) {
-            EXPECT_EQ(required(state().iteration).matrices().a->rows() * 2, example.iteration->occupied.value_or(0) * 3);
+            EXPECT_EQ(required(state().iteration).matrices().a->rows() * 2,
+                      example.iteration->occupied.value_or(0) * 3);
             continue;
         }
         EXPECT_EQ(results().settings.layer, example.layer);

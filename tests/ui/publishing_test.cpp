@@ -25,8 +25,6 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr const char* band = "exp:n=320,v=0.9,noise=0.5,signs=random";
-
 QStringList legendOf(const Figure& figure)
 {
     QStringList texts;
@@ -55,7 +53,7 @@ struct Publishing : WindowTest {
 
 TEST_F(Publishing, FourSettingsAreComparedInOneColumnAndDifferInMarkAndDashes)
 {
-    start({band});
+    start({noisyBand});
     trigger("Compare Settings…");
     find<QDialog>().accept();
     settle();
@@ -94,7 +92,7 @@ TEST_F(Publishing, FourSettingsAreComparedInOneColumnAndDifferInMarkAndDashes)
 
 TEST_F(Publishing, TimedPointsAreDrawnAsTheyArrive)
 {
-    start({band});
+    start({noisyBand});
     std::set<std::size_t> counts;
     QObject::connect(exploration.get(), &Exploration::changed, window.get(), [&] {
         if (state().benchmarkWanted && results().curves.benchmark) {
@@ -110,7 +108,7 @@ TEST_F(Publishing, TimedPointsAreDrawnAsTheyArrive)
 
 TEST_F(Publishing, ASessionKeepsItsTimingsAndAllThatWasChosenOfTheFigures)
 {
-    start({band});
+    start({noisyBand});
     trigger("Measure Speed-up");
     settle();
     EXPECT_TRUE(window->documents().hasUnsavedMeasurements());
@@ -254,7 +252,7 @@ TEST_F(Publishing, ANarrowBandIsDrawnAlongTheDiagonalAndCanStillBePicked)
 
 TEST_F(Publishing, MessagesMoveNothingAndOldResultsStayVeiledAfterARetry)
 {
-    start({band});
+    start({noisyBand});
     const auto places = [this] {
         QList<QRect> all;
         for (const FigurePanel* panel : window->findChildren<FigurePanel*>()) {

@@ -17,8 +17,6 @@ namespace {
 
 using testing::AllOf;
 
-constexpr const char* band = "exp:n=320,v=0.9,noise=0.5,signs=random";
-
 struct Recorded : WindowTest {
     QString record(const QString& name, Request request) const
     {
@@ -45,14 +43,14 @@ struct Recorded : WindowTest {
 TEST_F(Recorded, AMixedProductShowsTheThreeArithmeticsOfAGpuApart)
 {
     constexpr double threshold = 1e-9;
-    Request request{"analyze", problemOf(band), Cut::threshold(threshold)};
+    Request request{"analyze", problemOf(noisyBand), Cut::threshold(threshold)};
     setPrecision(request.problem, "mixed");
     request.wanted.forRecord = true;
     Preparation preparation;
     Record found = run(request, preparation, {});
     found.arithmetics = {Precision::Fp64, Precision::Fp32, Precision::Fp16};
     writeRecord(pathOf("mixed.spamm").toStdString(), found);
-    start({band});
+    start({noisyBand});
     open({pathOf("mixed.spamm")});
 
     const auto inkOf = [this](const QString& name) { return seriesOf(chart(keys::histogram), name).style.ink; };
@@ -109,7 +107,7 @@ TEST_F(Recorded, AProductIsExploredWithoutItsMatricesUntilTheyAreFound)
 
 TEST_F(Recorded, SeveralOpenAsComparedRunsAndASessionKeepsThem)
 {
-    Request sweep{"sweep", problemOf(band)};
+    Request sweep{"sweep", problemOf(noisyBand)};
     sweep.moreTiles = {TileSize::T16};
     Request bench = sweep;
     bench.study = "bench";
@@ -183,7 +181,7 @@ TEST_F(Recorded, EachOfItsSettingsCanBeChosenAndTheChartsKeepThemAll)
 
 TEST_F(Recorded, ATypedErrorGoesToTheCheapestTimedCutThatMeetsIt)
 {
-    Request bench{"bench", problemOf(band), std::nullopt, {}, {{"errors", {1e-2, 1e-3, 1e-5}}}};
+    Request bench{"bench", problemOf(noisyBand), std::nullopt, {}, {{"errors", {1e-2, 1e-3, 1e-5}}}};
     bench.moreTiles = {TileSize::T16};
     open({record("bench.spamm", bench)});
     EXPECT_THAT(textOf("relativeError").toDouble(), AllOf(testing::Gt(2e-5), testing::Le(1e-3)));
@@ -201,16 +199,16 @@ TEST_F(Recorded, ATypedErrorGoesToTheCheapestTimedCutThatMeetsIt)
 
 TEST_F(Recorded, EachOpensOnWhatItHolds)
 {
-    open({record("advice.spamm", {"advise", problemOf(band), Cut::error(1e-4)})});
+    open({record("advice.spamm", {"advise", problemOf(noisyBand), Cut::error(1e-4)})});
     EXPECT_GT(find<QTableWidget>("candidates").rowCount(), 0);
 
-    open({record("scale.spamm", {"scale", problemOf(band), Cut::error(1e-4), {}, {{"sizes", {100, 300}}}})});
+    open({record("scale.spamm", {"scale", problemOf(noisyBand), Cut::error(1e-4), {}, {{"sizes", {100, 300}}}})});
     EXPECT_EQ(required(state().session.studies.scaling).sizes, (std::vector{100.0, 300.0}));
 
-    open({record("split.spamm", {"split", problemOf(band), Cut::ratio(0.2), {}, {{"count", {3}}}})});
+    open({record("split.spamm", {"split", problemOf(noisyBand), Cut::ratio(0.2), {}, {{"count", {3}}}})});
     EXPECT_EQ(map(keys::deviceMap).devices, 3);
 
-    ProblemSettings layer = problemOf(band);
+    ProblemSettings layer = problemOf(noisyBand);
     layer.layer = LayerSetting{{"relu:1x16x12x12", "random:40x16x3x3", 1, 1}, 0.0};
     open({record("conv.spamm", {"conv", layer, Cut::ratio(0.5)})});
     EXPECT_THAT(textOf("headline"), AllOf(says("before MReLU"), says("after it")));

@@ -143,6 +143,19 @@ TEST_F(Sessions, VersionOneKeepsItsLayerAndItsOrderAmongTheStudies)
                 testing::AllOf(says(R"("split": "bands" }, "layer": null, "reorder": true)"), says("\"version\": 2")));
 }
 
+TEST_F(Sessions, TellNoOccupiedOrbitalFromANumberThatIsNotYetEntered)
+{
+    const QByteArray iteration = R"("iteration": {"job": "density", "occupied": 0, "precision": null, "thresholds": [],
+        "aim": {"kind": "error", "value": 1e-5}}, "pins")";
+    Session session = readSession(writeText("old.json", contentsOf(versionOne).replace("\"pins\"", iteration)));
+    EXPECT_EQ(required(session.iteration).occupied, std::nullopt);
+    for (const std::optional<Index> occupied : {std::optional<Index>(), std::optional<Index>(0)}) {
+        session.iteration = IterationSettings{.occupied = occupied};
+        const Session read = readSession(writeText("new.json", sessionJson(session, pathOf("new.json"))));
+        EXPECT_EQ(required(read.iteration).occupied, occupied);
+    }
+}
+
 TEST_F(Sessions, MoveWithTheirMatrices)
 {
     QDir(folder.path()).mkpath("old/data");

@@ -23,6 +23,8 @@ inline void PrintTo(const QString& text, std::ostream* out)
 
 namespace spamm::ui::test {
 
+inline constexpr const char* noisyBand = "exp:n=320,v=0.9,noise=0.5,signs=random";
+
 /// A 10×10 map without ties.
 inline constexpr const char* smallMatrix = "exp:n=320,v=0.95,noise=0.5,signs=random";
 

@@ -8,7 +8,7 @@
 namespace spamm::ui {
 namespace {
 
-using Quantity = std::optional<double> (*)(const Step&);
+using StepQuantity = std::optional<double> (*)(const Step&);
 
 /// The inverse root and the purification each have a line of their own, as has each attempt.
 int phaseOf(const Step& step)
@@ -17,7 +17,7 @@ int phaseOf(const Step& step)
     return 4 * static_cast<int>(step.attempt) + phases.at(static_cast<std::size_t>(step.kind));
 }
 
-void addSeries(Chart& chart, const IterationResults& run, const QString& name, Ink ink, Quantity quantity)
+void addSeries(Chart& chart, const IterationResults& run, const QString& name, Ink ink, StepQuantity quantity)
 {
     const Style style{ink, Line::Solid, ink == Ink::Primary ? Mark::Dot : Mark::Square};
     const std::size_t first = chart.series.size();

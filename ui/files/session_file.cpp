@@ -117,7 +117,8 @@ void transferSession(const JsonPlace& json, Session& session)
         transferStudies(json["studies"], session.studies);
     }
     if (json["iteration"].holds(session.iteration.has_value())) {
-        transferIteration(json["iteration"], version, session.iteration ? *session.iteration : session.iteration.emplace());
+        transferIteration(json["iteration"], version,
+                          session.iteration ? *session.iteration : session.iteration.emplace());
         if (session.problem.layer) {
             json["iteration"].refuse("null for a layer");
         }

@@ -94,8 +94,8 @@ QString captionOf(const IterationResults& run)
     const ProblemSettings& problem = run.problem;
     QString matrices = resultName(run.settings) + " of " + sourceName(problem.a);
     if (run.settings.job == IterationSettings::Job::Density) {
-        matrices += (problem.b ? " with " + sourceName(*problem.b) : "") + ", " + countText(run.settings.occupied.value_or(0)) +
-                    " occupied";
+        matrices += (problem.b ? " with " + sourceName(*problem.b) : "") + ", " +
+                    countText(run.settings.occupied.value_or(0)) + " occupied";
     }
     return QString("%1%2\nn = %3, tile %4, %5%6; %7")
         .arg(matrices, problem.reorder ? ", reordered" : "", countText(run.matrices().a->rows()),

@@ -95,9 +95,9 @@ __device__ __noinline__ inline FourSums shuffledMmaFp64(FourSums sums, double a0
     for (int k = 0; k < 8; ++k) {
 #pragma unroll
         for (int sum = 0; sum < 4; ++sum) {
-            sums.values[sum] = fma(__shfl_sync(allLanes, a[k / 4 * 2 + sum / 2], laneIndex() / 4 * 4 + k % 4),
-                                   __shfl_sync(allLanes, b[k / 4], (laneIndex() % 4 * 2 + sum % 2) * 4 + k % 4),
-                                   sums.values[sum]);
+            sums.values[sum] =
+                fma(__shfl_sync(allLanes, a[k / 4 * 2 + sum / 2], laneIndex() / 4 * 4 + k % 4),
+                    __shfl_sync(allLanes, b[k / 4], (laneIndex() % 4 * 2 + sum % 2) * 4 + k % 4), sums.values[sum]);
         }
     }
     return sums;

@@ -8,8 +8,6 @@
 namespace spamm {
 namespace {
 
-constexpr std::optional<double> none;
-
 Table tableOf(std::string name, std::span<const Candidate> candidates, std::optional<double> denseSeconds)
 {
     Table table(std::move(name), {{"method", "method"},

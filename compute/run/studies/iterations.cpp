@@ -176,7 +176,7 @@ void iterate(Prepared& prepared, Record& record, const Progress& progress)
     const bool isDensity = request.parameters.contains("occupied");
     const Iterate once = [&](const Aim& aim, const Progress& own) {
         return isDensity ? densityMatrix(device, orbitals, aim, watcher, own)
-                                     : inverseRoot(device, orbitals.fock, aim, watcher, own);
+                         : inverseRoot(device, orbitals.fock, aim, watcher, own);
     };
     if (isDensity) {
         record.add({{"occupied", "occupied orbitals", orbitals.occupied}});

@@ -40,16 +40,18 @@ Parameter pointsParameter(std::string help)
 Index soleCount(std::span<const double> numbers, Index least)
 {
     constexpr double largestExact = 0x1p53;
-    if (numbers.size() != 1 || numbers[0] < static_cast<double>(least) || numbers[0] > largestExact || numbers[0] != std::floor(numbers[0])) {
-        throw InputError(fmt::format("expected a whole number from {} up, but found {}", least, fmt::join(numbers, ",")));
+    if (numbers.size() != 1 || numbers[0] < static_cast<double>(least) || numbers[0] > largestExact ||
+        numbers[0] != std::floor(numbers[0])) {
+        throw InputError(
+            fmt::format("expected a whole number from {} up, but found {}", least, fmt::join(numbers, ",")));
     }
     return static_cast<Index>(numbers[0]);
 }
 
 Fields errorFields(const std::optional<MeasuredError>& error)
 {
-    const MeasuredError none;
-    const MeasuredError& known = error ? *error : none;
+    const MeasuredError unmeasured;
+    const MeasuredError& known = error ? *error : unmeasured;
     const EntryErrors entries = known.entries.value_or(EntryErrors{});
     const bool isExact = known.entries.has_value();
     const std::string mark = isExact ? "" : " (estimate)";

@@ -5,6 +5,9 @@
 // What several studies have in common.
 namespace spamm {
 
+/// For a cell of a table that has no value.
+inline constexpr std::optional<double> none;
+
 Parameter ratiosParameter(std::string help);
 Parameter pointsParameter(std::string help);
 

@@ -6,8 +6,6 @@
 namespace spamm {
 namespace {
 
-constexpr std::optional<double> none;
-
 void checkDeltas(std::span<const double> deltas)
 {
     for (const double delta : deltas) {

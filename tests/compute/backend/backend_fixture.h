@@ -13,6 +13,8 @@
 
 namespace spamm::test {
 
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
 /// Its name ends the name of each test, so --gtest_filter='*/Cuda*' or '*/Cpu' picks it.
 struct BackendVariant {
     std::string name;

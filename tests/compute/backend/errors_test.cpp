@@ -7,8 +7,6 @@
 namespace spamm::test {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 void expectCurve(const Operands& operands, const Reference& reference, const std::vector<double>& thresholds)
 {
     SCOPED_TRACE(describe(reference.problem()));

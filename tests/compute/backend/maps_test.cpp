@@ -6,8 +6,6 @@
 namespace spamm::test {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// A lone entry in each tile keeps the reference quick.
 Problem withNorms(const Matrix& a, const Matrix& b, Precision precision = Precision::Fp32)
 {

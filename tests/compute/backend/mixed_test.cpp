@@ -10,21 +10,21 @@
 namespace spamm::test {
 namespace {
 
-constexpr TileSize tile = TileSize::T32;
-constexpr Index edge = edgeOf(tile);
+constexpr TileSize mixedTile = TileSize::T32;
+constexpr Index mixedEdge = edgeOf(mixedTile);
 
 /// Positive entries, so that no product hides in cancellation. Each tile has a size of its own, over so many decades.
 Matrix scatteredTiles(Index rows, Index cols, double decades, std::uint64_t seed)
 {
     std::mt19937_64 random(seed);
     std::uniform_real_distribution<double> share;
-    Matrix sizes(tilesAlong(rows, tile), tilesAlong(cols, tile));
+    Matrix sizes(tilesAlong(rows, mixedTile), tilesAlong(cols, mixedTile));
     std::ranges::generate(sizes.cells(),
                           [&] { return share(random) < 0.2 ? 0.0 : std::pow(10.0, -decades * share(random)); });
     Matrix matrix(rows, cols);
     for (Index row = 0; row < rows; ++row) {
         for (Index col = 0; col < cols; ++col) {
-            matrix(row, col) = sizes(row / edge, col / edge) * (0.2 + share(random)) / edge;
+            matrix(row, col) = sizes(row / mixedEdge, col / mixedEdge) * (0.2 + share(random)) / mixedEdge;
         }
     }
     return matrix;
@@ -52,8 +52,8 @@ void expectTiles(const Matrix& found, const Matrix& expected, const Reference& r
 {
     Matrix difference = found;
     std::ranges::transform(found.cells(), expected.cells(), difference.cells().begin(), std::minus());
-    const Matrix errors = frobeniusNorms(difference, tile);
-    const Matrix norms = frobeniusNorms(expected, tile);
+    const Matrix errors = frobeniusNorms(difference, mixedTile);
+    const Matrix norms = frobeniusNorms(expected, mixedTile);
     for (Index i = 0; i < errors.rows(); ++i) {
         for (Index j = 0; j < errors.cols(); ++j) {
             double allowed = roundingOf(norms(i, j), threshold);
@@ -72,7 +72,7 @@ TEST_P(EveryBackend, AMixedProductHasEachTileWithinTheRoundingOfItsProducts)
     for (const auto& [m, k, n, decades] :
          {std::tuple<Index, Index, Index, double>(300, 270, 290, 6.0), {40, 35000, 70, 1.0}, {2100, 20, 1900, 5.0}}) {
         const Problem problem =
-            problemOf(scatteredTiles(m, k, decades, 1), scatteredTiles(k, n, decades, 2), tile, Precision::Fp64);
+            problemOf(scatteredTiles(m, k, decades, 1), scatteredTiles(k, n, decades, 2), mixedTile, Precision::Fp64);
         SCOPED_TRACE(describe(problem));
         const Reference reference(problem);
         const Operands operands = load(problem);
@@ -95,7 +95,8 @@ TEST_P(EveryBackend, AMixedProductHasEachTileWithinTheRoundingOfItsProducts)
 TEST_P(EveryBackend, AMixedProductTakesRowsAnEpilogueAndADropTolerance)
 {
     constexpr double threshold = 1e-7;
-    const Problem problem = problemOf(decaying(300, 270, 25.0, 1), decaying(270, 290, 25.0, 2), tile, Precision::Fp64);
+    const Problem problem =
+        problemOf(decaying(300, 270, 25.0, 1), decaying(270, 290, 25.0, 2), mixedTile, Precision::Fp64);
     const Reference reference(problem);
     const Operands operands = load(problem);
     const Matrix whole = operands.result({.threshold = threshold, .mixed = true});
@@ -107,7 +108,7 @@ TEST_P(EveryBackend, AMixedProductTakesRowsAnEpilogueAndADropTolerance)
     expectTiles(operands.result(activating), activated, reference, threshold);
     EXPECT_NEAR(operands.product(activating).figures.norm, frobeniusNorm(activated), 1e-5);
 
-    const Matrix norms = frobeniusNorms(whole, tile);
+    const Matrix norms = frobeniusNorms(whole, mixedTile);
     const ProductFigures thinned = operands.product({.threshold = threshold, .drop = 1e-3, .mixed = true}).figures;
     EXPECT_EQ(thinned.storedTiles, std::ranges::count_if(norms.cells(), [](double norm) { return norm >= 1e-3; }));
     EXPECT_GT(thinned.dropError, 0.0);
@@ -120,7 +121,8 @@ public:
     MixedOperand(const Device& device, const Matrix& given, double threshold, bool isSymmetric)
     {
         const SourcePtr source = sourceOf(given);
-        const auto tight = device.loadTightly(*source, device.normMap(*source, tile, Precision::Fp64, {}), tile, {});
+        const auto tight =
+            device.loadTightly(*source, device.normMap(*source, mixedTile, Precision::Fp64, {}), mixedTile, {});
         const Combination copy{.first = {tight.get()}, .mixedThreshold = threshold, .isSymmetric = isSymmetric};
         device.combine(copy, m_product, {});
         m_entries = resultOf(std::move(m_product));
@@ -146,7 +148,7 @@ TEST_P(EveryBackend, AMixedStepAddsATermAndTheIdentityAndKeepsSymmetry)
                                  isSymmetric ? symmetricTiles(size, 9.0, 4) : scatteredTiles(size, size, 9.0, 4),
                                  threshold, isSymmetric);
         const MixedOperand& right = isSymmetric ? x : other;
-        const Reference reference(problemOf(x.entries(), right.entries(), tile, Precision::Fp64));
+        const Reference reference(problemOf(x.entries(), right.entries(), mixedTile, Precision::Fp64));
         Matrix expected = scaled(reference.product(threshold), 1.5);
         const Matrix flipped = transposed(other.entries());
         double trace = 0.0;
@@ -209,7 +211,7 @@ TEST_P(EveryBackend, ASymmetricSquareHasTheErrorOfTheWholeFromHalfTheProducts)
          {std::pair(Precision::Fp16, false), {Precision::Fp32, false}, {Precision::Fp64, true}}) {
         SCOPED_TRACE(nameOf(precision, mixed));
         const auto outcomeOf = [&](bool symmetric) {
-            const Problem problem{a, a, tile, precision, mixed, symmetric};
+            const Problem problem{a, a, mixedTile, precision, mixed, symmetric};
             Measurement measurement(std::make_shared<const Analysis>(sharedBackend(), problem, Progress()), {});
             return measurement.multiply({.threshold = 1e-3, .drop = 2e-3, .keepResult = true}, {});
         };
@@ -229,7 +231,7 @@ TEST_P(EveryBackend, TheDenseSquareOfOneTriangleIsTheWholeSquare)
 {
     const Matrix a = symmetricTiles(200, 2.0, 8);
     for (const Precision precision : {Precision::Fp32, Precision::Fp64}) {
-        const auto square = backend().baselines().denseSquare(*loaded(backend(), a, tile, precision).matrix, {});
+        const auto square = backend().baselines().denseSquare(*loaded(backend(), a, mixedTile, precision).matrix, {});
         EXPECT_GT(square->run({}), 0.0);
         EXPECT_LT(relativeDistance(square->result(), denseProduct(a, a)), 20 * unitRoundoff(precision));
     }

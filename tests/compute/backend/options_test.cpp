@@ -7,8 +7,6 @@
 namespace spamm::test {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// In the gap below the median of the norms that are not zero, so that rounding cannot decide which tiles it drops.
 double dropForHalfOf(const Matrix& tileNorms)
 {

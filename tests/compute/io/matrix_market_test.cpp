@@ -103,7 +103,7 @@ struct MarketFault {
 };
 
 constexpr const char* general = "coordinate real general";
-constexpr auto faults = std::to_array<MarketFault>({
+constexpr auto marketFaults = std::to_array<MarketFault>({
     {"Complex", "coordinate complex general", "1 1 1\n1 1 1 1\n", "line 1: the matrix is complex"},
     {"UnknownSymmetry", "coordinate real lower", "1 1 0\n", "line 1: the symmetry is \"lower\""},
     {"NoSizeLine", general, "% nothing\n", "before its size line"},
@@ -134,7 +134,7 @@ TEST_P(MatrixMarketFault, IsRefusedWithItsCause)
     EXPECT_THAT(refusalOf(saveAs(GetParam().kind, GetParam().body)), HasSubstr(GetParam().message));
 }
 
-INSTANTIATE_TEST_SUITE_P(, MatrixMarketFault, testing::ValuesIn(faults), byName);
+INSTANTIATE_TEST_SUITE_P(, MatrixMarketFault, testing::ValuesIn(marketFaults), byName);
 
 } // namespace
 } // namespace spamm::test
