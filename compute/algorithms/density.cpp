@@ -1,4 +1,5 @@
-#include "compute/algorithms/error_probes.h"
+#include "compute/algorithms/density_check.h"
+#include "compute/algorithms/equilibration.h"
 #include "compute/algorithms/purification.h"
 #include "compute/algorithms/root_finder.h"
 
@@ -11,6 +12,10 @@ namespace {
 
 /// Until something is known of it: that of water, without core levels.
 constexpr double likelyGapShare = 0.25;
+
+/// At this aim and below, the HOMO and the LUMO are promised to within this share of the gap.
+constexpr double aimOfCloseEdges = 1e-5;
+constexpr double closeEdges = 0.05;
 
 /// From the eigenvalues of the H that is purified to the energies of F.
 struct EnergyScale {
@@ -25,43 +30,58 @@ struct EnergyScale {
     }
 };
 
+/// Each attempt returns none where another is to follow, and throws InputError where none can succeed.
 class DensitySolver {
 public:
     DensitySolver(Stepper& stepper, const Orbitals& orbitals)
-        : m_stepper(stepper), m_fock(stepper.symmetric(orbitals.fock)), m_occupied(orbitals.occupied)
+        : m_stepper(stepper),
+          m_strictness(stepper.strictness()),
+          m_fock(stepper.symmetric(orbitals.fock)),
+          m_occupied(orbitals.occupied),
+          m_pencil{.fock = m_fock.matrix.get()}
     {
+        // The check counts the orbitals, so the error has to stay below that of a single wrong one.
+        m_strictness.limitError(0.5 / std::sqrt(static_cast<double>(m_occupied)));
         if (orbitals.overlap) {
-            m_root.emplace(stepper, *orbitals.overlap);
+            prepareRoot(stepper.symmetric(*orbitals.overlap));
         }
     }
 
     IterationOutcome solve()
     {
         std::optional<IterationOutcome> outcome;
-        if (m_occupied == 0) {
-            outcome = m_stepper.finish(m_stepper.scaled(*m_fock.matrix, 0.0, 1.0), 0.0);
-            outcome->orbitals.emplace();
-            return std::move(*outcome);
-        }
-        if (m_root) {
-            RootFinder& root = *m_root;
-            while (!outcome) {
-                outcome = attemptWith(root);
-            }
-            return std::move(*outcome);
-        }
-        const Spectrum spectrum(*m_fock.matrix, m_stepper.probes());
-        m_gapShare = spectrum.around(m_occupied).width() / spectrum.width();
         while (!outcome) {
-            m_stepper.startAttempt(1.0 / m_gapShare);
-            Projector projector =
-                projectorOf({m_fock.matrix, [this](const Vectors& v) { return *m_fock.matrix * v; }}, spectrum, {});
-            outcome = judge(std::move(projector.x), projector, pencilOf(spectrum, projector, {}));
+            outcome = m_root ? attemptWith(*m_root) : attemptWithoutOverlap();
         }
         return std::move(*outcome);
     }
 
 private:
+    void prepareRoot(const NamedMatrix& overlap)
+    {
+        m_overlap = overlap.matrix;
+        const Spectrum spectrum(*m_overlap, m_stepper.probes());
+        const bool isWellConditioned = spectrum.lowerBound() > spectrum.upperBound() / 100;
+        m_weights = isWellConditioned ? nullptr : equilibratingWeights(*m_overlap, m_stepper);
+        if (m_weights) {
+            m_weightedFock = weighted(*m_fock.matrix, *m_weights, m_stepper);
+            const NamedMatrix normalised{overlap.name, weighted(*m_overlap, *m_weights, m_stepper).matrix};
+            m_root.emplace(m_stepper, normalised, Spectrum(*normalised.matrix, m_stepper.probes()));
+        } else {
+            m_root.emplace(m_stepper, overlap, spectrum);
+        }
+        m_pencil.overlap = m_overlap.get();
+        m_pencil.weights = m_weights.get();
+        m_pencil.scale = m_root->scale();
+    }
+
+    std::optional<IterationOutcome> attemptWithoutOverlap()
+    {
+        const Spectrum spectrum = spectrumOf(*m_fock.matrix);
+        m_stepper.startAttempt(1.0 / m_gapShare);
+        return finish(projectorOf(m_fock.matrix, spectrum, {}), spectrum, {});
+    }
+
     std::optional<IterationOutcome> attemptWith(RootFinder& root)
     {
         m_stepper.startAttempt(root.growth() / m_gapShare);
@@ -69,149 +89,224 @@ private:
         if (!z) {
             return std::nullopt;
         }
+        m_pencil.root = z->matrix.get();
         Product h;
-        const EnergyScale scale = orthogonalise(root, *z->matrix, h);
-        const Spectrum spectrum(*h.matrix, m_stepper.probes());
-        m_gapShare = std::fmin(m_gapShare, spectrum.around(m_occupied).width() / spectrum.width());
-        if (!m_stepper.strictness().allowsFor(root.growth() / m_gapShare)) {
+        const EnergyScale scale = orthogonalise(root, h);
+        const Spectrum spectrum = spectrumOf(*h.matrix);
+        if (!m_strictness.allowsFor(root.growth() / m_gapShare)) {
             return std::nullopt;
         }
-        const auto timesH = [&](const Vectors& vectors) {
-            const Vectors half = *z->matrix * vectors;
-            const double length = scale.unit * root.scale();
-            Vectors shifted = root.overlap() * half;
-            shifted.addProduct(1.0 / length, *m_fock.matrix, half, -scale.origin / length);
-            return *z->matrix * shifted;
-        };
         // The triangles that follow need only half as much.
         m_stepper.releaseWorkSpace();
-        Projector projector = projectorOf({std::move(h.matrix), timesH}, spectrum, scale);
-        Pencil pencil = pencilOf(spectrum, projector, scale);
-        pencil.overlap = &root.overlap();
-        pencil.inverseRoot = z->matrix.get();
-        pencil.scale = root.scale();
-        constexpr double mostHarmlessGrowth = 1e3;
-        pencil.isNearlySingular = root.growth() > mostHarmlessGrowth;
-        return judge(projector.x.matrix ? transformedBack(std::move(projector.x), *z->matrix, root.scale()) : Product(),
-                     projector, pencil);
+        return finish(projectorOf(std::move(h.matrix), spectrum, scale), spectrum, scale);
     }
 
-    /// H = Z·F·Z, of an F without the multiple of S that it holds, and with rows of unit length. So neither its units
-    /// nor its zero of energy bear on the thresholds.
-    EnergyScale orthogonalise(const RootFinder& root, const DeviceMatrix& z, Product& h)
+    /// H = Z·F·Z, of an F whose zero of energy is the gap, or else the multiple of S that it holds, and with rows of unit
+    /// length. So neither its units nor its zero bear on the thresholds.
+    EnergyScale orthogonalise(const RootFinder& root, Product& h)
     {
         m_stepper.report("Orthogonalising");
-        const DeviceMatrix& f = *m_fock.matrix;
+        const DeviceMatrix& f = m_weights ? *m_weightedFock.matrix : *m_fock.matrix;
         const DeviceMatrix& s = root.overlap();
         const double shared = m_stepper.innerProduct(f, s);
-        const double origin = shared / m_stepper.innerProduct(s, s);
+        const double ofOverlap = m_stepper.innerProduct(s, s);
+        const double origin = m_gap ? m_gap->middle() : shared / ofOverlap;
         const double squares = m_stepper.innerProduct(f, f);
-        const double left = std::max(squares - origin * shared, 1e-14 * squares);
+        const double left = std::max(squares - origin * (2 * shared - origin * ofOverlap), 1e-14 * squares);
         const double length = left > 0.0 ? std::sqrt(left / static_cast<double>(m_stepper.size())) : 1.0;
 
         const double weight = m_gapShare / root.growth();
         m_stepper.combine({.first = {&f, 1.0 / length}, .second = {&s, -origin / length}, .isSymmetric = true}, weight,
                           h);
-        m_stepper.take({StepKind::FockTimesZ, h.matrix.get(), &z, weight}, h);
-        m_stepper.take({StepKind::Orthogonal, &z, h.matrix.get(), weight, true}, h);
+        m_stepper.take({StepKind::FockTimesZ, h.matrix.get(), m_pencil.root, weight}, h);
+        m_stepper.take({StepKind::Orthogonal, m_pencil.root, h.matrix.get(), weight, true}, h);
         return {origin, length / root.scale()};
     }
 
-    Projector projectorOf(Hamiltonian h, const Spectrum& spectrum, const EnergyScale& scale)
+    /// The narrower the gap, the more products a close bound saves.
+    Spectrum spectrumOf(const DeviceMatrix& h)
+    {
+        const Spectrum spectrum(h, m_stepper.probes(), std::clamp(100 * m_gapShare, 1e-4, 0.1));
+        m_gapShare = std::fmin(m_gapShare, spectrum.around(m_occupied).width() / spectrum.width());
+        return spectrum;
+    }
+
+    /// The check cannot tell how far apart in energy the orbitals are that an error mixes, unless its filter resolves the
+    /// gap. So with a narrow one, it takes the harmless errors of the last steps for worse ones.
+    double lateWeight() const { return std::min(1.0, 20 * m_gapShare); }
+
+    Projector projectorOf(std::shared_ptr<const DeviceMatrix> h, const Spectrum& spectrum, const EnergyScale& scale)
     {
         GapEdges outer = spectrum.around(m_occupied);
         if (m_gap) {
             const GapEdges known = scale.eigenvaluesOf(*m_gap);
-            const double doubt = known.width() / 10;
-            outer = {std::max(outer.homo, known.homo - doubt), std::min(outer.lumo, known.lumo + doubt)};
+            const GapEdges both{std::max(outer.homo, known.homo), std::min(outer.lumo, known.lumo)};
+            m_trustsEdges = both.width() > 0.0;
+            outer = m_trustsEdges ? both : outer;
         }
-        return purify(m_stepper, std::move(h), spectrum, m_occupied, outer);
+        const ExactHamiltonian exact{
+            [&](const Vectors& v) {
+                const Vectors product = m_pencil.timesShiftedFock(scale.origin, m_pencil.timesFactor(v.copy()));
+                return m_pencil.timesTransposedFactor(product.scaled(1.0 / scale.unit));
+            },
+            [&](const Vectors& v) { return m_pencil.timesMetric(v); }};
+        const auto isWorthStopping = [&](const Frontier& frontier) {
+            const bool canDoBetter = frontier.showsGap() ? m_trustsEdges : !m_strictness.isFinest();
+            return frontier.widestGap() * scale.unit <= narrowestGapIn(spectrum, scale) ||
+                   (canDoBetter && !frontier.isSample && frontier.widestGap() <= outer.width() / 10);
+        };
+        return purify(m_stepper, {std::move(h), exact}, spectrum, {m_occupied, outer, lateWeight(), isWorthStopping});
     }
 
-    Product transformedBack(Product x, const DeviceMatrix& z, double scale)
+    static double narrowestGapIn(const Spectrum& spectrum, const EnergyScale& scale)
+    {
+        return narrowestGap(scale.energyOf(spectrum.lowerBound()), scale.energyOf(spectrum.upperBound()));
+    }
+
+    std::optional<IterationOutcome> finish(Projector projector, const Spectrum& spectrum, const EnergyScale& scale)
+    {
+        const double width = scale.unit * spectrum.width();
+        if (projector.end == Projector::End::NarrowGap) {
+            learnFrom({scale.energiesOf(projector.frontier.edges), scale.unit * projector.frontier.doubt}, width,
+                      narrowestGapIn(spectrum, scale));
+            return std::nullopt;
+        }
+        if (projector.end != Projector::End::Converged) {
+            retryOrRefuse({}, width);
+            return std::nullopt;
+        }
+        Product density = m_root ? transformedBack(std::move(projector.x)) : std::move(projector.x);
+        m_stepper.report("Checking the result");
+        const double trace = m_overlap ? m_stepper.innerProduct(*density.matrix, *m_overlap) : density.figures.trace;
+        const DensityVerdict verdict = checkDensity({density, m_pencil, m_occupied, trace,
+                                                     scale.energyOf(spectrum.lowerBound()),
+                                                     scale.energyOf(spectrum.upperBound())},
+                                                    effortFor(density), m_stepper.probes());
+        if (!(verdict.error <= m_strictness.goal())) {
+            retryOrRefuse(verdict, width);
+            return std::nullopt;
+        }
+        OrbitalFigures figures{m_stepper.innerProduct(*density.matrix, *m_fock.matrix), trace, {}, {}};
+        if (!verdict.edges) {
+            figures.homo = scale.energyOf(spectrum.highestSeen());
+        } else if (!needsCloseEdges() || verdict.doubtOfEdges <= closeEdges * verdict.edges->width()) {
+            figures.homo = verdict.edges->homo;
+            figures.lumo = verdict.edges->lumo;
+        }
+        IterationOutcome outcome = m_stepper.finish(std::move(density), verdict.error);
+        outcome.orbitals = figures;
+        return outcome;
+    }
+
+    Product transformedBack(Product x)
     {
         m_stepper.report("Transforming back");
-        const double weight = std::sqrt(static_cast<double>(m_occupied) / static_cast<double>(m_stepper.size()));
-        m_stepper.take({StepKind::ProjectorTimesZ, x.matrix.get(), &z, weight}, x);
-        m_stepper.take({StepKind::Density, &z, x.matrix.get(), weight, true}, x);
+        const double weight =
+            lateWeight() * std::sqrt(static_cast<double>(m_occupied) / static_cast<double>(m_stepper.size()));
+        m_stepper.take({StepKind::ProjectorTimesZ, x.matrix.get(), m_pencil.root, weight}, x);
+        m_stepper.take({StepKind::Density, m_pencil.root, x.matrix.get(), weight, true}, x);
         m_stepper.releaseWorkSpace();
-        return m_stepper.scaled(*x.matrix, 1.0 / scale, weight);
+        x = m_stepper.scaled(*x.matrix, 1.0 / m_pencil.scale, weight);
+        return m_weights ? weighted(*x.matrix, *m_weights, m_stepper) : std::move(x);
     }
 
-    Pencil pencilOf(const Spectrum& spectrum, const Projector& projector, const EnergyScale& scale)
+    bool needsCloseEdges() const { return m_strictness.goal() <= aimOfCloseEdges; }
+
+    /// The filter may take as much work as another attempt would. Where none can follow, it may take far more.
+    CheckEffort effortFor(const Product& density) const
     {
-        m_homo = scale.energyOf(projector.gap.homo);
-        return {.fock = m_fock.matrix.get(),
-                .lowerBound = scale.energyOf(spectrum.lowerBound()),
-                .upperBound = scale.energyOf(spectrum.upperBound()),
-                .gap = m_occupied < m_stepper.size() ? std::optional(scale.energiesOf(projector.gap)) : std::nullopt};
+        const Index passesPerDegree = m_overlap ? 14 : 2;
+        const Index productsPerPass =
+            std::max<Index>(density.figures.storedTiles * DeviceVectors::count / edgeOf(density.matrix->layout().tile), 1);
+        const Index affordable = std::max<Index>(m_stepper.productsOfAttempt() / (passesPerDegree * productsPerPass), 16);
+        const bool promises = m_strictness.promises();
+        return {.goal = m_strictness.goal(),
+                .proves = promises,
+                .edgeTolerance = needsCloseEdges() ? 0.8 * closeEdges : 0.15,
+                .firstDegree = promises ? affordable / 2 : 64,
+                .mostDegree = m_strictness.isFinest() || !promises ? std::min<Index>(200 * affordable, 4096) : affordable};
     }
 
-    /// Returns none where a stricter attempt is to follow.
-    std::optional<IterationOutcome> judge(Product density, const Projector& projector, const Pencil& pencil)
+    void learnFrom(const Frontier& frontier, double width, double narrowest)
     {
-        if (projector.end != Projector::End::Converged && m_gap) {
-            // The errors of the attempt that found the edges may have moved them by more than their gap.
+        const GapEdges& edges = frontier.edges;
+        if (frontier.widestGap() <= narrowest) {
+            refuseAsGapless(fmt::format(": that and the next both lie at {:.6g}",
+                                        std::abs(edges.middle()) > narrowest ? edges.middle() : 0.0));
+        }
+        if (frontier.showsGap()) {
+            adopt(edges, frontier.doubt, width);
+        } else { // The doubt goes with the square of the errors.
+            m_strictness.tighten(4 * std::sqrt(frontier.doubt / narrowest));
+        }
+    }
+
+    /// The errors of the next attempt move the edges too.
+    void adopt(const GapEdges& edges, double doubt, double width)
+    {
+        const double margin = doubt + edges.width() / 10;
+        m_gap = m_trustsEdges ? std::optional(GapEdges{edges.homo - margin, edges.lumo + margin}) : std::nullopt;
+        m_gapShare = std::min(m_gapShare, edges.width() / width);
+    }
+
+    void retryOrRefuse(const DensityVerdict& verdict, double width)
+    {
+        const bool hasFallenApart = !std::isfinite(verdict.excess);
+        const bool blamesEdges = hasFallenApart && m_gap && m_strictness.isFinest();
+        if (blamesEdges) {
+            // Its rounding may have moved them by more than their margin, and then the folds put orbitals on the wrong side.
             m_gap.reset();
             m_trustsEdges = false;
-            return std::nullopt;
+            return;
         }
-        if (projector.end == Projector::End::Unresolved) {
-            refuseAsGapless();
+        if (verdict.edges && std::isfinite(verdict.error)) {
+            adopt(*verdict.edges, verdict.doubtOfEdges, width);
         }
-        m_stepper.report("Checking the result");
-        Strictness& strictness = m_stepper.strictness();
-        const double gapShare = pencil.gap ? pencil.gap->width() / (pencil.upperBound - pencil.lowerBound) : 1.0;
-        const bool isWhole = projector.end == Projector::End::Converged && gapShare > 0.0;
-        // Such an overlap also blurs the edges of a narrow gap, and edges that lie too far apart give too low an
-        // estimate.
-        const double doubt = pencil.isNearlySingular && strictness.promises() ? 3.0 : 1.0;
-        const double estimate =
-            isWhole ? doubt * densityError(*density.matrix, pencil, m_stepper.probes()) / density.figures.norm
-                    : INFINITY;
-        if (strictness.isMetBy(estimate)) {
-            const OrbitalFigures figures{m_stepper.innerProduct(*density.matrix, *pencil.fock),
-                                         pencil.overlap ? m_stepper.innerProduct(*density.matrix, *pencil.overlap)
-                                                        : density.figures.trace,
-                                         m_homo, pencil.gap ? std::optional(pencil.gap->lumo) : std::nullopt};
-            IterationOutcome outcome = m_stepper.finish(std::move(density), estimate);
-            outcome.orbitals = figures;
-            return outcome;
+        if (m_strictness.tighten(verdict.excess)) {
+            return;
         }
-        constexpr double trusted = 0.01;
-        if (estimate < trusted) {
-            m_gap = m_trustsEdges ? pencil.gap : std::nullopt;
-            m_gapShare = std::min(m_gapShare, gapShare);
+        const std::string ofOverlap = m_root ? m_root->blame() : "";
+        if (hasFallenApart && ofOverlap.empty()) {
+            refuseAsGapless("");
         }
-        if (strictness.tighten(estimate)) {
-            return std::nullopt;
-        }
-        if (estimate < trusted) {
-            strictness.refuseAsBelowPrecision(estimate);
-        }
-        refuseAsGapless();
+        constexpr double narrowShare = 1e-4;
+        const std::string ofGap =
+            m_gapShare < narrowShare
+                ? fmt::format("the gap above orbital {} is only {:.0e} of the spectrum", m_occupied, m_gapShare)
+                : "";
+        m_strictness.refuse(verdict.error, ofGap + (ofGap.empty() || ofOverlap.empty() ? "" : " and ") + ofOverlap);
     }
 
-    [[noreturn]] void refuseAsGapless() const
+    /// Without evidence, it is the attempts that have failed to find a gap.
+    [[noreturn]] void refuseAsGapless(std::string_view evidence) const
     {
-        const Strictness& strictness = m_stepper.strictness();
-        throw InputError(fmt::format("{} has no gap above orbital {}{}, so its density matrix is not defined; is the "
-                                     "number of occupied orbitals "
-                                     "right?",
-                                     m_fock.name, m_occupied,
-                                     strictness.promises()
-                                         ? fmt::format(" that {} can resolve", nameOf(strictness.precision()))
-                                         : " that survives this threshold"));
+        std::string_view remedy;
+        if (evidence.empty() && !m_strictness.promises()) {
+            evidence = " that survives this threshold";
+            remedy = "choose a smaller one, or ask for an error. Or ";
+        } else if (m_strictness.precision() == Precision::Fp32 && evidence.empty()) {
+            evidence = " that fp32 can resolve";
+            remedy = "choose fp64. Or ";
+        } else if (evidence.empty()) {
+            evidence = " that fp64 can resolve";
+        }
+        throw InputError(fmt::format("{} has no gap above orbital {}{}, so its density matrix is not defined; {}is the "
+                                     "number of occupied orbitals right?",
+                                     m_fock.name, m_occupied, evidence, remedy));
     }
 
     Stepper& m_stepper;
+    Strictness& m_strictness;
     NamedMatrix m_fock;
     Index m_occupied;
+    Pencil m_pencil; ///< Its root is that of the running attempt.
+    std::shared_ptr<const DeviceMatrix> m_overlap;
+    std::unique_ptr<DeviceMatrix> m_weights; ///< Null unless the iteration runs in a normalised basis.
+    Product m_weightedFock;
     std::optional<RootFinder> m_root;
     double m_gapShare = likelyGapShare; ///< Of the width of the spectrum.
-    std::optional<GapEdges> m_gap;      ///< As an earlier attempt has found it.
+    std::optional<GapEdges> m_gap;      ///< It holds the edges, as an earlier attempt has found them.
     bool m_trustsEdges = true;
-    double m_homo = 0.0;
 };
 
 } // namespace
@@ -230,6 +325,11 @@ IterationOutcome densityMatrix(const Device& device, const Orbitals& orbitals, c
     const MatrixLayout layout = orbitals.fock.matrix->layout();
     validateOccupied(orbitals.occupied, orbitals.fock.name, layout.rows);
     Stepper stepper(device, layout, aim, watcher, progress);
+    if (orbitals.occupied == 0) {
+        IterationOutcome empty = stepper.finish(stepper.scaled(*orbitals.fock.matrix, 0.0, 1.0), 0.0);
+        empty.orbitals.emplace();
+        return empty;
+    }
     stepper.report("Finding the spectrum");
     return DensitySolver(stepper, orbitals).solve();
 }

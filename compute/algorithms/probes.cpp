@@ -1,10 +1,24 @@
 #include "compute/algorithms/probes.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace spamm {
+namespace {
 
-Vectors::Vectors(Probes& probes) : m_probes(&probes)
+constexpr std::size_t vectorsInHalf = DeviceVectors::count / 2;
+
+DeviceVectors::PerVector perVector(Halves halves)
+{
+    DeviceVectors::PerVector each{};
+    std::fill_n(std::fill_n(each.begin(), vectorsInHalf, halves.first), vectorsInHalf, halves.second);
+    return each;
+}
+
+} // namespace
+
+Vectors::Vectors(const Probes& probes) : m_probes(&probes)
 {
     if (probes.m_spare.empty()) {
         probes.m_spare.reserve(++probes.m_made);
@@ -29,11 +43,24 @@ Vectors::~Vectors()
     }
 }
 
-Vectors Vectors::scaled(double factor) const
+Vectors Vectors::scaled(Halves factor) const
 {
     Vectors result(*m_probes);
     result.add(factor, *this, 0.0);
     return result;
+}
+
+Halves Vectors::dots(const Vectors& other) const
+{
+    const DeviceVectors::PerVector each = m_entries->dots(*other.m_entries);
+    return {std::reduce(each.begin(), each.begin() + vectorsInHalf),
+            std::reduce(each.begin() + vectorsInHalf, each.end())};
+}
+
+double Vectors::dot(const Vectors& other) const
+{
+    const Halves halves = dots(other);
+    return halves.first + halves.second;
 }
 
 double Vectors::norm() const
@@ -41,9 +68,30 @@ double Vectors::norm() const
     return std::sqrt(dot(*this));
 }
 
-void Vectors::add(double factor, const Vectors& other, double keep)
+double Vectors::normBound(Columns columns) const
 {
-    m_entries->add(keep, factor, *other.m_entries);
+    const DeviceVectors::PerVector all = m_entries->dots(*m_entries);
+    const std::span<const double> squares = std::span(all).subspan(
+        columns == Columns::SecondHalf ? vectorsInHalf : 0, columns == Columns::All ? all.size() : vectorsInHalf);
+    const auto count = static_cast<double>(squares.size());
+    const double mean = std::reduce(squares.begin(), squares.end()) / count;
+    if (mean == 0.0) {
+        return 0.0;
+    }
+    double variance = 0.0; // Over the squared mean. It is 2 for rank 1, and less for any other.
+    for (const double square : squares) {
+        variance += std::pow(square / mean - 1.0, 2) / (count - 1);
+    }
+    // The mean is nearly a χ² variable, whose cube root is nearly normal (Wilson and Hilferty, 1931).
+    constexpr double standardErrors = 5.0;
+    const double ofCubeRoot = std::min(variance, 2.0) / (9 * count);
+    const double leastShare = std::pow(1.0 - ofCubeRoot - standardErrors * std::sqrt(ofCubeRoot), 3);
+    return std::sqrt(DeviceVectors::count * mean / leastShare);
+}
+
+void Vectors::add(Halves factor, const Vectors& other, Halves keep)
+{
+    m_entries->add(perVector(keep), perVector(factor), *other.m_entries);
 }
 
 void Vectors::addProduct(double factor, const DeviceMatrix& matrix, const Vectors& other, double keep)
@@ -51,18 +99,31 @@ void Vectors::addProduct(double factor, const DeviceMatrix& matrix, const Vector
     m_entries->addProduct(keep, factor, matrix, *other.m_entries, m_probes->m_progress);
 }
 
-Vectors operator*(const DeviceMatrix& matrix, const Vectors& vectors)
+Vectors Vectors::times(const DeviceMatrix& matrix, double factor) const
 {
-    Vectors result(*vectors.m_probes);
-    result.addProduct(1.0, matrix, vectors, 0.0);
+    Vectors result(*m_probes);
+    result.addProduct(factor, matrix, *this, 0.0);
     return result;
 }
 
-Probes::Probes(const Device& device, Index rows, const Progress& progress)
-    : m_device(device), m_rows(rows), m_progress(progress.silent()), m_gaussian(*this)
+Operator operatorOf(const DeviceMatrix& matrix)
 {
-    m_gaussian.m_entries->store(gaussianVectors(rows));
-    m_gaussian = m_gaussian.scaled(1.0 / std::sqrt(DeviceVectors::count));
+    return [&matrix](const Vectors& vectors) { return matrix * vectors; };
+}
+
+Probes::Probes(const Device& device, Index rows, const Progress& progress)
+    : m_device(device),
+      m_rows(rows),
+      m_progress(progress.silent()),
+      m_gaussian(vectorsOf(gaussianVectors(rows)).scaled(1.0 / std::sqrt(DeviceVectors::count)))
+{
+}
+
+Vectors Probes::vectorsOf(const Grid<double>& entries) const
+{
+    Vectors vectors(*this);
+    vectors.m_entries->store(entries);
+    return vectors;
 }
 
 } // namespace spamm

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/algorithms/spectrum.h"
+#include "compute/algorithms/frontier.h"
 #include "compute/algorithms/stepper.h"
 
 namespace spamm {
@@ -8,22 +8,31 @@ namespace spamm {
 struct Projector {
     enum class End {
         Converged,
+        NarrowGap,  ///< Far narrower than the thresholds allow for.
         Diverged,   ///< Through the errors of its steps.
         Unresolved, ///< Even after all the steps that a gap within the precision can take.
     };
 
     End end = End::Converged;
-    Product x;
-    GapEdges gap; ///< Estimates. The width is not positive if orbitals have changed sides.
+    Product x = {};
+    Frontier frontier = {}; ///< Of a narrow gap.
 };
 
 struct Hamiltonian {
     std::shared_ptr<const DeviceMatrix> matrix; ///< Let go of at the start, since its memory is needed for X.
-    Operator times;
+    ExactHamiltonian exact;
 };
 
-/// SP2 with scaling and folding: the projector on the lowest eigenvectors of H. `outer` holds the edges of the gap; the
-/// closer it is to them, the fewer steps it takes.
-Projector purify(Stepper& stepper, Hamiltonian h, const Spectrum& spectrum, Index occupied, const GapEdges& outer);
+struct Occupation {
+    Index occupied = 0;
+    GapEdges outer;            ///< It holds the edges of the gap. The closer it is to them, the fewer steps it takes.
+    double mostWeight = 1.0;   ///< For the thresholds of the late steps, whose errors count least.
+
+    /// Asked about the frontier of a purification that takes far longer than the outer edges lead to expect.
+    std::function<bool(const Frontier&)> isWorthStopping;
+};
+
+/// SP2 with scaling and folding: the projector on the lowest eigenvectors of H.
+Projector purify(Stepper& stepper, Hamiltonian h, const Spectrum& spectrum, const Occupation& occupation);
 
 } // namespace spamm

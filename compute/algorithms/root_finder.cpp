@@ -10,6 +10,7 @@ namespace {
 /// Over the largest. Below this, an eigenvalue is lost in the rounding of the entries.
 constexpr double leastEigenvalue = 1e-14;
 constexpr Index mostIterations = 60;
+constexpr const char* remedyForDependence = "leave out the functions that the others nearly span";
 
 /// T = (3a·I − a³·Z·Y) ÷ 2 takes a root x of Z·Y's eigenvalues to a·x·(3 − a²x²) ÷ 2. This stretch a takes both ends of
 /// [lowest, 1] to one value, which about halves the iterations (Chen and Chow, 2014).
@@ -32,14 +33,12 @@ double residualOf(const ProductFigures& t, double stretch, Index size)
 
 } // namespace
 
-RootFinder::RootFinder(Stepper& stepper, const NamedMatrix& overlap)
-    : m_stepper(stepper), m_overlap(stepper.symmetric(overlap))
+RootFinder::RootFinder(Stepper& stepper, NamedMatrix overlap, const Spectrum& spectrum)
+    : m_stepper(stepper), m_overlap(std::move(overlap)), m_scale(spectrum.upperBound())
 {
-    const Spectrum spectrum(*m_overlap.matrix, stepper.probes());
     if (spectrum.lowestSeen() <= leastEigenvalue * spectrum.highestSeen()) {
         refuseAsIndefinite(spectrum.lowestSeen());
     }
-    m_scale = spectrum.upperBound();
     m_smallest = spectrum.lowestSeen() / m_scale;
 }
 
@@ -48,6 +47,15 @@ double RootFinder::growth() const
     // Beyond fp32's range, only fp64 will do.
     const bool isExtreme = std::abs(std::log10(m_scale)) > 12;
     return std::max(isExtreme ? 1e6 : 1.0, 0.1 / m_smallest);
+}
+
+std::string RootFinder::blame() const
+{
+    constexpr double nearlyDependent = 1e-6;
+    return m_smallest > nearlyDependent
+               ? ""
+               : fmt::format("the basis is nearly linearly dependent: {} has a condition number of {:.0e}",
+                             m_overlap.name, 1.0 / m_smallest);
 }
 
 std::optional<Product> RootFinder::attempt(double laterGrowth)
@@ -71,10 +79,15 @@ std::optional<Product> RootFinder::attempt(double laterGrowth)
     if (strictness.tighten(INFINITY)) {
         return std::nullopt;
     }
-    throw InputError(fmt::format("{} is not positive definite {}: its inverse root diverges", m_overlap.name,
-                                 strictness.promises()
-                                     ? fmt::format("within the precision of {}", nameOf(strictness.precision()))
-                                     : "once tiles below the threshold are left out"));
+    if (!strictness.promises()) {
+        throw InputError(fmt::format("{} is not positive definite once tiles below the threshold are left out: its "
+                                     "inverse root diverges; choose a smaller threshold, or ask for an error",
+                                     m_overlap.name));
+    }
+    throw InputError(fmt::format("{} is not positive definite within the precision of {}, so the basis is linearly "
+                                 "dependent, or nearly so; {}",
+                                 m_overlap.name, nameOf(strictness.precision()),
+                                 strictness.precision() == Precision::Fp32 ? "choose fp64" : remedyForDependence));
 }
 
 bool RootFinder::iterate(double weight, Product& z)
@@ -155,9 +168,13 @@ void RootFinder::learnSmallestFrom(const DeviceMatrix& z)
 
 void RootFinder::refuseAsIndefinite(double eigenvalue) const
 {
-    throw InputError(fmt::format("{} is not positive definite: it has an eigenvalue of {:.3g} or less{}",
-                                 m_overlap.name, eigenvalue,
-                                 eigenvalue > 0.0 ? ", which is zero within the precision" : ""));
+    // The digits and the small entries that a program leaves out can make a zero slightly negative.
+    constexpr double mostNoise = 1e-6;
+    const std::string cause = eigenvalue < -mostNoise * std::abs(m_scale)
+                                  ? "or less, which no overlap matrix has"
+                                  : fmt::format("or less, so the basis is linearly dependent; {}", remedyForDependence);
+    throw InputError(
+        fmt::format("{} is not positive definite: it has an eigenvalue of {:.3g} {}", m_overlap.name, eigenvalue, cause));
 }
 
 } // namespace spamm

@@ -8,14 +8,17 @@ namespace spamm {
 /// The coupled Newton-Schulz iteration for the inverse root of S ÷ scale(), whose eigenvalues are at most 1.
 class RootFinder {
 public:
-    /// Throws InputError if S is not symmetric, or plainly not positive definite.
-    RootFinder(Stepper& stepper, const NamedMatrix& overlap);
+    /// S is symmetric. Throws InputError if it is plainly not positive definite.
+    RootFinder(Stepper& stepper, NamedMatrix overlap, const Spectrum& spectrum);
 
     const DeviceMatrix& overlap() const { return *m_overlap.matrix; }
     double scale() const { return m_scale; }
 
     /// Of the errors of its steps. It follows the condition number, which each attempt knows better.
     double growth() const;
+
+    /// For a refusal: what S has to do with it. Empty if little.
+    std::string blame() const;
 
     /// `laterGrowth` is that of the errors in Z, in whatever uses it. Returns none where the attempt must be started
     /// again, and throws InputError where none can succeed.
@@ -30,7 +33,7 @@ private:
 
     Stepper& m_stepper;
     NamedMatrix m_overlap;
-    double m_scale = 1.0;
+    double m_scale;
     double m_smallest = 1.0; ///< Over the scale. The smallest eigenvalue is no larger.
 };
 

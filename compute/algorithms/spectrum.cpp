@@ -5,58 +5,42 @@
 #include <cmath>
 
 namespace spamm {
-namespace {
 
-struct Tridiagonal {
-    std::vector<double> diagonal;
-    std::vector<double> beside;
-    bool isComplete = false; ///< It has every distinct eigenvalue of the matrix.
-};
-
-Tridiagonal lanczos(const DeviceMatrix& matrix, const Vectors& start, Index steps)
+Spectrum::Spectrum(const DeviceMatrix& matrix, const Probes& probes, double margin) : m_size(matrix.layout().rows)
 {
-    Tridiagonal found;
-    Vectors current = start.scaled(1.0 / start.norm());
-    Vectors other = matrix * current;
-    const double size = other.norm();
-    for (;;) {
-        found.diagonal.push_back(other.dot(current));
-        other.add(-found.diagonal.back(), current);
-        const double length = other.norm();
-        found.isComplete = length <= 1e-14 * size;
-        if (found.isComplete || std::ssize(found.diagonal) == steps) {
-            return found;
-        }
-        found.beside.push_back(length);
-        other = std::exchange(current, other.scaled(1.0 / length));
-        other.addProduct(1.0, matrix, current, -length);
+    constexpr Index leastSteps = 10;
+    Lanczos lanczos(operatorOf(matrix), probes.gaussian());
+    while (lanczos.steps() < leastSteps - 1) {
+        lanczos.step();
     }
+    const double leastShare = Probes::leastOverlap / static_cast<double>(m_size);
+    double allowed = 0.0;
+    do {
+        lanczos.advance();
+        m_bottom = lanczos.first().bottom(leastShare);
+        m_top = lanczos.first().top(leastShare);
+        allowed = margin * (m_top.seen - m_bottom.seen);
+    } while (std::max(m_bottom.doubt(), m_top.doubt()) > allowed + 1e-14 * std::abs(m_top.seen));
+    // So they also hold for the matrix that this one approximates.
+    m_bottom.bound = std::min(m_bottom.bound, m_bottom.seen - allowed / 10);
+    m_top.bound = std::max(m_top.bound, m_top.seen + allowed / 10);
+    findQuadrature(lanczos.first());
 }
 
-} // namespace
-
-Spectrum::Spectrum(const DeviceMatrix& matrix, const Probes& probes) : m_size(matrix.layout().rows)
+void Spectrum::findQuadrature(const Tridiagonal& recurrence)
 {
-    // The probes hold each eigenvector with a weight of about 1/n. One that lies a share δ of the width beyond the
-    // others grows by e^(2√δ) in each step, and so cannot stay hidden for longer than this.
-    const double growthNeeded = std::acosh(2.0 * std::sqrt(static_cast<double>(m_size)));
-    const Index steps = 4 + static_cast<Index>(1.4 * growthNeeded);
-    const double hidden = std::pow(growthNeeded / static_cast<double>(2 * steps), 2);
-
-    const Tridiagonal found = lanczos(matrix, probes.gaussian(), steps);
-    const auto view = [](const std::vector<double>& values) {
-        return Eigen::Map<const Eigen::VectorXd>(values.data(), std::ssize(values));
-    };
+    constexpr Index mostNodes = 100;
+    const Index nodes = std::min(std::ssize(recurrence.diagonal), mostNodes);
+    const Eigen::Map<const Eigen::VectorXd> diagonal(recurrence.diagonal.data(), nodes);
+    const Eigen::Map<const Eigen::VectorXd> beside(recurrence.beside.data(), nodes - 1);
     // The solver judges convergence as if the entries were near 1.
-    const double scale =
-        view(found.diagonal).lpNorm<1>() + view(found.beside).lpNorm<1>() + std::numeric_limits<double>::min();
+    const double scale = diagonal.lpNorm<1>() + beside.lpNorm<1>() + std::numeric_limits<double>::min();
     Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
-    solver.computeFromTridiagonal(view(found.diagonal) / scale, view(found.beside) / scale);
-    for (Index node = 0; node < std::ssize(found.diagonal); ++node) {
+    solver.computeFromTridiagonal(diagonal / scale, beside / scale);
+    for (Index node = 0; node < nodes; ++node) {
         m_nodes.push_back(scale * solver.eigenvalues()(node));
         m_weights.push_back(std::pow(solver.eigenvectors()(0, node), 2));
     }
-    m_margin = (m_nodes.back() - m_nodes.front()) * (found.isComplete ? 0.01 : hidden);
 }
 
 GapEdges Spectrum::around(Index occupied) const

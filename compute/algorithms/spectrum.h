@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/algorithms/probes.h"
+#include "compute/algorithms/lanczos.h"
 
 namespace spamm {
 
@@ -10,30 +10,35 @@ struct GapEdges {
     double lumo = 0.0;
 
     double width() const { return lumo - homo; }
+    double middle() const { return (homo + lumo) / 2; }
 };
 
 /// What a few Lanczos steps tell of the eigenvalues of a symmetric matrix.
 class Spectrum {
 public:
-    Spectrum(const DeviceMatrix& matrix, const Probes& probes);
+    /// The bounds lie outside the eigenvalues by at most this share of their range, and by at least a tenth of that.
+    Spectrum(const DeviceMatrix& matrix, const Probes& probes, double margin = 0.1);
 
     /// No eigenvalue lies beyond these.
-    double lowerBound() const { return m_nodes.front() - m_margin; }
-    double upperBound() const { return m_nodes.back() + m_margin; }
+    double lowerBound() const { return m_bottom.bound; }
+    double upperBound() const { return m_top.bound; }
     double width() const { return upperBound() - lowerBound(); }
 
     /// Some eigenvalue is no larger than the one, and some no smaller than the other.
-    double lowestSeen() const { return m_nodes.front(); }
-    double highestSeen() const { return m_nodes.back(); }
+    double lowestSeen() const { return m_bottom.seen; }
+    double highestSeen() const { return m_top.seen; }
 
     /// An interval that holds the last occupied eigenvalue and the first of the others.
     GapEdges around(Index occupied) const;
 
 private:
+    void findQuadrature(const Tridiagonal& recurrence);
+
     Index m_size;
     std::vector<double> m_nodes;   ///< Of the Gauss quadrature for the density of the eigenvalues, ascending.
     std::vector<double> m_weights; ///< They add up to 1.
-    double m_margin = 0.0;
+    SpectrumEnd m_bottom;
+    SpectrumEnd m_top;
 };
 
 } // namespace spamm

@@ -77,6 +77,15 @@ void Stepper::startAttempt(double growth)
     m_strictness.startAttempt(growth);
 }
 
+Index Stepper::productsOfAttempt() const
+{
+    Index products = 0;
+    for (const Step& step : m_steps) {
+        products += step.attempt == m_attempt ? step.validProducts : 0;
+    }
+    return products;
+}
+
 void Stepper::report(std::string_view activity) const
 {
     // How many steps there will be is not known, so each takes a share of what is left.
@@ -154,11 +163,13 @@ NamedMatrix Stepper::symmetric(const NamedMatrix& given) const
     if (part.figures.dropError == 0.0) {
         return given;
     }
-    // Files that were written with six digits or more pass, where the aim is no finer than they are.
+    // Noise far below the aim passes. So do files that were written with six digits, where the aim is no finer.
     const double share = part.figures.dropError / std::sqrt(innerProduct(*matrix, *matrix));
-    if (share > std::clamp(m_strictness.promises() ? m_aim.value : 1.0, 1e-10, 1e-6)) {
+    const double aim = m_strictness.promises() ? m_aim.value : std::max(10 * m_aim.value, 1e-6);
+    if (share > std::max(std::clamp(aim, 1e-10, 1e-6), std::min(aim / 10, 1e-3))) {
         throw InputError(fmt::format("{} is not symmetric: its two triangles differ by {:.2g} of its norm. A file with "
-                                     "one triangle must say so, as Matrix Market's \"symmetric\" does",
+                                     "one triangle must say so, as Matrix Market's \"symmetric\" does. If that is "
+                                     "noise, give the mean of the matrix and its transpose",
                                      given.name, 2 * share));
     }
     if (share < 1e-15) {

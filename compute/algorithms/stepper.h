@@ -29,10 +29,16 @@ public:
             const Progress& progress);
 
     Index size() const { return m_size; }
+    const Device& device() const { return m_device; }
     const Probes& probes() const { return m_probes; }
+    Progress progress() const { return m_progress.silent(); }
     Strictness& strictness() { return m_strictness; }
 
     void startAttempt(double growth);
+
+    /// The valid products of this attempt so far.
+    Index productsOfAttempt() const;
+
     void report(std::string_view activity) const;
 
     /// The result may be a factor, but not the addend. `residualOf` says how far the iteration is from its end, given

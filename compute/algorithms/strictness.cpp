@@ -8,10 +8,6 @@
 namespace spamm {
 namespace {
 
-/// An estimate from 32 probes is this much too low once in 300 times if the error has rank 1, and all but never if it
-/// has more.
-constexpr double safety = 1.5;
-
 /// The estimate of the final error is about this many thresholds on boxes of water, with a margin. Rods and molecules
 /// have less. It grows as the threshold falls, since ever more tiles lie near it.
 double errorPerThreshold(double error)
@@ -62,12 +58,13 @@ void Strictness::startAttempt(double growth)
 
 double Strictness::threshold(double weight) const
 {
-    return promises() ? m_error * weight * m_tileFactor / errorPerThreshold(m_error) : m_aim.value;
+    const double negligible = 1e-6 * roundingOf(m_precision);
+    return promises() ? std::max(m_error * weight * m_tileFactor / errorPerThreshold(m_error), negligible) : m_aim.value;
 }
 
-double Strictness::closeEnough() const
+double Strictness::closeEnough(double weight) const
 {
-    return std::max(m_error / 8, roundingOf(m_precision));
+    return std::max((promises() ? weight : 1.0) * m_error / 8, roundingOf(m_precision));
 }
 
 bool Strictness::allowsFor(double growth) const
@@ -75,30 +72,60 @@ bool Strictness::allowsFor(double growth) const
     return precisionFor(std::max(growth, m_growth)) == m_precision && (!promises() || growth <= 4 * m_growth);
 }
 
-bool Strictness::isMetBy(double estimate) const
+double Strictness::goal() const
 {
-    return promises() ? estimate * safety <= m_aim.value : std::isfinite(estimate);
+    return promises() ? m_aim.value : 0.1;
 }
 
-bool Strictness::tighten(double estimate)
+void Strictness::limitError(double error)
 {
-    // Below this, skipping adds nothing to the rounding.
-    const Precision finest = m_aim.precision.value_or(Precision::Fp64);
-    const double least = roundingOf(finest) * m_growth / 100;
-    if (!promises() || (m_error <= least && m_precision == finest)) {
+    m_error = promises() ? std::min(m_error, error) : m_error;
+}
+
+bool Strictness::tighten(double excess)
+{
+    if (isFinest()) {
         return false;
     }
-    const double factor = 0.7 * m_aim.value / safety / estimate;
-    m_error = std::min(m_error, std::max(least, m_error * (factor > 1e-3 ? std::min(factor, 0.5) : 1e-3)));
+    if (!promises()) {
+        m_aim.precision = Precision::Fp64;
+        return true;
+    }
+    // The first miss is made good by what it measured. The second shows that the error does not follow the thresholds so
+    // closely, and the third that it is mostly rounding.
+    const bool isMeasured = std::isfinite(excess);
+    const double factor = isMeasured ? std::min(0.6 / excess, 0.5) : 1e-4;
+    m_error *= m_misses == 0 ? factor : factor / 30;
+    if (++m_misses >= (isMeasured ? 3 : 2) || m_error < roundingOf(finestPrecision())) {
+        m_error = finestError();
+    }
     return true;
 }
 
-void Strictness::refuseAsBelowPrecision(double estimate) const
+bool Strictness::isFinest() const
 {
+    return m_precision == finestPrecision() && (!promises() || m_error <= finestError());
+}
+
+void Strictness::refuse(double error, std::string_view cause) const
+{
+    const std::string because = cause.empty() ? "" : fmt::format(", since {}", cause);
+    const std::string left = error < 1.0 ? fmt::format("a relative error of up to {:.1e}", error) : "no correct digit";
+    if (!promises()) {
+        throw InputError(fmt::format("a threshold of {:g} leaves {}{}; choose a smaller one, or ask for an error",
+                                     m_aim.value, left, because));
+    }
+    const std::string_view remedy = error < 1.0 ? "; ask for a larger error" : "";
     throw InputError(fmt::format("a relative error of {:g} is below the precision of {} for these matrices, whose "
-                                 "rounding leaves about {:.1e}{}",
-                                 m_aim.value, nameOf(m_precision), estimate,
-                                 m_precision == Precision::Fp32 ? "; choose fp64" : ""));
+                                 "rounding leaves {}{}{}",
+                                 m_aim.value, nameOf(m_precision), left, because,
+                                 m_precision == Precision::Fp32 ? "; choose fp64" : remedy));
+}
+
+/// Below this, skipping adds nothing to the rounding.
+double Strictness::finestError() const
+{
+    return roundingOf(finestPrecision()) / 10;
 }
 
 Precision Strictness::precisionFor(double growth) const

@@ -18,29 +18,40 @@ public:
     double threshold(double weight) const;
 
     /// An iteration may stop once its relative distance from the end is below this.
-    double closeEnough() const;
+    double closeEnough(double weight = 1.0) const;
 
     /// Whether the attempt is worth finishing, now that the growth is known better.
     bool allowsFor(double growth) const;
 
-    bool isMetBy(double estimate) const;
+    /// The most relative error that a result may have: the aim, or that beyond which one without a promise is of no use.
+    double goal() const;
 
-    /// After an attempt whose error is estimated at this, or infinite if it fell apart. Returns false if no further
-    /// attempt can do better.
-    bool tighten(double estimate);
+    /// Sets all attempts up for no more than this, however loose the aim is.
+    void limitError(double error);
+
+    /// After an attempt whose errors were this many times too large, or infinitely if it fell apart. Returns false if no
+    /// further attempt can do better.
+    bool tighten(double excess);
+
+    /// Whether tighten() would return false. Every aim ends in the same such attempt.
+    bool isFinest() const;
 
     bool promises() const { return m_aim.kind == Aim::Kind::Error; }
 
-    /// Throws the InputError for an aim that lies below what rounding leaves.
-    [[noreturn]] void refuseAsBelowPrecision(double estimate) const;
+    /// Throws the InputError for a result that the finest attempt leaves with this error. `cause` may say what magnifies
+    /// the errors of the steps.
+    [[noreturn]] void refuse(double error, std::string_view cause) const;
 
 private:
     Precision precisionFor(double growth) const;
+    Precision finestPrecision() const { return m_aim.precision.value_or(Precision::Fp64); }
+    double finestError() const;
 
     Aim m_aim;
     double m_tileFactor;
     double m_error; ///< That the attempt is set up for.
     double m_growth = 1.0;
+    int m_misses = 0;
     Precision m_precision = Precision::Fp64;
 };
 

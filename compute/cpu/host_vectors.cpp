@@ -7,10 +7,15 @@
 namespace spamm::cpu {
 namespace {
 
+/// With a factor of 0, the entry may be anything.
+double keptOf(double entry, double factor)
+{
+    return factor * (factor == 0.0 ? 0.0 : entry);
+}
+
 void scale(std::span<double> entries, double factor)
 {
-    std::ranges::transform(entries, entries.begin(),
-                           [=](double entry) { return factor == 0.0 ? 0.0 : factor * entry; });
+    std::ranges::transform(entries, entries.begin(), [=](double entry) { return keptOf(entry, factor); });
 }
 
 /// Padded with zeros to whole tiles of every size.
@@ -30,13 +35,18 @@ public:
         return entries;
     }
 
-    void add(double keep, double factor, const DeviceVectors& other) override
+    void add(const PerVector& keep, const PerVector& factor, const DeviceVectors& other) override
     {
+        const HostVectors& given = from(other);
         parallelFor(units(), [&](Index index) {
-            const std::span<double> own = unit(index);
-            std::ranges::transform(own, from(other).unit(index), own.begin(), [=](double old, double added) {
-                return (keep == 0.0 ? 0.0 : keep * old) + factor * added;
-            });
+            for (Index row = index * panelUnit; row < std::min(m_rows, (index + 1) * panelUnit); ++row) {
+                double* own = at(row);
+                const double* added = given.at(row);
+#pragma omp simd
+                for (Index vector = 0; vector < count; ++vector) {
+                    own[vector] = keptOf(own[vector], keep[vector]) + factor[vector] * added[vector];
+                }
+            }
         });
     }
 
@@ -50,14 +60,20 @@ public:
         }
     }
 
-    double dot(const DeviceVectors& other) const override
+    PerVector dots(const DeviceVectors& other) const override
     {
-        std::vector<double> sums(units());
+        const HostVectors& given = from(other);
+        std::vector<PerVector> ofUnits(units());
         parallelFor(units(), [&](Index index) {
-            const std::span<const double> own = unit(index);
-            sums[index] = std::transform_reduce(own.begin(), own.end(), from(other).unit(index).begin(), 0.0);
+            PerVector sums{};
+            for (Index row = index * panelUnit; row < std::min(m_rows, (index + 1) * panelUnit); ++row) {
+                for (Index vector = 0; vector < count; ++vector) {
+                    sums[vector] += at(row)[vector] * given.at(row)[vector];
+                }
+            }
+            ofUnits[index] = sums;
         });
-        return std::reduce(sums.begin(), sums.end());
+        return sumOf(ofUnits);
     }
 
 private:

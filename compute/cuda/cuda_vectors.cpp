@@ -3,7 +3,7 @@
 #include "compute/cuda/graded/graded_matrix.h"
 #include "compute/cuda/kernels/graded/vectors.h"
 
-#include <numeric>
+#include <algorithm>
 
 namespace spamm::cuda {
 namespace {
@@ -13,7 +13,7 @@ static_assert(vectorCount == DeviceVectors::count);
 /// Every call waits for its work, since the next may come through the stream of other vectors.
 class CudaVectors final : public DeviceVectors {
 public:
-    CudaVectors(Index rows, int device) : m_rows(rows), m_stream(device), m_entries(paddedEntries() + partialDots)
+    CudaVectors(Index rows, int device) : m_rows(rows), m_stream(device), m_entries(paddedEntries() + mostPartialDots * count)
     {
         m_stream.clear(m_entries.data(), paddedEntries());
         m_stream.synchronize();
@@ -35,10 +35,13 @@ public:
         return entries;
     }
 
-    void add(double keep, double factor, const DeviceVectors& other) override
+    void add(const PerVector& keep, const PerVector& factor, const DeviceVectors& other) override
     {
         m_stream.makeCurrent();
-        launchAddVectors(entriesOf(other), paddedEntries(), {m_entries.data(), keep, factor}, m_stream.get());
+        UpdateOfEach update{m_entries.data()};
+        std::ranges::copy(keep, update.keep);
+        std::ranges::copy(factor, update.factor);
+        launchAddVectors(entriesOf(other), m_rows * count, update, m_stream.get());
         m_stream.synchronize();
     }
 
@@ -57,13 +60,12 @@ public:
         m_stream.synchronize();
     }
 
-    double dot(const DeviceVectors& other) const override
+    PerVector dots(const DeviceVectors& other) const override
     {
         m_stream.makeCurrent();
         double* partials = m_entries.data() + paddedEntries();
-        launchDot(m_entries.data(), entriesOf(other), paddedEntries(), partials, m_stream.get());
-        const std::vector<double> sums = m_stream.download(partials, partialDots);
-        return std::reduce(sums.begin(), sums.end());
+        const int rows = launchDots(m_entries.data(), entriesOf(other), m_rows * count, partials, m_stream.get());
+        return sumOf(m_stream.download(reinterpret_cast<const PerVector*>(partials), rows));
     }
 
 private:

@@ -7,6 +7,15 @@
 
 namespace spamm {
 
+DeviceVectors::PerVector sumOf(std::span<const DeviceVectors::PerVector> parts)
+{
+    DeviceVectors::PerVector sum{};
+    for (const DeviceVectors::PerVector& part : parts) {
+        std::ranges::transform(sum, part, sum.begin(), std::plus());
+    }
+    return sum;
+}
+
 Grid<double> gaussianVectors(Index rows)
 {
     constexpr Index rowsPerSeed = 1024;

@@ -1,9 +1,9 @@
 #include "compute/matrix/water_box.h"
 
 #include "compute/matrix/tile_pattern.h"
+
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <span>
 
 namespace spamm {
@@ -63,26 +63,42 @@ std::vector<Coupling> couplingsOf(const WaterCell& cell, Index molecule)
     return couplings;
 }
 
-/// Halves each group across its longest extent, until all are single.
-std::vector<Index> spatialOrder(std::span<const Point> points)
+struct Molecule {
+    Point oxygen;
+    Index number = 0;
+};
+
+void sortAlongLongestExtent(std::span<Molecule> group)
 {
-    std::vector<Index> order(points.size());
-    std::iota(order.begin(), order.end(), 0);
-    for (std::vector<std::span<Index>> groups{order}; !groups.empty();) {
-        const std::span<Index> group = groups.back();
-        groups.pop_back();
-        if (group.size() < 2) {
-            continue;
+    const auto along = [](int axis) { return [axis](const Molecule& molecule) { return molecule.oxygen[axis]; }; };
+    const auto extent = [&](int axis) {
+        const auto [low, high] = std::ranges::minmax_element(group, {}, along(axis));
+        return high->oxygen[axis] - low->oxygen[axis];
+    };
+    std::ranges::stable_sort(group, {}, along(std::ranges::max({0, 1, 2}, {}, extent)));
+}
+
+/// Halves each group across its longest extent, until all are single.
+std::vector<Index> spatialOrder(std::vector<Molecule> molecules)
+{
+    constexpr Index mostTasks = 64;
+    for (std::vector<std::span<Molecule>> groups{molecules}; !groups.empty();) {
+        const Index tasks = std::min(std::ssize(groups), mostTasks);
+        parallelFor(tasks, [&](Index task) {
+            for (Index at = std::ssize(groups) * task / tasks; at < std::ssize(groups) * (task + 1) / tasks; ++at) {
+                sortAlongLongestExtent(groups[at]);
+            }
+        });
+        for (const std::span<Molecule> group : std::exchange(groups, {})) {
+            for (const std::span<Molecule> half : {group.first(group.size() / 2), group.subspan(group.size() / 2)}) {
+                if (half.size() > 1) {
+                    groups.push_back(half);
+                }
+            }
         }
-        const auto along = [&](int axis) { return [&points, axis](Index member) { return points[member][axis]; }; };
-        const auto extent = [&](int axis) {
-            const auto [low, high] = std::ranges::minmax(group, {}, along(axis));
-            return points[high][axis] - points[low][axis];
-        };
-        std::ranges::stable_sort(group, {}, along(std::ranges::max({0, 1, 2}, {}, extent)));
-        groups.push_back(group.first(group.size() / 2));
-        groups.push_back(group.subspan(group.size() / 2));
     }
+    std::vector<Index> order(molecules.size());
+    std::ranges::transform(molecules, order.begin(), &Molecule::number);
     return order;
 }
 
@@ -97,7 +113,7 @@ public:
             m_couplings.push_back(couplingsOf(cell, molecule));
         }
         const Corner& sides = spec.cells;
-        std::vector<Point> oxygens;
+        std::vector<Molecule> molecules;
         for (Index number = 0; number < m_neighbours.rows(); ++number) {
             const Corner corner{number / sides[2] / sides[1], number / sides[2] % sides[1], number % sides[2]};
             for (Index shift = 0; shift < m_neighbours.cols(); ++shift) {
@@ -109,10 +125,10 @@ public:
                 const auto at = [&](int axis) {
                     return static_cast<double>(corner[axis]) * cell.side + cell.atoms.values[9 * molecule + axis];
                 };
-                oxygens.push_back({at(0), at(1), at(2)});
+                molecules.push_back({{at(0), at(1), at(2)}, std::ssize(molecules)});
             }
         }
-        m_order = spatialOrder(oxygens);
+        m_order = spatialOrder(std::move(molecules));
         for (Index place = 0; place < std::ssize(m_order); ++place) {
             m_places[m_order[place]] = place;
         }

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 // Each function takes its struct apart, so that a new member does not compile until it is listed here.
+#include <sstream>
+
 namespace spamm {
 
 void transfer(const JsonPlace& json, RatioPoint& point)
@@ -143,11 +145,29 @@ void transfer(const JsonPlace& json, ThresholdPoint& point)
     transfer(json["stored_tiles"], storedTiles);
 }
 
+void transfer(const JsonPlace& json, FailedPoint& point)
+{
+    auto& [threshold, cause] = point;
+    transfer(json["threshold"], threshold);
+    transfer(json["cause"], cause);
+}
+
 void transfer(const JsonPlace& json, ThresholdSweep& sweep)
 {
     auto& [points, failures, eigensolver, denseSeconds] = sweep;
     transfer(json["points"], points);
-    transferIfThere(json["failures"], failures);
+    transferIfThere(json["failed_points"], failures);
+    if (json.isRead() && json["failures"].holds()) {
+        // Sessions of version 1 have them as sentences: "at a threshold of 0.1, " and the cause.
+        std::vector<std::string> sentences;
+        transfer(json["failures"], sentences);
+        for (const std::string& sentence : sentences) {
+            std::istringstream words(sentence.substr(sentence.find(" of ") + 3));
+            FailedPoint& failure = failures.emplace_back();
+            words >> failure.threshold;
+            std::getline(words.ignore(2), failure.cause);
+        }
+    }
     transfer(json["dense_library"], eigensolver);
     transfer(json["dense_seconds"], denseSeconds);
 }

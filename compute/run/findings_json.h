@@ -19,6 +19,7 @@ void transfer(const JsonPlace& json, Scaling& scaling);
 void transfer(const JsonPlace& json, TruncationPoint& point);
 void transfer(const JsonPlace& json, TruncationStudy& study);
 void transfer(const JsonPlace& json, ThresholdPoint& point);
+void transfer(const JsonPlace& json, FailedPoint& point);
 void transfer(const JsonPlace& json, ThresholdSweep& sweep);
 
 /// With the keys of its columns, but not their labels. Null for none.

@@ -92,7 +92,7 @@ std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, 
     }
     // A new order may gather scattered entries, so its room is checked only when the matrices are loaded.
     if (reach != Reach::NormMaps && !settings.reorder) {
-        requireRoomForTiles(*device, problem);
+        (reach == Reach::Iteration ? requireRoomToIterate : requireRoomForTiles)(*device, problem);
     }
     if (problem.symmetric && !isAnalysed) {
         requireSymmetricSquare(problem, progress);

@@ -51,6 +51,11 @@ bool isEigensolverQuick(const Device& device, Index size, bool hasMetric, const 
 
 } // namespace
 
+std::string FailedPoint::text() const
+{
+    return fmt::format("at a threshold of {:g}, {}", threshold, cause);
+}
+
 ThresholdSweep sweepThresholds(const Device& device, const Iterate& iterate, std::span<const Aim> aims,
                                const DeviceMatrix& matrix, const DeviceMatrix* metric, const Progress& progress)
 {
@@ -59,7 +64,7 @@ ThresholdSweep sweepThresholds(const Device& device, const Iterate& iterate, std
     double done = 0.0;
     for (const Aim& aim : aims) {
         const auto fail = [&](const std::exception& error) {
-            sweep.failures.push_back(fmt::format("at a threshold of {:g}, {}", aim.value, error.what()));
+            sweep.failures.push_back({aim.value, error.what()});
         };
         try {
             sweep.points.push_back(pointOf(aim, iterate(aim, progress.part(done / parts, (done + 1) / parts))));
@@ -71,7 +76,7 @@ ThresholdSweep sweepThresholds(const Device& device, const Iterate& iterate, std
         ++done;
     }
     if (sweep.points.empty()) {
-        throw InputError(sweep.failures.back());
+        throw InputError(sweep.failures.back().text());
     }
     sweep.eigensolver = device.baselines().eigensolver();
     progress.report("Timing the dense eigensolver", done / parts);

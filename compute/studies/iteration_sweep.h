@@ -16,9 +16,17 @@ struct ThresholdPoint {
     Index storedTiles = 0;
 };
 
+/// A threshold at which the iteration has no result.
+struct FailedPoint {
+    double threshold = 0.0;
+    std::string cause;
+
+    std::string text() const;
+};
+
 struct ThresholdSweep {
-    std::vector<ThresholdPoint> points; ///< Without the thresholds at which the iteration fails.
-    std::vector<std::string> failures;
+    std::vector<ThresholdPoint> points;
+    std::vector<FailedPoint> failures;
     std::string eigensolver;
     std::optional<double> denseSeconds;
 };

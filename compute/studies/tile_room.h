@@ -9,6 +9,9 @@ namespace spamm {
 /// before stage 1 wherever stage 3 is to follow, unless the matrices are reordered first.
 void requireRoomForTiles(const Device& device, const Problem& problem);
 
+/// The same for F and S.
+void requireRoomToIterate(const Device& device, const Problem& problem);
+
 /// The bytes that the tiles of this map take on the device.
 Index bytesToLoad(const Device& device, const SparseGrid<double>& norms, TileSize tile, Precision precision);
 

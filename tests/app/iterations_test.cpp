@@ -76,6 +76,8 @@ TEST_F(IterationCommands, CompareThresholdsAndGoOnPastOneThatFails)
     EXPECT_GT(report["points"][0]["error_estimate"].get<double>(),
               1e3 * report["points"][1]["error_estimate"].get<double>());
     EXPECT_GT(report["dense_seconds"].get<double>(), 0.0);
+    ASSERT_EQ(report["failed_points"].size(), 1U);
+    EXPECT_EQ(report["failed_points"][0]["threshold"], 100.0);
     EXPECT_THAT(outcome.err, HasSubstr("at a threshold of 100"));
 }
 

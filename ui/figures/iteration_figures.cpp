@@ -81,6 +81,15 @@ Figure overThresholds(const State& state, const IterationResults& run, AxisFitte
                  .arg(numberText(point.threshold), toQString(nameOf(point.precision, point.mixed)),
                       numberText(point.errorEstimate, 2), countText(point.steps), secondsText(point.seconds))});
     }
+    if (abscissa == &ThresholdPoint::threshold && !run.sweep->failures.empty()) {
+        Series& failed = chart.series.emplace_back(Series{"no result", {Ink::Accent, Line::None, Mark::Cross}, {}, false, {}});
+        for (const FailedPoint& failure : run.sweep->failures) {
+            // An error of 1 is that of having nothing.
+            failed.points.push_back({failure.threshold, 1.0});
+            across.include(failure.threshold);
+            chart.remarks.push_back({failed.points.back(), sentence(toQString(failure.text()))});
+        }
+    }
     if (abscissa == &ThresholdPoint::seconds) {
         if (run.finished && run.settings.aim.kind == Aim::Kind::Error) {
             const IterationOutcome& own = run.finished->outcome();

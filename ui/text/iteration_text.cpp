@@ -77,8 +77,8 @@ Summary summaryOf(const IterationResults& run)
                  toQString(bytesAsText(static_cast<double>(outcome.peakBytes)))),
         {}};
     if (run.sweep) {
-        for (const std::string& failure : run.sweep->failures) {
-            summary.warnings << sentence(toQString(failure));
+        for (const FailedPoint& failure : run.sweep->failures) {
+            summary.warnings << sentence(toQString(failure.text()));
         }
         if (!run.sweep->denseSeconds) {
             summary.warnings << "The dense eigensolver does not fit, or would take over a minute, so it was not timed.";

@@ -2,32 +2,49 @@
 
 #include "compute/cuda/kernels/strip_sums.cuh"
 
-#include <cub/block/block_reduce.cuh>
+#include <algorithm>
 
 namespace spamm::cuda {
 namespace {
 
 constexpr int threads = 256;
 
-__global__ void addVectors(const double* vectors, Index entries, VectorUpdate update)
+// So a lane always has the same vector.
+static_assert(vectorCount == lanesPerWarp);
+
+constexpr int entriesPerThread = 8;
+
+__global__ void addVectors(const double* vectors, Index entries, const __grid_constant__ UpdateOfEach each)
 {
-    if (const Index entry = globalThreadIndex(); entry < entries) {
+    // Lanes that read different parameters do so one after the other, so only one warp does.
+    __shared__ double factors[2][vectorCount];
+    if (threadIdx.x < vectorCount) {
+        factors[0][threadIdx.x] = each.keep[threadIdx.x];
+        factors[1][threadIdx.x] = each.factor[threadIdx.x];
+    }
+    __syncthreads();
+    const VectorUpdate update{each.sums, factors[0][laneIndex()], factors[1][laneIndex()]};
+#pragma unroll 4
+    for (Index entry = globalThreadIndex(); entry < entries; entry += Index{gridDim.x} * threads) {
         apply(update, entry, vectors[entry]);
     }
 }
 
 __global__ void dotVectors(const double* one, const double* other, Index entries, double* partials)
 {
-    using Reduce = cub::BlockReduce<double, threads>;
-    __shared__ Reduce::TempStorage storage;
+    __shared__ double ofThreads[threads];
     double sum = 0.0;
 #pragma unroll 4
-    for (Index entry = globalThreadIndex(); entry < entries; entry += Index{partialDots} * threads) {
+    for (Index entry = globalThreadIndex(); entry < entries; entry += Index{gridDim.x} * threads) {
         sum = fma(one[entry], other[entry], sum);
     }
-    sum = Reduce(storage).Sum(sum);
-    if (threadIdx.x == 0) {
-        partials[blockIdx.x] = sum;
+    ofThreads[threadIdx.x] = sum;
+    __syncthreads();
+    if (threadIdx.x < vectorCount) {
+        for (unsigned thread = threadIdx.x + vectorCount; thread < threads; thread += vectorCount) {
+            sum += ofThreads[thread];
+        }
+        partials[blockIdx.x * vectorCount + threadIdx.x] = sum;
     }
 }
 
@@ -76,9 +93,9 @@ __global__ void __launch_bounds__(stripWarps* lanesPerWarp)
 
 } // namespace
 
-void launchAddVectors(const double* vectors, Index entries, const VectorUpdate& update, cudaStream_t stream)
+void launchAddVectors(const double* vectors, Index entries, const UpdateOfEach& update, cudaStream_t stream)
 {
-    addVectors<<<gridFor(entries, threads), threads, 0, stream>>>(vectors, entries, update);
+    addVectors<<<gridFor(entries, threads * entriesPerThread), threads, 0, stream>>>(vectors, entries, update);
     check(cudaGetLastError());
 }
 
@@ -92,10 +109,12 @@ void launchTimesVectors(const MatrixView& matrix, Precision precision, const dou
     check(cudaGetLastError());
 }
 
-void launchDot(const double* one, const double* other, Index entries, double* partials, cudaStream_t stream)
+int launchDots(const double* one, const double* other, Index entries, double* partials, cudaStream_t stream)
 {
-    dotVectors<<<partialDots, threads, 0, stream>>>(one, other, entries, partials);
+    const auto rows = static_cast<int>(std::min<Index>(ceilDiv(entries, threads * entriesPerThread), mostPartialDots));
+    dotVectors<<<rows, threads, 0, stream>>>(one, other, entries, partials);
     check(cudaGetLastError());
+    return rows;
 }
 
 } // namespace spamm::cuda

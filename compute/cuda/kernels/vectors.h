@@ -16,15 +16,22 @@ struct VectorUpdate {
     double factor = 1.0;
 };
 
-void launchAddVectors(const double* vectors, Index entries, const VectorUpdate& update, cudaStream_t stream);
+/// The same, with factors for each vector.
+struct UpdateOfEach {
+    double* sums = nullptr;
+    double keep[vectorCount] = {};
+    double factor[vectorCount] = {};
+};
+
+void launchAddVectors(const double* vectors, Index entries, const UpdateOfEach& update, cudaStream_t stream);
 
 /// Adds matrix · vectors. The matrix is in fp64 or fp32.
 void launchTimesVectors(const MatrixView& matrix, Precision precision, const double* vectors,
                         const VectorUpdate& update, cudaStream_t stream);
 
-inline constexpr int partialDots = 256;
+inline constexpr int mostPartialDots = 256;
 
-/// The dot product is the sum of the partial ones.
-void launchDot(const double* one, const double* other, Index entries, double* partials, cudaStream_t stream);
+/// Writes some rows of partial dot products, with a column for each vector, and returns how many.
+int launchDots(const double* one, const double* other, Index entries, double* partials, cudaStream_t stream);
 
 } // namespace spamm::cuda

@@ -138,8 +138,15 @@ void addSweep(const ThresholdSweep& sweep, Record& record)
     } else {
         noteOnBaseline(sweep.eigensolver, sweep.denseSeconds, record);
     }
-    record.warnings.insert(record.warnings.end(), sweep.failures.begin(), sweep.failures.end());
     record.csv = record.tables.emplace_back(std::move(table));
+    if (!sweep.failures.empty()) {
+        Table& failed = record.tables.emplace_back(
+            "failed_points", std::vector<Column>{{"threshold", "threshold with no result"}, {"cause"}});
+        for (const FailedPoint& failure : sweep.failures) {
+            failed.add({failure.threshold, failure.cause});
+            record.warnings.push_back(failure.text());
+        }
+    }
     record.findings = sweep;
 }
 
@@ -147,11 +154,10 @@ LoadedOperands loadSystem(const Analysis& analysis, const Request& request, cons
 {
     const Problem& problem = analysis.problem();
     const Device& device = analysis.device();
-    if (request.stepPrecision && !request.problem.mixed) {
-        return loadOperands(device, problem, analysis.maps(), progress);
-    }
-    const auto load = [&](const MatrixSource& source, const NormMap& map) {
-        return std::shared_ptr<const DeviceMatrix>(device.loadTightly(source, map, problem.tile, progress));
+    const auto load = [&](const MatrixSource& source, const NormMap& map) -> std::shared_ptr<const DeviceMatrix> {
+        return request.stepPrecision && !request.problem.mixed
+                   ? device.load(source, map, problem.tile, Precision::Fp64, progress)
+                   : device.loadTightly(source, map, problem.tile, progress);
     };
     const auto first = load(*problem.a, *analysis.maps().a);
     return {first, problem.b == problem.a ? first : load(*problem.b, *analysis.maps().b)};

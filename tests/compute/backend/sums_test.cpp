@@ -178,11 +178,23 @@ TEST_P(EveryBackend, AddsAndMultipliesVectors)
         }
     }
     const auto sums = onDevice(Matrix(270, DeviceVectors::count, NAN));
-    sums->add(0.0, 3.0, *onDevice(before));
+    DeviceVectors::PerVector threes{};
+    threes.fill(3.0);
+    sums->add({}, threes, *onDevice(before));
     expectSums(*sums, 0.0, before);
-    sums->add(0.25, 3.0, *onDevice(before));
-    expectSums(*sums, 0.75, before);
-    EXPECT_NEAR(sums->dot(*onDevice(before)), 3.75 * std::pow(frobeniusNorm(before), 2), 1e-9);
+
+    DeviceVectors::PerVector numbers{};
+    std::iota(numbers.begin(), numbers.end(), 0.0);
+    sums->add(numbers, threes, *onDevice(before));
+    sums->add(threes, numbers, *onDevice(before));
+    const DeviceVectors::PerVector dots = sums->dots(*onDevice(before));
+    for (Index vector = 0; vector < DeviceVectors::count; ++vector) {
+        double squares = 0.0;
+        for (Index row = 0; row < before.rows(); ++row) {
+            squares += before(row, vector) * before(row, vector);
+        }
+        EXPECT_NEAR(dots[vector], (10 * numbers[vector] + 9) * squares, 1e-9) << vector;
+    }
     EXPECT_EQ(backend().vectors(7)->fetch(), Matrix(7, DeviceVectors::count));
 }
 

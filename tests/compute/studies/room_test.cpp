@@ -89,6 +89,32 @@ TEST(TileRoom, ScatteredEntriesAreRefusedWithTheNeedTheRoomAndTheRemedy)
                                                 HasSubstr("fp16 or bf16 would fit"), HasSubstr("--reorder"))));
 }
 
+/// A diagonal matrix of a billion rows.
+class VastDiagonal final : public MatrixSource {
+public:
+    VastDiagonal() : MatrixSource("vast", Index{1} << 30, Index{1} << 30) {}
+
+    void read(const Block& /*block*/, double* /*out*/, Index /*stride*/) const override { ADD_FAILURE(); }
+    bool isSparse() const override { return true; }
+
+    std::vector<Interval> occupiedTiles(Index tileRow, TileSize /*tile*/, Precision /*precision*/) const override
+    {
+        ++rowsSeen;
+        return {{tileRow, 1}};
+    }
+
+    mutable std::atomic<Index> rowsSeen = 0;
+};
+
+TEST(TileRoom, ASystemThatIsFarTooLargeIsRefusedAfterAFewRowsAndWithoutAdviceToNarrowIt)
+{
+    const auto vast = std::make_shared<const VastDiagonal>();
+    EXPECT_THAT(
+        [&] { requireRoomToIterate(CrampedDevice(Index{1} << 26), {vast, vast, TileSize::T32, Precision::Fp64}); },
+        ThrowsMessage<InputError>(AllOf(HasSubstr("need about 256 GiB"), testing::Not(HasSubstr("would fit")))));
+    EXPECT_LT(vast->rowsSeen, 10'000);
+}
+
 TEST(TileRoom, DenseOperandsThatDoNotFitNameAPrecisionThatWould)
 {
     const SourcePtr ones = generated("ones:n=512");
