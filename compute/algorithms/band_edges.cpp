@@ -15,11 +15,12 @@ Vectors sidesOf(Vectors whole, const Vectors& occupied)
 BandEdges bandEdgesOf(const DeviceMatrix& density, const Pencil& pencil, const EdgeSearch& search,
                       const Vectors& occupied, const Probes& probes)
 {
-    // Energies count from the far end of each band. So its edge is the largest eigenvalue, and the other band lies at 0.
+    // Energies count from the origins towards the gap. So each edge is a largest eigenvalue, and the other band lies at
+    // 0.
     const auto timesBands = [&](const Vectors& vectors) {
         const Vectors given = pencil.timesFactor(vectors.copy());
         const Vectors orbitals = sidesOf(given.copy(), density * pencil.timesOverlap(given.copy()));
-        const Vectors product = pencil.timesShiftedFock({search.lowerBound, search.upperBound}, orbitals);
+        const Vectors product = pencil.timesShiftedFock({search.origins.homo, search.origins.lumo}, orbitals);
         return pencil.timesTransposedFactor(
             sidesOf(product.copy(), pencil.timesOverlap(density * product)).scaled({1.0, -1.0}));
     };
@@ -34,8 +35,8 @@ BandEdges bandEdgesOf(const DeviceMatrix& density, const Pencil& pencil, const E
         lanczos.advance();
         const SpectrumEnd homo = lanczos.first().top(leastOverlap / std::max(lengths.first, leastOverlap));
         const SpectrumEnd lumo = lanczos.second().top(leastOverlap / std::max(lengths.second, leastOverlap));
-        const BandEdges edges{{search.lowerBound + homo.seen, search.upperBound - lumo.seen},
-                              {search.lowerBound + homo.bound, search.upperBound - lumo.bound}};
+        const BandEdges edges{{search.origins.homo + homo.seen, search.origins.lumo - lumo.seen},
+                              {search.origins.homo + homo.bound, search.origins.lumo - lumo.bound}};
         const double gap = edges.seen.width();
         if (!(gap > search.narrowest) || std::max(homo.doubt(), lumo.doubt()) <= search.tolerance * gap ||
             lanczos.steps() >= mostSteps) {

@@ -13,8 +13,7 @@ struct BandEdges {
 };
 
 struct EdgeSearch {
-    double lowerBound = 0.0; ///< Of all energies.
-    double upperBound = 0.0;
+    GapEdges origins;       ///< Each lies further out than its edge.
     double tolerance = 0.0; ///< For each edge, as a share of the gap.
     double narrowest = 0.0; ///< The search ends once the gap is seen to be no wider than this.
 };

@@ -101,8 +101,8 @@ private:
         return finish(projectorOf(std::move(h.matrix), spectrum, scale), spectrum, scale);
     }
 
-    /// H = Z·F·Z, of an F whose zero of energy is the gap, or else the multiple of S that it holds, and with rows of unit
-    /// length. So neither its units nor its zero bear on the thresholds.
+    /// H = Z·F·Z, of an F whose zero of energy is the gap, or else the multiple of S that it holds, and with rows of
+    /// unit length. So neither its units nor its zero bear on the thresholds.
     EnergyScale orthogonalise(const RootFinder& root, Product& h)
     {
         m_stepper.report("Orthogonalising");
@@ -131,31 +131,31 @@ private:
         return spectrum;
     }
 
-    /// The check cannot tell how far apart in energy the orbitals are that an error mixes, unless its filter resolves the
-    /// gap. So with a narrow one, it takes the harmless errors of the last steps for worse ones.
+    /// The check cannot tell how far apart in energy the orbitals are that an error mixes, unless its filter resolves
+    /// the gap. So with a narrow one, it takes the harmless errors of the last steps for worse ones.
     double lateWeight() const { return std::min(1.0, 20 * m_gapShare); }
 
     Projector projectorOf(std::shared_ptr<const DeviceMatrix> h, const Spectrum& spectrum, const EnergyScale& scale)
     {
-        GapEdges outer = spectrum.around(m_occupied);
+        m_outer = spectrum.around(m_occupied);
         if (m_gap) {
             const GapEdges known = scale.eigenvaluesOf(*m_gap);
-            const GapEdges both{std::max(outer.homo, known.homo), std::min(outer.lumo, known.lumo)};
+            const GapEdges both{std::max(m_outer.homo, known.homo), std::min(m_outer.lumo, known.lumo)};
             m_trustsEdges = both.width() > 0.0;
-            outer = m_trustsEdges ? both : outer;
+            m_outer = m_trustsEdges ? both : m_outer;
         }
-        const ExactHamiltonian exact{
-            [&](const Vectors& v) {
-                const Vectors product = m_pencil.timesShiftedFock(scale.origin, m_pencil.timesFactor(v.copy()));
-                return m_pencil.timesTransposedFactor(product.scaled(1.0 / scale.unit));
-            },
-            [&](const Vectors& v) { return m_pencil.timesMetric(v); }};
+        const ExactHamiltonian exact{[&](const Vectors& v) {
+                                         const Vectors product =
+                                             m_pencil.timesShiftedFock(scale.origin, m_pencil.timesFactor(v.copy()));
+                                         return m_pencil.timesTransposedFactor(product.scaled(1.0 / scale.unit));
+                                     },
+                                     [&](const Vectors& v) { return m_pencil.timesMetric(v); }};
         const auto isWorthStopping = [&](const Frontier& frontier) {
             const bool canDoBetter = frontier.showsGap() ? m_trustsEdges : !m_strictness.isFinest();
             return frontier.widestGap() * scale.unit <= narrowestGapIn(spectrum, scale) ||
-                   (canDoBetter && !frontier.isSample && frontier.widestGap() <= outer.width() / 10);
+                   (canDoBetter && !frontier.isSample && frontier.widestGap() <= m_outer.width() / 10);
         };
-        return purify(m_stepper, {std::move(h), exact}, spectrum, {m_occupied, outer, lateWeight(), isWorthStopping});
+        return purify(m_stepper, {std::move(h), exact}, spectrum, {m_occupied, m_outer, lateWeight(), isWorthStopping});
     }
 
     static double narrowestGapIn(const Spectrum& spectrum, const EnergyScale& scale)
@@ -178,10 +178,10 @@ private:
         Product density = m_root ? transformedBack(std::move(projector.x)) : std::move(projector.x);
         m_stepper.report("Checking the result");
         const double trace = m_overlap ? m_stepper.innerProduct(*density.matrix, *m_overlap) : density.figures.trace;
-        const DensityVerdict verdict = checkDensity({density, m_pencil, m_occupied, trace,
-                                                     scale.energyOf(spectrum.lowerBound()),
-                                                     scale.energyOf(spectrum.upperBound())},
-                                                    effortFor(density), m_stepper.probes());
+        const DensityVerdict verdict =
+            checkDensity({density, m_pencil, m_occupied, trace, scale.energyOf(spectrum.lowerBound()),
+                          scale.energyOf(spectrum.upperBound()), scale.energiesOf(m_outer)},
+                         effortFor(density), m_stepper.probes());
         if (!(verdict.error <= m_strictness.goal())) {
             retryOrRefuse(verdict, width);
             return std::nullopt;
@@ -216,15 +216,17 @@ private:
     CheckEffort effortFor(const Product& density) const
     {
         const Index passesPerDegree = m_overlap ? 14 : 2;
-        const Index productsPerPass =
-            std::max<Index>(density.figures.storedTiles * DeviceVectors::count / edgeOf(density.matrix->layout().tile), 1);
-        const Index affordable = std::max<Index>(m_stepper.productsOfAttempt() / (passesPerDegree * productsPerPass), 16);
+        const Index productsPerPass = std::max<Index>(
+            density.figures.storedTiles * DeviceVectors::count / edgeOf(density.matrix->layout().tile), 1);
+        const Index affordable =
+            std::max<Index>(m_stepper.productsOfAttempt() / (passesPerDegree * productsPerPass), 16);
         const bool promises = m_strictness.promises();
         return {.goal = m_strictness.goal(),
                 .proves = promises,
                 .edgeTolerance = needsCloseEdges() ? 0.8 * closeEdges : 0.15,
                 .firstDegree = promises ? affordable / 2 : 64,
-                .mostDegree = m_strictness.isFinest() || !promises ? std::min<Index>(200 * affordable, 4096) : affordable};
+                .mostDegree =
+                    m_strictness.isFinest() || !promises ? std::min<Index>(200 * affordable, 4096) : affordable};
     }
 
     void learnFrom(const Frontier& frontier, double width, double narrowest)
@@ -254,7 +256,8 @@ private:
         const bool hasFallenApart = !std::isfinite(verdict.excess);
         const bool blamesEdges = hasFallenApart && m_gap && m_strictness.isFinest();
         if (blamesEdges) {
-            // Its rounding may have moved them by more than their margin, and then the folds put orbitals on the wrong side.
+            // Its rounding may have moved them by more than their margin, and then the folds put orbitals on the wrong
+            // side.
             m_gap.reset();
             m_trustsEdges = false;
             return;
@@ -306,6 +309,7 @@ private:
     std::optional<RootFinder> m_root;
     double m_gapShare = likelyGapShare; ///< Of the width of the spectrum.
     std::optional<GapEdges> m_gap;      ///< It holds the edges, as an earlier attempt has found them.
+    GapEdges m_outer;                   ///< The same for the running attempt, among the eigenvalues of its H.
     bool m_trustsEdges = true;
 };
 

@@ -10,9 +10,12 @@
 namespace spamm {
 namespace {
 
-/// Errors in the orthonormal basis count absolutely, since one wrong orbital makes an error of 1. Up to this, the probes
-/// count the orbitals exactly, and the terms of second order are bounded.
+/// Errors in the orthonormal basis count absolutely, since one wrong orbital makes an error of 1. Up to this, the
+/// probes count the orbitals exactly, and the terms of second order are bounded.
 constexpr double mostOrthonormalError = 0.3;
+
+/// Beyond this, the terms of first order no longer tell the error.
+constexpr double mostDistortion = 0.6;
 
 /// X is D in the orthonormal basis, and Δ its error there.
 class DensityCheck {
@@ -32,15 +35,16 @@ public:
         const Vectors orbitals = m_d * m_duals;
         const Vectors occupied = orthonormal(orbitals.copy());
         const Vectors defect = orthonormal(defectOf(orbitals));
-        m_defect = defect.normBound();
+        m_defect = normOf(defect);
         if (m_effort.proves && !(m_defect <= mostOrthonormalError)) {
             return {.excess = 2 * m_defect / mostOrthonormalError};
         }
         if (!hasRightCount(occupied, defect)) {
             return {};
         }
-        if (m_effort.proves) {
-            measureDistortion(defect);
+        measureDistortion(defect);
+        if (!(m_distortion <= mostDistortion)) {
+            return {.excess = 4 * m_distortion / mostDistortion};
         }
         if (m_pencil.overlap) {
             m_largestOfInverse = largestEigenvalueBound(
@@ -48,13 +52,21 @@ public:
                 m_probes);
         }
         if (m_claim.occupied == m_probes.rows()) {
-            return verdictFor(m_defect, defectOf(m_d * m_probes.gaussian()).normBound());
+            return verdictFor(m_defect, normOf(defectOf(m_d * m_probes.gaussian())));
         }
         return verdictAcrossGap(occupied);
     }
 
 private:
-    Vectors dualsOf(const Vectors& vectors) const { return m_pencil.timesOverlap(m_pencil.timesFactor(vectors.copy())); }
+    double normOf(const Vectors& timesProbes, Columns columns = Columns::All) const
+    {
+        return timesProbes.normBound(columns, m_effort.proves ? Vectors::sureEnough : 1.0);
+    }
+
+    Vectors dualsOf(const Vectors& vectors) const
+    {
+        return m_pencil.timesOverlap(m_pencil.timesFactor(vectors.copy()));
+    }
     Vectors orthonormal(Vectors orbitals) const
     {
         return m_pencil.timesTransposedFactor(m_pencil.timesOverlap(std::move(orbitals)));
@@ -68,53 +80,65 @@ private:
         return defect;
     }
 
-    bool hasRightCount(const Vectors& occupied, const Vectors& defect) const
+    bool hasRightCount(const Vectors& occupied, const Vectors& defect)
     {
         const OrbitalCount count = countOf(m_claim.trace, m_probes.gaussian(), occupied, defect, m_defect);
         const double miss = std::abs(count.value - static_cast<double>(m_claim.occupied));
-        return m_effort.proves ? miss + count.doubt < 0.9 : miss < 0.5 + count.doubt;
+        m_mostMiscounted = std::floor(miss + count.doubt + 0.1);
+        return m_effort.proves ? m_mostMiscounted == 0.0 : miss < 0.5 + count.doubt;
     }
 
-    /// Neither is D an exact projector, nor the basis quite orthonormal. The root of ‖M²‖ bounds the largest eigenvalue of
-    /// such a fault M, and in a large system far more closely than ‖M‖ does.
+    /// Neither is D an exact projector, nor the basis quite orthonormal.
     void measureDistortion(const Vectors& defect)
     {
         if (m_pencil.overlap) {
-            Vectors fault = m_probes.gaussian().copy();
-            for (int power = 0; power < 2; ++power) {
-                fault.add(1.0, m_pencil.timesMetric(fault), -1.0);
-            }
-            m_metricFault = std::sqrt(fault.normBound());
+            const auto timesFault = [&](const Vectors& vectors) {
+                Vectors fault = m_pencil.timesMetric(vectors);
+                fault.add(-1.0, vectors);
+                return fault;
+            };
+            m_metricFault = spectralNormBound(timesFault, timesFault(m_probes.gaussian()), m_probes);
         }
-        const double largestDefect = std::sqrt(orthonormal(defectOf(m_d * dualsOf(defect))).normBound());
+        const double largestDefect = spectralNormBound(
+            [&](const Vectors& vectors) { return orthonormal(defectOf(m_d * dualsOf(vectors))); }, defect, m_probes);
         const double leastOccupation = (1.0 + std::sqrt(std::max(1.0 - 4 * largestDefect, 0.0))) / 2;
         m_distortion = (1.0 + m_metricFault) / (leastOccupation * leastOccupation) - 1.0;
     }
 
     DensityVerdict verdictAcrossGap(const Vectors& occupied)
     {
-        const double width = m_claim.upperBound - m_claim.lowerBound;
         const double narrowest = narrowestGap(m_claim.lowerBound, m_claim.upperBound);
-        // The distortion moves each edge by its share of the way from the far end of the band.
-        const double blur = m_distortion * width;
-        const BandEdges edges = bandEdgesOf(
-            m_d, m_pencil, {m_claim.lowerBound, m_claim.upperBound, m_effort.edgeTolerance, narrowest + 2 * blur},
-            occupied, m_probes);
+        const auto widened = [](const GapEdges& edges, double by) {
+            return GapEdges{edges.homo - by, edges.lumo + by};
+        };
+        const auto edgesFrom = [&](const GapEdges& origins) {
+            return bandEdgesOf(m_d, m_pencil, {origins, m_effort.edgeTolerance, narrowest}, occupied, m_probes);
+        };
+        // The distortion moves each edge by its share of the way from the origin. Where that blurs the gap, a second
+        // search starts from nearer origins.
+        GapEdges origins = widened(m_claim.outer, m_claim.outer.width() / 4);
+        BandEdges edges = edgesFrom(origins);
+        const double gap = std::abs(edges.seen.width());
+        if (m_distortion * origins.width() > gap / 3 && origins.width() > 3 * gap) {
+            origins = widened(edges.seen, m_distortion * origins.width() / 2 + gap);
+            edges = edgesFrom(origins);
+        }
+        const double blur = m_distortion * origins.width();
         const Bands bands{m_claim.lowerBound,
-                          {edges.bound.homo + m_distortion * (edges.bound.homo - m_claim.lowerBound),
-                           edges.bound.lumo - m_distortion * (m_claim.upperBound - edges.bound.lumo)},
+                          {edges.bound.homo + m_distortion * std::abs(edges.bound.homo - origins.homo),
+                           edges.bound.lumo - m_distortion * std::abs(origins.lumo - edges.bound.lumo)},
                           m_claim.upperBound};
         if (!(edges.seen.width() > narrowest)) {
             return {};
         }
-        if (!(edges.seen.width() > narrowest + 2 * blur && bands.gap.width() > 0.0)) {
-            return {.excess = std::max(20 * blur / edges.seen.width(), 10.0)};
+        if (!(bands.gap.width() > edges.seen.width() / 8)) {
+            return {.excess = std::max(10 * blur / edges.seen.width(), 5.0)};
         }
         DensityVerdict verdict = verdictByFilters(bands);
         verdict.edges = edges.seen;
         // What D has of the other band pulls an edge inwards, to second order.
-        verdict.doubtOfEdges = std::max({bands.gap.homo - edges.seen.homo, edges.seen.lumo - bands.gap.lumo,
-                                         blur + m_leakedEnergy});
+        verdict.doubtOfEdges =
+            std::max({bands.gap.homo - edges.seen.homo, edges.seen.lumo - bands.gap.lumo, blur + m_leakedEnergy});
         return verdict;
     }
 
@@ -147,9 +171,9 @@ private:
         }
     }
 
-    /// Between two occupied orbitals X² − X is Δ, and between two empty ones −Δ. Across the gap, the commutator with the
-    /// filter is Δ times the filter's rise. With an overlap, the first half of the probes measures in the orthonormal
-    /// basis, and the second in the given one.
+    /// Between two occupied orbitals X² − X is Δ, and between two empty ones −Δ. Across the gap, the commutator with
+    /// the filter is Δ times the filter's rise. With an overlap, the first half of the probes measures in the
+    /// orthonormal basis, and the second in the given one.
     DensityVerdict verdictBy(const StepFilter& filter, const Bands& bands)
     {
         const double middle = bands.gap.middle();
@@ -158,22 +182,24 @@ private:
             [&](const Vectors& v) { return m_pencil.overOverlap(m_pencil.timesShiftedFock(middle, v)); }, orbitals);
         commutator.addProduct(
             -1.0, m_d,
-            filter.of([&](const Vectors& v) { return m_pencil.timesShiftedFock(middle, m_pencil.overOverlap(v.copy())); },
-                      m_duals));
-        const double size = orthonormal(commutator.copy()).normBound(m_pencil.overlap ? Columns::FirstHalf : Columns::All);
+            filter.of(
+                [&](const Vectors& v) { return m_pencil.timesShiftedFock(middle, m_pencil.overOverlap(v.copy())); },
+                m_duals));
+        const double size =
+            normOf(orthonormal(commutator.copy()), m_pencil.overlap ? Columns::FirstHalf : Columns::All);
         const double across = size / filter.leastRise();
         const double orthonormalError = std::hypot(m_defect, across);
         m_leakedEnergy = across * across / 2 * (bands.upperBound - bands.lowerBound);
         if (!m_pencil.overlap) {
             return verdictFor(orthonormalError, orthonormalError);
         }
-        // The rise is taken to be the same everywhere, and what that misses is added at its worst.
+        // The rise is taken to be the same everywhere, and a proof adds what that misses at its worst.
         const double spread = (1.0 / filter.leastRise() - 1.0 / filter.mostRise()) / 2;
         Vectors error = defectOf(orbitals);
-        error.add(1.0 / filter.mostRise() + spread, commutator);
+        error.add(1.0 / filter.leastRise() - (m_effort.proves ? spread : 0.0), commutator);
         error.addProduct(2.0, m_d, m_pencil.timesOverlap(error.copy()), -1.0);
-        const double found = error.normBound(Columns::SecondHalf);
-        const double missed = m_gainAcrossGap * spread * size;
+        const double found = normOf(error, Columns::SecondHalf);
+        const double missed = m_effort.proves ? m_gainAcrossGap * spread * size : 0.0;
         m_magnification = 1.0 + missed / found;
         return verdictFor(orthonormalError, found + missed);
     }
@@ -182,8 +208,10 @@ private:
     DensityVerdict verdictFor(double orthonormalError, double firstOrder) const
     {
         const double secondOrder = 3 * orthonormalError * orthonormalError + m_metricFault * m_metricFault;
-        const double error = std::min(firstOrder, m_largestOfInverse * orthonormalError) +
-                             (m_effort.proves ? m_largestOfInverse * secondOrder : 0.0);
+        const double least = std::min(firstOrder, m_largestOfInverse * orthonormalError);
+        const double error = m_effort.proves ? least + m_largestOfInverse * secondOrder
+                                             : std::hypot(least * (1.0 + m_distortion),
+                                                          m_largestOfInverse * std::sqrt(m_mostMiscounted));
         if (m_effort.proves && !(orthonormalError <= mostOrthonormalError)) {
             const double allowed = m_effort.goal * m_claim.density.figures.norm;
             return {.excess = orthonormalError * std::max(1.0 / mostOrthonormalError, m_gainAcrossGap / allowed)};
@@ -197,13 +225,15 @@ private:
     const Probes& m_probes;
     const DeviceMatrix& m_d;
     const Pencil& m_pencil;
-    Vectors m_duals;                 ///< What D multiplies in order to probe X: S·Z·G.
-    double m_defect = 0.0;           ///< ‖X² − X‖
-    double m_metricFault = 0.0;      ///< The largest eigenvalue of Zᵀ·S·Z − I.
-    double m_distortion = 0.0;       ///< Relative, of the energies in a band.
-    double m_largestOfInverse = 1.0; ///< Of S⁻¹: the most that an error grows from the orthonormal basis to the given one.
-    double m_gainAcrossGap = 1.0;    ///< The same for an error between an occupied orbital and an empty one.
-    double m_magnification = 1.0;    ///< Of the last filter's bound, by that worst case.
+    Vectors m_duals;            ///< What D multiplies in order to probe X: S·Z·G.
+    double m_defect = 0.0;      ///< ‖X² − X‖
+    double m_metricFault = 0.0; ///< The largest eigenvalue of Zᵀ·S·Z − I.
+    double m_distortion = 0.0;  ///< Relative, of the energies in a band.
+    double m_largestOfInverse =
+        1.0;                      ///< Of S⁻¹: the most that an error grows from the orthonormal basis to the given one.
+    double m_gainAcrossGap = 1.0; ///< The same for an error between an occupied orbital and an empty one.
+    double m_magnification = 1.0; ///< Of the last filter's bound, by that worst case.
+    double m_mostMiscounted = 0.0;
     double m_leakedEnergy = 0.0;
 };
 

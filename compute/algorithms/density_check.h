@@ -3,8 +3,8 @@
 #include "compute/algorithms/pencil.h"
 #include "compute/algorithms/spectrum.h"
 
-// The error of a finished density matrix. It is held against F and S as given, in fp64, so every source of error counts.
-// docs/method.md derives the bound.
+// The error of a finished density matrix. It is held against F and S as given, in fp64, so every source of error
+// counts. docs/method.md derives the bound.
 namespace spamm {
 
 struct DensityClaim {
@@ -14,6 +14,7 @@ struct DensityClaim {
     double trace = 0.0;      ///< Of D·S.
     double lowerBound = 0.0; ///< Of the energies.
     double upperBound = 0.0;
+    GapEdges outer; ///< It holds the edges of the gap.
 };
 
 struct CheckEffort {

@@ -13,15 +13,15 @@ double inverseRootError(const DeviceMatrix& z, const DeviceMatrix& overlap, cons
         result.add(-1.0, vectors);
         return result;
     };
-    // With R = Z·S·Z − I and the roots s of the eigenvalues, the error is R[i,j] ÷ (s[i] + s[j]) to first order. The mean
-    // of Z·R and R·Z, halved, has R[i,j]·(1/s[i] + 1/s[j]) ÷ 4 there, which is never less.
+    // With R = Z·S·Z − I and the roots s of the eigenvalues, the error is R[i,j] ÷ (s[i] + s[j]) to first order. The
+    // mean of Z·R and R·Z, halved, has R[i,j]·(1/s[i] + 1/s[j]) ÷ 4 there, which is never less.
     const Vectors once = z * probes.gaussian();
     const Vectors residual = residualTimes(probes.gaussian(), once);
-    const Vectors timesResidual = z * residual;
     Vectors sum = residualTimes(once, z * once);
-    sum.add(1.0, timesResidual);
+    sum.addProduct(1.0, z, residual);
     // The higher orders go with the largest eigenvalue of R. One near −1 is a direction that Z has missed altogether.
-    const double largest = std::sqrt(residualTimes(residual, timesResidual).normBound());
+    const double largest = spectralNormBound(
+        [&](const Vectors& vectors) { return residualTimes(vectors, z * vectors); }, residual, probes);
     return largest < 1.0 ? sum.normBound() / 4 / (1.0 - largest) : INFINITY;
 }
 

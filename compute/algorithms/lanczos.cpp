@@ -119,4 +119,15 @@ double largestEigenvalueBound(const Operator& matrix, const Probes& probes)
     return top.bound;
 }
 
+double spectralNormBound(const Operator& matrix, const Vectors& timesProbes, const Probes& probes)
+{
+    // The root of ‖M²‖ is too high by only the fourth root of the rank, and takes a single pass.
+    const double rough = std::sqrt(matrix(timesProbes).normBound());
+    constexpr double tiny = 0.01;
+    if (!(rough > tiny && std::isfinite(rough))) {
+        return rough;
+    }
+    return std::sqrt(largestEigenvalueBound([&](const Vectors& vectors) { return matrix(matrix(vectors)); }, probes));
+}
+
 } // namespace spamm

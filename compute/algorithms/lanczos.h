@@ -27,7 +27,8 @@ struct Tridiagonal {
     SpectrumEnd bottom(double leastShare) const;
 };
 
-/// The Lanczos process for a symmetric operator. All the vectors count as one long one, in which no eigenvector can hide.
+/// The Lanczos process for a symmetric operator. All the vectors count as one long one, in which no eigenvector can
+/// hide.
 class Lanczos {
 public:
     enum class Runs {
@@ -61,5 +62,8 @@ private:
 
 /// For a matrix that is not negative: a bound that is at most a fifth too high.
 double largestEigenvalueBound(const Operator& matrix, const Probes& probes);
+
+/// A bound on the magnitude of a small symmetric matrix's eigenvalues. It is close unless they are tiny.
+double spectralNormBound(const Operator& matrix, const Vectors& timesProbes, const Probes& probes);
 
 } // namespace spamm

@@ -4,8 +4,8 @@
 
 namespace spamm {
 
-/// F·c = ε·S·c as it was given, with a factor Z for which Zᵀ·S·Z is nearly I. So Z takes vectors in an orthonormal basis
-/// to orbitals, and Zᵀ·S takes them back.
+/// F·c = ε·S·c as it was given, with a factor Z for which Zᵀ·S·Z is nearly I. So Z takes vectors in an orthonormal
+/// basis to orbitals, and Zᵀ·S takes them back.
 struct Pencil {
     const DeviceMatrix* fock = nullptr;
     const DeviceMatrix* overlap = nullptr; ///< Null for the identity. So is Z then.

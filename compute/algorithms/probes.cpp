@@ -68,7 +68,7 @@ double Vectors::norm() const
     return std::sqrt(dot(*this));
 }
 
-double Vectors::normBound(Columns columns) const
+double Vectors::normBound(Columns columns, double standardErrors) const
 {
     const DeviceVectors::PerVector all = m_entries->dots(*m_entries);
     const std::span<const double> squares = std::span(all).subspan(
@@ -83,7 +83,6 @@ double Vectors::normBound(Columns columns) const
         variance += std::pow(square / mean - 1.0, 2) / (count - 1);
     }
     // The mean is nearly a χ² variable, whose cube root is nearly normal (Wilson and Hilferty, 1931).
-    constexpr double standardErrors = 5.0;
     const double ofCubeRoot = std::min(variance, 2.0) / (9 * count);
     const double leastShare = std::pow(1.0 - ofCubeRoot - standardErrors * std::sqrt(ofCubeRoot), 3);
     return std::sqrt(DeviceVectors::count * mean / leastShare);

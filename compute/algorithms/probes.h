@@ -36,9 +36,12 @@ public:
     double dot(const Vectors& other) const;
     double norm() const;
 
-    /// For a matrix times the probes: a number that its Frobenius norm exceeds less than once in 100,000 times. The
-    /// margin follows from how much the vectors disagree, so it is large only for a matrix of low rank.
-    double normBound(Columns columns = Columns::All) const;
+    /// In standard errors: such a bound fails less than once in 100,000 times.
+    static constexpr double sureEnough = 5.0;
+
+    /// For a matrix times the probes: its Frobenius norm, raised by so many standard errors. Those follow from how much
+    /// the vectors disagree, so they are large only for a matrix of low rank.
+    double normBound(Columns columns = Columns::All, double standardErrors = sureEnough) const;
 
     /// this = keep·this + factor·other.
     void add(Halves factor, const Vectors& other, Halves keep = 1.0);

@@ -18,8 +18,8 @@ double traceOfDefect(const ProductFigures& x)
     return x.trace - x.norm * x.norm;
 }
 
-/// Numbers near 0 have more digits to spare than those near 1. So if the gap is at the very bottom of the spectrum, as in
-/// an uncontracted basis, X is the projector on the empty orbitals until the end.
+/// Numbers near 0 have more digits to spare than those near 1. So if the gap is at the very bottom of the spectrum, as
+/// in an uncontracted basis, X is the projector on the empty orbitals until the end.
 bool needsComplement(const Spectrum& spectrum, const GapEdges& outer)
 {
     return outer.lumo - spectrum.lowerBound() < spectrum.width() / 100;
@@ -139,9 +139,10 @@ private:
             if (!isOverdue()) {
                 throw;
             }
-            throw MemoryError(fmt::format("there is no gap above orbital {} that is wider than {:.0e} of the spectrum, so "
-                                          "the density matrix hardly decays: {}",
-                                          m_occupation.occupied, unsettled().width() / std::abs(m_span), error.what()));
+            throw MemoryError(
+                fmt::format("there is no gap above orbital {} that is wider than {:.0e} of the spectrum, so "
+                            "the density matrix hardly decays: {}",
+                            m_occupation.occupied, unsettled().width() / std::abs(m_span), error.what()));
         }
     }
 
@@ -200,7 +201,9 @@ private:
             return false;
         }
         m_lags.push_back(lag);
-        return lag <= closeEnough() || hasNoiseTakenOver();
+        // The last orbitals to settle are those at the gap, and the check cannot tell their energies until they have.
+        constexpr double mostLag = 0.02;
+        return lag <= std::min(closeEnough(), mostLag) || hasNoiseTakenOver();
     }
 
     /// Two unlike plain steps square X − X², up to a factor (Kruchinina, Rudberg and Rubensson, 2016). Once they no

@@ -25,8 +25,8 @@ struct Hamiltonian {
 
 struct Occupation {
     Index occupied = 0;
-    GapEdges outer;            ///< It holds the edges of the gap. The closer it is to them, the fewer steps it takes.
-    double mostWeight = 1.0;   ///< For the thresholds of the late steps, whose errors count least.
+    GapEdges outer;          ///< It holds the edges of the gap. The closer it is to them, the fewer steps it takes.
+    double mostWeight = 1.0; ///< For the thresholds of the late steps, whose errors count least.
 
     /// Asked about the frontier of a purification that takes far longer than the outer edges lead to expect.
     std::function<bool(const Frontier&)> isWorthStopping;

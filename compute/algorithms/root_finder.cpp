@@ -173,8 +173,8 @@ void RootFinder::refuseAsIndefinite(double eigenvalue) const
     const std::string cause = eigenvalue < -mostNoise * std::abs(m_scale)
                                   ? "or less, which no overlap matrix has"
                                   : fmt::format("or less, so the basis is linearly dependent; {}", remedyForDependence);
-    throw InputError(
-        fmt::format("{} is not positive definite: it has an eigenvalue of {:.3g} {}", m_overlap.name, eigenvalue, cause));
+    throw InputError(fmt::format("{} is not positive definite: it has an eigenvalue of {:.3g} {}", m_overlap.name,
+                                 eigenvalue, cause));
 }
 
 } // namespace spamm

@@ -14,8 +14,8 @@ struct Bands {
 /// A rough step f in the energy, as a Chebyshev series: it is larger at every occupied energy than at every other.
 class StepFilter {
 public:
-    /// Below this degree, the rise over the gap grows in proportion to the degree. Above it, the ripple falls by a factor
-    /// of e for each multiple.
+    /// Below this degree, the rise over the gap grows in proportion to the degree. Above it, the ripple falls by a
+    /// factor of e for each multiple.
     static double resolvingDegree(const Bands& bands);
 
     StepFilter(const Bands& bands, Index degree);

@@ -59,7 +59,8 @@ void Strictness::startAttempt(double growth)
 double Strictness::threshold(double weight) const
 {
     const double negligible = 1e-6 * roundingOf(m_precision);
-    return promises() ? std::max(m_error * weight * m_tileFactor / errorPerThreshold(m_error), negligible) : m_aim.value;
+    return promises() ? std::max(m_error * weight * m_tileFactor / errorPerThreshold(m_error), negligible)
+                      : m_aim.value;
 }
 
 double Strictness::closeEnough(double weight) const
@@ -91,8 +92,8 @@ bool Strictness::tighten(double excess)
         m_aim.precision = Precision::Fp64;
         return true;
     }
-    // The first miss is made good by what it measured. The second shows that the error does not follow the thresholds so
-    // closely, and the third that it is mostly rounding.
+    // The first miss is made good by what it measured. The second shows that the error does not follow the thresholds
+    // so closely, and the third that it is mostly rounding.
     const bool isMeasured = std::isfinite(excess);
     const double factor = isMeasured ? std::min(0.6 / excess, 0.5) : 1e-4;
     m_error *= m_misses == 0 ? factor : factor / 30;
@@ -110,10 +111,11 @@ bool Strictness::isFinest() const
 void Strictness::refuse(double error, std::string_view cause) const
 {
     const std::string because = cause.empty() ? "" : fmt::format(", since {}", cause);
-    const std::string left = error < 1.0 ? fmt::format("a relative error of up to {:.1e}", error) : "no correct digit";
+    const std::string left =
+        error < 1.0 ? fmt::format("a relative error of up to {:.1e}", error) : "an error too large to bound";
     if (!promises()) {
-        throw InputError(fmt::format("a threshold of {:g} leaves {}{}; choose a smaller one, or ask for an error",
-                                     m_aim.value, left, because));
+        throw InputError(
+            fmt::format("the threshold leaves {}{}; choose a smaller one, or ask for an error", left, because));
     }
     const std::string_view remedy = error < 1.0 ? "; ask for a larger error" : "";
     throw InputError(fmt::format("a relative error of {:g} is below the precision of {} for these matrices, whose "

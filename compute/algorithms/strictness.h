@@ -23,14 +23,15 @@ public:
     /// Whether the attempt is worth finishing, now that the growth is known better.
     bool allowsFor(double growth) const;
 
-    /// The most relative error that a result may have: the aim, or that beyond which one without a promise is of no use.
+    /// The most relative error that a result may have: the aim, or that beyond which one without a promise is of no
+    /// use.
     double goal() const;
 
     /// Sets all attempts up for no more than this, however loose the aim is.
     void limitError(double error);
 
-    /// After an attempt whose errors were this many times too large, or infinitely if it fell apart. Returns false if no
-    /// further attempt can do better.
+    /// After an attempt whose errors were this many times too large, or infinitely if it fell apart. Returns false if
+    /// no further attempt can do better.
     bool tighten(double excess);
 
     /// Whether tighten() would return false. Every aim ends in the same such attempt.
@@ -38,8 +39,8 @@ public:
 
     bool promises() const { return m_aim.kind == Aim::Kind::Error; }
 
-    /// Throws the InputError for a result that the finest attempt leaves with this error. `cause` may say what magnifies
-    /// the errors of the steps.
+    /// Throws the InputError for a result that the finest attempt leaves with this error. `cause` may say what
+    /// magnifies the errors of the steps.
     [[noreturn]] void refuse(double error, std::string_view cause) const;
 
 private:

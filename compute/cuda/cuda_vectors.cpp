@@ -13,7 +13,8 @@ static_assert(vectorCount == DeviceVectors::count);
 /// Every call waits for its work, since the next may come through the stream of other vectors.
 class CudaVectors final : public DeviceVectors {
 public:
-    CudaVectors(Index rows, int device) : m_rows(rows), m_stream(device), m_entries(paddedEntries() + mostPartialDots * count)
+    CudaVectors(Index rows, int device)
+        : m_rows(rows), m_stream(device), m_entries(paddedEntries() + mostPartialDots * count)
     {
         m_stream.clear(m_entries.data(), paddedEntries());
         m_stream.synchronize();

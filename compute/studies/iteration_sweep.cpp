@@ -63,9 +63,7 @@ ThresholdSweep sweepThresholds(const Device& device, const Iterate& iterate, std
     const auto parts = static_cast<double>(aims.size() + 1);
     double done = 0.0;
     for (const Aim& aim : aims) {
-        const auto fail = [&](const std::exception& error) {
-            sweep.failures.push_back({aim.value, error.what()});
-        };
+        const auto fail = [&](const std::exception& error) { sweep.failures.push_back({aim.value, error.what()}); };
         try {
             sweep.points.push_back(pointOf(aim, iterate(aim, progress.part(done / parts, (done + 1) / parts))));
         } catch (const InputError& error) {

@@ -82,7 +82,8 @@ Figure overThresholds(const State& state, const IterationResults& run, AxisFitte
                       numberText(point.errorEstimate, 2), countText(point.steps), secondsText(point.seconds))});
     }
     if (abscissa == &ThresholdPoint::threshold && !run.sweep->failures.empty()) {
-        Series& failed = chart.series.emplace_back(Series{"no result", {Ink::Accent, Line::None, Mark::Cross}, {}, false, {}});
+        Series& failed =
+            chart.series.emplace_back(Series{"no result", {Ink::Accent, Line::None, Mark::Cross}, {}, false, {}});
         for (const FailedPoint& failure : run.sweep->failures) {
             // An error of 1 is that of having nothing.
             failed.points.push_back({failure.threshold, 1.0});

@@ -1,192 +1,13 @@
-#include "compute/cpu/cpu_device.h"
-#include "compute/cuda/cuda_device.h"
-#include "compute/io/open_source.h"
-#include "tests/support/coarse_device.h"
-#include "tests/support/eigenproblems.h"
+#include "tests/compute/algorithms/iteration_fixture.h"
 #include "tests/support/forwarding_device.h"
-#include "tests/support/gpu_absence.h"
-#include "tests/support/tile_comparison.h"
-
-#include <gmock/gmock.h>
 
 #include <numeric>
-#include <random>
 
 namespace spamm::test {
 namespace {
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-class Iterations : public testing::Test {
-protected:
-    IterationOutcome density(const Matrix& fock, const Matrix* overlap, Index occupied, const Aim& aim,
-                             const Progress& progress = {}) const
-    {
-        return densityMatrix(*device,
-                             {loaded(*device, fock, tile),
-                              overlap ? std::optional(loaded(*device, *overlap, tile)) : std::nullopt, occupied},
-                             aim, watcher, progress);
-    }
-
-    IterationOutcome root(const Matrix& overlap, const Aim& aim) const
-    {
-        return inverseRoot(*device, loaded(*device, overlap, tile), aim, watcher, {});
-    }
-
-    /// Returns the true error. The eigensolver itself is only good to about 1e-15 times the condition number.
-    static double expectPromise(IterationOutcome& outcome, const Matrix& exact, double aim, double condition = 100.0)
-    {
-        const double error = relativeDistance(resultOf(std::move(outcome.result)), exact);
-        EXPECT_LE(error, aim);
-        EXPECT_LE(outcome.errorEstimate, aim);
-        EXPECT_GE(outcome.errorEstimate, error < 1e-15 * condition ? 0.0 : error / 1.5);
-        return error;
-    }
-
-    DevicePtr device = makeCpuDevice();
-    TileSize tile = TileSize::T16;
-    StepWatcher watcher;
-};
-
-Matrix water(const std::string& matrix)
-{
-    return readAll(*openSource("water:cells=4x1x1,matrix=" + matrix, {}, {}).source);
-}
-
-/// A chain whose bonds alternate by this share, which opens a gap of that share of the spectrum at half filling.
-Matrix chain(Index size, double alternation, bool isRing = false)
-{
-    Matrix matrix(size, size);
-    for (Index site = 0; site < (isRing ? size : size - 1); ++site) {
-        matrix(site, (site + 1) % size) = matrix((site + 1) % size, site) =
-            -1.0 - (site % 2 == 0 ? 1 : -1) * alternation;
-    }
-    return matrix;
-}
-
-Matrix shifted(Matrix matrix, double by)
-{
-    for (Index row = 0; row < matrix.rows(); ++row) {
-        matrix(row, row) += by;
-    }
-    return matrix;
-}
-
-constexpr int firstSeedOnGpu = 100;
-constexpr int firstCoarseSeed = 1000;
-
-// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture a parameter
-class RandomSystem : public Iterations, public testing::WithParamInterface<int> {
-protected:
-    void SetUp() override
-    {
-        if (GetParam() >= firstCoarseSeed) {
-            device = std::make_shared<const CoarseDevice>();
-            return;
-        }
-        try {
-            device = GetParam() < firstSeedOnGpu ? device : makeCudaDevice();
-        } catch (const DeviceError& error) {
-            skipForLackOfGpu(error.what());
-        }
-    }
-
-    /// Systems this small are not rounded to fp16 unless they ask for it.
-    bool isCoarse() const { return GetParam() >= firstSeedOnGpu && GetParam() % 4 != 0; }
-
-    Aim aimAt(double error) const
-    {
-        return isCoarse() ? Aim{.value = error, .precision = Precision::Fp64, .mixed = true} : Aim{.value = error};
-    }
-
-    /// Mostly 32 on the GPU, where only that has mixed precision.
-    TileSize anyTile()
-    {
-        const TileSize any = allTileSizes.at(random() % allTileSizes.size());
-        return isCoarse() ? TileSize::T32 : any;
-    }
-
-    double between(double low, double high) { return std::uniform_real_distribution(low, high)(random); }
-    double logBetween(double low, double high) { return std::exp(between(std::log(low), std::log(high))); }
-
-    Matrix overlapOf(Index size, double condition)
-    {
-        // In real bases, few functions are nearly dependent.
-        const double dependent = logBetween(0.003, 1.0);
-        const double scale = logBetween(1e-3, 1e3);
-        std::vector<double> eigenvalues{scale / condition, scale};
-        while (std::ssize(eigenvalues) < size) {
-            eigenvalues.push_back(
-                scale / logBetween(1.0, between(0.0, 1.0) < dependent ? condition : std::min(condition, 5.0)));
-        }
-        return withEigenvalues(eigenvalues, 3, random());
-    }
-
-    /// In hartree or another unit, around any zero, and in half the cases with core levels far below.
-    Matrix hamiltonianOf(Index size, Index occupied, double gap)
-    {
-        const double cores = between(-0.3, 0.3);
-        std::vector<double> energies{0.0, gap};
-        for (Index orbital = 1; orbital < size - 1; ++orbital) {
-            const double below = between(0.0, 1.0) < cores ? between(10.0, 40.0) : between(0.0, 1.0);
-            energies.push_back(orbital < occupied ? -below : gap + between(0.0, 2.0));
-        }
-        return scaled(shifted(withEigenvalues(energies, 4, random()), between(-3.0, 3.0)), logBetween(1e-3, 3e3));
-    }
-
-    std::mt19937_64 random{static_cast<std::uint64_t>(GetParam())};
-};
-
-TEST_P(RandomSystem, GetsItsDensityMatrixWithinTheAim)
-{
-    const auto size = static_cast<Index>(logBetween(3, 400));
-    const auto occupied = static_cast<Index>(between(1, static_cast<double>(size)));
-    const double condition = GetParam() % 3 == 0 ? 1.0 : logBetween(2, 1e8);
-    const double gap = logBetween(1e-3, 3.0);
-    const double aim = logBetween(std::min(1e-3, 1e-12 * condition / std::min(gap, 0.1)), 1e-2);
-    tile = anyTile();
-    SCOPED_TRACE(testing::Message() << occupied << " of " << size << ", condition " << condition << ", gap " << gap
-                                    << ", aim " << aim);
-
-    const Matrix overlap = overlapOf(size, condition);
-    const Matrix* metric = condition > 1.0 ? &overlap : nullptr;
-    const Matrix fock = fockOf(hamiltonianOf(size, occupied, gap), overlap);
-    const ExactOrbitals exact = exactOrbitals(fock, metric, occupied);
-    IterationOutcome outcome = density(fock, metric, occupied, aimAt(aim));
-    expectPromise(outcome, exact.density, aim, condition * 100);
-
-    const OrbitalFigures found = outcome.orbitals.value_or(OrbitalFigures{});
-    const double homo = exact.energies[occupied - 1];
-    const double lumo = exact.energies[occupied];
-    EXPECT_LT(found.homo.value_or(NAN), lumo);
-    EXPECT_GT(found.lumo.value_or(NAN), homo);
-    // Rounding as much as a loose aim allows moves the estimates outwards, away from a narrow gap.
-    if (!isCoarse() || aim < 1e-4) {
-        EXPECT_NEAR(found.homo.value_or(NAN), homo, lumo - homo);
-        EXPECT_NEAR(found.lumo.value_or(NAN), lumo, lumo - homo);
-    }
-    EXPECT_NEAR(found.trace, static_cast<double>(occupied), 0.5);
-}
-
-TEST_P(RandomSystem, GetsItsInverseRootWithinTheAim)
-{
-    const auto size = static_cast<Index>(logBetween(2, 400));
-    const double condition = logBetween(1.001, 1e9);
-    const double aim = logBetween(1e-14 * condition * 10, 1e-2);
-    tile = anyTile();
-    SCOPED_TRACE(testing::Message() << size << " rows, condition " << condition << ", aim " << aim);
-
-    const Matrix overlap = overlapOf(size, condition);
-    IterationOutcome outcome = root(overlap, aimAt(aim));
-    expectPromise(outcome, exactInverseRoot(overlap), aim, condition + 100);
-}
-
-INSTANTIATE_TEST_SUITE_P(, RandomSystem, testing::Range(0, 40));
-INSTANTIATE_TEST_SUITE_P(Coarse, RandomSystem, testing::Range(firstCoarseSeed, firstCoarseSeed + 60));
-// The first finds edges beside its gap. In the others the trace asks for the fold that pushes the gap to an end.
-INSTANTIATE_TEST_SUITE_P(Misleading, RandomSystem, testing::Values(1345, 2111, 2256));
-INSTANTIATE_TEST_SUITE_P(Cuda, RandomSystem, testing::Range(firstSeedOnGpu, firstSeedOnGpu + 60));
 
 TEST_F(Iterations, SkipOnWaterAndEstimateItsErrorAndEnergies)
 {
@@ -203,8 +24,8 @@ TEST_F(Iterations, SkipOnWaterAndEstimateItsErrorAndEnergies)
         EXPECT_EQ(outcome.steps.back().attempt, 1);
         const OrbitalFigures found = outcome.orbitals.value_or(OrbitalFigures{});
         EXPECT_NEAR(found.bandEnergy, energy, -aim * energy);
-        EXPECT_NEAR(found.homo.value_or(NAN), exact.energies[occupied - 1], 0.04);
-        EXPECT_NEAR(found.lumo.value_or(NAN), exact.energies[occupied], 0.08);
+        EXPECT_NEAR(found.homo.value_or(NAN), exact.energies[occupied - 1], 0.017);
+        EXPECT_NEAR(found.lumo.value_or(NAN), exact.energies[occupied], 0.017);
         Index work = 0;
         for (const Step& step : outcome.steps) {
             work += step.validProducts;
@@ -256,7 +77,7 @@ public:
                   const Progress& progress) const override
     {
         ProductOptions looser = options;
-        looser.threshold *= 1e3;
+        looser.threshold *= 1e4;
         ForwardingDevice::multiply(a, b, looser, result, progress);
     }
 };
@@ -329,7 +150,11 @@ TEST_F(Iterations, RefuseUnsymmetricMatricesButNotTheirRounding)
     IterationOutcome outcome = density(fock, nullptr, 50, {.value = 1e-8});
     expectPromise(outcome, exact, 1e-8);
 
-    fock(80, 2) = 1e-3;
+    fock(80, 2) = 1e-4;
+    outcome = density(fock, nullptr, 50, {.value = 1e-3});
+    expectPromise(outcome, exact, 1e-3, 1e12);
+
+    fock(80, 2) = 1e-2;
     const auto unsymmetric = ThrowsMessage<InputError>(HasSubstr("not symmetric"));
     EXPECT_THAT([&] { density(fock, nullptr, 50, {.value = 1e-3}); }, unsymmetric);
     EXPECT_THAT([&] { root(shifted(fock, 3.0), {.value = 1e-3}); }, unsymmetric);
