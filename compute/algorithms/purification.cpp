@@ -13,6 +13,10 @@ namespace {
 /// Each widens a narrow gap by nearly a quarter or more, so these resolve the narrowest one.
 constexpr std::size_t mostSteps = 160;
 
+/// For ‖X − X²‖, while it still falls. The last orbitals to settle are those at the gap, and the check cannot tell
+/// their energies until they have.
+constexpr double mostLag = 0.02;
+
 double traceOfDefect(const ProductFigures& x)
 {
     return x.trace - x.norm * x.norm;
@@ -201,8 +205,6 @@ private:
             return false;
         }
         m_lags.push_back(lag);
-        // The last orbitals to settle are those at the gap, and the check cannot tell their energies until they have.
-        constexpr double mostLag = 0.02;
         return lag <= std::min(closeEnough(), mostLag) || hasNoiseTakenOver();
     }
 
@@ -217,6 +219,9 @@ private:
         const Fold& before = m_folds[m_folds.size() - 2];
         const double now = m_lags.back();
         const double earlier = m_lags[m_lags.size() - 3];
+        if (now > mostLag && now < 0.7 * earlier) {
+            return false;
+        }
         const bool hasStalled = last.isPlain() && before.isPlain() && last.isReflected() != before.isReflected() &&
                                 m_defects.back() >= 4.5 * std::pow(m_defects[m_defects.size() - 3], 2);
         return m_defects.back() <= 0.0 ? now > earlier / 30
