@@ -10,6 +10,7 @@ find_library(HDF5_LIBRARY NAMES hdf5_serial hdf5 NAMES_PER_DIR REQUIRED)
 spamm_add_floor(ON matrix SOURCES
     archive_reader.cpp
     archive_writer.cpp
+    array_slice.cpp
     byte_stream.cpp
     map_file.cpp
     matrix_market.cpp
@@ -26,9 +27,17 @@ spamm_add_floor(ON matrix SOURCES
     readers/archives.cpp
     readers/column_blocks.cpp
     readers/dftb.cpp
+    readers/elsi.cpp
+    readers/flattened.cpp
     readers/hdf5.cpp
+    readers/hdf5_dataset.cpp
+    readers/hdf5_handle.cpp
+    readers/hdf5_objects.cpp
+    readers/hdf5_storage.cpp
     readers/hessian.cpp
     readers/matlab.cpp
+    readers/matlab_arrays.cpp
+    readers/matlab_hdf5.cpp
     readers/matlab_integrity.cpp
     readers/matrix_choice.cpp
     readers/numpy.cpp

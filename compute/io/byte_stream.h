@@ -21,6 +21,9 @@ public:
 
     const std::string& name() const { return m_name; }
 
+    /// Once it is known which part of the file is being read.
+    void rename(std::string name) { m_name = std::move(name); }
+
     /// Fills the buffer, unless the stream ends first. Returns the number of bytes.
     Index read(std::span<char> buffer);
 

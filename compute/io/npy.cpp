@@ -1,13 +1,14 @@
 #include "compute/io/npy.h"
 
 #include "compute/core/large_vector.h"
+#include "compute/io/array_slice.h"
 #include "compute/io/matrix_output.h"
 #include "compute/io/npy_elements.h"
 #include "compute/io/read_limits.h"
+#include "compute/io/stored_array_source.h"
 #include "compute/matrix/dense_source.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -59,6 +60,45 @@ std::vector<double> readElements(ByteStream& stream, const NpyHeader& header, co
     return values;
 }
 
+/// In the order of the file: by rows, or in Fortran's order by columns.
+std::vector<double> readSliceElements(ByteStream& stream, const NpyHeader& header, const ArraySlice& slice,
+                                      const Progress& progress)
+{
+    NpyElements elements(stream, header);
+    requireRoomToRead(stream.name(), static_cast<double>(slice.rows() * slice.cols()) * sizeof(double));
+    const std::size_t rank = header.shape.size();
+    std::vector<Index> strides(rank);
+    Index first = 0;
+    Index stride = 1;
+    for (std::size_t step = 0; step < rank; ++step) {
+        const std::size_t axis = header.fortranOrder ? step : rank - 1 - step;
+        if (header.shape[axis] > elements.count() / stride) {
+            throw InputError(fmt::format("{}: the .npy header gives an impossible shape", stream.name()));
+        }
+        strides[axis] = std::exchange(stride, stride * header.shape[axis]);
+        first += strides[axis] * slice.first[axis];
+    }
+    Index passed = 0;
+    const auto skipTo = [&](Index offset) {
+        while (passed < offset) {
+            stream.report(progress);
+            elements.skipTo(passed = std::min(offset, passed + chunkElements));
+        }
+    };
+    const std::size_t slow = header.fortranOrder ? slice.colAxis : slice.rowAxis;
+    const std::size_t fast = header.fortranOrder ? slice.rowAxis : slice.colAxis;
+    std::vector<double> values;
+    reserveLarge(values, slice.rows() * slice.cols());
+    for (Index line = 0; line < slice.counts[slow]; ++line) {
+        skipTo(first + line * strides[slow]);
+        values.resize(values.size() + slice.counts[fast]);
+        elements.read(std::span(values).last(slice.counts[fast]), strides[fast]);
+    }
+    skipTo(elements.count());
+    elements.requireEnd();
+    return values;
+}
+
 } // namespace
 
 Tensor readNpy(const std::filesystem::path& path, const Progress& progress)
@@ -72,17 +112,21 @@ Tensor readNpy(ByteStream& stream, const Progress& progress)
     return {header.shape, readElements(stream, header, progress)};
 }
 
-SourcePtr readNpyMatrix(ByteStream& stream, const Progress& progress)
+SourcePtr readNpyMatrix(ByteStream& stream, const NpyHeader& header, std::string_view subscript,
+                        const Progress& progress)
 {
-    const NpyHeader header = readNpyHeader(stream);
     requireNumbers(stream, header);
-    if (header.shape.size() != 2) {
-        throw InputError(fmt::format("{}: the array has shape ({}), but a matrix has two dimensions; reshape it",
-                                     stream.name(), fmt::join(header.shape, ", ")));
+    const ArraySlice slice = sliceOf(stream.name(), header.shape, subscript);
+    if (header.shape.size() == 2) {
+        return std::make_shared<DenseSource>(
+            stream.name(), Grid<double>(slice.rows(), slice.cols(), readElements(stream, header, progress)));
     }
-    requireReadableShape(stream.name(), header.shape[0], header.shape[1]);
-    return std::make_shared<DenseSource>(
-        stream.name(), Grid<double>(header.shape[0], header.shape[1], readElements(stream, header, progress)));
+    std::vector<double> values = readSliceElements(stream, header, slice, progress);
+    if (header.fortranOrder) {
+        return std::make_shared<StoredArraySource>(stream.name(), slice.rows(), slice.cols(), std::move(values),
+                                                   Symmetry::General);
+    }
+    return std::make_shared<DenseSource>(stream.name(), Grid<double>(slice.rows(), slice.cols(), std::move(values)));
 }
 
 void writeNpy(const std::filesystem::path& path, const Tensor& tensor, const Progress& progress)

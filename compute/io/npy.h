@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/io/byte_stream.h"
+#include "compute/io/npy_header.h"
 #include "compute/matrix/matrix_source.h"
 #include "compute/matrix/tensor.h"
 
@@ -12,8 +12,10 @@ namespace spamm {
 Tensor readNpy(const std::filesystem::path& path, const Progress& progress);
 Tensor readNpy(ByteStream& stream, const Progress& progress);
 
-/// As above, refusing anything but two dimensions before it reads the elements.
-SourcePtr readNpyMatrix(ByteStream& stream, const Progress& progress);
+/// The same for a matrix, or for the one that a subscript such as [1] picks from more dimensions. The stream is past
+/// its header. Memory is taken for that matrix alone.
+SourcePtr readNpyMatrix(ByteStream& stream, const NpyHeader& header, std::string_view subscript,
+                        const Progress& progress);
 
 /// As float64, through an OutputFile.
 void writeNpy(const std::filesystem::path& path, const Tensor& tensor, const Progress& progress);

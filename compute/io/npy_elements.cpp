@@ -15,6 +15,8 @@
 namespace spamm {
 namespace {
 
+constexpr Index elementsInCache = Index{1} << 15;
+
 /// IEEE binary16, for which C++20 has no type.
 struct Half {
     std::uint16_t bits;
@@ -114,20 +116,40 @@ NpyElements::NpyElements(ByteStream& stream, NpyHeader header)
 {
 }
 
-void NpyElements::read(std::span<double> values)
+void NpyElements::read(std::span<double> values, Index step)
 {
-    constexpr std::size_t chunkElements = std::size_t{1} << 15U; // These stay in the cache.
-    for (std::size_t done = 0; done < values.size(); done += chunkElements) {
-        readChunk(values.subspan(done, std::min(chunkElements, values.size() - done)));
+    const Index first = m_done;
+    const Index each = ceilDiv(elementsInCache, step);
+    for (Index done = 0; done < std::ssize(values); done += each) {
+        skipTo(first + done * step);
+        readChunk(values.subspan(done, std::min(each, std::ssize(values) - done)), step);
     }
 }
 
-void NpyElements::readChunk(std::span<double> values)
+void NpyElements::skipTo(Index offset)
 {
-    m_bytes.resize(values.size() * m_type.bytes);
+    while (m_done < offset) {
+        fetch(std::min(elementsInCache, offset - m_done));
+    }
+}
+
+void NpyElements::fetch(Index count)
+{
+    m_bytes.resize(count * m_type.bytes);
     if (m_stream.read(m_bytes) < std::ssize(m_bytes)) {
         failTruncated(m_stream, m_header);
     }
+    m_done += count;
+}
+
+void NpyElements::readChunk(std::span<double> values, Index step)
+{
+    const Index first = m_done;
+    fetch((std::ssize(values) - 1) * step + 1);
+    for (Index at = 1; step > 1 && at < std::ssize(values); ++at) {
+        std::copy_n(&m_bytes[at * step * m_type.bytes], m_type.bytes, &m_bytes[at * m_type.bytes]);
+    }
+    m_bytes.resize(values.size() * m_type.bytes);
     if (m_header.dtype.starts_with(std::endian::native == std::endian::little ? '>' : '<')) {
         for (auto element = m_bytes.begin(); element != m_bytes.end(); element += m_type.bytes) {
             std::reverse(element, element + m_type.bytes);
@@ -137,9 +159,8 @@ void NpyElements::readChunk(std::span<double> values)
     const auto bad = std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
     if (bad != values.end()) {
         throw InputError(fmt::format("{}: element [{}] is not a finite number", m_stream.name(),
-                                     fmt::join(positionOf(m_done + (bad - values.begin()), m_header), ", ")));
+                                     fmt::join(positionOf(first + (bad - values.begin()) * step, m_header), ", ")));
     }
-    m_done += std::ssize(values);
 }
 
 void NpyElements::requireEnd()

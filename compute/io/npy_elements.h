@@ -26,14 +26,18 @@ public:
     /// As declared. The stream may be long enough for them.
     Index count() const { return m_count; }
 
-    /// The next elements, which must be finite.
-    void read(std::span<double> values);
+    /// The next element and those at each `step` after it, which must be finite.
+    void read(std::span<double> values, Index step = 1);
+
+    /// Passes over all elements before this one, whatever their values.
+    void skipTo(Index offset);
 
     /// After the last element. This also has a compressed stream verify its checksum.
     void requireEnd();
 
 private:
-    void readChunk(std::span<double> values);
+    void fetch(Index count);
+    void readChunk(std::span<double> values, Index step);
 
     ByteStream& m_stream;
     NpyHeader m_header;

@@ -25,10 +25,11 @@ std::string readExactly(ByteStream& stream, Index count)
     return bytes;
 }
 
-/// The text after a key of the header's Python dictionary; empty if the key is absent.
+/// The text after a key of the header's Python dictionary; empty if the key is absent. The fields of a structured
+/// dtype come first, and may have the name of a key.
 std::string_view valueAfter(std::string_view dictionary, std::string_view key)
 {
-    const std::size_t colon = dictionary.find(':', dictionary.find(key));
+    const std::size_t colon = dictionary.find(':', dictionary.rfind(key));
     return colon == std::string_view::npos ? "" : withoutLeadingBlanks(dictionary.substr(colon + 1));
 }
 
@@ -75,14 +76,12 @@ NpyHeader readNpyHeader(ByteStream& stream)
     std::ranges::replace(dictionary, '"', '\'');
     const std::string_view dtype = valueAfter(dictionary, "'descr'");
     const std::string_view order = valueAfter(dictionary, "'fortran_order'");
-    if (dtype.starts_with('[')) {
-        failDamaged(stream, "describes a structured dtype; save a plain array of numbers");
-    }
-    if (!dtype.starts_with('\'') || (!order.starts_with("True") && !order.starts_with("False"))) {
+    const bool isStructured = dtype.starts_with('[');
+    if ((!isStructured && !dtype.starts_with('\'')) || (!order.starts_with("True") && !order.starts_with("False"))) {
         failDamaged(stream, "gives no dtype or no order");
     }
-    return {std::string(dtype.substr(1, dtype.find('\'', 1) - 1)), order.starts_with("True"),
-            parseShape(stream, valueAfter(dictionary, "'shape'"))};
+    return {std::string(isStructured ? "structured" : dtype.substr(1, dtype.find('\'', 1) - 1)),
+            order.starts_with("True"), parseShape(stream, valueAfter(dictionary, "'shape'"))};
 }
 
 std::string npyPreamble(std::string_view type, std::span<const Index> shape)

@@ -12,7 +12,7 @@ namespace spamm {
 inline constexpr std::string_view npyMagic = "\x93NUMPY";
 
 struct NpyHeader {
-    std::string dtype; ///< Such as "<f8".
+    std::string dtype; ///< Such as "<f8", or "structured".
     bool fortranOrder = false;
     std::vector<Index> shape;
 };

@@ -11,9 +11,14 @@ namespace spamm {
 FileAndName splitFileAndName(std::string_view text)
 {
     std::error_code ignored;
-    for (std::size_t end = text.size(); end > 0 && end != std::string_view::npos; end = text.rfind(':', end - 1)) {
+    for (std::size_t end = text.size(); end > 0 && end != std::string_view::npos;
+         end = text.find_last_of(":[", end - 1)) {
+        if (std::filesystem::is_directory(text.substr(0, end), ignored) && end < text.size()) {
+            continue;
+        }
         if (std::filesystem::exists(text.substr(0, end), ignored)) {
-            return {std::string(text.substr(0, end)), std::string(text.substr(std::min(end + 1, text.size())))};
+            const std::string_view rest = text.substr(end);
+            return {std::string(text.substr(0, end)), std::string(rest.substr(rest.starts_with(':') ? 1 : 0))};
         }
     }
     return {std::string(text), {}};

@@ -41,10 +41,11 @@ private:
 
 struct FileAndName {
     std::string file;
-    std::string name; ///< Of a matrix in the file, or empty.
+    std::string name; ///< Of a matrix in the file, with its subscript. May be empty.
 };
 
-/// Splits FILE:NAME after the longest start that is a file, so both may have colons of their own.
+/// Splits FILE:NAME or FILE[1] after the longest start that is a file, so both may have colons and brackets of their
+/// own.
 FileAndName splitFileAndName(std::string_view text);
 
 /// Opens a generator, such as `exp:n=4096`, or reads FILE or FILE:NAME. Throws InputError, naming the file, line and

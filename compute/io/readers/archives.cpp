@@ -60,8 +60,15 @@ void offerFiles(const Input& input, const std::shared_ptr<ArchiveReader>& archiv
         }
         const auto stream = ArchiveReader::openPresentFile(archive, input.name() + ':' + *member);
         const bool namesMore = input.choice().starts_with(*member + ':');
-        const Input inner = input.within(*stream, namesMore ? input.choice().substr(member->size() + 1) : "");
-        choice.offer({*member, declaredShape(inner.start())}, [&](const std::string&) { return readMatrix(inner); });
+        const std::string innerChoice = namesMore ? input.choice().substr(member->size() + 1) : "";
+        try {
+            const std::optional<std::vector<Index>> shape = declaredShape(input.within(*stream, "").start());
+            choice.offer({*member, shape}, [&](const std::string&, std::string_view subscript) {
+                return readMatrix(input.within(*stream, innerChoice + std::string(subscript)));
+            });
+        } catch (const InputError&) {
+            choice.offer(unreadableArray(*member), [](const std::string&, std::string_view) -> OpenedSource { throw; });
+        }
     }
 }
 
@@ -112,7 +119,11 @@ bool isTar(const Input& input)
 bool isCompressed(const Input& input)
 {
     constexpr std::array magics{"BZh"sv, "\3757zXZ"sv, "\x28\xB5\x2F\xFD"sv, "\x1F\x8B"sv};
-    return std::ranges::any_of(magics, [&](std::string_view magic) { return input.start().starts_with(magic); });
+    const std::string_view start = input.start();
+    // pzstd puts a frame that decoders skip before each one of data.
+    const bool hasSkippableFrame = (start[0] & 0xF0) == 0x50 && start.substr(1).starts_with("\x2A\x4D\x18");
+    return hasSkippableFrame ||
+           std::ranges::any_of(magics, [&](std::string_view magic) { return start.starts_with(magic); });
 }
 
 } // namespace

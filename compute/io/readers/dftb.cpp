@@ -84,10 +84,11 @@ OpenedSource readDftbSquare(const Input& input)
     const Index size = readSize(reader);
     OnePassChoice choice(input);
     for (Index number = 1; findHeading(reader, "MATRIX"); ++number) {
-        choice.offer({std::to_string(number), std::vector{size, size}}, [&](const std::string& source) -> OpenedSource {
-            return {
-                std::make_shared<DenseSource>(input.choice().empty() ? input.name() : source, readSquare(reader, size)),
-                {}};
+        const std::vector shape{size, size};
+        choice.offer({std::to_string(number), shape}, [&](const std::string& source, std::string_view subscript) {
+            const std::string& name = input.choice().empty() ? input.name() : source;
+            refuseSubscript(name, subscript);
+            return OpenedSource{std::make_shared<DenseSource>(name, readSquare(reader, size)), {}};
         });
     }
     return choice.result();

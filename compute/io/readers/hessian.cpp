@@ -89,10 +89,10 @@ OpenedSource readHessian(const Input& input)
     OnePassChoice choice(input);
     while (const std::optional<std::string_view> line = reader.nextLine()) {
         if (const std::optional<std::string> name = hessianOpenedBy(*line)) {
-            choice.offer({*name}, [&](const std::string& source) -> OpenedSource {
-                return {
-                    std::make_shared<DenseSource>(input.choice().empty() ? input.name() : source, readGroup(reader)),
-                    {}};
+            choice.offer({*name}, [&](const std::string& source, std::string_view subscript) {
+                const std::string& where = input.choice().empty() ? input.name() : source;
+                refuseSubscript(where, subscript);
+                return OpenedSource{std::make_shared<DenseSource>(where, readGroup(reader)), {}};
             });
         }
     }

@@ -1,19 +1,18 @@
-// MATLAB's .mat of versions 4 to 7.3, through matio. A field of a struct is named as in MATLAB: Problem.A.
+// MATLAB's .mat of versions 4 to 7, through matio. A field of a struct is named as in MATLAB: Problem.A.
 
 #include "compute/io/matrix_output.h"
 #include "compute/io/read_limits.h"
-#include "compute/io/readers/hdf5_lock.h"
+#include "compute/io/readers/matlab_arrays.h"
 #include "compute/io/readers/matlab_integrity.h"
 #include "compute/io/readers/matrix_choice.h"
-#include "compute/io/stored_array_source.h"
 #include "compute/matrix/sparse_source.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <matio.h>
 
 #include <algorithm>
-#include <cmath>
+#include <mutex>
+#include <numeric>
 
 namespace spamm {
 namespace {
@@ -62,12 +61,11 @@ void forEachNumericArray(matvar_t& top, const Visitor& visit)
     }
 }
 
-std::vector<double> asDoubles(const void* data, matio_types type, Index count, const std::string& source)
+/// Calls convert() with a pointer to the elements in their own type.
+template <typename Convert>
+std::vector<double> asDoubles(const void* data, matio_types type, const std::string& source, const Convert& convert)
 {
-    const auto from = [&]<typename T>(T) {
-        return std::vector<double>(static_cast<const T*>(data), static_cast<const T*>(data) + count);
-    };
-    requireSound(data != nullptr || count == 0, source);
+    const auto from = [&]<typename T>(T) { return convert(static_cast<const T*>(data)); };
     switch (type) {
     case MAT_T_DOUBLE: return from(double{});
     case MAT_T_SINGLE: return from(float{});
@@ -83,23 +81,18 @@ std::vector<double> asDoubles(const void* data, matio_types type, Index count, c
     }
 }
 
-void requireFinite(double value, Index row, Index col, const std::string& source)
+double elementCountOf(const matvar_t& variable)
 {
-    if (!std::isfinite(value)) {
-        throw InputError(fmt::format("{}: element ({}, {}) is not a finite number", source, row + 1, col + 1));
-    }
+    const std::vector<Index> shape = shapeOf(variable);
+    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
 }
 
-SourcePtr denseFrom(const matvar_t& variable, Index rows, Index cols, const std::string& source)
+SourcePtr denseFrom(const matvar_t& variable, const ArraySlice& slice, const std::string& source)
 {
-    requireSound(variable.nbytes >= rows * cols * Mat_SizeOf(variable.data_type), source);
-    std::vector<double> values = asDoubles(variable.data, variable.data_type, rows * cols, source);
-    for (Index col = 0; col < cols; ++col) {
-        for (Index row = 0; row < rows; ++row) {
-            requireFinite(values[col * rows + row], row, col, source);
-        }
-    }
-    return std::make_shared<StoredArraySource>(source, rows, cols, std::move(values), Symmetry::General);
+    const double bytes = elementCountOf(variable) * static_cast<double>(Mat_SizeOf(variable.data_type));
+    requireSound(variable.data != nullptr && static_cast<double>(variable.nbytes) >= bytes, source);
+    const auto columns = [&](const auto* elements) { return columnsOf(slice, shapeOf(variable), elements); };
+    return matrixOfColumns(slice, asDoubles(variable.data, variable.data_type, source, columns), source);
 }
 
 EntryList entriesOf(const matvar_t& variable, Index rows, Index cols, const std::string& source)
@@ -111,13 +104,16 @@ EntryList entriesOf(const matvar_t& variable, Index rows, Index cols, const std:
                      starts.back() <= std::min(sparse.nir, sparse.ndata),
                  source);
     requireRoomToRead(source, static_cast<double>(starts.back()) * (EntryList::bytesPerEntry + bytesPerStoredEntry));
-    const std::vector<double> values = asDoubles(sparse.data, variable.data_type, starts.back(), source);
+    requireSound(sparse.data != nullptr || starts.back() == 0, source);
+    const std::vector<double> values = asDoubles(sparse.data, variable.data_type, source, [&](const auto* elements) {
+        return std::vector<double>(elements, elements + starts.back());
+    });
     EntryList entries;
     entries.reserve(starts.back());
     for (std::int32_t col = 0; col < cols; ++col) {
         for (std::size_t at = starts[col]; at < starts[col + 1]; ++at) {
             requireSound(std::cmp_less(sparse.ir[at], rows), source);
-            requireFinite(values[at], sparse.ir[at], col, source);
+            requireFiniteElement(values[at], sparse.ir[at], col, source);
             entries.add({static_cast<std::int32_t>(sparse.ir[at]), col, values[at]});
         }
     }
@@ -125,35 +121,32 @@ EntryList entriesOf(const matvar_t& variable, Index rows, Index cols, const std:
 }
 
 /// The description of a variable is enough for this, without its numbers.
-void requireReadable(const matvar_t& variable, const std::string& source)
+ArraySlice readableSliceOf(const matvar_t& variable, const std::string& source, std::string_view subscript)
 {
-    const std::vector<Index> shape = shapeOf(variable);
-    if (shape.size() != 2) {
-        throw InputError(
-            fmt::format("{}: the array is {}, but a matrix has two dimensions", source, fmt::join(shape, "×")));
-    }
     if (variable.class_type == MAT_C_EMPTY) {
         throw InputError(fmt::format("{}: the class of the variable is unknown; save it as double, with -v7", source));
     }
     if (variable.isComplex != 0) {
         throw InputError(fmt::format("{}: {}", source, complexRefusal));
     }
-    requireReadableShape(source, shape[0], shape[1]);
+    ArraySlice slice = sliceOf(source, shapeOf(variable), subscript, Stacking::EitherEnd);
     if (variable.class_type != MAT_C_SPARSE) {
-        const double copies = variable.data ? 1.0 : 2.0; // Ours, and matio's if it is yet to come.
-        requireRoomToRead(source, copies * static_cast<double>(shape[0] * shape[1]) * sizeof(double));
+        const double ofMatio = variable.data ? 0.0 : elementCountOf(variable); // If its copy is yet to come.
+        requireRoomToRead(source, (ofMatio + static_cast<double>(slice.rows() * slice.cols())) * sizeof(double));
     }
+    return slice;
 }
 
-SourcePtr matrixFrom(const matvar_t& variable, const std::string& source, const Progress& progress)
+SourcePtr matrixFrom(const matvar_t& variable, const ArraySlice& slice, const std::string& source,
+                     const Progress& progress)
 {
-    const std::vector<Index> shape = shapeOf(variable);
     if (variable.class_type != MAT_C_SPARSE) {
-        return denseFrom(variable, shape[0], shape[1], source);
+        return denseFrom(variable, slice, source);
     }
-    EntryList entries = entriesOf(variable, shape[0], shape[1], source);
+    EntryList entries = entriesOf(variable, slice.rows(), slice.cols(), source);
     return std::make_shared<SparseSource>(
-        source, compressed(source, shape[0], shape[1], std::move(entries), Symmetry::General, progress), progress);
+        source, compressed(source, slice.rows(), slice.cols(), std::move(entries), Symmetry::General, progress),
+        progress);
 }
 
 /// Version 4 has no signature. It starts with a small number in four bytes.
@@ -161,7 +154,6 @@ bool isMatlab(const Input& input)
 {
     const std::string_view start = input.start();
     const bool hasHeader = start.size() >= 128 && (start.substr(124, 4) == std::string_view("\0\1IM", 4) ||
-                                                   start.substr(124, 4) == std::string_view("\0\2IM", 4) ||
                                                    start.substr(124, 4) == std::string_view("\1\0MI", 4));
     return hasHeader ||
            (extensionOfContents(input.name()) == ".mat" && std::ranges::count(start.substr(0, 4), '\0') >= 2);
@@ -170,7 +162,8 @@ bool isMatlab(const Input& input)
 OpenedSource readMatlab(const Input& input)
 {
     const std::filesystem::path path = input.plainFile("a MATLAB file");
-    const std::scoped_lock lock(hdf5Mutex);
+    static std::mutex logMutex; // matio has one log for all threads.
+    const std::scoped_lock lock(logMutex);
     loggedFailure.clear();
     Mat_LogInitFunc("spamm", [](int level, auto* message) { // Newer versions of matio make it const.
         if (level <= MATIO_LOG_LEVEL_CRITICAL && loggedFailure.empty()) {
@@ -195,25 +188,24 @@ OpenedSource readMatlab(const Input& input)
         forEachNumericArray(*variable, [&](const std::string& name, const matvar_t& array) {
             // Version 4 describes a sparse matrix by the size of its list of entries.
             const bool hasShape = version != MAT_FT_MAT4 || array.class_type != MAT_C_SPARSE;
-            arrays.push_back({name, hasShape ? std::optional(shapeOf(array)) : std::nullopt});
+            arrays.push_back({name, hasShape ? std::optional(shapeOf(array)) : std::nullopt, Stacking::EitherEnd});
             arraysAndOwners.emplace_back(&array, variable.get());
         });
         described.push_back(std::move(variable));
     }
     requireSound(true, input.name());
 
-    return readChosen(input, arrays, [&](std::size_t place, const std::string& source) {
+    return readChosen(input, arrays, [&](std::size_t place, const std::string& source, std::string_view subscript) {
         const auto [description, owner] = arraysAndOwners[place];
         if (arrays[place].shape) {
-            requireReadable(*description, source);
+            readableSliceOf(*description, source, subscript);
         }
         const Variable variable(Mat_VarRead(file.get(), owner->name), Mat_VarFree);
         requireSound(variable != nullptr, source);
         OpenedSource opened;
         forEachNumericArray(*variable, [&](const std::string& name, const matvar_t& array) {
             if (name == arrays[place].name) {
-                requireReadable(array, source);
-                opened.source = matrixFrom(array, source, input.progress());
+                opened.source = matrixFrom(array, readableSliceOf(array, source, subscript), source, input.progress());
             }
         });
         requireSound(opened.source != nullptr, source);

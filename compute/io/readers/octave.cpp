@@ -2,8 +2,8 @@
 
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
+#include "compute/io/readers/matlab_arrays.h"
 #include "compute/io/readers/matrix_choice.h"
-#include "compute/io/stored_array_source.h"
 #include "compute/io/text_reader.h"
 #include "compute/matrix/dense_source.h"
 #include "compute/matrix/sparse_source.h"
@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 namespace spamm {
 namespace {
@@ -104,19 +105,19 @@ EntryList readTriplets(TextReader& reader, Index count, Index rows, Index cols)
     return entries;
 }
 
-SourcePtr readVariable(Keys& keys, std::span<const Index> shape, const std::string& source, TextReader& reader,
-                       const Progress& progress)
+SourcePtr readVariable(Keys& keys, std::span<const Index> shape, const std::string& source, std::string_view subscript,
+                       TextReader& reader, const Progress& progress)
 {
     const auto isOfType = [&](std::string_view word) { return keys["type"].find(word) != std::string::npos; };
     if (isOfType("complex")) {
         reader.fail(reader.lineNumber(), complexRefusal);
     }
-    if (shape.size() != 2 || isOfType("permutation")) {
-        reader.fail(reader.lineNumber(), "save a full or sparse matrix of two dimensions in place of this variable");
+    if (isOfType("permutation")) {
+        reader.fail(reader.lineNumber(), "save a full or sparse matrix in place of this variable");
     }
-    const Index rows = shape[0];
-    const Index cols = shape[1];
-    requireReadableShape(source, rows, cols);
+    const ArraySlice slice = sliceOf(source, shape, subscript, Stacking::EitherEnd);
+    const Index rows = slice.rows();
+    const Index cols = slice.cols();
     EntryList entries;
     if (isOfType("sparse")) {
         entries = readTriplets(reader, countOf(keys["nnz"], reader), rows, cols);
@@ -126,8 +127,9 @@ SourcePtr readVariable(Keys& keys, std::span<const Index> shape, const std::stri
             entries.add({place, place, value});
         }
     } else if (keys.contains("ndims")) { // These go column by column.
-        return std::make_shared<StoredArraySource>(source, rows, cols, readNumbers(reader, rows * cols),
-                                                   Symmetry::General);
+        const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
+        const std::vector<double> all = readNumbers(reader, static_cast<Index>(std::min(count, 0x1p62)));
+        return matrixOfColumns(slice, columnsOf(slice, shape, all.data()), source);
     } else {
         return std::make_shared<DenseSource>(source, Grid<double>(rows, cols, readNumbers(reader, rows * cols)));
     }
@@ -155,9 +157,10 @@ OpenedSource readOctaveText(const Input& input)
         Keys keys = readKeys(reader);
         if (keys["type"].ends_with("matrix") && keys["type"] != "null_matrix") {
             const std::vector<Index> shape = readShape(keys, reader);
-            choice.offer({keys["name"], shape}, [&](const std::string& source) -> OpenedSource {
-                return {readVariable(keys, shape, source, reader, input.progress()), {}};
-            });
+            choice.offer(
+                {keys["name"], shape, Stacking::EitherEnd}, [&](const std::string& source, std::string_view subscript) {
+                    return OpenedSource{readVariable(keys, shape, source, subscript, reader, input.progress()), {}};
+                });
         }
     }
     return choice.result();

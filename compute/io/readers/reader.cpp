@@ -23,10 +23,10 @@ constexpr Reader matrixMarketReader{
     isMatrixMarket, [](const Input& input) { return readMatrixMarket(input.stream(), input.progress()); }};
 
 /// From the surest signs to the weakest. The last takes anything.
-constexpr std::array readers{&tarReader,      &compressedReader,   &npzReader,        &zipReader,
-                             &matlabReader,   &hdf5Reader,         &npyReader,        &unreadableReader,
-                             &octaveReader,   &matrixMarketReader, &dftbReader,       &hessianReader,
-                             &tripletsReader, &columnBlocksReader, &sizedTableReader, &tableReader};
+constexpr std::array readers{&tarReader,          &compressedReader,   &npzReader,  &zipReader,     &matlab73Reader,
+                             &matlabReader,       &hdf5Reader,         &elsiReader, &npyReader,     &unreadableReader,
+                             &octaveReader,       &matrixMarketReader, &dftbReader, &hessianReader, &tripletsReader,
+                             &columnBlocksReader, &sizedTableReader,   &tableReader};
 
 } // namespace
 
@@ -84,7 +84,7 @@ OpenedSource readMatrix(const Input& input)
     const Reader& reader = **std::ranges::find_if(readers, [&](const Reader* one) { return one->recognises(input); });
     if (reader.holds == Reader::Holds::OneMatrix && !input.choice().empty()) {
         input.fail(fmt::format("this kind of file holds one matrix, which has no name; leave out {}",
-                               excerpt(':' + input.choice())));
+                               excerpt((input.choice().starts_with('[') ? "" : ":") + input.choice())));
     }
     return reader.read(input);
 }

@@ -60,8 +60,10 @@ struct Reader {
 extern const Reader columnBlocksReader;
 extern const Reader compressedReader;
 extern const Reader dftbReader;
+extern const Reader elsiReader;
 extern const Reader hdf5Reader;
 extern const Reader hessianReader;
+extern const Reader matlab73Reader;
 extern const Reader matlabReader;
 extern const Reader npyReader;
 extern const Reader npzReader;

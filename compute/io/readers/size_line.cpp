@@ -4,6 +4,7 @@
 
 #include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
+#include "compute/io/readers/flattened.h"
 #include "compute/io/readers/triplets.h"
 #include "compute/io/table_cells.h"
 #include "compute/matrix/dense_source.h"
@@ -86,6 +87,10 @@ OpenedSource readSizedTable(const Input& input)
     auto [sizes, table] = readBelowSizeLine(input);
     if (table.cells.rows() != sizes.front() || table.cells.cols() != sizes.back()) {
         refuseTriplets(input, table.cells);
+        if (const Index n = sizes.front();
+            n == sizes.back() && n <= maxFileSide && n * n == std::ssize(table.cells.cells())) {
+            return readFlattened(input, n, table.cells.cells(), std::move(table.notes));
+        }
         input.fail(fmt::format("the first line of numbers declares {}×{}, but {} rows of {} values follow; if it is no "
                                "size, its row is too short, or it must be passed over with --skip-lines",
                                sizes.front(), sizes.back(), table.cells.rows(), table.cells.cols()));

@@ -1,6 +1,7 @@
 // A text table as a matrix, unless its numbers show that it is something else.
 
 #include "compute/io/read_limits.h"
+#include "compute/io/readers/flattened.h"
 #include "compute/io/readers/triplets.h"
 #include "compute/io/text_table.h"
 #include "compute/matrix/dense_source.h"
@@ -33,15 +34,23 @@ bool repeatsRowNumbers(const Grid<double>& cells)
     return repeats && cells.rows() % period == 0 && hasFractions(cells);
 }
 
+/// Whether a single column holds a size n, and then n² values.
+bool isFlattened(const Grid<double>& cells)
+{
+    const double n = cells(0, 0);
+    return cells.cols() == 1 && n > 1 && n == std::floor(n) && n * n == static_cast<double>(cells.rows() - 1);
+}
+
 /// A size line that is as long as the rows below it shows only in the count of those.
 void examineFirstRow(const Input& input, TextTable& table)
 {
     const Grid<double>& cells = table.cells;
     const auto below = static_cast<double>(cells.rows() - 1);
-    if (cells.cols() == 1 && below > 1 && cells(0, 0) == std::sqrt(below) && cells(0, 0) == std::floor(cells(0, 0))) {
-        input.fail(fmt::format("this looks like the size {} and then one value to a line, which may go by rows or by "
-                               "columns; save a line for each row, or give --format table for a single column",
-                               cells(0, 0)));
+    if (cells.cols() == 1 && cells(0, 0) > 2 && below == cells(0, 0) * (cells(0, 0) + 1) / 2 && hasFractions(cells)) {
+        input.fail(
+            fmt::format("this looks like the size {} and then one triangle of a matrix, which may be the upper or "
+                        "the lower; save a line for each whole row, or give --format table for a single column",
+                        cells(0, 0)));
     }
     if (cells.cols() != 2 || below < 2 || cells(0, 0) != below || cells(0, 1) != 2.0) {
         return;
@@ -68,6 +77,10 @@ OpenedSource readTable(const Input& input)
                                                 "column and value, give --format triplets"));
         }
         if (input.options().header == ReadOptions::Presence::Detect) {
+            if (isFlattened(table.cells)) {
+                return readFlattened(input, static_cast<Index>(table.cells(0, 0)), table.cells.cells().subspan(1),
+                                     std::move(table.notes));
+            }
             examineFirstRow(input, table);
         }
     }

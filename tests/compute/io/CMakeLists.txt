@@ -5,13 +5,16 @@ target_link_libraries(spamm_test_files PUBLIC spamm_compute GTest::gmock)
 
 spamm_add_tests(io_tests
     containers_test.cpp
+    elsi_test.cpp
     gzip_test.cpp
+    hdf5_test.cpp
     matrix_market_test.cpp
     numpy_test.cpp
     output_file_test.cpp
     program_text_test.cpp
     round_trip_test.cpp
     scipy_sparse_test.cpp
+    slices_test.cpp
     text_reader_test.cpp
     text_table_test.cpp
     water_test.cpp)

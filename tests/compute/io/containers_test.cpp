@@ -126,6 +126,36 @@ TEST_F(Containers, AreCompressedAsTheirNamesSay)
     }
 }
 
+TEST_F(Containers, MayBeFramedAsPzstdDoes)
+{
+    std::string frames;
+    for (const char* line : {"1,2\n", "3,4\n"}) {
+        const std::string frame = contentsOf(saveCompressed("line.zst", line));
+        frames += std::string{'\x50', '\x2A', '\x4D', '\x18', 4, 0, 0, 0, static_cast<char>(frame.size()), 0, 0, 0};
+        frames += frame;
+    }
+    EXPECT_EQ(read(save("a.csv.zst", frames)), (Rows{{1, 2}, {3, 4}}));
+}
+
+TEST_F(Containers, AMemberThatCannotBeReadBlocksOnlyItself)
+{
+    EXPECT_EQ(read(sample("neighbours.npz")), sampleMatrix());
+    EXPECT_THAT(openSource(sample("neighbours.npz"), {}, {}).notes, Contains(HasSubstr("unless meta is one")));
+    EXPECT_THAT(refusalOf(sample("neighbours.npz:atoms")), HasSubstr("structured"));
+    EXPECT_THAT(refusalOf(sample("neighbours.npz:meta")), HasSubstr("pickle"));
+
+    const std::string matrix = contentsOf(sample("matrix_f8.npy"));
+    std::string npz = contentsOf(saveZip(
+        {{"cut.npy", matrix.substr(0, 20)}, {"flipped.npy", "wrong"}, {"notes.txt", "SCF"}, {"fock.npy", matrix}}));
+    npz[npz.find("wrong")] = 'W';
+    for (const char* name : {"a.npz:fock", "a.zip:fock.npy"}) {
+        save(std::string_view(name).substr(0, 5), npz);
+        EXPECT_EQ(read(pathOf(name)), sampleMatrix()) << name;
+    }
+    EXPECT_THAT(refusalOf(pathOf("a.npz:cut")), HasSubstr("truncated"));
+    EXPECT_THAT(refusalOfNamed(pathOf("a.zip"), "flipped.npy"), HasSubstr("damaged"));
+}
+
 TEST_F(Containers, MayLieWithinOneAnother)
 {
     const std::string two = "$hessian\n1.5\n$nprhessian\n2.5\n";

@@ -123,6 +123,17 @@ TEST_F(Text, ASizeLineMayBeAsLongAsARow)
     EXPECT_EQ(read(pathOf("a.txt"), {.format = Format::Table}).size(), 3);
 }
 
+TEST_F(Text, ASymmetricMatrixMayFollowItsSizeValueByValue)
+{
+    for (const char* text : {"  2\n1.5\n-2\n-2\n4\n", "2 2\n1.5\n-2\n-2\n4\n", "2\n1.5 -2 -2 4\n"}) {
+        EXPECT_EQ(read(save("a.dat", text)), (Rows{{1.5, -2}, {-2, 4}})) << text;
+    }
+    EXPECT_EQ(read(save("a.dat", "2\n1\n0.3\n0.30000000000000004\n1\n")), (Rows{{1, 0.3}, {0.1 + 0.2, 1}}));
+    EXPECT_EQ(read(pathOf("a.dat"), {.format = Format::Table}).size(), 5);
+    EXPECT_THAT(refusalOf(save("a.dat", "2\n1.5\n-2\n3\n4\n")), HasSubstr("elements (2, 1) and (1, 2) differ"));
+    EXPECT_THAT(refusalOf(save("a.dat", "3\n1.5\n2\n3\n4\n5\n6\n")), HasSubstr("one triangle"));
+}
+
 TEST_F(Text, ThreeColumnsThatAreNoPositionsStayATable)
 {
     const OpenedSource opened = openSource(save("a.txt", "1 2 3\n4 5 6\n7 8 9\n10 11 12\n"), {}, {});
