@@ -227,6 +227,9 @@ void validate(const Request& request)
         if (numbers.empty()) {
             throw InputError(fmt::format("the parameter '{}' has no value", name));
         }
+        if (std::ssize(numbers) > maxSweepPoints) {
+            throw InputError(fmt::format("{} {} are more than the limit of {}", numbers.size(), name, maxSweepPoints));
+        }
         parameter->check(numbers);
     }
     if (study.check) {

@@ -50,6 +50,14 @@ TEST_F(Usage, MistakesInAValueAreNamed)
     expectRefusal({"sweep", "ones:n=4", "--kernels", "best"}, "portable");
     expectRefusal({"sweep", "ones:n=4", "--header", "true"}, "auto, yes or no");
     expectRefusal({"sweep", "ones:n=4", "--points", "1025"}, "limit of 1024");
+    std::string many = "1";
+    while (many.size() < 2048) {
+        many += ",1";
+    }
+    expectRefusal({"sweep", "ones:n=4", "--ratios", many}, "1025 ratios are more than the limit of 1024");
+    expectRefusal({"truncate", "ones:n=4", "--deltas", many}, "1025 deltas are more than the limit of 1024");
+    expectRefusal({"scale", "ones:n=4", "--error", "0.1", "--sizes", many}, "limit of 1024");
+    expectRefusal({"inverse-root", "ones:n=4", "--thresholds", many}, "limit of 1024");
     expectRefusal({"sweep", "ones:n=4", "--points", "2.5"}, "whole number");
     expectRefusal({"multiply", "ones:n=4", "--ratio", "1", "--drop", "-1"}, "--drop: the drop tolerance");
     expectRefusal({"bench", "ones:n=4", "--measure", "guess"}, "probe");
