@@ -1,4 +1,5 @@
 #include "compute/cuda/cuda_device.h"
+#include "compute/io/npy.h"
 #include "compute/io/output_file.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/files/chart_csv.h"
@@ -187,6 +188,40 @@ TEST_F(Trouble, FlushedValuesAreCounted)
     choose("precision", "fp16");
     settle();
     EXPECT_THAT(textOf("warnings"), says("fp16 rounds 2 non-zero entries to zero"));
+}
+
+TEST_F(Trouble, WarningsLeaveEveryResultInTheSummary)
+{
+    start({writeText("tiny.csv", "1,1e-10\n1e-12,0\n")});
+    choose("precision", "fp16");
+    settle();
+    const auto expectAllInView = [this] {
+        EXPECT_THAT(textOf("product"), says("C stores"));
+        QRegion taken;
+        for (const char* name : {"headline", "details", "product", "warnings"}) {
+            const QWidget& line = find(name);
+            EXPECT_TRUE(line.parentWidget()->rect().contains(line.geometry())) << name;
+            EXPECT_GE(line.height(), line.heightForWidth(line.width())) << name;
+            EXPECT_FALSE(taken.intersects(line.geometry())) << name;
+            taken += line.geometry();
+        }
+    };
+    expectAllInView();
+    find("warnings").setProperty("text", QString("A long warning. ").repeated(30));
+    waitFor([this] { return find("warnings").y() > find("product").y(); });
+    expectAllInView();
+}
+
+TEST_F(Trouble, TheSlicesOfAStackAreOffered)
+{
+    const QString file = pathOf("uhf.npy");
+    writeNpy(file.toStdString(), {{2, 2, 2}, {1, 0, 0, 1, 3, 0, 0, 4}}, {});
+    start({file});
+    EXPECT_THAT(textOf("notice"), says("choose one"));
+    choose("matrices", "[1] (2×2)");
+    settle();
+    EXPECT_EQ(results().a.norms.at(0, 0), 5.0);
+    EXPECT_THAT(copiedCommand(), says("uhf.npy:[1]"));
 }
 
 TEST_F(Trouble, AGermanLocaleReadsBothDecimalSignsAndWritesPoints)

@@ -40,8 +40,7 @@ void SummaryBar::display(const State& state)
     m_details->setEnabled(m_headline->isEnabled());
     m_product->setText(summary.product);
     m_product->setEnabled(m_headline->isEnabled());
-    // A warning takes the place of the last line, so that it moves nothing. Copy Summary has both.
-    m_product->setHidden(summary.product.isEmpty() || !summary.warnings.isEmpty());
+    m_product->setHidden(summary.product.isEmpty());
     m_saveResult->setHidden(!state.session.iteration);
     m_warnings->setText(summary.warnings.join(' '));
     m_warnings->setHidden(summary.warnings.isEmpty());
