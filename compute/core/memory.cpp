@@ -109,9 +109,13 @@ Index recentRoomOnMachine()
 
 Index availableHostBytes(const fs::path& root)
 {
+    return std::clamp<Index>(root == "/" ? recentRoomOnMachine() : roomOnMachine(root), 0, reservableHostBytes(root));
+}
+
+Index reservableHostBytes(const fs::path& root)
+{
     return std::max<Index>(
-        0, std::min({root == "/" ? recentRoomOnMachine() : roomOnMachine(root),
-                     roomUnderLimit(RLIMIT_AS, root, "VmSize:"), roomUnderLimit(RLIMIT_DATA, root, "VmData:")}));
+        0, std::min(roomUnderLimit(RLIMIT_AS, root, "VmSize:"), roomUnderLimit(RLIMIT_DATA, root, "VmData:")));
 }
 
 std::string bytesAsText(double bytes)

@@ -13,6 +13,9 @@ namespace spamm {
 /// limits (`ulimit -v` and `-d`) leave. Tests give another `root` for /proc and /sys.
 Index availableHostBytes(const std::filesystem::path& root = "/");
 
+/// The address space that its own limits leave. It bounds even memory that is reserved and never touched.
+Index reservableHostBytes(const std::filesystem::path& root = "/");
+
 /// Such as "1.25 GiB" or "300 MiB". The bytes are a double, since a file may declare any size.
 std::string bytesAsText(double bytes);
 

@@ -12,6 +12,8 @@ spamm_add_floor(ON matrix SOURCES
     kernels.cpp
     lapack.cpp
     open_blas.cpp
+    open_blas_library.cpp
+    own_dense_product.cpp
     patch_sums.cpp
     patches.cpp
     product.cpp
@@ -24,4 +26,7 @@ spamm_add_floor(ON matrix SOURCES
 # Highway includes this file once for each instruction set.
 set_property(SOURCE kernels.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(spamm_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-target_link_libraries(spamm_cpu PRIVATE Eigen3::Eigen hwy::hwy ${OpenBLAS_LIBRARIES})
+# OpenBLAS is loaded when it is first needed, by its run-time name: the one without a version is for developers only.
+set_source_files_properties(open_blas_library.cpp PROPERTIES
+    COMPILE_DEFINITIONS SPAMM_OPENBLAS_FILE="${OpenBLAS_LIBRARIES}.0")
+target_link_libraries(spamm_cpu PRIVATE Eigen3::Eigen hwy::hwy ${CMAKE_DL_LIBS})

@@ -6,6 +6,8 @@
 #include "compute/cpu/host_vectors.h"
 #include "compute/cpu/lapack.h"
 #include "compute/cpu/open_blas.h"
+#include "compute/cpu/open_blas_library.h"
+#include "compute/cpu/own_dense_product.h"
 #include "compute/cpu/product.h"
 #include "compute/cpu/product_counter.h"
 #include "compute/cpu/source_pass.h"
@@ -45,6 +47,12 @@ public:
     std::unique_ptr<DenseProduct> denseSquare(const DeviceMatrix& a, const Progress& progress) const override
     {
         return cpu::makeOpenBlasSquare(TileMatrix::from(a), progress);
+    }
+
+    std::unique_ptr<DenseProduct> ownDense(const DeviceMatrix& a, const DeviceMatrix& b, bool isSymmetric,
+                                           const Progress& progress) const override
+    {
+        return cpu::makeOwnDenseProduct(TileMatrix::from(a), TileMatrix::from(b), isSymmetric, progress);
     }
 
     std::unique_ptr<SparseMultiplier> sparse() const override { return cpu::makeEigenMultiplier(); }

@@ -1,22 +1,11 @@
 #include "compute/cpu/lapack.h"
 
 #include "compute/core/errors.h"
+#include "compute/cpu/open_blas_library.h"
 
 #include <fmt/format.h>
 
 #include <chrono>
-
-// OpenBLAS has these, but no header for them. The last arguments are the lengths of the Fortran strings.
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-void dsyevd_(const char* job, const char* triangle, const int* n, double* a, const int* strideOfA, double* values,
-             double* work, const int* workSize, int* integers, const int* integerCount, int* info, std::size_t,
-             std::size_t);
-void dsygvd_(const int* kind, const char* job, const char* triangle, const int* n, double* a, const int* strideOfA,
-             double* b, const int* strideOfB, double* values, double* work, const int* workSize, int* integers,
-             const int* integerCount, int* info, std::size_t, std::size_t);
-}
-// NOLINTEND(readability-identifier-naming)
 
 namespace spamm::cpu {
 namespace {
@@ -35,8 +24,10 @@ std::optional<double> lapackSeconds(const TileMatrix& matrix, const TileMatrix* 
 {
     const Index size = matrix.layout().rows;
     const Index workEntries = 2 * size * size + 128 * size + 1;
-    if (workEntries > std::numeric_limits<int>::max() ||
-        2 * workEntries * Index{sizeof(double)} > availableHostBytes()) {
+    const OpenBlas* library = workEntries <= std::numeric_limits<int>::max()
+                                  ? openBlasWithRoomFor(2.0 * static_cast<double>(workEntries) * sizeof(double))
+                                  : nullptr;
+    if (!library) {
         return std::nullopt;
     }
     const auto n = static_cast<int>(size);
@@ -52,11 +43,11 @@ std::optional<double> lapackSeconds(const TileMatrix& matrix, const TileMatrix* 
     const auto start = std::chrono::steady_clock::now();
     if (metric) {
         constexpr int kind = 1;
-        dsygvd_(&kind, "V", "L", &n, a.data(), &n, b.data(), &n, values.data(), work.data(), &workSize, integers.data(),
-                &integerCount, &info, 1, 1);
+        library->dsygvd(&kind, "V", "L", &n, a.data(), &n, b.data(), &n, values.data(), work.data(), &workSize,
+                        integers.data(), &integerCount, &info, 1, 1);
     } else {
-        dsyevd_("V", "L", &n, a.data(), &n, values.data(), work.data(), &workSize, integers.data(), &integerCount,
-                &info, 1, 1);
+        library->dsyevd("V", "L", &n, a.data(), &n, values.data(), work.data(), &workSize, integers.data(),
+                        &integerCount, &info, 1, 1);
     }
     if (info != 0) {
         throw DeviceError(fmt::format("LAPACK's eigensolver failed with status {}", info));

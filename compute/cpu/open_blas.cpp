@@ -2,10 +2,9 @@
 
 #include "compute/core/parallel.h"
 #include "compute/cpu/blocks.h"
-#include "compute/cpu/kernels.h"
+#include "compute/cpu/open_blas_library.h"
 #include "compute/cpu/subnormals.h"
 
-#include <cblas.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -59,8 +58,10 @@ std::shared_ptr<const HostMatrix<Real>> denseCopyOf(const TileMatrix& matrix, co
 template <typename Real>
 class OpenBlasProduct final : public DenseProduct {
 public:
-    OpenBlasProduct(const TileMatrix& a, const TileMatrix& b, bool isSymmetric, const Progress& progress)
-        : m_isSymmetric(isSymmetric),
+    OpenBlasProduct(const OpenBlas& library, const TileMatrix& a, const TileMatrix& b, bool isSymmetric,
+                    const Progress& progress)
+        : m_library(library),
+          m_isSymmetric(isSymmetric),
           m_a(denseCopyOf<Real>(a, progress)),
           m_b(&a == &b ? m_a : denseCopyOf<Real>(b, progress)),
           m_c(m_a->rows(), m_b->cols())
@@ -116,12 +117,13 @@ private:
             }
         };
         if constexpr (std::is_same_v<Real, float>) {
-            call(cblas_sgemm, cblas_ssyrk);
+            call(m_library.sgemm, m_library.ssyrk);
         } else {
-            call(cblas_dgemm, cblas_dsyrk);
+            call(m_library.dgemm, m_library.dsyrk);
         }
     }
 
+    const OpenBlas& m_library;
     bool m_isSymmetric;
     std::shared_ptr<const HostMatrix<Real>> m_a;
     std::shared_ptr<const HostMatrix<Real>> m_b;
@@ -139,20 +141,11 @@ std::unique_ptr<DenseProduct> makeAs(const TileMatrix& a, const TileMatrix& b, b
     const Shape shape{a.layout().rows, a.layout().cols, b.layout().cols};
     const double needed =
         bytes(shape.m, shape.k) + (&a == &b ? 0.0 : bytes(shape.k, shape.n)) + bytes(shape.m, shape.n);
-    if (needed > static_cast<double>(availableHostBytes())) {
-        return nullptr;
-    }
-    return std::make_unique<OpenBlasProduct<Real>>(a, b, isSymmetric, progress);
+    const OpenBlas* library = openBlasWithRoomFor(needed);
+    return library ? std::make_unique<OpenBlasProduct<Real>>(*library, a, b, isSymmetric, progress) : nullptr;
 }
 
 } // namespace
-
-std::string openBlasName()
-{
-    const std::string_view config = openblas_get_config();
-    return fmt::format("{} ({})", config.substr(0, config.find(' ', config.find(' ') + 1)),
-                       describeKernel(openblas_get_corename(), kernels().instructionSet));
-}
 
 std::string describeKernel(std::string_view kernel, std::string_view ourInstructionSet)
 {

@@ -7,11 +7,8 @@
 
 namespace spamm::cpu {
 
-/// Such as "OpenBLAS (Zen kernel)".
-std::string openBlasName();
-
-/// Flags a kernel on narrower vectors than ours, against which any speed-up looks too good. OpenBLAS takes one on a
-/// processor that is newer than itself, or when OPENBLAS_CORETYPE says so.
+/// Flags a kernel on narrower vectors than ours. OpenBLAS takes one on a processor that is newer than itself, or when
+/// OPENBLAS_CORETYPE says so.
 std::string describeKernel(std::string_view kernel, std::string_view ourInstructionSet);
 
 /// Baselines::dense, on OpenBLAS's own threads.

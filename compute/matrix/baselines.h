@@ -9,7 +9,7 @@
 
 namespace spamm {
 
-/// Dense copies of A and B, and room for C, for the vendor's library. For one thread at a time.
+/// Dense copies of A and B, and room for C. For one thread at a time.
 class DenseProduct {
 public:
     virtual ~DenseProduct() = default;
@@ -75,6 +75,14 @@ public:
 
     /// The square of a symmetric matrix in fp32 or fp64, of which a run computes one triangle (SYRK). Null likewise.
     virtual std::unique_ptr<DenseProduct> denseSquare(const DeviceMatrix& a, const Progress& progress) const = 0;
+
+    /// Either of those by this device's own kernel, which then skips nothing, not even tiles of zeros. It stands in for
+    /// a library that does not use all of the device. Null likewise, and where the device's maker supplies the library.
+    virtual std::unique_ptr<DenseProduct> ownDense(const DeviceMatrix& /*a*/, const DeviceMatrix& /*b*/,
+                                                   bool /*isSymmetric*/, const Progress& /*progress*/) const
+    {
+        return nullptr;
+    }
 
     virtual std::unique_ptr<SparseMultiplier> sparse() const = 0;
 

@@ -93,7 +93,7 @@ std::string Record::json() const
 
 std::string handicapWarning(std::string_view library)
 {
-    return fmt::format("the baseline is {}, so speed-ups are too high; set OPENBLAS_CORETYPE={}", library,
+    return fmt::format("the eigensolver is {}, so it takes longer than it need; set OPENBLAS_CORETYPE={}", library,
                        library.find("AVX-512") == std::string_view::npos ? "Haswell" : "SkylakeX");
 }
 

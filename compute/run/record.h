@@ -62,7 +62,7 @@ struct Record {
     std::string json() const;
 };
 
-/// For a library whose name has the mark of a handicap.
+/// For an eigensolver whose name has the mark of a handicap.
 std::string handicapWarning(std::string_view library);
 
 /// A row for each new index, with the old one. Both count from 0.

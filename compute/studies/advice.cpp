@@ -255,7 +255,7 @@ private:
         report("Timing the dense product");
         const AnalysisPtr analysis = analysed(coarsest.tile.value_or(TileSize::T32), arithmetic, coarsest.reorder);
         Measurement measurement(analysis, m_silent);
-        const std::optional<double> seconds = measurement.denseSeconds(m_silent);
+        const auto [name, seconds] = measurement.fastestDense(m_silent);
         if (seconds && (!best || *seconds < best->seconds)) {
             const ProductOutcome full = measurement.multiply({.measure = Measure::Probe}, m_silent);
             best = {.tile = std::nullopt,
@@ -263,7 +263,7 @@ private:
                     .symmetric = denseIsSyrk(analysis->device(), analysis->problem()),
                     .seconds = *seconds,
                     .errorRelative = full.error.value_or(MeasuredError{}).relative};
-            m_advice.denseLibrary = denseLibraryFor(*analysis);
+            m_advice.denseLibrary = name;
         }
     }
 

@@ -6,16 +6,16 @@ namespace spamm {
 
 /// One way to reach a relative error, as it was timed.
 struct Candidate {
-    std::optional<TileSize> tile; ///< None for the dense library.
+    std::optional<TileSize> tile; ///< None for the dense product.
     Precision precision = Precision::Fp32;
     bool mixed = false;
     bool reorder = false;
-    bool symmetric = false; ///< For the dense library, SYRK.
+    bool symmetric = false; ///< For the dense product, SYRK.
     double threshold = 0.0;
     double validRatio = 1.0;
     double seconds = 0.0;
     std::optional<double>
-        errorRelative; ///< A probe's estimate. The dense library is given that of our own full product.
+        errorRelative; ///< A probe's estimate. The dense product is given that of our own full product.
 
     bool isDense() const { return !tile; }
 };

@@ -26,9 +26,10 @@ Benchmark benchmarkOf(Measurement& measurement, std::span<const Cut> cuts, const
 
     Benchmark benchmark;
     benchmark.device = measurement.team().name();
-    benchmark.denseLibrary = denseLibraryFor(analysis);
     begin("Timing the dense product");
-    benchmark.denseSeconds = measurement.denseSeconds(silent);
+    const DenseTiming dense = measurement.fastestDense(silent);
+    benchmark.denseLibrary = dense.name;
+    benchmark.denseSeconds = dense.seconds;
     const ProductFigures full = timedAt(0.0, Measure::None).figures;
     benchmark.arithmetic = full.arithmetic;
     benchmark.fullSeconds = full.seconds;

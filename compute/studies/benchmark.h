@@ -13,7 +13,7 @@ struct BenchPoint {
     double targetRatio = 0.0; ///< The valid ratio, where the cut was not given as a ratio.
     double validRatio = 0.0;
     double seconds = 0.0;
-    std::optional<double> speedup;       ///< Over the dense library, where its product fits.
+    std::optional<double> speedup;       ///< Over the fastest dense product, where one fits.
     double skippingSpeedup = 0.0;        ///< Over our own kernel at ratio 1: the gain from skipping alone.
     std::optional<double> errorRelative; ///< Of the C̃ that was timed.
     double threshold = 0.0;
@@ -26,7 +26,7 @@ struct BenchPoint {
 struct Benchmark {
     std::string device;
     std::string arithmetic;
-    std::string denseLibrary;
+    std::string denseLibrary;           ///< That of the fastest dense product, which may be our own.
     std::optional<double> denseSeconds; ///< None where the dense product does not fit.
     double fullSeconds = 0.0;           ///< Our own kernel at ratio 1.
     std::vector<BenchPoint> points;

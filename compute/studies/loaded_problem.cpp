@@ -115,7 +115,7 @@ std::vector<double> LoadedProblem::skippingErrors(std::span<const double> thresh
     return m_device->skippingErrors(*m_operands.a, *m_operands.b, thresholds, progress);
 }
 
-std::unique_ptr<DenseProduct> LoadedProblem::denseProduct(const Progress& progress)
+std::unique_ptr<DenseProduct> LoadedProblem::denseProduct(DenseKernel kernel, const Progress& progress)
 {
     // Their memory may decide whether the dense arrays fit.
     m_isHeld = false;
@@ -123,8 +123,12 @@ std::unique_ptr<DenseProduct> LoadedProblem::denseProduct(const Progress& progre
     m_triangle = {};
     m_reference.reset();
     const Baselines& baselines = m_device->baselines();
-    return denseIsSyrk(*m_device, m_problem) ? baselines.denseSquare(*m_operands.a, progress)
-                                             : baselines.dense(*m_operands.a, *m_operands.b, progress);
+    const bool isSyrk = denseIsSyrk(*m_device, m_problem);
+    if (kernel == DenseKernel::Own) {
+        return baselines.ownDense(*m_operands.a, isSyrk ? *m_operands.a : *m_operands.b, isSyrk, progress);
+    }
+    return isSyrk ? baselines.denseSquare(*m_operands.a, progress)
+                  : baselines.dense(*m_operands.a, *m_operands.b, progress);
 }
 
 void LoadedProblem::squareOneTriangle(ProductOptions options, const Progress& progress)

@@ -6,6 +6,8 @@
 
 namespace spamm {
 
+enum class DenseKernel { OfLibrary, Own };
+
 /// Adds the figures of some rows of a product to those of other rows.
 void addFigures(ProductFigures& whole, const ProductFigures& part);
 
@@ -40,7 +42,7 @@ public:
     std::vector<ErrorSums> probe(const Grid<double>& vectors, const Progress& progress);
 
     std::vector<double> skippingErrors(std::span<const double> thresholds, const Progress& progress) const;
-    std::unique_ptr<DenseProduct> denseProduct(const Progress& progress);
+    std::unique_ptr<DenseProduct> denseProduct(DenseKernel kernel, const Progress& progress);
 
 private:
     const Reference& reference() const;

@@ -106,6 +106,24 @@ ProductFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, bool mi
     return figures;
 }
 
+/// None where it does not fit.
+std::optional<double> denseSecondsOf(LoadedTeam& team, DenseKernel kernel, const Progress& progress)
+{
+    std::vector<std::unique_ptr<DenseProduct>> products;
+    for (Share& share : team.shares()) {
+        if (!products.emplace_back(share.problem.denseProduct(kernel, progress))) {
+            return std::nullopt;
+        }
+    }
+    const auto run = [&] {
+        return products.size() == 1 ? products.front()->run(progress)
+                                    : team.onEach(progress, [&](Share& share, const Progress& own) {
+                                          products[share.number]->run(own);
+                                      });
+    };
+    return timingOf(run).median;
+}
+
 } // namespace
 
 std::string DeviceTeam::name() const
@@ -113,12 +131,6 @@ std::string DeviceTeam::name() const
     std::vector<std::string> names(devices.size());
     std::ranges::transform(devices, names.begin(), &Device::name);
     return names.size() == 1 ? names.front() : fmt::format("{} ({} split)", fmt::join(names, " + "), nameOf(split));
-}
-
-std::string denseLibraryFor(const Analysis& analysis)
-{
-    return analysis.device().baselines().denseLibrary() +
-           (denseIsSyrk(analysis.device(), analysis.problem()) ? " SYRK" : "");
 }
 
 void validateDrop(double drop)
@@ -229,22 +241,17 @@ std::vector<double> Measurement::skippingErrors(std::span<const double> threshol
     return errors;
 }
 
-std::optional<double> Measurement::denseSeconds(const Progress& progress)
+DenseTiming Measurement::fastestDense(const Progress& progress)
 {
     m_loaded->dealEvenly(progress);
-    std::vector<std::unique_ptr<DenseProduct>> products;
-    for (Share& share : m_loaded->shares()) {
-        if (!products.emplace_back(share.problem.denseProduct(progress))) {
-            return std::nullopt;
-        }
+    const std::optional<double> ofLibrary = denseSecondsOf(*m_loaded, DenseKernel::OfLibrary, progress);
+    const std::optional<double> own = denseSecondsOf(*m_loaded, DenseKernel::Own, progress);
+    const Device& device = m_analysis->device();
+    const bool isSyrk = denseIsSyrk(device, m_analysis->problem());
+    if (own && (!ofLibrary || *own < *ofLibrary)) {
+        return {isSyrk ? "our own SYRK" : "our own dense product", own};
     }
-    const auto run = [&] {
-        return products.size() == 1 ? products.front()->run(progress)
-                                    : m_loaded->onEach(progress, [&](Share& share, const Progress& own) {
-                                          products[share.number]->run(own);
-                                      });
-    };
-    return timingOf(run).median;
+    return {device.baselines().denseLibrary() + (isSyrk ? " SYRK" : ""), ofLibrary};
 }
 
 std::optional<MeasuredError> Measurement::errorOfLast(const MultiplyOptions& options, const Progress& progress)

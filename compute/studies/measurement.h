@@ -51,8 +51,11 @@ struct ProductOutcome {
     SourcePtr result;                   ///< Sparse, and on the host. Null unless it was to be kept.
 };
 
-/// The library that Measurement::denseSeconds() times for this analysis, with its routine if that is SYRK.
-std::string denseLibraryFor(const Analysis& analysis);
+/// What a speed-up is stated over.
+struct DenseTiming {
+    std::string name;              ///< Such as "cuBLAS SYRK" or "our own dense product".
+    std::optional<double> seconds; ///< None where no dense product fits.
+};
 
 /// Throws InputError unless the drop tolerance is finite and not negative.
 void validateDrop(double drop);
@@ -81,8 +84,8 @@ public:
     /// As Device::skippingErrors.
     std::vector<double> skippingErrors(std::span<const double> thresholds, const Progress& progress);
 
-    /// The median time of the vendor's dense product, after a warm-up. None where that does not fit.
-    std::optional<double> denseSeconds(const Progress& progress);
+    /// The faster of the library's dense product and our own, by the median time after a warm-up.
+    DenseTiming fastestDense(const Progress& progress);
 
 private:
     struct LastProduct {

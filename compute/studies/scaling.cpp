@@ -47,7 +47,13 @@ void addPoint(Scaling& scaling, const std::shared_ptr<const Analysis>& analysis,
     point.seconds = timed.figures.seconds;
     point.peakBytes = std::max<Index>(timed.peakBytes - heldByOthers, 0);
     if (isDenseQuick(scaling, point.n)) {
-        point.denseSeconds = measurement.denseSeconds(progress);
+        const DenseTiming dense = measurement.fastestDense(progress);
+        point.denseSeconds = dense.seconds;
+        if (scaling.denseLibrary.empty()) {
+            scaling.denseLibrary = dense.name;
+        } else if (dense.seconds && scaling.denseLibrary.find(dense.name) == std::string::npos) {
+            scaling.denseLibrary += " or " + dense.name;
+        }
     }
     scaling.points.insert(std::ranges::upper_bound(scaling.points, point.n, {}, &ScalingPoint::n), point);
 }

@@ -20,7 +20,7 @@ struct ScalingPoint {
 /// Time and memory against size, at one relative error.
 struct Scaling {
     double aim = 0.0;
-    std::string denseLibrary;
+    std::string denseLibrary;          ///< Each that was the fastest at some size.
     std::vector<ScalingPoint> points;  ///< By size.
     std::vector<std::string> failures; ///< Of the matrices that did not fit.
 };

@@ -146,7 +146,8 @@ TEST_F(Commands, BenchGivesEachSpeedUpWithItsError)
     EXPECT_DOUBLE_EQ(point["speedup"], result["dense_seconds"].get<double>() / seconds);
     EXPECT_DOUBLE_EQ(point["skipping_speedup"], result["full_seconds"].get<double>() / seconds);
     EXPECT_DOUBLE_EQ(point["error_relative"], 2 / std::sqrt(308.0));
-    EXPECT_THAT(result["dense_library"].get<std::string>(), HasSubstr("OpenBLAS"));
+    EXPECT_THAT(result["dense_library"].get<std::string>(),
+                testing::AnyOf(HasSubstr("OpenBLAS"), "our own dense product"));
     EXPECT_EQ(read(pathOf("bench.csv")).at(0).at(2), seconds);
 }
 

@@ -13,10 +13,12 @@ namespace {
 
 /// The built program, for what only a process has: an exit status and signals.
 struct Process : ScratchFolder {
-    static pid_t start(Arguments arguments)
+    /// `wrapper` is a command that runs the program.
+    static pid_t start(Arguments arguments, const Arguments& wrapper = {})
     {
-        const std::string program = programFolder() / "spamm";
-        arguments.insert(arguments.begin(), program);
+        arguments.insert(arguments.begin(), programFolder() / "spamm");
+        arguments.insert(arguments.begin(), wrapper.begin(), wrapper.end());
+        const std::string program = arguments.front();
         std::vector<char*> argv;
         for (std::string& argument : arguments) {
             argv.push_back(argument.data());
@@ -63,6 +65,27 @@ TEST_F(Process, ExitsWithTheStatusOfItsCommand)
 {
     EXPECT_EQ(statusOf(start({"convert", "ones:n=1", pathOf("out.csv")})), W_EXITCODE(0, 0));
     EXPECT_EQ(statusOf(start({"convert", pathOf("absent.csv"), pathOf("out.csv")})), W_EXITCODE(2, 0));
+}
+
+TEST_F(Process, EndsUnderAnyLimitOnItsAddressSpace)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    GTEST_SKIP() << "a sanitizer reserves terabytes";
+#endif
+    // A process that spins is killed at its limit of processor time. One that cannot be loaded exits with 127.
+    int results = 0;
+    for (int mebibytes = 100; mebibytes <= 3000; mebibytes += 100) {
+        const std::string limited = "ulimit -t 10; ulimit -v " + std::to_string(mebibytes * 1024) +
+                                    R"(; OMP_NUM_THREADS=2 exec "$@" >/dev/null 2>&1)";
+        for (const Arguments& command :
+             {Arguments{"--version"}, {"bench", "exp:n=200", "--ratio", "0.5", "--backend", "cpu"}}) {
+            const int status = statusOf(start(command, {"/bin/sh", "-c", limited, "sh"}));
+            ASSERT_FALSE(WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGXCPU))
+                << command.front() << " in " << mebibytes << " MiB";
+            results += status == 0 ? 1 : 0;
+        }
+    }
+    EXPECT_GE(results, 10);
 }
 
 TEST_F(Process, CleansUpAfterCtrlC)

@@ -56,10 +56,12 @@ void printBestWaterProduct(const DevicePtr& backend, Index cells)
     constexpr int turns = 7;
     std::vector<double> speedups;
     std::vector<double> seconds;
+    DenseTiming baseline;
     for (int turn = 0; turn < turns; ++turn) {
         const MultiplyOptions options{.threshold = best.threshold, .measure = Measure::None, .benchmark = true};
         seconds.push_back(ours.multiply(options, {}).figures.seconds);
-        speedups.push_back(theirs.denseSeconds({}).value_or(NAN) / seconds.back());
+        baseline = theirs.fastestDense({});
+        speedups.push_back(baseline.seconds.value_or(NAN) / seconds.back());
     }
     std::ranges::sort(speedups);
     std::ranges::sort(seconds);
@@ -67,8 +69,7 @@ void printBestWaterProduct(const DevicePtr& backend, Index cells)
         "- Best square of the projector of {} cells of water (tile {}, {}, error {:.1e}): {:.1f} ms, and {:.1f}× {}. "
         "These are medians of {} turns, which gave from {:.1f}× to {:.1f}×.\n",
         cells, edgeOf(tile), nameOf(best.precision, best.mixed), best.errorRelative.value_or(NAN),
-        1e3 * seconds[turns / 2], speedups[turns / 2], denseLibraryFor(*dense), turns, speedups.front(),
-        speedups.back());
+        1e3 * seconds[turns / 2], speedups[turns / 2], baseline.name, turns, speedups.front(), speedups.back());
 }
 
 } // namespace spamm::benchmarks

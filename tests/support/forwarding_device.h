@@ -5,6 +5,7 @@
 namespace spamm::test {
 
 /// The CPU behind a device of which a test overrides a part.
+// NOLINTNEXTLINE(misc-multiple-inheritance): both are interfaces, though with a default or two
 class ForwardingDevice : public Device, public Baselines {
 public:
     BackendChoice kind() const override { return m_cpu->kind(); }

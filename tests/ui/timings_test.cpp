@@ -102,6 +102,21 @@ TEST_F(Timed, RunsOfOneDenseCallShareItsBestTimeEverywhere)
     EXPECT_EQ(lines.filter("BLAS"), QStringList("\"dense, fp32\",BLAS,,2"));
 }
 
+TEST_F(Timed, ASharedDenseTimeComesWithItsName)
+{
+    start();
+    Curves faster = runWith(Precision::Fp32, TileSize::T16, 2.0);
+    Benchmark renamed = required(faster.benchmark);
+    renamed.denseLibrary = "our own dense product";
+    faster.benchmark = renamed;
+    const State timed = stateWith(runWith(Precision::Fp32, TileSize::T32, 8.0), faster);
+    EXPECT_THAT(summaryOf(timed).headline, says("4× faster than our own dense product"));
+    const Figure speedups = figureOf(keys::speedup, timed);
+    for (const Series& series : required(speedups.chart()).series) {
+        EXPECT_EQ(series.name, "over our own dense product");
+    }
+}
+
 TEST_F(Timed, TheTagsOfCloseLevelsDoNotOverlap)
 {
     const auto inkOfTags = [](int levels) {

@@ -13,12 +13,12 @@ namespace {
 struct TimedRun {
     Run run;
     const Benchmark* benchmark = nullptr;
-    std::optional<double> denseSeconds;
+    DenseTiming dense;
 
     /// A run without a dense time shows its gain from skipping alone.
     double speedupAt(const BenchPoint& point) const
     {
-        return denseSeconds ? *denseSeconds / point.seconds : point.skippingSpeedup;
+        return dense.seconds ? *dense.seconds / point.seconds : point.skippingSpeedup;
     }
 };
 
@@ -27,7 +27,7 @@ std::vector<TimedRun> timedRunsOf(const State& state, const Results& results)
     std::vector<TimedRun> timed;
     for (const Run& run : runsOf(state, results)) {
         if (const std::optional<Benchmark>& benchmark = run.curves->benchmark) {
-            timed.push_back({run, &*benchmark, state.denseSecondsFor(*run.curves)});
+            timed.push_back({run, &*benchmark, state.denseBaselineOf(*run.curves)});
         }
     }
     return timed;
@@ -52,9 +52,8 @@ std::vector<std::pair<double, BenchPoint>> byError(const Benchmark& benchmark)
 
 Series speedupSeries(const TimedRun& timed, std::vector<Point> points)
 {
-    const Benchmark& benchmark = *timed.benchmark;
-    return timed.run.major(benchmark.denseSeconds ? "over " + toQString(benchmark.denseLibrary)
-                                                  : "over no skipping: dense does not fit",
+    return timed.run.major(timed.dense.seconds ? "over " + toQString(timed.dense.name)
+                                               : "over no skipping: dense does not fit",
                            std::move(points), Mark::Dot);
 }
 
@@ -123,7 +122,7 @@ void addDenseCalls(Chart& chart, const std::vector<TimedRun>& runs)
         const auto isSame = [&](const TimedRun* call) {
             return call->run.curves->sharesDenseCallWith(*timed.run.curves);
         };
-        if (timed.denseSeconds && std::ranges::none_of(calls, isSame)) {
+        if (timed.dense.seconds && std::ranges::none_of(calls, isSame)) {
             calls.push_back(&timed);
         }
     }
@@ -132,9 +131,9 @@ void addDenseCalls(Chart& chart, const std::vector<TimedRun>& runs)
         const bool isAmbiguous = std::ranges::count(calls, curves.precision, [](const TimedRun* other) {
                                      return other->run.curves->precision;
                                  }) > 1;
-        Series level{toQString(call->benchmark->denseLibrary),
+        Series level{toQString(call->dense.name),
                      {Ink::Neutral, Line::Dotted, Mark::Cross},
-                     {{denseErrorOf(curves), call->denseSeconds.value_or(0.0)}},
+                     {{denseErrorOf(curves), call->dense.seconds.value_or(0.0)}},
                      false,
                      {}};
         level.tag = "dense, " + (isAmbiguous ? call->run.label : toQString(nameOf(curves.precision)));

@@ -56,12 +56,16 @@ void Session::take(const Request& request)
     measuring = request.measuring;
 }
 
-std::optional<double> State::denseSecondsFor(const Curves& run) const
+DenseTiming State::denseBaselineOf(const Curves& run) const
 {
-    std::optional<double> fastest = run.benchmark ? run.benchmark->denseSeconds : std::nullopt;
+    const auto timingOf = [](const Curves& one) {
+        return one.benchmark ? DenseTiming{one.benchmark->denseLibrary, one.benchmark->denseSeconds} : DenseTiming{};
+    };
+    DenseTiming fastest = timingOf(run);
     const auto consider = [&](const Curves& other) {
-        if (fastest && other.benchmark && other.sharesDenseCallWith(run)) {
-            fastest = std::min(*fastest, other.benchmark->denseSeconds.value_or(*fastest));
+        if (DenseTiming timing = timingOf(other);
+            timing.seconds && timing.seconds < fastest.seconds && other.sharesDenseCallWith(run)) {
+            fastest = std::move(timing);
         }
     };
     std::ranges::for_each(session.pins, consider);

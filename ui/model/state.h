@@ -134,8 +134,9 @@ struct State {
     /// Whether there are results of the session's own job and problem.
     bool isCurrent() const { return (results || iteration) && !outdated; }
 
-    /// The baseline of a run's speed-ups: the best time of its dense call among all runs. None if it has no own.
-    std::optional<double> denseSecondsFor(const Curves& run) const;
+    /// The baseline of a run's speed-ups: the fastest dense product of its kind among all runs. It has no time if the
+    /// run's own has none.
+    DenseTiming denseBaselineOf(const Curves& run) const;
 
     /// That the results are of. Null without any.
     const Prepared* prepared() const;

@@ -83,7 +83,7 @@ QString matricesOf(const Results& results)
            (settings.symmetric ? ", one triangle" : "");
 }
 
-QString headlineOf(const Results& results, std::optional<double> denseSeconds)
+QString headlineOf(const Results& results, const DenseTiming& baseline)
 {
     const CutSummary& cut = results.outcome.summary;
     const Index total = results.curves.totalProducts;
@@ -104,7 +104,8 @@ QString headlineOf(const Results& results, std::optional<double> denseSeconds)
         parts << estimated + "error " + numberText(error->frobenius, 2) + " where the exact product is zero";
     }
     if (std::optional<Benchmark> benchmark = results.curves.benchmark) {
-        benchmark->denseSeconds = denseSeconds;
+        benchmark->denseLibrary = baseline.name;
+        benchmark->denseSeconds = baseline.seconds;
         parts << speedupAt(*benchmark, cut.validRatio);
     }
     parts.removeAll(QString());
@@ -198,10 +199,6 @@ QStringList warningsOf(const Results& results)
         warnings << QString("The maximum limits the skipping error only: rounding in %1 alone costs %2.")
                         .arg(precisionText(results.curves), numberText(floor, 2));
     }
-    if (const std::optional<Benchmark>& timed = results.curves.benchmark;
-        timed && timed->denseSeconds && isHandicapped(timed->denseLibrary)) {
-        warnings << sentence(toQString(handicapWarning(timed->denseLibrary)));
-    }
     if (results.scaling) {
         for (const std::string& failure : results.scaling->failures) {
             warnings << sentence(toQString(failure));
@@ -246,7 +243,7 @@ Summary summaryOf(const State& state)
         return summaryOf(*state.iteration);
     }
     if (const std::optional<Results>& results = state.results) {
-        return {headlineOf(*results, state.denseSecondsFor(results->curves)), detailsOf(*results), productOf(*results),
+        return {headlineOf(*results, state.denseBaselineOf(results->curves)), detailsOf(*results), productOf(*results),
                 warningsOf(*results)};
     }
     return {"No results yet.", " ", " ", {}};

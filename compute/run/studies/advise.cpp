@@ -51,7 +51,7 @@ void advise(Prepared& prepared, Record& record, const Progress& progress)
          {"backend", "back end", std::string(nameOf(given.device().kind()))},
          {"device", "device", advice.device},
          {"error_aim", "aim for the relative error", advice.aim},
-         {"dense_library", "dense library", advice.denseLibrary},
+         {"dense_library", "fastest dense product", advice.denseLibrary},
          {"dense_seconds", "time of dense product", denseSeconds, Unit::Seconds},
          {"reorder_seconds", advice.reorderSeconds ? "finding the order, once" : "", advice.reorderSeconds,
           Unit::Seconds},
@@ -60,7 +60,7 @@ void advise(Prepared& prepared, Record& record, const Progress& progress)
         record.notes.push_back(
             fmt::format("dense wins: at this error, {} is faster than any SpAMM setting tried", advice.denseLibrary));
     }
-    noteOnBaseline(advice.denseLibrary, denseSeconds, record);
+    noteOnBaseline(denseSeconds, record);
     record.objects.push_back(tableOf("best", std::span(advice.candidates).first(1), denseSeconds));
     record.csv = record.tables.emplace_back(candidatesTable(advice));
     record.findings = advice;
@@ -78,7 +78,7 @@ StudyDefinition adviseStudy()
 {
     return {.name = "advise",
             .summary = "Find the fastest tile size, precision, order and symmetry for a relative error",
-            .details = "It times the settings that the norm maps give a chance, beside the dense library. Example:\n"
+            .details = "It times the settings that the norm maps give a chance, beside the dense product. Example:\n"
                        "  spamm advise water:cells=2 --error 1e-6",
             .reach = Reach::NormMaps,
             .cut = CutUse::Optional,

@@ -84,10 +84,10 @@ void timeProducts(Prepared& prepared, Record& record, const Progress& progress)
     record.add({{"measure", "measure", std::string(nameOf(measuring.measure))},
                 {"drop", "drop tolerance", measuring.drop},
                 {"arithmetic", "arithmetic", benchmark.arithmetic},
-                {"dense_library", "dense library", benchmark.denseLibrary},
+                {"dense_library", "fastest dense product", benchmark.denseLibrary},
                 {"dense_seconds", "time of dense product", benchmark.denseSeconds, Unit::Seconds},
                 {"full_seconds", "time at ratio 1", benchmark.fullSeconds, Unit::Seconds}});
-    noteOnBaseline(benchmark.denseLibrary, benchmark.denseSeconds, record);
+    noteOnBaseline(benchmark.denseSeconds, record);
     record.csv = record.tables.emplace_back(tableOf(benchmark, measuring)).leading(csvColumns);
     record.findings = benchmark;
 }
@@ -98,10 +98,10 @@ void timeProducts(Prepared& prepared, Record& record, const Progress& progress)
 StudyDefinition benchStudy()
 {
     return {.name = "bench",
-            .summary = "Time the product against the dense library",
+            .summary = "Time the product against the dense one",
             .details =
                 "Each time is a median after warm-up, and covers the norm maps, the scheduling and the product.\n"
-                "The dense library is cuBLAS on a GPU and OpenBLAS on the CPU.",
+                "The dense product is that of cuBLAS on a GPU. On the CPU it is the faster of OpenBLAS's and our own.",
             .cut = CutUse::Optional,
             .takesMeasuring = true,
             .takesLists = true,

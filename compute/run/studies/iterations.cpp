@@ -135,8 +135,8 @@ void addSweep(const ThresholdSweep& sweep, Record& record)
     if (!sweep.denseSeconds) {
         record.notes.emplace_back(
             "the dense eigensolver does not fit, or would take over a minute, so it was not timed");
-    } else {
-        noteOnBaseline(sweep.eigensolver, sweep.denseSeconds, record);
+    } else if (isHandicapped(sweep.eigensolver)) {
+        record.warnings.push_back(handicapWarning(sweep.eigensolver));
     }
     record.csv = record.tables.emplace_back(std::move(table));
     if (!sweep.failures.empty()) {

@@ -76,7 +76,7 @@ void scale(Prepared& prepared, Record& record, const Progress& progress)
 {
     const Request& request = record.request;
     const DevicePtr& device = prepared.analysis()->sharedDevice();
-    Scaling scaling{request.cut.value_or(Cut{}).value, denseLibraryFor(*prepared.analysis()), {}, {}};
+    Scaling scaling{request.cut.value_or(Cut{}).value, {}, {}, {}};
     const std::vector<std::string> sources = sourcesOf(request);
     for (std::size_t index = 0; index < sources.size(); ++index) {
         progress.report("Timing " + sources[index], static_cast<double>(index) / static_cast<double>(sources.size()));
@@ -101,8 +101,8 @@ void scale(Prepared& prepared, Record& record, const Progress& progress)
                 {"backend", "back end", std::string(nameOf(device->kind()))},
                 {"device", "device", record.device},
                 {"error_aim", "aim for the relative error", scaling.aim},
-                {"dense_library", "dense library", scaling.denseLibrary}});
-    noteOnBaseline(scaling.denseLibrary, scaling.points.front().denseSeconds, record);
+                {"dense_library", "fastest dense product", scaling.denseLibrary}});
+    noteOnBaseline(scaling.points.front().denseSeconds, record);
     record.warnings.insert(record.warnings.end(), scaling.failures.begin(), scaling.failures.end());
     record.csv = record.tables.emplace_back(tableOf(scaling)).leading(8);
     record.findings = scaling;

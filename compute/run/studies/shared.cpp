@@ -13,9 +13,6 @@ void checkRatios(std::span<const double> ratios)
     for (const double ratio : ratios) {
         validate(Cut::ratio(ratio));
     }
-    if (std::ssize(ratios) > maxSweepPoints) {
-        throw InputError(fmt::format("{} ratios are more than the limit of {}", ratios.size(), maxSweepPoints));
-    }
 }
 
 void checkPoints(std::span<const double> numbers)
@@ -99,12 +96,10 @@ void warnIfAboveMaximum(const MeasuredError& error, double dropError, Prepared& 
     }
 }
 
-void noteOnBaseline(std::string_view library, const std::optional<double>& denseSeconds, Record& record)
+void noteOnBaseline(const std::optional<double>& denseSeconds, Record& record)
 {
     if (!denseSeconds) {
         record.notes.emplace_back("the dense product does not fit in memory, so it has no time to compare with");
-    } else if (isHandicapped(library)) {
-        record.warnings.push_back(handicapWarning(library));
     }
 }
 

@@ -27,8 +27,8 @@ std::optional<double> maxErrorOf(const Request& request);
 void warnIfAboveMaximum(const MeasuredError& error, double dropError, Prepared& prepared, Record& record,
                         const Progress& progress);
 
-/// Tells of a dense library that does not fit, or is not at its best.
-void noteOnBaseline(std::string_view library, const std::optional<double>& denseSeconds, Record& record);
+/// Tells of a dense product that does not fit.
+void noteOnBaseline(const std::optional<double>& denseSeconds, Record& record);
 
 /// Passes findings on to the record's listener. Empty if there is none.
 template <typename Finding>

@@ -83,9 +83,9 @@ void compareMethods(Prepared& prepared, Record& record, const Progress& progress
                                                   request.numbers("ratios", analysis.spacedTargets(points)), progress);
 
     record.add({{"sparse_library", "sparse library", study.library},
-                {"dense_library", "dense library", study.spamm.denseLibrary},
+                {"dense_library", "fastest dense product", study.spamm.denseLibrary},
                 {"dense_seconds", "time of dense product", study.spamm.denseSeconds, Unit::Seconds}});
-    noteOnBaseline(study.spamm.denseLibrary, study.spamm.denseSeconds, record);
+    noteOnBaseline(study.spamm.denseSeconds, record);
     record.tables = {truncationTable(study), spammTable(study)};
     record.csv = bothMethods(study);
     record.findings = study;

@@ -67,7 +67,7 @@ void expectExactProduct(const DevicePtr& device, Index n, const Entries& ofA, co
 
     Measurement measurement(analysis, {});
     EXPECT_NEAR(measurement.skippingErrors(std::array{1e30}, {}).front(), norm, 1e-6 * norm);
-    EXPECT_EQ(measurement.denseSeconds({}), std::nullopt);
+    EXPECT_EQ(measurement.fastestDense({}).seconds, std::nullopt);
     const ProductOutcome outcome = measurement.multiply({.keepResult = true}, {});
     EXPECT_EQ(outcome.error.value_or(MeasuredError{}).frobenius, 0.0);
     EXPECT_NEAR(outcome.error.value_or(MeasuredError{}).normExact, norm, 1e-9 * norm);
