@@ -4,29 +4,34 @@ namespace spamm {
 namespace {
 
 /// Keeps the occupied part of the first half, and the empty part of the second.
-Vectors sidesOf(Vectors whole, const Vectors& occupied)
+Vectors sidesOf(const DeviceMatrix& projector, const Vectors& vectors)
 {
-    whole.add({1.0, -1.0}, occupied, {0.0, 1.0});
-    return whole;
+    Vectors sides = projector * vectors;
+    sides.add({0.0, 1.0}, vectors, {1.0, -1.0});
+    return sides;
 }
 
 } // namespace
 
-BandEdges bandEdgesOf(const DeviceMatrix& density, const Pencil& pencil, const EdgeSearch& search,
-                      const Vectors& occupied, const Probes& probes)
+Vectors Sketch::timesShifted(Halves energy, const Vectors& vectors) const
+{
+    Vectors product = vectors.times(*hamiltonian, scale.unit);
+    product.add({scale.origin - energy.first, scale.origin - energy.second}, vectors);
+    return product;
+}
+
+BandEdges bandEdgesOf(const Sketch& sketch, const EdgeSearch& search, const Probes& probes)
 {
     // Energies count from the origins towards the gap. So each edge is a largest eigenvalue, and the other band lies at
     // 0.
     const auto timesBands = [&](const Vectors& vectors) {
-        const Vectors given = pencil.timesFactor(vectors.copy());
-        const Vectors orbitals = sidesOf(given.copy(), density * pencil.timesOverlap(given.copy()));
-        const Vectors product = pencil.timesShiftedFock({search.origins.homo, search.origins.lumo}, orbitals);
-        return pencil.timesTransposedFactor(
-            sidesOf(product.copy(), pencil.timesOverlap(density * product)).scaled({1.0, -1.0}));
+        const Vectors product =
+            sketch.timesShifted({search.origins.homo, search.origins.lumo}, sidesOf(*sketch.projector, vectors));
+        return sidesOf(*sketch.projector, product).scaled({1.0, -1.0});
     };
-    const Vectors start = sidesOf(probes.gaussian().copy(), occupied);
+    const Vectors start = sidesOf(*sketch.projector, probes.gaussian());
     const Halves lengths = start.dots(start);
-    // An eigenvalue of D·S near 0.7 keeps half of its orbital's overlap.
+    // An eigenvalue of X near 0.7 keeps half of its orbital's overlap.
     constexpr double leastOverlap = Probes::leastOverlapOfHalf / 2;
     constexpr Index mostSteps = 100'000;
 
@@ -38,7 +43,8 @@ BandEdges bandEdgesOf(const DeviceMatrix& density, const Pencil& pencil, const E
         const BandEdges edges{{search.origins.homo + homo.seen, search.origins.lumo - lumo.seen},
                               {search.origins.homo + homo.bound, search.origins.lumo - lumo.bound}};
         const double gap = edges.seen.width();
-        if (!(gap > search.narrowest) || std::max(homo.doubt(), lumo.doubt()) <= search.tolerance * gap ||
+        const double allowed = search.tolerance * gap - std::min(search.blur, search.tolerance * gap / 2);
+        if (!(gap > search.narrowest) || std::max(homo.doubt(), lumo.doubt()) <= allowed ||
             lanczos.steps() >= mostSteps) {
             return edges;
         }

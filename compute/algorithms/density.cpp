@@ -17,19 +17,6 @@ constexpr double likelyGapShare = 0.25;
 constexpr double aimOfCloseEdges = 1e-5;
 constexpr double closeEdges = 0.05;
 
-/// From the eigenvalues of the H that is purified to the energies of F.
-struct EnergyScale {
-    double origin = 0.0;
-    double unit = 1.0;
-
-    double energyOf(double eigenvalue) const { return origin + unit * eigenvalue; }
-    GapEdges energiesOf(const GapEdges& edges) const { return {energyOf(edges.homo), energyOf(edges.lumo)}; }
-    GapEdges eigenvaluesOf(const GapEdges& edges) const
-    {
-        return {(edges.homo - origin) / unit, (edges.lumo - origin) / unit};
-    }
-};
-
 /// Each attempt returns none where another is to follow, and throws InputError where none can succeed.
 class DensitySolver {
 public:
@@ -71,6 +58,12 @@ private:
             m_root.emplace(m_stepper, overlap, spectrum);
         }
         m_pencil.overlap = m_overlap.get();
+        if (spectrum.lowerBound() > 0.7 * spectrum.lowestSeen()) {
+            m_pencil.leastOfOverlap = spectrum.lowerBound();
+        } else { // The bound then lies several times above the error, and a stricter attempt costs less than a second
+                 // one.
+            m_strictness.limitError(m_strictness.goal() / 4);
+        }
         m_pencil.weights = m_weights.get();
         m_pencil.scale = m_root->scale();
     }
@@ -135,6 +128,15 @@ private:
     /// the gap. So with a narrow one, it takes the harmless errors of the last steps for worse ones.
     double lateWeight() const { return std::min(1.0, 20 * m_gapShare); }
 
+    /// For a matrix whose eigenvalues span 1, and have a gap of this width. What it leaves out moves the edges by a
+    /// small part of their tolerance. After a miss it leaves out no more than the steps do.
+    double dropOfSketch(double gap)
+    {
+        const double ofSteps = m_strictness.threshold(gap / 10);
+        return m_strictness.hasMissed() || !m_strictness.promises() ? ofSteps
+                                                                    : std::max(ofSteps, 1e-3 * edgeTolerance() * gap);
+    }
+
     Projector projectorOf(std::shared_ptr<const DeviceMatrix> h, const Spectrum& spectrum, const EnergyScale& scale)
     {
         m_outer = spectrum.around(m_occupied);
@@ -144,6 +146,8 @@ private:
             m_trustsEdges = both.width() > 0.0;
             m_outer = m_trustsEdges ? both : m_outer;
         }
+        m_sketchOfH =
+            m_stepper.sketchOf(*h, spectrum.width() > 0.0 ? 1.0 / spectrum.width() : 0.0, dropOfSketch(m_gapShare));
         const ExactHamiltonian exact{[&](const Vectors& v) {
                                          const Vectors product =
                                              m_pencil.timesShiftedFock(scale.origin, m_pencil.timesFactor(v.copy()));
@@ -175,11 +179,13 @@ private:
             retryOrRefuse({}, width);
             return std::nullopt;
         }
+        const Product sketchOfX = m_stepper.sketchOf(*projector.x.matrix, 1.0, dropOfSketch(lateWeight()));
+        const Sketch sketch{m_sketchOfH.matrix.get(), sketchOfX.matrix.get(), {scale.origin, width}};
         Product density = m_root ? transformedBack(std::move(projector.x)) : std::move(projector.x);
         m_stepper.report("Checking the result");
         const double trace = m_overlap ? m_stepper.innerProduct(*density.matrix, *m_overlap) : density.figures.trace;
         const DensityVerdict verdict =
-            checkDensity({density, m_pencil, m_occupied, trace, scale.energyOf(spectrum.lowerBound()),
+            checkDensity({density, m_pencil, sketch, m_occupied, trace, scale.energyOf(spectrum.lowerBound()),
                           scale.energyOf(spectrum.upperBound()), scale.energiesOf(m_outer)},
                          effortFor(density), m_stepper.probes());
         if (!(verdict.error <= m_strictness.goal())) {
@@ -211,6 +217,7 @@ private:
     }
 
     bool needsCloseEdges() const { return m_strictness.goal() <= aimOfCloseEdges; }
+    double edgeTolerance() const { return needsCloseEdges() ? 0.96 * closeEdges : 0.15; }
 
     /// The filter may take as much work as another attempt would. Where none can follow, it may take far more.
     CheckEffort effortFor(const Product& density) const
@@ -223,7 +230,7 @@ private:
         const bool promises = m_strictness.promises();
         return {.goal = m_strictness.goal(),
                 .proves = promises,
-                .edgeTolerance = needsCloseEdges() ? 0.8 * closeEdges : 0.15,
+                .edgeTolerance = edgeTolerance(),
                 .firstDegree = promises ? affordable / 2 : 64,
                 .mostDegree =
                     m_strictness.isFinest() || !promises ? std::min<Index>(200 * affordable, 4096) : affordable};
@@ -246,8 +253,7 @@ private:
     /// The errors of the next attempt move the edges too.
     void adopt(const GapEdges& edges, double doubt, double width)
     {
-        const double margin = doubt + edges.width() / 10;
-        m_gap = m_trustsEdges ? std::optional(GapEdges{edges.homo - margin, edges.lumo + margin}) : std::nullopt;
+        m_gap = m_trustsEdges ? std::optional(edges.widened(doubt + edges.width() / 10)) : std::nullopt;
         m_gapShare = std::min(m_gapShare, edges.width() / width);
     }
 
@@ -306,6 +312,7 @@ private:
     std::shared_ptr<const DeviceMatrix> m_overlap;
     std::unique_ptr<DeviceMatrix> m_weights; ///< Null unless the iteration runs in a normalised basis.
     Product m_weightedFock;
+    Product m_sketchOfH; ///< Over the width of its spectrum.
     std::optional<RootFinder> m_root;
     double m_gapShare = likelyGapShare; ///< Of the width of the spectrum.
     std::optional<GapEdges> m_gap;      ///< It holds the edges, as an earlier attempt has found them.

@@ -1,11 +1,11 @@
 #include "compute/algorithms/density_check.h"
 
-#include "compute/algorithms/band_edges.h"
 #include "compute/algorithms/orbital_count.h"
 #include "compute/algorithms/step_filter.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace spamm {
 namespace {
@@ -42,11 +42,13 @@ public:
         if (!hasRightCount(occupied, defect)) {
             return {};
         }
-        measureDistortion(defect);
-        if (!(m_distortion <= mostDistortion)) {
-            return {.excess = 4 * m_distortion / mostDistortion};
+        measureDistortion(occupied);
+        if (const double distortion = m_distortion + m_distanceOfSketch; !(distortion <= mostDistortion)) {
+            return {.excess = 4 * distortion / mostDistortion};
         }
-        if (m_pencil.overlap) {
+        if (m_pencil.leastOfOverlap) {
+            m_largestOfInverse = 1.0 / *m_pencil.leastOfOverlap;
+        } else if (m_pencil.overlap) {
             m_largestOfInverse = largestEigenvalueBound(
                 [&](const Vectors& v) { return m_pencil.timesFactor(m_pencil.timesTransposedFactor(v.copy())); },
                 m_probes);
@@ -54,7 +56,7 @@ public:
         if (m_claim.occupied == m_probes.rows()) {
             return verdictFor(m_defect, normOf(defectOf(m_d * m_probes.gaussian())));
         }
-        return verdictAcrossGap(occupied);
+        return verdictAcrossGap();
     }
 
 private:
@@ -88,46 +90,70 @@ private:
         return m_effort.proves ? m_mostMiscounted == 0.0 : miss < 0.5 + count.doubt;
     }
 
-    /// Neither is D an exact projector, nor the basis quite orthonormal.
-    void measureDistortion(const Vectors& defect)
+    double spectralNormOf(const Operator& matrix) const
     {
-        if (m_pencil.overlap) {
-            const auto timesFault = [&](const Vectors& vectors) {
-                Vectors fault = m_pencil.timesMetric(vectors);
-                fault.add(-1.0, vectors);
-                return fault;
-            };
-            m_metricFault = spectralNormBound(timesFault, timesFault(m_probes.gaussian()), m_probes);
-        }
-        const double largestDefect = spectralNormBound(
-            [&](const Vectors& vectors) { return orthonormal(defectOf(m_d * dualsOf(vectors))); }, defect, m_probes);
-        const double leastOccupation = (1.0 + std::sqrt(std::max(1.0 - 4 * largestDefect, 0.0))) / 2;
-        m_distortion = (1.0 + m_metricFault) / (leastOccupation * leastOccupation) - 1.0;
+        return spectralNormBound(matrix, matrix(m_probes.gaussian()), m_probes);
     }
 
-    DensityVerdict verdictAcrossGap(const Vectors& occupied)
+    /// The basis is not quite orthonormal, and the sketch neither quite a projector nor quite D.
+    void measureDistortion(const Vectors& occupied)
+    {
+        const auto less = [](Vectors one, const Vectors& other) {
+            one.add(-1.0, other);
+            return one;
+        };
+        if (m_pencil.overlap) {
+            m_metricFault = spectralNormOf([&](const Vectors& v) { return less(m_pencil.timesMetric(v), v); });
+        }
+        const DeviceMatrix& x = *m_claim.sketch.projector;
+        const double defect = spectralNormOf([&](const Vectors& v) {
+            const Vectors once = x * v;
+            return less(x * once, once);
+        });
+        const double leastOccupation = (1.0 + std::sqrt(std::max(1.0 - 4 * defect, 0.0))) / 2;
+        m_distortion = (1.0 + m_metricFault) / (leastOccupation * leastOccupation) - 1.0;
+        m_distanceOfSketch =
+            spectralNormBound([&](const Vectors& v) { return less(orthonormal(m_d * dualsOf(v)), x * v); },
+                              less(occupied.copy(), x * m_probes.gaussian()), m_probes, mostDistortion / 10);
+    }
+
+    /// How far the sketch of H may move a level (Weyl's inequality).
+    double shiftOfLevels() const
+    {
+        const double energy = m_claim.outer.middle();
+        const double unit = m_claim.outer.width();
+        return unit * spectralNormOf([&](const Vectors& v) {
+                   Vectors fault = m_pencil.timesTransposedFactor(
+                       m_pencil.timesShiftedFock(energy, m_pencil.timesFactor(v.copy())));
+                   fault.add(-1.0 / unit, m_claim.sketch.timesShifted(energy, v), 1.0 / unit);
+                   return fault;
+               });
+    }
+
+    DensityVerdict verdictAcrossGap()
     {
         const double narrowest = narrowestGap(m_claim.lowerBound, m_claim.upperBound);
-        const auto widened = [](const GapEdges& edges, double by) {
-            return GapEdges{edges.homo - by, edges.lumo + by};
+        const double shift = shiftOfLevels() * (1.0 + m_distortion);
+        // The distortion moves an edge by its share of the way from the origin, and the metric by its share of the way
+        // from where the shift was measured.
+        const auto blurAt = [&](double energy, double origin) {
+            return shift + m_distortion * std::abs(energy - origin) +
+                   m_metricFault * std::abs(origin - m_claim.outer.middle());
         };
+        const auto mostBlurFrom = [&](const GapEdges& origins) { return blurAt(origins.lumo, origins.homo); };
         const auto edgesFrom = [&](const GapEdges& origins) {
-            return bandEdgesOf(m_d, m_pencil, {origins, m_effort.edgeTolerance, narrowest}, occupied, m_probes);
+            return bandEdgesOf(m_claim.sketch, {origins, m_effort.edgeTolerance, mostBlurFrom(origins), narrowest},
+                               m_probes);
         };
-        // The distortion moves each edge by its share of the way from the origin. Where that blurs the gap, a second
-        // search starts from nearer origins.
-        GapEdges origins = widened(m_claim.outer, m_claim.outer.width() / 4);
+        GapEdges origins = m_claim.outer.widened(m_claim.outer.width() / 4);
         BandEdges edges = edgesFrom(origins);
-        const double gap = std::abs(edges.seen.width());
-        if (m_distortion * origins.width() > gap / 3 && origins.width() > 3 * gap) {
-            origins = widened(edges.seen, m_distortion * origins.width() / 2 + gap);
+        if (const double gap = std::abs(edges.seen.width());
+            m_distortion * origins.width() > m_effort.edgeTolerance * gap && origins.width() > 4 * gap) {
+            origins = edges.seen.widened(m_distortion * origins.width() + gap / 2);
             edges = edgesFrom(origins);
         }
-        const double blur = m_distortion * origins.width();
-        const Bands bands{m_claim.lowerBound,
-                          {edges.bound.homo + m_distortion * std::abs(edges.bound.homo - origins.homo),
-                           edges.bound.lumo - m_distortion * std::abs(origins.lumo - edges.bound.lumo)},
-                          m_claim.upperBound};
+        const double blur = std::max(blurAt(edges.bound.homo, origins.homo), blurAt(edges.bound.lumo, origins.lumo));
+        const Bands bands{m_claim.lowerBound, edges.bound.widened(-blur), m_claim.upperBound};
         if (!(edges.seen.width() > narrowest)) {
             return {};
         }
@@ -136,9 +162,10 @@ private:
         }
         DensityVerdict verdict = verdictByFilters(bands);
         verdict.edges = edges.seen;
-        // What D has of the other band pulls an edge inwards, to second order.
+        // What the sketch has of the other band pulls an edge inwards, to second order.
+        const double leak = std::pow(m_across + m_distanceOfSketch, 2) * (bands.upperBound - bands.lowerBound);
         verdict.doubtOfEdges =
-            std::max({bands.gap.homo - edges.seen.homo, edges.seen.lumo - bands.gap.lumo, blur + m_leakedEnergy});
+            std::max({bands.gap.homo - edges.seen.homo, edges.seen.lumo - bands.gap.lumo, blur + leak});
         return verdict;
     }
 
@@ -147,7 +174,8 @@ private:
     {
         const double resolving = StepFilter::resolvingDegree(bands);
         if (m_pencil.overlap) {
-            const double largestOfD = largestEigenvalueBound(operatorOf(m_d), m_probes);
+            const double largestOfD =
+                m_pencil.leastOfOverlap ? m_largestOfInverse : largestEigenvalueBound(operatorOf(m_d), m_probes);
             m_gainAcrossGap = std::min(m_largestOfInverse, std::sqrt(2 * m_largestOfInverse * largestOfD));
             m_duals.add({0.0, 1.0}, m_probes.gaussian(), {1.0, 0.0});
         }
@@ -189,7 +217,7 @@ private:
             normOf(orthonormal(commutator.copy()), m_pencil.overlap ? Columns::FirstHalf : Columns::All);
         const double across = size / filter.leastRise();
         const double orthonormalError = std::hypot(m_defect, across);
-        m_leakedEnergy = across * across / 2 * (bands.upperBound - bands.lowerBound);
+        m_across = across / std::numbers::sqrt2;
         if (!m_pencil.overlap) {
             return verdictFor(orthonormalError, orthonormalError);
         }
@@ -234,7 +262,8 @@ private:
     double m_gainAcrossGap = 1.0; ///< The same for an error between an occupied orbital and an empty one.
     double m_magnification = 1.0; ///< Of the last filter's bound, by that worst case.
     double m_mostMiscounted = 0.0;
-    double m_leakedEnergy = 0.0;
+    double m_distanceOfSketch = 0.0; ///< From X, in the spectral norm.
+    double m_across = 0.0;           ///< The norm of one block of Δ across the gap.
 };
 
 } // namespace

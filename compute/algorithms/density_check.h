@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compute/algorithms/band_edges.h"
 #include "compute/algorithms/pencil.h"
-#include "compute/algorithms/spectrum.h"
 
 // The error of a finished density matrix. It is held against F and S as given, in fp64, so every source of error
 // counts. docs/method.md derives the bound.
@@ -10,6 +10,7 @@ namespace spamm {
 struct DensityClaim {
     const Product& density;
     Pencil pencil;
+    Sketch sketch;
     Index occupied = 0;
     double trace = 0.0;      ///< Of D·S.
     double lowerBound = 0.0; ///< Of the energies.

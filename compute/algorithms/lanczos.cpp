@@ -119,11 +119,10 @@ double largestEigenvalueBound(const Operator& matrix, const Probes& probes)
     return top.bound;
 }
 
-double spectralNormBound(const Operator& matrix, const Vectors& timesProbes, const Probes& probes)
+double spectralNormBound(const Operator& matrix, const Vectors& timesProbes, const Probes& probes, double tiny)
 {
     // The root of ‖M²‖ is too high by only the fourth root of the rank, and takes a single pass.
     const double rough = std::sqrt(matrix(timesProbes).normBound());
-    constexpr double tiny = 0.01;
     if (!(rough > tiny && std::isfinite(rough))) {
         return rough;
     }

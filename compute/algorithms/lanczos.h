@@ -63,7 +63,7 @@ private:
 /// For a matrix that is not negative: a bound that is at most a fifth too high.
 double largestEigenvalueBound(const Operator& matrix, const Probes& probes);
 
-/// A bound on the magnitude of a small symmetric matrix's eigenvalues. It is close unless they are tiny.
-double spectralNormBound(const Operator& matrix, const Vectors& timesProbes, const Probes& probes);
+/// A bound on the magnitude of a small symmetric matrix's eigenvalues. It is close unless it is tiny.
+double spectralNormBound(const Operator& matrix, const Vectors& timesProbes, const Probes& probes, double tiny = 0.01);
 
 } // namespace spamm

@@ -15,6 +15,8 @@ struct Pencil {
     const DeviceMatrix* weights = nullptr; ///< Diagonal, or null for the identity.
     double scale = 1.0;
 
+    std::optional<double> leastOfOverlap = std::nullopt; ///< A close bound on its eigenvalues, if one is known.
+
     Vectors timesOverlap(Vectors vectors) const;
     Vectors timesFactor(Vectors vectors) const;
     Vectors timesTransposedFactor(Vectors vectors) const;

@@ -8,7 +8,7 @@ namespace spamm {
 
 Spectrum::Spectrum(const DeviceMatrix& matrix, const Probes& probes, double margin) : m_size(matrix.layout().rows)
 {
-    constexpr Index leastSteps = 10;
+    constexpr Index leastSteps = 12; // For the quadrature.
     Lanczos lanczos(operatorOf(matrix), probes.gaussian());
     while (lanczos.steps() < leastSteps - 1) {
         lanczos.step();

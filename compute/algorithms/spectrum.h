@@ -11,6 +11,20 @@ struct GapEdges {
 
     double width() const { return lumo - homo; }
     double middle() const { return (homo + lumo) / 2; }
+    GapEdges widened(double by) const { return {homo - by, lumo + by}; }
+};
+
+/// From the eigenvalues of the H that is purified to the energies of F.
+struct EnergyScale {
+    double origin = 0.0;
+    double unit = 1.0;
+
+    double energyOf(double eigenvalue) const { return origin + unit * eigenvalue; }
+    GapEdges energiesOf(const GapEdges& edges) const { return {energyOf(edges.homo), energyOf(edges.lumo)}; }
+    GapEdges eigenvaluesOf(const GapEdges& edges) const
+    {
+        return {(edges.homo - origin) / unit, (edges.lumo - origin) / unit};
+    }
 };
 
 /// What a few Lanczos steps tell of the eigenvalues of a symmetric matrix.

@@ -137,6 +137,18 @@ void Stepper::combine(const Combination& combination, double weight, Product& re
     m_device.combine(thinned(combination, weight), result, m_progress.silent());
 }
 
+Product Stepper::sketchOf(const DeviceMatrix& symmetric, double factor, double drop) const
+{
+    Product sketch;
+    m_device.combine({.first = {&symmetric, factor},
+                      .drop = drop,
+                      .precision = m_strictness.precision(),
+                      .mixedThreshold = isMixed() && drop > 0.0 ? std::optional(drop) : std::nullopt,
+                      .isSymmetric = true},
+                     sketch, m_progress.silent());
+    return sketch;
+}
+
 Product Stepper::scaled(const DeviceMatrix& symmetric, double factor, double weight) const
 {
     Combination combination = thinned({.first = {&symmetric, factor}, .isSymmetric = true}, weight);

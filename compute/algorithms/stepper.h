@@ -49,6 +49,9 @@ public:
     /// In the attempt's precision, without the tiles below the threshold for this weight.
     void combine(const Combination& combination, double weight, Product& result) const;
 
+    /// A copy without the tiles that are below this, and in as few bits as that allows.
+    Product sketchOf(const DeviceMatrix& symmetric, double factor, double drop) const;
+
     /// With all its tiles. `weight` is that with which it was made.
     Product scaled(const DeviceMatrix& symmetric, double factor, double weight) const;
 

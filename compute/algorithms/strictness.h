@@ -37,6 +37,7 @@ public:
     /// Whether tighten() would return false. Every aim ends in the same such attempt.
     bool isFinest() const;
 
+    bool hasMissed() const { return m_misses > 0; }
     bool promises() const { return m_aim.kind == Aim::Kind::Error; }
 
     /// Throws the InputError for a result that the finest attempt leaves with this error. `cause` may say what

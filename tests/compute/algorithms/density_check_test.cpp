@@ -19,12 +19,23 @@ protected:
         }
     }
 
-    DensityVerdict verdictOn(const Matrix& claimed) const
+    DensityVerdict verdictOn(const Matrix& claimed) const { return verdictOn(claimed, fock, claimed); }
+
+    DensityVerdict verdictOn(const Matrix& claimed, const Matrix& sketchOfH, const Matrix& sketchOfX) const
     {
+        const NamedMatrix h = loaded(*device, sketchOfH, tile);
+        const NamedMatrix x = loaded(*device, sketchOfX, tile);
         const NamedMatrix f = loaded(*device, fock, tile);
         Product d;
         device->combine({.first = {loaded(*device, claimed, tile).matrix.get()}}, d, {});
-        return checkDensity({d, {.fock = f.matrix.get()}, occupied, d.figures.trace, -0.1, 1.3, {0.3, 0.9}},
+        return checkDensity({d,
+                             {.fock = f.matrix.get()},
+                             {h.matrix.get(), x.matrix.get(), {}},
+                             occupied,
+                             d.figures.trace,
+                             -0.1,
+                             1.3,
+                             {0.3, 0.9}},
                             {.goal = 1e-5, .proves = true, .edgeTolerance = 0.04, .firstDegree = 32, .mostDegree = 32},
                             Probes(*device, size, {}));
     }
@@ -50,6 +61,12 @@ TEST_F(DensityChecks, SeeAMissingOrbitalAndASwapThoughBothAreIdempotentAndCommut
     EXPECT_EQ(verdictOn(wrong).error, INFINITY);
     wrong(occupied, occupied) = 1.0;
     EXPECT_EQ(verdictOn(wrong).error, INFINITY);
+
+    // Nor do they take the iteration's word for H or X.
+    Matrix swapped = fock;
+    std::swap(swapped(occupied - 1, occupied - 1), swapped(occupied, occupied));
+    EXPECT_EQ(verdictOn(wrong, swapped, wrong).error, INFINITY);
+    EXPECT_EQ(verdictOn(wrong, fock, exact).error, INFINITY);
 }
 
 TEST_F(DensityChecks, BoundEveryKindOfErrorClosely)
