@@ -1,11 +1,14 @@
 #include "compute/core/parallel.h"
 
+#include "compute/core/floating_point.h"
+
 #include <omp.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <future>
 #include <optional>
 
 namespace spamm {
@@ -18,10 +21,8 @@ thread_local std::optional<int> placeInLoop;
 /// fork() copies only the thread that calls it, and OpenMP would wait for ever for the rest of that thread's team.
 thread_local bool hasLostItsTeam = false;
 
-/// On loading, so that the count is that of OMP_NUM_THREADS and not that of whichever thread happens to call first.
-[[gnu::constructor]] void prepareThreads()
+[[gnu::constructor]] void watchForForks()
 {
-    threadCount();
     pthread_atfork(nullptr, nullptr, [] { hasLostItsTeam = true; });
 }
 
@@ -34,13 +35,6 @@ public:
     LoopMember& operator=(const LoopMember&) = delete;
 };
 
-/// A caller's region has already shared out the cores. omp_set_num_threads() may lower the size, but scratch space
-/// has room for no more than threadCount().
-int teamSize()
-{
-    return hasLostItsTeam || omp_in_parallel() != 0 ? 1 : std::min(threadCount(), omp_get_max_threads());
-}
-
 void runInOrder(Index count, const std::function<void(Index)>& body)
 {
     for (Index item = 0; item < count; ++item) {
@@ -52,8 +46,25 @@ void runInOrder(Index count, const std::function<void(Index)>& body)
 
 int threadCount()
 {
-    static const int count = omp_get_max_threads();
+    // Only a new thread still has OpenMP's first count. Any other may have been given a lower one for a while.
+    static const int count = std::async(std::launch::async, omp_get_max_threads).get();
     return count;
+}
+
+int teamSize()
+{
+    // A caller's region has already shared out the cores, and scratch space has room for no more than threadCount().
+    return hasLostItsTeam || omp_in_parallel() != 0 ? 1 : std::min(threadCount(), threadLimit());
+}
+
+int threadLimit()
+{
+    return omp_get_max_threads();
+}
+
+void setThreadLimit(int count)
+{
+    omp_set_num_threads(count);
 }
 
 int threadIndex()
@@ -75,8 +86,11 @@ void parallelFor(Index count, const std::function<void(Index)>& body)
     std::atomic<Index> next = 0;
     std::atomic_flag failed;
     std::exception_ptr failure;
+    // The team also serves the caller's own regions. A thread that is started here inherits this thread's modes.
+    const FloatingPointScope callers(FloatingPointScope::outside());
 #pragma omp parallel num_threads(teamSize())
     try {
+        const FloatingPointScope ours;
         const LoopMember member(omp_get_thread_num());
         for (Index item = next++; item < count; item = next++) {
             body(item);

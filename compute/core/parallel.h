@@ -11,6 +11,13 @@ namespace spamm {
 /// The most threads that parallelFor uses. OMP_NUM_THREADS sets it.
 int threadCount();
 
+/// As many as it uses when it is called here and now.
+int teamSize();
+
+/// What the calling thread has been told to use, as by omp_set_num_threads().
+int threadLimit();
+void setThreadLimit(int count);
+
 /// Below threadCount(), and unique among the threads of the running parallelFor: for indexing scratch space.
 int threadIndex();
 

@@ -145,7 +145,7 @@ void multiplyValid(const TileMatrix& a, const TileMatrix& b, const ProductOption
     result.figures.arithmetic =
         fmt::format("{} inputs, {} arithmetic ({}, {} {})", nameOf(precision),
                     options.mixed ? "fp64 and fp32" : nameOf(result.matrix->layout().precision),
-                    kernels().instructionSet, threadCount(), threadCount() == 1 ? "thread" : "threads");
+                    kernels().instructionSet, teamSize(), teamSize() == 1 ? "thread" : "threads");
 }
 
 } // namespace spamm::cpu
