@@ -28,7 +28,8 @@ spamm_add_floor(ON studies cpu cuda SOURCES
     studies/sweep.cpp
     studies/truncate.cpp
     study_list.cpp
-    table.cpp)
+    table.cpp
+    widening.cpp)
 set_property(SOURCE record_file.cpp PROPERTY COMPILE_DEFINITIONS SPAMM_VERSION="${PROJECT_VERSION}"
     SPAMM_CUDA_VERSION="$<$<BOOL:${SPAMM_CUDA}>:${CUDAToolkit_VERSION}>" SPAMM_HIGHWAY_VERSION="${hwy_VERSION}")
 target_link_libraries(spamm_run PUBLIC nlohmann_json::nlohmann_json)

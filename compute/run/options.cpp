@@ -199,7 +199,10 @@ RequestOptions computeOptions()
              [](Request& r, Word text) { r.problem.tile = tileSizeOf(wholeNumberFrom(text, 1)); },
              [](const Request& r) { return fmt::to_string(edgeOf(r.problem.tile)); }},
             {"--precision", "P", "fp32 (default), fp64, fp16, bf16, tf32, or mixed: fp64 only where it counts",
-             [](Request& r, Word text) { setPrecision(r.problem, text); },
+             [](Request& r, Word text) {
+                 setPrecision(r.problem, text);
+                 r.namesPrecision = true;
+             },
              [](const Request& r) { return Text(nameOf(r.problem.precision, r.problem.mixed)); }},
             {"--backend", "NAME", "auto (default: the GPU where one works), cuda or cpu",
              [](Request& r, Word text) { r.problem.backend = parseBackendChoice(text); },

@@ -1,6 +1,7 @@
 #include "compute/run/prepared.h"
 
 #include "compute/studies/tile_room.h"
+#include "compute/studies/tiny_products.h"
 
 #include <mutex>
 
@@ -60,6 +61,7 @@ Measurement& Prepared::measurement(const Progress& progress)
 {
     if (!m_measurement) {
         requireRoomForTiles(analysis()->device(), analysis()->problem());
+        requireNoUnderflow(*analysis(), progress);
         m_measurement = std::make_shared<Measurement>(analysis(), m_devices.team, progress);
     }
     return *m_measurement;

@@ -42,7 +42,8 @@ public:
     /// Takes no cut that needs the matrices. Remembers the last one, so asking for it again costs only the maps.
     Evaluation evaluate(const Cut& cut, CutMaps wanted, const Progress& progress) const;
 
-    /// Loads the matrices on first use. Throws InputError if they are so scattered that their tiles would not fit.
+    /// Loads the matrices on first use. Throws InputError if their product underflows, or if they are so scattered
+    /// that their tiles would not fit.
     Measurement& measurement(const Progress& progress);
 
     /// Of any cut. One by relative error is stage 3, counts what is dropped, and is remembered.

@@ -92,6 +92,9 @@ struct Request {
     std::vector<TileSize> moreTiles = {};
     std::vector<std::string> morePrecisions = {};
 
+    /// The user has asked for the problem's precision, so it stays even where it is too narrow.
+    bool namesPrecision = false;
+
     /// The parameter, or `otherwise` where it is not given.
     std::vector<double> numbers(const std::string& name, std::vector<double> otherwise = {}) const;
     Index count(const std::string& name, Index otherwise) const;

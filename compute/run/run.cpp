@@ -1,6 +1,7 @@
 #include "compute/run/run.h"
 
 #include "compute/analysis/arithmetic_bands.h"
+#include "compute/run/widening.h"
 #include "compute/studies/tiny_products.h"
 
 #include <fmt/format.h>
@@ -161,11 +162,21 @@ Table stacked(std::span<const Record> runs)
 Record runOne(const Request& request, Preparation& preparation, const Progress& progress, const Listener& listener)
 {
     const StudyDefinition& study = studyNamed(request.study);
-    ProblemSettings problem = request.problem;
+    const auto prepare = [&](const ProblemSettings& problem) {
+        return preparation.prepare(problem, study.reach, progress);
+    };
     if (study.iterates() || study.choosesSettings) {
+        ProblemSettings problem = request.problem;
         problem.precision = Precision::Fp64;
+        return run(request, *prepare(problem), progress, listener);
     }
-    return run(request, *preparation.prepare(problem, study.reach, progress), progress, listener);
+    Request widened = request;
+    const auto [prepared, note] = prepareWideEnough(widened, prepare, progress);
+    Record record = run(widened, *prepared, progress, listener);
+    if (note) {
+        record.notes.push_back(*note);
+    }
+    return record;
 }
 
 /// A run whose settings fail is left out with a warning, so that a batch job keeps the others.
@@ -251,6 +262,8 @@ Record run(const Request& request, Prepared& prepared, const Progress& progress,
     if (study.reach == Reach::Matrices) {
         // What does not fit is refused before the search for a threshold.
         prepared.measurement(progress);
+    } else if (study.choosesSettings) {
+        requireNoUnderflow(*prepared.analysis(), progress);
     }
     Record record;
     record.request = request;

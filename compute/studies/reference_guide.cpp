@@ -11,22 +11,9 @@ namespace {
 /// Twice the digits of fp64: even 2^50 skipped products stay below the rounding of the largest.
 constexpr double negligibleShare = 0x1p-110;
 
-double largestProductOf(const NormMaps& maps)
-{
-    const SparseGrid<double>& a = maps.a->norms;
-    const SparseGrid<double>& b = maps.b->norms;
-    std::vector<double> largestOfB(b.rows());
-    b.forEachRow([&](Index l) { largestOfB[l] = b.row(l).size() == 0 ? 0.0 : std::ranges::max(b.row(l).values); });
-    double largest = 0.0;
-    for (Index cell = 0; cell < a.count(); ++cell) {
-        largest = std::max(largest, a.values()[cell] * largestOfB[a.columns()[cell]]);
-    }
-    return largest;
-}
-
 ReferenceGuide guideFrom(const NormMaps& maps)
 {
-    return {maps, largestProductOf(maps) * negligibleShare};
+    return {maps, largestProductOf(maps.a->norms, maps.b->norms) * negligibleShare};
 }
 
 /// Whether a tile of this norm, which the maps may lack, could have a product that counts.
@@ -56,6 +43,17 @@ NormMaps eachOf(const Problem& problem, const NormMaps& given, const MapOf& mapO
 }
 
 } // namespace
+
+double largestProductOf(const SparseGrid<double>& a, const SparseGrid<double>& b)
+{
+    std::vector<double> largestOfB(b.rows());
+    b.forEachRow([&](Index l) { largestOfB[l] = b.row(l).size() == 0 ? 0.0 : std::ranges::max(b.row(l).values); });
+    double largest = 0.0;
+    for (Index cell = 0; cell < a.count(); ++cell) {
+        largest = std::max(largest, a.values()[cell] * largestOfB[a.columns()[cell]]);
+    }
+    return largest;
+}
 
 ReferenceGuide referenceGuideOf(const Analysis& analysis, const Progress& progress)
 {

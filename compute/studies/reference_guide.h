@@ -13,4 +13,7 @@ struct ReferenceGuide {
 /// Takes the analysis' own maps, unless rounding has emptied tiles that matter. That costs a pass over each matrix.
 ReferenceGuide referenceGuideOf(const Analysis& analysis, const Progress& progress);
 
+/// Of the tile products of two norm maps, in one pass over each.
+double largestProductOf(const SparseGrid<double>& a, const SparseGrid<double>& b);
+
 } // namespace spamm

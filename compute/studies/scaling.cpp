@@ -1,6 +1,7 @@
 #include "compute/studies/scaling.h"
 
 #include "compute/studies/error_aim.h"
+#include "compute/studies/tiny_products.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,6 +24,7 @@ bool isDenseQuick(const Scaling& scaling, Index n)
 
 void addPoint(Scaling& scaling, const std::shared_ptr<const Analysis>& analysis, const Progress& progress)
 {
+    requireNoUnderflow(*analysis, progress);
     const Problem& problem = analysis->problem();
     ScalingPoint point;
     point.source = problem.a->name();

@@ -1,8 +1,11 @@
 #include "compute/studies/tiny_products.h"
 
+#include "compute/core/underflow.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -46,6 +49,64 @@ int exponentFor(const NormMap& map)
     return std::max(0, -std::ilogb(map.norms.largest()));
 }
 
+std::string underflowText(std::string_view subject, Precision precision)
+{
+    return precision == Precision::Fp64
+               ? fmt::format("{}, so the result underflows: a tile whose norm is below {:g} counts as zero; scale the "
+                             "matrices up",
+                             subject, smallestTileNorm)
+               : fmt::format("{}, so the result underflows in {}; use fp64, or scale the matrices up", subject,
+                             nameOf(precision));
+}
+
+std::string tinyEntriesText(std::string_view matrixName, double largestEntry, Precision precision)
+{
+    return underflowText(fmt::format("the entries of {} are at most {:.2g}", matrixName, largestEntry), precision);
+}
+
+std::string lostEntriesText(std::string_view matrixName, Precision precision)
+{
+    return underflowText(fmt::format("{} has entries that matter to the product but are too small", matrixName),
+                         precision);
+}
+
+bool isTiny(double magnitude, double smallestWhole)
+{
+    return magnitude > 0.0 && magnitude < smallestWhole;
+}
+
+struct Factor {
+    const SourcePtr& source;
+    const NormMap& map;
+};
+
+/// Those of A and B from which underflow, if it has struck, may take more than the rounding of the largest product.
+std::vector<Factor> factorsAtRisk(const Analysis& analysis)
+{
+    const Problem& problem = analysis.problem();
+    const std::array factors{Factor{problem.a, *analysis.maps().a}, Factor{problem.b, *analysis.maps().b}};
+    std::vector<Factor> atRisk;
+    for (const std::size_t side : {0, 1}) {
+        // A generator does not visit the entries that round to zero, so they may all be unknown.
+        const NormMap& other = factors[1 - side].map;
+        const double ofOther =
+            std::max(other.largestEntry, other.flushedEntries > 0 ? underflowLoss(problem.precision) : 0.0);
+        if (ofOther > 0.0 && analysis.products().largest() / ofOther < smallestWholeEntry(problem.precision)) {
+            atRisk.push_back(factors[side]);
+        }
+    }
+    return atRisk;
+}
+
+bool hasTilesWithoutNorm(const Factor& factor, const Analysis& analysis, const Progress& progress)
+{
+    // Gives even the smallest double a norm, and leaves the largest entry that is allowed finite.
+    constexpr int lift = 600;
+    const NormMap lifted = analysis.device().normMap(ScaledSource(factor.source, lift), analysis.problem().tile,
+                                                     Precision::Fp64, progress);
+    return lifted.norms.count() > factor.map.norms.count();
+}
+
 } // namespace
 
 std::string flushWarning(Precision precision, Index entries, std::string_view matrixName)
@@ -56,16 +117,50 @@ std::string flushWarning(Precision precision, Index entries, std::string_view ma
 
 std::optional<std::string> underflowWarning(const Analysis& analysis)
 {
-    // Below this, the last digits of even the largest entries are beyond the range.
-    constexpr double smallestWhole = double{std::numeric_limits<float>::min()} * 0x1p24;
-    const double largest = analysis.products().largest();
     const Precision precision = analysis.problem().precision;
-    if (precision == Precision::Fp64 || largest == 0.0 || largest >= smallestWhole) {
-        return std::nullopt;
+    for (const auto& [source, map] : factorsAtRisk(analysis)) {
+        // In fp64, an entry is whole as long as its tile has a norm.
+        if (isTiny(map.largestEntry, precision == Precision::Fp64 ? smallestTileNorm : smallestWholeEntry(precision))) {
+            return tinyEntriesText(source->name(), map.largestEntry, precision);
+        }
+        if (map.flushedEntries > 0) {
+            return lostEntriesText(source->name(), precision);
+        }
     }
-    return fmt::format("the tile products are at most {:.2g}, and a product in {} underflows to zero below about "
-                       "1e-38; use fp64, or scale the matrices up",
-                       largest, nameOf(precision));
+    const double largest = analysis.products().largest();
+    if (precision != Precision::Fp64 && isTiny(largest, smallestWholeSum(precision))) {
+        return underflowText(fmt::format("the tile products are at most {:.2g}", largest), precision);
+    }
+    return std::nullopt;
+}
+
+void requireNoUnderflow(const Analysis& analysis, const Progress& progress)
+{
+    if (const std::optional<std::string> cause = underflowWarning(analysis)) {
+        throw InputError(*cause);
+    }
+    if (analysis.problem().precision != Precision::Fp64) {
+        return;
+    }
+    for (const Factor& factor : factorsAtRisk(analysis)) {
+        if (hasTilesWithoutNorm(factor, analysis, progress)) {
+            throw InputError(lostEntriesText(factor.source->name(), Precision::Fp64));
+        }
+    }
+}
+
+void requireWholeEntries(Precision precision, double largestEntry, std::string_view matrixName)
+{
+    if (isTiny(largestEntry, smallestWholeEntry(precision))) {
+        throw InputError(tinyEntriesText(matrixName, largestEntry, precision));
+    }
+}
+
+void requireWholeSums(Precision precision, double largestTerm)
+{
+    if (isTiny(largestTerm, smallestWholeSum(precision))) {
+        throw InputError(underflowText(fmt::format("the terms are at most {:.2g}", largestTerm), precision));
+    }
 }
 
 ProductScale::ProductScale(std::shared_ptr<const Analysis> given, const Progress& progress)

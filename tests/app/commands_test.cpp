@@ -184,10 +184,24 @@ TEST_F(Commands, ATinyProductInFp64HasTheErrorOfAnyOther)
     }
 }
 
-TEST_F(Commands, AProductThatUnderflowsSaysWhy)
+TEST_F(Commands, AProductThatUnderflowsInTheDefaultPrecisionIsWidened)
 {
-    EXPECT_THAT(runSpamm({"multiply", "exp:n=32,c=1e-25", "--ratio", "1"}).err, HasSubstr("underflows to zero"));
-    EXPECT_THAT(runSpamm({"multiply", "exp:n=32,c=1e-12", "--ratio", "1"}).err, testing::Not(HasSubstr("underflows")));
+    for (const std::string entry : {"1e-25", "1e-42", "1e-60"}) {
+        const std::string matrix = "exp:n=32,v=1,c=" + entry;
+        EXPECT_EQ(resultOf({"multiply", matrix, "--ratio", "1", "--output", pathOf("c.npy")})["precision"], "fp64");
+        EXPECT_NEAR(read(pathOf("c.npy"))[0][0] / std::stod(entry) / std::stod(entry), 32, 1e-12);
+    }
+    EXPECT_EQ(resultOf({"multiply", "exp:n=32,c=1e-12", "--ratio", "1"})["precision"], "fp32");
+}
+
+TEST_F(Commands, AMaximumErrorBelowTheRoundingOfTheDefaultPrecisionWidensIt)
+{
+    const json found = resultOf({"multiply", "exp:n=256,v=0.7", "--max-error", "1e-9"});
+    EXPECT_EQ(found["precision"], "fp64");
+    EXPECT_LE(found["error_frobenius"].get<double>(), 1e-9);
+    EXPECT_EQ(resultOf({"multiply", "exp:n=256,v=0.7", "--max-error", "1e-3"})["precision"], "fp32");
+    EXPECT_EQ(resultOf({"analyze", "exp:n=256,v=0.7", "--max-error", "1e-9", "--precision", "fp32"})["precision"],
+              "fp32");
 }
 
 TEST_F(Commands, TheSweepOfAMatrixOfRankOneStaysWithinTheBound)

@@ -18,6 +18,16 @@ void expectRefusal(const Arguments& arguments, std::string_view cause)
     EXPECT_EQ(outcome.out, "");
 }
 
+TEST_F(Usage, AProductThatUnderflowsInANamedPrecisionIsRefused)
+{
+    for (const char* matrix : {"exp:n=32,c=1e-25", "exp:n=32,c=1e-42", "exp:n=32,c=1e-60"}) {
+        expectRefusal({"multiply", matrix, "--ratio", "1", "--precision", "fp32"}, "underflows in fp32");
+    }
+    expectRefusal({"multiply", "exp:n=32,c=1e-160", "exp:n=32,c=1e50", "--ratio", "1", "--precision", "fp64"},
+                  "below 1e-150 counts as zero");
+    expectRefusal({"advise", "exp:n=32,c=1e-160", "--error", "1e-3"}, "underflows");
+}
+
 TEST_F(Usage, HelpGoesToStandardOutput)
 {
     const Outcome program = runSpamm({"--help"});

@@ -42,6 +42,8 @@ void multiply(Prepared& prepared, Record& record, const Progress& progress)
     if (outcome.error) {
         warnIfAboveMaximum(*outcome.error, figures.dropError, prepared, record, progress);
         warnIfAboveAim(*outcome.error, record);
+    } else {
+        warnIfBelowEstimatedFloor(prepared, record, progress);
     }
     record.findings = std::move(outcome);
 }

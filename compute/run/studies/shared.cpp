@@ -1,5 +1,7 @@
 #include "compute/run/studies/shared.h"
 
+#include "compute/run/widening.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -73,6 +75,20 @@ void requireErrorAim(const Request& request)
 std::optional<double> maxErrorOf(const Request& request)
 {
     return request.cut && request.cut->kind == Cut::Kind::MaxError ? std::optional(request.cut->value) : std::nullopt;
+}
+
+void warnIfBelowEstimatedFloor(Prepared& prepared, Record& record, const Progress& progress)
+{
+    const std::optional<double> most = maxErrorOf(record.request);
+    if (!most) {
+        return;
+    }
+    if (const double floor = estimatedFloor(*prepared.analysis(), progress); *most < floor) {
+        record.warnings.push_back(
+            fmt::format("--max-error {:g} limits the skipping error only, and may be below the rounding floor of {}, "
+                        "which can reach {:.1g} here; a measured product shows it",
+                        *most, nameOf(record.request.problem.precision), floor));
+    }
 }
 
 void warnIfAboveMaximum(const MeasuredError& error, double dropError, Prepared& prepared, Record& record,

@@ -23,6 +23,9 @@ void requireErrorAim(const Request& request);
 /// The maximum of a request whose cut is a maximum error.
 std::optional<double> maxErrorOf(const Request& request);
 
+/// Where no error is measured, the rounding floor can only be estimated from the norm maps.
+void warnIfBelowEstimatedFloor(Prepared& prepared, Record& record, const Progress& progress);
+
 /// Measures the rounding floor only where `error` is above the request's maximum.
 void warnIfAboveMaximum(const MeasuredError& error, double dropError, Prepared& prepared, Record& record,
                         const Progress& progress);

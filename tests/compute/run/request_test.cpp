@@ -101,7 +101,8 @@ TEST(Requests, NameTheirFilesFromTheFolderOfTheDocument)
 
 TEST(Requests, ComeBackWholeFromTheirArguments)
 {
-    for (const Request& request : unusualRequests()) {
+    for (Request request : unusualRequests()) {
+        request.namesPrecision = true; // A command that is printed always does.
         EXPECT_EQ(fromArguments(argumentsOf(request)), request) << commandOf(request);
     }
     EXPECT_THAT(commandOf(unusualRequests().front()),

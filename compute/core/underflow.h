@@ -1,0 +1,35 @@
+#pragma once
+
+#include "compute/core/norm.h"
+#include "compute/core/precision.h"
+
+// The lower end of the range of a precision. In fp64 that is the smallest norm of a tile, since one below it is zero.
+namespace spamm {
+
+/// The most that underflow can take from an entry.
+constexpr double underflowLoss(Precision precision)
+{
+    switch (precision) {
+    case Precision::Fp64: return smallestTileNorm;
+    case Precision::Fp16: return 0x1p-25;
+    case Precision::Bf16: return 0x1p-134;
+    case Precision::Fp32:
+    case Precision::Tf32: break;
+    }
+    return 0x1p-150;
+}
+
+/// A matrix whose largest entry is below this loses more by underflow than by rounding.
+inline double smallestWholeEntry(Precision precision)
+{
+    return underflowLoss(precision) / unitRoundoff(precision == Precision::Tf32 ? Precision::Fp32 : precision);
+}
+
+/// The same for a product or a sum. In fp32, subnormal terms may be flushed.
+inline double smallestWholeSum(Precision precision)
+{
+    return precision == Precision::Fp64 ? smallestWholeEntry(precision)
+                                        : std::numeric_limits<float>::min() / unitRoundoff(Precision::Fp32);
+}
+
+} // namespace spamm

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "compute/run/prepared.h"
+
+namespace spamm {
+
+/// What rounding can add to the error of a product, from the norm maps alone.
+double estimatedFloor(const Analysis& analysis, const Progress& progress);
+
+struct WideEnough {
+    std::shared_ptr<Prepared> prepared;
+    std::optional<std::string> note; ///< Why the precision was widened, if it was.
+};
+
+using Prepare = std::function<std::shared_ptr<Prepared>(const ProblemSettings&)>;
+
+/// Prepares the request's problem. If its fp32 was left to the program, and the product underflows in it or rounding
+/// may exceed the maximum error, the request is changed to fp64.
+WideEnough prepareWideEnough(Request& request, const Prepare& prepare, const Progress& progress);
+
+} // namespace spamm
