@@ -1,12 +1,14 @@
 # What the languages share.
-spamm_add_floor(ON run SOURCES calls.cpp gpu_products.cpp host_arrays.cpp matrix_home.cpp resident_matrix.cpp)
+spamm_add_floor(ON run SOURCES
+    calls.cpp gpu_products.cpp host_arrays.cpp matrix_home.cpp placement.cpp resident_matrix.cpp)
 target_include_directories(spamm_bindings PUBLIC include)
 
 # The engine for C++ and C: two headers, and a shared library that exports nothing else of ours.
 add_library(spamm_engine SHARED spamm.cpp spamm_c.cpp)
 add_library(Spamm::engine ALIAS spamm_engine)
+# SOVERSION rises when a program must be compiled again, as it must when a struct of spamm.h grows.
 set_target_properties(spamm_engine PROPERTIES
-    OUTPUT_NAME spamm EXPORT_NAME engine VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    OUTPUT_NAME spamm EXPORT_NAME engine SOVERSION 1
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_sources(spamm_engine PUBLIC FILE_SET HEADERS BASE_DIRS include
     FILES include/spamm/spamm.h include/spamm/spamm_c.h)

@@ -2,9 +2,12 @@
 
 #include "compute/algorithms/iteration.h"
 #include "compute/bindings/gpu_products.h"
+#include "compute/bindings/placement.h"
 #include "compute/cuda/gpu_arrays.h"
 #include "compute/matrix/sparse_source.h"
 #include "compute/run/run.h"
+#include "compute/run/widening.h"
+#include "compute/studies/tiny_products.h"
 
 // After the engine's headers, which have a Product of their own.
 #include "spamm/spamm.h"
@@ -34,17 +37,22 @@ std::vector<Cut> cutsIn(const Options& options)
     return cuts;
 }
 
+Placement placementIn(const Options& options)
+{
+    return placementOf(options.backend, options.gpu);
+}
+
 Request requestFor(std::string study, const Options& options)
 {
     Request request{std::move(study)};
     request.problem.tile = tileSizeOf(options.tile);
     request.problem.precision = Precision::Fp64;
-    request.problem.backend = parseBackendChoice(options.backend);
+    request.problem.backend = placementIn(options).backend;
     request.problem.reorder = options.reorder;
     return request;
 }
 
-Request productRequest(std::string study, const Options& options)
+Request productRequest(std::string study, const Options& options, Precision byDefault)
 {
     const std::vector<Cut> cuts = cutsIn(options);
     if (cuts.size() != 1) {
@@ -54,6 +62,8 @@ Request productRequest(std::string study, const Options& options)
     request.cut = cuts.front();
     request.measuring = {options.drop, parseMeasure(options.measure)};
     request.problem.symmetric = options.symmetric;
+    request.problem.precision = byDefault;
+    request.namesPrecision = options.precision.has_value();
     if (options.precision) {
         setPrecision(request.problem, *options.precision);
     }
@@ -81,25 +91,40 @@ Request iterationRequest(std::string study, const Options& options)
     return request;
 }
 
-/// A null B is the request's way of saying that there is one matrix only. An A that lies on a GPU chooses that one.
-std::shared_ptr<Prepared> prepare(Request& request, const SourcePtr& a, const SourcePtr& b, const Progress& progress)
+/// A request on the caller's own matrices. A null B is its way of saying that there is one matrix only.
+struct Call {
+    Request request;
+    SourcePtr a;
+    SourcePtr b;
+    Placement placement;
+};
+
+std::shared_ptr<Prepared> prepare(Call& call, const Progress& progress)
 {
-    request.problem.a = {a->name(), {}};
-    if (b) {
-        request.problem.b = SourceSetting{b->name(), {}};
+    Request& request = call.request;
+    request.problem.a = {call.a->name(), {}};
+    if (call.b) {
+        request.problem.b = SourceSetting{call.b->name(), {}};
     }
     validate(request);
-    const DeviceFactory factory = [gpu = gpuHolding(*a)](BackendChoice choice) {
-        return gpu && choice != BackendChoice::Cpu ? sharedGpu(*gpu) : makeDevice(choice);
+    const DevicePtr device = call.placement.device();
+    const Operands operands{{call.a, {}}, {call.b ? call.b : call.a, {}}};
+    const Reach reach = studyNamed(request.study).reach;
+    Preparation preparation([&](BackendChoice) -> const DevicePtr& { return device; });
+    const auto prepareWith = [&](const ProblemSettings& settings) {
+        if (!settings.reorder) {
+            requireMemoryToReach(reach, *device,
+                                 {operands.a.source, operands.b.source, settings.tile, settings.precision});
+        }
+        return preparation.prepare(settings, operands, reach, progress);
     };
-    const Operands operands{{a, {}}, {b ? b : a, {}}};
-    return Preparation(factory).prepare(request.problem, operands, studyNamed(request.study).reach, progress);
+    return prepareWideEnough(request, prepareWith, progress).prepared;
 }
 
-Record runOn(Request request, const SourcePtr& a, const SourcePtr& b, const Progress& progress)
+Record runOn(Call call, const Progress& progress)
 {
-    const std::shared_ptr<Prepared> prepared = prepare(request, a, b, progress);
-    return run(request, *prepared, progress);
+    const std::shared_ptr<Prepared> prepared = prepare(call, progress);
+    return run(call.request, *prepared, progress);
 }
 
 Answer answerOf(const Record& record)
@@ -107,17 +132,20 @@ Answer answerOf(const Record& record)
     return {record.result, record.json(), record.warnings};
 }
 
-bool resultStaysOnGpu(const MatrixSource& first, const Request& request)
+bool resultStaysOnGpu(const Call& call)
 {
-    return gpuHolding(first) && request.problem.backend != BackendChoice::Cpu && !request.problem.reorder &&
-           !request.problem.symmetric && gpuCanDrop(request.measuring.drop);
+    const ProblemSettings& problem = call.request.problem;
+    return gpuHolding(*call.a) == call.placement.gpu && problem.backend != BackendChoice::Cpu && !problem.reorder &&
+           !problem.symmetric && gpuCanDrop(call.request.measuring.drop);
 }
 
 /// A record holds its result on the host. So the request only finds the cut and the report, and the product follows,
 /// with the same bits as any that was measured.
-Answer multiplyOnGpu(Request request, const SourcePtr& a, const SourcePtr& b, const Progress& progress)
+Answer multiplyOnGpu(Call call, const Progress& progress)
 {
-    std::shared_ptr<Prepared> prepared = prepare(request, a, b, progress);
+    std::shared_ptr<Prepared> prepared = prepare(call, progress);
+    requireNoUnderflow(*prepared->analysis(), progress);
+    Request& request = call.request;
     if (request.cut && request.measuring.measure == Measure::None) {
         request.cut = Cut::threshold(prepared->thresholdFor(*request.cut, request.measuring, progress));
         request.study = "analyze";
@@ -130,10 +158,10 @@ Answer multiplyOnGpu(Request request, const SourcePtr& a, const SourcePtr& b, co
             productOnDevice(*analysis, record.cut.summary.threshold, request.measuring.drop, progress)};
 }
 
-Answer iterate(Request request, const SourcePtr& first, const SourcePtr& overlap, const Progress& progress)
+Answer iterate(Call call, const Progress& progress)
 {
-    request.wanted.result = !resultStaysOnGpu(*first, request);
-    Record record = runOn(std::move(request), first, overlap, progress);
+    call.request.wanted.result = !resultStaysOnGpu(call);
+    Record record = runOn(std::move(call), progress);
     Answer answer = answerOf(record);
     answer.onGpu = std::move(record.found<std::shared_ptr<IterationOutcome>>()->result.matrix);
     return answer;
@@ -149,39 +177,41 @@ SourcePtr sourceOf(const SparseGrid<std::int32_t>& workload, const Progress& pro
 
 } // namespace
 
-Answer analyze(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress)
+Answer analyze(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress,
+               Precision byDefault)
 {
-    Request request = productRequest("analyze", options);
-    request.wanted.cutMaps = CutMaps::Workload;
-    const Record record = runOn(std::move(request), a, b, progress);
+    Call call{productRequest("analyze", options, byDefault), a, b, placementIn(options)};
+    call.request.wanted.cutMaps = CutMaps::Workload;
+    const Record record = runOn(std::move(call), progress);
     return {sourceOf(record.cut.maps.workload, progress), record.json(), record.warnings};
 }
 
-Answer multiply(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress)
+Answer multiply(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress,
+                Precision byDefault)
 {
-    Request request = productRequest("multiply", options);
-    if (resultStaysOnGpu(*a, request)) {
-        return multiplyOnGpu(std::move(request), a, b, progress);
+    Call call{productRequest("multiply", options, byDefault), a, b, placementIn(options)};
+    if (resultStaysOnGpu(call)) {
+        return multiplyOnGpu(std::move(call), progress);
     }
-    request.wanted.result = true;
-    return answerOf(runOn(std::move(request), a, b, progress));
+    call.request.wanted.result = true;
+    return answerOf(runOn(std::move(call), progress));
 }
 
 Answer inverseRoot(const SourcePtr& overlap, const Options& options, const Progress& progress)
 {
-    return iterate(iterationRequest("inverse-root", options), overlap, nullptr, progress);
+    return iterate({iterationRequest("inverse-root", options), overlap, nullptr, placementIn(options)}, progress);
 }
 
 Answer density(const SourcePtr& fock, const SourcePtr& overlap, Index occupied, const Options& options,
                const Progress& progress)
 {
-    if (occupied < 1 || occupied > fock->rows()) {
-        throw InputError(fmt::format("the occupied orbitals must number from 1 to {}, the rows of {}, not {}",
+    if (occupied < 0 || occupied > fock->rows()) {
+        throw InputError(fmt::format("the occupied orbitals must number from 0 to {}, the rows of {}, not {}",
                                      fock->rows(), fock->name(), occupied));
     }
     Request request = iterationRequest("density", options);
     request.parameters["occupied"] = {static_cast<double>(occupied)};
-    return iterate(std::move(request), fock, overlap, progress);
+    return iterate({std::move(request), fock, overlap, placementIn(options)}, progress);
 }
 
 double figureIn(const std::string& json, const std::string& key)

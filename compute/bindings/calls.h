@@ -21,10 +21,12 @@ struct Answer {
     std::shared_ptr<const DeviceMatrix> onGpu = nullptr;
 };
 
-/// The answer's matrix is the workload.
-Answer analyze(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress);
+/// The answer's matrix is the workload. Options without a precision get `byDefault`, or fp64 where that is too narrow.
+Answer analyze(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress,
+               Precision byDefault = Precision::Fp64);
 
-Answer multiply(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress);
+Answer multiply(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress,
+                Precision byDefault = Precision::Fp64);
 
 Answer inverseRoot(const SourcePtr& overlap, const Options& options, const Progress& progress);
 

@@ -1,44 +1,55 @@
 #include "compute/bindings/matrix_home.h"
 
-#include "compute/run/devices.h"
-
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace spamm::bindings {
 namespace {
 
-DevicePtr deviceFor(BackendChoice choice, int gpu)
+struct Homes {
+    std::mutex mutex;
+    std::set<MatrixHome*> all;
+};
+
+Homes& homes()
 {
-    try {
-        return choice == BackendChoice::Cpu ? makeDevice(choice) : sharedGpu(gpu);
-    } catch (const DeviceError&) {
-        if (choice == BackendChoice::Cuda) {
-            throw;
-        }
-        return makeDevice(BackendChoice::Cpu);
-    }
+    // Never destroyed, since a caller's matrices may outlive it.
+    static auto& living = *new Homes;
+    return living;
 }
 
 } // namespace
 
-MatrixHome::MatrixHome(BackendChoice choice, int gpu)
-    : m_device(deviceFor(choice, gpu)),
-      m_gpu(m_device->kind() == BackendChoice::Cuda ? std::optional(gpu) : std::nullopt)
+MatrixHome::MatrixHome(const Placement& placement)
+    : m_device(placement.device()),
+      m_gpu(m_device->kind() == BackendChoice::Cuda ? std::optional(placement.gpu) : std::nullopt)
 {
+    const std::scoped_lock lock(homes().mutex);
+    homes().all.insert(this);
+}
+
+MatrixHome::~MatrixHome()
+{
+    const std::scoped_lock lock(homes().mutex);
+    homes().all.erase(this);
+}
+
+bool MatrixHome::freeAllSpares()
+{
+    const std::scoped_lock lock(homes().mutex);
+    bool hadSpares = false;
+    for (MatrixHome* home : homes().all) {
+        const std::scoped_lock ofHome(home->m_mutex);
+        hadSpares = !std::exchange(home->m_spares, {}).empty() || hadSpares;
+    }
+    return hadSpares;
 }
 
 Product MatrixHome::made(Origin origin, const MatrixLayout& layout, const std::function<void(Product&)>& compute)
 {
     Product result{spareFor(origin, layout), {}};
-    try {
-        compute(result);
-    } catch (const MemoryError&) {
-        if (!freeSpares()) {
-            throw;
-        }
-        compute(result);
-    }
+    compute(result);
     return result;
 }
 
@@ -80,13 +91,6 @@ std::unique_ptr<DeviceMatrix> MatrixHome::spareFor(Origin origin, const MatrixLa
     std::unique_ptr<DeviceMatrix> matrix = std::move(spare->matrix);
     m_spares.erase(spare);
     return matrix;
-}
-
-/// Returns whether there were any.
-bool MatrixHome::freeSpares()
-{
-    const std::scoped_lock lock(m_mutex);
-    return !std::exchange(m_spares, {}).empty();
 }
 
 } // namespace spamm::bindings

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/bindings/placement.h"
 #include "compute/cuda/gpu_arrays.h"
 
 #include <deque>
@@ -14,8 +15,14 @@ enum class Origin { Loading, Product, Sum };
 /// the next ones, since on a GPU allocating takes longer than most products. It may be used from many threads at once.
 class MatrixHome {
 public:
-    /// `gpu` is the number of the one to take, unless the choice falls on the CPU.
-    MatrixHome(BackendChoice choice, int gpu);
+    explicit MatrixHome(const Placement& placement);
+    ~MatrixHome();
+
+    MatrixHome(const MatrixHome&) = delete;
+    MatrixHome& operator=(const MatrixHome&) = delete;
+
+    /// Of every home in the process. Returns whether there were any.
+    static bool freeAllSpares();
 
     const Device& device() const { return *m_device; }
     std::optional<int> gpu() const { return m_gpu; }
@@ -35,7 +42,6 @@ private:
     };
 
     std::unique_ptr<DeviceMatrix> spareFor(Origin origin, const MatrixLayout& layout);
-    bool freeSpares();
 
     DevicePtr m_device;
     std::optional<int> m_gpu;

@@ -1,9 +1,11 @@
 #include "compute/bindings/resident_matrix.h"
 
 #include "compute/analysis/cut.h"
-#include "compute/core/norm.h"
+#include "compute/core/underflow.h"
 #include "compute/studies/measurement.h"
+#include "compute/studies/reference_guide.h"
 #include "compute/studies/tile_room.h"
+#include "compute/studies/tiny_products.h"
 
 #include <fmt/format.h>
 
@@ -30,13 +32,19 @@ private:
     std::unique_lock<std::mutex> m_second;
 };
 
-Product loaded(const Device& device, const SourcePtr& source, TileSize tile, Precision precision,
+/// A matrix that was kept before, and has only been on the host meanwhile, has no more digits to lose.
+enum class Entries { New, KeptBefore };
+
+Product loaded(const Device& device, const SourcePtr& source, TileSize tile, Precision precision, Entries entries,
                const Progress& progress)
 {
     const Problem problem{source, source, tile, precision};
-    requireRoomForTiles(device, problem);
+    requireMemoryToReach(Reach::Matrices, device, problem);
     const auto map = std::make_shared<const NormMap>(device.normMap(*source, tile, precision, progress));
     requireFits(precision, map->largestEntry, source->name());
+    if (entries == Entries::New) {
+        requireWholeEntries(precision, map->largestEntry, source->name());
+    }
     requireRoomToLoad(device, problem, {map, map});
     return {device.load(*source, *map, tile, precision, progress),
             {.storedTiles = map->norms.count(), .norm = euclideanNorm(map->norms.values())}};
@@ -58,7 +66,7 @@ std::unique_ptr<ResidentMatrix> ResidentMatrix::load(std::shared_ptr<MatrixHome>
     if (precision != "fp32" && precision != "fp64") {
         throw InputError(fmt::format("a Matrix is kept in fp32 or fp64, not in '{}'", precision));
     }
-    Product matrix = loaded(home->device(), source, tile, parsePrecision(precision), progress);
+    Product matrix = loaded(home->device(), source, tile, parsePrecision(precision), Entries::New, progress);
     return std::make_unique<ResidentMatrix>(std::move(home), Origin::Loading, std::move(matrix));
 }
 
@@ -98,6 +106,11 @@ std::unique_ptr<ResidentMatrix> ResidentMatrix::times(ResidentMatrix& right, con
     Product product = m_home->made(Origin::Product, layout, [&](Product& result) {
         m_home->device().multiply(onDevice(progress), right.onDevice(progress), options, result, progress);
     });
+    // Only the norm maps tell underflow from terms that cancel, are skipped or dropped, or do not meet.
+    if (std::max({product.figures.norm, options.threshold, options.drop}) < smallestWholeSum(layout.precision)) {
+        requireWholeSums(layout.precision,
+                         largestProductOf(onDevice(progress).fetchNorms(), right.onDevice(progress).fetchNorms()));
+    }
     return std::make_unique<ResidentMatrix>(m_home, Origin::Product, std::move(product));
 }
 
@@ -105,6 +118,9 @@ std::unique_ptr<ResidentMatrix> ResidentMatrix::scaled(double factor, const Prog
 {
     if (!std::isfinite(factor)) {
         throw InputError(fmt::format("the factor must be finite, but is {}", factor));
+    }
+    if (factor != 0.0 && std::abs(factor) < 1.0 && m_norm > 0.0) {
+        requireWholeSums(m_layout.precision, std::max(std::abs(factor) * m_norm, std::numeric_limits<double>::min()));
     }
     const std::scoped_lock lock(m_mutex);
     return sumOf({&onDevice(progress), factor}, {}, progress);
@@ -186,7 +202,8 @@ void ResidentMatrix::requireAlike(const ResidentMatrix& other) const
 const DeviceMatrix& ResidentMatrix::onDevice(const Progress& progress)
 {
     if (!m_onDevice) {
-        m_onDevice = loaded(m_home->device(), m_onHost, m_layout.tile, m_layout.precision, progress).matrix;
+        m_onDevice =
+            loaded(m_home->device(), m_onHost, m_layout.tile, m_layout.precision, Entries::KeptBefore, progress).matrix;
         m_origin = Origin::Loading;
         m_onHost.reset();
     }

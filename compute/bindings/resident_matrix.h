@@ -8,7 +8,7 @@ namespace spamm::bindings {
 
 /// A matrix that stays on its device from one operation to the next, so that a caller can write an iteration of its own
 /// with the steps that ours are made of. Its value never changes, and it may be used from many threads at once.
-/// Operands that do not go together, and a result that overflows, throw InputError.
+/// Operands that do not go together, and a result that overflows or underflows, throw InputError.
 class ResidentMatrix {
 public:
     /// The precision is "fp32" or "fp64".

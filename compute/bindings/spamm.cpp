@@ -1,5 +1,7 @@
+#include "compute/bindings/callers_state.h"
 #include "compute/bindings/calls.h"
 #include "compute/bindings/host_arrays.h"
+#include "compute/bindings/placement.h"
 #include "compute/io/matrix_writer.h"
 #include "compute/matrix/dense_source.h"
 #include "compute/run/run.h"
@@ -16,10 +18,11 @@
 namespace spamm::inline v1 {
 namespace {
 
-/// Callers cannot name the engine's own exceptions.
+/// All work for a caller passes through here. Callers cannot name the engine's own exceptions.
 template <typename Work>
-auto withStandardErrors(const Work& work)
+auto forCaller(const Work& work)
 {
+    const bindings::CallersStateKept kept;
     try {
         return work();
     } catch (const InputError& error) {
@@ -56,7 +59,7 @@ struct MatrixAccess {
     template <typename Call>
     static Result resultOf(const Call& call)
     {
-        bindings::Answer answer = withStandardErrors(call);
+        bindings::Answer answer = forCaller(call);
         return {matrixOf(std::move(answer.matrix)), std::move(answer.json), std::move(answer.warnings)};
     }
 };
@@ -64,19 +67,20 @@ struct MatrixAccess {
 Matrix::Matrix(std::shared_ptr<const State> state) : m_state(std::move(state)) {}
 
 Matrix::Matrix(std::int64_t rows, std::int64_t cols, std::vector<double> values)
-    : Matrix(std::make_shared<State>(State{{checkedSource(rows, cols, std::move(values)), {}}}))
+    : Matrix(
+          std::make_shared<State>(State{{forCaller([&] { return checkedSource(rows, cols, std::move(values)); }), {}}}))
 {
 }
 
 Matrix Matrix::fromCsr(std::int64_t rows, std::int64_t cols, const Csr& entries)
 {
     const bindings::CsrView arrays{rows, cols, entries.rowStarts, entries.columns, entries.values};
-    return MatrixAccess::matrixOf(withStandardErrors([&] { return bindings::copyCsr("the matrix", arrays, {}); }));
+    return MatrixAccess::matrixOf(forCaller([&] { return bindings::copyCsr("the matrix", arrays, {}); }));
 }
 
 Matrix Matrix::open(const std::string& source)
 {
-    return Matrix(std::make_shared<State>(State{withStandardErrors([&] { return openSource(source, {}, {}); })}));
+    return Matrix(std::make_shared<State>(State{forCaller([&] { return openSource(source, {}, {}); })}));
 }
 
 std::int64_t Matrix::rows() const
@@ -92,13 +96,13 @@ std::int64_t Matrix::cols() const
 std::vector<double> Matrix::values() const
 {
     std::vector<double> entries(rows() * cols());
-    m_state->opened.source->read({0, 0, rows(), cols()}, entries.data(), cols());
+    forCaller([&] { m_state->opened.source->read({0, 0, rows(), cols()}, entries.data(), cols()); });
     return entries;
 }
 
 Csr Matrix::csr() const
 {
-    const SparseGrid<double> entries = bindings::nonzerosOf(*m_state->opened.source, {});
+    const SparseGrid<double> entries = forCaller([&] { return bindings::nonzerosOf(*m_state->opened.source, {}); });
     return {{entries.starts().begin(), entries.starts().end()},
             {entries.columns().begin(), entries.columns().end()},
             {entries.values().begin(), entries.values().end()}};
@@ -111,7 +115,7 @@ const std::vector<std::string>& Matrix::notes() const
 
 void Matrix::save(const std::string& path) const
 {
-    withStandardErrors([&] { writeMatrix(path, *m_state->opened.source, {}); });
+    forCaller([&] { writeMatrix(path, *m_state->opened.source, {}); });
 }
 
 struct [[gnu::visibility("hidden")]] Product::State {
@@ -120,21 +124,25 @@ struct [[gnu::visibility("hidden")]] Product::State {
 
     Record run(const std::string& study, const Cut& cut, Measure measure = Measure::None) const
     {
-        // Each call loads the matrices into a copy, so that threads do not meet and no device memory stays taken.
-        Prepared own = *prepared;
         const Request request{study, settings, cut, {.measure = measure}, {}, {.result = true}};
-        return withStandardErrors([&] { return spamm::run(request, own, {}); });
+        return forCaller([&] {
+            // Each call loads the matrices into a copy, so that threads do not meet and no device memory stays taken.
+            Prepared own = *prepared;
+            return spamm::run(request, own, {});
+        });
     }
 };
 
 Product::Product(const Matrix& a, const Matrix& b, const ProductSettings& settings)
-    : m_state(withStandardErrors([&] {
+    : m_state(forCaller([&] {
           ProblemSettings problem;
           problem.tile = tileSizeOf(settings.tile);
           setPrecision(problem, settings.precision);
-          problem.backend = parseBackendChoice(settings.backend);
+          const bindings::Placement placement = bindings::placementOf(settings.backend, settings.gpu);
+          problem.backend = placement.backend;
+          Preparation preparation([&](BackendChoice) { return placement.device(); });
           const Operands operands{MatrixAccess::opened(a), MatrixAccess::opened(b)};
-          return std::make_shared<State>(State{problem, Preparation().prepare(problem, operands, Reach::NormMaps, {})});
+          return std::make_shared<State>(State{problem, preparation.prepare(problem, operands, Reach::NormMaps, {})});
       }))
 {
 }
@@ -174,7 +182,7 @@ MeasuredProduct Product::measure(double threshold) const
 
 double Result::figure(const std::string& key) const
 {
-    return withStandardErrors([&] { return bindings::figureIn(json, key); });
+    return forCaller([&] { return bindings::figureIn(json, key); });
 }
 
 Result analyze(const Matrix& a, const Matrix& b, const Options& options)

@@ -1,5 +1,6 @@
 #include "spamm/spamm_c.h"
 
+#include "compute/bindings/callers_state.h"
 #include "compute/bindings/calls.h"
 #include "compute/bindings/host_arrays.h"
 #include "compute/core/memory.h"
@@ -10,6 +11,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -39,6 +41,7 @@ template <typename Work>
 spamm_status statusOf(const Work& work) noexcept
 {
     try {
+        const bindings::CallersStateKept kept;
         lastMessage.clear();
         work();
         return SPAMM_OK;
@@ -118,6 +121,16 @@ const char* nameAmong(std::span<const char* const> names, int constant, std::str
     return names[constant];
 }
 
+std::optional<int> gpuNamedBy(int member)
+{
+    if (member != SPAMM_CURRENT_GPU && member < SPAMM_GPU_0) {
+        throw InputError(fmt::format("the option 'gpu' is {}, but GPU n is named as SPAMM_GPU_0 + n", member));
+    }
+    return member == SPAMM_CURRENT_GPU ? std::nullopt : std::optional(member - SPAMM_GPU_0);
+}
+
+static_assert(sizeof(spamm_options) == 256, "compiled programs pass this much: take a new member out of `reserved`");
+
 Options optionsOf(const spamm_options* pointer)
 {
     constexpr std::array precisions{"", "fp64", "fp32", "mixed", "tf32", "fp16", "bf16"};
@@ -125,6 +138,10 @@ Options optionsOf(const spamm_options* pointer)
     constexpr std::array measures{"none", "probe", "exact"};
     const auto unlessZero = [](double value) { return value == 0.0 ? std::nullopt : std::optional(value); };
     const spamm_options& plain = *given(pointer, "options");
+    if (std::ranges::any_of(plain.reserved, [](int word) { return word != 0; })) {
+        throw InputError("the options have a member that this version of the library does not know, or did not start "
+                         "from zeros");
+    }
     Options options{.error = unlessZero(plain.error),
                     .threshold = unlessZero(plain.threshold),
                     .ratio = unlessZero(plain.ratio),
@@ -133,7 +150,8 @@ Options optionsOf(const spamm_options* pointer)
                     .reorder = plain.reorder != 0,
                     .drop = plain.drop,
                     .measure = nameAmong(measures, plain.measure, "measure"),
-                    .symmetric = plain.symmetric != 0};
+                    .symmetric = plain.symmetric != 0,
+                    .gpu = gpuNamedBy(plain.gpu)};
     if (!options.error && !options.ratio && !options.maxError) {
         options.threshold = plain.threshold;
     }

@@ -60,8 +60,8 @@ void ArrayOperands::queueLoading() const
 {
     cudaStream_t stream = streamOf(m_product.a);
     check(cudaMemsetAsync(m_statistics.data(), 0, m_statistics.bytes(), stream));
-    const NormJob ofA = queueEntries(m_product.a, m_a, m_statistics.data());
-    const NormJob ofB = &b() == &m_b ? queueEntries(m_product.b, m_b, m_statistics.data() + 1) : NormJob{};
+    const NormJob ofA = queueEntries(m_product.a, m_a, &m_statistics.data()->ofA);
+    const NormJob ofB = &b() == &m_b ? queueEntries(m_product.b, m_b, &m_statistics.data()->ofB) : NormJob{};
     if (a().borrowed.has_value() == b().borrowed.has_value()) {
         launchNorms(ofA, ofB, m_product.tile, m_product.precision, stream);
     } else {
@@ -80,20 +80,22 @@ NormJob ArrayOperands::queueEntries(const GpuArray& array, const PatchMatrix& ma
 
 void ArrayOperands::queueFetchingStatistics() const
 {
+    launchLargestProduct(a().view(), b().view(), m_product.tile, &m_statistics.data()->largestProduct,
+                         streamOf(m_product.a));
     check(cudaMemcpyAsync(m_found.data(), m_statistics.data(), m_statistics.bytes(), cudaMemcpyDeviceToHost,
                           streamOf(m_product.a)));
 }
 
 FlushedEntries ArrayOperands::takeStatistics()
 {
-    const std::span found(m_found.data(), 2);
-    m_a.largestEntry = found[0].largest;
-    m_b.largestEntry = found[1].largest;
+    const Statistics& found = *m_found.data();
+    m_a.largestEntry = found.ofA.largest;
+    m_b.largestEntry = found.ofB.largest;
     if (m_product.precision == Precision::Fp32) {
-        m_a.uneven = found[0].uneven;
-        m_b.uneven = found[1].uneven;
+        m_a.uneven = found.ofA.uneven;
+        m_b.uneven = found.ofB.uneven;
     }
-    return {static_cast<Index>(found[0].flushed), static_cast<Index>(found[1].flushed)};
+    return {static_cast<Index>(found.ofA.flushed), static_cast<Index>(found.ofB.flushed)};
 }
 
 Premise ArrayOperands::premise() const
@@ -101,13 +103,13 @@ Premise ArrayOperands::premise() const
     if (m_product.precision != Precision::Fp32) {
         return {};
     }
-    return {&m_statistics.data()[0].uneven, &m_statistics.data()[1].uneven, fewUnevenTiles(a().shape, b().shape, 0),
+    return {&m_statistics.data()->ofA.uneven, &m_statistics.data()->ofB.uneven, fewUnevenTiles(a().shape, b().shape, 0),
             evennessOf(a(), b(), 0)};
 }
 
 bool ArrayOperands::confirms(const Premise& premise) const
 {
-    return premise.ofA == nullptr || premise.holdsFor(m_found.data()[0].uneven, m_found.data()[1].uneven);
+    return premise.ofA == nullptr || premise.holdsFor(m_found.data()->ofA.uneven, m_found.data()->ofB.uneven);
 }
 
 } // namespace spamm::cuda

@@ -19,7 +19,6 @@ public:
 
     const PatchMatrix& a() const { return m_a; }
     const PatchMatrix& b() const { return m_product.b == m_product.a ? m_a : m_b; }
-    Index bytes() const { return m_a.entries.bytes() + m_b.entries.bytes(); }
 
     /// Makes room, and queues nothing.
     void prepare(const ArrayProduct& product, bool mayBorrow);
@@ -30,19 +29,26 @@ public:
 
     /// Once they have been fetched.
     FlushedEntries takeStatistics();
+    double largestProduct() const { return m_found.data()->largestProduct; }
 
     /// That the new entries are as fit for the split product as the last ones were.
     Premise premise() const;
     bool confirms(const Premise& premise) const;
 
 private:
+    struct Statistics {
+        EntryStatistics ofA;
+        EntryStatistics ofB;
+        double largestProduct = 0.0; ///< Of two tile norms.
+    };
+
     NormJob queueEntries(const GpuArray& array, const PatchMatrix& matrix, EntryStatistics* statistics) const;
 
     ArrayProduct m_product;
     PatchMatrix m_a;
     PatchMatrix m_b;
-    DeviceArray<EntryStatistics> m_statistics{2};
-    PinnedArray<EntryStatistics> m_found{2};
+    DeviceArray<Statistics> m_statistics{1};
+    PinnedArray<Statistics> m_found{1};
 };
 
 } // namespace spamm::cuda

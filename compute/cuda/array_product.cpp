@@ -1,4 +1,5 @@
 #include "compute/core/norm.h"
+#include "compute/core/underflow.h"
 #include "compute/cuda/array_operands.h"
 #include "compute/cuda/cuda_product.h"
 #include "compute/cuda/kernels/arrays.h"
@@ -18,16 +19,24 @@ Index totalBytesOfCurrent()
     return static_cast<Index>(total);
 }
 
-/// Whether the largest entries alone show that nothing is to be refused, warned of or scaled.
-bool isWellWithinRange(const PatchMatrix& a, const PatchMatrix& b)
+/// Whether the largest entries and the largest product show that nothing is to be refused, warned of or scaled.
+bool isWellWithinRange(const ArrayOperands& operands)
 {
+    const PatchMatrix& a = operands.a();
+    const PatchMatrix& b = operands.b();
     const Precision precision = a.shape.precision;
     const bool isWide = precision == Precision::Fp64;
     const double largest = std::max(a.largestEntry, b.largestEntry);
     const double product = a.largestEntry * b.largestEntry;
     return std::isfinite(roundedTo(precision, largest)) && largest * patchEdge < largestTileNorm &&
            (isWide || product * static_cast<double>(a.shape.cols) < std::numeric_limits<float>::max() / 2) &&
-           product > (isWide ? 1e-90 : 1e-25);
+           operands.largestProduct() > std::max(largest * smallestWholeEntry(precision), isWide ? 1e-90 : 1e-25);
+}
+
+void destroyOnceReached(cudaEvent_t event)
+{
+    cudaEventSynchronize(event);
+    cudaEventDestroy(event);
 }
 
 /// The memory of products of arrays on one GPU. For one thread at a time.
@@ -48,18 +57,17 @@ public:
     {
         // The last result may still be on its way out, on another stream.
         check(cudaEventSynchronize(m_unpacked.get()));
-        return product.mixed ? multiplyMixed(product, progress) : multiplyOnItsStream(product, progress);
+        const Index before = bytesTakenByThisThread();
+        const std::optional<FlushedEntries> flushed =
+            product.mixed ? multiplyMixed(product, progress) : multiplyOnItsStream(product, progress);
+        m_bytes += bytesTakenByThisThread() - before;
+        return flushed;
     }
 
     /// The caller's library cannot take this memory back, and a larger product hardly notices its allocations.
-    bool isWorthKeeping() const { return m_operands.bytes() + m_c.bytes + m_mixed.bytes <= m_bytesOfGpu / 16; }
+    bool isWorthKeeping() const { return m_bytes <= m_bytesOfGpu / 16; }
 
 private:
-    struct Result {
-        Product product;
-        Index bytes = 0;
-    };
-
     std::optional<FlushedEntries> multiplyMixed(const ArrayProduct& product, const Progress& progress)
     {
         m_operands.prepare(product, false);
@@ -67,13 +75,12 @@ private:
         m_operands.queueFetchingStatistics();
         check(cudaStreamSynchronize(streamOf(product.a)));
         const FlushedEntries flushed = m_operands.takeStatistics();
-        if (!isWellWithinRange(m_operands.a(), m_operands.b())) {
+        if (!isWellWithinRange(m_operands)) {
             return std::nullopt;
         }
         sharedGpu(product.a.gpu)
             ->multiply(m_operands.a(), m_operands.b(),
-                       {.threshold = product.threshold, .drop = product.drop, .mixed = true}, m_mixed.product,
-                       progress);
+                       {.threshold = product.threshold, .drop = product.drop, .mixed = true}, m_mixed, progress);
         unpack(m_mixed, product.c);
         return flushed;
     }
@@ -93,16 +100,16 @@ private:
                               m_operands.premise(),
                               {[this] { m_operands.queueLoading(); }, [this] { m_operands.queueFetchingStatistics(); }},
                               mayBorrow && product.drop == 0.0 ? borrowedAs(ofSums, product.c) : std::nullopt};
-        multiplyEmbedded(a, b, options, m_capabilities, guess, m_c.product, progress);
+        multiplyEmbedded(a, b, options, m_capabilities, guess, m_c, progress);
         const FlushedEntries flushed = m_operands.takeStatistics();
-        if (!isWellWithinRange(a, b)) {
+        if (!isWellWithinRange(m_operands)) {
             check(cudaStreamSynchronize(guess.stream)); // Tiles may still be being dropped.
             return std::nullopt;
         }
         if (const ProductKernel kernel = chooseProductKernel(a, b, 0, m_capabilities);
             kernel != guess.kernel || !m_operands.confirms(guess.premise)) {
             multiplyEmbedded(a, b, options, m_capabilities, {.stream = guess.stream, .kernel = kernel, .c = guess.c},
-                             m_c.product, progress);
+                             m_c, progress);
         }
         if (!guess.c) {
             unpack(m_c, product.c);
@@ -110,35 +117,51 @@ private:
         return flushed;
     }
 
-    void unpack(Result& result, const GpuArray& array)
+    void unpack(const Product& result, const GpuArray& array)
     {
-        const PatchMatrix& c = onGpu(*result.product.matrix);
-        result.bytes = c.entries.bytes();
+        const PatchMatrix& c = onGpu(*result.matrix);
         launchUnpack(c.view(), c.shape.precision, array, streamOf(array));
         check(cudaEventRecord(m_unpacked.get(), streamOf(array)));
     }
 
     Capabilities m_capabilities;
     Index m_bytesOfGpu;
+    Index m_bytes = 0; ///< Of all that the products have left allocated, their own copies and lists included.
     ArrayOperands m_operands;
-    Result m_c;
-    Result m_mixed;
+    Product m_c;
+    Product m_mixed;
 
     /// Waits for the last result before the memory above goes.
-    std::unique_ptr<CUevent_st, void (*)(cudaEvent_t)> m_unpacked{nullptr, [](cudaEvent_t event) {
-                                                                      cudaEventSynchronize(event);
-                                                                      cudaEventDestroy(event);
-                                                                  }};
+    std::unique_ptr<CUevent_st, ReleaseOnItsDevice<destroyOnceReached>> m_unpacked;
 };
 
-/// Puts a workspace, or none, in the one place that its GPU has, and returns what was there.
-std::unique_ptr<Workspace> exchangeKept(int gpu, std::unique_ptr<Workspace> workspace)
+/// One place for each GPU.
+class KeptWorkspaces {
+public:
+    /// Puts a workspace there, or none, and returns what was there.
+    std::unique_ptr<Workspace> exchange(int gpu, std::unique_ptr<Workspace> workspace)
+    {
+        const std::scoped_lock lock(m_mutex);
+        return std::exchange(m_ofGpus[gpu], std::move(workspace));
+    }
+
+    bool release()
+    {
+        const std::scoped_lock lock(m_mutex);
+        return std::ranges::any_of(std::exchange(m_ofGpus, {}),
+                                   [](const auto& place) { return place.second != nullptr; });
+    }
+
+private:
+    std::mutex m_mutex;
+    std::map<int, std::unique_ptr<Workspace>> m_ofGpus;
+};
+
+KeptWorkspaces& keptWorkspaces()
 {
-    static std::mutex mutex;
     // Never destroyed, since CUDA may have shut down by then.
-    static auto& kept = *new std::map<int, std::unique_ptr<Workspace>>;
-    const std::scoped_lock lock(mutex);
-    return std::exchange(kept[gpu], std::move(workspace));
+    static auto& kept = *new KeptWorkspaces;
+    return kept;
 }
 
 } // namespace
@@ -149,20 +172,25 @@ namespace spamm {
 std::optional<FlushedEntries> multiplyGpuArrays(const ArrayProduct& product, const Progress& progress)
 {
     const int gpu = product.a.gpu;
-    cuda::check(cudaSetDevice(gpu));
+    cuda::enterCallersStream(gpu, cuda::streamOf(product.c));
     try {
-        std::unique_ptr<cuda::Workspace> workspace = cuda::exchangeKept(gpu, nullptr);
+        std::unique_ptr<cuda::Workspace> workspace = cuda::keptWorkspaces().exchange(gpu, nullptr);
         if (!workspace) {
             workspace = std::make_unique<cuda::Workspace>(gpu);
         }
         const std::optional<FlushedEntries> flushed = workspace->multiply(product, progress);
         if (workspace->isWorthKeeping()) {
-            cuda::exchangeKept(gpu, std::move(workspace));
+            cuda::keptWorkspaces().exchange(gpu, std::move(workspace));
         }
         return flushed;
     } catch (const MemoryError&) {
         return std::nullopt;
     }
+}
+
+bool releaseArrayWorkspaces()
+{
+    return cuda::keptWorkspaces().release();
 }
 
 } // namespace spamm

@@ -103,7 +103,7 @@ namespace spamm {
 
 SourcePtr borrowGpuArray(const std::string& name, const GpuArray& array, const Progress& progress)
 {
-    cuda::check(cudaSetDevice(array.gpu));
+    cuda::enterCallersStream(array.gpu, cuda::streamOf(array));
     cuda::check(cudaStreamSynchronize(cuda::streamOf(array)));
     cuda::requireFiniteEntries(name, array, progress);
     return std::make_shared<const cuda::ArraySource>(name, array);

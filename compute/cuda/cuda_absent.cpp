@@ -1,5 +1,6 @@
 #include "compute/cuda/cuda_device.h"
 #include "compute/cuda/gpu_arrays.h"
+#include "compute/cuda/gpu_context.h"
 
 namespace spamm {
 namespace {
@@ -26,8 +27,17 @@ DevicePtr sharedGpu(int /*gpu*/)
     refuse();
 }
 
-CurrentGpuKept::CurrentGpuKept() = default;
-CurrentGpuKept::~CurrentGpuKept() = default;
+GpuContext currentGpuContext()
+{
+    return {};
+}
+
+void makeCurrent(GpuContext /*context*/) {}
+
+int currentGpu()
+{
+    return 0;
+}
 
 SourcePtr borrowGpuArray(const std::string& /*name*/, const GpuArray& /*array*/, const Progress& /*progress*/)
 {
@@ -47,6 +57,11 @@ void copyToGpuArray(const DeviceMatrix& /*matrix*/, const GpuArray& /*array*/)
 std::optional<FlushedEntries> multiplyGpuArrays(const ArrayProduct& /*product*/, const Progress& /*progress*/)
 {
     refuse();
+}
+
+bool releaseArrayWorkspaces()
+{
+    return false;
 }
 
 std::unique_ptr<GpuTracer> makeGpuTracer(int /*gpu*/)

@@ -1,23 +1,11 @@
 #include "compute/cuda/cuda_baselines.h"
 
+#include "compute/cuda/cublas_library.h"
 #include "compute/cuda/kernels/entries.h"
 #include "compute/cuda/patch_matrix.h"
 
-#include <cublas_v2.h>
-#include <fmt/format.h>
-
 namespace spamm::cuda {
 namespace {
-
-void checkBlas(cublasStatus_t status)
-{
-    if (status == CUBLAS_STATUS_ALLOC_FAILED) {
-        check(cudaErrorMemoryAllocation);
-    }
-    if (status != CUBLAS_STATUS_SUCCESS) {
-        throw DeviceError(fmt::format("cuBLAS failed: {}", cublasGetStatusString(status)));
-    }
-}
 
 struct Types {
     cudaDataType input;
@@ -76,12 +64,9 @@ public:
           m_stream(device),
           m_a(expanded(a)),
           m_b(&a == &b ? DeviceArray<std::byte>() : expanded(b)),
-          m_c(denseBytes(m_shape.m, m_shape.n, resultBytes(m_precision)))
+          m_c(denseBytes(m_shape.m, m_shape.n, resultBytes(m_precision))),
+          m_handle(blasOn(m_stream))
     {
-        cublasHandle_t handle = nullptr;
-        checkBlas(cublasCreate(&handle));
-        m_handle.reset(handle);
-        checkBlas(cublasSetStream(handle, m_stream.get()));
         m_stream.synchronize();
         if (m_precision == Precision::Fp32 && canEmulateFp32(device)) {
             chooseFasterFp32();
@@ -117,7 +102,7 @@ private:
     void use(const Arithmetic& arithmetic)
     {
         m_types.compute = arithmetic.ofGemm;
-        checkBlas(cublasSetMathMode(m_handle.get(), arithmetic.ofSyrk));
+        checkBlas(blas().cublasSetMathMode(m_handle.get(), arithmetic.ofSyrk));
     }
 
     void chooseFasterFp32()
@@ -152,16 +137,16 @@ private:
         // cuBLAS is column-major, and so sees Cᵀ = Bᵀ·Aᵀ, and our upper triangle as its lower.
         if (m_isSymmetric) {
             const auto syrk =
-                std::get<std::is_same_v<Sum, double> ? 1 : 0>(std::pair(&cublasSsyrk_64, &cublasDsyrk_64));
+                std::get<std::is_same_v<Sum, double> ? 1 : 0>(std::pair(blas().cublasSsyrk_64, blas().cublasDsyrk_64));
             checkBlas(syrk(m_handle.get(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, n, k, &one,
                            reinterpret_cast<const Sum*>(m_a.data()), roundUp(k, patchEdge), &zero,
                            reinterpret_cast<Sum*>(m_c.data()), roundUp(n, patchEdge)));
             return;
         }
-        checkBlas(cublasGemmEx_64(m_handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one,
-                                  m_b.data() ? m_b.data() : m_a.data(), m_types.input, roundUp(n, patchEdge),
-                                  m_a.data(), m_types.input, roundUp(k, patchEdge), &zero, m_c.data(), m_types.result,
-                                  roundUp(n, patchEdge), m_types.compute, CUBLAS_GEMM_DEFAULT));
+        checkBlas(blas().cublasGemmEx_64(m_handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one,
+                                         m_b.data() ? m_b.data() : m_a.data(), m_types.input, roundUp(n, patchEdge),
+                                         m_a.data(), m_types.input, roundUp(k, patchEdge), &zero, m_c.data(),
+                                         m_types.result, roundUp(n, patchEdge), m_types.compute, CUBLAS_GEMM_DEFAULT));
     }
 
     template <typename Sum>
@@ -188,7 +173,7 @@ private:
     DeviceArray<std::byte> m_a;
     DeviceArray<std::byte> m_b; ///< Null where B is A.
     DeviceArray<std::byte> m_c;
-    std::unique_ptr<cublasContext, decltype(&cublasDestroy)> m_handle{nullptr, cublasDestroy};
+    BlasHandle m_handle;
 };
 
 std::unique_ptr<DenseProduct> productIfItFits(const DeviceMatrix& a, const DeviceMatrix& b, bool isSymmetric,

@@ -180,7 +180,7 @@ DevicePtr makeCudaDevice(const CudaOptions& options)
 std::optional<std::string> whyNoGpu()
 {
     try {
-        makeCudaDevice();
+        makeCudaDevice({.device = currentGpu()});
         return std::nullopt;
     } catch (const DeviceError& error) {
         return error.what();

@@ -1,6 +1,7 @@
 #include "compute/cuda/cuda_baselines.h"
 
 #include "compute/cuda/runtime.h"
+#include "compute/cuda/shared_library.h"
 
 #include <cusparse.h>
 #include <fmt/format.h>
@@ -11,18 +12,43 @@
 namespace spamm::cuda {
 namespace {
 
+struct Cusparse : SharedLibrary {
+    Cusparse() : SharedLibrary("libcusparse", CUSPARSE_VER_MAJOR) {}
+
+    SPAMM_IMPORT(cusparseCreate);
+    SPAMM_IMPORT(cusparseDestroy);
+    SPAMM_IMPORT(cusparseSetStream);
+    SPAMM_IMPORT(cusparseGetErrorString);
+    SPAMM_IMPORT(cusparseCreateCsr);
+    SPAMM_IMPORT(cusparseDestroySpMat);
+    SPAMM_IMPORT(cusparseSpMatGetSize);
+    SPAMM_IMPORT(cusparseCsrSetPointers);
+    SPAMM_IMPORT(cusparseSpGEMM_createDescr);
+    SPAMM_IMPORT(cusparseSpGEMM_destroyDescr);
+    SPAMM_IMPORT(cusparseSpGEMM_workEstimation);
+    SPAMM_IMPORT(cusparseSpGEMM_estimateMemory);
+    SPAMM_IMPORT(cusparseSpGEMM_compute);
+    SPAMM_IMPORT(cusparseSpGEMM_copy);
+};
+
+const Cusparse& cusparse()
+{
+    static const Cusparse library;
+    return library;
+}
+
 void checkSparse(cusparseStatus_t status)
 {
     if (status == CUSPARSE_STATUS_ALLOC_FAILED || status == CUSPARSE_STATUS_INSUFFICIENT_RESOURCES) {
         throw MemoryError("cuSPARSE has too little memory for this sparse product");
     }
     if (status != CUSPARSE_STATUS_SUCCESS) {
-        throw DeviceError(fmt::format("cuSPARSE failed: {}", cusparseGetErrorString(status)));
+        throw DeviceError(fmt::format("cuSPARSE failed: {}", cusparse().cusparseGetErrorString(status)));
     }
 }
 
 template <typename Object, auto Destroy>
-using Owned = std::unique_ptr<Object, decltype([](Object* object) { Destroy(object); })>;
+using Owned = std::unique_ptr<Object, decltype([](Object* object) { (cusparse().*Destroy)(object); })>;
 
 template <typename Owner, typename Create>
 Owner created(const Create& create)
@@ -32,9 +58,9 @@ Owner created(const Create& create)
     return Owner(object);
 }
 
-using Library = Owned<cusparseContext, cusparseDestroy>;
-using Descriptor = Owned<cusparseSpMatDescr, cusparseDestroySpMat>;
-using ProductState = Owned<cusparseSpGEMMDescr, cusparseSpGEMM_destroyDescr>;
+using Library = Owned<cusparseContext, &Cusparse::cusparseDestroy>;
+using Descriptor = Owned<cusparseSpMatDescr, &Cusparse::cusparseDestroySpMat>;
+using ProductState = Owned<cusparseSpGEMMDescr, &Cusparse::cusparseSpGEMM_destroyDescr>;
 
 template <typename Real>
 constexpr cudaDataType dataType = std::is_same_v<Real, double> ? CUDA_R_64F : CUDA_R_32F;
@@ -57,8 +83,9 @@ struct DeviceCsr {
     Descriptor describe(Index rows, Index cols, Index entries) const
     {
         return created<Descriptor>([&](cusparseSpMatDescr_t* to) {
-            return cusparseCreateCsr(to, rows, cols, entries, rowStarts.data(), columns.data(), values.data(),
-                                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, dataType<Real>);
+            return cusparse().cusparseCreateCsr(to, rows, cols, entries, rowStarts.data(), columns.data(),
+                                                values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                                                CUSPARSE_INDEX_BASE_ZERO, dataType<Real>);
         });
     }
 };
@@ -86,7 +113,7 @@ public:
     {
         // The third algorithm holds this share of the products at a time.
         constexpr float chunkShare = 0.2F;
-        const auto state = created<ProductState>(cusparseSpGEMM_createDescr);
+        const auto state = created<ProductState>(cusparse().cusparseSpGEMM_createDescr);
         m_c.descriptor = m_c.describe(m_rows, m_cols, 0);
         const Real one = 1;
         const Real zero = 0;
@@ -100,24 +127,24 @@ public:
         m_stream.synchronize();
         const auto start = std::chrono::steady_clock::now();
         std::size_t forWork = 0;
-        phase(cusparseSpGEMM_workEstimation, &forWork, nullptr);
-        phase(cusparseSpGEMM_workEstimation, &forWork, roomIn(m_forWork, forWork));
+        phase(cusparse().cusparseSpGEMM_workEstimation, &forWork, nullptr);
+        phase(cusparse().cusparseSpGEMM_workEstimation, &forWork, roomIn(m_forWork, forWork));
         std::size_t forProducts = 0;
         if (m_algorithm == CUSPARSE_SPGEMM_ALG1) {
-            phase(cusparseSpGEMM_compute, &forProducts, nullptr);
+            phase(cusparse().cusparseSpGEMM_compute, &forProducts, nullptr);
         } else {
             std::size_t forEstimate = 0;
-            phase(cusparseSpGEMM_estimateMemory, chunkShare, &forEstimate, nullptr, nullptr);
-            phase(cusparseSpGEMM_estimateMemory, chunkShare, &forEstimate, roomIn(m_forEstimate, forEstimate),
-                  &forProducts);
+            phase(cusparse().cusparseSpGEMM_estimateMemory, chunkShare, &forEstimate, nullptr, nullptr);
+            phase(cusparse().cusparseSpGEMM_estimateMemory, chunkShare, &forEstimate,
+                  roomIn(m_forEstimate, forEstimate), &forProducts);
         }
-        phase(cusparseSpGEMM_compute, &forProducts, roomIn(m_forProducts, forProducts));
-        checkSparse(cusparseSpMatGetSize(m_c.descriptor.get(), &m_rows, &m_cols, &m_entries));
+        phase(cusparse().cusparseSpGEMM_compute, &forProducts, roomIn(m_forProducts, forProducts));
+        checkSparse(cusparse().cusparseSpMatGetSize(m_c.descriptor.get(), &m_rows, &m_cols, &m_entries));
         m_c.columns.reserve(m_entries);
         m_c.values.reserve(m_entries);
-        checkSparse(
-            cusparseCsrSetPointers(m_c.descriptor.get(), m_c.rowStarts.data(), m_c.columns.data(), m_c.values.data()));
-        phase(cusparseSpGEMM_copy);
+        checkSparse(cusparse().cusparseCsrSetPointers(m_c.descriptor.get(), m_c.rowStarts.data(), m_c.columns.data(),
+                                                      m_c.values.data()));
+        phase(cusparse().cusparseSpGEMM_copy);
         m_stream.synchronize();
         return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     }
@@ -156,7 +183,7 @@ class CusparseMultiplier final : public SparseMultiplier {
 public:
     explicit CusparseMultiplier(int device) : m_stream(device)
     {
-        checkSparse(cusparseSetStream(m_library.get(), m_stream.get()));
+        checkSparse(cusparse().cusparseSetStream(m_library.get(), m_stream.get()));
     }
 
     std::string library() const override { return "cuSPARSE SpGEMM (the fastest of its three algorithms)"; }
@@ -202,7 +229,7 @@ private:
     }
 
     Stream m_stream;
-    Library m_library = created<Library>(cusparseCreate);
+    Library m_library = created<Library>(cusparse().cusparseCreate);
 };
 
 } // namespace

@@ -4,6 +4,8 @@
 #include "compute/cuda/kernels/arrays.h"
 #include "compute/cuda/patch_matrix.h"
 
+#include <unistd.h>
+
 #include <map>
 #include <mutex>
 #include <numeric>
@@ -40,29 +42,19 @@ private:
 DevicePtr sharedGpu(int gpu)
 {
     static std::mutex mutex;
-    static std::map<int, DevicePtr> devices;
+    // The child of a fork must find out for itself whether it can use the GPU.
+    static std::map<std::pair<pid_t, int>, DevicePtr> devices;
     const std::scoped_lock lock(mutex);
-    if (!devices.contains(gpu)) {
-        devices.emplace(gpu, makeCudaDevice({.device = gpu}));
+    DevicePtr& device = devices[{getpid(), gpu}];
+    if (!device) {
+        device = makeCudaDevice({.device = gpu});
     }
-    return devices.at(gpu);
-}
-
-CurrentGpuKept::CurrentGpuKept()
-{
-    cuda::check(cudaGetDevice(&m_gpu));
-}
-
-CurrentGpuKept::~CurrentGpuKept()
-{
-    if (int now = 0; cudaGetDevice(&now) == cudaSuccess && now != m_gpu) {
-        cudaSetDevice(m_gpu);
-    }
+    return device;
 }
 
 void copyToGpuArray(const DeviceMatrix& matrix, const GpuArray& array)
 {
-    cuda::check(cudaSetDevice(array.gpu));
+    cuda::enterCallersStream(array.gpu, cuda::streamOf(array));
     const cuda::PatchMatrix& patches = cuda::onGpu(matrix);
     if (patches.device != array.gpu || patches.shape.rows != array.rows || patches.shape.cols != array.cols) {
         throw InputError("the array does not have the shape and the GPU of the matrix");

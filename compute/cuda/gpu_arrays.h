@@ -12,19 +12,6 @@ namespace spamm {
 /// One device for each GPU, since making one takes longer than a small product.
 DevicePtr sharedGpu(int gpu);
 
-/// A thread's current GPU is shared with every other library in the process, so a caller's thread gets its own back.
-class CurrentGpuKept {
-public:
-    CurrentGpuKept();
-    ~CurrentGpuKept(); // NOLINT(performance-trivially-destructible): only without CUDA
-
-    CurrentGpuKept(const CurrentGpuKept&) = delete;
-    CurrentGpuKept& operator=(const CurrentGpuKept&) = delete;
-
-private:
-    [[maybe_unused]] int m_gpu = 0; ///< A build without CUDA has none to keep.
-};
-
 /// A source that its GPU reads where it lies. Waits for the array's stream, and refuses entries that are not finite.
 /// The array must outlive the source.
 SourcePtr borrowGpuArray(const std::string& name, const GpuArray& array, const Progress& progress);
@@ -54,6 +41,9 @@ using FlushedEntries = std::array<Index, 2>;
 /// from one call to the next. C is complete in the order of its stream. Returns none, and leaves C undefined, where the
 /// entries are near the ends of the range or beyond, or copies of the whole arrays do not fit: those need the maps.
 std::optional<FlushedEntries> multiplyGpuArrays(const ArrayProduct& product, const Progress& progress);
+
+/// Frees the memory that the function above keeps, on every GPU. Returns whether there was any.
+bool releaseArrayWorkspaces();
 
 /// Reads the diagonal alone of square matrices in fp32 or fp64 on one GPU. For one thread at a time.
 class GpuTracer {

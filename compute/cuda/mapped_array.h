@@ -37,15 +37,11 @@ public:
     T* onDevice() const { return static_cast<T*>(m_onDevice); }
 
 private:
-    struct Unregister {
-        void operator()(T* values) const { cudaHostUnregister(values); }
-    };
-
     static constexpr Index pageBytes = 4096;
     static constexpr Index perPage = pageBytes / Index{sizeof(T)};
 
     UnfilledVector<T> m_storage;
-    std::unique_ptr<T, Unregister> m_onHost;
+    std::unique_ptr<T, ReleaseOnItsDevice<cudaHostUnregister>> m_onHost;
     void* m_onDevice = nullptr;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/core/memory.h"
+#include "compute/cuda/gpu_context.h"
 
 #include <cuda_runtime_api.h>
 
@@ -17,6 +18,25 @@ void check(cudaError_t status, std::source_location where = std::source_location
 
 /// Of the DeviceArrays on all GPUs.
 MemoryTally& deviceMemory();
+
+/// The bytes of the DeviceArrays that this thread has allocated, less those that it has freed.
+Index& bytesTakenByThisThread();
+
+/// A deleter for what is made on the current device. It may run on any thread and at any time, as a garbage collector
+/// does, so it leaves neither a context nor a failure behind.
+template <auto Release>
+struct ReleaseOnItsDevice {
+    int device = currentGpu();
+
+    template <typename Object>
+    void operator()(Object* object) const
+    {
+        const CurrentGpuKept kept;
+        cudaSetDevice(device);
+        Release(object);
+        cudaGetLastError();
+    }
+};
 
 /// What the current device can still give, less a little for the libraries and for kernels that are not yet loaded.
 Index deviceRoom();
@@ -49,7 +69,8 @@ public:
         void* data = nullptr;
         check(cudaMalloc(&data, bytes));
         deviceMemory().add(bytes);
-        m_data = {static_cast<T*>(data), Free{bytes}};
+        bytesTakenByThisThread() += bytes;
+        m_data = {static_cast<T*>(data), Free{bytes, {}}};
     }
 
     /// For an array that is going to grow again: takes a quarter more, unless room is short.
@@ -64,15 +85,17 @@ public:
 private:
     struct Free {
         Index bytes;
+        ReleaseOnItsDevice<cudaFree> release;
 
         void operator()(T* data) const
         {
-            cudaFree(data);
+            release(data);
             deviceMemory().remove(bytes);
+            bytesTakenByThisThread() -= bytes;
         }
     };
 
-    std::unique_ptr<T, Free> m_data{nullptr, Free{0}};
+    std::unique_ptr<T, Free> m_data{nullptr, Free{0, {0}}};
 };
 
 /// An uninitialised array on the host that copies reach at full speed, and that kernels can write to.
@@ -84,17 +107,13 @@ public:
     {
         void* data = nullptr;
         check(cudaHostAlloc(&data, std::max<Index>(size, 1) * sizeof(T), cudaHostAllocPortable | cudaHostAllocMapped));
-        m_data.reset(static_cast<T*>(data));
+        m_data = {static_cast<T*>(data), {}};
     }
 
     T* data() const { return m_data.get(); }
 
 private:
-    struct Free {
-        void operator()(T* data) const { cudaFreeHost(data); }
-    };
-
-    std::unique_ptr<T, Free> m_data;
+    std::unique_ptr<T, ReleaseOnItsDevice<cudaFreeHost>> m_data;
 };
 
 /// A queue of work on one device, independent of every other.
@@ -106,12 +125,9 @@ public:
     explicit Stream(int device, Priority priority = Priority::Background);
 
     /// A caller's, which stays theirs.
-    static Stream borrowed(int device, cudaStream_t stream)
-    {
-        return {device, {stream, [](cudaStream_t) { return cudaSuccess; }}};
-    }
+    static Stream borrowed(int device, cudaStream_t stream) { return {device, stream}; }
 
-    cudaStream_t get() const { return m_stream.get(); }
+    cudaStream_t get() const { return m_stream; }
     int device() const { return m_device; }
 
     /// The current device belongs to the thread, so every entry point starts with this.
@@ -152,12 +168,11 @@ public:
     }
 
 private:
-    using Handle = std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>;
-
-    Stream(int device, Handle stream) : m_device(device), m_stream(std::move(stream)) {}
+    Stream(int device, cudaStream_t stream) : m_device(device), m_stream(stream) {}
 
     int m_device;
-    Handle m_stream{nullptr, cudaStreamDestroy};
+    cudaStream_t m_stream = nullptr;
+    std::unique_ptr<CUstream_st, ReleaseOnItsDevice<cudaStreamDestroy>> m_owner{nullptr, {m_device}};
 };
 
 /// Times the work between two points of a stream on the device's own clock.
@@ -172,13 +187,17 @@ public:
     double seconds() const;
 
 private:
-    using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
+    using Event = std::unique_ptr<CUevent_st, ReleaseOnItsDevice<cudaEventDestroy>>;
 
     static Event makeEvent();
 
     Event m_start;
     Event m_stop;
 };
+
+/// Makes a caller's stream, and its device, ready for our work. Throws InputError, and leaves the graph as it is, if
+/// the stream is being captured.
+void enterCallersStream(int device, cudaStream_t stream);
 
 int deviceAttribute(cudaDeviceAttr attribute, int device);
 

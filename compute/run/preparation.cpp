@@ -64,6 +64,13 @@ std::string fallbackNote(const std::string& whyNoGpu)
 
 } // namespace
 
+void requireRoomToReach(Reach reach, const Device& device, const Problem& problem)
+{
+    if (reach != Reach::NormMaps) {
+        (reach == Reach::Iteration ? requireRoomToIterate : requireRoomForTiles)(device, problem);
+    }
+}
+
 Preparation::Preparation(DeviceFactory factory, NoteListener listener)
     : m_factory(std::move(factory)), m_listener(std::move(listener))
 {
@@ -91,8 +98,8 @@ std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, 
         return m_last;
     }
     // A new order may gather scattered entries, so its room is checked only when the matrices are loaded.
-    if (reach != Reach::NormMaps && !settings.reorder) {
-        (reach == Reach::Iteration ? requireRoomToIterate : requireRoomForTiles)(*device, problem);
+    if (!settings.reorder) {
+        requireRoomToReach(reach, *device, problem);
     }
     if (problem.symmetric && !isAnalysed) {
         requireSymmetricSquare(problem, progress);

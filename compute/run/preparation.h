@@ -13,6 +13,9 @@ enum class Reach {
     Iteration, ///< Likewise, and so are matrices that are not square and of one size.
 };
 
+/// Throws InputError if the tiles of sparse matrices do not fit.
+void requireRoomToReach(Reach reach, const Device& device, const Problem& problem);
+
 /// From settings to the end of stage 1. It keeps the last devices, operands, analysis, order and loaded matrices, and
 /// makes anew only those that the next settings, or a changed file, call for. For one thread at a time.
 class Preparation {

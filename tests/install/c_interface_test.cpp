@@ -107,8 +107,8 @@ TEST(CInterface, EachConstantSelectsItsPrecision)
 
 TEST(CInterface, TheMessageHoldsAWarningAndBelongsToItsThread)
 {
-    const double tiny = 1e-20;
-    const Owned a = made(spamm_from_dense, 1, 1, &tiny, 1, 1);
+    const std::array<double, 4> values{1, 1e-20, 0, 1};
+    const Owned a = made(spamm_from_dense, 2, 2, values.data(), 2, 1);
     spamm_options options{};
     options.precision = SPAMM_FP16;
     const Owned product = made(spamm_multiply, a.get(), a.get(), &options);
@@ -138,6 +138,47 @@ TEST(CInterface, RefusesBadInputAndClearsTheResult)
     EXPECT_THAT(refusalIn(spamm_analyze(a.get(), a.get(), &options, &result)), HasSubstr("exactly one of"));
     options.backend = 3;
     EXPECT_THAT(refusalIn(spamm_analyze(a.get(), a.get(), &options, &result)), HasSubstr("'backend'"));
+}
+
+TEST(CInterface, RefusesOptionsOfALaterVersionAndAGpuThatIsNotThere)
+{
+    const double one = 1.0;
+    const Owned a = made(spamm_from_dense, 1, 1, &one, 1, 1);
+    spamm_matrix* result = nullptr;
+    spamm_options options{};
+    const auto status = [&] { return spamm_multiply(a.get(), a.get(), &options, &result); };
+    options.gpu = 1;
+    EXPECT_THAT(refusalIn(status()), HasSubstr("SPAMM_GPU_0 + n"));
+    options.gpu = SPAMM_GPU_0 + 99;
+    EXPECT_EQ(status(), SPAMM_NO_DEVICE);
+    options.backend = SPAMM_CPU;
+    EXPECT_THAT(refusalIn(status()), HasSubstr("GPU 99 is named"));
+    options.gpu = SPAMM_CURRENT_GPU;
+    *std::rbegin(options.reserved) = 1;
+    EXPECT_THAT(refusalIn(status()), HasSubstr("does not know"));
+}
+
+TEST(CInterface, RefusesAProductThatUnderflows)
+{
+    const double tiny = 1e-160;
+    const double huge = 1e50;
+    const Owned a = made(spamm_from_dense, 1, 1, &tiny, 1, 1);
+    const Owned b = made(spamm_from_dense, 1, 1, &huge, 1, 1);
+    const spamm_options options{};
+    spamm_matrix* result = nullptr;
+    EXPECT_THAT(refusalIn(spamm_multiply(a.get(), b.get(), &options, &result)), HasSubstr("underflows"));
+}
+
+TEST(CInterface, WithNoOccupiedOrbitalTheDensityIsZeroAndHasNoHomo)
+{
+    std::array<double, 4> values{1, 0.5, 0.5, 2};
+    const Owned fock = made(spamm_from_dense, 2, 2, values.data(), 2, 1);
+    spamm_options options{};
+    options.error = 1e-6;
+    const Owned density = made(spamm_density, fock.get(), nullptr, 0, &options);
+    EXPECT_EQ(spamm_to_dense(density.get(), values.data(), 2, 1), SPAMM_OK);
+    EXPECT_THAT(values, testing::Each(0.0));
+    EXPECT_TRUE(std::isnan(figureOf(density, "homo")));
 }
 
 TEST(CInterface, TellsMissingMemoryAndAMissingGpuApart)

@@ -82,7 +82,7 @@ TEST(EngineFunctions, RefusesOptionsThatDoNotApply)
     EXPECT_THAT(refusalOf([&] { multiply(one, one, {}); }), HasSubstr("exactly one of"));
     EXPECT_THAT(refusalOf([&] { inverseRoot(one, {.ratio = 1}); }), HasSubstr("error and threshold"));
     EXPECT_THAT(refusalOf([&] { inverseRoot(one, {.error = 0.1, .drop = 1}); }), HasSubstr("for products"));
-    EXPECT_THAT(refusalOf([&] { density(one, one, 0, {.error = 0.1}); }), HasSubstr("from 1 to 1"));
+    EXPECT_THAT(refusalOf([&] { density(one, one, 2, {.error = 0.1}); }), HasSubstr("from 0 to 1"));
 }
 
 } // namespace

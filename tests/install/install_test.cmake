@@ -33,10 +33,11 @@ if(NOT FORTRAN)
     message(STATUS "No gfortran: leaving out the examples in C and Fortran")
     return()
 endif()
+set(traps -ffpe-trap=invalid,zero,overflow)
 set(strict "${FLAGS} -Wall -Werror -pedantic")
 run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/fortran -B ${SCRATCH}/examples -G ${GENERATOR}
     -DCMAKE_PREFIX_PATH=${SCRATCH}/prefix -DCMAKE_Fortran_COMPILER=${FORTRAN}
-    "-DCMAKE_C_FLAGS=${strict} -std=c99" "-DCMAKE_Fortran_FLAGS=${strict} -O1 -std=f2018 -fcheck=all")
+    "-DCMAKE_C_FLAGS=${strict} -std=c99" "-DCMAKE_Fortran_FLAGS=${strict} -O1 -std=f2018 -fcheck=all ${traps}")
 run(${CMAKE_COMMAND} --build ${SCRATCH}/examples)
 expect_output("^first entry 1\\.3333," ${SCRATCH}/examples/examples/multiply)
 expect_output("^trace 1000\\.0000 " ${SCRATCH}/examples/examples/purify)

@@ -4,6 +4,7 @@
 #include <omp.h>
 #include <unistd.h>
 
+#include <cfenv>
 #include <cstdlib>
 #include <thread>
 
@@ -14,7 +15,9 @@ std::vector<double> computed()
 {
     const spamm::Matrix overlap = spamm::Matrix::fromCsr(150, 150, spamm::Matrix::open("exp:n=150,v=0.3").csr());
     const spamm::Matrix root = inverseRoot(overlap, {.error = 1e-6, .tile = 16, .backend = "cpu"}).matrix;
-    return multiply(root, overlap, {.maxError = 1e-4, .backend = "cpu", .measure = "exact"}).matrix.values();
+    const spamm::Matrix product =
+        multiply(root, overlap, {.maxError = 1e-4, .backend = "cpu", .measure = "exact"}).matrix;
+    return multiply(product, root, {.error = 1e-4, .backend = "cpu"}).matrix.values();
 }
 
 class CallersThreads : public testing::Test {
@@ -50,6 +53,29 @@ TEST_F(CallersThreads, MayEachSetTheirOwnCount)
             expectTheSameBits();
         });
     }
+}
+
+TEST_F(CallersThreads, MayTrapAndRoundAsTheyLike)
+{
+    const auto work = [this](bool startsItsTeamFirst) {
+#pragma omp parallel if (startsItsTeamFirst)
+        {
+            std::feclearexcept(FE_ALL_EXCEPT);
+            std::fesetround(FE_UPWARD);
+            feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW);
+        }
+        const int trapped = fegetexcept();
+        expectTheSameBits();
+#pragma omp parallel
+        {
+            EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
+            EXPECT_EQ(std::fegetround(), FE_UPWARD);
+            EXPECT_EQ(fegetexcept(), trapped);
+        }
+    };
+    // A thread of its own has a team of its own, which ends with it.
+    std::thread(work, true).join();
+    std::thread(work, false).join();
 }
 
 TEST_F(CallersThreads, MayFork)

@@ -9,6 +9,10 @@ def decaying(rows, cols, seed=0, length=12.0):
     return np.random.default_rng(seed).normal(size=(rows, cols)) * np.exp(-np.minimum(away / length, 60))
 
 
+def blocks(first, second):
+    return np.kron(np.diag([first, second]), np.ones((64, 64)))
+
+
 def insulator(size):
     """A Fock matrix with a gap at half filling, and its overlap."""
     hopping, metric = (decaying(size, size, seed, length=2.0) for seed in (1, 2))

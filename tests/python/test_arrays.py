@@ -62,12 +62,29 @@ def test_the_precision_follows_the_arrays_and_the_result_loses_nothing(left, rig
     assert (found.precision, found.matrix.dtype) == (computed, returned)
 
 
-@pytest.mark.parametrize("name", ["csr_array", "csc_array", "coo_array", "bsr_array", "lil_array", "csr_matrix"])
+@pytest.mark.parametrize("name", ["csr_array", "csc_array", "coo_array", "bsr_array", "csr_matrix"])
 def test_scipy_keeps_its_class(name):
     kind = getattr(scipy.sparse, name)
     product = spamm.multiply(kind(A), B, threshold=0)
     assert type(product) is kind
     assert distance(product.toarray(), A @ B) < 1e-14
+
+
+@pytest.mark.parametrize("family", ["array", "matrix"])
+@pytest.mark.parametrize("layout", ["dia", "lil", "dok"])
+def test_formats_that_would_blow_up_come_back_as_csr(layout, family):
+    size = 4000
+    diagonal = getattr(scipy.sparse, f"{layout}_{family}")(scipy.sparse.diags_array(np.arange(1.0, size + 1)))
+    shuffle = scipy.sparse.eye_array(size, format="csr")[np.random.default_rng(0).permutation(size)]
+    product = spamm.multiply(diagonal, shuffle, threshold=0)
+    assert type(product) is getattr(scipy.sparse, f"csr_{family}")
+    assert (product.data.size, (product != diagonal @ shuffle).nnz) == (size, 0)
+
+
+def test_a_numpy_matrix_comes_back_as_one():
+    product = spamm.multiply(A.view(np.matrix), B, threshold=0)
+    assert type(product) is np.matrix
+    assert distance(np.asarray(product), A @ B) < 1e-14
 
 
 def test_unsorted_and_repeated_entries_are_summed_and_left_as_they_are():

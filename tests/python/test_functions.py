@@ -82,7 +82,7 @@ def test_one_triangle_gives_the_square_of_a_symmetric_matrix_and_of_no_other():
 
 def test_the_engine_warns_through_python():
     with pytest.warns(RuntimeWarning, match="fp16 rounds") as heard:
-        spamm.multiply(np.full((2, 2), 1e-20), ratio=1, precision="fp16")
+        spamm.multiply(np.array([[1, 1e-20], [0, 1]]), ratio=1, precision="fp16")
     assert heard[0].filename == __file__
 
 
@@ -95,6 +95,22 @@ def test_density(overlap):
     assert found.homo < 0 < found.lumo
     assert_has_what_it_declares(found)
     assert_has_what_it_declares(found.steps[0])
+
+
+def test_with_no_occupied_orbital_the_density_is_zero():
+    found = spamm.density(FOCK, OVERLAP, occupied=0, error=1e-8)
+    assert (found.matrix.shape, found.matrix.any(), found.band_energy, found.homo) == ((200, 200), False, 0, None)
+
+
+def test_numpy_scalars_serve_as_options():
+    found = spamm.measure(FOCK, ratio=np.float32(1), tile=np.int64(16), symmetric=np.True_, reorder=np.False_)
+    assert (found.symmetric, found.tile) == (True, 16)
+
+
+def test_a_gpu_that_is_named_is_not_replaced_by_the_cpu():
+    for call in (lambda: spamm.multiply(A, B, threshold=0, gpu=99), lambda: spamm.Matrix(A, gpu=99)):
+        with pytest.raises(RuntimeError, match="CUDA"):
+            call()
 
 
 def test_the_inverse_root_of_a_sparse_matrix_in_32_bits_keeps_a_finer_promise():
@@ -122,13 +138,16 @@ def test_an_iteration_takes_a_threshold_a_tile_and_a_precision():
         (lambda: spamm.multiply(A, B, ratio=1, tile=7), "tile"),
         (lambda: spamm.multiply(A, B, ratio=1, precision="fp8"), "fp8"),
         (lambda: spamm.multiply(A, B, ratio=1, backend="tpu"), "tpu"),
+        (lambda: spamm.multiply(A, B, ratio=1, backend="cpu", gpu=0), "GPU 0 is named"),
+        (lambda: spamm.multiply(A, B, ratio=1, gpu=-1), "no GPU -1"),
+        (lambda: spamm.Matrix(A, gpu="first"), "gpu cannot be 'first'"),
         (lambda: spamm.multiply(A, B, error=1e-9, precision="fp32"), "fp64"),
         (lambda: spamm.measure(A, B, ratio=1, measure="guess"), "guess"),
         (lambda: spamm.inverse_root(OVERLAP), "exactly one of error and threshold"),
         (lambda: spamm.inverse_root(FOCK, error=1e-6), "positive definite"),
         (lambda: spamm.inverse_root(A, error=1e-6), "not square"),
         (lambda: spamm.density(A[:, :400], occupied=5, error=1e-6), "F is not symmetric"),
-        (lambda: spamm.density(FOCK, occupied=201, error=1e-6), "from 1 to 200"),
+        (lambda: spamm.density(FOCK, occupied=201, error=1e-6), "from 0 to 200"),
         (lambda: spamm.density(FOCK, occupied=2.5, error=1e-6), "integer"),
         (lambda: spamm.density(FOCK, OVERLAP * np.nan, occupied=5, error=1e-6), "S has an entry that is not finite"),
     ],

@@ -10,7 +10,7 @@ import pytest
 
 import spamm
 from gpu_libraries import CuPy, PyTorch
-from matrices import decaying, distance, exact_density, insulator
+from matrices import blocks, decaying, distance, exact_density, insulator
 from spamm import _libraries
 
 A, B = decaying(300, 410), decaying(410, 270, seed=1)
@@ -222,12 +222,18 @@ def test_what_passes_through_the_host(either_way):
 
 
 def test_warnings_are_those_of_host_arrays(gpu):
-    for scale, precision in [(1.0, "fp16"), (1e-20, "fp32")]:
-        with pytest.warns(RuntimeWarning) as wanted:
-            spamm.multiply(A * scale, B * scale, threshold=0, precision=precision)
-        with pytest.warns(RuntimeWarning) as found:
-            spamm.multiply(gpu.put(A * scale), gpu.put(B * scale), threshold=0, precision=precision)
-        assert [str(each.message) for each in found] == [str(each.message) for each in wanted]
+    with pytest.warns(RuntimeWarning) as wanted:
+        spamm.multiply(A, B, threshold=0, precision="fp16")
+    with pytest.warns(RuntimeWarning) as found:
+        spamm.multiply(gpu.put(A), gpu.put(B), threshold=0, precision="fp16")
+    assert [str(each.message) for each in found] == [str(each.message) for each in wanted]
+
+
+@pytest.mark.parametrize(("scale", "cut"), [(1e-25, {"threshold": 0}), (1, {"max_error": 1e-9})])
+def test_fp32_is_widened_as_for_host_arrays(gpu, scale, cut):
+    a, b = (A * scale).astype("f4"), (B * scale).astype("f4")
+    product = gpu.get(spamm.multiply(gpu.put(a), gpu.put(b), **cut))
+    assert distance(product, a.astype("f8") @ b) < 1e-9
 
 
 def spoilt(value):
@@ -244,6 +250,11 @@ def spoilt(value):
         (spoilt(1e6), B, {"precision": "fp16"}, "overflows fp16"),
         (spoilt(1e70), B, {}, "above the limit"),
         (A * 1e25, B * 1e25, {"precision": "fp32"}, "overflows the fp32 sums"),
+        (A * 1e-20, B * 1e-20, {"precision": "fp32"}, "underflows in fp32"),
+        (A * 1e-7, B, {"precision": "fp16"}, "underflows in fp16"),
+        (A * 1e-160, B * 1e50, {}, "underflows"),
+        (blocks(1, 1e-160), blocks(0, 1e50), {}, "underflows"),
+        (blocks(1, 1e-25), blocks(0, 1e-10), {"precision": "fp32"}, "underflows in fp32"),
         (A, A, {}, "B needs 410 rows"),
         (A[:0], B, {}, "each side must be"),
         (A[0], B, {}, "two dimensions"),

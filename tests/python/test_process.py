@@ -1,18 +1,13 @@
-"""Threads, signals, forks and the end of the process."""
+"""Threads, signals, forks, libraries and the end of the process."""
 
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 import spamm
 from matrices import decaying
-
-
-def output_of(script):
-    command = [sys.executable, "-c", "import numpy as np, spamm\n" + script]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=120).stdout
+from scripts import output_of
 
 
 def test_threads_share_arrays_and_matrices():
@@ -57,3 +52,45 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 
 def test_a_call_while_python_shuts_down():
     assert output_of("import atexit; atexit.register(lambda: print(spamm.multiply([[3.0]], ratio=1)))") == "[[9.]]\n"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "spamm.multiply(np.ones((40, 40)), ratio=1)",
+        "x @ x",
+        "spamm.analyze(np.broadcast_to(1.0, (20_000_000, 20_000_000)), ratio=1)",
+    ],
+)
+def test_python_ends_while_daemon_threads_are_in_calls(work):
+    script = f"""
+import threading, time
+x = spamm.Matrix(np.ones((300, 300)))
+def work():
+    while True:
+        {work}
+for _ in range(3):
+    threading.Thread(target=work, daemon=True).start()
+time.sleep(0.2)
+print("done")
+"""
+    assert output_of(script) == "done\n"
+
+
+def test_a_thread_limit_holds_for_as_long_as_it_is_set():
+    # threadpoolctl and PyTorch make this very call.
+    limit = "import ctypes; limit = ctypes.CDLL('libgomp.so.1').omp_set_num_threads; limit(1)"
+    script = """
+for count in (1, 3, 2, 5):
+    limit(count)
+    print(spamm.measure(np.eye(64), ratio=1, backend="cpu").arithmetic.split()[-2], end=" ")
+"""
+    assert output_of(script, before_import=limit, OMP_NUM_THREADS="3") == "1 3 2 3 "
+
+
+def test_the_dense_and_sparse_libraries_of_cuda_are_not_loaded():
+    maps = output_of(
+        "spamm.density(np.diag([1.0, 2.0]), occupied=1, error=1e-6); print(open('/proc/self/maps').read())"
+    )
+    assert "_engine" in maps
+    assert [name for name in ("libcublas", "libcusolver", "libcusparse") if name in maps] == []

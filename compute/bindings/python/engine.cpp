@@ -2,7 +2,9 @@
 #include "compute/bindings/calls.h"
 #include "compute/bindings/gpu_products.h"
 #include "compute/bindings/host_arrays.h"
+#include "compute/bindings/python/engine_call.h"
 #include "compute/bindings/resident_matrix.h"
+#include "compute/core/parallel.h"
 #include "compute/io/matrix_writer.h"
 
 // After the engine's headers, which have a Product of their own.
@@ -24,7 +26,7 @@ namespace {
 
 namespace nb = nanobind;
 
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+using WithoutGil = nb::call_guard<EngineCall>;
 
 template <typename Real>
 using DenseArray = nb::ndarray<Real, nb::ndim<2>, nb::device::cpu>;
@@ -45,25 +47,46 @@ void handleSignals(std::string_view /*activity*/, double /*fraction*/)
     }
 }
 
-/// Lets one Python thread end a call that another is making. A call on a GPU that the caller's own thread makes looks
+/// Lets one Python thread end a call that another is making. A call on a GPU that the main thread makes itself looks
 /// for signals instead, whenever it reports its progress.
-struct Stop {
-    bool onCallersThread = false;
-    std::stop_source source = {};
+class Stop {
+public:
+    explicit Stop(bool bySignals) : m_bySignals(bySignals) {}
 
-    Progress progress() const { return onCallersThread ? Progress({}, handleSignals) : Progress(source.get_token()); }
+    void request() { m_source.request_stop(); }
 
-    /// For calls that may be on the caller's thread. The progress is the last argument.
+    Progress progress() const { return m_bySignals ? Progress({}, handleSignals) : Progress(m_source.get_token()); }
+
+    /// The progress is the last argument.
     template <typename... Arguments>
     auto run(Arguments&&... arguments) const
     {
-        std::optional<CurrentGpuKept> kept;
-        if (onCallersThread) {
-            kept.emplace();
-        }
         return std::invoke(std::forward<Arguments>(arguments)..., progress());
     }
+
+private:
+    bool m_bySignals;
+    std::stop_source m_source;
+    std::stop_callback<std::function<void()>> m_atTheEnd{endOfPython(), [this] { request(); }};
 };
+
+/// What a thread has been told to use, for another that makes a call in its place.
+struct ThreadSettings {
+    GpuContext context = currentGpuContext();
+    int threads = threadLimit();
+
+    void adopt() const
+    {
+        makeCurrent(context);
+        setThreadLimit(threads);
+    }
+};
+
+bool releaseKeptMemory()
+{
+    const bool hadSpares = MatrixHome::freeAllSpares();
+    return releaseArrayWorkspaces() || hadSpares;
+}
 
 template <typename Real>
 DenseView<Real> viewOf(const DenseArray<Real>& array)
@@ -104,7 +127,7 @@ void defineDense(nb::module_& module)
 nb::tuple csrOf(const Source& source, const Stop& stop)
 {
     nb::object owner = nb::cast([&] {
-        const nb::gil_scoped_release released;
+        const EngineCall call;
         return nonzerosOf(*source.entries, stop.progress());
     }());
     const auto arrayOf = [&]<typename Element>(std::span<const Element> elements) {
@@ -142,7 +165,6 @@ void defineSources(nb::module_& module)
 bool canRunOn(int gpu)
 {
     try {
-        const CurrentGpuKept kept;
         return sharedGpu(gpu) != nullptr;
     } catch (const DeviceError&) {
         return false;
@@ -214,6 +236,7 @@ void defineCalls(nb::module_& module)
         .def_rw("tile", &Options::tile)
         .def_rw("precision", &Options::precision)
         .def_rw("backend", &Options::backend)
+        .def_rw("gpu", &Options::gpu)
         .def_rw("reorder", &Options::reorder)
         .def_rw("symmetric", &Options::symmetric)
         .def_rw("drop", &Options::drop)
@@ -229,8 +252,9 @@ void defineCalls(nb::module_& module)
         .def_ro("warnings", &Answer::warnings);
 
     const auto onTwo = [](auto call) {
-        return [call](const Source& a, const Source& b, const Options& options, const Stop& stop) {
-            return call(a.entries, b.entries, options, stop.progress());
+        return [call](const Source& a, const Source& b, const Options& options, std::string_view byDefault,
+                      const Stop& stop) {
+            return call(a.entries, b.entries, options, stop.progress(), parsePrecision(byDefault));
         };
     };
     module.def("analyze", onTwo(&analyze), WithoutGil());
@@ -256,10 +280,9 @@ void defineResident(nb::module_& module)
     nb::class_<Resident>(module, "Resident")
         .def_static(
             "load",
-            [](const Source& source, Index tile, std::string_view precision, std::string_view backend, int gpu,
-               const Stop& stop) {
-                return Resident::load(std::make_shared<MatrixHome>(parseBackendChoice(backend), gpu), source.entries,
-                                      tileSizeOf(tile), precision, stop.progress());
+            [](const Source& source, std::string_view precision, const Options& options, const Stop& stop) {
+                return Resident::load(std::make_shared<MatrixHome>(placementOf(options.backend, options.gpu)),
+                                      source.entries, tileSizeOf(options.tile), precision, stop.progress());
             },
             WithoutGil())
         .def_prop_ro("shape", [](const Resident& self) { return std::pair(self.layout().rows, self.layout().cols); })
@@ -319,9 +342,12 @@ void defineAll(nb::module_& module)
     // A matrix that a program still holds when it ends is no fault.
     nb::set_leak_warnings(false);
     module.attr("version") = SPAMM_VERSION;
+    endCallsWithPython();
     nb::class_<Stop>(module, "Stop")
-        .def(nb::init<bool>(), nb::arg("on_callers_thread") = false)
-        .def("request", [](Stop& stop) { stop.source.request_stop(); });
+        .def(nb::init<bool>(), nb::arg("by_signals") = false)
+        .def("request", &Stop::request);
+    nb::class_<ThreadSettings>(module, "ThreadSettings").def(nb::init()).def("adopt", &ThreadSettings::adopt);
+    module.def("release_kept_memory", releaseKeptMemory, WithoutGil());
     defineSources(module);
     defineGpuArrays(module);
     defineCalls(module);

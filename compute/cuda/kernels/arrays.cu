@@ -199,6 +199,38 @@ __global__ void sumDiagonals(MatrixView matrix, double* ofPatchRows)
     }
 }
 
+/// A thread block takes a tile column of A, and the tile row of B that it meets.
+__global__ void __launch_bounds__(threads)
+    findLargestProduct(MatrixView a, MatrixView b, TileSize tile, double* largest)
+{
+    __shared__ double ofWarps[2][threads / lanesPerWarp];
+    const int side = tilesPerPatchEdge(tile);
+    const auto normAt = [&](const MatrixView& matrix, int row, int col) {
+        const Index record = row / side * ceilDiv(matrix.cols, patchEdge) + col / side;
+        return matrix.norms[(record * side + row % side) * side + col % side];
+    };
+    const auto inner = static_cast<int>(blockIdx.x);
+    const Index rows = ceilDiv(a.rows, patchEdge) * side;
+    const Index cols = ceilDiv(b.cols, patchEdge) * side;
+    double ofA = 0.0;
+    double ofB = 0.0;
+    for (auto outer = static_cast<int>(threadIdx.x); outer < rows || outer < cols; outer += threads) {
+        ofA = fmax(ofA, outer < rows ? normAt(a, outer, inner) : 0.0);
+        ofB = fmax(ofB, outer < cols ? normAt(b, inner, outer) : 0.0);
+    }
+    ofA = warpMax(ofA);
+    ofB = warpMax(ofB);
+    if (laneIndex() == 0) {
+        ofWarps[0][threadIdx.x / lanesPerWarp] = ofA;
+        ofWarps[1][threadIdx.x / lanesPerWarp] = ofB;
+    }
+    __syncthreads();
+    if (threadIdx.x < lanesPerWarp) {
+        const int warp = laneIndex() % (threads / lanesPerWarp);
+        raiseTo(largest, warpMax(ofWarps[0][warp]) * ofWarps[1][warp]);
+    }
+}
+
 } // namespace
 
 void launchFindNotFinite(const GpuArray& array, const Interval& quarters, unsigned long long* first,
@@ -227,6 +259,12 @@ void launchPack(const GpuArray& array, const MatrixView& matrix, TileSize tile, 
                 <<<gridFor(matrix.slots, 1), threads, 0, stream>>>(array, matrix, tile == TileSize::T128, statistics);
         });
     });
+    check(cudaGetLastError());
+}
+
+void launchLargestProduct(const MatrixView& a, const MatrixView& b, TileSize tile, double* largest, cudaStream_t stream)
+{
+    findLargestProduct<<<gridFor(a.cols, static_cast<int>(tile)), threads, 0, stream>>>(a, b, tile, largest);
     check(cudaGetLastError());
 }
 

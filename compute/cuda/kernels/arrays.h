@@ -26,6 +26,10 @@ void launchGather(const GpuArray& array, const QuarterBatch& batch, cudaStream_t
 void launchPack(const GpuArray& array, const MatrixView& matrix, TileSize tile, Precision precision,
                 EntryStatistics* statistics, cudaStream_t stream);
 
+/// Raises `largest` to the largest product of two tile norms in A·B, for matrices with a record for every patch.
+void launchLargestProduct(const MatrixView& a, const MatrixView& b, TileSize tile, double* largest,
+                          cudaStream_t stream);
+
 /// Writes every entry of the array. Both are in fp32 or fp64.
 void launchUnpack(const MatrixView& matrix, Precision precision, const GpuArray& array, cudaStream_t stream);
 

@@ -29,6 +29,11 @@ program module_test
     call expect(figure < 1d-12)
     call spamm_free(c)
 
+    call expect(c_sizeof(options) == 256)
+    call expect(spamm_multiply(a, b, spamm_options(gpu=SPAMM_GPU_0 + 99), c) == SPAMM_NO_DEVICE)
+    call expect(spamm_multiply(a, b, spamm_options(error=1d-6), c) == SPAMM_OK)
+    call spamm_free(c)
+
     call expect(spamm_analyze(a, b, spamm_options(), c) == SPAMM_OK)
     call expect(spamm_figure(c, "valid_products", figure) == SPAMM_OK)
     call expect(nint(figure) == 1)

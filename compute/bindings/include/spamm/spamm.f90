@@ -18,10 +18,12 @@ module spamm
                                          SPAMM_TF32 = 4, SPAMM_FP16 = 5, SPAMM_BF16 = 6
     integer(c_int), parameter, public :: SPAMM_AUTO = 0, SPAMM_CPU = 1, SPAMM_CUDA = 2
     integer(c_int), parameter, public :: SPAMM_MEASURE_NONE = 0, SPAMM_MEASURE_PROBE = 1, SPAMM_MEASURE_EXACT = 2
+    integer(c_int), parameter, public :: SPAMM_CURRENT_GPU = 0, SPAMM_GPU_0 = 1000
 
     type, bind(c) :: spamm_options
         real(c_double) :: error = 0, threshold = 0, ratio = 0, max_error = 0, drop = 0
-        integer(c_int) :: measure = 0, tile = 0, precision = 0, backend = 0, reorder = 0, symmetric = 0
+        integer(c_int) :: measure = 0, tile = 0, precision = 0, backend = 0, reorder = 0, symmetric = 0, gpu = 0
+        integer(c_int), private :: reserved(47) = 0
     end type
 
     interface

@@ -10,6 +10,7 @@
 ///
 /// Unusable input throws std::invalid_argument. Other failures, such as a lack of memory, an absent GPU or a failed
 /// write, throw other kinds of std::exception. Objects are immutable, cheap to copy, and safe to share among threads.
+/// A call leaves its thread's current GPU and floating-point environment as they were.
 namespace spamm { // NOLINT(modernize-concat-nested-namespaces): callers may use C++17
 inline namespace v1 {
 
@@ -58,6 +59,7 @@ struct ProductSettings {
     int tile = 32;                  ///< 16, 32, 64 or 128.
     std::string precision = "fp32"; ///< Or fp64, mixed, fp16, bf16 or tf32.
     std::string backend = "auto";   ///< Or cuda or cpu.
+    std::optional<int> gpu = {};    ///< As in Options.
 };
 
 /// What a threshold keeps, known from the tile norms alone.
@@ -117,6 +119,8 @@ struct Options {
     double drop = 0.0;            ///< Of a product: tiles of the result with a smaller norm are not kept.
     std::string measure = "none"; ///< Of a product: "exact" or "probe" also finds its error.
     bool symmetric = false;       ///< Of a product of one symmetric matrix with itself: computes one triangle.
+
+    std::optional<int> gpu = {}; ///< The GPU that must be used. Unset: the calling thread's current one.
 };
 
 struct [[gnu::visibility("default")]] Result {
@@ -139,7 +143,7 @@ struct [[gnu::visibility("default")]] Result {
 [[gnu::visibility("default")]] Result inverseRoot(const Matrix& overlap, const Options& options);
 
 /// The D with D·S·D = D and trace(D·S) = occupied that spans the lowest solutions of F·c = ε·S·c. Without an overlap,
-/// S is the identity.
+/// S is the identity. With no occupied orbital, D is zero.
 [[gnu::visibility("default")]] Result density(const Matrix& fock, const std::optional<Matrix>& overlap,
                                               std::int64_t occupied, const Options& options);
 

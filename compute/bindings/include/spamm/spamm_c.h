@@ -6,6 +6,7 @@
  *
  * A matrix never changes, holds its own copy of the entries, and may be shared among threads. Each one that a call
  * returns is the caller's to free. A call that fails sets its result to NULL, and leaves its reason in spamm_message().
+ * Every call leaves its thread's current GPU and floating-point environment as they were.
  */
 
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming, cppcoreguidelines-*): this is C */
@@ -26,8 +27,10 @@ typedef enum spamm_status {
 enum { SPAMM_DEFAULT_PRECISION, SPAMM_FP64, SPAMM_FP32, SPAMM_MIXED, SPAMM_TF32, SPAMM_FP16, SPAMM_BF16 };
 enum { SPAMM_AUTO, SPAMM_CPU, SPAMM_CUDA };
 enum { SPAMM_MEASURE_NONE, SPAMM_MEASURE_PROBE, SPAMM_MEASURE_EXACT };
+enum { SPAMM_CURRENT_GPU = 0, SPAMM_GPU_0 = 1000 };
 
-/* Zero is the default of every member. Set at most one of the first four; with none, nothing is skipped. */
+/* Zero is the default of every member, so start from an initialiser such as {0}. Set at most one of the first four;
+ * with none, nothing is skipped. */
 typedef struct spamm_options {
     double error;     /* The most that the relative error of the result may be. */
     double threshold; /* Skips the tile products whose norms multiply to less. */
@@ -40,6 +43,10 @@ typedef struct spamm_options {
     int backend;
     int reorder;   /* If not 0, works in an order that gathers the large entries. Results keep the given order. */
     int symmetric; /* If not 0, a product of one symmetric matrix with itself computes one triangle. */
+    int gpu;       /* SPAMM_GPU_0 + n names GPU n, which must then be used. */
+
+    /* Must be zero. New options take their room from here, so a compiled program runs with a later library. */
+    int reserved[47];
 } spamm_options;
 
 typedef struct spamm_matrix spamm_matrix;
@@ -82,7 +89,7 @@ spamm_status spamm_multiply(const spamm_matrix* a, const spamm_matrix* b, const 
 spamm_status spamm_inverse_root(const spamm_matrix* overlap, const spamm_options* options, spamm_matrix** root);
 
 /* The D with D*S*D = D and trace(D*S) = occupied that spans the lowest solutions of F*c = e*S*c. A NULL overlap is the
- * identity. */
+ * identity. With no occupied orbital, D is zero. */
 spamm_status spamm_density(const spamm_matrix* fock, const spamm_matrix* overlap, int64_t occupied,
                            const spamm_options* options, spamm_matrix** density);
 

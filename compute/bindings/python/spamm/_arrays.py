@@ -29,9 +29,10 @@ def source_of(matrix: Any, name: str, gpu: int | None = None) -> tuple[_engine.S
 
 def shaped_like(model: Any, source: _engine.Source, real: Real) -> Any:
     """The entries as an array of the model's library, format and device."""
-    kind = type(model)
     if scipy.sparse.issparse(model):
-        return kind(sparse_of(source, real))
+        return _sparse_class_for(model)(sparse_of(source, real))
+    if isinstance(model, np.matrix):
+        return dense_of(source, real).view(np.matrix)
     return _gpu_arrays.to_place_of(model, dense_of(source, real))
 
 
@@ -47,6 +48,13 @@ def sparse_of(source: _engine.Source, real: Real) -> "scipy.sparse.csr_array[np.
     index = np.int32 if len(values) <= np.iinfo(np.int32).max else np.int64
     arrays: Any = values.astype(real, copy=False), columns, starts.astype(index, copy=False)
     return scipy.sparse.csr_array(arrays, shape=source.shape)
+
+
+def _sparse_class_for(model: Any) -> Any:
+    """DIA stores a whole diagonal for one entry, and LIL and DOK several Python objects. SciPy, too, answers in CSR."""
+    if model.format not in ("dia", "lil", "dok"):
+        return type(model)
+    return scipy.sparse.csr_matrix if isinstance(model, scipy.sparse.spmatrix) else scipy.sparse.csr_array
 
 
 def _checked_type(array: Any, name: str) -> Real:

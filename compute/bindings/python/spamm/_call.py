@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _engine, _gpu_arrays
-from ._matrix import Matrix, shaped_like, source_of
+from ._matrix import Matrix, options_for, shaped_like, source_of
 from ._options import Real
 
 
@@ -16,23 +16,18 @@ class Call:
 
     def __init__(self, names: str, first: object, second: object, **options: object) -> None:
         self._model = first
+        if isinstance(first, Matrix):
+            backend = first.backend if options.get("gpu") is None else "cuda"
+            given = {name: value for name, value in options.items() if value is not None}
+            options = {"tile": first.tile, "backend": backend} | given
+        self.options = options_for(first, **options)
+
         # It is the host that moves entries into a new order, and compares the two triangles.
-        needs_host = options.get("reorder") or options.get("symmetric") or options.get("backend") == "cpu"
-        gpu = None if needs_host else _gpu_arrays.gpu_of(first)
+        gpu = None if self.options.reorder or self.options.symmetric else self.options.gpu
         self.first, real = source_of(first, names[0], gpu)
         is_one = second is None or second is first
         self.second, other = (self.first, real) if is_one else source_of(second, names[1], gpu)
         self.real: Real = real if other is real else np.float64
-
-        self.options = _engine.Options()
-        if isinstance(first, Matrix):
-            self.options.tile, self.options.backend = first.tile, first.backend
-        for name, value in options.items():
-            if value is not None:
-                try:
-                    setattr(self.options, name, value)
-                except TypeError:
-                    raise ValueError(f"{name} cannot be {value!r}") from None
 
     def matrix_of(self, answer: _engine.Answer, report: dict[str, Any]) -> Any:
         """Of the first matrix's kind, and in 32 bits only where neither the inputs nor the sums had more."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from . import _engine
 from ._interrupts import on_this_thread
 from ._libraries import Library, library_of
+from ._memory import with_room
 from ._options import Real
 
 _can_run_on = functools.cache(_engine.can_run_on)
@@ -36,7 +37,7 @@ def source_of(matrix: Any, name: str) -> tuple[_engine.Source, Real]:
 
 def filled(library: Library, gpu: int, shape: tuple[int, int], real: Real, fill: Callable[..., None]) -> Any:
     """A new array on the GPU, which `fill` writes in the order of the library's current stream."""
-    array = library.empty(shape, real, gpu)
+    array = with_room(library.empty, shape, real, gpu)
     on_this_thread(fill, library.view_of(array, library.stream_on(gpu)))
     return array
 
@@ -47,11 +48,13 @@ def filled_like(model: object, shape: tuple[int, int], real: Real, fill: Callabl
 
 
 def quick_product(
-    a: Any, b: Any, threshold: float, drop: float, tile: int, precision: str | None
+    a: Any, b: Any, threshold: float, drop: float, tile: int, precision: str | None, named_gpu: int | None
 ) -> tuple[Any, list[str]] | None:
     """The product of two arrays on one GPU, with its warnings. None for all that needs the general call."""
     library = library_of(a)
     if not (library and (gpu := library.gpu_of(a)) is not None and _can_run_on(gpu) and library.is_readable(a)):
+        return None
+    if named_gpu not in (None, gpu):
         return None
     if b is not a and not (library_of(b) is library and library.gpu_of(b) == gpu and library.is_readable(b)):
         return None
@@ -61,7 +64,7 @@ def quick_product(
     is_wide = left.is_wide or right.is_wide
     precision = precision or ("fp64" if is_wide else "fp32")
     real = np.float64 if is_wide or precision in ("fp64", "mixed") else np.float32
-    product = library.empty((a.shape[0], b.shape[1]), real, gpu)
+    product = with_room(library.empty, (a.shape[0], b.shape[1]), real, gpu)
     result = library.view_of(product, stream)
     try:
         warnings = on_this_thread(_engine.multiply_arrays, left, right, result, threshold, drop, tile, precision)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, TypeVarTuple
 
 from . import _engine
+from ._memory import with_room
 
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
@@ -24,7 +25,8 @@ class _Worker:
 
 
 _worker = _Worker()
-_by_signals = _engine.Stop(on_callers_thread=True)
+_by_signals = _engine.Stop(by_signals=True)
+_only_with_python = _engine.Stop()
 
 
 def interruptibly(function: Callable[[*_Arguments, _engine.Stop], _Result], *arguments: *_Arguments) -> _Result:
@@ -36,9 +38,15 @@ def interruptibly(function: Callable[[*_Arguments, _engine.Stop], _Result], *arg
     stop = _engine.Stop()
     main = threading.main_thread()
     if threading.current_thread() is not main or not main.is_alive():
+        return with_room(function, *arguments, stop)
+    settings = _engine.ThreadSettings()
+
+    def in_its_place() -> _Result:
+        settings.adopt()
         return function(*arguments, stop)
+
     try:
-        return _worker.executor.submit(lambda: function(*arguments, stop)).result()
+        return with_room(lambda: _worker.executor.submit(in_its_place).result())
     finally:
         stop.request()
 
@@ -46,6 +54,7 @@ def interruptibly(function: Callable[[*_Arguments, _engine.Stop], _Result], *arg
 def on_this_thread(function: Callable[[*_Arguments, _engine.Stop], _Result], *arguments: *_Arguments) -> _Result:
     """As `interruptibly`, for work on a GPU. Handing it over would take longer than a small product.
 
-    The engine runs the signal handlers itself, while it waits for the GPU.
+    On the main thread, the engine runs the signal handlers itself, while it waits for the GPU.
     """
-    return function(*arguments, _by_signals)
+    is_main = threading.get_ident() == threading.main_thread().ident
+    return with_room(function, *arguments, _by_signals if is_main else _only_with_python)

@@ -18,6 +18,7 @@ def inverse_root(
     tile: Tile | None = None,
     precision: Literal["fp32", "mixed", "fp64"] | None = None,
     backend: Backend | None = None,
+    gpu: int | None = None,
     reorder: bool = False,
 ) -> Iteration[Kind]:
     """S^-1/2, for a symmetric positive definite S. Give either `error` or `threshold`.
@@ -29,13 +30,14 @@ def inverse_root(
         tile: The edge of the square tiles. By default 32, or that of a Matrix.
         precision: By default the cheaper one that keeps the promise.
         backend: By default that of a Matrix, or else "auto": the GPU where one works, and else the CPU.
+        gpu: The number of the GPU. By default the one that holds the first matrix, or else the thread's current one.
         reorder: Works in an order that gathers the large entries. The result keeps the given order.
 
     Raises:
         ValueError: For bad input, and where the promise cannot be kept. The message says why.
     """
     aim = {"error": error, "threshold": threshold}
-    call = Call("S", overlap, None, **aim, tile=tile, precision=precision, backend=backend, reorder=reorder)
+    call = Call("S", overlap, None, **aim, tile=tile, precision=precision, backend=backend, gpu=gpu, reorder=reorder)
     answer = interruptibly(_engine.inverse_root, call.first, call.options)
     return Iteration(**_attributes(call, answer, report_of(answer)))
 
@@ -50,6 +52,7 @@ def density(
     tile: Tile | None = None,
     precision: Literal["fp32", "mixed", "fp64"] | None = None,
     backend: Backend | None = None,
+    gpu: int | None = None,
     reorder: bool = False,
 ) -> Density[Kind]:
     """The density matrix D of the lowest solutions of F c = e S c, found without diagonalising.
@@ -59,10 +62,10 @@ def density(
     Args:
         fock: The symmetric matrix F. The result's `matrix` has its kind.
         overlap: The symmetric positive definite S. By default the identity.
-        occupied: The number of occupied orbitals. The spectrum must have a gap above them.
+        occupied: The number of occupied orbitals, which may be 0. The spectrum must have a gap above them.
     """
     aim = {"error": error, "threshold": threshold}
-    call = Call("FS", fock, overlap, **aim, tile=tile, precision=precision, backend=backend, reorder=reorder)
+    call = Call("FS", fock, overlap, **aim, tile=tile, precision=precision, backend=backend, gpu=gpu, reorder=reorder)
     metric = None if overlap is None else call.second
     answer = interruptibly(_engine.density, call.first, metric, _count_of(occupied), call.options)
     return Density(**_attributes(call, answer, report_of(answer)))

@@ -47,7 +47,23 @@ class PyTorch:
 
     def empty(self, shape: tuple[int, int], real: Real, gpu: int) -> Any:
         torch = self._torch
-        return torch.empty(shape, dtype=torch.float32 if real is np.float32 else torch.float64, device=gpu)
+        try:
+            return torch.empty(shape, dtype=torch.float32 if real is np.float32 else torch.float64, device=gpu)
+        except torch.cuda.OutOfMemoryError as error:
+            raise MemoryError(str(error)) from None
+
+    def release_cache(self) -> bool:
+        """Returns whether it held any memory that no tensor uses."""
+        cuda = self._torch.cuda
+        if not cuda.is_initialized():
+            return False
+
+        def reserved() -> Any:
+            return sum(cuda.memory_reserved(gpu) for gpu in range(cuda.device_count()))
+
+        before = reserved()
+        cuda.empty_cache()
+        return bool(reserved() < before)
 
     def to_host(self, tensor: Any, name: str) -> Any:
         if tensor.layout != self._torch.strided:
@@ -94,6 +110,16 @@ class CuPy:
         with self._cupy.cuda.Device(gpu):
             return self._cupy.empty(shape, real)
 
+    def release_cache(self) -> bool:
+        """That of the current GPU, since a look at any other would start it."""
+        pool = self._cupy.get_default_memory_pool()
+        try:
+            before = pool.total_bytes()
+        except self._cupy.cuda.runtime.CUDARuntimeError:  # It has no GPU.
+            return False
+        pool.free_all_blocks()
+        return bool(pool.total_bytes() < before)
+
     def to_host(self, array: Any, name: str) -> Any:
         with array.device:
             return (array.astype(np.float32) if _type_of(array.dtype) == "bf16" else array).get()
@@ -112,6 +138,11 @@ def library_of(matrix: object) -> Library | None:
     if (cupy := sys.modules.get("cupy")) and isinstance(matrix, cupy.ndarray):
         return wrapped(CuPy, cupy)
     return None
+
+
+def imported_libraries() -> list[Library]:
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    return [library for library in (torch and wrapped(PyTorch, torch), cupy and wrapped(CuPy, cupy)) if library]
 
 
 @functools.cache

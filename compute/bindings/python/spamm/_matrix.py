@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _arrays, _engine, _gpu_arrays, _libraries
 from ._interrupts import interruptibly, on_this_thread
-from ._options import Backend, Real, Tile
+from ._options import Backend, Real, Tile, engine_options
 
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
@@ -29,7 +29,8 @@ class Matrix:
         matrix: An array of any kind that the module takes, or a Matrix.
         tile: The edge of the square tiles.
         precision: By default fp32 for an array of 32-bit or narrower floats, and fp64 for any other.
-        backend: By default the GPU where one works, and else the CPU. An array on a GPU stays on that one.
+        backend: By default the GPU where one works, and else the CPU.
+        gpu: The number of the GPU. By default the one that holds the array, or else the thread's current one.
     """
 
     # The entries on the device, and a factor that they have yet to be multiplied by.
@@ -46,11 +47,11 @@ class Matrix:
         tile: Tile = 32,
         precision: Literal["fp32", "fp64"] | None = None,
         backend: Backend = "auto",
+        gpu: int | None = None,
     ) -> None:
-        gpu = None if backend == "cpu" else _gpu_of(matrix)
-        source, real = source_of(matrix, "the matrix", gpu)
-        kept_in = precision or precision_of(real)
-        self._term = interruptibly(_engine.Resident.load, source, tile, kept_in, backend, gpu or 0), 1.0
+        options = options_for(matrix, tile=tile, backend=backend, gpu=gpu)
+        source, real = source_of(matrix, "the matrix", options.gpu)
+        self._term = interruptibly(_engine.Resident.load, source, precision or precision_of(real), options), 1.0
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -71,6 +72,11 @@ class Matrix:
     def backend(self) -> str:
         """Where it is kept: "cuda" or "cpu"."""
         return self._term[0].backend
+
+    @property
+    def gpu(self) -> int | None:
+        """The number of the GPU that keeps it, or None on the CPU."""
+        return self._term[0].gpu
 
     @property
     def stored_tiles(self) -> int:
@@ -154,7 +160,7 @@ class Matrix:
         return _holding(_called(left, left.plus, of_left, right, sign * of_right))
 
     def _copy_on_gpu(self, library: _libraries.Library) -> Any:
-        gpu = _gpu_of(self)
+        gpu = self.gpu
         if gpu is None:
             return None
         return _gpu_arrays.filled(library, gpu, self.shape, _real_of(self), self._resident.copy_to)
@@ -179,13 +185,17 @@ def source_of(matrix: object, name: str, gpu: int | None = None) -> tuple[_engin
 def shaped_like(model: object, source: _engine.Source, real: Real) -> Any:
     """As for arrays, and for a Matrix too."""
     if isinstance(model, Matrix):
-        place = model.backend, _gpu_of(model) or 0
-        return _holding(interruptibly(_engine.Resident.load, source, model.tile, precision_of(real), *place))
+        options = options_for(model, tile=model.tile, backend=model.backend)
+        return _holding(interruptibly(_engine.Resident.load, source, precision_of(real), options))
     return _arrays.shaped_like(model, source, real)
 
 
-def _gpu_of(matrix: object) -> int | None:
-    return matrix._term[0].gpu if isinstance(matrix, Matrix) else _gpu_arrays.gpu_of(matrix)
+def options_for(matrix: object, **given: object) -> _engine.Options:
+    """Unless they name another place, work on a matrix that lies on a GPU is done there."""
+    options = engine_options(**given)
+    if options.gpu is None and options.backend != "cpu":
+        options.gpu = matrix.gpu if isinstance(matrix, Matrix) else _gpu_arrays.gpu_of(matrix)
+    return options
 
 
 def _real_of(matrix: Matrix) -> Real:

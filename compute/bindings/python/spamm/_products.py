@@ -28,6 +28,7 @@ def multiply(
     tile: Tile | None = None,
     precision: Precision | None = None,
     backend: Backend | None = None,
+    gpu: int | None = None,
     reorder: bool = False,
     symmetric: bool = False,
 ) -> Kind:
@@ -46,13 +47,15 @@ def multiply(
         max_error: The most that the bound on the absolute error of skipping may be.
         drop: Tiles of the result with a smaller norm are not kept.
         tile: The edge of the square tiles. By default 32, or that of a Matrix.
-        precision: By default fp32 where both matrices hold 32-bit or narrower floats, and else fp64.
+        precision: By default fp32 where both matrices hold 32-bit or narrower floats, and else fp64. It is fp64 too
+            where the product would underflow in fp32, or its rounding may exceed `max_error`.
         backend: By default that of a Matrix, or else "auto": the GPU where one works, and else the CPU.
+        gpu: The number of the GPU. By default the one that holds a, or else the thread's current one.
         reorder: Works in an order that gathers the large entries of square matrices. The result keeps the given order.
         symmetric: For the square of a symmetric matrix: computes one triangle, and mirrors it.
 
     Raises:
-        ValueError: For bad input, and for an error that the precision cannot reach.
+        ValueError: For bad input, for an error that the precision cannot reach, and for a product that underflows.
     """
     right = a if b is None else b
     by_threshold_alone = (error, ratio, max_error) == (None, None, None) and not reorder and not symmetric
@@ -61,20 +64,21 @@ def multiply(
         if (
             tile in (None, a.tile)
             and backend in (None, "auto", a.backend)
+            and gpu in (None, a.gpu)
             and (mixed or precision in (None, a.precision))
         ):
             return cast("Kind", product_on_device(a, right, float(threshold), float(drop), mixed=mixed))
     elif threshold is not None and by_threshold_alone and backend in (None, "auto", "cuda"):
         edge = _DEFAULT_TILE if tile is None else tile
-        if quick := _gpu_arrays.quick_product(a, right, threshold, drop, edge, precision):
+        if quick := _gpu_arrays.quick_product(a, right, threshold, drop, edge, precision, gpu):
             for warning in quick[1]:
                 warnings.warn(warning, RuntimeWarning, stacklevel=2)
             return cast("Kind", quick[0])
 
     cut = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
-    settings = {"tile": tile, "backend": backend, "reorder": reorder, "symmetric": symmetric}
-    call = _product_call(a, b, precision, **cut, **settings, drop=drop)
-    answer = interruptibly(_engine.multiply, call.first, call.second, call.options)
+    settings = {"tile": tile, "backend": backend, "gpu": gpu, "reorder": reorder, "symmetric": symmetric}
+    call = Call("AB", a, b, precision=precision, **cut, **settings, drop=drop)
+    answer = interruptibly(_engine.multiply, call.first, call.second, call.options, precision_of(call.real))
     return cast("Kind", call.matrix_of(answer, report_of(answer)))
 
 
@@ -90,6 +94,7 @@ def measure(
     tile: Tile | None = None,
     precision: Precision | None = None,
     backend: Backend | None = None,
+    gpu: int | None = None,
     reorder: bool = False,
     symmetric: bool = False,
     measure: Literal["exact", "probe"] = "exact",
@@ -100,9 +105,9 @@ def measure(
         measure: "exact" costs a product in fp64 with nothing skipped. "probe" estimates the error in one pass.
     """
     cut = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
-    settings = {"tile": tile, "backend": backend, "reorder": reorder, "symmetric": symmetric}
-    call = _product_call(a, b, precision, **cut, **settings, drop=drop, measure=measure)
-    answer = interruptibly(_engine.multiply, call.first, call.second, call.options)
+    settings = {"tile": tile, "backend": backend, "gpu": gpu, "reorder": reorder, "symmetric": symmetric}
+    call = Call("AB", a, b, precision=precision, **cut, **settings, drop=drop, measure=measure)
+    answer = interruptibly(_engine.multiply, call.first, call.second, call.options, precision_of(call.real))
     report = report_of(answer)
     return Measurement(matrix=call.matrix_of(answer, report), **report)
 
@@ -118,6 +123,7 @@ def analyze(
     tile: Tile | None = None,
     precision: Precision | None = None,
     backend: Backend | None = None,
+    gpu: int | None = None,
     reorder: bool = False,
 ) -> Analysis:
     """The threshold, the workload and the error bound of a product. The arguments are those of `multiply`.
@@ -126,15 +132,8 @@ def analyze(
     array where a is sparse or a Matrix, and else a NumPy array. With `reorder` it is in the new order.
     """
     cut = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
-    call = _product_call(a, b, precision, **cut, tile=tile, backend=backend, reorder=reorder)
-    answer = interruptibly(_engine.analyze, call.first, call.second, call.options)
+    call = Call("AB", a, b, precision=precision, **cut, tile=tile, backend=backend, gpu=gpu, reorder=reorder)
+    answer = interruptibly(_engine.analyze, call.first, call.second, call.options, precision_of(call.real))
     workload = _arrays.sparse_of(answer.matrix, np.float64).astype(np.int32)
     stays_sparse = isinstance(a, Matrix) or scipy.sparse.issparse(a)
     return Analysis(workload=workload if stays_sparse else workload.toarray(), **report_of(answer))
-
-
-def _product_call(a: object, b: object, precision: Precision | None, **options: object) -> Call:
-    call = Call("AB", a, b, precision=precision, **options)
-    if precision is None:
-        call.options.precision = precision_of(call.real)
-    return call

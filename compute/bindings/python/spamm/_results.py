@@ -79,10 +79,13 @@ class Iteration(SimpleNamespace, Generic[Kind]):
 
 
 class Density(Iteration[Kind]):
-    """A density matrix D. `band_energy` is trace(D F), and `trace` is trace(D S). `homo` and `lumo` are estimates."""
+    """A density matrix D. `band_energy` is trace(D F), and `trace` is trace(D S).
+
+    `homo` and `lumo` are estimates, or None where there is no such orbital or it is not known.
+    """
 
     occupied: int
     band_energy: float
     trace: float
-    homo: float
+    homo: float | None
     lumo: float | None

@@ -1,0 +1,20 @@
+#include "compute/matrix/generated_source.h"
+#include "tests/compute/cuda/gpu_fixture.h"
+
+namespace spamm::test {
+namespace {
+
+TEST_F(Gpu, TimesTheEigensolverBeyondWhatItsWorkSpaceCanCountIn32Bits)
+{
+    constexpr Index size = 23'296;
+    if (gpu()->storage(TileSize::T128).room < 7 * size * size * Index{sizeof(double)}) {
+        GTEST_SKIP() << "the GPU is too small for the dense arrays";
+    }
+    const GeneratedSource source({.rows = size, .cols = size, .v = 0.5});
+    const auto matrix = gpu()->load(source, gpu()->normMap(source, TileSize::T128, Precision::Fp64, {}), TileSize::T128,
+                                    Precision::Fp64, {});
+    EXPECT_GT(gpu()->baselines().eigensolverSeconds(*matrix, nullptr), 0.0);
+}
+
+} // namespace
+} // namespace spamm::test
