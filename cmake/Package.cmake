@@ -9,15 +9,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-find_package(OpenBLAS REQUIRED)
-if(OpenBLAS_LIBRARIES MATCHES "openblas-openmp")
-    # dpkg-shlibdeps would settle for any OpenBLAS, but only this one shares its threads with our own loops.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-openmp)
-endif()
-if(SPAMM_CUDA)
-    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
-    list(FILTER CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS INCLUDE REGEX "cuda")
-    list(FILTER CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS EXCLUDE REGEX "stubs$")
-endif()
+# dpkg-shlibdeps does not see what is loaded late. Only this OpenBLAS shares its threads with our own loops.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-openmp)
 
 include(CPack)

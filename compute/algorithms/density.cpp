@@ -240,7 +240,8 @@ private:
     {
         const GapEdges& edges = frontier.edges;
         if (frontier.widestGap() <= narrowest) {
-            refuseAsGapless(fmt::format(": that and the next both lie at {:.6g}",
+            refuseAsGapless(fmt::format(": that and the next both lie at {:.6g}, so the density matrix is not defined; "
+                                        "is the number of occupied orbitals right?",
                                         std::abs(edges.middle()) > narrowest ? edges.middle() : 0.0));
         }
         if (frontier.showsGap()) {
@@ -276,7 +277,7 @@ private:
         }
         const std::string ofOverlap = m_root ? m_root->blame() : "";
         if (hasFallenApart && ofOverlap.empty()) {
-            refuseAsGapless("");
+            refuseAsUnresolved();
         }
         constexpr double narrowShare = 1e-4;
         const std::string ofGap =
@@ -286,22 +287,20 @@ private:
         m_strictness.refuse(verdict.error, ofGap + (ofGap.empty() || ofOverlap.empty() ? "" : " and ") + ofOverlap);
     }
 
-    /// Without evidence, it is the attempts that have failed to find a gap.
-    [[noreturn]] void refuseAsGapless(std::string_view evidence) const
+    /// No attempt has found a gap, though none has found the two levels to be equal either.
+    [[noreturn]] void refuseAsUnresolved() const
     {
-        std::string_view remedy;
-        if (evidence.empty() && !m_strictness.promises()) {
-            evidence = " that survives this threshold";
-            remedy = "choose a smaller one, or ask for an error. Or ";
-        } else if (m_strictness.precision() == Precision::Fp32 && evidence.empty()) {
-            evidence = " that fp32 can resolve";
-            remedy = "choose fp64. Or ";
-        } else if (evidence.empty()) {
-            evidence = " that fp64 can resolve";
+        if (!m_strictness.promises()) {
+            refuseAsGapless(" that survives this threshold; choose a smaller one, or ask for an error");
         }
-        throw InputError(fmt::format("{} has no gap above orbital {}{}, so its density matrix is not defined; {}is the "
-                                     "number of occupied orbitals right?",
-                                     m_fock.name, m_occupied, evidence, remedy));
+        refuseAsGapless(m_strictness.precision() == Precision::Fp32
+                            ? " that fp32 can resolve; choose fp64"
+                            : " that fp64 can resolve; is the number of occupied orbitals right?");
+    }
+
+    [[noreturn]] void refuseAsGapless(std::string_view details) const
+    {
+        throw InputError(fmt::format("{} has no gap above orbital {}{}", m_fock.name, m_occupied, details));
     }
 
     Stepper& m_stepper;

@@ -36,7 +36,7 @@ public:
     double dot(const Vectors& other) const;
     double norm() const;
 
-    /// In standard errors: such a bound fails less than once in 100,000 times.
+    /// In standard errors: such a bound fails about once in 10,000 times, and then narrowly.
     static constexpr double sureEnough = 5.0;
 
     /// For a matrix times the probes: its Frobenius norm, raised by so many standard errors. Those follow from how much

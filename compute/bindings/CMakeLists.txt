@@ -1,6 +1,8 @@
 # What the languages share.
 spamm_add_floor(ON run SOURCES
     calls.cpp gpu_products.cpp host_arrays.cpp matrix_home.cpp placement.cpp resident_matrix.cpp)
+# It includes the public header, whose Product is not the engine's.
+set_property(SOURCE calls.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(spamm_bindings PUBLIC include)
 
 # The engine for C++ and C: two headers, and a shared library that exports nothing else of ours.

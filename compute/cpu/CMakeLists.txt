@@ -26,7 +26,9 @@ spamm_add_floor(ON matrix SOURCES
 # Highway includes this file once for each instruction set.
 set_property(SOURCE kernels.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(spamm_cpu SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-# OpenBLAS is loaded when it is first needed, by its run-time name: the one without a version is for developers only.
-set_source_files_properties(open_blas_library.cpp PROPERTIES
-    COMPILE_DEFINITIONS SPAMM_OPENBLAS_FILE="${OpenBLAS_LIBRARIES}.0")
-target_link_libraries(spamm_cpu PRIVATE Eigen3::Eigen hwy::hwy ${CMAKE_DL_LIBS})
+# OpenBLAS is loaded when it is first needed, so only its folder is linked.
+cmake_path(GET OpenBLAS_LIBRARIES PARENT_PATH openBlasFolder)
+cmake_path(GET OpenBLAS_LIBRARIES STEM openBlasName)
+target_link_options(spamm_cpu INTERFACE LINKER:-rpath,${openBlasFolder})
+set_property(SOURCE open_blas_library.cpp PROPERTY COMPILE_DEFINITIONS SPAMM_OPENBLAS="${openBlasName}")
+target_link_libraries(spamm_cpu PRIVATE Eigen3::Eigen hwy::hwy)

@@ -43,11 +43,11 @@ std::optional<double> lapackSeconds(const TileMatrix& matrix, const TileMatrix* 
     const auto start = std::chrono::steady_clock::now();
     if (metric) {
         constexpr int kind = 1;
-        library->dsygvd(&kind, "V", "L", &n, a.data(), &n, b.data(), &n, values.data(), work.data(), &workSize,
-                        integers.data(), &integerCount, &info, 1, 1);
+        library->dsygvd_(&kind, "V", "L", &n, a.data(), &n, b.data(), &n, values.data(), work.data(), &workSize,
+                         integers.data(), &integerCount, &info, 1, 1);
     } else {
-        library->dsyevd("V", "L", &n, a.data(), &n, values.data(), work.data(), &workSize, integers.data(),
-                        &integerCount, &info, 1, 1);
+        library->dsyevd_("V", "L", &n, a.data(), &n, values.data(), work.data(), &workSize, integers.data(),
+                         &integerCount, &info, 1, 1);
     }
     if (info != 0) {
         throw DeviceError(fmt::format("LAPACK's eigensolver failed with status {}", info));

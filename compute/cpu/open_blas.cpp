@@ -117,9 +117,9 @@ private:
             }
         };
         if constexpr (std::is_same_v<Real, float>) {
-            call(m_library.sgemm, m_library.ssyrk);
+            call(m_library.cblas_sgemm, m_library.cblas_ssyrk);
         } else {
-            call(m_library.dgemm, m_library.dsyrk);
+            call(m_library.cblas_dgemm, m_library.cblas_dsyrk);
         }
     }
 

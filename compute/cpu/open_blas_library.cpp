@@ -5,7 +5,6 @@
 #include "compute/cpu/kernels.h"
 #include "compute/cpu/open_blas.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -30,25 +29,14 @@ LoadedOpenBlas loadOpenBlas()
     if (reservableHostBytes() < openBlasCodeBytes + threadCount() * openBlasBufferBytes + openBlasCallBytes) {
         return {nullptr, "OpenBLAS (not loaded: its buffers exceed ulimit -v)"};
     }
-    static OpenBlas routines{};
-    decltype(&openblas_get_config) config = nullptr;
-    decltype(&openblas_get_corename) kernel = nullptr;
-    void* library = dlopen(SPAMM_OPENBLAS_FILE, RTLD_NOW | RTLD_LOCAL);
-    const auto find = [library]<typename Routine>(Routine& routine, const char* name) {
-        routine = reinterpret_cast<Routine>(dlsym(library, name));
-        return routine != nullptr;
-    };
-    if (!library || !find(routines.threads, "openblas_get_num_threads") || !find(routines.sgemm, "cblas_sgemm") ||
-        !find(routines.dgemm, "cblas_dgemm") || !find(routines.ssyrk, "cblas_ssyrk") ||
-        !find(routines.dsyrk, "cblas_dsyrk") || !find(routines.dsyevd, "dsyevd_") ||
-        !find(routines.dsygvd, "dsygvd_") || !find(config, "openblas_get_config") ||
-        !find(kernel, "openblas_get_corename")) {
-        // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread
-        return {nullptr, fmt::format("OpenBLAS (not loaded: {})", dlerror())};
+    try {
+        static const OpenBlas library;
+        const std::string_view words = library.openblas_get_config();
+        return {&library, fmt::format("{} ({})", words.substr(0, words.find(' ', words.find(' ') + 1)),
+                                      describeKernel(library.openblas_get_corename(), kernels().instructionSet))};
+    } catch (const DeviceError& error) {
+        return {nullptr, fmt::format("OpenBLAS ({})", error.what())};
     }
-    const std::string_view words = config();
-    return {&routines, fmt::format("{} ({})", words.substr(0, words.find(' ', words.find(' ') + 1)),
-                                   describeKernel(kernel(), kernels().instructionSet))};
 }
 
 /// After a failure it tries again, since memory may have been freed.
@@ -65,6 +53,8 @@ LoadedOpenBlas loadedOpenBlas()
 
 } // namespace
 
+OpenBlas::OpenBlas() : SharedLibrary(SPAMM_OPENBLAS, 0) {}
+
 const OpenBlas* openBlasWithRoomFor(double bytes)
 {
     if (bytes > static_cast<double>(availableHostBytes())) {
@@ -75,7 +65,8 @@ const OpenBlas* openBlasWithRoomFor(double bytes)
         return nullptr;
     }
     // It starts with no more threads than cores, and adds the buffers of further ones in its first call.
-    const Index buffers = openBlasCallBytes + std::max(threadCount() - routines->threads(), 0) * openBlasBufferBytes;
+    const Index buffers =
+        openBlasCallBytes + std::max(threadCount() - routines->openblas_get_num_threads(), 0) * openBlasBufferBytes;
     return bytes <= static_cast<double>(reservableHostBytes() - buffers) ? routines : nullptr;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compute/core/shared_library.h"
 #include "compute/cuda/runtime.h"
-#include "compute/cuda/shared_library.h"
 
 #include <cublas_v2.h>
 

@@ -1,7 +1,7 @@
 #include "compute/cuda/cuda_baselines.h"
 
+#include "compute/core/shared_library.h"
 #include "compute/cuda/runtime.h"
-#include "compute/cuda/shared_library.h"
 
 #include <cusparse.h>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "compute/cuda/gpu_context.h"
 
 #include "compute/core/errors.h"
-#include "compute/cuda/shared_library.h"
+#include "compute/core/shared_library.h"
 
 #include <cuda.h>
 
@@ -11,7 +11,7 @@ namespace spamm {
 namespace {
 
 /// The runtime cannot tell whether a thread has a context, and gives it one when it is asked.
-struct ContextCalls : cuda::SharedLibrary {
+struct ContextCalls : SharedLibrary {
     ContextCalls() : SharedLibrary("libcuda", 1) {}
 
     SPAMM_IMPORT(cuCtxGetCurrent);

@@ -36,10 +36,10 @@ public:
     template <typename Integer>
     void readIndices(std::span<Integer> indices, Index limit)
     {
-        constexpr std::size_t chunkElements = std::size_t{1} << 14U;
+        constexpr std::size_t chunkIndices = std::size_t{1} << 14U;
         std::vector<double> chunk;
-        for (std::size_t done = 0; done < indices.size(); done += chunkElements) {
-            chunk.resize(std::min(chunkElements, indices.size() - done));
+        for (std::size_t done = 0; done < indices.size(); done += chunkIndices) {
+            chunk.resize(std::min(chunkIndices, indices.size() - done));
             read(chunk);
             std::ranges::transform(chunk, indices.begin() + done, [&](double value) {
                 if (value < 0.0 || value >= static_cast<double>(limit) ||

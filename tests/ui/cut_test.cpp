@@ -146,6 +146,26 @@ TEST_F(Exploring, AMaximumErrorBelowTheRoundingFloorIsWarnedOf)
     EXPECT_THAT(textOf("warnings"), says("rounding in bf16 alone costs"));
 }
 
+TEST_F(Exploring, AMaximumErrorBelowTheRoundingWidensAPrecisionThatWasNotChosen)
+{
+    start();
+    type("maxError", "1e-9");
+    settle();
+    EXPECT_EQ(results().settings.precision, Precision::Fp64);
+    EXPECT_THAT(textOf("notice"), says("so the precision is fp64"));
+    choose("precision", "fp32");
+    settle();
+    EXPECT_EQ(results().settings.precision, Precision::Fp32);
+    EXPECT_THAT(textOf("warnings"), says("rounding in fp32 alone costs"));
+}
+
+TEST_F(Exploring, AProductThatUnderflowsInTheDefaultPrecisionIsMeasuredInFp64)
+{
+    start({"exp:n=96,c=1e-25"});
+    EXPECT_EQ(results().settings.precision, Precision::Fp64);
+    EXPECT_GT(required(results().curves.sweep).normExact, 1e-50);
+}
+
 TEST_F(Exploring, TheSpeedUpIsMeasuredOnRequestAndNamesItsBaseline)
 {
     start();

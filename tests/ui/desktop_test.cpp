@@ -176,7 +176,9 @@ TEST_F(Desktop, StackedParagraphsGetTheRoomOfTheirText)
     QLabel* lower = paragraph("lower");
     upper->setText("Short.");
     lower->setText("Short.");
-    ParagraphStack stack({upper, lower});
+    QLabel* last = paragraph("last"); // That one may run on beside the one before it.
+    ParagraphStack stack({upper, lower, last});
+    last->hide();
     const auto settledHeight = [&] {
         QApplication::processEvents();
         return stack.height();

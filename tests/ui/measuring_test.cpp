@@ -108,7 +108,7 @@ TEST_F(Measurements, TheCopiedCommandPicksTheWindowsOrderAtEveryCut)
     waitFor([&] { return state().results && results().given; });
     click("table");
     const QByteArray order = saveAs("window.csv");
-    for (const Cut chosen : {Cut::ratio(0.001), Cut::threshold(1e-3), Cut::maxError(1e-6)}) {
+    for (const Cut chosen : {Cut::ratio(0.001), Cut::threshold(1e-3), Cut::maxError(1e-4)}) {
         exploration->setCut(chosen);
         waitFor([&] { return results().outcome.cut == chosen; });
         EXPECT_EQ(answerToCopiedCommand("--permutation " + pathOf("command.csv"))["valid_products"],

@@ -49,6 +49,7 @@ void transferRequest(const JsonPlace& json, Session& session)
     if (request.problem.layer && request.problem.reorder) {
         json["reorder"].refuse("false for a layer");
     }
+    request.namesPrecision = true;
     session.take(request);
     if (!json.isRead()) {
         moveStudies(json, json["studies"]);

@@ -3,6 +3,7 @@
 #include "ui/model/computations.h"
 
 #include "compute/run/run.h"
+#include "compute/run/widening.h"
 #include "compute/studies/error_aim.h"
 
 #include <algorithm>
@@ -131,7 +132,10 @@ Results load(Preparation& preparation, const ProblemSettings& settings, const Cu
 {
     validate(sliderRequest(settings, cut, std::nullopt));
     const std::shared_ptr<Prepared> prepared = preparation.prepare(settings, Reach::NormMaps, progress);
-    return resultsOf(prepared, settings, prepared->analysis()->device().mixedArithmetics(settings.tile), cut, progress);
+    const Analysis& analysis = *prepared->analysis();
+    Results results = resultsOf(prepared, settings, analysis.device().mixedArithmetics(settings.tile), cut, progress);
+    results.estimatedFloor = settings.precision == Precision::Fp32 ? estimatedFloor(analysis, progress) : 0.0;
+    return results;
 }
 
 Results resultsOf(std::shared_ptr<Prepared> whole, const ProblemSettings& settings, std::vector<Precision> arithmetics,

@@ -73,6 +73,7 @@ void Exploration::setProblem(const ProblemSettings& given)
     const bool isRecorded =
         m_state.results && !m_arriving && std::ranges::count(m_state.results->recorded, problem) > 0;
     m_state.session.records = isRecorded ? m_state.results->records : QStringList();
+    m_state.session.namesPrecision |= problem.precision != m_state.session.problem.precision;
     m_state.session.problem = problem;
     requestLoad();
 }
@@ -156,6 +157,7 @@ void Exploration::revert()
 {
     Session& session = m_state.session;
     if (const std::optional<Results>& results = m_state.results) {
+        session.namesPrecision |= session.problem.precision != results->settings.precision;
         session.problem = results->settings;
         session.records = results->records;
         session.iteration.reset();
@@ -258,6 +260,12 @@ void Exploration::clearBadInput()
 
 void Exploration::requestLoad()
 {
+    wantLoad();
+    advance();
+}
+
+void Exploration::wantLoad()
+{
     m_loading.cancel();
     m_bounding.cancel();
     m_measuring.cancel();
@@ -265,7 +273,6 @@ void Exploration::requestLoad()
     forgetRequests();
     m_state.paused = false;
     m_state.notice.reset();
-    advance();
 }
 
 } // namespace spamm::ui

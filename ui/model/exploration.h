@@ -77,6 +77,8 @@ private:
     using Step = std::function<Entry(const Subject&, const Progress&)>;
 
     void requestLoad();
+    void wantLoad();
+    void widenIfNeeded();
     void forgetRequests();
 
     /// Whether there are matrices to measure with. If not, it says so.

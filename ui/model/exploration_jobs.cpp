@@ -1,5 +1,6 @@
 // Which job runs next. A job captures copies of what it needs, and touches the model only in its delivery.
 
+#include "compute/run/widening.h"
 #include "ui/model/exploration.h"
 #include "ui/model/timings.h"
 
@@ -29,8 +30,23 @@ Notice loadFailure(Notice notice, const State& state)
 
 } // namespace
 
+void Exploration::widenIfNeeded()
+{
+    const std::optional<Results>& results = m_state.results;
+    Session& session = m_state.session;
+    if (m_load != Load::Done || !results || session.iteration || m_state.isRecorded()) {
+        return;
+    }
+    if (const auto note = whyToWiden(session.request(), *results->analysis, [&] { return results->estimatedFloor; })) {
+        session.problem.precision = Precision::Fp64;
+        wantLoad();
+        m_state.notice = Notice{Notice::Kind::Widened, QString::fromStdString(*note)};
+    }
+}
+
 void Exploration::advance()
 {
+    widenIfNeeded();
     if (m_load == Load::Wanted && !m_state.paused) {
         startLoad();
     }

@@ -166,6 +166,7 @@ struct Results {
     std::optional<Histogram> histogram;
     NormDecay decay;
     std::optional<AimedCut> aimed;
+    double estimatedFloor = 0.0; ///< From the norm maps, and only in fp32.
     bool matricesLoaded = false;
     std::optional<PointProduct> product;     ///< May be of an earlier cut. A layer has none.
     std::optional<PointError> error;         ///< May be of an earlier cut.

@@ -49,11 +49,19 @@ bool Session::has(Study study) const
     return studies.devices.has_value();
 }
 
+Request Session::request() const
+{
+    Request request = productRequest(problem, cut, measuring);
+    request.namesPrecision = namesPrecision;
+    return request;
+}
+
 void Session::take(const Request& request)
 {
     problem = request.problem;
     cut = request.cut.value_or(cut);
     measuring = request.measuring;
+    namesPrecision = request.namesPrecision;
 }
 
 DenseTiming State::denseBaselineOf(const Curves& run) const

@@ -72,6 +72,7 @@ struct Session {
     QString runName;                            ///< Of the present curves, until they are pinned.
     QStringList records; ///< Where there are any, the results are their run of the problem, or else their first.
     FromRecords fromRecords;
+    bool namesPrecision = false;          ///< As in a Request. It is not saved, since a file always names one.
     std::optional<MatrixTraits> expected; ///< Only on the way from a record to its matrices.
     std::optional<Timings> timings;       ///< Only on their way to a file, or from one to the results.
 
@@ -79,13 +80,13 @@ struct Session {
     bool canPin(const Curves& curves) const { return !curves.ratios.empty() && pins.size() < maxPins; }
 
     /// The problem, the cut and the way of measuring, as one request.
-    Request request() const { return productRequest(problem, cut, measuring); }
+    Request request() const;
     void take(const Request& request);
 };
 
 /// Something that the user must be told. The kind decides which remedy is offered.
 struct Notice {
-    enum class Kind { BadInput, Memory, Device, Cancelled, NeedsMatrices, LeftOut, Failure };
+    enum class Kind { BadInput, Memory, Device, Cancelled, NeedsMatrices, LeftOut, Widened, Failure };
 
     Kind kind = Kind::Failure;
     QString text;

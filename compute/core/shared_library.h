@@ -2,10 +2,10 @@
 
 #include <string_view>
 
-namespace spamm::cuda {
+namespace spamm {
 
-/// A library of NVIDIA's that is loaded when it is first needed, and then stays. Linking it would cost every program
-/// its memory, and put a second copy beside the one that PyTorch brings. If that is loaded already, it is the one used.
+/// A library that is loaded when it is first needed, and then stays. Linking it would cost every program its memory,
+/// and put a second copy beside the one that PyTorch brings. If that is loaded already, it is the one used.
 class SharedLibrary {
 protected:
     /// Both throw DeviceError for what is missing.
@@ -16,7 +16,7 @@ private:
     void* m_handle;
 };
 
-} // namespace spamm::cuda
+} // namespace spamm
 
 // Declares a member of a SharedLibrary that stands for the function. NVIDIA's headers turn many names into those of
 // later versions, so the name is expanded before it is quoted.

@@ -1,18 +1,18 @@
-#include "compute/cuda/shared_library.h"
+#include "compute/core/shared_library.h"
 
 #include "compute/core/errors.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-namespace spamm::cuda {
+namespace spamm {
 namespace {
 
 void* requireLoaded(void* address)
 {
     if (!address) {
         // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread
-        throw DeviceError(fmt::format("a library of CUDA cannot be loaded: {}", dlerror()));
+        throw DeviceError(fmt::format("a library cannot be loaded: {}", dlerror()));
     }
     return address;
 }
@@ -29,4 +29,4 @@ void* SharedLibrary::addressOf(const char* function) const
     return requireLoaded(dlsym(m_handle, function));
 }
 
-} // namespace spamm::cuda
+} // namespace spamm
