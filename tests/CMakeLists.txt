@@ -8,7 +8,7 @@ function(spamm_add_tests name)
     add_executable(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE spamm_compute GTest::gmock_main)
     spamm_optimise_less(${name} 1)
-    spamm_compile_by_folder(${name})
+    spamm_compile_by_folder(${name} <gmock/gmock.h> <random> ${commonHeaders})
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES TIMEOUT 300 ENVIRONMENT OMP_WAIT_POLICY=passive)
     spamm_install_tests(${name})

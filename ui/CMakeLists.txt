@@ -15,4 +15,4 @@ spamm_optimise_fully(model/computations.cpp model/tile_map.cpp plot/map_image.cp
 foreach(folder model text figures plot files widgets window)
     add_subdirectory(${folder})
 endforeach()
-spamm_compile_by_folder(spamm_ui)
+spamm_compile_by_folder(spamm_ui <QPainter> <QTimer> <QWidget>)

@@ -123,7 +123,7 @@ double spectralNormBound(const Operator& matrix, const Vectors& timesProbes, con
 {
     // The root of ‖M²‖ is too high by only the fourth root of the rank, and takes a single pass.
     const double rough = std::sqrt(matrix(timesProbes).normBound());
-    if (!(rough > tiny && std::isfinite(rough))) {
+    if (!std::isfinite(rough) || rough <= tiny) {
         return rough;
     }
     return std::sqrt(largestEigenvalueBound([&](const Vectors& vectors) { return matrix(matrix(vectors)); }, probes));

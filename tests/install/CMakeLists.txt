@@ -8,7 +8,7 @@ if(SPAMM_CUDA)
     target_link_libraries(engine_tests PRIVATE CUDA::toolkit ${CMAKE_DL_LIBS})
 endif()
 spamm_optimise_less(engine_tests 1)
-spamm_compile_by_folder(engine_tests)
+spamm_compile_by_folder(engine_tests <gmock/gmock.h>)
 gtest_discover_tests(engine_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 spamm_install_tests(engine_tests)
 

@@ -1,5 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS Svg Test)
 
+set(commonHeaders <QApplication> <QMainWindow> <QTest> <QTimer>)
 spamm_add_tests(ui_tests
     advice_test.cpp
     cut_test.cpp

@@ -19,8 +19,10 @@ struct VectorUpdate {
 /// The same, with factors for each vector.
 struct UpdateOfEach {
     double* sums = nullptr;
+    // NOLINTBEGIN(modernize-avoid-c-arrays): kernels cannot index a std::array
     double keep[vectorCount] = {};
     double factor[vectorCount] = {};
+    // NOLINTEND(modernize-avoid-c-arrays)
 };
 
 void launchAddVectors(const double* vectors, Index entries, const UpdateOfEach& update, cudaStream_t stream);
