@@ -47,7 +47,8 @@ private:
     void prepareRoot(const NamedMatrix& overlap)
     {
         m_overlap = overlap.matrix;
-        const Spectrum spectrum(*m_overlap, m_stepper.probes());
+        constexpr double margin = 0.03; // So a well-conditioned S shows that it is.
+        const Spectrum spectrum(*m_overlap, m_stepper.probes(), margin);
         const bool isWellConditioned = spectrum.lowerBound() > spectrum.upperBound() / 100;
         m_weights = isWellConditioned ? nullptr : equilibratingWeights(*m_overlap, m_stepper);
         if (m_weights) {
@@ -60,8 +61,9 @@ private:
         m_pencil.overlap = m_overlap.get();
         if (spectrum.lowerBound() > 0.7 * spectrum.lowestSeen()) {
             m_pencil.leastOfOverlap = spectrum.lowerBound();
-        } else { // The bound then lies several times above the error, and a stricter attempt costs less than a second
-                 // one.
+        }
+        if (!isWellConditioned) {
+            // The bound then lies several times above the error, and a stricter attempt costs less than a second one.
             m_strictness.limitError(m_strictness.goal() / 4);
         }
         m_pencil.weights = m_weights.get();
