@@ -82,8 +82,7 @@ int exportReport(const Arguments& arguments, const std::filesystem::path& folder
         std::cout << QStringList{ui::captionOf(state), summary.headline}.join('\n').toStdString() << '\n';
     }
     const int status = state.notice ? complain(*state.notice) : 0;
-    using enum ui::Notice::Kind;
-    return state.notice && (state.notice->kind == LeftOut || state.notice->kind == Widened) ? 0 : status;
+    return state.notice && state.notice->kind == ui::Notice::Kind::LeftOut ? 0 : status;
 }
 
 int explore(const Arguments& arguments)

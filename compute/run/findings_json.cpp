@@ -162,7 +162,8 @@ void transfer(const JsonPlace& json, ThresholdSweep& sweep)
         std::vector<std::string> sentences;
         transfer(json["failures"], sentences);
         for (const std::string& sentence : sentences) {
-            std::istringstream words(sentence.substr(sentence.find(" of ") + 3));
+            std::istringstream words(sentence);
+            words.ignore(std::ssize(std::string_view("at a threshold of ")));
             FailedPoint& failure = failures.emplace_back();
             words >> failure.threshold;
             std::getline(words.ignore(2), failure.cause);

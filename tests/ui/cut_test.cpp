@@ -152,7 +152,7 @@ TEST_F(Exploring, AMaximumErrorBelowTheRoundingWidensAPrecisionThatWasNotChosen)
     type("maxError", "1e-9");
     settle();
     EXPECT_EQ(results().settings.precision, Precision::Fp64);
-    EXPECT_THAT(textOf("notice"), says("so the precision is fp64"));
+    EXPECT_THAT(textOf("warnings"), says("so the precision is fp64"));
     choose("precision", "fp32");
     settle();
     EXPECT_EQ(results().settings.precision, Precision::Fp32);

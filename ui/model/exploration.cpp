@@ -273,6 +273,7 @@ void Exploration::wantLoad()
     forgetRequests();
     m_state.paused = false;
     m_state.notice.reset();
+    m_state.widening.clear();
 }
 
 } // namespace spamm::ui

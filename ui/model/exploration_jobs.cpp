@@ -40,7 +40,7 @@ void Exploration::widenIfNeeded()
     if (const auto note = whyToWiden(session.request(), *results->analysis, [&] { return results->estimatedFloor; })) {
         session.problem.precision = Precision::Fp64;
         wantLoad();
-        m_state.notice = Notice{Notice::Kind::Widened, QString::fromStdString(*note)};
+        m_state.widening = QString::fromStdString(*note);
     }
 }
 

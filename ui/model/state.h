@@ -86,7 +86,7 @@ struct Session {
 
 /// Something that the user must be told. The kind decides which remedy is offered.
 struct Notice {
-    enum class Kind { BadInput, Memory, Device, Cancelled, NeedsMatrices, LeftOut, Widened, Failure };
+    enum class Kind { BadInput, Memory, Device, Cancelled, NeedsMatrices, LeftOut, Failure };
 
     Kind kind = Kind::Failure;
     QString text;
@@ -119,6 +119,7 @@ struct State {
     std::optional<Results> results;            ///< Of the last problem that loaded, which need not be the session's.
     std::optional<IterationResults> iteration; ///< Likewise. At most one of the two is there.
     std::optional<Notice> notice;
+    QString widening;        ///< Why the program has changed the precision of the present problem, if it has.
     bool outdated = false;   ///< The results are not those of the session's problem.
     bool cutLagging = false; ///< The outcome has been behind the cut for long enough to notice.
     bool paused = false;     ///< By a cancel or a failure.

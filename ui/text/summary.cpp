@@ -243,8 +243,9 @@ Summary summaryOf(const State& state)
         return summaryOf(*state.iteration);
     }
     if (const std::optional<Results>& results = state.results) {
+        const QStringList widening = state.widening.isEmpty() ? QStringList() : QStringList{sentence(state.widening)};
         return {headlineOf(*results, state.denseBaselineOf(results->curves)), detailsOf(*results), productOf(*results),
-                warningsOf(*results)};
+                widening + warningsOf(*results)};
     }
     return {"No results yet.", " ", " ", {}};
 }

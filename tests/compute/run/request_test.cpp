@@ -1,4 +1,5 @@
 #include "compute/run/command_text.h"
+#include "compute/run/findings_json.h"
 #include "compute/run/options.h"
 #include "compute/run/request_json.h"
 #include "compute/run/run.h"
@@ -141,6 +142,17 @@ TEST(Requests, AreRefusedBeforeAnythingIsRead)
         Preparation preparation;
         EXPECT_THAT([&] { run(refused.first, preparation, {}); }, ThrowsMessage<InputError>(HasSubstr(refused.second)));
     }
+}
+
+TEST(ThresholdSweeps, OfASessionOfVersionOneKeepTheirFailures)
+{
+    ThresholdSweep sweep;
+    JsonPlace::read(R"({"points": [], "failures": ["at a threshold of 1e-05, F has no gap, it seems"],
+        "dense_library": "cuSOLVER", "dense_seconds": null})",
+                    {}, [&](const JsonPlace& json) { transfer(json, sweep); });
+    ASSERT_EQ(sweep.failures.size(), 1U);
+    EXPECT_EQ(sweep.failures.front().threshold, 1e-5);
+    EXPECT_EQ(sweep.failures.front().cause, "F has no gap, it seems");
 }
 
 } // namespace
