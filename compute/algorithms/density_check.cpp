@@ -257,13 +257,14 @@ private:
     double m_defect = 0.0;      ///< ‖X² − X‖
     double m_metricFault = 0.0; ///< The largest eigenvalue of Zᵀ·S·Z − I.
     double m_distortion = 0.0;  ///< Relative, of the energies in a band.
-    double m_largestOfInverse =
-        1.0;                      ///< Of S⁻¹: the most that an error grows from the orthonormal basis to the given one.
-    double m_gainAcrossGap = 1.0; ///< The same for an error between an occupied orbital and an empty one.
-    double m_magnification = 1.0; ///< Of the last filter's bound, by that worst case.
     double m_mostMiscounted = 0.0;
     double m_distanceOfSketch = 0.0; ///< From X, in the spectral norm.
     double m_across = 0.0;           ///< The norm of one block of Δ across the gap.
+
+    /// Of S⁻¹: the most that an error grows from the orthonormal basis to the given one.
+    double m_largestOfInverse = 1.0;
+    double m_gainAcrossGap = 1.0; ///< The same for an error between an occupied orbital and an empty one.
+    double m_magnification = 1.0; ///< Of the last filter's bound, by that worst case.
 };
 
 } // namespace
