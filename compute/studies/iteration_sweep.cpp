@@ -78,8 +78,13 @@ ThresholdSweep sweepThresholds(const Device& device, const Iterate& iterate, std
     }
     sweep.eigensolver = device.baselines().eigensolver();
     progress.report("Timing the dense eigensolver", done / parts);
-    if (isEigensolverQuick(device, matrix.layout().rows, metric != nullptr, progress.silent())) {
-        sweep.denseSeconds = device.baselines().eigensolverSeconds(matrix, metric);
+    try {
+        if (isEigensolverQuick(device, matrix.layout().rows, metric != nullptr, progress.silent())) {
+            sweep.denseSeconds = device.baselines().eigensolverSeconds(matrix, metric);
+        }
+    } catch (const std::runtime_error& error) {
+        // The points are finished, and worth more than the comparison.
+        sweep.eigensolver += fmt::format(" ({})", error.what());
     }
     return sweep;
 }

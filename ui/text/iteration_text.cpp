@@ -81,7 +81,8 @@ Summary summaryOf(const IterationResults& run)
             summary.warnings << sentence(toQString(failure.text()));
         }
         if (!run.sweep->denseSeconds) {
-            summary.warnings << "The dense eigensolver does not fit, or would take over a minute, so it was not timed.";
+            summary.warnings
+                << "The dense eigensolver fails, does not fit, or would take over a minute, so it was not timed.";
         } else if (isHandicapped(run.sweep->eigensolver)) {
             summary.warnings << sentence(toQString(handicapWarning(run.sweep->eigensolver)));
         }

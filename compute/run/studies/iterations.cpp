@@ -134,7 +134,7 @@ void addSweep(const ThresholdSweep& sweep, Record& record)
                 {"dense_seconds", "its time", sweep.denseSeconds, Unit::Seconds}});
     if (!sweep.denseSeconds) {
         record.notes.emplace_back(
-            "the dense eigensolver does not fit, or would take over a minute, so it was not timed");
+            "the dense eigensolver fails, does not fit, or would take over a minute, so it was not timed");
     } else if (isHandicapped(sweep.eigensolver)) {
         record.warnings.push_back(handicapWarning(sweep.eigensolver));
     }

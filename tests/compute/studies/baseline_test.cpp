@@ -1,6 +1,8 @@
 #include "compute/studies/advice.h"
 #include "compute/studies/benchmark.h"
+#include "compute/studies/iteration_sweep.h"
 #include "compute/studies/scaling.h"
+#include "tests/support/eigenproblems.h"
 #include "tests/support/forwarding_device.h"
 #include "tests/support/matrices.h"
 #include "tests/support/reference.h"
@@ -101,6 +103,29 @@ TEST(Baseline, OurOwnDenseProductIsRightInEveryPrecision)
             EXPECT_TRUE(isSumOfValidProducts(product->result(), Reference(problem), 0.0)) << nameOf(precision);
         }
     }
+}
+
+class DeviceWhoseEigensolverRefuses final : public ForwardingDevice {
+public:
+    std::optional<double> eigensolverSeconds(const DeviceMatrix& /*matrix*/,
+                                             const DeviceMatrix* /*metric*/) const override
+    {
+        throw DeviceError("status 3");
+    }
+};
+
+TEST(Baseline, AnEigensolverThatRefusesLosesNoFinishedIteration)
+{
+    const DeviceWhoseEigensolverRefuses device;
+    const NamedMatrix overlap = loaded(device, withEigenvalues({0.5, 1.0, 2.0}, 1, 1));
+    const Iterate iterate = [&](const Aim& aim, const Progress& progress) {
+        return inverseRoot(device, overlap, aim, {}, progress);
+    };
+    const ThresholdSweep sweep =
+        sweepThresholds(device, iterate, std::array{Aim{Aim::Kind::Threshold, 1e-6}}, *overlap.matrix, nullptr, {});
+    EXPECT_EQ(sweep.points.size(), 1U);
+    EXPECT_EQ(sweep.denseSeconds, std::nullopt);
+    EXPECT_THAT(sweep.eigensolver, testing::HasSubstr("status 3"));
 }
 
 } // namespace
