@@ -11,7 +11,7 @@ inline constexpr std::optional<double> none;
 Parameter ratiosParameter(std::string help);
 Parameter pointsParameter(std::string help);
 
-/// Throws InputError unless there is one whole number, from 1 up.
+/// Throws InputError unless there is one whole number, from `least` up.
 Index soleCount(std::span<const double> numbers, Index least = 1);
 
 /// What was not measured is null, and has no label. Estimates are labelled as such.

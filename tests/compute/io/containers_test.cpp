@@ -16,11 +16,6 @@ using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
 
-std::string sample(const std::string& name)
-{
-    return dataFile("tests/compute/io/data/" + name);
-}
-
 Rows sampleMatrix()
 {
     return {{0, 1.5, 0, 0}, {-2, 0, 0, 0.25}, {0, 0, 0, 0}};

@@ -17,10 +17,7 @@ struct Hdf5 : ScratchFolder {
     static Rows own() { return {{0, 1, 2}, {3, 4, 5}, {6, 7, 8}}; }
     static Rows part() { return {{9, 10, 11}, {12, 13, 14}, {15, 16, 17}}; }
 
-    std::string copy(const std::string& name) const
-    {
-        return save(name, contentsOf(dataFile("tests/compute/io/data/" + name)));
-    }
+    std::string copy(const std::string& name) const { return save(name, contentsOf(sample(name))); }
 
     /// As a writer holds it, until the result goes.
     static std::unique_ptr<FILE, int (*)(FILE*)> locked(const std::string& path)

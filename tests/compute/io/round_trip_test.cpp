@@ -115,7 +115,7 @@ TEST_F(MatrixWriter, LeavesTheOldArchiveWhenCancelledWithinIt)
 
 TEST_F(MatrixWriter, WritesTheArraysThatScipyWrites)
 {
-    const std::filesystem::path scipys = dataFile("tests/compute/io/data/csr.npz");
+    const std::filesystem::path scipys = sample("csr.npz");
     writeMatrix(pathOf("m.npz"), *openSource(scipys.string(), {}, {}).source, {});
     for (const char* member : {"format.npy", "shape.npy", "indptr.npy", "indices.npy", "data.npy"}) {
         EXPECT_EQ(openZipMember(pathOf("m.npz"), member)->peek(999), openZipMember(scipys, member)->peek(999))

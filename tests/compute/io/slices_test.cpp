@@ -15,7 +15,6 @@ using testing::Field;
 using testing::HasSubstr;
 
 struct Slices : ScratchFolder {
-    static std::string stored(const std::string& name) { return dataFile("tests/compute/io/data/" + name); }
     static Rows second() { return {{9, 10, 11}, {12, 13, 14}, {15, 16, 17}}; }
 
     /// Its elements count up from 0.
@@ -32,20 +31,20 @@ TEST_F(Slices, AreTheSameInEveryFormat)
 {
     for (const char* name : {"stacks.npz", "stacks.h5", "stacks.mat", "hdf5storage.mat"}) {
         for (const char* slice : {":stack[1]", ":stack[1,:,:]", ":stack[1, :, :]", ":pages[:,:,1]"}) {
-            EXPECT_EQ(read(stored(name) + slice), second()) << name << slice;
+            EXPECT_EQ(read(sample(name) + slice), second()) << name << slice;
         }
-        EXPECT_EQ(read(stored(name) + ":oblong[:,1,:]"), (Rows{{4, 5, 6, 7}, {16, 17, 18, 19}})) << name;
-        EXPECT_EQ(read(stored(name) + ":oblong[:,:,3]"), (Rows{{3, 7, 11}, {15, 19, 23}})) << name;
+        EXPECT_EQ(read(sample(name) + ":oblong[:,1,:]"), (Rows{{4, 5, 6, 7}, {16, 17, 18, 19}})) << name;
+        EXPECT_EQ(read(sample(name) + ":oblong[:,:,3]"), (Rows{{3, 7, 11}, {15, 19, 23}})) << name;
     }
-    EXPECT_EQ(read(stored("stacks.npz:fortran[1]")), second());
-    EXPECT_EQ(read(stored("stacks.npz:fortran[:,:,2]")), (Rows{{2, 5, 8}, {11, 14, 17}}));
+    EXPECT_EQ(read(sample("stacks.npz:fortran[1]")), second());
+    EXPECT_EQ(read(sample("stacks.npz:fortran[:,:,2]")), (Rows{{2, 5, 8}, {11, 14, 17}}));
 }
 
 TEST_F(Slices, OfMatlabLieAtTheEndThatLeavesASquare)
 {
     for (const char* name : {"stacks.mat", "hdf5storage.mat"}) {
-        EXPECT_EQ(read(stored(name) + ":pages[1]"), second()) << name;
-        EXPECT_THAT(refusalOf(stored(name) + ":oblong[1]"), HasSubstr("[:,:,1] or [1,:,:]")) << name;
+        EXPECT_EQ(read(sample(name) + ":pages[1]"), second()) << name;
+        EXPECT_THAT(refusalOf(sample(name) + ":oblong[1]"), HasSubstr("[:,:,1] or [1,:,:]")) << name;
     }
     const std::string octave = save("a.txt", "# name: F\n# type: matrix\n# ndims: 3\n 2 2 3\n1\n2\n3\n4\n5\n6\n7\n8\n"
                                              "9\n10\n11\n12\n");
@@ -86,11 +85,11 @@ TEST_F(Slices, AreOfferedWhereNoneIsPicked)
         ElementsAre(Field(&MatrixChoice::source, file + ":[0]"), Field(&MatrixChoice::label, "[1] (3×3)"));
     EXPECT_THAT([&] { read(file); }, testing::Throws<ChoiceNeeded>(testing::Property(&ChoiceNeeded::choices, both)));
     EXPECT_THAT(openSource(file + "[1]", {}, {}).choices, both);
-    EXPECT_THAT([] { read(stored("stacks.h5:stack")); },
+    EXPECT_THAT([] { read(sample("stacks.h5:stack")); },
                 testing::ThrowsMessage<ChoiceNeeded>(
                     AllOf(HasSubstr("stack[0] to stack[1] (3×3)"), testing::EndsWith("stacks.h5:stack[0]"))));
     for (const char* name : {"stacks.npz", "stacks.h5", "stacks.mat", "hdf5storage.mat"}) {
-        const std::vector<MatrixChoice> choices = openSource(stored(name) + ":stack[0]", {}, {}).choices;
+        const std::vector<MatrixChoice> choices = openSource(sample(name) + ":stack[0]", {}, {}).choices;
         EXPECT_THAT(choices, Contains(Field(&MatrixChoice::label, "pages[:,:,1] (3×3)"))) << name;
         for (const MatrixChoice& choice : choices) {
             EXPECT_TRUE(choice.label.starts_with('Z') || !read(choice.source).empty()) << choice.source;
@@ -106,7 +105,7 @@ TEST_F(Slices, ThatDoNotExistAreRefused)
     for (const char* subscript : {":[-1]", ":[]", ":[1", ":[0:1]", ":[1]x", ":[:][1]"}) {
         EXPECT_THAT(refusalOf(file + subscript), HasSubstr("is no subscript")) << subscript;
     }
-    EXPECT_THAT(refusalOf(stored("groups.h5:mask[0]")), HasSubstr("leave out the subscript"));
+    EXPECT_THAT(refusalOf(sample("groups.h5:mask[0]")), HasSubstr("leave out the subscript"));
     EXPECT_THAT(refusalOf(save("control", "$hessian\n1.5\n") + ":hessian[0]"), HasSubstr("leave out \"[0]\""));
 }
 
