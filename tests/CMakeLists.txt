@@ -15,16 +15,16 @@ function(spamm_add_tests name)
 endfunction()
 
 add_subdirectory(support)
-foreach(folder core matrix io analysis backend cuda algorithms studies run)
+foreach(folder core sources io backend cuda matrix solvers lab)
     add_subdirectory(compute/${folder})
 endforeach()
 
-foreach(floor core matrix io cpu cuda algorithms studies run)
-    file(GENERATE OUTPUT ${floor}-includes.txt CONTENT "$<TARGET_PROPERTY:spamm_${floor},INCLUDE_DIRECTORIES>")
+foreach(layer core device io cpu cuda matrix solvers lab api)
+    file(GENERATE OUTPUT ${layer}-includes.txt CONTENT "$<TARGET_PROPERTY:spamm_${layer},INCLUDE_DIRECTORIES>")
 endforeach()
-add_test(NAME Floors.FindOnlyTheHeadersBelowThem COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
+add_test(NAME Layers.FindOnlyTheHeadersBelowThem COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
     -DBUILD=${CMAKE_CURRENT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/compute/floors_test.cmake)
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/compute/layers_test.cmake)
 
 add_subdirectory(app)
 add_subdirectory(install)

@@ -1,6 +1,6 @@
 #include "app/cli/options.h"
 
-#include "compute/io/output_file.h"
+#include "compute/io/streams/output_file.h"
 
 namespace spamm::cli {
 

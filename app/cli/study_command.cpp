@@ -1,10 +1,10 @@
 #include "app/cli/command.h"
 #include "app/cli/options.h"
-#include "compute/io/map_file.h"
-#include "compute/io/matrix_writer.h"
-#include "compute/io/npy.h"
-#include "compute/run/record_file.h"
-#include "compute/run/run.h"
+#include "compute/io/numpy/npy.h"
+#include "compute/io/writers/map_file.h"
+#include "compute/io/writers/matrix_writer.h"
+#include "compute/lab/record_file.h"
+#include "compute/lab/run.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -76,7 +76,6 @@ void takeIteration(const Request& given, const std::optional<Cut>& cut, ui::Sess
     }
     if (given.stepPrecision) {
         settings.aim.precision = given.stepPrecision;
-        settings.aim.mixed = given.problem.mixed;
     }
     validate(settings.aim);
     session.iteration = settings;

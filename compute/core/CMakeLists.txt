@@ -1,2 +1,2 @@
-spamm_add_floor(SOURCES memory.cpp norm.cpp parallel.cpp precision.cpp shared_library.cpp sort.cpp tile_size.cpp)
+spamm_add_layer()
 target_link_libraries(spamm_core PUBLIC fmt::fmt PRIVATE hwy::hwy_contrib ${CMAKE_DL_LIBS})

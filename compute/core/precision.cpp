@@ -43,6 +43,7 @@ std::string_view nameOf(Precision precision)
 {
     switch (precision) {
     case Precision::Fp64: return "fp64";
+    case Precision::Mixed: return "mixed";
     case Precision::Fp16: return "fp16";
     case Precision::Bf16: return "bf16";
     case Precision::Tf32: return "tf32";
@@ -53,7 +54,10 @@ std::string_view nameOf(Precision precision)
 
 Precision parsePrecision(std::string_view name)
 {
-    for (const Precision precision : allPrecisions) {
+    if (name == nameOf(Precision::Mixed)) {
+        return Precision::Mixed;
+    }
+    for (const Precision precision : entryPrecisions) {
         if (nameOf(precision) == name) {
             return precision;
         }
@@ -68,12 +72,13 @@ Index inputBytes(Precision precision)
 
 Index resultBytes(Precision precision)
 {
-    return precision == Precision::Fp64 ? 8 : 4;
+    return isWide(precision) ? 8 : 4;
 }
 
 double unitRoundoff(Precision precision)
 {
     switch (precision) {
+    case Precision::Mixed:
     case Precision::Fp64: return 0x1p-53;
     case Precision::Fp32: return 0x1p-24;
     case Precision::Bf16: return 0x1p-8;
@@ -95,7 +100,7 @@ void roundTo(Precision precision, std::span<double> values)
         for (double& value : values) {
             value = static_cast<float>(value);
         }
-    } else if (precision != Precision::Fp64) {
+    } else if (!isWide(precision)) {
         const ShortFormat format = precision == Precision::Fp16 ? fp16Format : bf16Format;
         for (double& value : values) {
             value = roundedToShort(format, value);
@@ -122,7 +127,7 @@ void requireFits(Precision precision, double magnitude, std::string_view matrixN
         return;
     }
     std::vector<std::string_view> fitting;
-    for (const Precision candidate : allPrecisions) {
+    for (const Precision candidate : entryPrecisions) {
         if (fits(candidate)) {
             fitting.push_back(nameOf(candidate));
         }

@@ -8,20 +8,36 @@
 
 namespace spamm {
 
-enum class Precision { Fp32, Fp64, Fp16, Bf16, Tf32 };
+enum class Precision {
+    Fp32,
+    Fp64,
+    Fp16,
+    Bf16,
+    Tf32,
+    Mixed, ///< The entries, norms and valid products of fp64, with the small products in a coarser arithmetic.
+};
 
-inline constexpr std::array allPrecisions{Precision::Fp32, Precision::Fp64, Precision::Fp16, Precision::Bf16,
-                                          Precision::Tf32};
+/// Those that entries are rounded to.
+inline constexpr std::array entryPrecisions{Precision::Fp32, Precision::Fp64, Precision::Fp16, Precision::Bf16,
+                                            Precision::Tf32};
+
+constexpr Precision ofEntries(Precision precision)
+{
+    return precision == Precision::Mixed ? Precision::Fp64 : precision;
+}
+
+/// Whether entries and sums are in fp64.
+constexpr bool isWide(Precision precision)
+{
+    return ofEntries(precision) == Precision::Fp64;
+}
+
+constexpr Precision ofSums(Precision precision)
+{
+    return isWide(precision) ? Precision::Fp64 : Precision::Fp32;
+}
 
 std::string_view nameOf(Precision precision);
-
-/// What users choose as a precision, but is fp64 with some products in a coarser arithmetic.
-inline constexpr std::string_view mixedName = "mixed";
-
-inline std::string_view nameOf(Precision precision, bool mixed)
-{
-    return mixed ? mixedName : nameOf(precision);
-}
 
 /// Throws InputError, listing the names, for any other text.
 Precision parsePrecision(std::string_view name);

@@ -10,6 +10,7 @@ namespace spamm {
 constexpr double underflowLoss(Precision precision)
 {
     switch (precision) {
+    case Precision::Mixed:
     case Precision::Fp64: return smallestTileNorm;
     case Precision::Fp16: return 0x1p-25;
     case Precision::Bf16: return 0x1p-134;
@@ -28,8 +29,8 @@ inline double smallestWholeEntry(Precision precision)
 /// The same for a product or a sum. In fp32, subnormal terms may be flushed.
 inline double smallestWholeSum(Precision precision)
 {
-    return precision == Precision::Fp64 ? smallestWholeEntry(precision)
-                                        : std::numeric_limits<float>::min() / unitRoundoff(Precision::Fp32);
+    return isWide(precision) ? smallestWholeEntry(precision)
+                             : std::numeric_limits<float>::min() / unitRoundoff(Precision::Fp32);
 }
 
 } // namespace spamm

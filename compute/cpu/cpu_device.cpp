@@ -1,15 +1,15 @@
 #include "compute/cpu/cpu_device.h"
 
-#include "compute/cpu/eigen_multiplier.h"
-#include "compute/cpu/error_curve.h"
-#include "compute/cpu/error_passes.h"
+#include "compute/cpu/baselines/eigen_multiplier.h"
+#include "compute/cpu/baselines/lapack.h"
+#include "compute/cpu/baselines/open_blas.h"
+#include "compute/cpu/baselines/open_blas_library.h"
+#include "compute/cpu/baselines/own_dense_product.h"
 #include "compute/cpu/host_vectors.h"
-#include "compute/cpu/lapack.h"
-#include "compute/cpu/open_blas.h"
-#include "compute/cpu/open_blas_library.h"
-#include "compute/cpu/own_dense_product.h"
-#include "compute/cpu/product.h"
-#include "compute/cpu/product_counter.h"
+#include "compute/cpu/measuring/error_curve.h"
+#include "compute/cpu/measuring/error_passes.h"
+#include "compute/cpu/measuring/product_counter.h"
+#include "compute/cpu/product/product.h"
 #include "compute/cpu/source_pass.h"
 #include "compute/cpu/tile_sums.h"
 
@@ -92,7 +92,7 @@ public:
     NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
                     const Progress& progress) const override
     {
-        return cpu::normMapOf(source, tile, precision, progress);
+        return cpu::normMapOf(source, tile, ofEntries(precision), progress);
     }
 
     std::unique_ptr<WorkloadCounter> workloadCounter(const NormMaps& maps) const override
@@ -103,7 +103,7 @@ public:
     std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
                                        Precision precision, const Progress& progress) const override
     {
-        return cpu::loadTiles(source, map, tile, precision, progress);
+        return cpu::loadTiles(source, map, tile, ofEntries(precision), progress);
     }
 
     void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/matrix/device.h"
+#include "compute/device/device.h"
 
 namespace spamm {
 

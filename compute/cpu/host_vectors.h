@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/matrix/device_vectors.h"
+#include "compute/device/device_vectors.h"
 
 namespace spamm::cpu {
 

@@ -1,6 +1,6 @@
 #include "compute/cpu/kernels.h"
 
-#include "compute/matrix/device_vectors.h"
+#include "compute/device/device_vectors.h"
 
 #include <algorithm>
 #include <array>

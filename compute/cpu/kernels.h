@@ -1,9 +1,9 @@
 #pragma once
 
 #include "compute/core/norm.h"
+#include "compute/core/sparse_grid.h"
 #include "compute/cpu/host_matrix.h"
-#include "compute/matrix/epilogue.h"
-#include "compute/matrix/sparse_grid.h"
+#include "compute/device/epilogue.h"
 
 #include <array>
 #include <cstdint>

@@ -4,7 +4,7 @@
 #include "compute/core/parallel.h"
 #include "compute/cpu/kernels.h"
 #include "compute/cpu/subnormals.h"
-#include "compute/matrix/tile_pattern.h"
+#include "compute/sources/tile_pattern.h"
 
 #include <bit>
 #include <cmath>
@@ -26,6 +26,7 @@ const NumberFormat* formatOf(Precision precision)
     switch (precision) {
     case Precision::Fp16: return &fp16;
     case Precision::Bf16: return &bf16;
+    case Precision::Mixed:
     case Precision::Fp64: return nullptr;
     case Precision::Fp32:
     case Precision::Tf32: break;
@@ -110,6 +111,7 @@ void store(const double* rounded, Index stride, const MatrixLayout& layout, std:
     switch (layout.precision) {
     case Precision::Fp16: storeWith([](double entry) { return fp16BitsOf(entry); }); break;
     case Precision::Bf16: storeWith([](double entry) { return bf16BitsOf(entry); }); break;
+    case Precision::Mixed:
     case Precision::Fp64: storeWith([](double entry) { return entry; }); break;
     case Precision::Fp32:
     case Precision::Tf32: storeWith([](double entry) { return static_cast<float>(entry); }); break;

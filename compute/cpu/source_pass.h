@@ -2,7 +2,7 @@
 
 #include "compute/core/progress.h"
 #include "compute/cpu/tile_matrix.h"
-#include "compute/matrix/problem.h"
+#include "compute/device/problem.h"
 
 // The passes that read each tile of one matrix once.
 namespace spamm::cpu {

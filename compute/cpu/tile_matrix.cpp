@@ -1,7 +1,7 @@
 #include "compute/cpu/tile_matrix.h"
 
 #include "compute/cpu/kernels.h"
-#include "compute/matrix/tile_pattern.h"
+#include "compute/sources/tile_pattern.h"
 
 namespace spamm::cpu {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "compute/core/sparse_grid.h"
 #include "compute/cpu/host_matrix.h"
-#include "compute/matrix/device_matrix.h"
-#include "compute/matrix/sparse_grid.h"
+#include "compute/device/device_matrix.h"
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 #include "compute/cpu/tile_sums.h"
 
-#include "compute/cpu/result_builder.h"
+#include "compute/cpu/product/result_builder.h"
 #include "compute/cpu/subnormals.h"
 
 #include <chrono>

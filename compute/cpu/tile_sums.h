@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cpu/tile_matrix.h"
-#include "compute/matrix/combination.h"
+#include "compute/device/combination.h"
 
 // Arithmetic that goes tile by tile.
 namespace spamm::cpu {

@@ -1,6 +1,6 @@
+#include "compute/cuda/arrays/gpu_arrays.h"
 #include "compute/cuda/cuda_device.h"
-#include "compute/cuda/gpu_arrays.h"
-#include "compute/cuda/gpu_context.h"
+#include "compute/cuda/runtime/gpu_context.h"
 
 namespace spamm {
 namespace {

@@ -1,14 +1,14 @@
 #include "compute/cuda/cuda_device.h"
 
-#include "compute/cuda/cuda_baselines.h"
-#include "compute/cuda/cuda_product.h"
+#include "compute/cuda/baselines/cuda_baselines.h"
 #include "compute/cuda/cuda_sums.h"
 #include "compute/cuda/cuda_vectors.h"
-#include "compute/cuda/cuda_workload.h"
-#include "compute/cuda/exact_comparison.h"
-#include "compute/cuda/graded/arithmetic.h"
-#include "compute/cuda/kernels/entries.h"
-#include "compute/cuda/loading.h"
+#include "compute/cuda/kernels/transfer/entries.h"
+#include "compute/cuda/measuring/cuda_workload.h"
+#include "compute/cuda/measuring/exact_comparison.h"
+#include "compute/cuda/mixed/arithmetic.h"
+#include "compute/cuda/product/cuda_product.h"
+#include "compute/cuda/transfer/loading.h"
 
 #include <fmt/format.h>
 
@@ -59,14 +59,14 @@ public:
 
     std::vector<Precision> mixedArithmetics(TileSize tile) const override
     {
-        return tile == graded::tileSize ? std::vector{Precision::Fp64, Precision::Fp32, Precision::Fp16}
-                                        : std::vector{Precision::Fp64};
+        return tile == mixed::tileSize ? std::vector{Precision::Fp64, Precision::Fp32, Precision::Fp16}
+                                       : std::vector{Precision::Fp64};
     }
 
     NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
                     const Progress& progress) const override
     {
-        return streamNormMap(source, tile, precision, Stream(m_device), progress);
+        return streamNormMap(source, tile, ofEntries(precision), Stream(m_device), progress);
     }
 
     std::unique_ptr<WorkloadCounter> workloadCounter(const NormMaps& maps) const override
@@ -77,28 +77,22 @@ public:
     std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
                                        Precision precision, const Progress& progress) const override
     {
-        return loadRounded(source, map, tile, precision, Stream(m_device), progress);
-    }
-
-    std::unique_ptr<DeviceMatrix> loadTightly(const MatrixSource& source, const NormMap& map, TileSize tile,
-                                              const Progress& progress) const override
-    {
-        if (tile != graded::tileSize) {
-            return Device::loadTightly(source, map, tile, progress);
+        if (precision != Precision::Mixed || tile != mixed::tileSize) {
+            return loadRounded(source, map, tile, ofEntries(precision), Stream(m_device), progress);
         }
         std::unique_ptr<DeviceMatrix> matrix = loadExactTiles(source, map, m_device, progress);
-        const Index bytes = graded::asGraded(matrix.get())->planes * graded::planeBytes;
+        const Index bytes = mixed::asMixed(matrix.get())->planes * mixed::planeBytes;
         const Index room = deviceRoom();
         const bool isWorthHalving = source.rows() == source.cols() && !canSpareMore(bytes, room) && bytes < room;
-        return isWorthHalving ? graded::halvedIfSymmetric(std::move(matrix), progress) : std::move(matrix);
+        return isWorthHalving ? mixed::halvedIfSymmetric(std::move(matrix), progress) : std::move(matrix);
     }
 
     void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
                   const Progress& progress) const override
     {
-        if (graded::canMultiply(a, b, options)) {
-            graded::multiplyAdd(a, b, options, {.first = {}, .drop = options.drop, .mixedThreshold = options.threshold},
-                                result, progress);
+        if (mixed::canMultiply(a, b, options)) {
+            mixed::multiplyAdd(a, b, options, {.first = {}, .drop = options.drop, .mixedThreshold = options.threshold},
+                               result, progress);
         } else {
             multiplyValid(onGpu(a), onGpu(b), options, m_capabilities, result, progress);
         }
@@ -106,8 +100,8 @@ public:
 
     void combine(const Combination& combination, Product& result, const Progress& progress) const override
     {
-        if (graded::canCombine(combination)) {
-            graded::combine(combination, result, progress);
+        if (mixed::canCombine(combination)) {
+            mixed::combine(combination, result, progress);
         } else {
             combinePatches(combination, result, progress);
         }
@@ -116,22 +110,22 @@ public:
     void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
                      Combination combination, Product& work, Product& result, const Progress& progress) const override
     {
-        if (!graded::canMultiply(a, b, options) || !graded::canCombine(combination)) {
+        if (!mixed::canMultiply(a, b, options) || !mixed::canCombine(combination)) {
             Device::multiplyAdd(a, b, options, combination, work, result, progress);
         } else if (result.matrix.get() == &a || result.matrix.get() == &b) {
-            graded::multiplyAdd(a, b, options, combination, work, progress);
+            mixed::multiplyAdd(a, b, options, combination, work, progress);
             std::swap(work, result);
         } else {
-            graded::multiplyAdd(a, b, options, combination, result, progress);
+            mixed::multiplyAdd(a, b, options, combination, result, progress);
         }
     }
 
     double innerProduct(const DeviceMatrix& a, const DeviceMatrix& b, const Progress& progress) const override
     {
         progress.throwIfStopped();
-        const graded::GradedMatrix* one = graded::asGraded(&a);
-        const graded::GradedMatrix* other = graded::asGraded(&b);
-        return one && other ? graded::innerProductOf(*one, *other) : innerProductOf(onGpu(a), onGpu(b));
+        const mixed::MixedMatrix* one = mixed::asMixed(&a);
+        const mixed::MixedMatrix* other = mixed::asMixed(&b);
+        return one && other ? mixed::innerProductOf(*one, *other) : innerProductOf(onGpu(a), onGpu(b));
     }
 
     std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
@@ -145,7 +139,7 @@ public:
                       const Progress& progress) const override
     {
         progress.throwIfStopped();
-        if (const graded::GradedMatrix* tiles = graded::asGraded(&approx)) {
+        if (const mixed::MixedMatrix* tiles = mixed::asMixed(&approx)) {
             const Interval patchRows{region.row / patchEdge, ceilDiv(region.rows, patchEdge)};
             return compareWithExact(*tiles->unpacked(patchRows), onGpu(exact), epilogue, region, tileErrors);
         }

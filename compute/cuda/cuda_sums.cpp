@@ -1,6 +1,6 @@
 #include "compute/cuda/cuda_sums.h"
 
-#include "compute/cuda/kernels/sums.h"
+#include "compute/cuda/kernels/sums/sums.h"
 
 #include <cmath>
 #include <numeric>

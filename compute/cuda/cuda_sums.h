@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cuda/patch_matrix.h"
-#include "compute/matrix/combination.h"
+#include "compute/device/combination.h"
 
 namespace spamm::cuda {
 

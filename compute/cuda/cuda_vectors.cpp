@@ -1,7 +1,7 @@
 #include "compute/cuda/cuda_vectors.h"
 
-#include "compute/cuda/graded/graded_matrix.h"
-#include "compute/cuda/kernels/graded/vectors.h"
+#include "compute/cuda/kernels/mixed/vectors.h"
+#include "compute/cuda/mixed/mixed_matrix.h"
 
 #include <algorithm>
 
@@ -52,8 +52,8 @@ public:
         progress.throwIfStopped();
         m_stream.makeCurrent();
         const VectorUpdate update{m_entries.data(), keep, factor};
-        if (const graded::GradedMatrix* tiles = graded::asGraded(&matrix)) {
-            graded::launchTimesVectors(tiles->rows, m_rows, entriesOf(other), update, m_stream.get());
+        if (const mixed::MixedMatrix* tiles = mixed::asMixed(&matrix)) {
+            mixed::launchTimesVectors(tiles->rows, m_rows, entriesOf(other), update, m_stream.get());
         } else {
             launchTimesVectors(onGpu(matrix).view(), matrix.layout().precision, entriesOf(other), update,
                                m_stream.get());

@@ -1,7 +1,7 @@
 #include "compute/cuda/patch_matrix.h"
 
-#include "compute/cuda/graded/graded_matrix.h"
-#include "compute/cuda/patch_index.h"
+#include "compute/cuda/mixed/mixed_matrix.h"
+#include "compute/cuda/transfer/patch_index.h"
 
 #include <algorithm>
 
@@ -120,8 +120,8 @@ SourcePtr PatchMatrix::intoSource(const Progress& progress) &&
 
 const PatchMatrix& onGpu(const DeviceMatrix& matrix)
 {
-    const graded::GradedMatrix* graded = graded::asGraded(&matrix);
-    return graded ? graded->unpacked() : dynamic_cast<const PatchMatrix&>(matrix);
+    const mixed::MixedMatrix* tiles = mixed::asMixed(&matrix);
+    return tiles ? tiles->unpacked() : dynamic_cast<const PatchMatrix&>(matrix);
 }
 
 } // namespace spamm::cuda

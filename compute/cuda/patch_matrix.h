@@ -1,9 +1,9 @@
 #pragma once
 
 #include "compute/cuda/kernels/views.h"
-#include "compute/cuda/runtime.h"
-#include "compute/matrix/device_matrix.h"
-#include "compute/matrix/uneven_tiles.h"
+#include "compute/cuda/runtime/runtime.h"
+#include "compute/device/device_matrix.h"
+#include "compute/device/uneven_tiles.h"
 
 #include <optional>
 
@@ -74,7 +74,7 @@ Matrix& reusedOrNew(Product& result, const MatrixLayout& layout, int device)
     return matrix;
 }
 
-/// Unpacks a graded matrix, which keeps the copy. Throws std::bad_cast for a matrix of another back end.
+/// Unpacks a mixed matrix, which keeps the copy. Throws std::bad_cast for a matrix of another back end.
 const PatchMatrix& onGpu(const DeviceMatrix& matrix);
 
 } // namespace spamm::cuda

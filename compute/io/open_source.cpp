@@ -2,7 +2,7 @@
 
 #include "compute/io/readers/reader.h"
 #include "compute/io/water_cell.h"
-#include "compute/matrix/generated_source.h"
+#include "compute/sources/generators/generated_source.h"
 
 #include <fmt/format.h>
 

@@ -2,9 +2,9 @@
 
 #include "compute/core/errors.h"
 #include "compute/core/progress.h"
-#include "compute/io/byte_stream.h"
 #include "compute/io/read_options.h"
-#include "compute/matrix/matrix_source.h"
+#include "compute/io/streams/byte_stream.h"
+#include "compute/sources/matrix_source.h"
 
 #include <memory>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/core/index.h"
-#include "compute/matrix/compressed_rows.h"
+#include "compute/sources/compressed_rows.h"
 
 #include <optional>
 

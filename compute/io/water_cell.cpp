@@ -1,7 +1,7 @@
 #include "compute/io/water_cell.h"
 
-#include "compute/io/npy.h"
-#include "compute/io/zip_reader.h"
+#include "compute/io/numpy/npy.h"
+#include "compute/io/streams/zip_reader.h"
 
 // C++20 has no #embed.
 asm(".pushsection .rodata\n"

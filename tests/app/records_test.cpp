@@ -1,9 +1,9 @@
 #include "tests/app/command_line.h"
 
-#include "compute/io/zip_writer.h"
-#include "compute/run/json_place.h"
-#include "compute/run/record_file.h"
-#include "compute/run/run.h"
+#include "compute/io/streams/zip_writer.h"
+#include "compute/lab/json_place.h"
+#include "compute/lab/record_file.h"
+#include "compute/lab/run.h"
 #include "tests/support/test_data.h"
 
 #include <nlohmann/json.hpp>
@@ -125,7 +125,7 @@ TEST_F(Records, OfVersionOneStillOpen)
 {
     const std::vector<RecordedRun> runs = readRecord(dataFile(versionOne), {});
     ASSERT_EQ(runs.size(), 2);
-    EXPECT_TRUE(runs[1].request.problem.mixed);
+    EXPECT_TRUE(runs[1].request.problem.precision == Precision::Mixed);
     const BenchPoint point = runs[0].benchmark.value_or(Benchmark()).points.at(0);
     EXPECT_EQ(point.targetRatio, 0.25);
     EXPECT_EQ(preparedFrom(runs[0], {})->analysis()->thresholdFor(Cut::ratio(0.25), {}), point.threshold);

@@ -1,6 +1,6 @@
 #include "tests/app/command_line.h"
 
-#include "compute/io/npy.h"
+#include "compute/io/numpy/npy.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,4 +1,4 @@
-#include "compute/run/devices.h"
+#include "compute/lab/devices.h"
 #include "tests/app/command_line.h"
 
 namespace spamm::test {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/analysis/analysis.h"
+#include "compute/matrix/analysis/analysis.h"
 
 #include <memory>
 #include <string>

@@ -1,8 +1,8 @@
 // What python_speed.py holds the Python module against: the same work, on a Device, from C++.
 #include "compute/io/open_source.h"
-#include "compute/run/devices.h"
-#include "compute/studies/reference.h"
-#include "compute/studies/timing.h"
+#include "compute/lab/devices.h"
+#include "compute/matrix/measuring/reference.h"
+#include "compute/matrix/measuring/timing.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
-#include "compute/cuda/runtime.h"
-#include "compute/studies/measurement.h"
+#include "compute/cuda/runtime/runtime.h"
+#include "compute/matrix/measuring/measurement.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "compute/core/parallel.h"
 #include "compute/io/open_source.h"
-#include "compute/run/devices.h"
+#include "compute/lab/devices.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/format.h>

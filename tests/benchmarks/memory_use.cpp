@@ -1,4 +1,4 @@
-#include "compute/studies/measurement.h"
+#include "compute/matrix/measuring/measurement.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/meters.h"
 

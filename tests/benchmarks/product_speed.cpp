@@ -1,5 +1,5 @@
 #include "compute/cuda/cuda_device.h"
-#include "compute/studies/benchmark.h"
+#include "compute/lab/studies/benchmark.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/format.h>
@@ -44,7 +44,7 @@ void printGpuProducts(const DevicePtr& gpu, const std::string& waterFile)
     constexpr std::string_view algebraic = "alg:n=8192";
     printHeader("Products");
     printSquare(gpu, exponential, Precision::Fp32, {0.04});
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         printSquare(gpu, algebraic, precision, {0.1, 1.0});
     }
     printSquare(gpu, "alg:n=2048", Precision::Fp32, {0.1});

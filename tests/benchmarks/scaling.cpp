@@ -1,5 +1,5 @@
-#include "compute/algorithms/reordering.h"
-#include "compute/matrix/sparse_source.h"
+#include "compute/matrix/ordering/reordering.h"
+#include "compute/sources/sparse_source.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/meters.h"
 

@@ -1,9 +1,9 @@
-#include "compute/algorithms/iteration.h"
-#include "compute/algorithms/reordering.h"
 #include "compute/io/open_source.h"
-#include "compute/matrix/water_box.h"
-#include "compute/studies/advice.h"
-#include "compute/studies/measurement.h"
+#include "compute/lab/studies/advice.h"
+#include "compute/matrix/measuring/measurement.h"
+#include "compute/matrix/ordering/reordering.h"
+#include "compute/solvers/iteration.h"
+#include "compute/sources/generators/water_box.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/format.h>
@@ -46,9 +46,9 @@ void printBestWaterProduct(const DevicePtr& backend, Index cells)
     const Candidate best = adviceFor(Analysis(backend, given, {}), aim, {}).fastestSpamm();
     const TileSize tile = best.tile.value_or(given.tile);
     const auto chosen = std::make_shared<const Analysis>(
-        backend, Problem{projector, projector, tile, best.precision, best.mixed, best.symmetric}, Progress());
+        backend, Problem{projector, projector, tile, best.precision, best.symmetric}, Progress());
     const auto dense = std::make_shared<const Analysis>(
-        backend, Problem{projector, projector, tile, Precision::Fp32, false, true}, Progress());
+        backend, Problem{projector, projector, tile, Precision::Fp32, true}, Progress());
     Measurement ours(best.reorder ? reorder(chosen, {}).after : chosen, {});
     Measurement theirs(dense, {});
 
@@ -68,8 +68,8 @@ void printBestWaterProduct(const DevicePtr& backend, Index cells)
     fmt::print(
         "- Best square of the projector of {} cells of water (tile {}, {}, error {:.1e}): {:.1f} ms, and {:.1f}× {}. "
         "These are medians of {} turns, which gave from {:.1f}× to {:.1f}×.\n",
-        cells, edgeOf(tile), nameOf(best.precision, best.mixed), best.errorRelative.value_or(NAN),
-        1e3 * seconds[turns / 2], speedups[turns / 2], baseline.name, turns, speedups.front(), speedups.back());
+        cells, edgeOf(tile), nameOf(best.precision), best.errorRelative.value_or(NAN), 1e3 * seconds[turns / 2],
+        speedups[turns / 2], baseline.name, turns, speedups.front(), speedups.back());
 }
 
 } // namespace spamm::benchmarks

@@ -1,4 +1,4 @@
-#include "compute/io/matrix_market.h"
+#include "compute/io/text/matrix_market.h"
 #include "tests/fuzz/fuzz_support.h"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)

@@ -1,4 +1,4 @@
-#include "compute/io/npy.h"
+#include "compute/io/numpy/npy.h"
 #include "tests/fuzz/fuzz_support.h"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)

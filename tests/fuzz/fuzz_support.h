@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/io/byte_stream.h"
-#include "compute/matrix/matrix_source.h"
+#include "compute/io/streams/byte_stream.h"
+#include "compute/sources/matrix_source.h"
 
 #include <cstdint>
 #include <functional>

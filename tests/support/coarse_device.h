@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/matrix/mixed_limit.h"
+#include "compute/device/mixed_limit.h"
 #include "tests/support/eigenproblems.h"
 #include "tests/support/forwarding_device.h"
 #include "tests/support/tile_comparison.h"

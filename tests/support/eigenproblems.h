@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/algorithms/iteration.h"
+#include "compute/solvers/iteration.h"
 #include "tests/support/matrices.h"
 
 // Symmetric problems, and their answers from a dense eigensolver.

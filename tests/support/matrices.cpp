@@ -1,8 +1,8 @@
 #include "tests/support/matrices.h"
 
-#include "compute/matrix/dense_source.h"
-#include "compute/matrix/generated_source.h"
-#include "compute/matrix/sparse_source.h"
+#include "compute/sources/dense_source.h"
+#include "compute/sources/generators/generated_source.h"
+#include "compute/sources/sparse_source.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/matrix/problem.h"
+#include "compute/device/problem.h"
 
 #include <cstdint>
 

@@ -16,6 +16,7 @@ struct Tolerance {
 Tolerance toleranceOf(Precision precision)
 {
     switch (precision) {
+    case Precision::Mixed:
     case Precision::Fp64: return {1e-15, 1e-14, 0.0};
     case Precision::Fp32: return {2e-7, 2e-6};
     case Precision::Tf32: return {1e-4, 1.2e-3};

@@ -68,12 +68,12 @@ TEST_F(Aiming, AClickOnARowOfTheAdviceAppliesItAndTheAdviceStays)
     const Advice advice = required(state().advised).advice;
     ASSERT_EQ(table.rowCount(), advice.candidates.size());
     EXPECT_THAT(textOf("verdict"), says("OpenBLAS"));
-    const auto row = std::ranges::find(advice.candidates, true, &Candidate::mixed);
+    const auto row = std::ranges::find(advice.candidates, Precision::Mixed, &Candidate::precision);
     const QPoint place =
         table.visualItemRect(table.item(static_cast<int>(row - advice.candidates.begin()), 1)).center();
     QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, place);
     settle();
-    EXPECT_TRUE(results().settings.mixed);
+    EXPECT_EQ(results().settings.precision, Precision::Mixed);
     EXPECT_EQ(results().settings.tile, row->tile);
     EXPECT_EQ(cut().threshold, row->threshold);
     EXPECT_EQ(table.rowCount(), advice.candidates.size());

@@ -1,4 +1,4 @@
-#include "compute/io/npy.h"
+#include "compute/io/numpy/npy.h"
 #include "tests/ui/window_fixture.h"
 
 #include <QDir>

@@ -209,7 +209,7 @@ TEST_F(Publishing, TheCopiedCommandReproducesTheWindowOverRandomSettings)
         Session session;
         session.problem = {any(sources), round % 4 == 0 ? std::nullopt : std::optional(any(sources)), std::nullopt,
                            random() % 2 == 0, any(std::array{TileSize::T16, TileSize::T32})};
-        setPrecision(session.problem, precisionNames().at(round % 6).toStdString());
+        session.problem.precision = parsePrecision(precisionNames().at(round % 6).toStdString());
         session.cut = any(cuts);
         session.measuring = {any(std::array{0.0, 0.01}), any(std::array{Measure::Exact, Measure::Probe})};
         exploration->open(session);

@@ -1,7 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
-#include "compute/run/record_file.h"
-#include "compute/run/run.h"
+#include "compute/lab/record_file.h"
+#include "compute/lab/run.h"
 #include "ui/files/session_file.h"
 #include "ui/plot/map_image.h"
 
@@ -44,7 +44,7 @@ TEST_F(Recorded, AMixedProductShowsTheThreeArithmeticsOfAGpuApart)
 {
     constexpr double threshold = 1e-9;
     Request request{"analyze", problemOf(noisyBand), Cut::threshold(threshold)};
-    setPrecision(request.problem, "mixed");
+    request.problem.precision = parsePrecision("mixed");
     request.wanted.forRecord = true;
     Preparation preparation;
     Record found = run(request, preparation, {});

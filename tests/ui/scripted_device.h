@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/run/devices.h"
+#include "compute/lab/devices.h"
 
 #include <atomic>
 #include <exception>

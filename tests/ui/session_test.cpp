@@ -1,4 +1,4 @@
-#include "compute/io/output_file.h"
+#include "compute/io/streams/output_file.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/files/session_file.h"
 

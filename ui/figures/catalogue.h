@@ -62,7 +62,8 @@ struct FigureKind {
         if (session.iteration) {
             return buildForIteration != nullptr;
         }
-        return build != nullptr && (!study || session.has(*study)) && (!isOnlyForMixed || session.problem.mixed);
+        return build != nullptr && (!study || session.has(*study)) &&
+               (!isOnlyForMixed || session.problem.precision == Precision::Mixed);
     }
 };
 

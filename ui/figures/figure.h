@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/analysis/cut.h"
+#include "compute/matrix/analysis/cut.h"
 #include "ui/model/results.h"
 #include "ui/model/view_settings.h"
 

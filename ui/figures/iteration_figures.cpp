@@ -78,7 +78,7 @@ Figure overThresholds(const State& state, const IterationResults& run, AxisFitte
         chart.remarks.push_back(
             {series.points.back(),
              QString("τ = %1 in %2: an error of about %3, after %4 steps and %5")
-                 .arg(numberText(point.threshold), toQString(nameOf(point.precision, point.mixed)),
+                 .arg(numberText(point.threshold), toQString(nameOf(point.precision)),
                       numberText(point.errorEstimate, 2), countText(point.steps), secondsText(point.seconds))});
     }
     if (abscissa == &ThresholdPoint::threshold && !run.sweep->failures.empty()) {

@@ -128,15 +128,15 @@ void addDenseCalls(Chart& chart, const std::vector<TimedRun>& runs)
     }
     for (const TimedRun* call : calls) {
         const Curves& curves = *call->run.curves;
-        const bool isAmbiguous = std::ranges::count(calls, curves.precision, [](const TimedRun* other) {
-                                     return other->run.curves->precision;
+        const bool isAmbiguous = std::ranges::count(calls, ofEntries(curves.precision), [](const TimedRun* other) {
+                                     return ofEntries(other->run.curves->precision);
                                  }) > 1;
         Series level{toQString(call->dense.name),
                      {Ink::Neutral, Line::Dotted, Mark::Cross},
                      {{denseErrorOf(curves), call->dense.seconds.value_or(0.0)}},
                      false,
                      {}};
-        level.tag = "dense, " + (isAmbiguous ? call->run.label : toQString(nameOf(curves.precision)));
+        level.tag = "dense, " + (isAmbiguous ? call->run.label : toQString(nameOf(ofEntries(curves.precision))));
         chart.series.push_back(std::move(level));
     }
 }

@@ -1,6 +1,6 @@
 #include "ui/files/examples.h"
 
-#include "compute/matrix/generator_spec.h"
+#include "compute/sources/generators/generator_spec.h"
 #include "ui/files/outputs.h"
 
 #include <QDir>

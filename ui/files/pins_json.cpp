@@ -1,7 +1,7 @@
 #include "ui/files/pins_json.h"
 
-#include "compute/run/findings_json.h"
-#include "compute/run/request_json.h"
+#include "compute/lab/findings_json.h"
+#include "compute/lab/request_json.h"
 
 #include <utility>
 
@@ -50,10 +50,10 @@ void transfer(const JsonPlace& json, Curves& curves)
 {
     // Taken apart, so that a new member does not compile until it is listed here.
     auto& [matrices, tile, precision, device, totalProducts, nonzeroRatio, ratios, sweep, measuring, roundingFloor,
-           benchmark, mixed, folder, name, isFromRecord] = curves;
+           benchmark, folder, name, isFromRecord] = curves;
     transferText(json["matrices"], matrices);
     transfer(json["tile"], tile);
-    transferPrecision(json["precision"], precision, mixed);
+    transfer(json["precision"], precision);
     transferText(json["device"], device);
     transfer(json["total_products"], totalProducts);
     transfer(json["nonzero_ratio"], nonzeroRatio);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/run/json_place.h"
+#include "compute/lab/json_place.h"
 #include "ui/model/state.h"
 
 // What a session file holds of measurements: the pins and the timings.

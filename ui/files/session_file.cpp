@@ -1,6 +1,6 @@
 #include "ui/files/session_file.h"
 
-#include "compute/run/request_json.h"
+#include "compute/lab/request_json.h"
 #include "ui/files/pins_json.h"
 #include "ui/files/view_json.h"
 
@@ -90,10 +90,7 @@ void transferIteration(const JsonPlace& json, Index version, IterationSettings& 
     }
     transferChoice(json["aim"]["kind"], iteration.aim.kind, {"error", "threshold"});
     transfer(json["aim"]["value"], iteration.aim.value);
-    if (json["precision"].holds(iteration.aim.precision.has_value())) {
-        Aim& aim = iteration.aim;
-        transferPrecision(json["precision"], aim.precision ? *aim.precision : aim.precision.emplace(), aim.mixed);
-    }
+    transfer(json["precision"], iteration.aim.precision);
     transfer(json["thresholds"], iteration.thresholds);
     validate(iteration.aim);
 }

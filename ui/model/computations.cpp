@@ -2,9 +2,9 @@
 
 #include "ui/model/computations.h"
 
-#include "compute/run/run.h"
-#include "compute/run/widening.h"
-#include "compute/studies/error_aim.h"
+#include "compute/lab/run.h"
+#include "compute/lab/widening.h"
+#include "compute/matrix/measuring/error_aim.h"
 
 #include <algorithm>
 #include <cmath>
@@ -164,7 +164,6 @@ Results resultsOf(std::shared_ptr<Prepared> whole, const ProblemSettings& settin
     results.curves.matrices = matrixNames(settings);
     results.curves.tile = settings.tile;
     results.curves.precision = settings.precision;
-    results.curves.mixed = settings.mixed;
     results.curves.folder = folderOf(settings);
     results.curves.device = QString::fromStdString(prepared.devices().name);
     results.curves.totalProducts = analysis.products().total();
@@ -187,7 +186,7 @@ CutOutcome outcomeOf(const Subject& subject, const Cut& cut, std::optional<Index
                        tableOf(record),
                        {},
                        {}};
-    if (subject.problem.mixed && !subject.arithmetics.empty()) {
+    if (subject.problem.precision == Precision::Mixed && !subject.arithmetics.empty()) {
         const Analysis& analysis = *subject.prepared->analysis();
         outcome.bands = arithmeticBands(analysis.products(), subject.arithmetics, outcome.summary.threshold);
         const auto& workload = *std::get<std::shared_ptr<const SparseGrid<std::int32_t>>>(outcome.workload.cells());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/run/preparation.h"
+#include "compute/lab/preparation.h"
 #include "ui/model/results.h"
 
 #include <functional>

@@ -1,6 +1,6 @@
 // Which job runs next while the session is one of an iteration.
 
-#include "compute/run/run.h"
+#include "compute/lab/run.h"
 #include "ui/model/exploration.h"
 #include "ui/model/timings.h"
 

@@ -1,6 +1,6 @@
 // Which job runs next. A job captures copies of what it needs, and touches the model only in its delivery.
 
-#include "compute/run/widening.h"
+#include "compute/lab/widening.h"
 #include "ui/model/exploration.h"
 #include "ui/model/timings.h"
 

@@ -1,6 +1,6 @@
 // Saved records, as results that have their maps and all that was measured, but no matrices.
 
-#include "compute/run/record_file.h"
+#include "compute/lab/record_file.h"
 #include "ui/model/exploration.h"
 
 #include <algorithm>
@@ -127,7 +127,7 @@ IterationResults iterationOf(const RecordedRun& run, const Progress& progress)
     settings.thresholds = request.numbers("thresholds");
     for (const auto& [name, kind] : {std::pair("error", Aim::Kind::Error), {"threshold", Aim::Kind::Threshold}}) {
         for (const double value : request.numbers(name)) {
-            settings.aim = {kind, value, request.stepPrecision, request.problem.mixed};
+            settings.aim = {kind, value, request.stepPrecision};
         }
     }
     IterationResults results{request.problem, settings, preparedFrom(run, progress)};
@@ -234,7 +234,7 @@ Opened openRecords(Session session, const Progress& progress)
 void tradePlaces(const Curves& shown, const Curves& next, Session& session)
 {
     const auto pin = std::ranges::find_if(session.pins, [&](const Curves& one) {
-        return one.sharesDenseCallWith(next) && one.tile == next.tile && one.mixed == next.mixed;
+        return one.sharesDenseCallWith(next) && one.tile == next.tile && one.precision == next.precision;
     });
     Curves left = shown;
     left.name = std::exchange(session.runName, pin == session.pins.end() ? QString() : pin->name);

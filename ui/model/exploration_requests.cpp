@@ -1,6 +1,6 @@
 // The measurements that run only when the user asks. A failure of one leaves the others going.
 
-#include "compute/run/run.h"
+#include "compute/lab/run.h"
 #include "ui/model/exploration.h"
 
 namespace spamm::ui {
@@ -57,7 +57,6 @@ void Exploration::applyAdvice(const Candidate& candidate)
     ProblemSettings problem = m_state.session.problem;
     problem.tile = *candidate.tile;
     problem.precision = candidate.precision;
-    problem.mixed = candidate.mixed;
     problem.reorder = candidate.reorder;
     problem.symmetric = candidate.symmetric;
     setProblem(problem);

@@ -11,7 +11,6 @@ Request requestWithoutAim(const ProblemSettings& problem, const IterationSetting
 {
     Request request{"density", problem};
     request.problem.precision = Precision::Fp64;
-    request.problem.mixed = settings.aim.mixed;
     request.problem.symmetric = false;
     request.stepPrecision = settings.aim.precision;
     if (settings.job == IterationSettings::Job::InverseRoot) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/run/record.h"
-#include "compute/studies/iteration_sweep.h"
+#include "compute/lab/record.h"
+#include "compute/lab/studies/iteration_sweep.h"
 #include "ui/model/results.h"
 #include "ui/model/view_settings.h"
 

@@ -1,6 +1,6 @@
 // The steps of stage 3. Those of stages 1 and 2 are in computations.cpp.
 
-#include "compute/run/run.h"
+#include "compute/lab/run.h"
 #include "ui/model/computations.h"
 
 #include <algorithm>

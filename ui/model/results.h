@@ -1,10 +1,10 @@
 #pragma once
 
-#include "compute/analysis/arithmetic_bands.h"
-#include "compute/run/record.h"
-#include "compute/studies/scaling.h"
-#include "compute/studies/sweep.h"
-#include "compute/studies/truncation.h"
+#include "compute/lab/record.h"
+#include "compute/lab/studies/scaling.h"
+#include "compute/lab/studies/sweep.h"
+#include "compute/lab/studies/truncation.h"
+#include "compute/matrix/analysis/arithmetic_bands.h"
 #include "ui/model/settings.h"
 #include "ui/model/tile_map.h"
 
@@ -129,7 +129,6 @@ struct Curves {
     Measuring measuring; ///< Of all products: the floor's, the benchmark's and that at the present cut.
     std::optional<double> roundingFloor;
     std::optional<Benchmark> benchmark;
-    bool mixed = false;
     QString folder;            ///< Of the matrices' files, which tells apart those of one name.
     QString name;              ///< As the user has given it, or empty.
     bool isFromRecord = false; ///< It then needs no saving.
@@ -146,7 +145,7 @@ struct Curves {
     bool sharesDenseCallWith(const Curves& other) const
     {
         return device == other.device && folder == other.folder && matrices == other.matrices &&
-               precision == other.precision;
+               ofEntries(precision) == ofEntries(other.precision);
     }
 };
 

@@ -1,6 +1,6 @@
 #include "ui/model/settings.h"
 
-#include "compute/matrix/generator_spec.h"
+#include "compute/sources/generators/generator_spec.h"
 
 #include <QFileInfo>
 
@@ -47,10 +47,10 @@ QString tensorName(const std::string& tensor)
 QStringList precisionNames()
 {
     QStringList names;
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         names << QString::fromUtf8(QByteArrayView(nameOf(precision)));
     }
-    return names << QString::fromUtf8(QByteArrayView(mixedName));
+    return names << QString::fromUtf8(QByteArrayView(nameOf(Precision::Mixed)));
 }
 
 QString matrixNames(const ProblemSettings& problem)

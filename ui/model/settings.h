@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/matrix/water_box.h"
-#include "compute/run/request.h"
+#include "compute/lab/request.h"
+#include "compute/sources/generators/water_box.h"
 #include "ui/model/file_names.h"
 
 #include <QString>
@@ -24,7 +24,7 @@ void setSources(ProblemSettings& problem, const QStringList& specsOrPaths);
 QString sourceName(const SourceSetting& source);
 QString tensorName(const std::string& tensor);
 
-/// All that setPrecision() takes.
+/// All that parsePrecision() takes.
 QStringList precisionNames();
 
 QString matrixNames(const ProblemSettings& problem);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/studies/advice.h"
+#include "compute/lab/studies/advice.h"
 #include "ui/model/iteration.h"
 
 #include <exception>

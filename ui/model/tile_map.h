@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/matrix/sparse_grid.h"
+#include "compute/core/sparse_grid.h"
 
 #include <memory>
 #include <variant>

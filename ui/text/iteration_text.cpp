@@ -73,7 +73,7 @@ Summary summaryOf(const IterationResults& run)
             .arg(name, secondsText(outcome.seconds), numberText(outcome.errorEstimate, 2), aimText(run.settings.aim)),
         outcome.orbitals ? orbitalsText(*outcome.orbitals) : QString(" "),
         QString("%1, in %2; the result stores %3 tiles; peak memory %4.")
-            .arg(workText(run), toQString(precisionOf(outcome)), countText(outcome.result.figures.storedTiles),
+            .arg(workText(run), toQString(nameOf(precisionOf(outcome))), countText(outcome.result.figures.storedTiles),
                  toQString(bytesAsText(static_cast<double>(outcome.peakBytes)))),
         {}};
     if (run.sweep) {
@@ -101,7 +101,7 @@ QString captionOf(const IterationResults& run)
     return QString("%1%2\nn = %3, tile %4, %5%6; %7")
         .arg(matrices, problem.reorder ? ", reordered" : "", countText(run.matrices().a->rows()),
              QString::number(edgeOf(problem.tile)),
-             run.finished ? toQString(precisionOf(run.finished->outcome())) + ", " : QString(),
+             run.finished ? toQString(nameOf(precisionOf(run.finished->outcome()))) + ", " : QString(),
              toQString(run.prepared->devices().name), aimText(run.settings.aim));
 }
 

@@ -1,6 +1,6 @@
 #include "ui/text/summary.h"
 
-#include "compute/studies/tiny_products.h"
+#include "compute/matrix/guards/tiny_products.h"
 #include "ui/text/iteration_text.h"
 #include "ui/text/number_text.h"
 
@@ -17,7 +17,7 @@ QString tileText(const Curves& run)
 
 QString precisionText(const Curves& run)
 {
-    return toQString(nameOf(run.precision, run.mixed));
+    return toQString(nameOf(run.precision));
 }
 
 QString measuringText(const Curves& run)

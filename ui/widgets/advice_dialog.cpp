@@ -26,7 +26,7 @@ QStringList cellsOf(const Candidate& candidate, const Advice& advice)
     const std::optional<double> dense = advice.denseSeconds();
     const QString order = candidate.reorder ? "reordered" : "given";
     return {candidate.tile ? QString("SpAMM, tile %1").arg(edgeOf(*candidate.tile)) : "dense",
-            toQString(nameOf(candidate.precision, candidate.mixed)),
+            toQString(nameOf(candidate.precision)),
             candidate.tile ? order : QString(),
             candidate.symmetric ? "one" : "both",
             candidate.tile ? percentText(candidate.validRatio) : QString(),

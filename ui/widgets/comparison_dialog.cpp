@@ -21,7 +21,7 @@ ComparisonDialog::ComparisonDialog(Exploration& exploration, QWidget* parent)
         edges << QString::number(edgeOf(tile));
     }
     const QString edge = QString::number(edgeOf(problem.tile));
-    const QString precision = toQString(nameOf(problem.precision, problem.mixed));
+    const QString precision = toQString(nameOf(problem.precision));
     auto* form = new QFormLayout;
     form->addRow("Tile", choices(edges, {edge, edge == "32" ? "16" : "32"}, m_tiles));
     form->addRow("Precision",
@@ -54,7 +54,7 @@ std::vector<ProblemSettings> ComparisonDialog::others() const
         for (const QCheckBox* tile : m_tiles) {
             ProblemSettings other = present;
             other.tile = tileSizeOf(tile->objectName().toInt());
-            setPrecision(other, precision->objectName().toStdString());
+            other.precision = parsePrecision(precision->objectName().toStdString());
             if (tile->isChecked() && precision->isChecked() && other != present) {
                 all.push_back(other);
             }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/matrix/generator_spec.h"
+#include "compute/sources/generators/generator_spec.h"
 
 #include <QWidget>
 

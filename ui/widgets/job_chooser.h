@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/matrix/water_box.h"
+#include "compute/sources/generators/water_box.h"
 #include "ui/model/exploration.h"
 
 #include <QWidget>

@@ -140,7 +140,7 @@ void SettingsPanel::refresh()
 {
     const ProblemSettings& problem = m_exploration.state().session.problem;
     select(*m_tile, problem.tile);
-    m_precision->setCurrentText(toQString(nameOf(problem.precision, problem.mixed)));
+    m_precision->setCurrentText(toQString(nameOf(problem.precision)));
     m_symmetric->setChecked(problem.symmetric);
     m_symmetric->setEnabled(!problem.b && !problem.layer);
     select(*m_backend, problem.backend);
@@ -163,7 +163,7 @@ void SettingsPanel::refreshIteration()
     m_heading->setText(iteration ? "Iteration" : "Product");
     m_occupied->display(settings.occupied ? QString::number(*settings.occupied) : QString());
     const Aim& aim = settings.aim;
-    m_stepPrecision->setCurrentText(aim.precision ? toQString(nameOf(*aim.precision, aim.mixed)) : "Automatic");
+    m_stepPrecision->setCurrentText(aim.precision ? toQString(nameOf(*aim.precision)) : "Automatic");
     m_form->setRowVisible(m_occupied, iteration && settings.job == IterationSettings::Job::Density);
     m_form->setRowVisible(m_stepPrecision, iteration.has_value());
     for (QWidget* field : std::initializer_list<QWidget*>{m_precision, m_symmetric, m_drop, m_measure}) {
@@ -189,10 +189,8 @@ void SettingsPanel::applyStepPrecision()
     Session session = m_exploration.state().session;
     if (session.iteration) {
         const bool isChosen = m_stepPrecision->currentIndex() > 0;
-        ProblemSettings chosen;
-        setPrecision(chosen, isChosen ? m_stepPrecision->currentText().toStdString() : "fp64");
-        session.iteration->aim.precision = isChosen ? std::optional(chosen.precision) : std::nullopt;
-        session.iteration->aim.mixed = chosen.mixed;
+        const std::string chosen = m_stepPrecision->currentText().toStdString();
+        session.iteration->aim.precision = isChosen ? std::optional(parsePrecision(chosen)) : std::nullopt;
         m_exploration.setJob(session.problem, session.iteration);
     }
 }
@@ -201,7 +199,7 @@ void SettingsPanel::apply()
 {
     ProblemSettings problem = m_exploration.state().session.problem;
     problem.tile = static_cast<TileSize>(m_tile->currentData().toInt());
-    setPrecision(problem, m_precision->currentText().toStdString());
+    problem.precision = parsePrecision(m_precision->currentText().toStdString());
     problem.symmetric = m_symmetric->isChecked();
     problem.backend = static_cast<BackendChoice>(m_backend->currentData().toInt());
     m_exploration.setProblem(problem);

@@ -61,7 +61,7 @@ NumberField* StepBar::addAim(const QString& label, NumberField* field, Aim::Kind
     connect(field, &NumberField::entered, this, [this, kind](double value) {
         const Session& session = m_exploration.state().session;
         IterationSettings settings = session.iteration.value_or(IterationSettings());
-        settings.aim = {kind, value, settings.aim.precision, settings.aim.mixed};
+        settings.aim = {kind, value, settings.aim.precision};
         m_exploration.setJob(session.problem, settings);
     });
     connect(field, &NumberField::refused, this,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cuda/kernels/views.h"
-#include "compute/cuda/runtime.h"
+#include "compute/cuda/runtime/runtime.h"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -24,6 +24,7 @@ template <typename Function>
 void withInputType(Precision precision, const Function& function)
 {
     switch (precision) {
+    case Precision::Mixed:
     case Precision::Fp64: function(double{}); break;
     case Precision::Fp16: function(__half{}); break;
     case Precision::Bf16: function(__nv_bfloat16{}); break;

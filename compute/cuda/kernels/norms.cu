@@ -2,7 +2,7 @@
 
 #include "compute/core/norm.h"
 #include "compute/cuda/kernels/chained_launch.cuh"
-#include "compute/cuda/kernels/concentration.cuh"
+#include "compute/cuda/kernels/split/concentration.cuh"
 
 #include <algorithm>
 

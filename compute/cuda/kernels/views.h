@@ -3,7 +3,7 @@
 #include "compute/core/index.h"
 #include "compute/core/precision.h"
 #include "compute/core/tile_size.h"
-#include "compute/matrix/epilogue.h"
+#include "compute/device/epilogue.h"
 
 #include <cstddef>
 #include <cstdint>

@@ -1,9 +1,9 @@
 // Archives and compressed files. What they hold goes through the list of readers again.
 
-#include "compute/io/archive_reader.h"
-#include "compute/io/matrix_market_head.h"
-#include "compute/io/number_text.h"
 #include "compute/io/readers/matrix_choice.h"
+#include "compute/io/streams/archive_reader.h"
+#include "compute/io/text/matrix_market_head.h"
+#include "compute/io/text/number_text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "compute/io/readers/flattened.h"
 
-#include "compute/matrix/dense_source.h"
+#include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "compute/io/readers/matrix_choice.h"
 
-#include "compute/io/number_text.h"
+#include "compute/io/text/number_text.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

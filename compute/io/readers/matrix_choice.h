@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/io/array_slice.h"
+#include "compute/io/numpy/array_slice.h"
 #include "compute/io/readers/reader.h"
 
 #include <exception>

@@ -1,13 +1,13 @@
 // NumPy's .npy, and the .npz of numpy.savez and scipy.sparse.save_npz.
 
-#include "compute/io/archive_reader.h"
-#include "compute/io/matrix_writer.h"
-#include "compute/io/npy.h"
-#include "compute/io/npy_header.h"
-#include "compute/io/number_text.h"
+#include "compute/io/numpy/npy.h"
+#include "compute/io/numpy/npy_header.h"
+#include "compute/io/numpy/scipy_sparse.h"
 #include "compute/io/readers/matrix_choice.h"
-#include "compute/io/scipy_sparse.h"
-#include "compute/io/zip_reader.h"
+#include "compute/io/streams/archive_reader.h"
+#include "compute/io/streams/zip_reader.h"
+#include "compute/io/text/number_text.h"
+#include "compute/io/writers/matrix_writer.h"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 #include "compute/io/readers/reader.h"
 
-#include "compute/io/matrix_market.h"
-#include "compute/io/matrix_market_head.h"
-#include "compute/io/matrix_writer.h"
-#include "compute/io/number_text.h"
+#include "compute/io/text/matrix_market.h"
+#include "compute/io/text/matrix_market_head.h"
+#include "compute/io/text/number_text.h"
+#include "compute/io/writers/matrix_writer.h"
 
 #include <fmt/format.h>
 

@@ -2,12 +2,12 @@
 
 #include "compute/io/readers/size_line.h"
 
-#include "compute/io/number_text.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/flattened.h"
 #include "compute/io/readers/triplets.h"
-#include "compute/io/table_cells.h"
-#include "compute/matrix/dense_source.h"
+#include "compute/io/text/number_text.h"
+#include "compute/io/text/table_cells.h"
+#include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/io/readers/reader.h"
-#include "compute/io/text_table.h"
+#include "compute/io/text/text_table.h"
 
 namespace spamm {
 

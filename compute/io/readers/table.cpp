@@ -3,8 +3,8 @@
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/flattened.h"
 #include "compute/io/readers/triplets.h"
-#include "compute/io/text_table.h"
-#include "compute/matrix/dense_source.h"
+#include "compute/io/text/text_table.h"
+#include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
 

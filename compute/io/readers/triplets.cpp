@@ -2,10 +2,10 @@
 
 #include "compute/io/readers/triplets.h"
 
-#include "compute/io/matrix_output.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/size_line.h"
-#include "compute/matrix/sparse_source.h"
+#include "compute/io/writers/matrix_output.h"
+#include "compute/sources/sparse_source.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 // Formats that are known but not read. Each is refused by its name, with the way to convert it.
 
-#include "compute/io/matrix_output.h"
-#include "compute/io/number_text.h"
 #include "compute/io/readers/reader.h"
+#include "compute/io/text/number_text.h"
+#include "compute/io/writers/matrix_output.h"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
-#include "compute/algorithms/iteration.h"
-#include "compute/algorithms/spectrum.h"
 #include "compute/core/norm.h"
 #include "compute/cpu/cpu_device.h"
 #include "compute/io/open_source.h"
+#include "compute/solvers/iteration.h"
+#include "compute/solvers/spectrum/spectrum.h"
 #include "tests/benchmarks/dbcsr/square.h"
 #include "tests/benchmarks/meters.h"
 

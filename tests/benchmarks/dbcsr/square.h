@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/core/grid.h"
-#include "compute/matrix/matrix_source.h"
+#include "compute/sources/matrix_source.h"
 
 #include <memory>
 #include <optional>

@@ -1,7 +1,7 @@
 #include "tests/compute/backend/backend_fixture.h"
 
-#include "compute/analysis/arithmetic_bands.h"
-#include "compute/studies/error_aim.h"
+#include "compute/matrix/analysis/arithmetic_bands.h"
+#include "compute/matrix/measuring/error_aim.h"
 
 #include <cmath>
 
@@ -27,8 +27,8 @@ TEST_P(EveryBackend, AMixedProductAddsTheValidProductsAndRoundsByLessThanItSkips
         const Reference reference(problem);
         const double threshold = 1e-11 * reference.positiveProducts().front();
         const Operands operands = load(problem);
-        const Product product = operands.product({.threshold = threshold, .mixed = true});
-        const Matrix mixed = operands.result({.threshold = threshold, .mixed = true});
+        const Product product = operands.product({.threshold = threshold, .precision = Precision::Mixed});
+        const Matrix mixed = operands.result({.threshold = threshold, .precision = Precision::Mixed});
         const double rounding = distanceOf(mixed, reference.product(threshold));
 
         const ProductIndex products(normMaps(problem), {});
@@ -42,8 +42,8 @@ TEST_P(EveryBackend, AMixedProductAddsTheValidProductsAndRoundsByLessThanItSkips
             EXPECT_GT(rounding,
                       10 * distanceOf(operands.result({.threshold = threshold}), reference.product(threshold)));
         }
-        EXPECT_EQ(operands.result({.threshold = threshold, .mixed = true}), mixed);
-        EXPECT_EQ(operands.result({.mixed = true}), operands.result({}));
+        EXPECT_EQ(operands.result({.threshold = threshold, .precision = Precision::Mixed}), mixed);
+        EXPECT_EQ(operands.result({.precision = Precision::Mixed}), operands.result({}));
     }
 }
 
@@ -52,10 +52,9 @@ TEST_P(EveryBackend, MeetsARelativeErrorWithoutWastingTwoThirdsOfIt)
     const Matrix a = decaying(300, 270, 40.0, 3);
     const Matrix b = decaying(270, 290, 40.0, 4);
     const Matrix exact = denseProduct(a, b);
-    for (const auto& [precision, mixed, aim] :
-         {std::tuple(Precision::Fp16, false, 3e-3), {Precision::Fp32, false, 1e-5}, {Precision::Fp64, true, 1e-10}}) {
-        Problem problem = problemOf(a, b, TileSize::T16, precision);
-        problem.mixed = mixed;
+    for (const auto& [precision, aim] :
+         {std::pair(Precision::Fp16, 3e-3), {Precision::Fp32, 1e-5}, {Precision::Mixed, 1e-10}}) {
+        const Problem problem = problemOf(a, b, TileSize::T16, precision);
         Measurement measurement(std::make_shared<const Analysis>(sharedBackend(), problem, Progress()), {});
         const double threshold = thresholdForError(measurement, {aim}, {});
         const SourcePtr result =

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cuda/cuda_device.h"
-#include "compute/matrix/device.h"
+#include "compute/device/device.h"
 #include "tests/support/tile_comparison.h"
 
 #include <gtest/gtest.h>

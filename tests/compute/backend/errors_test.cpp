@@ -63,7 +63,7 @@ TEST_P(EveryBackend, MeasuresTheCurveInEveryPrecisionAndTileSize)
 {
     // The smallest errors are a billionth of the largest, so a difference of two products would not give them.
     const Problem matrices = problemOf(decaying(131, 270, 14.0, 24), decaying(270, 70, 10.0, 25));
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         for (const TileSize tile : allTileSizes) {
             const Reference reference({matrices.a, matrices.b, tile, precision});
             const double middle = reference.thresholdFor(0.7);

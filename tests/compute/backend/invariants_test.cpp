@@ -1,6 +1,6 @@
-#include "compute/analysis/analysis.h"
 #include "compute/cpu/cpu_device.h"
-#include "compute/studies/sweep.h"
+#include "compute/lab/studies/sweep.h"
+#include "compute/matrix/analysis/analysis.h"
 #include "tests/support/tile_comparison.h"
 
 #include <algorithm>
@@ -39,7 +39,7 @@ private:
     {
         const Shape shape{upTo(200), upTo(200), upTo(200)};
         return {sourceOf(drawMatrix(shape.m, shape.k)), sourceOf(drawMatrix(shape.k, shape.n)),
-                allTileSizes[upTo(3) - 1], allPrecisions[upTo(std::ssize(allPrecisions)) - 1]};
+                allTileSizes[upTo(3) - 1], entryPrecisions[upTo(std::ssize(entryPrecisions)) - 1]};
     }
 
     std::mt19937_64 m_random;

@@ -108,7 +108,7 @@ TEST_P(EveryBackend, GeneratorsThatUnderflowGiveTheMapsOfTheirEntries)
 {
     const SourcePtr generator = generated("exp:rows=200,cols=1300,v=0.1,noise=0.3,signs=random");
     const SourcePtr entries = sourceOf(readAll(*generator));
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         SCOPED_TRACE(nameOf(precision));
         const NormMap map = backend().normMap(*generator, TileSize::T16, precision, {});
         const NormMap expected = backend().normMap(*entries, TileSize::T16, precision, {});

@@ -1,6 +1,6 @@
 #include "tests/compute/backend/backend_fixture.h"
 
-#include "compute/studies/measurement.h"
+#include "compute/matrix/measuring/measurement.h"
 
 #include <algorithm>
 #include <cmath>
@@ -81,7 +81,7 @@ TEST_P(EveryBackend, ComparesPanelByPanel)
 
 TEST_P(EveryBackend, ProbesNearTheExactErrorOrMeasuresNothing)
 {
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         const Problem problem = raggedProblem(TileSize::T32, precision);
         SCOPED_TRACE(describe(problem));
         Measurement measurement = measurementOf(sharedBackend(), problem);
@@ -115,7 +115,7 @@ TEST_P(EveryBackend, RefusesAProductThatOverflows)
 TEST_P(EveryBackend, GivesTheSameBitsAndErrorsOnSeveralDevices)
 {
     const Problem matrices = problemOf(decaying(300, 280, 9.0, 30), decaying(280, 140, 6.0, 31));
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         const Problem problem{matrices.a, matrices.b, TileSize::T32, precision};
         const auto analysis = std::make_shared<const Analysis>(sharedBackend(), problem, Progress());
         const MultiplyOptions options{

@@ -1,5 +1,5 @@
-#include "compute/matrix/mixed_limit.h"
-#include "compute/studies/measurement.h"
+#include "compute/device/mixed_limit.h"
+#include "compute/matrix/measuring/measurement.h"
 #include "tests/compute/backend/backend_fixture.h"
 #include "tests/support/eigenproblems.h"
 
@@ -80,15 +80,16 @@ TEST_P(EveryBackend, AMixedProductHasEachTileWithinTheRoundingOfItsProducts)
         for (const double threshold : {0.2, 1e-4, 1e-7, 1e-10}) {
             SCOPED_TRACE(threshold);
             backend().multiply(*operands.a, *operands.b,
-                               {.threshold = threshold, .mixed = true, .renewNorms = threshold < 1e-5}, product, {});
+                               {.threshold = threshold, .precision = Precision::Mixed, .renewNorms = threshold < 1e-5},
+                               product, {});
             const Grid<std::int32_t> workload = reference.workload(threshold);
             EXPECT_EQ(product.figures.validProducts, std::reduce(workload.cells().begin(), workload.cells().end()));
             EXPECT_EQ(product.figures.storedTiles, sparseOf(workload).count());
             EXPECT_EQ(product.matrix->fetchNorms().count(), product.figures.storedTiles);
-            expectTiles(operands.result({.threshold = threshold, .mixed = true}), reference.product(threshold),
-                        reference, threshold);
+            expectTiles(operands.result({.threshold = threshold, .precision = Precision::Mixed}),
+                        reference.product(threshold), reference, threshold);
         }
-        EXPECT_EQ(resultOf(std::move(product)), operands.result({.threshold = 1e-10, .mixed = true}));
+        EXPECT_EQ(resultOf(std::move(product)), operands.result({.threshold = 1e-10, .precision = Precision::Mixed}));
     }
 }
 
@@ -99,17 +100,19 @@ TEST_P(EveryBackend, AMixedProductTakesRowsAnEpilogueAndADropTolerance)
         problemOf(decaying(300, 270, 25.0, 1), decaying(270, 290, 25.0, 2), mixedTile, Precision::Fp64);
     const Reference reference(problem);
     const Operands operands = load(problem);
-    const Matrix whole = operands.result({.threshold = threshold, .mixed = true});
-    EXPECT_EQ(operands.result({.threshold = threshold, .rows = Interval{128, 128}, .mixed = true}),
+    const Matrix whole = operands.result({.threshold = threshold, .precision = Precision::Mixed});
+    EXPECT_EQ(operands.result({.threshold = threshold, .rows = Interval{128, 128}, .precision = Precision::Mixed}),
               onlyWithin(whole, {128, 0, 128, 290}));
 
     const Matrix activated = mrelu(reference.product(threshold), 0.25);
-    const ProductOptions activating{.threshold = threshold, .epilogue = Epilogue::mrelu(0.25), .mixed = true};
+    const ProductOptions activating{
+        .threshold = threshold, .epilogue = Epilogue::mrelu(0.25), .precision = Precision::Mixed};
     expectTiles(operands.result(activating), activated, reference, threshold);
     EXPECT_NEAR(operands.product(activating).figures.norm, frobeniusNorm(activated), 1e-5);
 
     const Matrix norms = frobeniusNorms(whole, mixedTile);
-    const ProductFigures thinned = operands.product({.threshold = threshold, .drop = 1e-3, .mixed = true}).figures;
+    const ProductFigures thinned =
+        operands.product({.threshold = threshold, .drop = 1e-3, .precision = Precision::Mixed}).figures;
     EXPECT_EQ(thinned.storedTiles, std::ranges::count_if(norms.cells(), [](double norm) { return norm >= 1e-3; }));
     EXPECT_GT(thinned.dropError, 0.0);
     EXPECT_NEAR(std::hypot(thinned.norm, thinned.dropError), frobeniusNorm(whole), 1e-6 * thinned.norm);
@@ -121,8 +124,8 @@ public:
     MixedOperand(const Device& device, const Matrix& given, double threshold, bool isSymmetric)
     {
         const SourcePtr source = sourceOf(given);
-        const auto tight =
-            device.loadTightly(*source, device.normMap(*source, mixedTile, Precision::Fp64, {}), mixedTile, {});
+        const auto tight = device.load(*source, device.normMap(*source, mixedTile, Precision::Mixed, {}), mixedTile,
+                                       Precision::Mixed, {});
         const Combination copy{.first = {tight.get()}, .mixedThreshold = threshold, .isSymmetric = isSymmetric};
         device.combine(copy, m_product, {});
         m_entries = resultOf(std::move(m_product));
@@ -161,7 +164,7 @@ TEST_P(EveryBackend, AMixedStepAddsATermAndTheIdentityAndKeepsSymmetry)
         Product work;
         Product step;
         backend().multiplyAdd(x.matrix(), right.matrix(),
-                              {.threshold = threshold, .upperTriangle = isSymmetric, .mixed = true},
+                              {.threshold = threshold, .upperTriangle = isSymmetric, .precision = Precision::Mixed},
                               {.first = {nullptr, 1.5},
                                .second = {&other.matrix(), 0.7, Reading::Transposed},
                                .identity = 0.3,
@@ -207,11 +210,10 @@ TEST_P(EveryBackend, AMatrixInMixedPrecisionServesEveryCall)
 TEST_P(EveryBackend, ASymmetricSquareHasTheErrorOfTheWholeFromHalfTheProducts)
 {
     const SourcePtr a = sourceOf(symmetricTiles(410, 6.0, 7));
-    for (const auto& [precision, mixed] :
-         {std::pair(Precision::Fp16, false), {Precision::Fp32, false}, {Precision::Fp64, true}}) {
-        SCOPED_TRACE(nameOf(precision, mixed));
+    for (const Precision precision : {Precision::Fp16, Precision::Fp32, Precision::Mixed}) {
+        SCOPED_TRACE(nameOf(precision));
         const auto outcomeOf = [&](bool symmetric) {
-            const Problem problem{a, a, mixedTile, precision, mixed, symmetric};
+            const Problem problem{a, a, mixedTile, precision, symmetric};
             Measurement measurement(std::make_shared<const Analysis>(sharedBackend(), problem, Progress()), {});
             return measurement.multiply({.threshold = 1e-3, .drop = 2e-3, .keepResult = true}, {});
         };

@@ -51,7 +51,7 @@ void expectDrop(const Operands& operands, ProductOptions options)
 
 TEST_P(EveryBackend, DropsExactlyTheTilesBelowTheTolerance)
 {
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         for (const TileSize tile : allTileSizes) {
             const Problem problem = raggedProblem(tile, precision);
             SCOPED_TRACE(describe(problem));
@@ -81,7 +81,7 @@ TEST_P(EveryBackend, KeepsATileWhoseNormIsTheToleranceAndCanDropAll)
 TEST_P(EveryBackend, GivesSomeRowsTheBitsThatTheyHaveInTheWhole)
 {
     const Problem matrices = problemOf(decaying(700, 150, 9.0, 40), decaying(150, 140, 6.0, 41));
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         for (const TileSize tile : allTileSizes) {
             const Problem problem{matrices.a, matrices.b, tile, precision};
             const Operands operands = load(problem);
@@ -99,7 +99,7 @@ TEST_P(EveryBackend, GivesSomeRowsTheBitsThatTheyHaveInTheWhole)
 
 TEST_P(EveryBackend, ReusesAResultThatGrowsAndShrinks)
 {
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         const Problem problem = raggedProblem(TileSize::T16, precision);
         const Reference reference(problem);
         const Operands operands = load(problem);
@@ -182,7 +182,7 @@ TEST_P(EveryBackend, CountsTheMemoryThatItHolds)
 
 TEST_P(EveryBackend, TimesTheSameProductThatItComputes)
 {
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         for (const TileSize tile : allTileSizes) {
             const Problem problem = raggedProblem(tile, precision);
             // A product ties with this threshold, so a norm that came out lower would show.

@@ -8,7 +8,7 @@ namespace {
 
 TEST_P(EveryBackend, AgreesInEveryPrecisionAndTileSize)
 {
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         for (const TileSize tile : allTileSizes) {
             expectAgreement(raggedProblem(tile, precision), {0.3});
         }
@@ -19,7 +19,7 @@ TEST_P(EveryBackend, AgreesOnTinyAndThinShapes)
 {
     for (const auto [m, k, n] : {Shape{1, 1, 1}, Shape{1, 70, 1}, Shape{33, 1, 17}, Shape{2, 17, 129}}) {
         const Problem matrices = problemOf(decaying(m, k, 2.0, 5), decaying(k, n, 2.0, 6));
-        for (const Precision precision : allPrecisions) {
+        for (const Precision precision : entryPrecisions) {
             for (const TileSize tile : {TileSize::T16, TileSize::T128}) {
                 expectAgreement({matrices.a, matrices.b, tile, precision}, {0.7});
             }
@@ -31,7 +31,7 @@ TEST_P(EveryBackend, AgreesOnPatchesWithFullPartialAndEmptyMasks)
 {
     // Patches on the diagonal are full, those beside it partial, and the far corners have no product at all.
     const Problem matrices = problemOf(decaying(384, 384, 12.0, 7), decaying(384, 512, 12.0, 8));
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         expectAgreement({matrices.a, matrices.b, TileSize::T32, precision}, {0.2});
     }
 }
@@ -40,7 +40,7 @@ TEST_P(EveryBackend, AgreesOnScatteredMasks)
 {
     // Without decay, which products are valid is left to chance.
     const Problem matrices = problemOf(decaying(128, 320, 0.0, 9), decaying(320, 128, 0.0, 10));
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         expectAgreement({matrices.a, matrices.b, TileSize::T16, precision}, {1.0, 0.5, 0.01});
     }
 }
@@ -53,7 +53,7 @@ TEST_P(EveryBackend, AgreesOnAWideResult)
 TEST_P(EveryBackend, AgreesOnALongInnerDimension)
 {
     const Problem matrices = problemOf(decaying(18, 8300, 1.0, 13), decaying(8300, 20, 1.0, 14));
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         expectAgreement({matrices.a, matrices.b, TileSize::T16, precision}, {0.6});
     }
     expectAgreement({matrices.a, matrices.b, TileSize::T128, Precision::Fp16}, {1.0});
@@ -119,7 +119,7 @@ TEST_P(EveryBackend, KeepsResultsThatAreTooSmallToHaveANorm)
 TEST_P(EveryBackend, AppliesTheEpilogueToEmptyTilesButNotToPadding)
 {
     const Problem matrices = problemOf(withHoles(decaying(300, 140, 9.0, 1), 128, 0.0, 2), decaying(140, 150, 6.0, 3));
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         for (const TileSize tile : allTileSizes) {
             const Reference reference({matrices.a, matrices.b, tile, precision});
             SCOPED_TRACE(describe(reference.problem()));
@@ -142,7 +142,7 @@ TEST_P(EveryBackend, AppliesTheEpilogueToEmptyTilesButNotToPadding)
 
 TEST_P(EveryBackend, GivesTheSameBitsInEveryRun)
 {
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         const Problem problem = raggedProblem(TileSize::T16, precision);
         const auto run = [&] {
             const Operands operands = load(problem);
@@ -155,7 +155,7 @@ TEST_P(EveryBackend, GivesTheSameBitsInEveryRun)
 TEST_P(EveryBackend, MultipliesWithTheDenseLibrary)
 {
     const SourcePtr square = sparseSourceOf(withHoles(decaying(270, 270, 4.0, 4), 64, 0.2, 5));
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         for (const Problem& problem :
              {raggedProblem(TileSize::T32, precision), Problem{square, square, TileSize::T16, precision}}) {
             const Operands operands = load(problem);

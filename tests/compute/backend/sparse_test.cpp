@@ -1,8 +1,8 @@
 #include "tests/compute/backend/backend_fixture.h"
 
 #include "compute/core/norm.h"
-#include "compute/matrix/sparse_source.h"
-#include "compute/studies/measurement.h"
+#include "compute/matrix/measuring/measurement.h"
+#include "compute/sources/sparse_source.h"
 
 #include <random>
 
@@ -115,7 +115,7 @@ TEST_P(EveryBackend, AgreesOnRaggedPatternsInEveryPrecisionAndTileSize)
     for (const TileSize tile : allTileSizes) {
         const SourcePtr a = sparseSourceOf(withHoles(decaying(270, 400, 5.0, 50), edgeOf(tile), 0.4, 51));
         const SourcePtr b = sparseSourceOf(withHoles(decaying(400, 263, 5.0, 52), edgeOf(tile), 0.4, 53));
-        for (const Precision precision : allPrecisions) {
+        for (const Precision precision : entryPrecisions) {
             expectAgreement({a, b, tile, precision}, {0.03, 1.0});
         }
     }
@@ -135,7 +135,7 @@ TEST_P(EveryBackend, LoadsOnlyTheTilesThatTheMapLists)
 {
     const Matrix a = decaying(300, 290, 4.0, 56);
     const Matrix b = decaying(290, 270, 4.0, 57);
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         for (const TileSize tile : allTileSizes) {
             const auto loadPart = [&](const Matrix& matrix, const Block& part) {
                 const SourcePtr source = sourceOf(matrix);

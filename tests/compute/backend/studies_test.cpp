@@ -1,7 +1,7 @@
 #include "tests/compute/backend/backend_fixture.h"
 
-#include "compute/studies/conv_layer.h"
-#include "compute/studies/truncation.h"
+#include "compute/lab/studies/conv_layer.h"
+#include "compute/lab/studies/truncation.h"
 
 #include <algorithm>
 #include <cmath>
@@ -73,7 +73,7 @@ TEST_P(EveryBackend, ConvolvesAsPaddingAndDirectLoopsDo)
         for (double& y : expected.values) {
             y = std::max(y, 0.0) + 0.25;
         }
-        for (const Precision precision : allPrecisions) {
+        for (const Precision precision : entryPrecisions) {
             const Problem problem{layer.a(), layer.b(), TileSize::T32, precision};
             SCOPED_TRACE(describe(problem));
             Measurement measurement(std::make_shared<const Analysis>(sharedBackend(), problem, Progress()), {});

@@ -1,4 +1,4 @@
-#include "compute/matrix/generated_source.h"
+#include "compute/sources/generators/generated_source.h"
 #include "tests/compute/cuda/gpu_fixture.h"
 
 namespace spamm::test {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cuda/cuda_device.h"
-#include "compute/studies/measurement.h"
+#include "compute/matrix/measuring/measurement.h"
 #include "tests/support/gpu_absence.h"
 
 #include <gtest/gtest.h>

@@ -61,6 +61,7 @@ Index wrongTiles(const MatrixSource& found, const MatrixSource& wanted, TileSize
 double toleranceOf(Precision precision)
 {
     switch (precision) {
+    case Precision::Mixed:
     case Precision::Fp64: return 1e-14;
     case Precision::Tf32: return 1e-3;
     case Precision::Fp32:
@@ -81,8 +82,9 @@ void expectTilesOfTheCpu(const Problem& problem, const Cut& cut)
     const double threshold = onCpu->thresholdFor(cut, {});
     // In mixed, the two back ends round the factors differently. Where a tile's products cancel, that is a large share
     // of it.
-    const Tolerance tolerance = problem.mixed ? Tolerance{toleranceOf(Precision::Tf32), threshold / 100}
-                                              : Tolerance{toleranceOf(problem.precision)};
+    const Tolerance tolerance = problem.precision == Precision::Mixed
+                                    ? Tolerance{toleranceOf(Precision::Tf32), threshold / 100}
+                                    : Tolerance{toleranceOf(problem.precision)};
     const ProductOutcome wanted = productAt(threshold, onCpu);
 
     // The comparison is so sharp that it notices the lack of the smallest valid product alone.
@@ -103,7 +105,7 @@ TEST_F(Gpu, ManyJobsGiveTheTilesThatTheCpuGives)
 {
     const SourcePtr a = generated("alg:rows=4400,cols=330,signs=random,noise=0.9,seed=1");
     const SourcePtr b = generated("alg:rows=330,cols=4190,signs=random,noise=0.9,seed=2");
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         expectTilesOfTheCpu({a, b, TileSize::T32, precision}, Cut::ratio(0.3));
     }
 }
@@ -113,7 +115,7 @@ TEST_F(Gpu, ManyMixedJobsGiveTheTilesThatTheCpuGives)
 {
     const SourcePtr a = generated("exp:rows=200100,cols=200000,v=0.1,signs=random,noise=0.9,seed=1");
     const SourcePtr b = generated("exp:rows=200000,cols=199900,v=0.1,signs=random,noise=0.9,seed=2");
-    expectTilesOfTheCpu({a, b, TileSize::T32, Precision::Fp64, true}, Cut::threshold(0.1));
+    expectTilesOfTheCpu({a, b, TileSize::T32, Precision::Mixed}, Cut::threshold(0.1));
 }
 
 // So many groups that they are listed, and ordered by more than one thread block.
@@ -130,7 +132,7 @@ TEST_F(Gpu, WritesTheEpilogueIntoLargeRegionsWithoutWork)
 {
     const SourcePtr a = generated("exp:rows=4400,cols=200,v=0.5");
     const SourcePtr b = generated("exp:rows=200,cols=4190,v=0.5");
-    for (const Precision precision : allPrecisions) {
+    for (const Precision precision : entryPrecisions) {
         const ProductOutcome outcome = measurementOn(gpu(), {a, b, TileSize::T32, precision})
                                            .multiply({.threshold = 1e-20, .epilogue = Epilogue::mrelu(0.25)}, {});
         EXPECT_LT(outcome.error.value_or(MeasuredError()).entries.value_or(EntryErrors{1.0}).max, 1e-5)

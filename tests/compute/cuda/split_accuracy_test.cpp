@@ -1,4 +1,4 @@
-#include "compute/studies/reference.h"
+#include "compute/matrix/measuring/reference.h"
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 

@@ -1,5 +1,5 @@
 #include "compute/cuda/patch_matrix.h"
-#include "compute/studies/reference.h"
+#include "compute/matrix/measuring/reference.h"
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 

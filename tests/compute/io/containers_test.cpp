@@ -1,7 +1,7 @@
-#include "compute/io/matrix_output.h"
-#include "compute/io/npy_header.h"
-#include "compute/io/zip_reader.h"
-#include "compute/io/zip_writer.h"
+#include "compute/io/numpy/npy_header.h"
+#include "compute/io/streams/zip_reader.h"
+#include "compute/io/streams/zip_writer.h"
+#include "compute/io/writers/matrix_output.h"
 #include "tests/compute/io/scratch_folder.h"
 #include "tests/support/test_data.h"
 

@@ -1,4 +1,4 @@
-#include "compute/matrix/tile_pattern.h"
+#include "compute/sources/tile_pattern.h"
 #include "tests/compute/io/scratch_folder.h"
 
 #include <array>

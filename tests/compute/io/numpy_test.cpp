@@ -1,4 +1,4 @@
-#include "compute/io/npy.h"
+#include "compute/io/numpy/npy.h"
 #include "tests/compute/io/scratch_folder.h"
 #include "tests/support/test_data.h"
 

@@ -1,4 +1,4 @@
-#include "compute/io/output_file.h"
+#include "compute/io/streams/output_file.h"
 #include "tests/compute/io/scratch_folder.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
-#include "compute/io/npy_header.h"
-#include "compute/io/zip_writer.h"
+#include "compute/io/numpy/npy_header.h"
+#include "compute/io/streams/zip_writer.h"
 #include "tests/compute/io/scratch_folder.h"
 #include "tests/support/matrices.h"
 

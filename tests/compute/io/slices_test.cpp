@@ -1,5 +1,5 @@
-#include "compute/io/npy.h"
-#include "compute/io/zip_writer.h"
+#include "compute/io/numpy/npy.h"
+#include "compute/io/streams/zip_writer.h"
 #include "tests/compute/io/scratch_folder.h"
 #include "tests/support/test_data.h"
 

@@ -1,5 +1,5 @@
 #include "compute/io/open_source.h"
-#include "compute/matrix/water_box.h"
+#include "compute/sources/generators/water_box.h"
 #include "tests/support/eigenproblems.h"
 
 #include <gmock/gmock.h>

@@ -1,7 +1,10 @@
 spamm_add_tests(matrix_tests
-    derived_source_test.cpp
-    generator_test.cpp
-    occupancy.cpp
-    sparse_grid_test.cpp
-    sparse_source_test.cpp)
-target_link_libraries(matrix_tests PRIVATE spamm_test_support GTest::gmock)
+    analysis_test.cpp
+    devices_test.cpp
+    error_aim_test.cpp
+    max_error_test.cpp
+    measurement_test.cpp
+    product_index_test.cpp
+    reordering_test.cpp
+    room_test.cpp)
+target_link_libraries(matrix_tests PRIVATE spamm_test_files spamm_test_support)

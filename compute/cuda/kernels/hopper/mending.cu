@@ -3,7 +3,7 @@
 #include "compute/cuda/kernels/block_mask.cuh"
 #include "compute/cuda/kernels/chained_launch.cuh"
 #include "compute/cuda/kernels/patch_rows.cuh"
-#include "compute/cuda/kernels/step.cuh"
+#include "compute/cuda/kernels/schedule/step.cuh"
 
 // Turns the schedule of a finished split product into one for the tiles of C that its uneven factors may have spoilt.
 // Each tile is judged by its own products alone, so its bits do not depend on the tiles that share its patch.

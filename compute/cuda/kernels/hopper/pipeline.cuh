@@ -3,7 +3,7 @@
 #include "compute/cuda/kernels/chained_launch.cuh"
 #include "compute/cuda/kernels/hopper/async_copy.cuh"
 #include "compute/cuda/kernels/hopper/wgmma.cuh"
-#include "compute/cuda/kernels/step.cuh"
+#include "compute/cuda/kernels/schedule/step.cuh"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/cuda/kernels/schedule.h"
+#include "compute/cuda/kernels/schedule/schedule.h"
 
 // The products for compute capability 9.0.
 namespace spamm::cuda::hopper {

@@ -1,7 +1,7 @@
 #include "compute/cuda/kernels/hopper/tensor_map.h"
 
 #include "compute/core/errors.h"
-#include "compute/cuda/runtime.h"
+#include "compute/cuda/runtime/runtime.h"
 
 #include <fmt/format.h>
 
@@ -22,6 +22,7 @@ auto findEncoder()
 CUtensorMapDataType dataTypeOf(Precision precision)
 {
     switch (precision) {
+    case Precision::Mixed:
     case Precision::Fp64: return CU_TENSOR_MAP_DATA_TYPE_FLOAT64;
     case Precision::Fp16: return CU_TENSOR_MAP_DATA_TYPE_FLOAT16;
     case Precision::Bf16: return CU_TENSOR_MAP_DATA_TYPE_BFLOAT16;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/cuda/kernels/entries.h"
 #include "compute/cuda/kernels/portable/band_adder.cuh"
+#include "compute/cuda/kernels/transfer/entries.h"
 
 namespace spamm::cuda::portable {
 

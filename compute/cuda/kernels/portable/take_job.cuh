@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/cuda/kernels/schedule.h"
+#include "compute/cuda/kernels/schedule/schedule.h"
 
 namespace spamm::cuda::portable {
 

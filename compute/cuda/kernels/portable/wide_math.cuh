@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compute/cuda/kernels/mma.cuh"
+#include "compute/cuda/kernels/schedule/step.cuh"
 #include "compute/cuda/kernels/shared_memory.cuh"
-#include "compute/cuda/kernels/step.cuh"
 
 // How the precisions of the wide product lie in shared memory and in registers. A step is six pieces, each a half of a
 // patch over the step's depth. The first two are of the operand that the job's patches share, along whose *strips* the

@@ -1,10 +1,10 @@
 #include "compute/cuda/kernels/portable/product.h"
 
-#include "compute/cuda/kernels/entries.h"
 #include "compute/cuda/kernels/portable/take_job.cuh"
 #include "compute/cuda/kernels/portable/wide_loader.cuh"
 #include "compute/cuda/kernels/portable/wide_ring.cuh"
 #include "compute/cuda/kernels/portable/wide_sums.cuh"
+#include "compute/cuda/kernels/transfer/entries.h"
 
 // The narrow precisions are so quick on tensor cores that loading decides. So a job has two patches, which share an
 // operand, and walks the list of steps that the Hopper kernels do. Other instructions hardly overlap with

@@ -1,0 +1,288 @@
+#include "spamm/spamm_c.h"
+
+#include "compute/api/callers_state.h"
+#include "compute/api/calls.h"
+#include "compute/core/memory.h"
+#include "compute/sources/dense_source.h"
+#include "compute/sources/host_arrays.h"
+#include "compute/sources/nonzero_rows.h"
+#include "spamm/spamm.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+struct spamm_matrix {
+    spamm::SourcePtr source;
+    std::string json; ///< Empty unless it was computed.
+};
+
+namespace {
+
+using namespace spamm;
+
+thread_local std::string lastMessage;
+
+spamm_status failure(spamm_status status, const char* reason) noexcept
+{
+    try {
+        lastMessage = reason;
+    } catch (const std::bad_alloc&) {
+        return SPAMM_NO_MEMORY;
+    }
+    return status;
+}
+
+/// No exception may reach a caller in C.
+template <typename Work>
+spamm_status statusOf(const Work& work) noexcept
+{
+    try {
+        const api::CallersStateKept kept;
+        lastMessage.clear();
+        work();
+        return SPAMM_OK;
+    } catch (const InputError& error) {
+        return failure(SPAMM_BAD_INPUT, error.what());
+    } catch (const MemoryError& error) {
+        return failure(SPAMM_NO_MEMORY, error.what());
+    } catch (const std::bad_alloc&) {
+        return failure(SPAMM_NO_MEMORY, "out of memory");
+    } catch (const DeviceError& error) {
+        return failure(SPAMM_NO_DEVICE, error.what());
+    } catch (const std::exception& error) {
+        return failure(SPAMM_FAILED, error.what());
+    } catch (...) {
+        return failure(SPAMM_FAILED, "an unknown failure");
+    }
+}
+
+template <typename T>
+T* given(T* pointer, std::string_view name)
+{
+    if (!pointer) {
+        throw InputError(fmt::format("{} is NULL", name));
+    }
+    return pointer;
+}
+
+/// `make` returns a api::Answer.
+template <typename Make>
+spamm_status create(spamm_matrix** result, const Make& make) noexcept
+{
+    std::unique_ptr<spamm_matrix> made;
+    const spamm_status status = statusOf([&] {
+        given(result, "the place for the result");
+        api::Answer answer = make();
+        lastMessage = fmt::to_string(fmt::join(answer.warnings, "\n"));
+        made = std::make_unique<spamm_matrix>(std::move(answer.matrix), std::move(answer.json));
+    });
+    if (result) {
+        *result = made.release();
+    }
+    return status;
+}
+
+const SourcePtr& sourceOf(const spamm_matrix* matrix, std::string_view name = "the matrix")
+{
+    return given(matrix, name)->source;
+}
+
+void requireBase(int base)
+{
+    if (base != 0 && base != 1) {
+        throw InputError(fmt::format("indices count from 0 or 1, not from {}", base));
+    }
+}
+
+/// Refuses strides that would put two entries in one place, as a leading dimension that is too small does.
+template <typename Real>
+api::DenseView<Real> denseView(Real* values, Index rows, Index cols, Index rowStride, Index colStride)
+{
+    api::requireShape("the matrix", rows, cols);
+    const bool byRows = colStride > 0 && (rows == 1 || rowStride / cols >= colStride);
+    const bool byColumns = rowStride > 0 && (cols == 1 || colStride / rows >= rowStride);
+    if (!byRows && !byColumns) {
+        throw InputError(fmt::format("the strides {} and {} do not lay out a {}×{} matrix by rows or by columns",
+                                     rowStride, colStride, rows, cols));
+    }
+    return {given(values, "values"), rows, cols, rowStride, colStride};
+}
+
+/// The names are in the order of the header's constants.
+const char* nameAmong(std::span<const char* const> names, int constant, std::string_view member)
+{
+    if (constant < 0 || constant >= std::ssize(names)) {
+        throw InputError(fmt::format("{} is not one of the constants for the option '{}'", constant, member));
+    }
+    return names[constant];
+}
+
+std::optional<int> gpuNamedBy(int member)
+{
+    if (member != SPAMM_CURRENT_GPU && member < SPAMM_GPU_0) {
+        throw InputError(fmt::format("the option 'gpu' is {}, but GPU n is named as SPAMM_GPU_0 + n", member));
+    }
+    return member == SPAMM_CURRENT_GPU ? std::nullopt : std::optional(member - SPAMM_GPU_0);
+}
+
+static_assert(sizeof(spamm_options) == 256, "compiled programs pass this much: take a new member out of `reserved`");
+
+Options optionsOf(const spamm_options* pointer)
+{
+    constexpr std::array precisions{"", "fp64", "fp32", "mixed", "tf32", "fp16", "bf16"};
+    constexpr std::array backends{"auto", "cpu", "cuda"};
+    constexpr std::array measures{"none", "probe", "exact"};
+    const auto unlessZero = [](double value) { return value == 0.0 ? std::nullopt : std::optional(value); };
+    const spamm_options& plain = *given(pointer, "options");
+    if (std::ranges::any_of(plain.reserved, [](int word) { return word != 0; })) {
+        throw InputError("the options have a member that this version of the library does not know, or did not start "
+                         "from zeros");
+    }
+    Options options{.error = unlessZero(plain.error),
+                    .threshold = unlessZero(plain.threshold),
+                    .ratio = unlessZero(plain.ratio),
+                    .maxError = unlessZero(plain.max_error),
+                    .backend = nameAmong(backends, plain.backend, "backend"),
+                    .reorder = plain.reorder != 0,
+                    .drop = plain.drop,
+                    .measure = nameAmong(measures, plain.measure, "measure"),
+                    .symmetric = plain.symmetric != 0,
+                    .gpu = gpuNamedBy(plain.gpu)};
+    if (!options.error && !options.ratio && !options.maxError) {
+        options.threshold = plain.threshold;
+    }
+    if (plain.tile != 0) {
+        options.tile = plain.tile;
+    }
+    if (plain.precision != SPAMM_DEFAULT_PRECISION) {
+        options.precision = nameAmong(precisions, plain.precision, "precision");
+    }
+    return options;
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the names are those of the C header
+
+const char* spamm_message()
+{
+    return lastMessage.c_str();
+}
+
+spamm_status spamm_from_dense(int64_t rows, int64_t cols, const double* values, int64_t row_stride, int64_t col_stride,
+                              spamm_matrix** matrix)
+{
+    return create(matrix, [&] {
+        constexpr Index mostCountable = std::numeric_limits<Index>::max() / Index{sizeof(double)};
+        const auto array = denseView(values, rows, cols, row_stride, col_stride);
+        requireRoom("a copy of the matrix", std::min(rows * cols, mostCountable) * Index{sizeof(double)},
+                    availableHostBytes(), "host");
+        const SourcePtr borrowed = api::borrowDense("the matrix", array, nullptr, {});
+        return api::Answer{std::make_shared<const DenseSource>(borrowed->name(), readAll(*borrowed))};
+    });
+}
+
+spamm_status spamm_from_csr(int64_t rows, int64_t cols, const int64_t* row_starts, const int32_t* columns,
+                            const double* values, int base, spamm_matrix** matrix)
+{
+    return create(matrix, [&] {
+        api::requireShape("the matrix", rows, cols);
+        requireBase(base);
+        api::CsrView arrays{rows, cols, std::span(given(row_starts, "row_starts"), rows + 1), {}, {}, base};
+        if (row_starts[rows] > base) {
+            arrays.columns = std::span(given(columns, "columns"), row_starts[rows] - base);
+            arrays.values = std::span(given(values, "values"), row_starts[rows] - base);
+        }
+        return api::Answer{api::copyCsr("the matrix", arrays, {})};
+    });
+}
+
+void spamm_free(spamm_matrix* matrix)
+{
+    delete matrix;
+}
+
+spamm_status spamm_shape(const spamm_matrix* matrix, int64_t* rows, int64_t* cols)
+{
+    return statusOf([&] {
+        *given(rows, "rows") = sourceOf(matrix)->rows();
+        *given(cols, "cols") = sourceOf(matrix)->cols();
+    });
+}
+
+spamm_status spamm_nonzeros(const spamm_matrix* matrix, int64_t* count)
+{
+    return statusOf([&] {
+        const std::vector<Index> inRows = nonzerosInRows(*sourceOf(matrix), {}, {});
+        *given(count, "count") = std::reduce(inRows.begin(), inRows.end());
+    });
+}
+
+spamm_status spamm_to_dense(const spamm_matrix* matrix, double* values, int64_t row_stride, int64_t col_stride)
+{
+    return statusOf([&] {
+        const MatrixSource& source = *sourceOf(matrix);
+        api::fillDense(source, denseView(values, source.rows(), source.cols(), row_stride, col_stride), {});
+    });
+}
+
+spamm_status spamm_to_csr(const spamm_matrix* matrix, int64_t capacity, int64_t* row_starts, int32_t* columns,
+                          double* values, int base)
+{
+    return statusOf([&] {
+        requireBase(base);
+        const SparseGrid<double> entries = api::nonzerosOf(*sourceOf(matrix), {});
+        if (entries.count() > capacity) {
+            throw InputError(fmt::format("the matrix has {} non-zero entries, but the arrays have room for {}",
+                                         entries.count(), capacity));
+        }
+        const auto fromBase = [base](auto index) { return index + base; };
+        std::ranges::transform(entries.starts(), given(row_starts, "row_starts"), fromBase);
+        if (entries.count() > 0) {
+            std::ranges::transform(entries.columns(), given(columns, "columns"), fromBase);
+            std::ranges::copy(entries.values(), given(values, "values"));
+        }
+    });
+}
+
+spamm_status spamm_analyze(const spamm_matrix* a, const spamm_matrix* b, const spamm_options* options,
+                           spamm_matrix** workload)
+{
+    return create(workload, [&] { return api::analyze(sourceOf(a, "a"), sourceOf(b, "b"), optionsOf(options), {}); });
+}
+
+spamm_status spamm_multiply(const spamm_matrix* a, const spamm_matrix* b, const spamm_options* options,
+                            spamm_matrix** product)
+{
+    return create(product, [&] { return api::multiply(sourceOf(a, "a"), sourceOf(b, "b"), optionsOf(options), {}); });
+}
+
+spamm_status spamm_inverse_root(const spamm_matrix* overlap, const spamm_options* options, spamm_matrix** root)
+{
+    return create(root, [&] { return api::inverseRoot(sourceOf(overlap, "overlap"), optionsOf(options), {}); });
+}
+
+spamm_status spamm_density(const spamm_matrix* fock, const spamm_matrix* overlap, int64_t occupied,
+                           const spamm_options* options, spamm_matrix** density)
+{
+    return create(density, [&] {
+        return api::density(sourceOf(fock, "fock"), overlap ? overlap->source : nullptr, occupied, optionsOf(options),
+                            {});
+    });
+}
+
+spamm_status spamm_figure(const spamm_matrix* result, const char* key, double* value)
+{
+    return statusOf([&] {
+        if (given(result, "result")->json.empty()) {
+            throw InputError("the matrix was not computed, so it has no figures");
+        }
+        *given(value, "value") = api::figureIn(result->json, given(key, "key"));
+    });
+}
+
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compute/cpu/product/result_builder.h"
+
+namespace spamm::cpu {
+
+/// Device::multiply. To be mirrored, the upper triangle must be asked for whole, and without an epilogue.
+void multiplyValid(const TileMatrix& a, const TileMatrix& b, const ProductOptions& options, Given given,
+                   Product& result, const Progress& progress);
+
+} // namespace spamm::cpu

@@ -1,0 +1,120 @@
+#include "compute/cuda/kernels/sums/vectors.h"
+
+#include "compute/cuda/kernels/sums/strip_sums.cuh"
+
+#include <algorithm>
+
+namespace spamm::cuda {
+namespace {
+
+constexpr int threads = 256;
+
+// So a lane always has the same vector.
+static_assert(vectorCount == lanesPerWarp);
+
+constexpr int entriesPerThread = 8;
+
+__global__ void addVectors(const double* vectors, Index entries, const __grid_constant__ UpdateOfEach each)
+{
+    // Lanes that read different parameters do so one after the other, so only one warp does.
+    __shared__ double factors[2][vectorCount];
+    if (threadIdx.x < vectorCount) {
+        factors[0][threadIdx.x] = each.keep[threadIdx.x];
+        factors[1][threadIdx.x] = each.factor[threadIdx.x];
+    }
+    __syncthreads();
+    const VectorUpdate update{each.sums, factors[0][laneIndex()], factors[1][laneIndex()]};
+#pragma unroll 4
+    for (Index entry = globalThreadIndex(); entry < entries; entry += Index{gridDim.x} * threads) {
+        apply(update, entry, vectors[entry]);
+    }
+}
+
+__global__ void dotVectors(const double* one, const double* other, Index entries, double* partials)
+{
+    __shared__ double ofThreads[threads];
+    double sum = 0.0;
+#pragma unroll 4
+    for (Index entry = globalThreadIndex(); entry < entries; entry += Index{gridDim.x} * threads) {
+        sum = fma(one[entry], other[entry], sum);
+    }
+    ofThreads[threadIdx.x] = sum;
+    __syncthreads();
+    if (threadIdx.x < vectorCount) {
+        for (unsigned thread = threadIdx.x + vectorCount; thread < threads; thread += vectorCount) {
+            sum += ofThreads[thread];
+        }
+        partials[blockIdx.x * vectorCount + threadIdx.x] = sum;
+    }
+}
+
+/// `strip` is the first entry of the rows within their quarter, and `vectors` that of the quarter's first column.
+template <typename Entry>
+__device__ void addQuarter(const Entry* strip, const double* vectors, StripSums& sums)
+{
+    const int g = laneIndex() / 4;
+#pragma unroll 2
+    for (int col = laneIndex() % 4 * 4; col < quarterEdge; col += blockEdge) {
+        Quad<Entry> a[4];
+        Quad<double> b[4];
+#pragma unroll
+        for (int part = 0; part < 4; ++part) {
+            a[part] = *reinterpret_cast<const Quad<Entry>*>(strip + ((8 * part + g) * quarterEdge + col));
+            b[part] = *reinterpret_cast<const Quad<double>*>(vectors + ((col + part) * vectorCount + 4 * g));
+        }
+#pragma unroll
+        for (int at = 0; at < 4; at += 2) {
+            sums.add({{a[0].values[at], a[1].values[at], a[0].values[at + 1], a[1].values[at + 1]},
+                      {a[2].values[at], a[3].values[at], a[2].values[at + 1], a[3].values[at + 1]}},
+                     b[at], b[at + 1]);
+        }
+    }
+}
+
+/// One thread block for each strip. Its warps take the quarters in turn.
+template <typename Entry>
+__global__ void __launch_bounds__(stripWarps* lanesPerWarp)
+    timesVectors(MatrixView matrix, const double* vectors, VectorUpdate update)
+{
+    const Index firstRow = Index{blockIdx.x} * StripSums::rows;
+    const PatchRow patches = matrix.patchRows[firstRow / patchEdge];
+    const auto rowInPatch = static_cast<int>(firstRow % patchEdge);
+    const int warp = warpIndex();
+    StripSums sums;
+    for (int half = warp; half < 2 * patches.count; half += stripWarps) {
+        const PatchRecord patch = matrix.patches[patches.first + half / 2];
+        const int col = half % 2 * quarterEdge;
+        if (const Entry* strip = entryAt<Entry>(matrix.entries, patch.quarters, rowInPatch, col)) {
+            addQuarter(strip, vectors + (Index{patch.col} * patchEdge + col) * vectorCount, sums);
+        }
+    }
+    sums.finish(update);
+}
+
+} // namespace
+
+void launchAddVectors(const double* vectors, Index entries, const UpdateOfEach& update, cudaStream_t stream)
+{
+    addVectors<<<gridFor(entries, threads * entriesPerThread), threads, 0, stream>>>(vectors, entries, update);
+    check(cudaGetLastError());
+}
+
+void launchTimesVectors(const MatrixView& matrix, Precision precision, const double* vectors,
+                        const VectorUpdate& update, cudaStream_t stream)
+{
+    withResultType(precision, [&]<typename Entry>(Entry) {
+        timesVectors<Entry>
+            <<<gridFor(matrix.rows, StripSums::rows), stripWarps * lanesPerWarp, 0, stream>>>(matrix, vectors, update);
+    });
+    check(cudaGetLastError());
+}
+
+int launchDots(const double* one, const double* other, Index entries, double* partials, cudaStream_t stream)
+{
+    const auto rows = static_cast<int>(std::min<Index>(ceilDiv(entries, threads * entriesPerThread), mostPartialDots));
+    dotVectors<<<rows, threads, 0, stream>>>(one, other, entries, partials);
+    check(cudaGetLastError());
+    return rows;
+}
+
+} // namespace spamm::cuda

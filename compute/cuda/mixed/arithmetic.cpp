@@ -1,0 +1,231 @@
+#include "compute/cuda/mixed/arithmetic.h"
+
+#include "compute/cuda/kernels/mixed/product.h"
+#include "compute/cuda/kernels/mixed/tilewise.h"
+#include "compute/device/mixed_limit.h"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace spamm::cuda::mixed {
+namespace {
+
+/// With mixed copies of those operands that are not, whose memory the next result in it reuses.
+struct ResultMatrix final : BuiltMatrix {
+    using BuiltMatrix::BuiltMatrix;
+
+    Stopwatch stopwatch;
+    std::array<Product, 3> copies;
+};
+
+struct PackedMatrix final : BuiltMatrix {
+    using BuiltMatrix::BuiltMatrix;
+
+    DeviceArray<double> partnerNorm{1};
+};
+
+int deviceOf(const DeviceMatrix& matrix)
+{
+    const MixedMatrix* tiles = asMixed(&matrix);
+    return tiles ? tiles->device : onGpu(matrix).device;
+}
+
+bool canBeMixed(const MatrixLayout& layout)
+{
+    return layout.tile == tileSize && layout.precision == Precision::Fp64 &&
+           layout.cols <= mostPatchesAcross * patchEdge;
+}
+
+Limits limitsFor(double threshold)
+{
+    return {mixedLimitOf(Precision::Fp16, threshold), mixedLimitOf(Precision::Fp32, threshold)};
+}
+
+Keeping keepingFor(const Combination& combination)
+{
+    const double threshold = combination.mixedThreshold.value_or(0.0);
+    return {combination.isSymmetric, combination.drop, threshold > 0.0, limitsFor(threshold)};
+}
+
+const MixedMatrix& pack(const PatchMatrix& matrix, const Keeping& keeping, PackedMatrix& copy, const Progress& progress)
+{
+    copy.start(keeping, matrix.slots * (keeping.hasHeads ? 4 : 16) / (keeping.isSymmetric ? 2 : 1));
+    copy.setJobs(matrix.patchCount);
+    const auto launch = [&](const Target& target, unsigned threadBlocks) {
+        launchPacking(matrix.view(), 0, target, threadBlocks, copy.stream().get());
+    };
+    copy.build(launch, progress.silent(), {});
+    return copy;
+}
+
+PackedMatrix& copyFor(const DeviceMatrix& matrix, Product& copy)
+{
+    return reusedOrNew<PackedMatrix>(copy, matrix.layout(), deviceOf(matrix));
+}
+
+/// Gives every tile of a factor the parts that its largest product needs.
+const MixedMatrix& asFactor(const DeviceMatrix& matrix, const DeviceMatrix& partner, Keeping keeping, Product& copy,
+                            const Progress& progress)
+{
+    if (const MixedMatrix* tiles = asMixed(&matrix); tiles && tiles->hasHeads) {
+        return *tiles;
+    }
+    PackedMatrix& packed = copyFor(matrix, copy);
+    double* partnerNorm = packed.partnerNorm.data();
+    const Stream& stream = packed.stream();
+    if (const MixedMatrix* tiles = asMixed(&partner)) {
+        check(cudaMemcpyAsync(partnerNorm, &tiles->tally.largestNorm, sizeof(double), cudaMemcpyHostToDevice,
+                              stream.get()));
+    } else {
+        stream.clear(partnerNorm, 1);
+        launchLargestNorm(onGpu(partner).view(), partnerNorm, stream.get());
+    }
+    keeping.partnerNorm = partnerNorm;
+    return pack(onGpu(matrix), keeping, packed, progress);
+}
+
+/// What a result is likely to need, from its operands.
+struct Likely {
+    Index jobs = 0;
+    Index planes = 0;
+
+    void allowFor(const MixedMatrix& operand, const Keeping& keeping)
+    {
+        const Index stored = operand.tally.keptTiles / (keeping.isSymmetric ? 2 : 1);
+        jobs = std::max(jobs, stored / 4);
+        planes = std::max(planes, std::isinf(keeping.drop) ? 0 : stored * (keeping.hasHeads ? 1 : exactPlanes));
+    }
+};
+
+TermRows rowsOf(const Term& term, const Keeping& keeping, Product& copy, Likely& likely, const Progress& progress)
+{
+    if (!term.matrix) {
+        return {};
+    }
+    const MixedMatrix* given = asMixed(term.matrix);
+    const MixedMatrix& tiles = given ? *given : pack(onGpu(*term.matrix), {}, copyFor(*term.matrix, copy), progress);
+    likely.allowFor(tiles, keeping);
+    return {term.reading == Reading::Transposed ? tiles.transposed : tiles.rows, term.factor};
+}
+
+ProductFigures stopTiming(const ResultMatrix& c)
+{
+    c.stopwatch.stop(c.stream());
+    return {.storedTiles = c.tally.keptTiles,
+            .norm = std::sqrt(c.tally.squaredNorm),
+            .dropError = std::sqrt(c.tally.squaredDropped),
+            .seconds = c.stopwatch.seconds(),
+            .validProducts = c.tally.validProducts,
+            .trace = c.tally.trace};
+}
+
+} // namespace
+
+bool canMultiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options)
+{
+    return options.precision == Precision::Mixed && std::isnormal(options.threshold) && canBeMixed(a.layout()) &&
+           canBeMixed(b.layout());
+}
+
+bool canCombine(const Combination& combination)
+{
+    const bool isMixed = combination.mixedThreshold.value_or(0.0) > 0.0;
+    const auto takes = [&](const Term& term) {
+        return !term.matrix || (canBeMixed(term.matrix->layout()) && term.reading != Reading::UpperMirrored &&
+                                (isMixed || asMixed(term.matrix)));
+    };
+    return combination.precision == Precision::Fp64 && takes(combination.first) && takes(combination.second);
+}
+
+void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
+                 const Combination& combination, Product& result, const Progress& progress)
+{
+    progress.throwIfStopped();
+    const int device = deviceOf(a);
+    check(cudaSetDevice(device));
+    auto& c = reusedOrNew<ResultMatrix>(result, {a.layout().rows, b.layout().cols, tileSize, Precision::Fp64}, device);
+    c.stopwatch.start(c.stream());
+
+    const Keeping ofFactors{.isSymmetric = &a == &b && combination.isSymmetric,
+                            .drop = options.threshold,
+                            .hasHeads = true,
+                            .limits = limitsFor(options.threshold)};
+    const bool isOneFactor = &a == &b && (!options.renewNorms || ofFactors.isSymmetric);
+    const MixedMatrix& left = asFactor(a, b, ofFactors, c.copies[0], progress);
+    const MixedMatrix& right = isOneFactor ? left : asFactor(b, a, ofFactors, c.copies[1], progress);
+
+    Keeping keeping = keepingFor(combination);
+    keeping.isSymmetric = options.upperTriangle;
+    Likely likely;
+    likely.allowFor(left, keeping);
+    likely.allowFor(right, keeping);
+    const Interval rows = options.rows.value_or(Interval{0, c.shape.rows});
+    const Formula formula{.left = left.rows,
+                          .right = right.rows,
+                          .rightTransposed = right.transposed,
+                          .threshold = options.threshold,
+                          .limits = ofFactors.limits,
+                          .factor = combination.first.factor,
+                          .terms = {rowsOf(combination.second, keeping, c.copies[2], likely, progress)},
+                          .identity = combination.identity,
+                          .epilogue = options.epilogue,
+                          .patchRows = {rows.first / patchEdge, ceilDiv(rows.count, patchEdge)}};
+    const Index panels = c.patchRows() / formula.patchRows.count;
+    c.start(keeping, likely.planes / panels, options.mostBytes);
+    const Job* jobs = c.listJobs(formula, likely.jobs / panels);
+    const auto launch = [&](const Target& target, unsigned threadBlocks) {
+        launchProduct(formula, jobs, target, threadBlocks, c.stream().get());
+    };
+    c.build(launch, progress, "Multiplying");
+    result.figures = stopTiming(c);
+    result.figures.arithmetic = "fp16, pairs of fp16 and fp64 on tensor cores (mma.sync), by the norms";
+}
+
+void combine(const Combination& combination, Product& result, const Progress& progress)
+{
+    progress.throwIfStopped();
+    const int device = deviceOf(*combination.first.matrix);
+    check(cudaSetDevice(device));
+    auto& c = reusedOrNew<ResultMatrix>(result, combination.layout(), device);
+    c.stopwatch.start(c.stream());
+
+    const Keeping keeping = keepingFor(combination);
+    Likely likely;
+    std::array<Product, 2> copies;
+    Formula formula;
+    formula.terms[0] = rowsOf(combination.first, keeping, copies[0], likely, progress);
+    formula.terms[1] = rowsOf(combination.second, keeping, copies[1], likely, progress);
+    formula.identity = combination.identity;
+    formula.patchRows = {0, c.patchRows()};
+    c.start(keeping, likely.planes);
+    const Job* jobs = c.listJobs(formula, likely.jobs);
+    const auto launch = [&](const Target& target, unsigned threadBlocks) {
+        launchSum(formula, jobs, target, threadBlocks, c.stream().get());
+    };
+    c.build(launch, progress.silent(), {});
+    result.figures = stopTiming(c);
+}
+
+double innerProductOf(const MixedMatrix& a, const MixedMatrix& b)
+{
+    const Stream stream(a.device);
+    const DeviceArray<double> ofRows(a.patchRows());
+    launchInnerProducts(a.rows, b.rows, a.patchRows(), ofRows.data(), stream.get());
+    const std::vector<double> sums = stream.download(ofRows.data(), a.patchRows());
+    return std::reduce(sums.begin(), sums.end());
+}
+
+std::unique_ptr<DeviceMatrix> halvedIfSymmetric(std::unique_ptr<DeviceMatrix> matrix, const Progress& progress)
+{
+    Product part;
+    combine({.first = {matrix.get()}, .second = {matrix.get(), -1.0, Reading::Transposed}, .drop = INFINITY}, part,
+            progress);
+    if (part.figures.dropError != 0.0) {
+        return matrix;
+    }
+    combine({.first = {matrix.get()}, .isSymmetric = true}, part, progress);
+    return std::move(part.matrix);
+}
+
+} // namespace spamm::cuda::mixed

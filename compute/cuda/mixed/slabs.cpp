@@ -1,0 +1,40 @@
+#include "compute/cuda/mixed/slabs.h"
+
+#include "compute/cuda/kernels/mixed/views.h"
+
+#include <utility>
+
+namespace spamm::cuda::mixed {
+
+void Slabs::restart()
+{
+    // The next result is likely to need as much, and one slab saves it launches.
+    if (const Index total = bytes(); std::exchange(m_taken, 0) > 1) {
+        m_slabs.clear();
+        m_slabs.emplace_back(total);
+    }
+}
+
+Slabs::Slab Slabs::next(Index likelyPlanes, Index mostBytes)
+{
+    if (m_taken == m_slabs.size()) {
+        // Each slab costs a launch, and the tiles of the jobs that it cuts short.
+        const Index least = std::max(Index{1} << 20, bytes() / 16);
+        const Index room = std::min(deviceRoom(), mostBytes - bytes());
+        requireRoom("the result", bytes() + least, bytes() + room, "GPU");
+        m_slabs.emplace_back(std::clamp(likelyPlanes * planeBytes, least, room));
+    }
+    const DeviceArray<std::byte>& slab = m_slabs[m_taken++];
+    return {slab.data(), slab.bytes() / planeBytes};
+}
+
+Index Slabs::bytes() const
+{
+    Index sum = 0;
+    for (const DeviceArray<std::byte>& slab : m_slabs) {
+        sum += slab.bytes();
+    }
+    return sum;
+}
+
+} // namespace spamm::cuda::mixed

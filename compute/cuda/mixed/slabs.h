@@ -1,0 +1,30 @@
+#pragma once
+
+#include "compute/cuda/runtime/runtime.h"
+
+namespace spamm::cuda::mixed {
+
+/// The memory of a matrix's tiles. How much a result needs is only known once it is computed, so it fills one slab
+/// after another. They are kept for the next result.
+class Slabs {
+public:
+    struct Slab {
+        std::byte* start = nullptr;
+        Index planes = 0;
+    };
+
+    /// Forgets the tiles.
+    void restart();
+
+    /// One that is held, or else a new one for about so many planes, with which all take at most `mostBytes`. Throws
+    /// MemoryError if there is no room for it.
+    Slab next(Index likelyPlanes, Index mostBytes);
+
+    Index bytes() const;
+
+private:
+    std::vector<DeviceArray<std::byte>> m_slabs;
+    std::size_t m_taken = 0;
+};
+
+} // namespace spamm::cuda::mixed

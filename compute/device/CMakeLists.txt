@@ -1,0 +1,1 @@
+spamm_add_layer(ON sources)

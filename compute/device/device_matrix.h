@@ -1,0 +1,86 @@
+#pragma once
+
+#include "compute/core/progress.h"
+#include "compute/core/sparse_grid.h"
+#include "compute/device/epilogue.h"
+#include "compute/sources/matrix_source.h"
+
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace spamm {
+
+/// Parts of a matrix start at multiples of this, which whole tiles of every size and whole patches of the GPU fill.
+inline constexpr Index panelUnit = edgeOf(TileSize::T128);
+
+struct MatrixLayout {
+    Index rows = 0;
+    Index cols = 0;
+    TileSize tile = TileSize::T32;
+    Precision precision = Precision::Fp32;
+
+    bool operator==(const MatrixLayout&) const = default;
+};
+
+/// A tile-sparse matrix in a device's memory, with its tile norms. Only a device of the kind that made it can use it,
+/// and for one thread at a time.
+class DeviceMatrix {
+public:
+    virtual ~DeviceMatrix() = default;
+
+    /// A product is in fp64 if its operands were, and otherwise in fp32.
+    virtual MatrixLayout layout() const = 0;
+
+    /// A copy of the norm map, on the host.
+    virtual SparseGrid<double> fetchNorms() const = 0;
+
+    /// Hands the entries to a sparse source on the host. This matrix is good for nothing afterwards.
+    virtual SourcePtr intoSource(const Progress& progress) && = 0;
+};
+
+struct ProductOptions {
+    double threshold = 0.0;
+    double drop = 0.0; ///< Tiles of the result whose norm is below this are not kept.
+    Epilogue epilogue = {};
+
+    /// Computes only these rows, and leaves the others zero. They start at a multiple of panelUnit, and end at one or
+    /// with the matrix. A row has the same bits however the rows are divided.
+    std::optional<Interval> rows = std::nullopt;
+
+    /// For a result that is known to be symmetric: only the tiles on and above the diagonal are certain to be computed.
+    bool upperTriangle = false;
+
+    /// By default that of the operands. Those in fp64 may be multiplied in Mixed: each valid product may then use the
+    /// coarsest of Device::mixedArithmetics() whose unit roundoff, times the product of the two norms, is at most the
+    /// threshold.
+    std::optional<Precision> precision = std::nullopt;
+
+    /// Rows that A lacks because other devices multiply them. The arithmetic is chosen for the whole.
+    Index rowsElsewhere = 0;
+
+    /// For timing: first computes the norms of both A and B from their entries again, even where they are one matrix.
+    bool renewNorms = false;
+
+    /// A result that needs more is refused, as one that does not fit is.
+    Index mostBytes = std::numeric_limits<Index>::max();
+};
+
+struct ProductFigures {
+    Index storedTiles = 0;       ///< Those that are kept, and whose norm is not zero.
+    double norm = 0.0;           ///< Of the kept tiles. Not finite if an entry has overflowed.
+    double dropError = 0.0;      ///< The norm of the dropped tiles.
+    double seconds = 0.0;        ///< From the operands to a complete result, on the device's own clock.
+    std::string arithmetic = {}; ///< Such as "fp16 tensor cores (wgmma), fp32 sums".
+    Index validProducts = 0;     ///< Of an upper triangle, only those of its tiles.
+    double trace = 0.0;          ///< Only of a combination.
+};
+
+/// A result. Passing it to the next product lets that reuse its memory.
+struct Product {
+    std::unique_ptr<DeviceMatrix> matrix;
+    ProductFigures figures;
+};
+
+} // namespace spamm

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "compute/device/device_matrix.h"
+
+#include <array>
+
+namespace spamm {
+
+/// Some vectors in fp64, side by side in a device's memory: what probes and Lanczos steps are made of. All that meet in
+/// a call are of one device and of matching lengths, and the one that is changed is none of the others.
+class DeviceVectors {
+public:
+    static constexpr Index count = 32;
+    using PerVector = std::array<double, count>;
+
+    virtual ~DeviceVectors() = default;
+
+    /// The grids have a row for each entry, and `count` columns.
+    virtual void store(const Grid<double>& entries) = 0;
+    virtual Grid<double> fetch() const = 0;
+
+    /// this = keep·this + factor·other. With a `keep` of 0, the old entries are not even read.
+    virtual void add(const PerVector& keep, const PerVector& factor, const DeviceVectors& other) = 0;
+
+    /// this = keep·this + factor·matrix·other, likewise, for a matrix in fp32 or fp64.
+    virtual void addProduct(double keep, double factor, const DeviceMatrix& matrix, const DeviceVectors& other,
+                            const Progress& progress) = 0;
+
+    /// Of each vector with its partner.
+    virtual PerVector dots(const DeviceVectors& other) const = 0;
+};
+
+DeviceVectors::PerVector sumOf(std::span<const DeviceVectors::PerVector> parts);
+
+/// Standard normal entries, the same on every device and any number of threads.
+Grid<double> gaussianVectors(Index rows);
+
+} // namespace spamm

@@ -1,0 +1,173 @@
+#include "compute/io/numpy/npy_elements.h"
+
+#include "compute/io/text/number_text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace spamm {
+namespace {
+
+constexpr Index elementsInCache = Index{1} << 15;
+
+/// IEEE binary16, for which C++20 has no type.
+struct Half {
+    std::uint16_t bits;
+
+    explicit operator double() const
+    {
+        const int exponent = (bits >> 10) & 31;
+        const int fraction = bits & 1023;
+        if (exponent == 31) {
+            return std::numeric_limits<double>::quiet_NaN();
+        }
+        const double magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+        return (bits >> 15) != 0 ? -magnitude : magnitude;
+    }
+};
+
+template <typename T>
+constexpr NpyElementType elementType(std::string_view code)
+{
+    return {code, sizeof(T), [](const char* bytes, std::span<double> values) {
+                for (double& value : values) {
+                    T element{};
+                    std::memcpy(&element, bytes, sizeof element);
+                    value = static_cast<double>(element);
+                    bytes += sizeof element;
+                }
+            }};
+}
+
+constexpr std::array elementTypes{
+    elementType<double>("f8"),        elementType<float>("f4"),         elementType<Half>("f2"),
+    elementType<std::int64_t>("i8"),  elementType<std::int32_t>("i4"),  elementType<std::int16_t>("i2"),
+    elementType<std::int8_t>("i1"),   elementType<std::uint64_t>("u8"), elementType<std::uint32_t>("u4"),
+    elementType<std::uint16_t>("u2"), elementType<std::uint8_t>("u1"),  elementType<std::uint8_t>("b1")};
+
+const NpyElementType& elementTypeOf(const ByteStream& stream, std::string_view dtype)
+{
+    const std::string_view code = dtype.substr(dtype.find_first_of("<>|=") == 0 ? 1 : 0);
+    for (const NpyElementType& type : elementTypes) {
+        if (type.code == code) {
+            return type;
+        }
+    }
+    if (code.starts_with('O')) {
+        throw InputError(fmt::format("{}: the dtype is object, so the file holds a pickle, which is never loaded. That "
+                                     "is what numpy.save makes of a sparse matrix: use scipy.sparse.save_npz instead",
+                                     stream.name()));
+    }
+    throw InputError(fmt::format("{}: the dtype is {}{}; save real floats of up to 64 bits, integers or booleans",
+                                 stream.name(), code.starts_with('c') ? "complex, " : "", excerpt(dtype)));
+}
+
+std::vector<Index> positionOf(Index offset, const NpyHeader& header)
+{
+    std::vector<Index> position(header.shape.size());
+    for (std::size_t step = 0; step < position.size(); ++step) {
+        const std::size_t axis = header.fortranOrder ? step : position.size() - 1 - step;
+        position[axis] = offset % header.shape[axis];
+        offset /= header.shape[axis];
+    }
+    return position;
+}
+
+[[noreturn]] void failTruncated(const ByteStream& stream, const NpyHeader& header)
+{
+    throw InputError(fmt::format("{}: the file is truncated: it ends before the {} array that it declares",
+                                 stream.name(), fmt::join(header.shape, "×")));
+}
+
+Index checkedCount(const ByteStream& stream, const NpyHeader& header, const NpyElementType& type)
+{
+    double count = 1.0;
+    for (const Index size : header.shape) {
+        if (size == 0) {
+            return 0;
+        }
+        count *= static_cast<double>(size);
+    }
+    if (count * static_cast<double>(type.bytes) > static_cast<double>(stream.sizeBound())) {
+        failTruncated(stream, header);
+    }
+    return static_cast<Index>(std::min(count, 0x1p62)); // A pipe has no bound.
+}
+
+} // namespace
+
+void requireNumbers(const ByteStream& stream, const NpyHeader& header)
+{
+    elementTypeOf(stream, header.dtype);
+}
+
+NpyElements::NpyElements(ByteStream& stream, NpyHeader header)
+    : m_stream(stream),
+      m_header(std::move(header)),
+      m_type(elementTypeOf(stream, m_header.dtype)),
+      m_count(checkedCount(stream, m_header, m_type))
+{
+}
+
+void NpyElements::read(std::span<double> values, Index step)
+{
+    const Index first = m_done;
+    const Index each = ceilDiv(elementsInCache, step);
+    for (Index done = 0; done < std::ssize(values); done += each) {
+        skipTo(first + done * step);
+        readChunk(values.subspan(done, std::min(each, std::ssize(values) - done)), step);
+    }
+}
+
+void NpyElements::skipTo(Index offset)
+{
+    while (m_done < offset) {
+        fetch(std::min(elementsInCache, offset - m_done));
+    }
+}
+
+void NpyElements::fetch(Index count)
+{
+    m_bytes.resize(count * m_type.bytes);
+    if (m_stream.read(m_bytes) < std::ssize(m_bytes)) {
+        failTruncated(m_stream, m_header);
+    }
+    m_done += count;
+}
+
+void NpyElements::readChunk(std::span<double> values, Index step)
+{
+    const Index first = m_done;
+    fetch((std::ssize(values) - 1) * step + 1);
+    for (Index at = 1; step > 1 && at < std::ssize(values); ++at) {
+        std::copy_n(&m_bytes[at * step * m_type.bytes], m_type.bytes, &m_bytes[at * m_type.bytes]);
+    }
+    m_bytes.resize(values.size() * m_type.bytes);
+    if (m_header.dtype.starts_with(std::endian::native == std::endian::little ? '>' : '<')) {
+        for (auto element = m_bytes.begin(); element != m_bytes.end(); element += m_type.bytes) {
+            std::reverse(element, element + m_type.bytes);
+        }
+    }
+    m_type.decode(m_bytes.data(), values);
+    const auto bad = std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
+    if (bad != values.end()) {
+        throw InputError(fmt::format("{}: element [{}] is not a finite number", m_stream.name(),
+                                     fmt::join(positionOf(first + (bad - values.begin()) * step, m_header), ", ")));
+    }
+}
+
+void NpyElements::requireEnd()
+{
+    if (!m_stream.peek(1).empty()) {
+        throw InputError(fmt::format("{}: more bytes follow the array; save one array to a file", m_stream.name()));
+    }
+}
+
+} // namespace spamm

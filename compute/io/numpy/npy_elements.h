@@ -1,0 +1,50 @@
+#pragma once
+
+#include "compute/io/numpy/npy_header.h"
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace spamm {
+
+struct NpyElementType {
+    std::string_view code;
+    Index bytes;
+    void (*decode)(const char* bytes, std::span<double> values);
+};
+
+/// Throws InputError unless the elements are real numbers.
+void requireNumbers(const ByteStream& stream, const NpyHeader& header);
+
+/// Streams the elements of an .npy array as doubles, in the order of the file. Every failure throws InputError.
+class NpyElements {
+public:
+    /// The stream is at the first element, and outlives this.
+    NpyElements(ByteStream& stream, NpyHeader header);
+
+    /// As declared. The stream may be long enough for them.
+    Index count() const { return m_count; }
+
+    /// The next element and those at each `step` after it, which must be finite.
+    void read(std::span<double> values, Index step = 1);
+
+    /// Passes over all elements before this one, whatever their values.
+    void skipTo(Index offset);
+
+    /// After the last element. This also has a compressed stream verify its checksum.
+    void requireEnd();
+
+private:
+    void fetch(Index count);
+    void readChunk(std::span<double> values, Index step);
+
+    ByteStream& m_stream;
+    NpyHeader m_header;
+    NpyElementType m_type;
+    Index m_count;
+    Index m_done = 0;
+    std::vector<char> m_bytes;
+};
+
+} // namespace spamm

@@ -1,0 +1,104 @@
+// ELSI's binary CSC: a header of 16 integers, the start of each column, the row
+// of each entry in 32 bits, and the values as doubles. Starts and rows count from 1.
+
+#include "compute/io/read_limits.h"
+#include "compute/io/readers/reader.h"
+#include "compute/sources/sparse_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace spamm {
+namespace {
+
+constexpr Index elsiFileVersion = 170915;
+constexpr Index elsiHeaderLength = 16;
+
+template <typename Integer>
+bool startsWithElsiVersion(const Input& input)
+{
+    Integer version = 0;
+    input.start().copy(reinterpret_cast<char*>(&version), sizeof version);
+    return version == elsiFileVersion;
+}
+
+[[noreturn]] void failTruncatedElsi(const Input& input)
+{
+    input.fail("the ELSI file is truncated: it ends before the entries that it declares");
+}
+
+template <typename T>
+UnfilledVector<T> readElsiArray(const Input& input, Index count)
+{
+    constexpr Index chunk = Index{1} << 17;
+    UnfilledVector<T> array = unfilledVector<T>(count);
+    for (Index done = 0; done < count; done += chunk) {
+        input.stream().report(input.progress());
+        const std::span bytes(reinterpret_cast<char*>(&array[done]), std::min(chunk, count - done) * sizeof(T));
+        if (input.stream().read(bytes) < std::ssize(bytes)) {
+            failTruncatedElsi(input);
+        }
+    }
+    return array;
+}
+
+/// Integer is the type of the header and of the starts.
+template <typename Integer>
+OpenedSource readElsiWith(const Input& input)
+{
+    const UnfilledVector<Integer> header = readElsiArray<Integer>(input, elsiHeaderLength);
+    const bool isComplex = header[2] == 1;
+    const Index n = header[3];
+    const Index count = header[5];
+    if (isComplex) {
+        input.fail(complexRefusal);
+    }
+    requireReadableShape(input.name(), n, n);
+    if (count < 0 || count > n * n) {
+        input.fail(fmt::format("the ELSI file is damaged: it declares {} entries in {} rows", count, n));
+    }
+    if (count * bytesPerStoredEntry > input.stream().sizeBound()) {
+        failTruncatedElsi(input);
+    }
+    requireRoomToRead(input.name(), static_cast<double>(count) * (EntryList::bytesPerEntry + bytesPerStoredEntry));
+
+    const UnfilledVector<Integer> starts = readElsiArray<Integer>(input, n);
+    if (starts.front() != 1 || !std::ranges::is_sorted(starts) || starts.back() > count + 1) {
+        input.fail("the ELSI file is damaged: the starts of its columns do not rise from 1 to its number of entries");
+    }
+    EntryList entries{readElsiArray<std::int32_t>(input, count), unfilledVector<std::int32_t>(count),
+                      readElsiArray<double>(input, count)};
+    if (!input.stream().peek(1).empty()) {
+        input.fail("the ELSI file is damaged: more bytes follow the entries that it declares");
+    }
+    for (std::int32_t col = 0; col < n; ++col) {
+        for (Index at = starts[col] - 1; at < (col + 1 < n ? starts[col + 1] - 1 : count); ++at) {
+            const Index row = entries.rows[at];
+            if (row < 1 || row > n) {
+                input.fail(fmt::format("the ELSI file is damaged: column {} has row {} of {}", col + 1, row, n));
+            }
+            if (!std::isfinite(entries.values[at])) {
+                input.fail(fmt::format("element ({}, {}) is not a finite number", row, col + 1));
+            }
+            --entries.rows[at];
+            entries.cols[at] = col;
+        }
+    }
+    SparseGrid<double> rows = compressed(input.name(), n, n, std::move(entries), Symmetry::General, input.progress());
+    return {std::make_shared<SparseSource>(input.name(), std::move(rows), input.progress()), {}};
+}
+
+/// Early releases wrote integers of 32 bits. Their second one is never 0, so the two kinds start differently.
+OpenedSource readElsi(const Input& input)
+{
+    return startsWithElsiVersion<std::int64_t>(input) ? readElsiWith<std::int64_t>(input)
+                                                      : readElsiWith<std::int32_t>(input);
+}
+
+} // namespace
+
+const Reader elsiReader{startsWithElsiVersion<std::int32_t>, readElsi};
+
+} // namespace spamm

@@ -1,0 +1,183 @@
+#include "compute/io/text/matrix_market.h"
+
+#include "compute/core/large_vector.h"
+#include "compute/io/numpy/stored_array_source.h"
+#include "compute/io/read_limits.h"
+#include "compute/io/text/matrix_market_head.h"
+#include "compute/io/text/number_text.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+namespace spamm {
+namespace {
+
+bool endsWord(std::string_view text, std::size_t length)
+{
+    return length > 0 && (length == text.size() || isBlank(text[length]));
+}
+
+[[gnu::cold]] Index unusualIndex(std::string_view word, Index limit, std::string_view axis)
+{
+    const std::optional<Index> index = parseWholeNumber(word);
+    if (!index) {
+        throw LineError(fmt::format("expected a {} index, but found {}", axis, excerpt(word)));
+    }
+    if (*index < 1 || *index > limit) {
+        throw LineError(fmt::format("{} index {} is outside the range 1 to {}{}", axis, *index, limit,
+                                    *index == 0 ? "; Matrix Market indices start at 1" : ""));
+    }
+    return *index;
+}
+
+/// The value and the count of up to eight digits at the start. They are taken as one word: indices differ in length
+/// unpredictably, and a loop over them would cost a fifth of the reading time.
+[[gnu::always_inline]] inline std::pair<Index, std::size_t> leadingDigits(std::string_view text)
+{
+    static_assert(std::endian::native == std::endian::little);
+    std::uint64_t bytes = 0;
+    if (text.size() >= sizeof bytes) {
+        std::memcpy(&bytes, text.data(), sizeof bytes);
+    } else {
+        text.copy(reinterpret_cast<char*>(&bytes), sizeof bytes);
+    }
+    constexpr std::uint64_t inEach = 0x0101010101010101;
+    bytes ^= '0' * inEach;
+    const std::uint64_t aboveNine = (bytes | (bytes + (0x80 - 10) * inEach)) & (0x80 * inEach);
+    const int count = std::countr_zero(aboveNine) / 8;
+    // With zeros in front, neighbours are joined into pairs, fours and the whole.
+    std::uint64_t value = count == 0 ? 0 : bytes << (64 - 8 * count);
+    value = (10 * value + (value >> 8U)) & 0x00FF00FF00FF00FFU;
+    value = (100 * value + (value >> 16U)) & 0x0000FFFF0000FFFFU;
+    value = (10000 * value + (value >> 32U)) & 0xFFFFFFFFU;
+    return {value, count};
+}
+
+/// Counted from 1 in the file, and from 0 in the result.
+[[gnu::always_inline]] inline std::int32_t takeIndex(std::string_view& line, Index limit, std::string_view axis)
+{
+    line = withoutLeadingBlanks(line);
+    auto [index, length] = leadingDigits(line);
+    if (endsWord(line, length) && index >= 1 && index <= limit) {
+        line.remove_prefix(length);
+    } else {
+        index = unusualIndex(takeWord(line), limit, axis);
+    }
+    return static_cast<std::int32_t>(index - 1);
+}
+
+double unusualValue(std::string_view word)
+{
+    const std::optional<double> number = parseNumber(word);
+    if (!number || !std::isfinite(*number)) {
+        throw LineError(numberProblem(word));
+    }
+    return *number;
+}
+
+[[gnu::always_inline]] inline double takeValue(std::string_view& line)
+{
+    line = withoutLeadingBlanks(line);
+    double value = 0.0;
+    if (const std::size_t length = scanNumber(line, value); endsWord(line, length)) {
+        line.remove_prefix(length);
+        return value;
+    }
+    return unusualValue(takeWord(line));
+}
+
+SparseEntry takeEntry(std::string_view& line, const MatrixMarketHead& head)
+{
+    SparseEntry entry;
+    entry.row = takeIndex(line, head.rows, "row");
+    entry.col = takeIndex(line, head.cols, "column");
+    entry.value = head.pattern ? 1.0 : takeValue(line);
+    if (head.symmetry == Symmetry::Skew && entry.row == entry.col && entry.value != 0.0) {
+        throw LineError("a skew-symmetric matrix has only zeros on its diagonal");
+    }
+    return entry;
+}
+
+/// The entries of an array, with the members of an EntryList.
+struct ValueList {
+    static constexpr Index bytesPerEntry = sizeof(double);
+
+    std::vector<double> values;
+
+    Index size() const { return std::ssize(values); }
+    void add(double value) { values.push_back(value); }
+    void reserve(Index count) { reserveLarge(values, count); }
+
+    void take(ValueList& other)
+    {
+        values.insert(values.end(), other.values.begin(), other.values.end());
+        other.values.clear();
+    }
+};
+
+/// One entry from each line, and exactly as many as the head declares.
+template <typename List, typename TakeEntry>
+List readBody(TextReader& reader, const MatrixMarketHead& head, const TakeEntry& take)
+{
+    List entries;
+    // A file too short for its declaration is read all the same, to say where it ends.
+    if (head.entries <= reader.stream().sizeBound() / 2) {
+        requireRoomToRead(reader.where(head.sizeLine), static_cast<double>(head.entries) * List::bytesPerEntry);
+        entries.reserve(head.entries);
+    }
+    const auto parseLine = [&](std::string_view line, List& part) {
+        if (isBlankOrComment(withoutLeadingBlanks(line))) {
+            return;
+        }
+        part.add(take(line));
+        if (!isBlankOrComment(withoutLeadingBlanks(line))) {
+            throw LineError(fmt::format("unexpected {} after the entry; each line holds one", excerpt(trimmed(line))));
+        }
+    };
+    reader.parseRest<List>(parseLine, [&](List& part) {
+        if (entries.size() + part.size() > head.entries) {
+            reader.fail(head.sizeLine, fmt::format("declares {} entries, but the file holds more", head.entries));
+        }
+        entries.take(part);
+    });
+    if (entries.size() < head.entries) {
+        reader.fail(reader.lineNumber(), fmt::format("the file ends after {} of the {} entries that line {} declares",
+                                                     entries.size(), head.entries, head.sizeLine));
+    }
+    return entries;
+}
+
+SourcePtr readCoordinates(TextReader& reader, const MatrixMarketHead& head, const Progress& progress)
+{
+    const std::string& name = reader.stream().name();
+    auto entries = readBody<EntryList>(reader, head, [&](std::string_view& line) { return takeEntry(line, head); });
+    requireRoomToRead(name, static_cast<double>(bytesToCompress(entries, head.symmetry)));
+    SparseGrid<double> rows = compressed(name, head.rows, head.cols, std::move(entries), head.symmetry, progress);
+    return std::make_shared<SparseSource>(name, std::move(rows), progress);
+}
+
+SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head)
+{
+    auto list = readBody<ValueList>(reader, head, [](std::string_view& line) { return takeValue(line); });
+    return std::make_shared<StoredArraySource>(reader.stream().name(), head.rows, head.cols, std::move(list.values),
+                                               head.symmetry);
+}
+
+} // namespace
+
+OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress)
+{
+    TextReader reader(stream, progress);
+    const MatrixMarketHead head = readMatrixMarketHead(reader);
+    OpenedSource opened{head.coordinate ? readCoordinates(reader, head, progress) : readArray(reader, head), {}};
+    if (!head.hasBanner) {
+        opened.notes.push_back(fmt::format("{}: there is no banner, so it was read as Matrix Market '{} real general'",
+                                           stream.name(), head.coordinate ? "coordinate" : "array"));
+    }
+    return opened;
+}
+
+} // namespace spamm

@@ -1,0 +1,189 @@
+#include "compute/lab/preparation.h"
+
+#include "compute/matrix/guards/tile_room.h"
+#include "compute/sources/symmetry.h"
+
+#include <fmt/format.h>
+
+#include <tuple>
+
+namespace spamm {
+namespace {
+
+auto deviceChoiceOf(const ProblemSettings& settings)
+{
+    return std::tie(settings.backend, settings.kernels, settings.devices, settings.split);
+}
+
+auto identityOf(const Problem& problem)
+{
+    return std::tie(problem.a, problem.b, problem.tile, problem.precision, problem.symmetric);
+}
+
+/// A file that cannot be examined is left for its reader to report.
+std::vector<std::filesystem::file_time_type> timesOf(const std::vector<std::string>& files)
+{
+    std::vector<std::filesystem::file_time_type> times;
+    times.reserve(files.size());
+    for (const std::string& file : files) {
+        std::error_code ignored;
+        times.push_back(std::filesystem::last_write_time(file, ignored));
+    }
+    return times;
+}
+
+void requireSquares(const MatrixSource& first, const MatrixSource& overlap)
+{
+    for (const MatrixSource* source : {&first, &overlap}) {
+        if (source->rows() != source->cols()) {
+            throw InputError(fmt::format("{} is {}×{}, so it is not square, let alone symmetric", source->name(),
+                                         source->rows(), source->cols()));
+        }
+    }
+    if (first.rows() != overlap.rows()) {
+        throw InputError(fmt::format("{} has {} rows, but the overlap {} has {}", first.name(), first.rows(),
+                                     overlap.name(), overlap.rows()));
+    }
+}
+
+void requireSymmetricSquare(const Problem& problem, const Progress& progress)
+{
+    if (problem.b != problem.a) {
+        throw InputError("one triangle is enough only for the square of a symmetric matrix, but B is not A");
+    }
+    if (!isSymmetric(*problem.a, progress)) {
+        throw InputError(
+            fmt::format("{} is not symmetric, so one triangle of its square is not enough", problem.a->name()));
+    }
+}
+
+std::string fallbackNote(const std::string& whyNoGpu)
+{
+    return whyNoGpu + "; using the CPU";
+}
+
+} // namespace
+
+void requireRoomToReach(Reach reach, const Device& device, const Problem& problem)
+{
+    if (reach != Reach::NormMaps) {
+        (reach == Reach::Iteration ? requireRoomToIterate : requireRoomForTiles)(device, problem);
+    }
+}
+
+Preparation::Preparation(DeviceFactory factory, NoteListener listener)
+    : m_factory(std::move(factory)), m_listener(std::move(listener))
+{
+}
+
+std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, Reach reach, const Progress& progress)
+{
+    // Before reading large files, since an explicit `cuda` may fail.
+    startDevicesFor(settings, progress);
+    return prepare(settings, openOperands(settings, progress), reach, progress);
+}
+
+std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, const Operands& operands, Reach reach,
+                                               const Progress& progress)
+{
+    startDevicesFor(settings, progress);
+    const DevicePtr& device = m_devices.team.devices.front();
+    const Problem problem{operands.a.source, operands.b.source, settings.tile, settings.precision, settings.symmetric};
+    if (reach == Reach::Iteration) {
+        requireSquares(*problem.a, *problem.b);
+    }
+    const bool isAnalysed = m_last && identityOf(m_last->given()->problem()) == identityOf(problem);
+    if (isAnalysed && settings.reorder == (m_last->reordering() != nullptr)) {
+        return m_last;
+    }
+    // A new order may gather scattered entries, so its room is checked only when the matrices are loaded.
+    if (!settings.reorder) {
+        requireRoomToReach(reach, *device, problem);
+    }
+    if (problem.symmetric && !isAnalysed) {
+        requireSymmetricSquare(problem, progress);
+    }
+    const auto given = isAnalysed ? m_last->given() : std::make_shared<const Analysis>(device, problem, progress);
+    const auto reordering = settings.reorder ? std::make_shared<const Reordering>(reorder(given, progress)) : nullptr;
+    m_last = std::make_shared<Prepared>(m_devices, operands, given, reordering);
+    return m_last;
+}
+
+void Preparation::startDevicesFor(const ProblemSettings& settings, const Progress& progress)
+{
+    if (m_devicesFor && deviceChoiceOf(*m_devicesFor) == deviceChoiceOf(settings)) {
+        return;
+    }
+    progress.report("Starting the back end", 0.0);
+    m_devices = startDevices(settings, m_factory);
+    m_devicesFor = settings;
+    m_last.reset();
+    if (m_devices.whyNoGpu) {
+        say(fallbackNote(*m_devices.whyNoGpu));
+    }
+}
+
+Operands Preparation::openOperands(const ProblemSettings& settings, const Progress& progress)
+{
+    if (!settings.layer) {
+        m_layer = {};
+        // Swapped operands are both still known.
+        const OpenMatrix a = open(settings.a, progress);
+        if (a.opened.source == m_b.opened.source) {
+            std::swap(m_a, m_b);
+        }
+        m_a = a;
+        m_b = settings.b && settings.b != settings.a ? open(*settings.b, progress) : m_a;
+        return {m_a.opened, m_b.opened};
+    }
+    m_a = {};
+    m_b = {};
+    const ConvSpec& spec = *settings.layer;
+    const FileTimes modified = timesOf(settings.files());
+    if (!m_layer.operands.layer || m_layer.spec != spec || m_layer.modified != modified) {
+        const auto layer = std::make_shared<const ConvLayer>(spec, progress);
+        m_layer = {spec, modified, {{layer->a(), {}}, {layer->b(), {}}, layer}};
+    }
+    return m_layer.operands;
+}
+
+Preparation::OpenMatrix Preparation::open(const SourceSetting& setting, const Progress& progress) const
+{
+    const FileTimes modified = setting.isFile() ? timesOf({splitFileAndName(setting.text).file}) : FileTimes();
+    for (const OpenMatrix* known : {&m_a, &m_b}) {
+        if (known->opened.source && known->setting == setting && known->modified == modified) {
+            return *known;
+        }
+    }
+    OpenMatrix matrix{setting, modified, openSource(setting.text, setting.read, progress)};
+    for (const std::string& note : matrix.opened.notes) {
+        say(note);
+    }
+    return matrix;
+}
+
+void Preparation::say(const std::string& note) const
+{
+    if (m_listener) {
+        m_listener(note);
+    }
+}
+
+std::vector<std::string> notesOf(const Prepared& prepared)
+{
+    std::vector<std::string> notes;
+    if (const std::optional<std::string>& reason = prepared.devices().whyNoGpu) {
+        notes.push_back(fallbackNote(*reason));
+    }
+    const Operands& operands = prepared.operands();
+    notes.insert(notes.end(), operands.a.notes.begin(), operands.a.notes.end());
+    if (operands.b.source != operands.a.source) {
+        notes.insert(notes.end(), operands.b.notes.begin(), operands.b.notes.end());
+    }
+    if (prepared.reordering() && !prepared.reordering()->changesOrder()) {
+        notes.emplace_back("no order was found that beats the given one, so that is kept");
+    }
+    return notes;
+}
+
+} // namespace spamm

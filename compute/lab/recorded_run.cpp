@@ -1,0 +1,155 @@
+#include "compute/lab/recorded_run.h"
+
+#include "compute/lab/findings_json.h"
+#include "compute/lab/request_json.h"
+
+#include <algorithm>
+
+namespace spamm {
+namespace {
+
+/// A matrix of which only the size is known.
+class AbsentSource final : public MatrixSource {
+public:
+    AbsentSource(std::string name, Index rows, Index cols) : MatrixSource(std::move(name), rows, cols) {}
+
+    void read(const Block& /*block*/, double* /*out*/, Index /*stride*/) const override
+    {
+        throw InputError("a record holds the norm maps of " + name() + ", but not its entries");
+    }
+};
+
+bool hasMrelu(const JsonPlace& json)
+{
+    return json["error_frobenius_before_mrelu"].holds();
+}
+
+/// `stage` ends its keys.
+std::optional<MeasuredError> errorOf(const JsonPlace& json, const std::string& stage)
+{
+    if (!json["error_frobenius" + stage].holds()) {
+        return std::nullopt;
+    }
+    MeasuredError error;
+    transfer(json["error_frobenius" + stage], error.frobenius);
+    transfer(json["error_relative" + stage], error.relative);
+    transfer(json["norm_exact" + stage], error.normExact);
+    return error;
+}
+
+ProductOutcome productOf(const JsonPlace& json)
+{
+    ProductOutcome product;
+    transfer(json["valid_products"], product.figures.validProducts);
+    transferIfThere(json["stored_tiles"], product.figures.storedTiles);
+    transferIfThere(json["drop_error"], product.figures.dropError);
+    transferIfThere(json["seconds"], product.figures.seconds);
+    transferIfThere(json["peak_bytes"], product.peakBytes);
+    product.error = errorOf(json, hasMrelu(json) ? "_before_mrelu" : "");
+    return product;
+}
+
+Sweep sweepOf(const JsonPlace& json)
+{
+    Sweep sweep;
+    transfer(json["norm_exact"], sweep.normExact);
+    for (const JsonPlace& place : json["points"].elements(0)) {
+        SweepPoint& point = sweep.points.emplace_back();
+        transfer(place, point.cut);
+        transfer(place["skipping_error"], point.skippingError);
+    }
+    if (sweep.points.empty()) {
+        json["points"].refuse("a list of at least one point");
+    }
+    std::ranges::sort(sweep.points, {}, [](const SweepPoint& point) { return point.cut.targetRatio; });
+    return sweep;
+}
+
+Step stepOf(const JsonPlace& json)
+{
+    std::vector<std::string> kinds;
+    for (int kind = 0; kind <= static_cast<int>(StepKind::Density); ++kind) {
+        kinds.emplace_back(nameOf(static_cast<StepKind>(kind)));
+    }
+    Step step;
+    transferChoice(json["kind"], step.kind, kinds);
+    transfer(json["attempt"], step.attempt);
+    transfer(json["precision"], step.precision);
+    transfer(json["upper_triangle"], step.upperTriangle);
+    transfer(json["threshold"], step.threshold);
+    transfer(json["drop"], step.drop);
+    transfer(json["valid_products"], step.validProducts);
+    transfer(json["stored_tiles"], step.storedTiles);
+    transfer(json["residual"], step.residual);
+    transfer(json["error_estimate"], step.error);
+    transfer(json["seconds"], step.seconds);
+    return step;
+}
+
+std::shared_ptr<IterationOutcome> iterationOf(const JsonPlace& json)
+{
+    auto outcome = std::make_shared<IterationOutcome>();
+    transfer(json["error_estimate"], outcome->errorEstimate);
+    transfer(json["stored_tiles"], outcome->result.figures.storedTiles);
+    transfer(json["seconds"], outcome->seconds);
+    transfer(json["peak_bytes"], outcome->peakBytes);
+    std::ranges::transform(json["steps"].elements(0), std::back_inserter(outcome->steps), stepOf);
+    if (json["band_energy"].holds()) {
+        OrbitalFigures& orbitals = outcome->orbitals.emplace();
+        transfer(json["band_energy"], orbitals.bandEnergy);
+        transfer(json["trace"], orbitals.trace);
+        transfer(json["homo"], orbitals.homo);
+        transfer(json["lumo"], orbitals.lumo);
+    }
+    return outcome;
+}
+
+} // namespace
+
+void readFindings(const JsonPlace& results, RecordedRun& run)
+{
+    const std::string& study = run.request.study;
+    if (study == "density" || study == "inverse-root") {
+        if (results["steps"].holds()) {
+            run.iteration = iterationOf(results);
+        } else {
+            transfer(results, run.thresholds);
+        }
+        return;
+    }
+    transfer(results["threshold"], run.threshold);
+    transfer(results["rounding_floor"], run.roundingFloor);
+    if (study == "multiply" || study == "conv") {
+        run.product = productOf(results);
+        run.afterMrelu = hasMrelu(results) ? errorOf(results, "") : std::nullopt;
+    } else if (study == "sweep") {
+        run.sweep = sweepOf(results);
+    } else if (study == "bench") {
+        transfer(results, run.benchmark);
+    } else if (study == "truncate") {
+        transfer(results, run.truncation);
+    } else if (study == "advise") {
+        transfer(results, run.advice);
+        run.request.problem.precision = Precision::Fp64;
+    } else if (study == "scale") {
+        transfer(results, run.scaling);
+    }
+}
+
+std::shared_ptr<Prepared> preparedFrom(const RecordedRun& run, const Progress& progress)
+{
+    if (!run.maps.a) {
+        throw InputError("the record of a conversion holds no maps to show");
+    }
+    const ProblemSettings& settings = run.request.problem;
+    const SourcePtr a = std::make_shared<const AbsentSource>("A", run.shape.m, run.shape.k);
+    const SourcePtr b =
+        run.maps.b == run.maps.a ? a : std::make_shared<const AbsentSource>("B", run.shape.k, run.shape.n);
+    const DevicePtr cpu = makeDevice(BackendChoice::Cpu);
+    const auto analysis = std::make_shared<const Analysis>(
+        cpu, Problem{a, b, settings.tile, settings.precision, settings.symmetric}, run.maps, progress);
+    return std::make_shared<Prepared>(Devices{{{cpu}}, run.device, std::nullopt}, Operands{{a, {}}, {b, {}}}, analysis,
+                                      nullptr);
+}
+
+} // namespace spamm

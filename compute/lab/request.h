@@ -1,0 +1,101 @@
+#pragma once
+
+#include "compute/cuda/cuda_device.h"
+#include "compute/io/open_source.h"
+#include "compute/lab/studies/conv_layer.h"
+#include "compute/matrix/analysis/cut.h"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace spamm {
+
+/// Where a matrix comes from.
+struct SourceSetting {
+    std::string text; ///< A generator, or the path of a file.
+    ReadOptions read;
+
+    bool isFile() const;
+
+    bool operator==(const SourceSetting&) const = default;
+};
+
+/// A convolution layer, as the product of its weights and im2col of its input.
+struct LayerSetting : ConvSpec {
+    std::optional<double> mreluBias;
+
+    bool operator==(const LayerSetting&) const = default;
+};
+
+/// What is multiplied, how finely, and where: all that the preparation depends on.
+struct ProblemSettings {
+    SourceSetting a;
+    std::optional<SourceSetting> b;    ///< Unset where B is A.
+    std::optional<LayerSetting> layer; ///< Takes the place of A and B.
+    bool reorder = false;              ///< Never with a layer.
+    TileSize tile = TileSize::T32;
+    Precision precision = Precision::Fp32;
+    bool symmetric = false; ///< As Problem::symmetric. Never with a B, a layer or several devices.
+    BackendChoice backend = BackendChoice::Auto;
+    CudaKernels kernels = CudaKernels::Fastest;
+    std::vector<Index> devices = {};               ///< Those that share the product. Empty for the back end's first.
+    std::optional<SplitKind> split = std::nullopt; ///< Among the devices. By default balanced.
+
+    std::vector<std::string> series = {}; ///< Further matrices for a study of scaling, which are read as A is.
+
+    /// The files that are read.
+    std::vector<std::string> files() const;
+
+    Epilogue epilogue() const { return layer ? Epilogue::mrelu(layer->mreluBias) : Epilogue(); }
+
+    bool operator==(const ProblemSettings&) const = default;
+};
+
+/// What of C̃ is thrown away, and how its error is found.
+struct Measuring {
+    double drop = 0.0;
+    Measure measure = Measure::Exact;
+
+    bool operator==(const Measuring&) const = default;
+};
+
+/// The large things that a record is to hold. Each costs time and memory, so none comes unasked.
+struct Wanted {
+    CutMaps cutMaps = CutMaps::None;
+    bool errorMap = false;
+    bool result = false;
+    bool stepMaps = false;  ///< Of an iteration: the norm maps and the error of each step.
+    bool forRecord = false; ///< What the window would compute from the matrices, which a saved record lacks.
+
+    bool operator==(const Wanted&) const = default;
+};
+
+/// What to compute. The command line, the window, the library and a session file each fill one in.
+struct Request {
+    std::string study;
+    ProblemSettings problem = {};
+    std::optional<Cut> cut = std::nullopt;
+    Measuring measuring = {};
+    std::map<std::string, std::vector<double>> parameters = {}; ///< The study's own, as far as they are given.
+    Wanted wanted = {};
+
+    /// Of an iteration, which by default chooses. Its matrices are read in fp64, whatever the problem says.
+    std::optional<Precision> stepPrecision = std::nullopt;
+
+    /// To be run in turn after the problem's own, each size with each precision.
+    std::vector<TileSize> moreTiles = {};
+    std::vector<std::string> morePrecisions = {};
+
+    /// The user has asked for the problem's precision, so it stays even where it is too narrow.
+    bool namesPrecision = false;
+
+    /// The parameter, or `otherwise` where it is not given.
+    std::vector<double> numbers(const std::string& name, std::vector<double> otherwise = {}) const;
+    Index count(const std::string& name, Index otherwise) const;
+
+    bool operator==(const Request&) const = default;
+};
+
+} // namespace spamm

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compute/matrix/measuring/measurement.h"
+
+namespace spamm {
+
+struct ErrorAim {
+    double relative = 0.0;
+    double drop = 0.0;
+    Epilogue epilogue = {};
+
+    bool operator==(const ErrorAim&) const = default;
+};
+
+/// No cut reaches the aim in this precision, or with this drop tolerance.
+class AimOutOfReach : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// The threshold at which the norm maps expect this relative error. It is good for comparing settings, and as a start.
+double guessedThreshold(const ProductIndex& products, double relativeError);
+
+/// A threshold whose measured relative error, with rounding and dropping, is at most the aim, and above a third of it
+/// wherever a cut gives that. It usually takes one cheap product and one at the threshold that it returns.
+/// Throws AimOutOfReach, naming the remedy.
+double thresholdForError(Measurement& measurement, const ErrorAim& aim, const Progress& progress);
+
+} // namespace spamm

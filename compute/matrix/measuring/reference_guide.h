@@ -1,0 +1,19 @@
+#pragma once
+
+#include "compute/matrix/analysis/analysis.h"
+
+namespace spamm {
+
+/// Which tile products make up the fp64 reference: all that could change it.
+struct ReferenceGuide {
+    NormMaps maps;          ///< Close to the norms of the unrounded tiles, for every tile that matters.
+    double threshold = 0.0; ///< So far below the largest product that fp64 cannot hold what it skips.
+};
+
+/// Takes the analysis' own maps, unless rounding has emptied tiles that matter. That costs a pass over each matrix.
+ReferenceGuide referenceGuideOf(const Analysis& analysis, const Progress& progress);
+
+/// Of the tile products of two norm maps, in one pass over each.
+double largestProductOf(const SparseGrid<double>& a, const SparseGrid<double>& b);
+
+} // namespace spamm

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "compute/solvers/spectrum/probes.h"
+
+namespace spamm {
+
+/// F·c = ε·S·c as it was given, with a factor Z for which Zᵀ·S·Z is nearly I. So Z takes vectors in an orthonormal
+/// basis to orbitals, and Zᵀ·S takes them back.
+struct Pencil {
+    const DeviceMatrix* fock = nullptr;
+    const DeviceMatrix* overlap = nullptr; ///< Null for the identity. So is Z then.
+
+    /// Z = weights · root ÷ √scale.
+    const DeviceMatrix* root = nullptr;
+    const DeviceMatrix* weights = nullptr; ///< Diagonal, or null for the identity.
+    double scale = 1.0;
+
+    std::optional<double> leastOfOverlap = std::nullopt; ///< A close bound on its eigenvalues, if one is known.
+
+    Vectors timesOverlap(Vectors vectors) const;
+    Vectors timesFactor(Vectors vectors) const;
+    Vectors timesTransposedFactor(Vectors vectors) const;
+
+    /// Refined once, so the error of Z counts only squared.
+    Vectors overOverlap(Vectors vectors) const;
+
+    /// By F − energy·S.
+    Vectors timesShiftedFock(Halves energy, const Vectors& vectors) const;
+
+    /// By Zᵀ·S·Z.
+    Vectors timesMetric(const Vectors& vectors) const;
+};
+
+} // namespace spamm

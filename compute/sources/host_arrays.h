@@ -1,0 +1,50 @@
+#pragma once
+
+#include "compute/core/progress.h"
+#include "compute/core/sparse_grid.h"
+#include "compute/sources/matrix_source.h"
+
+#include <cstdint>
+#include <span>
+
+// Between the arrays that callers own and the engine's sources. What is wrong with an array throws InputError.
+namespace spamm::api {
+
+/// Entry (row, col) is at first[row * rowStride + col * colStride]. A stride may be zero or negative.
+template <typename Real>
+struct DenseView {
+    Real* first = nullptr;
+    Index rows = 0;
+    Index cols = 0;
+    Index rowStride = 0;
+    Index colStride = 0;
+
+    Real& operator()(Index row, Index col) const { return first[row * rowStride + col * colStride]; }
+};
+
+struct CsrView {
+    Index rows = 0;
+    Index cols = 0;
+    std::span<const std::int64_t> rowStarts;
+    std::span<const std::int32_t> columns;
+    std::span<const double> values;
+    int base = 0; ///< What both kinds of index count from.
+};
+
+void requireShape(std::string_view name, Index rows, Index cols);
+
+/// Reads the array where it lies, and holds on to its `owner`. Real is float or double.
+template <typename Real>
+SourcePtr borrowDense(std::string name, const DenseView<const Real>& array, std::shared_ptr<const void> owner,
+                      const Progress& progress);
+
+/// Columns may come in any order, and entries at one place are summed.
+SourcePtr copyCsr(std::string name, const CsrView& arrays, const Progress& progress);
+
+/// The array has the shape of the source. Real is float or double.
+template <typename Real>
+void fillDense(const MatrixSource& source, const DenseView<Real>& array, const Progress& progress);
+
+SparseGrid<double> nonzerosOf(const MatrixSource& source, const Progress& progress);
+
+} // namespace spamm::api

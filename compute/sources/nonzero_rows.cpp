@@ -1,0 +1,92 @@
+#include "compute/sources/nonzero_rows.h"
+
+#include "compute/sources/sparse_source.h"
+
+namespace spamm {
+namespace {
+
+constexpr TileSize unitTile = TileSize::T16;
+constexpr Index unitEdge = edgeOf(unitTile);
+
+class TileRowReader {
+public:
+    /// The rows lie in one tile row.
+    void read(const MatrixSource& source, const Interval& rows, const RowVisitor& visit)
+    {
+        constexpr Index mostEntries = Index{1} << 17;
+        std::vector<Interval> runs = source.occupiedTiles(rows.first / unitEdge, unitTile, Precision::Fp64);
+        Index width = 0;
+        for (Interval& run : runs) {
+            run = {run.first * unitEdge, std::min(source.cols(), run.end() * unitEdge) - run.first * unitEdge};
+            width += run.count;
+        }
+        const Index height = std::clamp<Index>(mostEntries / (width + 1), 1, rows.count);
+        m_cols.resize(width);
+        m_values.resize(height * width);
+        for (Index top = rows.first; top < rows.end(); top += height) {
+            const Index count = std::min(height, rows.end() - top);
+            for (double* next = m_values.data(); const Interval& run : runs) {
+                source.read({top, run.first, count, run.count}, next, width);
+                next += run.count;
+            }
+            for (Index row = 0; row < count; ++row) {
+                visit(top + row, withoutZeros(std::span(m_values).subspan(row * width, width), runs));
+            }
+        }
+    }
+
+private:
+    /// The values are those of the runs of columns, end to end.
+    SparseRow withoutZeros(std::span<double> values, std::span<const Interval> runs)
+    {
+        Index count = 0;
+        for (const double* next = values.data(); const Interval run : runs) {
+            for (Index col = run.first; col < run.end(); ++col) {
+                const double value = *next++;
+                m_cols[count] = static_cast<std::int32_t>(col);
+                values[count] = value;
+                count += value != 0.0 ? 1 : 0;
+            }
+        }
+        return {std::span(m_cols).first(count), values.first(count)};
+    }
+
+    UnfilledVector<std::int32_t> m_cols;
+    UnfilledVector<double> m_values;
+};
+
+} // namespace
+
+void visitNonzeroRows(const MatrixSource& source, const Interval& rows, const RowVisitor& visit)
+{
+    if (const auto* sparse = dynamic_cast<const SparseSource*>(&source)) {
+        for (Index row = rows.first; row < rows.end(); ++row) {
+            visit(row, sparse->entries().row(row));
+        }
+        return;
+    }
+    TileRowReader reader;
+    for (Index row = rows.first; row < rows.end(); row = roundUp(row + 1, unitEdge)) {
+        reader.read(source, {row, std::min(rows.end(), roundUp(row + 1, unitEdge)) - row}, visit);
+    }
+}
+
+void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
+                       const RowVisitor& visit)
+{
+    constexpr Index rowsPerTask = 2 * unitEdge;
+    parallelFor(ceilDiv(source.rows(), rowsPerTask), progress, activity, [&](Index task) {
+        const Index first = task * rowsPerTask;
+        visitNonzeroRows(source, {first, std::min(rowsPerTask, source.rows() - first)}, visit);
+    });
+}
+
+std::vector<Index> nonzerosInRows(const MatrixSource& source, const Progress& progress, std::string_view activity)
+{
+    std::vector<Index> counts(source.rows());
+    forEachNonzeroRow(source, progress, activity,
+                      [&](Index row, const SparseRow& entries) { counts[row] = entries.size(); });
+    return counts;
+}
+
+} // namespace spamm

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "compute/core/progress.h"
+#include "compute/sources/compressed_rows.h"
+#include "compute/sources/matrix_source.h"
+
+#include <functional>
+#include <string_view>
+
+// The non-zero entries of any source, for the cost of its occupied tiles, or of its entries where it holds them.
+namespace spamm {
+
+using RowVisitor = std::function<void(Index row, const SparseRow& entries)>;
+
+/// Visits each row once, on any thread.
+void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
+                       const RowVisitor& visit);
+
+/// Visits these rows in order, on the calling thread.
+void visitNonzeroRows(const MatrixSource& source, const Interval& rows, const RowVisitor& visit);
+
+std::vector<Index> nonzerosInRows(const MatrixSource& source, const Progress& progress, std::string_view activity);
+
+} // namespace spamm

@@ -1,2 +1,0 @@
-spamm_add_tests(analysis_tests analysis_test.cpp max_error_test.cpp product_index_test.cpp)
-target_link_libraries(analysis_tests PRIVATE spamm_test_support)
