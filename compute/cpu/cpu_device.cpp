@@ -124,9 +124,8 @@ public:
         const bool isPlain = combination.first.factor == 1.0 && combination.second.matrix == nullptr &&
                              combination.identity == 0.0 &&
                              resultBytes(combination.precision) == resultBytes(a.layout().precision);
-        const bool isWhole = !options.rows && !options.epilogue.changesEntries();
         const bool isInPlace = result.matrix.get() == &a || result.matrix.get() == &b;
-        if (!options.upperTriangle || !isPlain || !isWhole || isInPlace) {
+        if (!options.upperTriangle || !isPlain || options.rows || isInPlace) {
             Device::multiplyAdd(a, b, options, combination, work, result, progress);
             return;
         }
@@ -148,12 +147,10 @@ public:
         return cpu::skippingErrorsOf(TileMatrix::from(a), TileMatrix::from(b), thresholds, progress);
     }
 
-    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Epilogue& epilogue,
-                      const Block& region, std::span<RowCells<double>> tileErrors,
-                      const Progress& progress) const override
+    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Block& region,
+                      std::span<RowCells<double>> tileErrors, const Progress& progress) const override
     {
-        return cpu::compareTiles(TileMatrix::from(approx), TileMatrix::from(exact), epilogue, region, tileErrors,
-                                 progress);
+        return cpu::compareTiles(TileMatrix::from(approx), TileMatrix::from(exact), region, tileErrors, progress);
     }
 
     std::unique_ptr<DeviceVectors> vectors(Index rows) const override { return cpu::makeHostVectors(rows); }

@@ -3,7 +3,6 @@
 #include "compute/core/norm.h"
 #include "compute/core/sparse_grid.h"
 #include "compute/cpu/host_matrix.h"
-#include "compute/device/epilogue.h"
 
 #include <array>
 #include <cstdint>
@@ -90,12 +89,11 @@ struct Lookahead {
     const std::byte* const* end = nullptr;
 };
 
-/// Turns a sum into a result: y = sum · first · second, then the epilogue.
+/// Turns a sum into a result: y = sum · first · second.
 template <typename Real>
 struct Finish {
     Real first = 1;
     Real second = 1;
-    Epilogue epilogue;
 };
 
 template <typename Real>

@@ -135,7 +135,7 @@ Product combineAs(const Combination& combination, HostBuffer storage, const Prog
             return rounded.at(threadIndex(), 0);
         });
     });
-    return std::move(result).finish(progress);
+    return std::move(result).finish();
 }
 
 } // namespace

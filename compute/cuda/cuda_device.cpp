@@ -134,16 +134,15 @@ public:
         return skippingErrorsOf(onGpu(a), onGpu(b), thresholds, m_capabilities, progress);
     }
 
-    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Epilogue& epilogue,
-                      const Block& region, std::span<RowCells<double>> tileErrors,
-                      const Progress& progress) const override
+    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Block& region,
+                      std::span<RowCells<double>> tileErrors, const Progress& progress) const override
     {
         progress.throwIfStopped();
         if (const mixed::MixedMatrix* tiles = mixed::asMixed(&approx)) {
             const Interval patchRows{region.row / patchEdge, ceilDiv(region.rows, patchEdge)};
-            return compareWithExact(*tiles->unpacked(patchRows), onGpu(exact), epilogue, region, tileErrors);
+            return compareWithExact(*tiles->unpacked(patchRows), onGpu(exact), region, tileErrors);
         }
-        return compareWithExact(onGpu(approx), onGpu(exact), epilogue, region, tileErrors);
+        return compareWithExact(onGpu(approx), onGpu(exact), region, tileErrors);
     }
 
     std::unique_ptr<DeviceVectors> vectors(Index rows) const override { return makeCudaVectors(rows, m_device); }

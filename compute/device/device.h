@@ -84,12 +84,11 @@ public:
     virtual std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b,
                                                std::span<const double> thresholds, const Progress& progress) const = 0;
 
-    /// Holds a product against one in fp64, whose entries first pass through the epilogue, within a region that is cut
-    /// at multiples of panelUnit. `tileErrors` is empty, or has a row for each tile row of the matrices, to which the
-    /// norms of the tiles' errors are added where they are not zero.
-    virtual ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Epilogue& epilogue,
-                              const Block& region, std::span<RowCells<double>> tileErrors,
-                              const Progress& progress) const = 0;
+    /// Holds a product against one in fp64, within a region that is cut at multiples of panelUnit. `tileErrors` is
+    /// empty, or has a row for each tile row of the matrices, to which the norms of the tiles' errors are added where
+    /// they are not zero.
+    virtual ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Block& region,
+                              std::span<RowCells<double>> tileErrors, const Progress& progress) const = 0;
 
     /// All zeros.
     virtual std::unique_ptr<DeviceVectors> vectors(Index rows) const = 0;

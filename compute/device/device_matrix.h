@@ -2,7 +2,6 @@
 
 #include "compute/core/progress.h"
 #include "compute/core/sparse_grid.h"
-#include "compute/device/epilogue.h"
 #include "compute/sources/matrix_source.h"
 
 #include <limits>
@@ -43,7 +42,6 @@ public:
 struct ProductOptions {
     double threshold = 0.0;
     double drop = 0.0; ///< Tiles of the result whose norm is below this are not kept.
-    Epilogue epilogue = {};
 
     /// Computes only these rows, and leaves the others zero. They start at a multiple of panelUnit, and end at one or
     /// with the matrix. A row has the same bits however the rows are divided.

@@ -1,5 +1,6 @@
 #include "compute/lab/prepared.h"
 
+#include "compute/lab/studies/mrelu.h"
 #include "compute/matrix/guards/tile_room.h"
 #include "compute/matrix/guards/tiny_products.h"
 
@@ -68,16 +69,19 @@ Measurement& Prepared::measurement(const Progress& progress)
 }
 
 double Prepared::thresholdFor(const Cut& cut, const Measuring& measuring, const Progress& progress,
-                              const Epilogue& epilogue)
+                              std::optional<double> mreluBias)
 {
     if (!cut.needsMatrices()) {
         return analysis()->thresholdFor(cut, progress);
     }
-    const ErrorAim aim{cut.value, measuring.drop, epilogue};
-    if (!m_lastAim || m_lastAim->first != aim) {
-        m_lastAim = {aim, thresholdForError(measurement(progress), aim, progress)};
+    const ErrorAim aim{cut.value, measuring.drop};
+    if (m_lastAim != std::pair(aim, mreluBias)) {
+        Measurement& loaded = measurement(progress);
+        m_aimedThreshold = mreluBias ? Mrelu(*analysis(), *mreluBias, progress).thresholdFor(loaded, aim, progress)
+                                     : thresholdForError(loaded, aim, progress);
+        m_lastAim = {aim, mreluBias};
     }
-    return m_lastAim->second;
+    return m_aimedThreshold;
 }
 
 double Prepared::roundingFloor(Measure measure, const Progress& progress)

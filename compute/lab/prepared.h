@@ -46,9 +46,10 @@ public:
     /// that their tiles would not fit.
     Measurement& measurement(const Progress& progress);
 
-    /// Of any cut. One by relative error is stage 3, counts what is dropped, and is remembered.
+    /// Of any cut. One by relative error is stage 3, counts what is dropped, and is remembered. With a bias, the
+    /// error is that after MReLU.
     double thresholdFor(const Cut& cut, const Measuring& measuring, const Progress& progress,
-                        const Epilogue& epilogue = {});
+                        std::optional<double> mreluBias = std::nullopt);
 
     /// The error that remains with every product valid and nothing dropped, found once for each way of measuring.
     /// 0 where nothing is measured.
@@ -64,7 +65,8 @@ private:
     std::shared_ptr<LastCut> m_lastCut;
     std::shared_ptr<Measurement> m_measurement;
     std::map<Measure, double> m_floors;
-    std::optional<std::pair<ErrorAim, double>> m_lastAim;
+    std::optional<std::pair<ErrorAim, std::optional<double>>> m_lastAim; ///< With its bias.
+    double m_aimedThreshold = 0.0;
 };
 
 } // namespace spamm

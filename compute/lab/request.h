@@ -48,7 +48,7 @@ struct ProblemSettings {
     /// The files that are read.
     std::vector<std::string> files() const;
 
-    Epilogue epilogue() const { return layer ? Epilogue::mrelu(layer->mreluBias) : Epilogue(); }
+    std::optional<double> mreluBias() const { return layer ? layer->mreluBias : std::nullopt; }
 
     bool operator==(const ProblemSettings&) const = default;
 };

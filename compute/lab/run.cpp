@@ -277,11 +277,10 @@ Record run(const Request& request, Prepared& prepared, const Progress& progress,
         addProblem(prepared, record);
     }
     if (request.cut && study.cut == CutUse::Required) {
-        const Epilogue epilogue = request.problem.epilogue();
-        const Cut known =
-            request.cut->needsMatrices()
-                ? Cut::threshold(prepared.thresholdFor(*request.cut, request.measuring, progress, epilogue))
-                : *request.cut;
+        const Cut known = request.cut->needsMatrices()
+                              ? Cut::threshold(prepared.thresholdFor(*request.cut, request.measuring, progress,
+                                                                     request.problem.mreluBias()))
+                              : *request.cut;
         record.cut = prepared.evaluate(known, request.wanted.cutMaps, progress);
         addCut(*request.cut, record);
         if (request.problem.precision == Precision::Mixed) {

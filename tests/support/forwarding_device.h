@@ -54,11 +54,10 @@ public:
         return m_cpu->skippingErrors(a, b, thresholds, progress);
     }
 
-    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Epilogue& epilogue,
-                      const Block& region, std::span<RowCells<double>> tileErrors,
-                      const Progress& progress) const override
+    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Block& region,
+                      std::span<RowCells<double>> tileErrors, const Progress& progress) const override
     {
-        return m_cpu->compare(approx, exact, epilogue, region, tileErrors, progress);
+        return m_cpu->compare(approx, exact, region, tileErrors, progress);
     }
 
     const Baselines& baselines() const override { return *this; }

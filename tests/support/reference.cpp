@@ -73,11 +73,6 @@ Matrix denseProduct(const Matrix& a, const Matrix& b)
     return c;
 }
 
-Matrix mrelu(Matrix matrix, double bias)
-{
-    return mapped(std::move(matrix), [bias](double y) { return std::max(y, 0.0) + bias; });
-}
-
 Reference::Reference(const Problem& problem)
     : m_problem(problem),
       m_a(roundedMatrix(readAll(*problem.a), problem.precision)),

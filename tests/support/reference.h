@@ -16,9 +16,6 @@ double frobeniusNorm(const Matrix& matrix);
 
 Matrix denseProduct(const Matrix& a, const Matrix& b);
 
-/// max(y, 0) + bias of each entry.
-Matrix mrelu(Matrix matrix, double bias);
-
 /// The definitions of SpAMM as the plainest loops, in double. Everything else is held against them.
 class Reference {
 public:

@@ -41,13 +41,9 @@ Matrix resultOf(Product product)
     return result;
 }
 
-testing::AssertionResult isSumOfValidProducts(const Matrix& result, const Reference& reference, double threshold,
-                                              std::optional<double> mreluBias)
+testing::AssertionResult isSumOfValidProducts(const Matrix& result, const Reference& reference, double threshold)
 {
-    Matrix expected = reference.product(threshold);
-    if (mreluBias) {
-        expected = mrelu(expected, *mreluBias);
-    }
+    const Matrix expected = reference.product(threshold);
     if (result.rows() != expected.rows() || result.cols() != expected.cols()) {
         return testing::AssertionFailure() << "the result is " << result.rows() << "×" << result.cols();
     }

@@ -32,8 +32,7 @@ Matrix resultOf(Product product);
 
 /// Whether every tile of the result is the sum of its valid products, up to the rounding of that tile alone.
 /// One global figure would hide wrong small tiles.
-testing::AssertionResult isSumOfValidProducts(const Matrix& result, const Reference& reference, double threshold,
-                                              std::optional<double> mreluBias = std::nullopt);
+testing::AssertionResult isSumOfValidProducts(const Matrix& result, const Reference& reference, double threshold);
 
 } // namespace test
 } // namespace spamm

@@ -70,8 +70,8 @@ Entry loadMatrices(const Subject& subject, const Progress& progress)
 
 Entry findAim(const Subject& subject, const Cut& cut, const Progress& progress)
 {
-    const Epilogue epilogue = subject.problem.epilogue();
-    const double threshold = subject.prepared->thresholdFor(cut, subject.measuring, progress, epilogue);
+    const double threshold =
+        subject.prepared->thresholdFor(cut, subject.measuring, progress, subject.problem.mreluBias());
     return [cut, threshold](Results& r) { r.aimed = {cut, threshold}; };
 }
 

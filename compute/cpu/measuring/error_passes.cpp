@@ -7,7 +7,7 @@
 namespace spamm::cpu {
 namespace {
 
-ErrorSums errorsOf(std::span<const double> approx, const double* sums, const Epilogue epilogue)
+ErrorSums errorsOf(std::span<const double> approx, const double* sums)
 {
     const FlushSubnormals flush(Flush::Results);
     double squaredError = 0.0;
@@ -17,7 +17,7 @@ ErrorSums errorsOf(std::span<const double> approx, const double* sums, const Epi
     double squaredApprox = 0.0;
 #pragma omp simd reduction(+ : squaredError, absoluteError, squaredExact, squaredApprox) reduction(max : largestError)
     for (std::size_t at = 0; at < approx.size(); ++at) {
-        const double exact = epilogue(sums[at]);
+        const double exact = sums[at];
         const double difference = std::abs(approx[at] - exact);
         squaredError += difference * difference;
         absoluteError += difference;
@@ -28,24 +28,9 @@ ErrorSums errorsOf(std::span<const double> approx, const double* sums, const Epi
     return {squaredError, absoluteError, largestError, squaredExact, squaredApprox};
 }
 
-/// The tiles of a row in which either result may have an entry.
-std::vector<std::int32_t> tilesToCompare(const TileMatrix& approx, const TileMatrix& exact, const Epilogue& epilogue,
-                                         Index i, const Interval& across)
-{
-    std::vector<std::int32_t> tiles;
-    if (epilogue.fillsEveryTile()) {
-        tiles.resize(across.count);
-        std::iota(tiles.begin(), tiles.end(), static_cast<std::int32_t>(across.first));
-    } else {
-        std::ranges::set_union(approx.norms().row(i).within(across.first, across.count).cols,
-                               exact.norms().row(i).within(across.first, across.count).cols, std::back_inserter(tiles));
-    }
-    return tiles;
-}
-
 } // namespace
 
-ErrorSums compareTiles(const TileMatrix& approx, const TileMatrix& exact, const Epilogue& epilogue, const Block& region,
+ErrorSums compareTiles(const TileMatrix& approx, const TileMatrix& exact, const Block& region,
                        std::span<RowCells<double>> tileErrors, const Progress& progress)
 {
     const MatrixLayout layout = approx.layout();
@@ -56,12 +41,16 @@ ErrorSums compareTiles(const TileMatrix& approx, const TileMatrix& exact, const 
     std::vector<ErrorSums> ofRows(down.count);
     parallelFor(down.count, progress, "Measuring the error", [&](Index task) {
         const Index i = down.first + task;
-        for (const Index j : tilesToCompare(approx, exact, epilogue, i, across)) {
+        std::vector<std::int32_t> inEither;
+        std::ranges::set_union(approx.norms().row(i).within(across.first, across.count).cols,
+                               exact.norms().row(i).within(across.first, across.count).cols,
+                               std::back_inserter(inEither));
+        for (const Index j : inEither) {
             const Block inside = insideOf(layout, i, j);
             const std::span<double> entries(ofApprox.at(threadIndex(), 0), inside.rows * inside.cols);
             approx.read(inside, entries.data(), inside.cols);
             exact.read(inside, ofExact.at(threadIndex(), 0), inside.cols);
-            const ErrorSums errors = errorsOf(entries, ofExact.at(threadIndex(), 0), epilogue);
+            const ErrorSums errors = errorsOf(entries, ofExact.at(threadIndex(), 0));
             ofRows[task].add(errors);
             if (!tileErrors.empty() && errors.squaredError != 0.0) {
                 tileErrors[i].add(j, std::sqrt(errors.squaredError));

@@ -6,7 +6,7 @@
 namespace spamm::cpu {
 
 /// Device::compare.
-ErrorSums compareTiles(const TileMatrix& approx, const TileMatrix& exact, const Epilogue& epilogue, const Block& region,
+ErrorSums compareTiles(const TileMatrix& approx, const TileMatrix& exact, const Block& region,
                        std::span<RowCells<double>> tileErrors, const Progress& progress);
 
 } // namespace spamm::cpu

@@ -32,18 +32,9 @@ struct Pattern {
 
 /// Throws MemoryError if the tiles need more than `room`.
 Pattern patternOf(const SparseGrid<double>& a, const SparseGrid<double>& b, const ProductOptions& options,
-                  const Interval& rows, Index bytesPerTile, Index room, const Progress& progress)
+                  Index bytesPerTile, Index room, const Progress& progress)
 {
     const auto requireRoomFor = [=](Index tiles) { requireRoom("the product", tiles * bytesPerTile, room, "host"); };
-    std::vector<Index> lengths(a.rows());
-    if (options.epilogue.fillsEveryTile()) {
-        requireRoomFor(rows.count * b.cols());
-        std::fill_n(lengths.begin() + rows.first, rows.count, b.cols());
-        SparseGrid<double> pattern(lengths, b.cols());
-        pattern.forEachRow([&](Index i) { std::iota(pattern.columnsOf(i).begin(), pattern.columnsOf(i).end(), 0); });
-        const WorkloadMaps counted = ProductCounter(a, b).count(options.threshold, CutMaps::None, progress.silent());
-        return {std::move(pattern), std::reduce(counted.validInRows.begin(), counted.validInRows.end())};
-    }
     SparseGrid<std::int32_t> workload =
         ProductCounter(a, b, options.upperTriangle)
             .count(options.threshold, CutMaps::Workload, room / bytesPerTile, requireRoomFor, progress.silent())
@@ -88,7 +79,7 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
     const Interval rows = tilesOver(options.rows.value_or(Interval{0, layout.rows}), layout.tile);
     const SparseGrid<double> usefulA = usefulCells(normsA, rows, normsB.largest(), floor);
     const SparseGrid<double> usefulB = usefulCells(normsB, {0, normsB.rows()}, usefulA.largest(), floor);
-    Pattern pattern = patternOf(usefulA, usefulB, options, rows, (mirrors ? 2 : 1) * TileMatrix::bytesPerTile(layout),
+    Pattern pattern = patternOf(usefulA, usefulB, options, (mirrors ? 2 : 1) * TileMatrix::bytesPerTile(layout),
                                 std::min(options.mostBytes, availableHostBytes() + storage.bytes()), progress);
 
     const bool inPlace = canReadInPlace<Real>(a, b, options.threshold);
@@ -104,8 +95,7 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
                               {b, normsB, {b.edge(), std::ldexp(Real{1}, lift.b), narrowToTf32}, 1.0, inPlace},
                               {{&ownFloor, 1}}, plan);
     ResultBuilder<Real> result(layout, std::move(pattern.cells), std::move(storage),
-                               {std::ldexp(Real{1}, -lift.a), std::ldexp(Real{1}, -lift.b), options.epilogue},
-                               options.drop, given);
+                               {std::ldexp(Real{1}, -lift.a), std::ldexp(Real{1}, -lift.b)}, options.drop, given);
     parallelFor(plan.count(), progress, "Multiplying", [&](Index number) {
         const Block patch = plan[number];
         const Index first = std::max(patch.row, rows.first);
@@ -124,7 +114,7 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
             result.store(tiles, [&](Index i, Index j) { return sums.bandsOf(sums.numberOf(i, j)).front(); });
         }
     });
-    Product product = std::move(result).finish(progress);
+    Product product = std::move(result).finish();
     product.figures.validProducts = pattern.validProducts;
     return product;
 }

@@ -4,7 +4,7 @@
 
 namespace spamm::cpu {
 
-/// Device::multiply. To be mirrored, the upper triangle must be asked for whole, and without an epilogue.
+/// Device::multiply. To be mirrored, the upper triangle must be asked for whole.
 void multiplyValid(const TileMatrix& a, const TileMatrix& b, const ProductOptions& options, Given given,
                    Product& result, const Progress& progress);
 

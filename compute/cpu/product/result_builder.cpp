@@ -53,7 +53,7 @@ ResultBuilder<Real>::ResultBuilder(const MatrixLayout& layout, SparseGrid<double
       m_drop(drop),
       m_given(given)
 {
-    std::ranges::fill(m_squares.values(), notStored);
+    std::ranges::fill(m_squares.values(), 0.0);
     if (const Index bytes = m_squares.count() * TileMatrix::tileBytes(layout); bytes > m_storage.bytes()) {
         // What has grown once will grow again. Pages that are never touched cost nothing.
         const Index spare = m_storage.bytes() > 0 ? bytes / 2 : 0;
@@ -116,26 +116,8 @@ Real* ResultBuilder<Real>::placeFor(Index cell, double squares)
 }
 
 template <typename Real>
-void ResultBuilder<Real>::storeTheRest(const Progress& progress)
+Product ResultBuilder<Real>::finish() &&
 {
-    HostMatrix<Real> zeros(threadCount(), m_edge * m_edge);
-    parallelFor(m_squares.rows(), progress.silent(), {}, [&](Index i) {
-        store({i, 0, 1, m_squares.cols()}, [&](Index /*i*/, Index j) -> Real* {
-            if (m_squares(i, j) != notStored) {
-                return nullptr;
-            }
-            std::fill_n(zeros.at(threadIndex(), 0), zeros.cols(), Real{0});
-            return zeros.at(threadIndex(), 0);
-        });
-    });
-}
-
-template <typename Real>
-Product ResultBuilder<Real>::finish(const Progress& progress) &&
-{
-    if (std::ranges::count(m_squares.values(), notStored) > 0) {
-        storeTheRest(progress);
-    }
     std::vector<Index> lengths(m_squares.rows());
     double keptSquares = 0.0;
     double droppedSquares = 0.0;

@@ -28,17 +28,14 @@ public:
     /// without any product. May be called from many threads at once, but for each tile only once.
     void store(const Block& tiles, const std::function<Real*(Index i, Index j)>& sumOf);
 
-    /// The tiles that have not been stored count as sums of zero. Fills all figures but the time and the arithmetic.
-    Product finish(const Progress& progress) &&;
+    /// The tiles that have not been stored are left out. Fills all figures but the time and the arithmetic.
+    Product finish() &&;
 
 private:
     void storeTile(Index cell, Index i, Index j, Real* sum);
 
     /// Null for a tile that is dropped.
     Real* placeFor(Index cell, double squares);
-    void storeTheRest(const Progress& progress);
-
-    static constexpr double notStored = -1.0;
 
     MatrixLayout m_layout;
     Index m_edge;

@@ -13,9 +13,6 @@ void finishTile(Real* sum, Index edge, const Finish<Real>& finish)
                       sum + at);
         }
     }
-    if (how.epilogue.changesEntries()) {
-        std::transform(sum, sum + edge * edge, sum, how.epilogue);
-    }
 }
 
 template <typename Real>

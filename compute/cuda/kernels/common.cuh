@@ -219,18 +219,6 @@ __device__ inline std::uint32_t sharedAddress(const void* pointer)
     return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
-/// One branch around all the sums, which the compiler would otherwise turn into several instructions for each.
-template <typename Sum, int Count>
-__device__ void applyEpilogue(Sum (&sums)[Count], const Epilogue& epilogue)
-{
-    if (epilogue.changesEntries()) {
-#pragma unroll
-        for (Sum& sum : sums) {
-            sum = epilogue(sum);
-        }
-    }
-}
-
 /// C is written once and not read again, so it should not push A and B out of the cache.
 template <typename Sum>
 __device__ void storeResultPair(Sum* to, Sum first, Sum second)

@@ -37,10 +37,8 @@ public:
         return squares;
     }
 
-    __device__ void store(const MatrixView& c, const Quarters& target, const Epilogue& epilogue,
-                          BlockMask blocks = ~BlockMask{0})
+    __device__ void store(const MatrixView& c, const Quarters& target, BlockMask blocks = ~BlockMask{0})
     {
-        applyEpilogue(m_sums, epilogue);
 #pragma unroll
         for (int block = 0; block < rows * cols; ++block) {
             const int slot = target.at(block / cols / rowsPerHalf, block % cols);

@@ -10,25 +10,6 @@ namespace {
 constexpr int threads = 256;
 constexpr int warps = threads / lanesPerWarp;
 
-/// One thread block for each patch.
-template <typename Sum>
-__global__ void clearPadding(MatrixView c)
-{
-    const PatchRecord patch = c.patches[blockIdx.x];
-    const Index rows = c.rows - Index{patch.row} * patchEdge;
-    const Index cols = c.cols - Index{patch.col} * patchEdge;
-    if (rows >= patchEdge && cols >= patchEdge) {
-        return;
-    }
-    for (auto entry = static_cast<int>(threadIdx.x); entry < patchEdge * patchEdge; entry += threads) {
-        const int row = entry / patchEdge;
-        const int col = entry % patchEdge;
-        if (Sum* value = entryAt<Sum>(c.entries, patch.quarters, row, col); value && (row >= rows || col >= cols)) {
-            *value = 0;
-        }
-    }
-}
-
 /// For a whole warp.
 template <typename Sum>
 __device__ void clearTile(std::byte* entries, const Quarters& quarters, int tile, int edge)
@@ -94,13 +75,6 @@ __global__ void dropTiles(MatrixView c, Index firstRow, double drop, TileSize ti
 }
 
 } // namespace
-
-void launchClearPadding(const MatrixView& c, Precision precision, cudaStream_t stream)
-{
-    withResultType(precision,
-                   [&]<typename Sum>(Sum) { clearPadding<Sum><<<gridFor(c.patchCount, 1), threads, 0, stream>>>(c); });
-    check(cudaGetLastError());
-}
 
 void launchDropping(const MatrixView& c, const Interval& patchRows, double drop, TileSize tile, Precision precision,
                     KeptTiles* ofRows, cudaStream_t stream)

@@ -14,9 +14,6 @@ struct KeptTiles {
     double squaredDropped = 0.0;
 };
 
-/// Sets to zero what an epilogue has written beyond the edges of the matrix.
-void launchClearPadding(const MatrixView& c, Precision precision, cudaStream_t stream);
-
 /// Clears the tiles whose norm is below `drop`, and sums up each of the rows of patches. C must have its norms.
 void launchDropping(const MatrixView& c, const Interval& patchRows, double drop, TileSize tile, Precision precision,
                     KeptTiles* ofRows, cudaStream_t stream);

@@ -3,7 +3,6 @@
 #include "compute/core/index.h"
 #include "compute/core/precision.h"
 #include "compute/core/tile_size.h"
-#include "compute/device/epilogue.h"
 
 #include <cstddef>
 #include <cstdint>

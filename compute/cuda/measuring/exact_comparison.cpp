@@ -35,8 +35,8 @@ void addTileErrors(std::span<const ComparedPatch> patches, const double* squares
 
 } // namespace
 
-ErrorSums compareWithExact(const PatchMatrix& approx, const PatchMatrix& exact, const Epilogue& epilogue,
-                           const Block& region, std::span<RowCells<double>> tileErrors)
+ErrorSums compareWithExact(const PatchMatrix& approx, const PatchMatrix& exact, const Block& region,
+                           std::span<RowCells<double>> tileErrors)
 {
     const Stream stream(exact.device);
     const TileSize tile = exact.shape.tile;
@@ -52,7 +52,6 @@ ErrorSums compareWithExact(const PatchMatrix& approx, const PatchMatrix& exact, 
     const DeviceArray<double> deviceSquares(squareCount);
     launchCompare({approx.view(),
                    exact.view(),
-                   epilogue,
                    tile,
                    patchRows,
                    {region.col / patchEdge, ceilDiv(region.cols, patchEdge)},

@@ -7,7 +7,7 @@
 namespace spamm::cuda {
 
 /// Device::compare.
-ErrorSums compareWithExact(const PatchMatrix& approx, const PatchMatrix& exact, const Epilogue& epilogue,
-                           const Block& region, std::span<RowCells<double>> tileErrors);
+ErrorSums compareWithExact(const PatchMatrix& approx, const PatchMatrix& exact, const Block& region,
+                           std::span<RowCells<double>> tileErrors);
 
 } // namespace spamm::cuda

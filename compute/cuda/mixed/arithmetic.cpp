@@ -169,7 +169,6 @@ void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOpti
                           .factor = combination.first.factor,
                           .terms = {rowsOf(combination.second, keeping, c.copies[2], likely, progress)},
                           .identity = combination.identity,
-                          .epilogue = options.epilogue,
                           .patchRows = {rows.first / patchEdge, ceilDiv(rows.count, patchEdge)}};
     const Index panels = c.patchRows() / formula.patchRows.count;
     c.start(keeping, likely.planes / panels, options.mostBytes);

@@ -39,25 +39,22 @@ Operands operandsOf(const PatchMatrix& a, const PatchMatrix& b, const PatchMatri
     return {a.view(), b.view(), c.view(), a.shape.tile, a.shape.precision};
 }
 
-void launchProduct(ProductKernel kernel, const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
-                   cudaStream_t stream)
+void launchProduct(ProductKernel kernel, const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
     switch (kernel) {
-    case ProductKernel::HopperHalf: hopper::launchHalfProduct(operands, epilogue, schedule, stream); break;
-    case ProductKernel::HopperTf32: hopper::launchTf32Product(operands, epilogue, schedule, stream); break;
-    case ProductKernel::HopperFp64: hopper::launchFp64Product(operands, epilogue, schedule, stream); break;
-    case ProductKernel::HopperSplit: hopper::launchSplitProduct(operands, epilogue, schedule, stream); break;
+    case ProductKernel::HopperHalf: hopper::launchHalfProduct(operands, schedule, stream); break;
+    case ProductKernel::HopperTf32: hopper::launchTf32Product(operands, schedule, stream); break;
+    case ProductKernel::HopperFp64: hopper::launchFp64Product(operands, schedule, stream); break;
+    case ProductKernel::HopperSplit: hopper::launchSplitProduct(operands, schedule, stream); break;
     case ProductKernel::HopperMendedSplit:
-        hopper::launchSplitProduct(operands, epilogue, schedule, stream);
-        hopper::launchMendingProduct(operands, epilogue, hopper::launchMendingList(operands, schedule, stream), stream);
+        hopper::launchSplitProduct(operands, schedule, stream);
+        hopper::launchMendingProduct(operands, hopper::launchMendingList(operands, schedule, stream), stream);
         break;
     case ProductKernel::HopperSmall: throw std::logic_error("a small product has no schedule");
     case ProductKernel::WideHalf:
-    case ProductKernel::WideTf32: portable::launchWideProduct(operands, epilogue, schedule, stream); break;
+    case ProductKernel::WideTf32: portable::launchWideProduct(operands, schedule, stream); break;
     case ProductKernel::Mma:
-    case ProductKernel::Plain:
-        portable::launchProduct(operands, epilogue, schedule, kernel == ProductKernel::Mma, stream);
-        break;
+    case ProductKernel::Plain: portable::launchProduct(operands, schedule, kernel == ProductKernel::Mma, stream); break;
     }
 }
 
@@ -68,9 +65,6 @@ void dropTiles(ProductMatrix& c, const ProductOptions& options, const Interval& 
     const auto [rows, cols, tile, precision] = c.shape;
     c.norms.reserve(c.patches.capacity() * tilesPerPatch(tile));
     c.keptInRows.reserve(patchRows.count);
-    if (options.epilogue.fillsEveryTile()) {
-        launchClearPadding(c.view(), precision, stream.get());
-    }
     launchNorms({c.view()}, {}, tile, precision, stream.get());
     launchDropping(c.view(), patchRows, options.drop, tile, precision, c.keptInRows.data(), stream.get());
 }
@@ -81,7 +75,7 @@ ProductFigures finish(ProductMatrix& c, const ProductOptions& options, const Int
 {
     const Stream& stream = c.queue.stream();
     dropTiles(c, options, patchRows);
-    if (options.drop > 0.0 || options.epilogue.fillsEveryTile() || options.upperTriangle) {
+    if (options.drop > 0.0 || options.upperTriangle) {
         c.stopwatch.stop(stream);
     }
     KeptTiles kept;
@@ -111,16 +105,14 @@ JobRequest requestFor(ProductKernel kernel, const ProductOptions& options, Index
     return {.layout = jobLayoutOf(kernel),
             .threshold = options.threshold,
             .patchRows = {rows.first / patchEdge, ceilDiv(rows.count, patchEdge)},
-            .fillsEveryTile = options.epilogue.fillsEveryTile(),
             .upperTriangle = options.upperTriangle,
             .isChained = capabilities.hopper && jobLayoutOf(kernel) != PortableJobs::layout,
             .mostBytes = options.mostBytes};
 }
 
 /// These three return the number of valid products.
-Index multiplyScheduled(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options, ProductKernel kernel,
-                        const JobRequest& request, const Surroundings& surroundings, ProductMatrix& c,
-                        const Progress& progress)
+Index multiplyScheduled(const PatchMatrix& a, const PatchMatrix& b, ProductKernel kernel, const JobRequest& request,
+                        const Surroundings& surroundings, ProductMatrix& c, const Progress& progress)
 {
     const Stream& stream = c.queue.stream();
     do {
@@ -128,7 +120,7 @@ Index multiplyScheduled(const PatchMatrix& a, const PatchMatrix& b, const Produc
         const Operands operands = operandsOf(a, b, c);
         surroundings.before();
         c.queue.queueScheduling(operands);
-        launchProduct(kernel, operands, options.epilogue, schedule, stream.get());
+        launchProduct(kernel, operands, schedule, stream.get());
         surroundings.after();
         c.queue.await(progress, "Multiplying");
     } while (!c.queue.hadRoom(request, c));
@@ -157,7 +149,7 @@ Index multiplySmall(const PatchMatrix& a, const PatchMatrix& b, const ProductOpt
     const Operands operands = operandsOf(a, b, c);
     surroundings.before();
     hopper::launchSmallProduct(operands,
-                               {positiveThreshold(options.threshold), options.upperTriangle, options.epilogue,
+                               {positiveThreshold(options.threshold), options.upperTriangle,
                                 static_cast<int>(patchRows.first), c.validInSmall.data()},
                                stream.get());
     surroundings.after();
@@ -168,9 +160,8 @@ Index multiplyWith(ProductKernel kernel, const PatchMatrix& a, const PatchMatrix
                    const JobRequest& request, const Surroundings& surroundings, ProductMatrix& c,
                    const Progress& progress)
 {
-    return kernel == ProductKernel::HopperSmall
-               ? multiplySmall(a, b, options, request.patchRows, surroundings, c)
-               : multiplyScheduled(a, b, options, kernel, request, surroundings, c, progress);
+    return kernel == ProductKernel::HopperSmall ? multiplySmall(a, b, options, request.patchRows, surroundings, c)
+                                                : multiplyScheduled(a, b, kernel, request, surroundings, c, progress);
 }
 
 /// Schedules every positive product of some rows, for the curve.

@@ -47,10 +47,9 @@ void convolve(Prepared& prepared, Record& record, const Progress& progress)
     const ConvLayer& layer = *prepared.operands().layer;
     ConvErrors errors = measureConv(prepared.measurement(progress),
                                     {.threshold = record.cut.summary.threshold,
-                                     .epilogue = request.problem.epilogue(),
                                      .mapErrors = request.wanted.errorMap,
                                      .keepResult = request.wanted.result},
-                                    progress);
+                                    request.problem.mreluBias(), progress);
     record.add({{"output_shape", "output, NOHW", fmt::format("{}", fmt::join(layer.outputShape(), "x"))}});
     record.add(stageFields(errors.last()));
     if (errors.afterMrelu) {

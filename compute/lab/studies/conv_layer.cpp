@@ -1,6 +1,7 @@
 #include "compute/lab/studies/conv_layer.h"
 
 #include "compute/core/memory.h"
+#include "compute/lab/studies/mrelu.h"
 #include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
@@ -77,21 +78,18 @@ Tensor ConvLayer::outputOf(const MatrixSource& product, const Progress& progress
     return output;
 }
 
-ConvErrors measureConv(Measurement& measurement, const MultiplyOptions& options, const Progress& progress)
+ConvErrors measureConv(Measurement& measurement, const MultiplyOptions& options, std::optional<double> mreluBias,
+                       const Progress& progress)
 {
-    ConvErrors errors;
-    const auto measure = [&](const Epilogue& epilogue, bool isOutput) {
-        MultiplyOptions own = options;
-        own.epilogue = epilogue;
-        own.measure = Measure::Exact;
-        own.keepResult = options.keepResult && isOutput;
-        ProductOutcome outcome = measurement.multiply(own, progress);
-        errors.output = outcome.result;
-        return std::move(outcome.error).value_or(MeasuredError{});
-    };
-    errors.beforeMrelu = measure({}, !options.epilogue.changesEntries());
-    if (options.epilogue.changesEntries()) {
-        errors.afterMrelu = measure(options.epilogue, true);
+    MultiplyOptions own = options;
+    own.measure = Measure::Exact;
+    own.keepResult = options.keepResult || mreluBias;
+    ProductOutcome outcome = measurement.multiply(own, progress);
+    ConvErrors errors{std::move(outcome.error).value_or(MeasuredError{}), std::nullopt, outcome.result};
+    if (mreluBias) {
+        const Mrelu mrelu(measurement.analysis(), *mreluBias, progress);
+        errors.afterMrelu = mrelu.errorAfter(outcome.result, options.mapErrors, progress);
+        errors.output = options.keepResult ? mrelu.appliedTo(outcome.result) : nullptr;
     }
     return errors;
 }

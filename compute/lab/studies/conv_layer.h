@@ -57,7 +57,8 @@ struct ConvErrors {
     const MeasuredError& last() const { return afterMrelu ? *afterMrelu : beforeMrelu; }
 };
 
-/// Measures exactly, both without the options' epilogue and with it.
-ConvErrors measureConv(Measurement& measurement, const MultiplyOptions& options, const Progress& progress);
+/// Measures exactly, and with a bias also after MReLU.
+ConvErrors measureConv(Measurement& measurement, const MultiplyOptions& options, std::optional<double> mreluBias,
+                       const Progress& progress);
 
 } // namespace spamm

@@ -34,7 +34,7 @@ public:
             panel = m_analysis.device().load(source, {restricted(occupied, tiles)}, tile, Precision::Fp64, progress);
             return *panel;
         };
-        return errorOf(m_reference.compare(loadRows, std::numeric_limits<double>::infinity(), {}, {}, progress),
+        return errorOf(m_reference.compare(loadRows, std::numeric_limits<double>::infinity(), {}, progress),
                        m_analysis.problem().shape());
     }
 

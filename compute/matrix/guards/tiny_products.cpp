@@ -191,9 +191,6 @@ MultiplyOptions ProductScale::up(MultiplyOptions options) const
 {
     options.threshold = up(options.threshold);
     options.drop = up(options.drop);
-    if (options.epilogue.changesEntries()) {
-        options.epilogue = Epilogue::mrelu(up(options.epilogue(0.0)));
-    }
     return options;
 }
 
@@ -204,19 +201,7 @@ double ProductScale::down(double value) const
 
 MeasuredError ProductScale::down(MeasuredError error) const
 {
-    if (m_exponent == 0) {
-        return error;
-    }
-    error.frobenius = down(error.frobenius);
-    error.normExact = down(error.normExact);
-    error.normApprox = down(error.normApprox);
-    if (error.entries) {
-        error.entries = {down(error.entries->max), down(error.entries->sum), down(error.entries->mean)};
-    }
-    for (double& ofTile : error.perTile.values()) {
-        ofTile = down(ofTile);
-    }
-    return error;
+    return m_exponent == 0 ? std::move(error) : scaled(std::move(error), -m_exponent);
 }
 
 ProductOutcome ProductScale::down(ProductOutcome outcome) const

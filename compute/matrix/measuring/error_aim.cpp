@@ -39,12 +39,13 @@ struct Trial {
 /// Closes in on the aim from both sides. Each trial tells by what factor the norm maps misjudge the error.
 class Search {
 public:
-    Search(Measurement& measurement, const ErrorAim& aim, const Progress& progress)
+    Search(Measurement& measurement, const ErrorAim& aim, const Progress& progress, const MeasureAt& measureAt)
         : m_measurement(measurement),
           m_problem(measurement.analysis().problem()),
           m_products(measurement.analysis().products()),
           m_aim(aim),
-          m_progress(progress)
+          m_progress(progress),
+          m_measureAt(measureAt)
     {
     }
 
@@ -76,15 +77,16 @@ private:
     {
         constexpr double fewOperations = 1e8;
         const double operations = static_cast<double>(m_products.positive()) * std::pow(edgeOf(m_problem.tile), 3);
-        return operations <= fewOperations || m_aim.epilogue.changesEntries() ? Measure::Exact : Measure::Probe;
+        return operations <= fewOperations ? Measure::Exact : Measure::Probe;
     }
 
     Trial tryAt(double threshold)
     {
         m_progress.report("Finding the cut for the error", 1.0 - std::pow(0.5, m_trials++));
-        const ProductOutcome outcome = m_measurement.multiply(
-            {.threshold = threshold, .drop = m_aim.drop, .epilogue = m_aim.epilogue, .measure = measure()},
-            m_progress.silent());
+        const ProductOutcome outcome =
+            m_measureAt ? m_measureAt(threshold, m_progress.silent())
+                        : m_measurement.multiply({.threshold = threshold, .drop = m_aim.drop, .measure = measure()},
+                                                 m_progress.silent());
         const MeasuredError error = outcome.error.value_or(MeasuredError{});
         return {threshold,
                 m_products.countValid(threshold),
@@ -183,6 +185,7 @@ private:
     const ProductIndex& m_products;
     ErrorAim m_aim;
     const Progress& m_progress;
+    const MeasureAt& m_measureAt;
     int m_trials = 0;
     std::optional<Trial> m_tooLoose;
     std::optional<Trial> m_tooTight;
@@ -197,10 +200,11 @@ double guessedThreshold(const ProductIndex& products, double relativeError)
                : 0.0;
 }
 
-double thresholdForError(Measurement& measurement, const ErrorAim& aim, const Progress& progress)
+double thresholdForError(Measurement& measurement, const ErrorAim& aim, const Progress& progress,
+                         const MeasureAt& measureAt)
 {
     validate(Cut::error(aim.relative));
-    return Search(measurement, aim, progress).run();
+    return Search(measurement, aim, progress, measureAt).run();
 }
 
 } // namespace spamm

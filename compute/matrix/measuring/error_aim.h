@@ -7,10 +7,12 @@ namespace spamm {
 struct ErrorAim {
     double relative = 0.0;
     double drop = 0.0;
-    Epilogue epilogue = {};
 
     bool operator==(const ErrorAim&) const = default;
 };
+
+/// Computes the product at one threshold, with the error that is to meet the aim.
+using MeasureAt = std::function<ProductOutcome(double threshold, const Progress& progress)>;
 
 /// No cut reaches the aim in this precision, or with this drop tolerance.
 class AimOutOfReach : public InputError {
@@ -23,7 +25,8 @@ double guessedThreshold(const ProductIndex& products, double relativeError);
 
 /// A threshold whose measured relative error, with rounding and dropping, is at most the aim, and above a third of it
 /// wherever a cut gives that. It usually takes one cheap product and one at the threshold that it returns.
-/// Throws AimOutOfReach, naming the remedy.
-double thresholdForError(Measurement& measurement, const ErrorAim& aim, const Progress& progress);
+/// Throws AimOutOfReach, naming the remedy. Without `measureAt`, the error is that of the product itself.
+double thresholdForError(Measurement& measurement, const ErrorAim& aim, const Progress& progress,
+                         const MeasureAt& measureAt = {});
 
 } // namespace spamm

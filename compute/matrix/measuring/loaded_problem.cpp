@@ -82,7 +82,7 @@ ErrorSums LoadedProblem::compareWithExact(std::span<RowCells<double>> tileErrors
     // In fp64, products that the reference lacked would show as an error.
     const double threshold =
         isWide(m_problem.precision) ? m_options.threshold : std::numeric_limits<double>::infinity();
-    return reference().compare(approx, threshold, m_options.epilogue, tileErrors, progress);
+    return reference().compare(approx, threshold, tileErrors, progress);
 }
 
 std::vector<ErrorSums> LoadedProblem::probe(const Grid<double>& vectors, const Progress& progress)

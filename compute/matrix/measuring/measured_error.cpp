@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace spamm {
@@ -47,6 +48,19 @@ MeasuredError errorOf(const ErrorSums& sums, const Shape& shape)
             std::sqrt(sums.squaredApprox),
             EntryErrors{sums.largestError, sums.absoluteError, sums.absoluteError / entries},
             {}};
+}
+
+MeasuredError scaled(MeasuredError error, int exponent)
+{
+    const auto times = [exponent](double value) { return std::ldexp(value, exponent); };
+    error.frobenius = times(error.frobenius);
+    error.normExact = times(error.normExact);
+    error.normApprox = times(error.normApprox);
+    if (error.entries) {
+        error.entries = {times(error.entries->max), times(error.entries->sum), times(error.entries->mean)};
+    }
+    std::ranges::transform(error.perTile.values(), error.perTile.values().begin(), times);
+    return error;
 }
 
 void requireFinite(double figure, Precision precision)

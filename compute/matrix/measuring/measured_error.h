@@ -44,6 +44,9 @@ std::optional<double> relativeError(double error, double normExact);
 /// From the sums over all entries of an m×n product.
 MeasuredError errorOf(const ErrorSums& sums, const Shape& shape);
 
+/// That of matrices which are 2^exponent times as large.
+MeasuredError scaled(MeasuredError error, int exponent);
+
 /// Throws InputError, with the remedy, if a figure of a product in this precision shows that its sums overflowed.
 void requireFinite(double figure, Precision precision);
 

@@ -90,7 +90,6 @@ ProductFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, Precisi
     const double seconds = team.onEach(progress, [&](Share& share, const Progress& own) {
         ofShares[share.number] = share.problem.multiply({.threshold = options.threshold,
                                                          .drop = options.drop,
-                                                         .epilogue = options.epilogue,
                                                          .precision = precision,
                                                          .rowsElsewhere = share.rowsElsewhere,
                                                          .renewNorms = options.benchmark},
@@ -160,16 +159,13 @@ ProductOutcome Measurement::multiply(const MultiplyOptions& options, const Progr
 {
     validate(Cut::threshold(options.threshold));
     validateDrop(options.drop);
-    if (options.measure == Measure::Probe && options.epilogue.changesEntries()) {
-        throw InputError("a probe cannot estimate the error after an activation; measure it exactly");
-    }
     return m_scale->down(multiplyLoaded(m_scale->up(options), progress));
 }
 
 bool Measurement::canReuse(const LastProduct& last, const MultiplyOptions& options) const
 {
     return options.mayReuseLast && !options.benchmark && options.threshold == last.options.threshold &&
-           options.drop == last.options.drop && options.epilogue == last.options.epilogue &&
+           options.drop == last.options.drop &&
            std::ranges::all_of(m_loaded->shares(), [](const Share& share) { return share.problem.holdsResult(); });
 }
 

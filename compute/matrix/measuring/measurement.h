@@ -28,7 +28,6 @@ struct DeviceTeam {
 struct MultiplyOptions {
     double threshold = 0.0;
     double drop = 0.0;
-    Epilogue epilogue = {}; ///< Applied to both results before the error is measured. A probe cannot take one.
     Measure measure = Measure::Exact;
     bool mapErrors = false; ///< Fills MeasuredError::perTile, where the measure is exact.
 

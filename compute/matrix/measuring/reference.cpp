@@ -68,8 +68,8 @@ Reference::Reference(DevicePtr device, Problem problem, ReferenceGuide guide, Lo
     }
 }
 
-ErrorSums Reference::compare(const ApproxRows& approx, double threshold, const Epilogue& epilogue,
-                             std::span<RowCells<double>> tileErrors, const Progress& progress) const
+ErrorSums Reference::compare(const ApproxRows& approx, double threshold, std::span<RowCells<double>> tileErrors,
+                             const Progress& progress) const
 {
     const Progress silent = progress.silent();
     threshold = std::min(threshold, m_guide.threshold);
@@ -85,7 +85,7 @@ ErrorSums Reference::compare(const ApproxRows& approx, double threshold, const E
                             (static_cast<double>(region.row) + across * static_cast<double>(region.rows)) /
                                 static_cast<double>(shape.m));
             m_device->multiply(a, b, {.threshold = threshold, .rows = panel.rows}, exact, silent);
-            sums.add(m_device->compare(computed, *exact.matrix, epilogue, region, tileErrors, silent));
+            sums.add(m_device->compare(computed, *exact.matrix, region, tileErrors, silent));
         });
     }
     return sums;

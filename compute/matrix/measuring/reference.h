@@ -30,8 +30,8 @@ public:
     using ApproxRows = std::function<const DeviceMatrix&(const Interval& rows)>;
 
     /// As Device::compare, for the whole product. The reference skips no product that is valid at `threshold`.
-    ErrorSums compare(const ApproxRows& approx, double threshold, const Epilogue& epilogue,
-                      std::span<RowCells<double>> tileErrors, const Progress& progress) const;
+    ErrorSums compare(const ApproxRows& approx, double threshold, std::span<RowCells<double>> tileErrors,
+                      const Progress& progress) const;
 
     /// A·(B·vectors), in one pass over each matrix.
     Grid<double> timesVectors(const DeviceVectors& vectors, const Progress& progress) const;

@@ -26,15 +26,13 @@ TEST_P(EveryBackend, ComparesRegionByRegion)
     const SourcePtr ofApprox = sourceOf(withHoles(decaying(290, 140, 6.0, 22), 64, 0.6, 23));
     const SourcePtr ofExact = sourceOf(withHoles(decaying(290, 140, 6.0, 22), 64, 0.6, 24));
     for (const TileSize tile : allTileSizes) {
-        for (const auto& [precision, bias] :
-             {std::pair{Precision::Fp32, std::optional<double>()}, std::pair{Precision::Fp64, std::optional<double>()},
-              std::pair{Precision::Fp16, std::optional(0.5)}}) {
+        for (const Precision precision : {Precision::Fp32, Precision::Fp64, Precision::Fp16}) {
             const Problem problem{ofApprox, b, tile, precision};
             SCOPED_TRACE(describe(problem));
             Product approx = load(problem).product({.threshold = 0.5});
             Product exact = load({ofExact, b, tile, Precision::Fp64}).product({});
             const auto compare = [&](const Block& region, std::span<RowCells<double>> tileErrors) {
-                return backend().compare(*approx.matrix, *exact.matrix, Epilogue::mrelu(bias), region, tileErrors, {});
+                return backend().compare(*approx.matrix, *exact.matrix, region, tileErrors, {});
             };
             std::vector<RowCells<double>> tileErrors(problem.tiles().m);
             ErrorSums sums;
@@ -42,9 +40,8 @@ TEST_P(EveryBackend, ComparesRegionByRegion)
                 sums.add(compare(region, tileErrors));
             }
             EXPECT_NEAR(compare({0, 0, 290, 300}, {}).squaredError, sums.squaredError, 1e-12 * sums.squaredError);
-            const Matrix sumsOfExact = resultOf(std::move(exact));
             expectErrors(sums, {std::move(tileErrors), problem.tiles().n}, resultOf(std::move(approx)),
-                         bias ? mrelu(sumsOfExact, *bias) : sumsOfExact, tile);
+                         resultOf(std::move(exact)), tile);
         }
     }
 }
@@ -55,8 +52,7 @@ TEST_P(EveryBackend, ReportsAnOverflowAsNoNumber)
     const Product approx = load({huge, huge}).product({});
     const Product exact = load({huge, huge, TileSize::T32, Precision::Fp64}).product({});
     EXPECT_FALSE(std::isfinite(approx.figures.norm));
-    EXPECT_FALSE(
-        std::isfinite(backend().compare(*approx.matrix, *exact.matrix, {}, {0, 0, 2, 2}, {}, {}).squaredError));
+    EXPECT_FALSE(std::isfinite(backend().compare(*approx.matrix, *exact.matrix, {0, 0, 2, 2}, {}, {}).squaredError));
 }
 
 TEST_P(EveryBackend, MeasuresTheCurveInEveryPrecisionAndTileSize)
@@ -116,7 +112,7 @@ TEST_P(EveryBackend, StopsWhenAskedAndWorksAfterwards)
     EXPECT_THROW(backend().load(*problem.a, *maps.a, problem.tile, problem.precision, stopped), Cancelled);
     Product result = operands.product({});
     const Product exact = load(raggedProblem(TileSize::T32, Precision::Fp64)).product({});
-    EXPECT_THROW(backend().compare(*result.matrix, *exact.matrix, {}, {0, 0, 137, 150}, {}, stopped), Cancelled);
+    EXPECT_THROW(backend().compare(*result.matrix, *exact.matrix, {0, 0, 137, 150}, {}, stopped), Cancelled);
     EXPECT_THROW(backend().vectors(137)->addProduct(1.0, 1.0, *result.matrix, *backend().vectors(150), stopped),
                  Cancelled);
     EXPECT_THROW(backend().multiply(*operands.a, *operands.b, {}, result, stopped), Cancelled);

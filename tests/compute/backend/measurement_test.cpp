@@ -1,3 +1,4 @@
+#include "compute/lab/studies/conv_layer.h"
 #include "tests/compute/backend/backend_fixture.h"
 
 #include "compute/matrix/measuring/measurement.h"
@@ -24,6 +25,14 @@ Matrix exactProductOf(const Problem& problem)
     return denseProduct(readAll(*problem.a), readAll(*problem.b));
 }
 
+void expectErrorsOf(const MeasuredError& error, const Matrix& approx, const Matrix& exact, TileSize tile)
+{
+    const EntryErrors entries = error.entries.value_or(EntryErrors{});
+    expectErrors({std::pow(error.frobenius, 2), entries.sum, entries.max, std::pow(error.normExact, 2),
+                  std::pow(error.normApprox, 2)},
+                 error.perTile, approx, exact, tile);
+}
+
 void expectErrorsOfResult(Measurement& measurement, MultiplyOptions options, const Matrix& exact)
 {
     const Problem& problem = measurement.analysis().problem();
@@ -31,12 +40,7 @@ void expectErrorsOfResult(Measurement& measurement, MultiplyOptions options, con
     options.mapErrors = true;
     options.keepResult = true;
     const ProductOutcome outcome = measurement.multiply(options, {});
-    const MeasuredError error = errorIn(outcome);
-    const EntryErrors entries = error.entries.value_or(EntryErrors{});
-    const Matrix approx = readAll(*outcome.result);
-    expectErrors({std::pow(error.frobenius, 2), entries.sum, entries.max, std::pow(error.normExact, 2),
-                  std::pow(error.normApprox, 2)},
-                 error.perTile, approx, exact, problem.tile);
+    expectErrorsOf(errorIn(outcome), readAll(*outcome.result), exact, problem.tile);
 }
 
 TEST_P(EveryBackend, ComparesWithTheProductOfTheUnroundedInputs)
@@ -48,11 +52,26 @@ TEST_P(EveryBackend, ComparesWithTheProductOfTheUnroundedInputs)
         const Matrix exact = exactProductOf(problem);
         const double threshold = Reference(problem).thresholdFor(0.2);
         Measurement measurement = measurementOf(sharedBackend(), problem);
-        expectErrorsOfResult(measurement, {.threshold = threshold, .epilogue = Epilogue::mrelu(0.5)},
-                             mrelu(exact, 0.5));
         expectErrorsOfResult(measurement, {.threshold = threshold}, exact);
         expectErrorsOfResult(measurement, {.threshold = threshold, .drop = 10.0}, exact);
         expectErrorsOfResult(measurement, {.threshold = threshold, .benchmark = true}, exact);
+    }
+}
+
+TEST_P(EveryBackend, ComparesBothProductsAfterMrelu)
+{
+    for (const Precision precision : {Precision::Fp16, Precision::Fp64}) {
+        const Problem problem = raggedProblem(TileSize::T32, precision);
+        SCOPED_TRACE(describe(problem));
+        Measurement measurement = measurementOf(sharedBackend(), problem);
+        const ConvErrors errors = measureConv(
+            measurement, {.threshold = Reference(problem).thresholdFor(0.2), .mapErrors = true, .keepResult = true},
+            0.5, {});
+        Matrix exact = exactProductOf(problem);
+        for (double& y : exact.cells()) {
+            y = std::max(y, 0.0) + 0.5;
+        }
+        expectErrorsOf(errors.last(), readAll(*errors.output), exact, problem.tile);
     }
 }
 

@@ -93,22 +93,15 @@ TEST_P(EveryBackend, AMixedProductHasEachTileWithinTheRoundingOfItsProducts)
     }
 }
 
-TEST_P(EveryBackend, AMixedProductTakesRowsAnEpilogueAndADropTolerance)
+TEST_P(EveryBackend, AMixedProductTakesRowsAndADropTolerance)
 {
     constexpr double threshold = 1e-7;
     const Problem problem =
         problemOf(decaying(300, 270, 25.0, 1), decaying(270, 290, 25.0, 2), mixedTile, Precision::Fp64);
-    const Reference reference(problem);
     const Operands operands = load(problem);
     const Matrix whole = operands.result({.threshold = threshold, .precision = Precision::Mixed});
     EXPECT_EQ(operands.result({.threshold = threshold, .rows = Interval{128, 128}, .precision = Precision::Mixed}),
               onlyWithin(whole, {128, 0, 128, 290}));
-
-    const Matrix activated = mrelu(reference.product(threshold), 0.25);
-    const ProductOptions activating{
-        .threshold = threshold, .epilogue = Epilogue::mrelu(0.25), .precision = Precision::Mixed};
-    expectTiles(operands.result(activating), activated, reference, threshold);
-    EXPECT_NEAR(operands.product(activating).figures.norm, frobeniusNorm(activated), 1e-5);
 
     const Matrix norms = frobeniusNorms(whole, mixedTile);
     const ProductFigures thinned =

@@ -60,12 +60,6 @@ TEST_P(EveryBackend, DropsExactlyTheTilesBelowTheTolerance)
     }
 }
 
-TEST_P(EveryBackend, DropsAfterTheEpilogue)
-{
-    const Problem problem = raggedProblem(TileSize::T32, Precision::Fp32);
-    expectDrop(load(problem), {.threshold = Reference(problem).thresholdFor(0.1), .epilogue = Epilogue::mrelu(0.01)});
-}
-
 TEST_P(EveryBackend, KeepsATileWhoseNormIsTheToleranceAndCanDropAll)
 {
     // Every entry of the product is 32, so every tile has the norm 1024.
@@ -86,7 +80,6 @@ TEST_P(EveryBackend, GivesSomeRowsTheBitsThatTheyHaveInTheWhole)
             const Problem problem{matrices.a, matrices.b, tile, precision};
             const Operands operands = load(problem);
             ProductOptions options{.threshold = Reference(problem).thresholdFor(0.4)};
-            options.epilogue = Epilogue::mrelu(tile == TileSize::T32 ? std::optional(0.5) : std::nullopt);
             const Matrix whole = operands.result(options);
             for (const Interval rows : {Interval{0, 128}, Interval{128, 256}, Interval{384, 316}}) {
                 options.rows = rows;
@@ -104,7 +97,7 @@ TEST_P(EveryBackend, ReusesAResultThatGrowsAndShrinks)
         const Reference reference(problem);
         const Operands operands = load(problem);
         const std::array<ProductOptions, 5> series{{{.threshold = reference.thresholdFor(0.02)},
-                                                    {.epilogue = Epilogue::mrelu(1.0)},
+                                                    {},
                                                     {.threshold = reference.thresholdFor(0.1), .drop = 20.0},
                                                     {.threshold = infinity},
                                                     {.threshold = reference.thresholdFor(0.4)}}};
@@ -143,7 +136,6 @@ TEST_P(EveryBackend, RefusesAResultAboveTheLimitAndGivesItInPanels)
     };
     EXPECT_THROW(multiply({}), MemoryError);
     multiply({.threshold = infinity});
-    EXPECT_THROW(multiply({.threshold = infinity, .epilogue = Epilogue::mrelu(1.0)}), MemoryError);
     multiply({.rows = Interval{256, 256}});
     EXPECT_EQ(resultOf(std::move(result)), onlyWithin(Matrix(2048, 2048, 6.0), {256, 0, 256, 2048}));
 }

@@ -116,30 +116,6 @@ TEST_P(EveryBackend, KeepsResultsThatAreTooSmallToHaveANorm)
     EXPECT_EQ(load(problem).result({}), Matrix(3, 5, 0x1p-798));
 }
 
-TEST_P(EveryBackend, AppliesTheEpilogueToEmptyTilesButNotToPadding)
-{
-    const Problem matrices = problemOf(withHoles(decaying(300, 140, 9.0, 1), 128, 0.0, 2), decaying(140, 150, 6.0, 3));
-    for (const Precision precision : entryPrecisions) {
-        for (const TileSize tile : allTileSizes) {
-            const Reference reference({matrices.a, matrices.b, tile, precision});
-            SCOPED_TRACE(describe(reference.problem()));
-            const double threshold = reference.thresholdFor(0.1);
-            const Grid<std::int32_t> workload = reference.workload(threshold);
-            ASSERT_EQ(std::ranges::min(workload.cells()), 0);
-            const Operands operands = load(reference.problem());
-            Product product = operands.product({.threshold = threshold, .epilogue = Epilogue::mrelu(-0.25)});
-            const ProductFigures figures = product.figures;
-            const Matrix result = resultOf(std::move(product));
-            EXPECT_TRUE(isSumOfValidProducts(result, reference, threshold, -0.25));
-            EXPECT_EQ(figures.storedTiles, std::ssize(workload.cells()));
-            EXPECT_NEAR(figures.norm, frobeniusNorm(result), 1e-6 * figures.norm);
-            EXPECT_TRUE(
-                isSumOfValidProducts(operands.result({.threshold = threshold, .epilogue = Epilogue::mrelu(0.0)}),
-                                     reference, threshold, 0.0));
-        }
-    }
-}
-
 TEST_P(EveryBackend, GivesTheSameBitsInEveryRun)
 {
     for (const Precision precision : entryPrecisions) {

@@ -77,8 +77,7 @@ TEST_P(EveryBackend, ConvolvesAsPaddingAndDirectLoopsDo)
             const Problem problem{layer.a(), layer.b(), TileSize::T32, precision};
             SCOPED_TRACE(describe(problem));
             Measurement measurement(std::make_shared<const Analysis>(sharedBackend(), problem, Progress()), {});
-            const ConvErrors errors =
-                measureConv(measurement, {.epilogue = Epilogue::mrelu(0.25), .keepResult = true}, {});
+            const ConvErrors errors = measureConv(measurement, {.keepResult = true}, 0.25, {});
             EXPECT_EQ(errors.last().frobenius, 0.0);
             EXPECT_EQ(layer.outputOf(*errors.output, {}), expected);
             EXPECT_EQ(measurement.analysis().maps().b->norms, sparseOf(Reference(problem).normsB()));

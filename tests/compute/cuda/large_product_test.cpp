@@ -128,18 +128,6 @@ TEST_F(Gpu, ListedGroupsGiveTheTilesThatTheCpuGives)
     }
 }
 
-TEST_F(Gpu, WritesTheEpilogueIntoLargeRegionsWithoutWork)
-{
-    const SourcePtr a = generated("exp:rows=4400,cols=200,v=0.5");
-    const SourcePtr b = generated("exp:rows=200,cols=4190,v=0.5");
-    for (const Precision precision : entryPrecisions) {
-        const ProductOutcome outcome = measurementOn(gpu(), {a, b, TileSize::T32, precision})
-                                           .multiply({.threshold = 1e-20, .epilogue = Epilogue::mrelu(0.25)}, {});
-        EXPECT_LT(outcome.error.value_or(MeasuredError()).entries.value_or(EntryErrors{1.0}).max, 1e-5)
-            << nameOf(precision);
-    }
-}
-
 TEST_F(Gpu, RefusesWhatDoesNotFitBeforeAllocating)
 {
     const Problem problem{generated("ones:rows=500000,cols=1"), generated("ones:rows=1,cols=500000"), TileSize::T128};

@@ -34,13 +34,20 @@ TEST(Convolution, ErrorsAreMeasuredBeforeAndAfterMrelu)
     const ConvLayer layer(tensorOf({1, 1, 1, 2}, {3, -4}), tensorOf({1, 1, 1, 1}, {1}), 1, 0);
     Measurement measurement(
         std::make_shared<const Analysis>(makeCpuDevice(), Problem{layer.a(), layer.b()}, Progress()), {});
-    EXPECT_EQ(measureConv(measurement, {.threshold = 100.0}, {}).last().frobenius, 5.0);
+    EXPECT_EQ(measureConv(measurement, {.threshold = 100.0}, std::nullopt, {}).last().frobenius, 5.0);
 
-    const ConvErrors errors =
-        measureConv(measurement, {.threshold = 100.0, .epilogue = Epilogue::mrelu(0.5), .keepResult = true}, {});
+    const ConvErrors errors = measureConv(measurement, {.threshold = 100.0, .keepResult = true}, 0.5, {});
     EXPECT_EQ(errors.beforeMrelu.frobenius, 5.0);
     EXPECT_EQ(errors.last().frobenius, 3.0);
     EXPECT_THAT(layer.outputOf(*errors.output, {}).values, ElementsAre(0.5, 0.5));
+}
+
+TEST(Convolution, ErrorsAfterMreluSurviveWhereTheirSquaresWouldUnderflow)
+{
+    const ConvLayer layer(tensorOf({1, 1, 1, 2}, {3e-90, -4e-90}), tensorOf({1, 1, 1, 1}, {1e-90}), 1, 0);
+    const Problem problem{layer.a(), layer.b(), TileSize::T32, Precision::Fp64};
+    Measurement measurement(std::make_shared<const Analysis>(makeCpuDevice(), problem, Progress()), {});
+    EXPECT_DOUBLE_EQ(measureConv(measurement, {.threshold = 1.0}, 0.0, {}).last().frobenius, 3e-180);
 }
 
 TEST(Convolution, TheExamplesAreAStridedAndAPaddedLayer)

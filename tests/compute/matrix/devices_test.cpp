@@ -71,8 +71,7 @@ TEST_F(SeveralDevices, MeasureTheErrorsOfOneAsTheThresholdMoves)
     for (const std::size_t count : {2, 6}) {
         Measurement several = onSeveral(count);
         for (const double threshold : {20.0, 0.1}) {
-            const MultiplyOptions options{
-                .threshold = threshold, .epilogue = Epilogue::mrelu(0.5), .mapErrors = true, .keepResult = true};
+            const MultiplyOptions options{.threshold = threshold, .mapErrors = true, .keepResult = true};
             const ProductOutcome expected = one.multiply(options, {});
             const ProductOutcome found = several.multiply(options, {});
             ASSERT_EQ(tileErrorsOf(found).rows(), 5);

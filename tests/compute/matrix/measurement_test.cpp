@@ -107,11 +107,10 @@ TEST(Measurement, TheReferenceHasTilesThatAreTooSmallForANorm)
     }
 }
 
-TEST(Measurement, RefusesABadDropAndAProbeAfterAnActivation)
+TEST(Measurement, RefusesABadDrop)
 {
     Measurement measurement = sumOf(3, 1);
     EXPECT_THROW(measurement.multiply({.drop = -1.0}, {}), InputError);
-    EXPECT_THROW(measurement.multiply({.epilogue = Epilogue::mrelu(0.0), .measure = Measure::Probe}, {}), InputError);
 }
 
 } // namespace

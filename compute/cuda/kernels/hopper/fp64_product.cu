@@ -46,7 +46,7 @@ __device__ void loadStep(const TensorMap& a, const TensorMap& b, const Step<Fp64
 template <typename Input, bool Mends>
 __global__ void __launch_bounds__(threads, 1)
     fp64Product(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
-                const __grid_constant__ MatrixView c, Epilogue epilogue)
+                const __grid_constant__ MatrixView c)
 {
     using Sums = DealtSums<MmaFp64<Input>>;
     auto& [ring, pipeline] = dynamicShared<Shared<Input>>();
@@ -73,33 +73,31 @@ __global__ void __launch_bounds__(threads, 1)
                 }
             },
             [&](Sums& sums, const Targets<Fp64Jobs>& targets) {
-                sums.store(c, targets.of[0], epilogue, Mends ? touched : ~BlockMask{0});
+                sums.store(c, targets.of[0], Mends ? touched : ~BlockMask{0});
                 touched = 0;
             });
     }
 }
 
 template <typename Input, bool Mends = false>
-void launch(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule, cudaStream_t stream)
+void launch(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
     launchResident<Shared<Input>>(fp64Product<Input, Mends>, schedule, stream,
                                   tensorMap(operands.a, operands.precision, quarterEdge, Slice<Input>::pitchA),
                                   tensorMap(operands.b, operands.precision, blockEdge, Slice<Input>::pitchB),
-                                  operands.c, epilogue);
+                                  operands.c);
 }
 
 } // namespace
 
-void launchFp64Product(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
-                       cudaStream_t stream)
+void launchFp64Product(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
-    (operands.precision == Precision::Fp64 ? launch<double> : launch<float>)(operands, epilogue, schedule, stream);
+    (operands.precision == Precision::Fp64 ? launch<double> : launch<float>)(operands, schedule, stream);
 }
 
-void launchMendingProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
-                          cudaStream_t stream)
+void launchMendingProduct(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
-    launch<float, true>(operands, epilogue, schedule, stream);
+    launch<float, true>(operands, schedule, stream);
 }
 
 } // namespace spamm::cuda::hopper

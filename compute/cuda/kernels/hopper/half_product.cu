@@ -154,7 +154,7 @@ __device__ void storeRows(const Sums& sums, Lines& lines, const MatrixView& c, c
 template <typename Input>
 __global__ void __launch_bounds__(threads, 1)
     halfProduct(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
-                const __grid_constant__ MatrixView c, Epilogue epilogue)
+                const __grid_constant__ MatrixView c)
 {
     auto& [ring, lines, pipeline] = dynamicShared<Shared>();
     pipeline.initialise();
@@ -173,21 +173,17 @@ __global__ void __launch_bounds__(threads, 1)
             [&](Sums& sums, auto cursor, const Mask& mask) {
                 multiplyStep<Input>(sums, ring[cursor.stage], mask, warp);
             },
-            [&](Sums& sums, const Targets<HalfJobs>& targets) {
-                applyEpilogue(sums.values, epilogue);
-                storeRows(sums, lines[warp], c, targets, warp);
-            });
+            [&](Sums& sums, const Targets<HalfJobs>& targets) { storeRows(sums, lines[warp], c, targets, warp); });
     }
 }
 
 } // namespace
 
-void launchHalfProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
-                       cudaStream_t stream)
+void launchHalfProduct(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
     launchResident<Shared>(operands.precision == Precision::Fp16 ? halfProduct<__half> : halfProduct<__nv_bfloat16>,
                            schedule, stream, tensorMap(operands.a, operands.precision, quarterEdge, depth),
-                           tensorMap(operands.b, operands.precision, depth, quarterEdge), operands.c, epilogue);
+                           tensorMap(operands.b, operands.precision, depth, quarterEdge), operands.c);
 }
 
 } // namespace spamm::cuda::hopper

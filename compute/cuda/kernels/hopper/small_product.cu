@@ -91,9 +91,8 @@ public:
         return warpSum(slices) * blockEdge >> m_tileShift;
     }
 
-    __device__ void store(SumOf<Input>* corner, const Epilogue& epilogue)
+    __device__ void store(SumOf<Input>* corner)
     {
-        applyEpilogue(m_sums, epilogue);
 #pragma unroll
         for (int half = 0; half < 2; ++half) {
             const auto at = [&](int sum) { return static_cast<SumOf<Input>>(m_sums[2 * half + sum]); };
@@ -224,7 +223,7 @@ __global__ void __launch_bounds__(threads)
     const auto edge = static_cast<int>(operands.tile);
     BlockProduct<Input, Operand> block(operands, row, col);
     const int valid = product.upperTriangle && col / edge < row / edge ? 0 : block.addValid(product.threshold);
-    block.store(entryAt<SumOf<Input>>(c.entries, patch.quarters, rowInPatch, colInPatch), product.epilogue);
+    block.store(entryAt<SumOf<Input>>(c.entries, patch.quarters, rowInPatch, colInPatch));
     awaitPreviousKernel();
     if (laneIndex() != 0) {
         return;
@@ -233,7 +232,7 @@ __global__ void __launch_bounds__(threads)
         atomicAdd(product.validProducts, valid);
     }
     PatchRecord& stored = c.patches[record];
-    if (valid > 0 || product.epilogue(0.0) != 0.0) {
+    if (valid > 0) {
         enterSlot(patch.quarters, rowInPatch / quarterEdge, colInPatch / quarterEdge, stored.quarters);
     }
     if (rowInPatch == 0 && colInPatch == 0) {

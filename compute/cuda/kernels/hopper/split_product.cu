@@ -235,7 +235,7 @@ __device__ void multiplyStep(float (&sums)[sumsPerStrip], Shared& shared, RingCu
 template <int SlicesPerTile>
 __global__ void __launch_bounds__(threads, 1)
     splitProduct(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
-                 const __grid_constant__ MatrixView c, Epilogue epilogue)
+                 const __grid_constant__ MatrixView c)
 {
     auto& shared = dynamicShared<Shared>();
     if (threadIdx.x < stages) {
@@ -264,7 +264,6 @@ __global__ void __launch_bounds__(threads, 1)
                 for (float& sum : sums.values) {
                     sum *= 1 / (splitScale * splitScale);
                 }
-                applyEpilogue(sums.values, epilogue);
                 storeColumnStrip(sums.values, c, targets.of[0], warp);
             });
     }
@@ -272,12 +271,11 @@ __global__ void __launch_bounds__(threads, 1)
 
 } // namespace
 
-void launchSplitProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
-                        cudaStream_t stream)
+void launchSplitProduct(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
     launchResident<Shared>(operands.tile == TileSize::T16 ? splitProduct<1> : splitProduct<slices>, schedule, stream,
                            tensorMap(operands.a, Precision::Fp32, quarterEdge, floatDepth),
-                           tensorMap(operands.b, Precision::Fp32, floatDepth, boxCols), operands.c, epilogue);
+                           tensorMap(operands.b, Precision::Fp32, floatDepth, boxCols), operands.c);
 }
 
 } // namespace spamm::cuda::hopper

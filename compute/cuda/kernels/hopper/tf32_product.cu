@@ -119,7 +119,7 @@ __device__ void multiplyStep(Sums& sums, const Stage& stage, const Mask& mask, i
 
 __global__ void __launch_bounds__(threads, 1)
     tf32Product(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
-                const __grid_constant__ MatrixView c, Epilogue epilogue)
+                const __grid_constant__ MatrixView c)
 {
     auto& [ring, pipeline] = dynamicShared<Shared>();
     pipeline.initialise();
@@ -137,7 +137,6 @@ __global__ void __launch_bounds__(threads, 1)
             Sums{},
             [&](Sums& sums, auto cursor, const Mask& mask) { multiplyStep(sums, ring[cursor.stage], mask, warp); },
             [&](Sums& sums, const Targets<Tf32Jobs>& targets) {
-                applyEpilogue(sums.values, epilogue);
                 storeColumnStrip(sums.values, c, targets.of[0], warp);
                 storeColumnStrip(sums.values + sumsPerStrip, c, targets.of[1], warp);
             });
@@ -146,12 +145,11 @@ __global__ void __launch_bounds__(threads, 1)
 
 } // namespace
 
-void launchTf32Product(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
-                       cudaStream_t stream)
+void launchTf32Product(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
     launchResident<Shared>(tf32Product, schedule, stream,
                            tensorMap(operands.a, Precision::Tf32, quarterEdge, floatDepth),
-                           tensorMap(operands.b, Precision::Tf32, floatDepth, boxCols), operands.c, epilogue);
+                           tensorMap(operands.b, Precision::Tf32, floatDepth, boxCols), operands.c);
 }
 
 } // namespace spamm::cuda::hopper

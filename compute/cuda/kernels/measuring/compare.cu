@@ -24,8 +24,7 @@ __device__ ErrorSums compareTile(const Comparison& comparison, const BothPatches
     ErrorSums sums;
     const int rowHalf = firstRow / quarterEdge;
     const int colHalf = firstCol / quarterEdge;
-    if (patch.approx.at(rowHalf, colHalf) < 0 && patch.exact.at(rowHalf, colHalf) < 0 &&
-        !comparison.epilogue.fillsEveryTile()) {
+    if (patch.approx.at(rowHalf, colHalf) < 0 && patch.exact.at(rowHalf, colHalf) < 0) {
         return sums;
     }
 #pragma unroll 4
@@ -35,7 +34,7 @@ __device__ ErrorSums compareTile(const Comparison& comparison, const BothPatches
         const Sum* approx = entryAt<Sum>(comparison.approx.entries, patch.approx, row, col);
         const double* exact = entryAt<double>(comparison.exact.entries, patch.exact, row, col);
         const double computed = approx ? *approx : 0.0;
-        const double wanted = comparison.epilogue(exact ? *exact : 0.0);
+        const double wanted = exact ? *exact : 0.0;
         if (row < patch.rowsLeft && col < patch.colsLeft) {
             sums.add(computed, wanted);
         }

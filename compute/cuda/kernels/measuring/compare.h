@@ -16,7 +16,6 @@ struct ComparedPatch {
 struct Comparison {
     MatrixView approx;
     MatrixView exact; ///< In fp64.
-    Epilogue epilogue;
     TileSize tile = TileSize::T32;
     Interval patchRows;
     Interval patchCols;

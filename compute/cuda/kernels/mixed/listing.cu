@@ -121,9 +121,6 @@ __global__ void __launch_bounds__(threads)
     if (formula.identity != 0.0 && own == 0) {
         mark(row);
     }
-    for (int col = own; col < order.across && formula.epilogue(0.0) != 0.0; col += threads) {
-        mark(col);
-    }
     __syncthreads();
     for (int word = own; word < words; word += threads) {
         unsigned bits = marks[word];

@@ -102,12 +102,6 @@ __device__ __noinline__ void finishInFp64(const Arguments& given, OpenJob& open,
     }
     TileKeeper keeper = keeperFor(given, open, stock);
     keeper.addIdentity(tile, formula.identity, entries);
-    if (formula.epilogue.changesEntries()) {
-#pragma unroll
-        for (int own = 0; own < ownEntries; ++own) {
-            entries[own] = keeper.isInside(tile, own) ? formula.epilogue(entries[own]) : 0.0;
-        }
-    }
     keeper.keep(tile, entries);
     report(keeper, summed.products, tile, open);
 }
@@ -122,7 +116,7 @@ __device__ void finish(const Arguments& given, OpenJob& open, int tile, Stock& s
     const bool termFits =
         term.norm == 0.0 || ((term.place & Tile::hasHead) != 0 && size >= units.leastTerm && size < units.mostTerm);
     TileKeeper keeper = keeperFor(given, open, stock);
-    if (summed.needsFp64 || !termFits || keeper.isOnDiagonal(tile) || formula.epilogue.changesEntries()) {
+    if (summed.needsFp64 || !termFits || keeper.isOnDiagonal(tile)) {
         finishInFp64(given, open, tile, stock, halves, summed);
         return;
     }

@@ -54,7 +54,7 @@ struct TermRows {
     double factor = 1.0;
 };
 
-/// epilogue(factor·left·right + the terms + identity·I). Any of the matrices may be left out.
+/// factor·left·right + the terms + identity·I. Any of the matrices may be left out.
 struct Formula {
     Rows left;
     Rows right;
@@ -65,7 +65,6 @@ struct Formula {
     // NOLINTNEXTLINE(modernize-avoid-c-arrays): device code cannot use std::array
     TermRows terms[2]; ///< A product has at most the first.
     double identity = 0.0;
-    Epilogue epilogue;
     Interval patchRows; ///< Those that are computed.
 };
 

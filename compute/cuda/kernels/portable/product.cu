@@ -7,7 +7,7 @@ namespace {
 
 template <typename Math>
 __global__ void __launch_bounds__(threads, threadBlocksPerMultiprocessor<Math>)
-    product(Schedule schedule, const __grid_constant__ Operands operands, Epilogue epilogue)
+    product(Schedule schedule, const __grid_constant__ Operands operands)
 {
     __shared__ WorkList list;
     Job job;
@@ -16,16 +16,15 @@ __global__ void __launch_bounds__(threads, threadBlocksPerMultiprocessor<Math>)
     }
     BandAdder<Math> adder(operands, schedule, job, list, sharedStages<typename Math::Input>());
     adder.add({schedule.threshold, INFINITY});
-    adder.sums().store(operands.c, job.first, epilogue);
+    adder.sums().store(operands.c, job.first);
 }
 
 } // namespace
 
-void launchProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule, bool tensorCores,
-                   cudaStream_t stream)
+void launchProduct(const Operands& operands, const Schedule& schedule, bool tensorCores, cudaStream_t stream)
 {
     const auto launch = [&]<typename Math>(Math) {
-        launchOverPatches<Math>(product<Math>, schedule, schedule.roomForJobs(), stream, operands, epilogue);
+        launchOverPatches<Math>(product<Math>, schedule, schedule.roomForJobs(), stream, operands);
     };
     if (tensorCores) {
         launch(MmaFp64<double>{});

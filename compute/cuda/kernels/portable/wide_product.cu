@@ -126,38 +126,35 @@ private:
 };
 
 template <typename Math>
-__global__ void __launch_bounds__(threads, 1)
-    wideProduct(Schedule schedule, const __grid_constant__ Operands operands, Epilogue epilogue)
+__global__ void __launch_bounds__(threads, 1) wideProduct(Schedule schedule, const __grid_constant__ Operands operands)
 {
     Job job;
     if (!takeJob(schedule, job)) {
         return;
     }
     const auto* steps = reinterpret_cast<const Step<typename Math::Layout>*>(schedule.steps) + job.firstStep;
-    StepWalker<Math>(operands, steps, job.steps).walk().store(operands.c.entries, job, epilogue);
+    StepWalker<Math>(operands, steps, job.steps).walk().store(operands.c.entries, job);
 }
 
 template <typename Math>
-void launch(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule, cudaStream_t stream)
+void launch(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
     const int sharedBytes = stagesFor(kernelArchitecture()) * stageBytes;
     check(cudaFuncSetAttribute(wideProduct<Math>, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes));
-    wideProduct<Math>
-        <<<gridFor(schedule.roomForJobs(), 1), threads, sharedBytes, stream>>>(schedule, operands, epilogue);
+    wideProduct<Math><<<gridFor(schedule.roomForJobs(), 1), threads, sharedBytes, stream>>>(schedule, operands);
     check(cudaGetLastError());
 }
 
 } // namespace
 
-void launchWideProduct(const Operands& operands, const Epilogue& epilogue, const Schedule& schedule,
-                       cudaStream_t stream)
+void launchWideProduct(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
     if (operands.precision == Precision::Tf32) {
-        launch<WideTf32>(operands, epilogue, schedule, stream);
+        launch<WideTf32>(operands, schedule, stream);
     } else if (operands.precision == Precision::Fp16) {
-        launch<Wide16Bit<__half>>(operands, epilogue, schedule, stream);
+        launch<Wide16Bit<__half>>(operands, schedule, stream);
     } else {
-        launch<Wide16Bit<__nv_bfloat16>>(operands, epilogue, schedule, stream);
+        launch<Wide16Bit<__nv_bfloat16>>(operands, schedule, stream);
     }
 }
 

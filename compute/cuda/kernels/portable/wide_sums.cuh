@@ -72,9 +72,8 @@ public:
         }
     }
 
-    __device__ void store(std::byte* entries, const Job& job, const Epilogue& epilogue)
+    __device__ void store(std::byte* entries, const Job& job)
     {
-        applyEpilogue(m_sums, epilogue);
 #pragma unroll
         for (int block = 0; block < count * count; ++block) {
             const int across = block / count;

@@ -88,7 +88,7 @@ struct Schedule {
     JobLayout layout;
     GroupGrid grid;
     double threshold = 0.0;      ///< Positive.
-    bool fillsEveryTile = false; ///< Jobs without work are started too.
+    bool fillsEveryTile = false; ///< Jobs without work are started too, to clear a borrowed result.
     bool upperTriangle = false;  ///< Jobs below the diagonal are left out.
     bool isChained = false;      ///< On Hopper: each kernel starts while the one before it still runs.
     Premise premise = {};
