@@ -2,7 +2,7 @@
 
 #include "app/cli/console.h"
 #include "app/cli/syntax.h"
-#include "compute/lab/study_list.h"
+#include "compute/lab/studies/study_list.h"
 
 #include <memory>
 

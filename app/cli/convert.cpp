@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/options.h"
 #include "compute/io/writers/matrix_writer.h"
-#include "compute/lab/record_file.h"
+#include "compute/lab/records/record_file.h"
 
 namespace spamm::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include "compute/io/numpy/npy.h"
 #include "compute/io/writers/map_file.h"
 #include "compute/io/writers/matrix_writer.h"
-#include "compute/lab/record_file.h"
+#include "compute/lab/records/record_file.h"
 #include "compute/lab/run.h"
 
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 
 #include "app/cli/options.h"
 #include "app/explorer/stall_meter.h"
-#include "compute/lab/option_values.h"
+#include "compute/lab/arguments/option_values.h"
 #include "ui/text/summary.h"
 #include "ui/widgets/appearance.h"
 #include "ui/window/exporter.h"

@@ -1,6 +1,6 @@
 #include "compute/lab/options.h"
 
-#include "compute/lab/option_values.h"
+#include "compute/lab/arguments/option_values.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/lab/study_list.h"
+#include "compute/lab/studies/study_list.h"
 
 #include <functional>
 

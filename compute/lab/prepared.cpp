@@ -1,6 +1,6 @@
 #include "compute/lab/prepared.h"
 
-#include "compute/lab/studies/mrelu.h"
+#include "compute/lab/studies/conv/mrelu.h"
 #include "compute/matrix/guards/tile_room.h"
 #include "compute/matrix/guards/tiny_products.h"
 

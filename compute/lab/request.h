@@ -2,7 +2,7 @@
 
 #include "compute/cuda/cuda_device.h"
 #include "compute/io/open_source.h"
-#include "compute/lab/studies/conv_layer.h"
+#include "compute/lab/studies/conv/conv_layer.h"
 #include "compute/matrix/analysis/cut.h"
 
 #include <map>

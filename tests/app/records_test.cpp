@@ -1,8 +1,8 @@
 #include "tests/app/command_line.h"
 
 #include "compute/io/streams/zip_writer.h"
-#include "compute/lab/json_place.h"
-#include "compute/lab/record_file.h"
+#include "compute/lab/json/json_place.h"
+#include "compute/lab/records/record_file.h"
 #include "compute/lab/run.h"
 #include "tests/support/test_data.h"
 

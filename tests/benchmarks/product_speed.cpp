@@ -1,5 +1,5 @@
 #include "compute/cuda/cuda_device.h"
-#include "compute/lab/studies/benchmark.h"
+#include "compute/lab/studies/bench/benchmark.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/format.h>

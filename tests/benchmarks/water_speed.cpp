@@ -1,5 +1,5 @@
 #include "compute/io/open_source.h"
-#include "compute/lab/studies/advice.h"
+#include "compute/lab/studies/advise/advice.h"
 #include "compute/matrix/measuring/measurement.h"
 #include "compute/matrix/ordering/reordering.h"
 #include "compute/solvers/iteration.h"

@@ -1,6 +1,6 @@
 #include "tests/ui/window_fixture.h"
 
-#include "compute/lab/record_file.h"
+#include "compute/lab/records/record_file.h"
 #include "compute/lab/run.h"
 #include "ui/files/session_file.h"
 #include "ui/plot/map_image.h"

@@ -97,10 +97,10 @@ auto fieldsOf(const BenchPoint& point)
 
 auto fieldsOf(const Benchmark& benchmark)
 {
-    const auto& [device, arithmetic, library, denseSeconds, fullSeconds, points] = benchmark;
+    const auto& [device, arithmetic, library, denseSeconds, fullSeconds, points, measuring, isPartial] = benchmark;
     std::vector<decltype(fieldsOf(points.front()))> rows(points.size());
     std::ranges::transform(points, rows.begin(), [](const BenchPoint& point) { return fieldsOf(point); });
-    return std::tuple(device, arithmetic, library, denseSeconds, fullSeconds, rows);
+    return std::tuple(device, arithmetic, library, denseSeconds, fullSeconds, rows, measuring, isPartial);
 }
 
 TEST_F(Sessions, PinsKeepEveryFieldOfTheirBenchmarkAndTheWayItWasMeasured)
@@ -124,6 +124,23 @@ TEST_F(Sessions, PinsKeepEveryFieldOfTheirBenchmarkAndTheWayItWasMeasured)
         EXPECT_EQ(read.pins[pin].measuring, read.measuring);
         EXPECT_EQ(read.pins[pin].roundingFloor, required(saved.roundingFloor));
     }
+}
+
+TEST_F(Sessions, TellABenchmarkThatWasCutShortFromAWholeOne)
+{
+    start();
+    trigger("Measure Speed-up");
+    settle();
+    const QByteArray saved = sessionJson(withTimings(state()), pathOf("work.json"));
+    const auto isPartialWith = [&](const QByteArray& before, const QByteArray& after) {
+        const Session read = readSession(writeText("work.json", QByteArray(saved).replace(before, after)));
+        return required(required(required(read.timings).curves).benchmark).isPartial;
+    };
+    EXPECT_FALSE(isPartialWith("", ""));
+    EXPECT_TRUE(isPartialWith(R"("partial": false)", R"("partial": true)"));
+    // Older sessions have a table for a whole one.
+    EXPECT_TRUE(isPartialWith(R"("advise")", R"("csv": {"bench": null}, "advise")"));
+    EXPECT_FALSE(isPartialWith(R"("advise")", R"("csv": {"bench": {"name": "points"}}, "advise")"));
 }
 
 TEST_F(Sessions, VersionOneKeepsItsLayerAndItsOrderAmongTheStudies)

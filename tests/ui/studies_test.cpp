@@ -92,7 +92,7 @@ TEST_F(Studies, TruncationIsMeasuredOnRequestAndTellsItsEntries)
     const TruncationStudy study = required(results().truncation);
     const TruncationPoint& point = study.points.at(1);
     const Point shown = chart(keys::truncationByWork).series.at(1).points.at(1);
-    EXPECT_EQ(shown, (Point{point.workRatio, required(required(point.product).errorRelative)}));
+    EXPECT_EQ(shown, (Point{point.workRatio, required(point.errorRelative)}));
     EXPECT_EQ(seriesOf(chart(keys::truncationByTime), "SpAMM").points.front().x,
               1e3 * study.spamm.points.front().seconds);
     movePointer(view(keys::truncationByWork), pixel(keys::truncationByWork, shown));
@@ -103,7 +103,7 @@ TEST_F(Studies, TruncationIsMeasuredOnRequestAndTellsItsEntries)
     EXPECT_THAT(copiedCommand(), says(" && spamm truncate exp:n=96"));
 
     State starved = state();
-    starved.results.emplace(results()).truncation.emplace(study).points.back().product.reset();
+    starved.results.emplace(results()).truncation.emplace(study).points.back().seconds.reset();
     const Figure byWork = figureOf(keys::truncationByWork, starved);
     EXPECT_EQ(required(byWork.chart()).series.at(1).points.size(), study.points.size() - 1);
     EXPECT_EQ(required(byWork.chart()).guides.at(0).name, "out of memory");

@@ -31,9 +31,8 @@ Chart curvesOf(const TruncationStudy& study, Cost cost)
     const QString library = QString::fromStdString(study.library).section(' ', 0, 0);
     Series truncation{"truncation (" + library + ')', {Ink::Secondary, Line::Dashed, Mark::Ring}, {}, false, {}};
     for (const TruncationPoint& point : study.points) {
-        if (point.product && point.product->errorRelative) {
-            truncation.points.push_back(
-                {costOf(point.workRatio, point.product->seconds), *point.product->errorRelative});
+        if (point.seconds && point.errorRelative) {
+            truncation.points.push_back({costOf(point.workRatio, *point.seconds), *point.errorRelative});
             chart.remarks.push_back({truncation.points.back(), describe(point)});
         }
     }
@@ -46,8 +45,8 @@ void markOutOfMemory(Chart& chart, const TruncationStudy& study, Cost cost)
 {
     int count = 0;
     for (const TruncationPoint& point : study.points) {
-        count += point.product ? 0 : 1;
-        if (!point.product && cost == Cost::Work) {
+        count += point.seconds ? 0 : 1;
+        if (!point.seconds && cost == Cost::Work) {
             chart.guides.push_back({"out of memory", outOfMemoryStyle, Qt::Vertical, point.workRatio});
             chart.remarks.push_back({{point.workRatio, chart.y.valueAt(0.5)}, describe(point)});
         }

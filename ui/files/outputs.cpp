@@ -4,7 +4,6 @@
 #include "compute/io/writers/map_file.h"
 #include "compute/io/writers/matrix_output.h"
 #include "compute/io/writers/matrix_writer.h"
-#include "compute/lab/commands/advise.h"
 #include "ui/figures/catalogue.h"
 #include "ui/files/chart_csv.h"
 #include "ui/text/summary.h"
@@ -78,6 +77,12 @@ std::function<void(const Path&)> writerOf(const TablePtr& table)
     return [table](const Path& target) { table->writeCsv(target); };
 }
 
+template <typename Result>
+std::function<void(const Path&)> csvWriterOf(const Result& result)
+{
+    return [result](const Path& target) { csvOf(result).writeCsv(target); };
+}
+
 /// Empty unless the table is there for the present settings.
 std::function<void(const Path&)> tableWriter(Study study, const State& state)
 {
@@ -90,16 +95,16 @@ std::function<void(const Path&)> tableWriter(Study study, const State& state)
     if (study == Study::Convolution && error && error->ofLayer && !state.cutLagging) {
         return writerOf(error->table);
     }
-    if (study == Study::Scaling && results.scalingTable) {
-        return writerOf(results.scalingTable);
+    if (study == Study::Scaling && results.scaling && !results.scaling->points.empty()) {
+        return csvWriterOf(*results.scaling);
     }
     if (study == Study::Reordering && results.given) {
         return [order = results.prepared->reordering()](const Path& target) {
             permutationTable(order->permutation).writeCsv(target);
         };
     }
-    if (study == Study::Truncation && results.truncationTable) {
-        return writerOf(results.truncationTable);
+    if (study == Study::Truncation && results.truncation) {
+        return csvWriterOf(*results.truncation);
     }
     if (study == Study::Devices && outcome.devices() && outcome.devices() == state.session.studies.devices &&
         !state.cutLagging) {
@@ -230,20 +235,20 @@ Output dataOutput(const QString& path, const QString& key, const State& state)
 
 Output sweepOutput(const QString& path, const State& state)
 {
-    const TablePtr& sweep = currentResults(state).sweepTable;
+    const std::optional<Sweep>& sweep = currentResults(state).curves.sweep;
     if (!sweep) {
         throw InputError("the sweep has not been measured");
     }
-    return {path, writerOf(sweep)};
+    return {path, csvWriterOf(*sweep)};
 }
 
 Output benchmarkOutput(const QString& path, const State& state)
 {
-    const TablePtr& benchmark = currentResults(state).benchmarkTable;
+    const Benchmark* benchmark = currentResults(state).wholeBenchmark();
     if (!benchmark) {
         throw InputError("the speed-up has not been measured");
     }
-    return {path, writerOf(benchmark)};
+    return {path, csvWriterOf(*benchmark)};
 }
 
 Output adviceOutput(const QString& path, const State& state)
@@ -251,7 +256,7 @@ Output adviceOutput(const QString& path, const State& state)
     if (!state.advised) {
         throw InputError("no advice has been asked for");
     }
-    return {path, writerOf(std::make_shared<const Table>(candidatesTable(state.advised->advice)))};
+    return {path, csvWriterOf(state.advised->advice)};
 }
 
 Output studyOutput(const QString& path, Study study, const State& state)
@@ -275,10 +280,10 @@ Output stepsOutput(const QString& path, const State& state)
 
 Output thresholdsOutput(const QString& path, const State& state)
 {
-    if (!state.iteration || state.outdated || !state.iteration->sweepTable) {
+    if (!state.iteration || state.outdated || !state.iteration->sweep) {
         throw InputError("the thresholds have not been compared");
     }
-    return {path, writerOf(state.iteration->sweepTable)};
+    return {path, csvWriterOf(*state.iteration->sweep)};
 }
 
 Output resultOutput(const QString& path, const State& state)
@@ -301,10 +306,10 @@ std::vector<Output> reportOutputs(const QString& folder, const State& state, QIm
     if (state.iteration && state.iteration->sweep) {
         outputs.push_back(thresholdsOutput(dir.filePath("thresholds.csv"), state));
     }
-    if (!state.iteration && currentResults(state).benchmarkTable) {
+    if (!state.iteration && currentResults(state).wholeBenchmark()) {
         outputs.push_back(benchmarkOutput(dir.filePath("bench.csv"), state));
     }
-    if (!state.iteration && currentResults(state).sweepTable) {
+    if (!state.iteration && currentResults(state).curves.sweep) {
         outputs.push_back(sweepOutput(dir.filePath("sweep.csv"), state));
     }
     const auto addPage = [&](const QString& name, const QStringList& keys) {

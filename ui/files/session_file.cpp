@@ -1,6 +1,6 @@
 #include "ui/files/session_file.h"
 
-#include "compute/lab/request_json.h"
+#include "compute/lab/json/request_json.h"
 #include "ui/files/pins_json.h"
 #include "ui/files/view_json.h"
 
@@ -10,26 +10,6 @@
 
 namespace spamm::ui {
 namespace {
-
-constexpr const char* formatName = "spamm-explorer-session";
-
-/// Returns the version of the format.
-Index transferHead(const JsonPlace& json)
-{
-    std::string format = json.isRead() ? "" : formatName;
-    transferIfThere(json["format"], format);
-    if (format != formatName) {
-        throw InputError("not a session of SpAMM Explorer");
-    }
-    Index version = sessionVersion;
-    transfer(json["version"], version);
-    if (version > sessionVersion) {
-        throw InputError(fmt::format("a session of format version {}, from a newer SpAMM Explorer; this one reads up "
-                                     "to version {}",
-                                     version, sessionVersion));
-    }
-    return version;
-}
 
 /// A session holds the request of its product, with two of the request's fields among its studies.
 void transferRequest(const JsonPlace& json, Session& session)
@@ -64,11 +44,7 @@ void transferStudies(const JsonPlace& json, StudySettings& studies)
         ScalingSettings& scaling = studies.scaling ? *studies.scaling : studies.scaling.emplace();
         transfer(place["error"], scaling.error);
         transfer(place["sizes"], scaling.sizes);
-        const std::vector<JsonPlace> files = place["files"].elements(scaling.files.size());
-        scaling.files.resize(files.size());
-        for (std::size_t index = 0; index < files.size(); ++index) {
-            transferPath(files[index], scaling.files[index]);
-        }
+        transferEach(place["files"], scaling.files, transferPath);
     }
     if (const JsonPlace devices = json["devices"]; devices.holds(studies.devices.has_value())) {
         Index count = studies.devices.value_or(0);
@@ -95,20 +71,9 @@ void transferIteration(const JsonPlace& json, Index version, IterationSettings& 
     validate(iteration.aim);
 }
 
-void transferRecords(const JsonPlace& json, QStringList& records)
-{
-    const std::vector<JsonPlace> places = json.elements(records.size());
-    records.resize(std::ssize(places));
-    for (qsizetype index = 0; index < records.size(); ++index) {
-        std::string path = sourceText(records[index]);
-        transferPath(places[index], path);
-        records[index] = shownSource(path);
-    }
-}
-
 void transferSession(const JsonPlace& json, Session& session)
 {
-    const Index version = transferHead(json);
+    const Index version = transferFormat(json, "spamm-explorer-session", "session", sessionVersion);
     transferRequest(json, session);
     transfer(json["view"], session.view);
     if (json["studies"].holds()) {
@@ -121,9 +86,13 @@ void transferSession(const JsonPlace& json, Session& session)
             json["iteration"].refuse("null for a layer");
         }
     }
-    transferTextIfThere(json["name"], session.runName);
+    transferIfThere(json["name"], session.runName);
     if (json["records"].holds()) {
-        transferRecords(json["records"], session.records);
+        transferEach(json["records"], session.records, [](const JsonPlace& place, QString& record) {
+            std::string path = sourceText(record);
+            transferPath(place, path);
+            record = shownSource(path);
+        });
     }
     transfer(json["timings"], session.timings);
     transfer(json["pins"], session.pins);

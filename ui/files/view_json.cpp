@@ -26,11 +26,7 @@ void transferColours(const JsonPlace& json, ColourSetting& setting)
 
 void transferKeys(const JsonPlace& json, QStringList& keys)
 {
-    const std::vector<JsonPlace> places = json.elements(keys.size());
-    keys.resize(std::ssize(places));
-    for (qsizetype index = 0; index < keys.size(); ++index) {
-        transferText(places[index], keys[index]);
-    }
+    transferEach(json, keys, [](const JsonPlace& place, QString& key) { transfer(place, key); });
 }
 
 template <typename T, typename Transfer>
@@ -110,7 +106,7 @@ void transfer(const JsonPlace& json, ViewSettings& view)
         transferMembers(json["charts"], view.charts, transferChart);
     }
     transfer(json["along_diagonal"], view.alongDiagonal);
-    transferTextIfThere(json["enlarged"], view.enlarged);
+    transferIfThere(json["enlarged"], view.enlarged);
     if (json["page"].holds()) {
         transferPage(json["page"], view.page);
     }

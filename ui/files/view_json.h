@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/lab/json_place.h"
+#include "compute/lab/json/json_place.h"
 #include "ui/model/view_settings.h"
 
 namespace spamm::ui {

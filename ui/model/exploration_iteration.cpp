@@ -123,10 +123,7 @@ void Exploration::startThresholds(IterationResults& run)
         [&run, request = thresholdsRequest(run.problem, run.settings),
          prepared = run.prepared](const Progress& progress) {
             Record record = spamm::run(request, *prepared, progress);
-            return [&run, sweep = record.found<ThresholdSweep>(), table = tableOf(record)] {
-                run.sweep = sweep;
-                run.sweepTable = table;
-            };
+            return [&run, sweep = record.found<ThresholdSweep>()] { run.sweep = sweep; };
         },
         [this](const std::exception& error) {
             forgetThresholds();

@@ -1,6 +1,6 @@
 // Saved records, as results that have their maps and all that was measured, but no matrices.
 
-#include "compute/lab/record_file.h"
+#include "compute/lab/records/record_file.h"
 #include "ui/model/exploration.h"
 
 #include <algorithm>
@@ -73,17 +73,13 @@ void enter(const RecordedRun& run, Results& results)
         curves.roundingFloor = run.roundingFloor;
         curves.ratios.resize(run.sweep->points.size());
         std::ranges::transform(run.sweep->points, curves.ratios.begin(), &SweepPoint::cut);
-        results.sweepTable = run.csv;
     } else if (run.benchmark) {
         curves.benchmark = run.benchmark;
         std::ranges::sort(curves.benchmark->points, {}, &BenchPoint::validRatio);
-        results.benchmarkTable = run.csv;
     } else if (run.truncation) {
         results.truncation = run.truncation;
-        results.truncationTable = run.csv;
     } else if (run.scaling) {
         results.scaling = run.scaling;
-        results.scalingTable = run.csv;
     }
 }
 
@@ -136,7 +132,6 @@ IterationResults iterationOf(const RecordedRun& run, const Progress& progress)
         results.finished = std::make_shared<Finished>(run.iteration, run.csv, nullptr);
     }
     results.sweep = run.thresholds;
-    results.sweepTable = run.thresholds ? run.csv : nullptr;
     return results;
 }
 

@@ -43,7 +43,7 @@ void Exploration::requestComparison(std::vector<ProblemSettings> others)
     if (m_state.results && requireMatrices()) {
         std::erase(others, m_state.results->settings);
         m_state.comparisonsWanted = std::move(others);
-        m_state.benchmarkWanted = !m_state.results->benchmarkTable;
+        m_state.benchmarkWanted = m_state.results->wholeBenchmark() == nullptr;
         resume();
     }
 }

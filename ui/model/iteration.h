@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/lab/record.h"
-#include "compute/lab/studies/iteration_sweep.h"
+#include "compute/lab/studies/thresholds/threshold_sweep.h"
 #include "ui/model/results.h"
 #include "ui/model/view_settings.h"
 
@@ -69,7 +69,6 @@ struct IterationResults {
     QString failure = {}; ///< Why it has ended without a result.
     std::optional<StepMaps> maps = std::nullopt;
     std::optional<ThresholdSweep> sweep = std::nullopt;
-    TablePtr sweepTable = nullptr;
     QStringList records = {}; ///< As those of Results.
 
     const Problem& matrices() const { return prepared->analysis()->problem(); }

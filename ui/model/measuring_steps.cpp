@@ -86,10 +86,7 @@ Entry measureCut(const Subject& subject, const Cut& cut, const Progress& progres
 Entry measureSweep(const Subject& subject, const std::vector<double>& targets, const Progress& progress)
 {
     Record record = runAt("sweep", subject, targets, progress);
-    return [sweep = record.found<Sweep>(), table = tableOf(record)](Results& r) {
-        r.curves.sweep = sweep;
-        r.sweepTable = table;
-    };
+    return [sweep = record.found<Sweep>()](Results& r) { r.curves.sweep = sweep; };
 }
 
 Entry measureFloor(const Subject& subject, const Progress& progress)
@@ -119,10 +116,7 @@ Entry measureLayer(const Subject& subject, const Progress& progress)
 Entry measureTruncation(const Subject& subject, const Progress& progress)
 {
     Record record = run({"truncate", subject.problem}, *subject.prepared, progress);
-    return [study = record.found<TruncationStudy>(), table = tableOf(record)](Results& r) {
-        r.truncation = study;
-        r.truncationTable = table;
-    };
+    return [study = record.found<TruncationStudy>()](Results& r) { r.truncation = study; };
 }
 
 std::vector<double> targetsToTime(const Results& results, std::span<const double> errors)
@@ -146,30 +140,20 @@ std::vector<double> targetsToTime(const Results& results, std::span<const double
 
 Entry measureSpeed(const Subject& subject, const std::vector<double>& targets, const Progress& progress)
 {
-    const auto entryOf = [](const Benchmark& benchmark, const TablePtr& table) -> Entry {
-        return [benchmark, table](Results& r) {
-            r.curves.benchmark = benchmark;
-            r.benchmarkTable = table;
-        };
+    const auto entryOf = [](const std::any& found) -> Entry {
+        return [benchmark = std::any_cast<Benchmark>(found)](Results& r) { r.curves.benchmark = benchmark; };
     };
-    Record record = runAt("bench", subject, targets, progress, [&](const std::any& soFar) {
-        subject.enterEarly(entryOf(std::any_cast<const Benchmark&>(soFar), nullptr));
-    });
-    return entryOf(record.found<Benchmark>(), tableOf(record));
+    const auto hear = [&](const std::any& soFar) { subject.enterEarly(entryOf(soFar)); };
+    return entryOf(runAt("bench", subject, targets, progress, hear).findings);
 }
 
 Entry measureScaling(const Subject& subject, const ScalingSettings& settings, const Progress& progress)
 {
-    const auto entryOf = [](const Scaling& scaling, const TablePtr& table) -> Entry {
-        return [scaling, table](Results& r) {
-            r.scaling = scaling;
-            r.scalingTable = table;
-        };
+    const auto entryOf = [](const std::any& found) -> Entry {
+        return [scaling = std::any_cast<Scaling>(found)](Results& r) { r.scaling = scaling; };
     };
-    Record record =
-        run(scalingRequest(subject.problem, settings), *subject.prepared, progress,
-            [&](const std::any& soFar) { subject.enterEarly(entryOf(std::any_cast<const Scaling&>(soFar), nullptr)); });
-    return entryOf(record.found<Scaling>(), tableOf(record));
+    const auto hear = [&](const std::any& soFar) { subject.enterEarly(entryOf(soFar)); };
+    return entryOf(run(scalingRequest(subject.problem, settings), *subject.prepared, progress, hear).findings);
 }
 
 Curves measureOther(const Subject& subject, const ProblemSettings& other, std::span<const double> errors,

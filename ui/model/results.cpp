@@ -62,7 +62,6 @@ bool Results::measureWith(const Measuring& wanted)
     }
     curves.measuring = wanted;
     curves.benchmark.reset();
-    benchmarkTable.reset();
     product.reset();
     error.reset();
     return true;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "compute/lab/record.h"
-#include "compute/lab/studies/scaling.h"
-#include "compute/lab/studies/sweep.h"
-#include "compute/lab/studies/truncation.h"
+#include "compute/lab/studies/scale/scaling.h"
+#include "compute/lab/studies/sweep/sweep.h"
+#include "compute/lab/studies/truncate/truncation.h"
 #include "compute/matrix/analysis/arithmetic_bands.h"
 #include "ui/model/settings.h"
 #include "ui/model/tile_map.h"
@@ -174,14 +174,16 @@ struct Results {
     std::vector<LayerPoint> layerErrors;
     std::optional<TruncationStudy> truncation;
     std::optional<Scaling> scaling;
-    TablePtr scalingTable;
-    TablePtr sweepTable;
-    TablePtr benchmarkTable;
-    TablePtr truncationTable;
     QString boundsFailure;      ///< Why the bounds cannot be mapped.
     QString measurementFailure; ///< Why stage 3 cannot go on.
 
     bool isRecorded() const { return !records.isEmpty(); }
+
+    /// Null until all of its cuts have been timed.
+    const Benchmark* wholeBenchmark() const
+    {
+        return curves.benchmark && !curves.benchmark->isPartial ? &*curves.benchmark : nullptr;
+    }
 
     /// The cut in a form that needs no matrices. None while its threshold has not been found. A record cannot search
     /// for a relative error, and gives the cheapest of its timed cuts that meets it.

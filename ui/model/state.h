@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/lab/studies/advice.h"
+#include "compute/lab/studies/advise/advice.h"
 #include "ui/model/iteration.h"
 
 #include <exception>
@@ -36,10 +36,6 @@ struct Timings {
     std::optional<Scaling> scaling;
     std::optional<ThresholdSweep> thresholds;
     std::optional<Advice> advice;
-    TablePtr benchmarkTable;
-    TablePtr truncationTable;
-    TablePtr scalingTable;
-    TablePtr thresholdsTable;
 };
 
 /// Enough to notice that matrices are not those of a record, or of timings.

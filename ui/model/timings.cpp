@@ -40,11 +40,8 @@ Timings timingsOf(const Results& results)
             curves.ratios = {{results.outcome.target(), results.outcome.summary}};
         }
     }
-    timings.benchmarkTable = results.benchmarkTable;
     timings.truncation = results.truncation;
-    timings.truncationTable = results.truncationTable;
     timings.scaling = results.scaling;
-    timings.scalingTable = results.scalingTable;
     return timings;
 }
 
@@ -67,11 +64,8 @@ void enter(const Timings& timings, Results& results)
         results.curves.measuring = timings.curves->measuring;
         results.curves.benchmark = timings.curves->benchmark;
     }
-    results.benchmarkTable = timings.benchmarkTable;
     results.truncation = timings.truncation;
-    results.truncationTable = timings.truncationTable;
     results.scaling = timings.scaling;
-    results.scalingTable = timings.scalingTable;
 }
 
 /// Of the results that there are, which need not be the session's.
@@ -80,7 +74,6 @@ Timings timingsOf(const State& state)
     Timings timings = state.results ? timingsOf(*state.results) : noneFor(*state.prepared());
     if (state.iteration) {
         timings.thresholds = state.iteration->sweep;
-        timings.thresholdsTable = state.iteration->sweepTable;
     }
     return timings;
 }
@@ -94,7 +87,6 @@ void enter(const Timings& timings, State& state)
         }
     } else if (state.iteration) {
         state.iteration->sweep = timings.thresholds;
-        state.iteration->sweepTable = timings.thresholdsTable;
     }
 }
 

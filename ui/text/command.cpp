@@ -1,6 +1,6 @@
 #include "ui/text/command.h"
 
-#include "compute/lab/command_text.h"
+#include "compute/lab/arguments/command_text.h"
 
 #include <algorithm>
 

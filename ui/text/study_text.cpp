@@ -73,7 +73,7 @@ QString describe(const TruncationPoint& point)
 {
     return QString("Truncation at δ = %1: A %2 entries, B %3; non-zero ratio %4; %5")
         .arg(numberText(point.delta), entriesText(point.a), entriesText(point.b), percentText(point.nonzeroRatio),
-             point.product ? numberText(1e3 * point.product->seconds) + " ms" : "out of memory");
+             point.seconds ? numberText(1e3 * *point.seconds) + " ms" : "out of memory");
 }
 
 QString imbalanceText(const DeviceSplit& split)

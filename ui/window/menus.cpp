@@ -117,8 +117,8 @@ void Menus::addFileMenu()
 
 void Menus::addExportActions(QMenu* menu)
 {
-    const auto hasSweep = [](const State& s) { return s.results && !s.outdated && s.results->sweepTable; };
-    const auto hasTimes = [](const State& s) { return s.results && !s.outdated && s.results->benchmarkTable; };
+    const auto hasSweep = [](const State& s) { return s.results && !s.outdated && s.results->curves.sweep; };
+    const auto hasTimes = [](const State& s) { return s.results && !s.outdated && s.results->wholeBenchmark(); };
     add(menu, "&Export Figure…", {"Ctrl+E"}, [this] { m_exporter.exportFigure(focusedFigure()); }, hasCurrentResults);
     add(
         menu, "Export Figures as One S&heet…", {"Ctrl+Shift+E"}, [this] { m_exporter.exportFigure({}); },

@@ -1,4 +1,4 @@
-#include "compute/lab/command_text.h"
+#include "compute/lab/arguments/command_text.h"
 
 #include "compute/lab/options.h"
 

@@ -1,4 +1,4 @@
-#include "compute/lab/option_values.h"
+#include "compute/lab/arguments/option_values.h"
 
 #include "compute/io/text/number_text.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/io/open_source.h"
-#include "compute/lab/studies/conv_layer.h"
+#include "compute/lab/studies/conv/conv_layer.h"
 
 #include <string_view>
 #include <vector>

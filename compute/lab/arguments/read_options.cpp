@@ -1,5 +1,5 @@
 #include "compute/io/text/number_text.h"
-#include "compute/lab/option_values.h"
+#include "compute/lab/arguments/option_values.h"
 #include "compute/lab/options.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
 #include "compute/lab/commands/shared.h"
-#include "compute/lab/studies/iteration_sweep.h"
+#include "compute/lab/studies/thresholds/threshold_sweep.h"
 #include "compute/matrix/measuring/reference.h"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "compute/lab/json_place.h"
+#include "compute/lab/json/json_place.h"
 
 #include "compute/core/errors.h"
 
@@ -13,30 +13,41 @@ namespace spamm {
 
 using Json = nlohmann::json;
 
-JsonPlace::JsonPlace(Json& value, const std::filesystem::path& folder, bool isRead)
-    : m_value(&value), m_folder(&folder), m_isRead(isRead)
-{
-}
-
 std::string JsonPlace::write(const std::filesystem::path& folder, const Transfer& transferAll)
 {
-    Json document;
-    transferAll(JsonPlace(document, folder, false));
+    Json root;
+    Document document{folder};
+    transferAll(JsonPlace(root, document));
     // Messages and labels may quote a file name that is not UTF-8.
-    return document.dump(4, ' ', false, Json::error_handler_t::replace) + '\n';
+    return root.dump(4, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 void JsonPlace::read(std::string_view text, const std::filesystem::path& folder, const Transfer& transferAll)
 {
-    Json document;
+    Json root;
     try {
-        document = Json::parse(text);
+        root = Json::parse(text);
     } catch (const Json::exception& error) {
         // The library's message starts with its own number in brackets, and goes on with the line and the cause.
         const std::string_view message = error.what();
         throw InputError(fmt::format("not valid JSON:{}", message.substr(message.find(']') + 1)));
     }
-    transferAll(JsonPlace(document, folder, true));
+    Document document{folder, true};
+    transferAll(JsonPlace(root, document));
+}
+
+void JsonPlace::readBack(const Transfer& writeAll, const Transfer& readAll)
+{
+    Json root;
+    Document document;
+    writeAll(JsonPlace(root, document));
+    document.isRead = true;
+    readAll(JsonPlace(root, document));
+}
+
+bool JsonPlace::isList() const
+{
+    return m_value->is_array();
 }
 
 bool JsonPlace::isNull() const
@@ -47,7 +58,13 @@ bool JsonPlace::isNull() const
 JsonPlace JsonPlace::operator[](const std::string& key) const
 {
     requireObject();
-    return child((*m_value)[key], key);
+    return {(*m_value)[key], *m_document, key};
+}
+
+JsonPlace JsonPlace::reported(const std::string& key, const std::string& label, Unit unit) const
+{
+    m_document->reported[m_value].push_back({key, label, unit});
+    return (*this)[key];
 }
 
 std::vector<std::string> JsonPlace::keys() const
@@ -62,14 +79,14 @@ std::vector<std::string> JsonPlace::keys() const
 
 std::vector<JsonPlace> JsonPlace::elements(std::size_t writtenSize) const
 {
-    if (!m_isRead) {
+    if (!isRead()) {
         *m_value = Json::array_t(writtenSize);
     } else if (!m_value->is_array()) {
         refuse("a list");
     }
     std::vector<JsonPlace> all;
     for (Json& element : *m_value) {
-        all.push_back(child(element, fmt::format("{}[{}]", m_key, all.size())));
+        all.push_back({element, *m_document, fmt::format("{}[{}]", m_key, all.size())});
     }
     return all;
 }
@@ -83,7 +100,7 @@ void JsonPlace::moveMember(const std::string& key, const JsonPlace& to) const
 template <typename T>
 void JsonPlace::passIf(bool fits, std::string_view expected, T& value) const
 {
-    if (!m_isRead) {
+    if (!isRead()) {
         *m_value = value;
     } else if (fits) {
         m_value->get_to(value);
@@ -118,7 +135,7 @@ void JsonPlace::passFileName(std::string& name) const
     const auto isUtf8 = [&name] {
         return Json::parse(Json(name).dump(-1, ' ', false, Json::error_handler_t::replace)) == name;
     };
-    if (m_isRead ? !m_value->is_array() : isUtf8()) {
+    if (isRead() ? !m_value->is_array() : isUtf8()) {
         pass(name);
         return;
     }
@@ -134,17 +151,17 @@ void JsonPlace::passFileName(std::string& name) const
     }
 }
 
+void JsonPlace::derive(Value value) const
+{
+    if (!isRead()) {
+        std::visit([this](auto& held) { transfer(*this, held); }, value);
+    }
+}
+
 void JsonPlace::pass(Value& value) const
 {
-    if (!m_isRead) {
-        const auto* number = std::get_if<std::optional<double>>(&value);
-        if (number) {
-            *m_value = *number ? Json(number->value_or(0.0)) : Json();
-        } else if (const auto* text = std::get_if<std::string>(&value)) {
-            *m_value = *text;
-        } else {
-            *m_value = std::holds_alternative<bool>(value) ? Json(std::get<bool>(value)) : Json(std::get<Index>(value));
-        }
+    if (!isRead()) {
+        derive(value);
     } else if (m_value->is_number_integer()) {
         value = m_value->get<Index>();
     } else if (m_value->is_boolean()) {
@@ -180,21 +197,31 @@ void JsonPlace::refuse(std::string_view expected) const
                                    : fmt::format("\"{}\" must be {}", m_key, expected));
 }
 
-JsonPlace JsonPlace::child(Json& value, std::string key) const
-{
-    JsonPlace place(value, *m_folder, m_isRead);
-    place.m_key = std::move(key);
-    return place;
-}
-
 void JsonPlace::requireObject() const
 {
-    if (!m_isRead && m_value->is_null()) {
+    if (!isRead() && m_value->is_null()) {
         *m_value = Json::object();
     }
     if (!m_value->is_object()) {
         refuse("an object");
     }
+}
+
+Index transferFormat(const JsonPlace& json, const std::string& format, std::string_view kind, Index latestVersion)
+{
+    std::string found = json.isRead() ? "" : format;
+    transferIfThere(json["format"], found);
+    if (found != format) {
+        throw InputError(fmt::format("not a {} of SpAMM Explorer", kind));
+    }
+    Index version = latestVersion;
+    transfer(json["version"], version);
+    if (version > latestVersion) {
+        throw InputError(
+            fmt::format("a {} of format version {}, from a newer SpAMM Explorer; this one reads up to version {}", kind,
+                        version, latestVersion));
+    }
+    return version;
 }
 
 } // namespace spamm

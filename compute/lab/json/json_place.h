@@ -24,16 +24,24 @@ public:
     static std::string write(const std::filesystem::path& folder, const Transfer& transferAll);
     static void read(std::string_view text, const std::filesystem::path& folder, const Transfer& transferAll);
 
-    bool isRead() const { return m_isRead; }
-    const std::filesystem::path& folder() const { return *m_folder; }
+    /// Reads a document that is written for that alone, and never becomes text.
+    static void readBack(const Transfer& writeAll, const Transfer& readAll);
+
+    bool isRead() const { return m_document->isRead; }
+    const std::filesystem::path& folder() const { return m_document->folder; }
 
     /// A member that is missing counts as null.
     bool isNull() const;
+    bool isList() const;
 
     /// Whether a value is to pass: in writing `present`, and in reading whether there is one.
-    bool holds(bool present = true) const { return m_isRead ? !isNull() : present; }
+    bool holds(bool present = true) const { return isRead() ? !isNull() : present; }
 
     JsonPlace operator[](const std::string& key) const;
+
+    /// A member that a command prints too. People are not shown one without a label.
+    JsonPlace reported(const std::string& key, const std::string& label = {}, Unit unit = Unit::Plain) const;
+    const std::vector<Column>& reportedMembers() const { return m_document->reported[m_value]; }
 
     /// Those of an object that is read. In writing, makes it an object.
     std::vector<std::string> keys() const;
@@ -55,6 +63,9 @@ public:
     /// A number, text, a flag or null.
     void pass(Value& value) const;
 
+    /// Writes a value that follows from the others, and so is never read.
+    void derive(Value value) const;
+
     /// Writes what this JSON text says.
     void put(std::string_view json) const;
 
@@ -64,17 +75,24 @@ public:
     [[noreturn]] void refuse(std::string_view expected) const;
 
 private:
-    JsonPlace(nlohmann::json& value, const std::filesystem::path& folder, bool isRead);
+    struct Document {
+        std::filesystem::path folder;
+        bool isRead = false;
+        std::map<const nlohmann::json*, std::vector<Column>> reported = {}; ///< Of each object.
+    };
 
-    JsonPlace child(nlohmann::json& value, std::string key) const;
+    JsonPlace(nlohmann::json& value, Document& document, std::string key = {})
+        : m_value(&value), m_document(&document), m_key(std::move(key))
+    {
+    }
+
     void requireObject() const;
 
     template <typename T>
     void passIf(bool fits, std::string_view expected, T& value) const;
 
     nlohmann::json* m_value;
-    const std::filesystem::path* m_folder;
-    bool m_isRead;
+    Document* m_document;
     std::string m_key;
 };
 
@@ -96,14 +114,20 @@ void transfer(const JsonPlace& json, std::optional<T>& value)
     }
 }
 
+template <typename List, typename TransferOne>
+void transferEach(const JsonPlace& json, List& list, const TransferOne& transferOne)
+{
+    const std::vector<JsonPlace> places = json.elements(list.size());
+    list.resize(std::ssize(places));
+    for (Index index = 0; index < std::ssize(places); ++index) {
+        transferOne(places[index], list[index]);
+    }
+}
+
 template <typename T>
 void transfer(const JsonPlace& json, std::vector<T>& list)
 {
-    const std::vector<JsonPlace> elements = json.elements(list.size());
-    list.resize(elements.size());
-    for (std::size_t index = 0; index < list.size(); ++index) {
-        transfer(elements[index], list[index]);
-    }
+    transferEach(json, list, [](const JsonPlace& place, T& element) { transfer(place, element); });
 }
 
 template <typename T>
@@ -117,14 +141,17 @@ void transfer(const JsonPlace& json, std::map<std::string, T>& members)
     }
 }
 
-/// For a field that a document may lack. The value then stays as it is.
+/// For a field that a document may lack. The value then stays as it is. One that is not `present` is written as null.
 template <typename T>
-void transferIfThere(const JsonPlace& json, T& value)
+void transferIfThere(const JsonPlace& json, T& value, bool present = true)
 {
-    if (json.holds()) {
+    if (json.holds(present)) {
         transfer(json, value);
     }
 }
+
+/// The keys that say what a document is. `kind` names it in messages. Returns its version.
+Index transferFormat(const JsonPlace& json, const std::string& format, std::string_view kind, Index latestVersion);
 
 /// The names are in the order of the enumeration.
 template <typename Enum>

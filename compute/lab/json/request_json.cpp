@@ -1,4 +1,4 @@
-#include "compute/lab/request_json.h"
+#include "compute/lab/json/request_json.h"
 
 #include "compute/lab/devices.h"
 
@@ -53,15 +53,6 @@ void transferTriplets(const JsonPlace& json, ReadOptions& read)
     }
 }
 
-void transferSeries(const JsonPlace& json, std::vector<std::string>& sources)
-{
-    const std::vector<JsonPlace> places = json.elements(sources.size());
-    sources.resize(places.size());
-    for (std::size_t index = 0; index < places.size(); ++index) {
-        places[index].passFileName(sources[index]);
-    }
-}
-
 } // namespace
 
 void transferPath(const JsonPlace& json, std::string& path)
@@ -85,16 +76,6 @@ void transfer(const JsonPlace& json, TileSize& tile)
 void transfer(const JsonPlace& json, Precision& precision)
 {
     transferName(json, precision, parsePrecision);
-}
-
-void transfer(const JsonPlace& json, BackendChoice& backend)
-{
-    transferName(json, backend, parseBackendChoice);
-}
-
-void transfer(const JsonPlace& json, CudaKernels& kernels)
-{
-    transferName(json, kernels, parseKernels);
 }
 
 void transfer(const JsonPlace& json, SplitKind& split)
@@ -136,14 +117,6 @@ void transfer(const JsonPlace& json, LayerSetting& layer)
     transfer(json["mrelu_bias"], layer.mreluBias);
 }
 
-void transfer(const JsonPlace& json, Wanted& wanted)
-{
-    transferChoice(json["cut_maps"], wanted.cutMaps, {"none", "workload", "workload_and_bounds"});
-    transfer(json["error_map"], wanted.errorMap);
-    transfer(json["result"], wanted.result);
-    transferIfThere(json["step_maps"], wanted.stepMaps);
-}
-
 void transfer(const JsonPlace& json, Measuring& measuring)
 {
     transferIfThere(json["drop"], measuring.drop);
@@ -162,17 +135,18 @@ void transfer(const JsonPlace& json, Request& request)
     transferIfThere(json["symmetric"], problem.symmetric);
     transfer(json["tile"], problem.tile);
     transfer(json["precision"], problem.precision);
-    transfer(json["backend"], problem.backend);
-    transferIfThere(json["kernels"], problem.kernels);
+    transferName(json["backend"], problem.backend, parseBackendChoice);
+    if (json["kernels"].holds()) {
+        transferName(json["kernels"], problem.kernels, parseKernels);
+    }
     transferIfThere(json["devices"], problem.devices);
     transfer(json["split"], problem.split);
     if (json["series"].holds(!problem.series.empty())) {
-        transferSeries(json["series"], problem.series);
+        transferEach(json["series"], problem.series, std::mem_fn(&JsonPlace::passFileName));
     }
     transfer(json["cut"], request.cut);
     transfer(json, request.measuring);
     transferIfThere(json["parameters"], request.parameters);
-    transferIfThere(json["wanted"], request.wanted);
     transfer(json["step_precision"], request.stepPrecision);
     // Version 1 has "fp64" there for mixed steps, and "mixed" in the problem.
     if (request.stepPrecision && request.problem.precision == Precision::Mixed) {

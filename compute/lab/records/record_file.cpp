@@ -1,12 +1,10 @@
-#include "compute/lab/record_file.h"
+#include "compute/lab/records/record_file.h"
 
 #include "compute/core/norm.h"
 #include "compute/io/numpy/npy.h"
 #include "compute/io/numpy/npy_header.h"
 #include "compute/io/streams/zip_reader.h"
 #include "compute/io/streams/zip_writer.h"
-#include "compute/lab/findings_json.h"
-#include "compute/lab/request_json.h"
 #include "compute/sources/generators/generator_spec.h"
 
 #include <fmt/format.h>
@@ -49,14 +47,58 @@ Request withAbsolutePaths(Request request)
     return request;
 }
 
+/// With the keys of its columns, but not their labels. Null for none.
+void transferTable(const JsonPlace& json, std::shared_ptr<const Table>& table)
+{
+    if (!json.holds(table != nullptr)) {
+        return;
+    }
+    std::string name = table ? table->name() : "";
+    std::vector<Column> columns = table ? table->columns() : std::vector<Column>();
+    std::vector<std::vector<Value>> rows;
+    for (std::size_t index = 0; table && index < table->rows(); ++index) {
+        rows.emplace_back(table->row(index).begin(), table->row(index).end());
+    }
+    transfer(json["name"], name);
+    transferEach(json["columns"], columns, [](const JsonPlace& place, Column& column) { place.pass(column.key); });
+    transfer(json["rows"], rows);
+    if (columns.empty() || std::ranges::any_of(rows, [&](const auto& row) { return row.size() != columns.size(); })) {
+        json["rows"].refuse("lists with a value for each column");
+    }
+    const auto whole = std::make_shared<Table>(name, columns);
+    for (std::vector<Value>& row : rows) {
+        whole->add(std::move(row));
+    }
+    table = whole;
+}
+
+/// All of a run but its results and its maps.
+void transferRun(const JsonPlace& json, RecordedRun& run)
+{
+    transfer(json["request"], run.request);
+    transfer(json["device"], run.device);
+    transfer(json["mixed_arithmetics"], run.arithmetics);
+    transfer(json["notes"], run.notes);
+    transfer(json["warnings"], run.warnings);
+    transferTable(json["csv"], run.csv);
+    if (json["maps"].isNull()) {
+        return;
+    }
+    for (const auto& [key, side] : {std::pair("m", &run.shape.m), {"k", &run.shape.k}, {"n", &run.shape.n}}) {
+        transfer(json["shape"][key], *side);
+        if (*side < 1 || *side > std::numeric_limits<std::int32_t>::max()) {
+            json["shape"][key].refuse("the size of a matrix");
+        }
+    }
+}
+
 class Writer {
 public:
     void write(const fs::path& path, const Record& record)
     {
         m_members.push_back({documentName, {}});
         std::string document = JsonPlace::write(fs::absolute(path).parent_path(), [&](const JsonPlace& json) {
-            json["format"].put(fmt::format("\"{}\"", formatName));
-            json["version"].put(std::to_string(recordVersion));
+            transferFormat(json, formatName, "record", recordVersion);
             std::map<std::string, std::string> versions{
                 {"spamm", SPAMM_VERSION},
                 {"compiler", __VERSION__},
@@ -77,23 +119,18 @@ public:
 private:
     void putRun(const JsonPlace& json, const Record& run)
     {
-        Request request = withAbsolutePaths(run.request);
-        std::string device = run.device;
-        std::vector<Precision> arithmetics = run.arithmetics;
-        std::vector<std::string> notes = run.notes;
-        std::vector<std::string> warnings = run.warnings;
-        std::shared_ptr<const Table> csv = run.csv ? std::make_shared<const Table>(*run.csv) : nullptr;
-        transfer(json["request"], request);
-        transfer(json["device"], device);
-        transfer(json["mixed_arithmetics"], arithmetics);
-        transfer(json["notes"], notes);
-        transfer(json["warnings"], warnings);
-        transfer(json["csv"], csv);
-        json["results"].put(run.json());
         if (run.norms.a) {
-            json["shape"].put(fmt::format(R"({{"m": {}, "k": {}, "n": {}}})", run.shape.m, run.shape.k, run.shape.n));
             putMaps(json["maps"], run.norms);
         }
+        RecordedRun saved{withAbsolutePaths(run.request),
+                          run.device,
+                          run.arithmetics,
+                          run.notes,
+                          run.warnings,
+                          run.csv ? std::make_shared<const Table>(*run.csv) : nullptr,
+                          run.shape};
+        transferRun(json, saved);
+        json["results"].put(run.json());
         const std::vector<JsonPlace> steps = json["step_maps"].elements(run.stepFactors.size());
         for (std::size_t step = 0; step < steps.size(); ++step) {
             putMaps(steps[step], run.stepFactors[step]);
@@ -132,7 +169,7 @@ public:
     {
         std::vector<RecordedRun> runs;
         JsonPlace::read(document(), fs::absolute(m_path).parent_path(), [&](const JsonPlace& json) {
-            requireKnownFormat(json);
+            transferFormat(json, formatName, "record", recordVersion);
             for (const JsonPlace& run : json["runs"].elements(0)) {
                 runs.push_back(runOf(run));
             }
@@ -159,40 +196,13 @@ private:
         return text;
     }
 
-    static void requireKnownFormat(const JsonPlace& json)
-    {
-        std::string format;
-        Index version = 0;
-        transferIfThere(json["format"], format);
-        if (format != formatName) {
-            throw InputError("not a record of SpAMM Explorer");
-        }
-        transfer(json["version"], version);
-        if (version > recordVersion) {
-            throw InputError(fmt::format("a record of format version {}, from a newer SpAMM Explorer; this one reads "
-                                         "up to version {}",
-                                         version, recordVersion));
-        }
-    }
-
     RecordedRun runOf(const JsonPlace& json)
     {
         RecordedRun run;
-        transfer(json["request"], run.request);
-        transfer(json["device"], run.device);
-        transfer(json["mixed_arithmetics"], run.arithmetics);
-        transfer(json["notes"], run.notes);
-        transfer(json["warnings"], run.warnings);
-        transfer(json["csv"], run.csv);
+        transferRun(json, run);
         readFindings(json["results"], run);
         if (json["maps"].isNull()) {
             return run;
-        }
-        for (const auto& [key, side] : {std::pair("m", &run.shape.m), {"k", &run.shape.k}, {"n", &run.shape.n}}) {
-            transfer(json["shape"][key], *side);
-            if (*side < 1 || *side > std::numeric_limits<std::int32_t>::max()) {
-                json["shape"][key].refuse("the size of a matrix");
-            }
         }
         run.maps = mapsOf(json["maps"], run);
         const std::vector<JsonPlace> steps = json["step_maps"].elements(0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/lab/recorded_run.h"
+#include "compute/lab/records/recorded_run.h"
 
 // A record as a file: a zip of one JSON document and the norm maps as .npy. docs/records.md has the format.
 namespace spamm {

@@ -1,7 +1,4 @@
-#include "compute/lab/recorded_run.h"
-
-#include "compute/lab/findings_json.h"
-#include "compute/lab/request_json.h"
+#include "compute/lab/records/recorded_run.h"
 
 #include <algorithm>
 
@@ -47,22 +44,6 @@ ProductOutcome productOf(const JsonPlace& json)
     transferIfThere(json["peak_bytes"], product.peakBytes);
     product.error = errorOf(json, hasMrelu(json) ? "_before_mrelu" : "");
     return product;
-}
-
-Sweep sweepOf(const JsonPlace& json)
-{
-    Sweep sweep;
-    transfer(json["norm_exact"], sweep.normExact);
-    for (const JsonPlace& place : json["points"].elements(0)) {
-        SweepPoint& point = sweep.points.emplace_back();
-        transfer(place, point.cut);
-        transfer(place["skipping_error"], point.skippingError);
-    }
-    if (sweep.points.empty()) {
-        json["points"].refuse("a list of at least one point");
-    }
-    std::ranges::sort(sweep.points, {}, [](const SweepPoint& point) { return point.cut.targetRatio; });
-    return sweep;
 }
 
 Step stepOf(const JsonPlace& json)
@@ -123,7 +104,12 @@ void readFindings(const JsonPlace& results, RecordedRun& run)
         run.product = productOf(results);
         run.afterMrelu = hasMrelu(results) ? errorOf(results, "") : std::nullopt;
     } else if (study == "sweep") {
-        run.sweep = sweepOf(results);
+        Sweep& sweep = run.sweep.emplace();
+        transfer(results, sweep);
+        if (sweep.points.empty()) {
+            results["points"].refuse("a list of at least one point");
+        }
+        std::ranges::sort(sweep.points, {}, [](const SweepPoint& point) { return point.cut.targetRatio; });
     } else if (study == "bench") {
         transfer(results, run.benchmark);
     } else if (study == "truncate") {

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "compute/lab/json_place.h"
 #include "compute/lab/record.h"
-#include "compute/lab/studies/advice.h"
-#include "compute/lab/studies/iteration_sweep.h"
-#include "compute/lab/studies/scaling.h"
-#include "compute/lab/studies/sweep.h"
-#include "compute/lab/studies/truncation.h"
+#include "compute/lab/studies/advise/advice.h"
+#include "compute/lab/studies/scale/scaling.h"
+#include "compute/lab/studies/sweep/sweep.h"
+#include "compute/lab/studies/thresholds/threshold_sweep.h"
+#include "compute/lab/studies/truncate/truncation.h"
 
 namespace spamm {
 
@@ -19,19 +18,19 @@ struct RecordedRun {
     std::vector<std::string> warnings;
     std::shared_ptr<const Table> csv;
     Shape shape;
-    NormMaps maps; ///< Null for a conversion.
+    NormMaps maps = {}; ///< Null for a conversion.
 
-    std::optional<double> threshold; ///< Of a product's cut.
-    std::optional<ProductOutcome> product;
-    std::optional<MeasuredError> afterMrelu; ///< Of a layer. The product's error is that before it.
-    std::optional<Sweep> sweep;
-    std::optional<double> roundingFloor;
-    std::optional<Benchmark> benchmark;
-    std::optional<TruncationStudy> truncation;
-    std::optional<Advice> advice;
-    std::optional<Scaling> scaling;
-    std::shared_ptr<IterationOutcome> iteration; ///< Without its matrix.
-    std::optional<ThresholdSweep> thresholds;
+    std::optional<double> threshold = {}; ///< Of a product's cut.
+    std::optional<ProductOutcome> product = {};
+    std::optional<MeasuredError> afterMrelu = {}; ///< Of a layer. The product's error is that before it.
+    std::optional<Sweep> sweep = {};
+    std::optional<double> roundingFloor = {};
+    std::optional<Benchmark> benchmark = {};
+    std::optional<TruncationStudy> truncation = {};
+    std::optional<Advice> advice = {};
+    std::optional<Scaling> scaling = {};
+    std::shared_ptr<IterationOutcome> iteration = {}; ///< Without its matrix.
+    std::optional<ThresholdSweep> thresholds = {};
 
     TileSize tile() const { return request.problem.tile; }
 };

@@ -1,4 +1,4 @@
-#include "compute/lab/study_list.h"
+#include "compute/lab/studies/study_list.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

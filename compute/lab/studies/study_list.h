@@ -49,7 +49,7 @@ const std::vector<StudyDefinition>& studies();
 /// Throws InputError, listing the names, for any other.
 const StudyDefinition& studyNamed(std::string_view name);
 
-/// Each has a source file in studies/, and a place in the list.
+/// Each has a place in the list.
 StudyDefinition analyzeStudy();
 StudyDefinition multiplyStudy();
 StudyDefinition sweepStudy();

@@ -1,5 +1,5 @@
 #include "compute/cpu/cpu_device.h"
-#include "compute/lab/studies/sweep.h"
+#include "compute/lab/studies/sweep/sweep.h"
 #include "compute/matrix/analysis/analysis.h"
 #include "tests/support/tile_comparison.h"
 

@@ -1,4 +1,4 @@
-#include "compute/lab/studies/conv_layer.h"
+#include "compute/lab/studies/conv/conv_layer.h"
 #include "tests/compute/backend/backend_fixture.h"
 
 #include "compute/matrix/measuring/measurement.h"

@@ -1,7 +1,7 @@
 #include "tests/compute/backend/backend_fixture.h"
 
-#include "compute/lab/studies/conv_layer.h"
-#include "compute/lab/studies/truncation.h"
+#include "compute/lab/studies/conv/conv_layer.h"
+#include "compute/lab/studies/truncate/truncation.h"
 
 #include <algorithm>
 #include <cmath>
@@ -117,8 +117,7 @@ TEST_P(EveryBackend, TruncatesAsDroppingAndADenseProductDo)
 
         const std::vector<TruncationPoint> points = truncationCurve(
             Analysis(sharedBackend(), problem, {}), *backend().baselines().sparse(), std::array{delta}, {});
-        EXPECT_NEAR(points.at(0).product.value_or(TruncatedProduct()).errorRelative.value_or(-1.0), expected,
-                    tolerance * expected);
+        EXPECT_NEAR(points.at(0).errorRelative.value_or(-1.0), expected, tolerance * expected);
     }
 }
 

@@ -1,5 +1,5 @@
 #include "compute/cpu/cpu_device.h"
-#include "compute/lab/studies/conv_layer.h"
+#include "compute/lab/studies/conv/conv_layer.h"
 #include "tests/compute/io/scratch_folder.h"
 #include "tests/support/tile_comparison.h"
 

@@ -1,8 +1,8 @@
-#include "compute/lab/command_text.h"
-#include "compute/lab/findings_json.h"
+#include "compute/lab/arguments/command_text.h"
+#include "compute/lab/json/request_json.h"
 #include "compute/lab/options.h"
-#include "compute/lab/request_json.h"
 #include "compute/lab/run.h"
+#include "compute/lab/studies/thresholds/threshold_sweep.h"
 
 #include <gmock/gmock.h>
 
@@ -87,8 +87,7 @@ Request fromArguments(const std::vector<std::string>& words)
 
 TEST(Requests, ComeBackWholeFromJson)
 {
-    for (Request request : unusualRequests()) {
-        request.wanted = {CutMaps::Workload, true, true};
+    for (const Request& request : unusualRequests()) {
         EXPECT_EQ(fromJson(toJson(request, {}), {}), request) << request.study;
         EXPECT_EQ(fromJson(toJson(request, "/data/b"), "/data/b"), request) << request.study;
     }
@@ -108,6 +107,14 @@ TEST(Requests, ComeBackWholeFromTheirArguments)
     }
     EXPECT_THAT(commandOf(unusualRequests().front()),
                 testing::StartsWith("spamm multiply '/data/it'\\''s a.csv' /data/b/b.csv --max-error 1e-07 --drop"));
+}
+
+TEST(Requests, OfVersionOneKeepTheirMixedSteps)
+{
+    const std::string start = R"({"a": {"generator": "ones:n=1"}, "tile": 32, "backend": "cpu", )";
+    EXPECT_EQ(fromJson(start + R"("precision": "mixed", "step_precision": "fp64"})", {}).stepPrecision,
+              Precision::Mixed);
+    EXPECT_EQ(fromJson(start + R"("precision": "fp64", "step_precision": "fp64"})", {}).stepPrecision, Precision::Fp64);
 }
 
 TEST(Requests, BadJsonNamesItsKey)

@@ -1,5 +1,5 @@
 #include "compute/cpu/cpu_device.h"
-#include "compute/lab/studies/truncation.h"
+#include "compute/lab/studies/truncate/truncation.h"
 #include "tests/support/matrices.h"
 
 #include <gmock/gmock.h>
@@ -42,7 +42,7 @@ TEST_F(Truncation, DropsByMagnitudeAndKeepsWhatEqualsDelta)
     EXPECT_EQ(point.b, (EntryCounts{1, 1}));
     EXPECT_EQ(point.nonzeroRatio, 3.0 / 8);
     EXPECT_EQ(point.workRatio, 1.0 / 8);
-    EXPECT_EQ(point.product.value_or(TruncatedProduct()).errorFrobenius, 1.0);
+    EXPECT_EQ(point.errorFrobenius, 1.0);
 }
 
 TEST_F(Truncation, CountsFlushedEntriesAsDropped)
@@ -55,8 +55,8 @@ TEST_F(Truncation, CountsFlushedEntriesAsDropped)
 TEST_F(Truncation, MarksAPointThatRunsOutOfMemoryAndGoesOn)
 {
     const TruncationStudy study{"", truncationCurve(analysis, SmallLibrary(), std::array{0.0, 9.0}, {}), {}};
-    EXPECT_FALSE(study.points.at(0).product);
-    EXPECT_EQ(study.points.at(1).product.value_or(TruncatedProduct()).errorRelative, 1.0);
+    EXPECT_FALSE(study.points.at(0).seconds);
+    EXPECT_EQ(study.points.at(1).errorRelative, 1.0);
 }
 
 TEST_F(Truncation, RefusesANegativeDeltaAndAResultThatOverflows)

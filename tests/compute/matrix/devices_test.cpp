@@ -1,7 +1,7 @@
 #include "compute/cpu/cpu_device.h"
 #include "compute/io/open_source.h"
-#include "compute/lab/studies/benchmark.h"
-#include "compute/lab/studies/sweep.h"
+#include "compute/lab/studies/bench/benchmark.h"
+#include "compute/lab/studies/sweep/sweep.h"
 #include "tests/support/tile_comparison.h"
 
 #include <gmock/gmock.h>

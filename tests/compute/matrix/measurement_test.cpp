@@ -1,6 +1,6 @@
 #include "compute/cpu/cpu_device.h"
-#include "compute/lab/studies/benchmark.h"
-#include "compute/lab/studies/sweep.h"
+#include "compute/lab/studies/bench/benchmark.h"
+#include "compute/lab/studies/sweep/sweep.h"
 #include "tests/support/matrices.h"
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-#include "compute/lab/studies/benchmark.h"
+#include "compute/lab/studies/bench/benchmark.h"
 #include "compute/matrix/guards/tile_room.h"
 #include "tests/support/forwarding_device.h"
 #include "tests/support/matrices.h"

@@ -1,4 +1,4 @@
-#include "compute/lab/studies/advice.h"
+#include "compute/lab/studies/advise/advice.h"
 
 #include "compute/matrix/guards/tile_room.h"
 #include "compute/matrix/measuring/error_aim.h"

@@ -1,4 +1,4 @@
-#include "compute/lab/studies/benchmark.h"
+#include "compute/lab/studies/bench/benchmark.h"
 
 #include <algorithm>
 
@@ -26,6 +26,7 @@ Benchmark benchmarkOf(Measurement& measurement, std::span<const Cut> cuts, const
 
     Benchmark benchmark;
     benchmark.device = measurement.team().name();
+    benchmark.measuring = {options.drop, options.measure};
     begin("Timing the dense product");
     const DenseTiming dense = measurement.fastestDense(silent);
     benchmark.denseLibrary = dense.name;
@@ -45,6 +46,7 @@ Benchmark benchmarkOf(Measurement& measurement, std::span<const Cut> cuts, const
              benchmark.denseSeconds ? std::optional(*benchmark.denseSeconds / seconds) : std::nullopt,
              full.seconds / seconds, outcome.error ? outcome.error->relative : std::nullopt, cut.threshold,
              outcome.figures.storedTiles, outcome.figures.dropError, outcome.timing.fastest, outcome.timing.slowest});
+        benchmark.isPartial = point + 1 < cuts.size();
         if (options.hear) {
             options.hear(benchmark);
         }

@@ -1,5 +1,5 @@
 #include "compute/lab/commands/shared.h"
-#include "compute/lab/studies/benchmark.h"
+#include "compute/lab/studies/bench/benchmark.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,29 +10,6 @@ namespace spamm {
 namespace {
 
 constexpr std::array defaultRatios{0.01, 0.03, 0.1, 0.3, 1.0};
-constexpr std::size_t csvColumns = 6;
-
-Table tableOf(const Benchmark& benchmark, const Measuring& measuring)
-{
-    const std::array errorLabels{"relative error", "relative error (estimate)", ""};
-    Table table("points", {{"target_ratio", "target ratio", Unit::Percent},
-                           {"valid_ratio", "valid ratio", Unit::Percent},
-                           {"seconds", "time", Unit::Seconds},
-                           {"speedup", benchmark.denseSeconds ? "speed-up over dense" : "", Unit::Times},
-                           {"skipping_speedup", "over ratio 1", Unit::Times},
-                           {"error_relative", errorLabels.at(static_cast<std::size_t>(measuring.measure))},
-                           {"threshold"},
-                           {"stored_tiles", "stored tiles"},
-                           {"drop_error", measuring.drop > 0.0 ? "drop error" : ""},
-                           {"fastest_seconds"},
-                           {"slowest_seconds"}});
-    for (const BenchPoint& point : benchmark.points) {
-        table.add({point.targetRatio, point.validRatio, point.seconds, point.speedup, point.skippingSpeedup,
-                   point.errorRelative, point.threshold, point.storedTiles, point.dropError, point.fastestSeconds,
-                   point.slowestSeconds});
-    }
-    return table;
-}
 
 void checkErrors(std::span<const double> errors)
 {
@@ -81,15 +58,8 @@ void timeProducts(Prepared& prepared, Record& record, const Progress& progress)
     const Benchmark benchmark = benchmarkOf(prepared.measurement(progress), cuts,
                                             {measuring.drop, measuring.measure, hearer<Benchmark>(record)}, progress);
 
-    record.add({{"measure", "measure", std::string(nameOf(measuring.measure))},
-                {"drop", "drop tolerance", measuring.drop},
-                {"arithmetic", "arithmetic", benchmark.arithmetic},
-                {"dense_library", "fastest dense product", benchmark.denseLibrary},
-                {"dense_seconds", "time of dense product", benchmark.denseSeconds, Unit::Seconds},
-                {"full_seconds", "time at ratio 1", benchmark.fullSeconds, Unit::Seconds}});
     noteOnBaseline(benchmark.denseSeconds, record);
-    record.csv = record.tables.emplace_back(tableOf(benchmark, measuring)).leading(csvColumns);
-    record.findings = benchmark;
+    report(benchmark, record);
 }
 
 } // namespace

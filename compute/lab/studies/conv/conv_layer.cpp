@@ -1,7 +1,7 @@
-#include "compute/lab/studies/conv_layer.h"
+#include "compute/lab/studies/conv/conv_layer.h"
 
 #include "compute/core/memory.h"
-#include "compute/lab/studies/mrelu.h"
+#include "compute/lab/studies/conv/mrelu.h"
 #include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/lab/studies/tensor_source.h"
+#include "compute/lab/studies/conv/tensor_source.h"
 #include "compute/matrix/measuring/measurement.h"
 
 #include <array>

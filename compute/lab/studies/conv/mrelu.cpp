@@ -1,4 +1,4 @@
-#include "compute/lab/studies/mrelu.h"
+#include "compute/lab/studies/conv/mrelu.h"
 
 #include "compute/cpu/cpu_device.h"
 

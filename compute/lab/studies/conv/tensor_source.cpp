@@ -1,4 +1,4 @@
-#include "compute/lab/studies/tensor_source.h"
+#include "compute/lab/studies/conv/tensor_source.h"
 
 #include "compute/core/parallel.h"
 #include "compute/io/numpy/npy.h"

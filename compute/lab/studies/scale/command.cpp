@@ -1,5 +1,5 @@
 #include "compute/lab/commands/shared.h"
-#include "compute/lab/studies/scaling.h"
+#include "compute/lab/studies/scale/scaling.h"
 #include "compute/sources/generators/generator_spec.h"
 #include "compute/sources/generators/water_box.h"
 
@@ -54,24 +54,6 @@ std::vector<std::string> sourcesOf(const Request& request)
     return sources;
 }
 
-Table tableOf(const Scaling& scaling)
-{
-    Table table("points", {{"n", "rows (n)"},
-                           {"threshold"},
-                           {"valid_products", "valid products"},
-                           {"seconds", "time", Unit::Seconds},
-                           {"peak_bytes", "memory", Unit::Bytes},
-                           {"error_relative", "relative error (estimate)"},
-                           {"dense_seconds", "dense time", Unit::Seconds},
-                           {"dense_bytes", "dense memory", Unit::Bytes},
-                           {"source"}});
-    for (const ScalingPoint& point : scaling.points) {
-        table.add({point.n, point.threshold, point.validProducts, point.seconds, point.peakBytes, point.errorRelative,
-                   point.denseSeconds, point.denseBytes, point.source});
-    }
-    return table;
-}
-
 void scale(Prepared& prepared, Record& record, const Progress& progress)
 {
     const Request& request = record.request;
@@ -99,13 +81,10 @@ void scale(Prepared& prepared, Record& record, const Progress& progress)
     record.add({{"tile", "tile", edgeOf(request.problem.tile)},
                 {"precision", "precision", std::string(nameOf(request.problem.precision))},
                 {"backend", "back end", std::string(nameOf(device->kind()))},
-                {"device", "device", record.device},
-                {"error_aim", "aim for the relative error", scaling.aim},
-                {"dense_library", "fastest dense product", scaling.denseLibrary}});
+                {"device", "device", record.device}});
     noteOnBaseline(scaling.points.front().denseSeconds, record);
     record.warnings.insert(record.warnings.end(), scaling.failures.begin(), scaling.failures.end());
-    record.csv = record.tables.emplace_back(tableOf(scaling)).leading(8);
-    record.findings = scaling;
+    report(scaling, record);
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-#include "compute/lab/studies/scaling.h"
+#include "compute/lab/studies/scale/scaling.h"
 
 #include "compute/matrix/guards/tiny_products.h"
 #include "compute/matrix/measuring/error_aim.h"

@@ -1,4 +1,4 @@
-#include "compute/lab/studies/sweep.h"
+#include "compute/lab/studies/sweep/sweep.h"
 
 #include "compute/lab/commands/shared.h"
 
@@ -10,22 +10,6 @@ namespace spamm {
 namespace {
 
 constexpr Index defaultPoints = 16;
-
-Table tableOf(const Sweep& sweep)
-{
-    Table table("points", {{"target_ratio", "target ratio", Unit::Percent},
-                           {"threshold", "threshold"},
-                           {"valid_products", "valid products"},
-                           {"valid_ratio", "valid ratio", Unit::Percent},
-                           {"error_bound", "skipping-error bound"},
-                           {"skipping_error", "skipping error"}});
-    for (const SweepPoint& point : sweep.points) {
-        const CutSummary& cut = point.cut.summary;
-        table.add({point.cut.targetRatio, cut.threshold, cut.validProducts, cut.validRatio, cut.errorBound,
-                   point.skippingError});
-    }
-    return table;
-}
 
 void checkTargets(const Request& request)
 {
@@ -44,13 +28,11 @@ void traceErrors(Prepared& prepared, Record& record, const Progress& progress)
     const Sweep sweep = sweepOf(prepared.measurement(progress), analysis.ratioCurve(targets, progress), progress);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
 
-    record.add({{"norm_exact", "norm of exact product", sweep.normExact},
-                {"seconds", "time of the sweep", elapsed.count(), Unit::Seconds}});
+    report(sweep, record);
+    record.add({{"seconds", "time of the sweep", elapsed.count(), Unit::Seconds}});
     if (record.request.wanted.forRecord) {
         record.add({{"rounding_floor", "rounding floor (estimate)", prepared.roundingFloor(Measure::Probe, progress)}});
     }
-    record.csv = record.tables.emplace_back(tableOf(sweep));
-    record.findings = sweep;
 }
 
 } // namespace

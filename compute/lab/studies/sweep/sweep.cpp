@@ -1,4 +1,4 @@
-#include "compute/lab/studies/sweep.h"
+#include "compute/lab/studies/sweep/sweep.h"
 
 #include <algorithm>
 #include <limits>

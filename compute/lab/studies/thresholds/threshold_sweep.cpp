@@ -1,10 +1,11 @@
-#include "compute/lab/studies/iteration_sweep.h"
+#include "compute/lab/studies/thresholds/threshold_sweep.h"
 
 #include "compute/sources/generators/generated_source.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
+#include <sstream>
 
 namespace spamm {
 namespace {
@@ -53,6 +54,15 @@ bool isEigensolverQuick(const Device& device, Index size, bool hasMetric, const 
 std::string FailedPoint::text() const
 {
     return fmt::format("at a threshold of {:g}, {}", threshold, cause);
+}
+
+FailedPoint FailedPoint::from(const std::string& text)
+{
+    FailedPoint point;
+    std::istringstream words(text);
+    words.ignore(std::ssize(std::string_view("at a threshold of "))) >> point.threshold;
+    std::getline(words.ignore(2), point.cause);
+    return point;
 }
 
 ThresholdSweep sweepThresholds(const Device& device, const Iterate& iterate, std::span<const Aim> aims,

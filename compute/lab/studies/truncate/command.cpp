@@ -1,5 +1,5 @@
 #include "compute/lab/commands/shared.h"
-#include "compute/lab/studies/truncation.h"
+#include "compute/lab/studies/truncate/truncation.h"
 
 #include <fmt/format.h>
 
@@ -15,62 +15,6 @@ void checkDeltas(std::span<const double> deltas)
     }
 }
 
-Table truncationTable(const TruncationStudy& study)
-{
-    Table table("truncation", {{"delta", "truncation at δ"},
-                               {"kept_a", "kept of A"},
-                               {"dropped_a", "dropped of A"},
-                               {"kept_b", "kept of B"},
-                               {"dropped_b", "dropped of B"},
-                               {"nonzero_ratio", "non-zero", Unit::Percent},
-                               {"work_ratio", "work", Unit::Percent},
-                               {"seconds", "time", Unit::Seconds},
-                               {"error_frobenius"},
-                               {"error_relative", "relative error"},
-                               {"status", "status"}});
-    for (const TruncationPoint& point : study.points) {
-        const std::optional<TruncatedProduct>& product = point.product;
-        table.add({point.delta, point.a.kept, point.a.dropped, point.b.kept, point.b.dropped, point.nonzeroRatio,
-                   point.workRatio, product ? product->seconds : none, product ? product->errorFrobenius : none,
-                   product ? product->errorRelative : none, std::string(statusOf(point))});
-    }
-    return table;
-}
-
-Table spammTable(const TruncationStudy& study)
-{
-    Table table("spamm", {{"target_ratio", "SpAMM at target ratio", Unit::Percent},
-                          {"work_ratio", "work", Unit::Percent},
-                          {"seconds", "time", Unit::Seconds},
-                          {"error_relative", "relative error"}});
-    for (const BenchPoint& point : study.spamm.points) {
-        table.add({point.targetRatio, point.validRatio, point.seconds, point.errorRelative});
-    }
-    return table;
-}
-
-/// A row for each point of either method.
-Table bothMethods(const TruncationStudy& study)
-{
-    std::vector<Column> columns;
-    for (const char* key : {"method", "status", "work_ratio", "seconds", "error_relative", "target_ratio", "delta",
-                            "kept_a", "dropped_a", "kept_b", "dropped_b", "nonzero_ratio"}) {
-        columns.push_back({key});
-    }
-    Table table("methods", columns);
-    for (const TruncationPoint& point : study.points) {
-        const std::optional<TruncatedProduct>& product = point.product;
-        table.add({"truncation", std::string(statusOf(point)), point.workRatio, product ? product->seconds : none,
-                   product ? product->errorRelative : none, none, point.delta, point.a.kept, point.a.dropped,
-                   point.b.kept, point.b.dropped, point.nonzeroRatio});
-    }
-    for (const BenchPoint& point : study.spamm.points) {
-        table.add({"spamm", "ok", point.validRatio, point.seconds, point.errorRelative, point.targetRatio, none, none,
-                   none, none, none, none});
-    }
-    return table;
-}
-
 void compareMethods(Prepared& prepared, Record& record, const Progress& progress)
 {
     const Request& request = record.request;
@@ -82,13 +26,8 @@ void compareMethods(Prepared& prepared, Record& record, const Progress& progress
     const TruncationStudy study = studyTruncation(prepared.measurement(progress), deltas,
                                                   request.numbers("ratios", analysis.spacedTargets(points)), progress);
 
-    record.add({{"sparse_library", "sparse library", study.library},
-                {"dense_library", "fastest dense product", study.spamm.denseLibrary},
-                {"dense_seconds", "time of dense product", study.spamm.denseSeconds, Unit::Seconds}});
     noteOnBaseline(study.spamm.denseSeconds, record);
-    record.tables = {truncationTable(study), spammTable(study)};
-    record.csv = bothMethods(study);
-    record.findings = study;
+    report(study, record);
 }
 
 } // namespace

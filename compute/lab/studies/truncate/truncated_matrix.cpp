@@ -1,4 +1,4 @@
-#include "compute/lab/studies/truncated_matrix.h"
+#include "compute/lab/studies/truncate/truncated_matrix.h"
 
 #include "compute/core/memory.h"
 #include "compute/core/parallel.h"

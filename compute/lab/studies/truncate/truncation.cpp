@@ -1,7 +1,7 @@
-#include "compute/lab/studies/truncation.h"
+#include "compute/lab/studies/truncate/truncation.h"
 
-#include "compute/lab/studies/csr_source.h"
 #include "compute/matrix/measuring/reference.h"
+#include "compute/sources/sparse_source.h"
 #include "compute/sources/tile_pattern.h"
 
 #include <fmt/format.h>
@@ -25,7 +25,10 @@ public:
     MeasuredError errorIn(const CsrMatrix& approx, const Progress& progress) const
     {
         const TileSize tile = m_analysis.problem().tile;
-        const CsrSource source(approx);
+        const SparseSource source("the sparse product", {approx.cols,
+                                                         {approx.rowStarts.begin(), approx.rowStarts.end()},
+                                                         {approx.columns.begin(), approx.columns.end()},
+                                                         {approx.values.begin(), approx.values.end()}});
         const SparseGrid<double> occupied = occupiedMap(source, tile, Precision::Fp64, 1.0);
         std::unique_ptr<DeviceMatrix> panel;
         const auto loadRows = [&](const Interval& rows) -> const DeviceMatrix& {
@@ -43,10 +46,9 @@ private:
     Reference m_reference;
 };
 
-TruncatedProduct measure(const CsrMatrix& a, const CsrMatrix& b, Precision precision,
-                         const SparseMultiplier& multiplier, const ExactProduct& exact, const Progress& progress)
+TruncationPoint withProduct(TruncationPoint point, const CsrMatrix& a, const CsrMatrix& b, Precision precision,
+                            const SparseMultiplier& multiplier, const ExactProduct& exact, const Progress& progress)
 {
-    TruncatedProduct measured;
     {
         const SparseProduct first = multiplier.multiply(a, b, precision, progress);
         if (!std::ranges::all_of(first.c.values, [](double value) { return std::isfinite(value); })) {
@@ -55,18 +57,20 @@ TruncatedProduct measure(const CsrMatrix& a, const CsrMatrix& b, Precision preci
                                          nameOf(precision)));
         }
         const MeasuredError error = exact.errorIn(first.c, progress);
-        measured = {first.seconds, error.frobenius, error.relative};
+        point.seconds = first.seconds;
+        point.errorFrobenius = error.frobenius;
+        point.errorRelative = error.relative;
     }
 
     // A long run needs neither a warm-up nor a median.
     constexpr double longRunSeconds = 0.5;
-    if (measured.seconds < longRunSeconds) {
+    if (point.seconds < longRunSeconds) {
         std::array<double, 3> seconds{};
         std::ranges::generate(seconds, [&] { return multiplier.multiply(a, b, precision, progress).seconds; });
         std::ranges::sort(seconds);
-        measured.seconds = seconds[1];
+        point.seconds = seconds[1];
     }
-    return measured;
+    return point;
 }
 
 TruncationPoint pointAt(double delta, const Problem& problem, const SparseMultiplier& multiplier,
@@ -76,20 +80,16 @@ TruncationPoint pointAt(double delta, const Problem& problem, const SparseMultip
     const TruncatedMatrix b =
         problem.b == problem.a ? a : TruncatedMatrix(problem.b, delta, problem.precision, progress);
     const auto [m, k, n] = problem.shape();
-    TruncationPoint point{delta,
-                          a.counts(),
-                          b.counts(),
-                          static_cast<double>(a.counts().kept + b.counts().kept) /
-                              (static_cast<double>(m + n) * static_cast<double>(k)),
-                          static_cast<double>(a.workWith(b)) / static_cast<double>(m * k) / static_cast<double>(n),
-                          std::nullopt};
+    const TruncationPoint counted{
+        delta, a.counts(), b.counts(),
+        static_cast<double>(a.counts().kept + b.counts().kept) / (static_cast<double>(m + n) * static_cast<double>(k)),
+        static_cast<double>(a.workWith(b)) / static_cast<double>(m * k) / static_cast<double>(n)};
     try {
-        point.product = measure(a.compressed(progress), b.compressed(progress), ofEntries(problem.precision),
-                                multiplier, exact, progress);
+        return withProduct(counted, a.compressed(progress), b.compressed(progress), ofEntries(problem.precision),
+                           multiplier, exact, progress);
     } catch (const MemoryError&) {
-        point.product = std::nullopt;
+        return counted;
     }
-    return point;
 }
 
 } // namespace
@@ -118,6 +118,30 @@ TruncationStudy studyTruncation(Measurement& measurement, std::span<const double
     const std::unique_ptr<SparseMultiplier> multiplier = analysis.device().baselines().sparse();
     return {multiplier->library(), truncationCurve(analysis, *multiplier, deltas, progress),
             benchmarkOf(measurement, ratioCuts(targetRatios), {}, progress)};
+}
+
+Table csvOf(const TruncationStudy& study)
+{
+    std::vector<Column> columns;
+    for (const char* key : {"method", "status", "work_ratio", "seconds", "error_relative", "target_ratio", "delta",
+                            "kept_a", "dropped_a", "kept_b", "dropped_b", "nonzero_ratio"}) {
+        columns.push_back({key});
+    }
+    Table both("methods", columns);
+    for (const Table& own : tablesOf(study)) {
+        for (std::size_t index = 0; index < own.rows(); ++index) {
+            std::vector<Value> row{own.name(), "ok"};
+            row.resize(columns.size());
+            for (std::size_t col = 0; col < own.columns().size(); ++col) {
+                if (const auto to = std::ranges::find(columns, own.columns()[col].key, &Column::key);
+                    to != columns.end()) {
+                    row[to - columns.begin()] = own.row(index)[col];
+                }
+            }
+            both.add(std::move(row));
+        }
+    }
+    return both;
 }
 
 } // namespace spamm
