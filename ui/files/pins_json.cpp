@@ -59,8 +59,10 @@ void transfer(const JsonPlace& json, Timings& timings)
     transfer(json["thresholds"], thresholds);
     transfer(json["advise"], advice);
     // Older sessions have tables too, and show by the lack of one that the benchmark was cut short.
-    if (json.isRead() && json["csv"].holds() && curves && curves->benchmark) {
-        curves->benchmark->isPartial = json["csv"]["bench"].isNull();
+    if (json.isRead() && json["csv"].holds() && timings.curves) {
+        if (std::optional<Benchmark>& benchmark = timings.curves->benchmark) {
+            benchmark->isPartial = json["csv"]["bench"].isNull();
+        }
     }
 }
 
