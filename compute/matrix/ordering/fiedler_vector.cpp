@@ -10,10 +10,11 @@
 // Strongly linked nodes are merged, again and again, until few are left. Those are solved for exactly. On the way back
 // each node takes the place of its group, and a few sweeps smooth out the steps. A Krylov method would need more steps
 // the longer the graph is.
+
 namespace spamm {
 namespace {
 
-constexpr Index mostSolvedExactly = 20;
+constexpr Index mostSolvedExactly = 12;
 constexpr int sweeps = 4;
 
 struct Level {
@@ -57,38 +58,6 @@ Index formGroups(Level& level)
         attraction[partner] *= afterJoining;
     }
     return groups;
-}
-
-Graph graphOfGroups(const Level& level, Index groups)
-{
-    const Graph& graph = *level.graph;
-    std::vector<std::int32_t> firstMember(groups, -1);
-    std::vector<std::int32_t> nextMember(graph.size());
-    for (std::int32_t node = 0; node < graph.size(); ++node) {
-        nextMember[node] = std::exchange(firstMember[level.groupOf[node]], node);
-    }
-    Graph merged;
-    merged.reserve(groups, std::min(graph.edgeCount(), groups * groups));
-    std::vector<float> weights(groups);
-    std::vector<std::int32_t> neighbours(groups + 1);
-    for (Index group = 0; group < groups; ++group) {
-        Index count = 0;
-        for (Index node = firstMember[group]; node >= 0; node = nextMember[node]) {
-            for (const Edge& edge : graph[node]) {
-                const std::int32_t other = level.groupOf[edge.to];
-                neighbours[count] = other;
-                count += weights[other] == 0.0F ? 1 : 0;
-                weights[other] += edge.weight;
-            }
-        }
-        for (const std::int32_t other : std::span(neighbours).first(count)) {
-            if (const float weight = std::exchange(weights[other], 0.0F); other != group) {
-                merged.addEdge(other, weight);
-            }
-        }
-        merged.endNode();
-    }
-    return merged;
 }
 
 std::vector<double> solvedExactly(const Level& level)
@@ -177,7 +146,7 @@ std::vector<double> fiedlerVector(const Graph& graph, const Progress& progress)
         for (Index node = 0; node < level.graph->size(); ++node) {
             masses[level.groupOf[node]] += level.masses[node];
         }
-        const Graph& merged = coarser.emplace_back(graphOfGroups(level, groups));
+        const Graph& merged = coarser.emplace_back(contracted(*level.graph, Groups(level.groupOf, groups)));
         levels.push_back({&merged, std::move(masses), {}});
     }
 

@@ -3,6 +3,7 @@
 #include "compute/core/index.h"
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -13,30 +14,58 @@ struct Edge {
     float weight = 0.0F; ///< Positive.
 };
 
-/// The edges of each node, in any order. Each edge is listed at both ends, and none is a loop.
+/// The edges that leave each node. None is a loop.
 class Graph {
 public:
-    Index size() const { return std::ssize(m_starts) - 1; }
-    Index edgeCount() const { return std::ssize(m_edges); }
+    /// Calls append() for each node, on all threads. It adds that node's edges to those of the nodes before.
+    Graph(Index size, const std::function<void(Index node, std::vector<Edge>& edges)>& append);
 
-    std::span<const Edge> operator[](Index node) const
-    {
-        return std::span(m_edges).subspan(m_starts[node], m_starts[node + 1] - m_starts[node]);
-    }
+    Graph(Graph&&) = default;
+    Graph& operator=(Graph&&) = default;
 
-    void reserve(Index nodes, Index edges)
-    {
-        m_starts.reserve(nodes + 1);
-        m_edges.reserve(edges);
-    }
-
-    /// A graph is built node by node: the edges of each, and then its end.
-    void addEdge(Index to, float weight) { m_edges.push_back({static_cast<std::int32_t>(to), weight}); }
-    void endNode() { m_starts.push_back(edgeCount()); }
+    Index size() const { return std::ssize(m_edgesOf); }
+    std::span<const Edge> operator[](Index node) const { return m_edgesOf[node]; }
 
 private:
-    std::vector<Index> m_starts{0};
-    std::vector<Edge> m_edges;
+    std::vector<std::vector<Edge>> m_batches;
+    std::vector<std::span<const Edge>> m_edgesOf;
 };
+
+/// Adds up those of one node's edges that lead to the same neighbour.
+class alignas(64) EdgeSums {
+public:
+    void add(std::int32_t to, float weight)
+    {
+        m_neighbours[m_count] = to;
+        m_count += m_weights[to] == 0.0F ? 1 : 0;
+        m_weights[to] += weight;
+    }
+
+    /// The graph of what add() is given for each node, without loops. thin(), if any, returns how many of them stay.
+    static Graph graphOf(Index size, const std::function<void(Index node, EdgeSums& sums)>& add,
+                         const std::function<Index(std::span<Edge> edges)>& thin = {});
+
+private:
+    std::vector<float> m_weights;
+    std::vector<std::int32_t> m_neighbours;
+    Index m_count = 0;
+};
+
+/// A partition of a graph's nodes.
+struct Groups {
+    std::vector<std::int32_t> groupOf;
+    std::vector<std::int32_t> members; ///< Group after group.
+    std::vector<Index> starts;         ///< Into the members, with their end.
+
+    Groups(std::vector<std::int32_t> groupOfNodes, Index count);
+
+    Index count() const { return std::ssize(starts) - 1; }
+};
+
+/// A node for each group, and an edge for the sum of those from one group to another.
+Graph contracted(const Graph& graph, const Groups& groups);
+
+/// Each edge at both of its ends, as the sum of its two directions.
+Graph undirected(const Graph& graph);
 
 } // namespace spamm

@@ -3,108 +3,122 @@
 #include "compute/sources/nonzero_rows.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
 
 namespace spamm {
 namespace {
 
-constexpr std::string_view activity = "Finding the large entries";
+/// Enough to reach past the row's own atom or molecule, whose other rows add theirs.
+constexpr Index edgesPerRow = 16;
 
-/// Enough to fill the row of two default tiles, and few enough that the graph grows only with the rows.
-constexpr std::size_t edgesPerRow = 64;
+/// Of the largest. Anything weaker links nothing, and a float could not hold the product of two.
+constexpr double weakestWeight = 1e-15;
 
-/// Of the largest. Anything weaker links nothing, and an Edge could not hold it.
-constexpr double weakestWeight = 1e-30;
-
-struct Link {
-    Index to = 0;
-    double weight = 0.0;
+struct LargeEntry {
+    std::int32_t col = 0;
+    double magnitude = 0.0;
 };
 
-RowCells<double> largestOf(Index row, const SparseRow& entries)
+/// Off the diagonal, the largest first. Magnitudes of zero fill up a short row.
+std::array<LargeEntry, edgesPerRow> largestOf(Index row, const SparseRow& entries)
 {
-    std::vector<Link> edges;
-    double toBeat = 0.0;
-    const auto keepLargest = [&] {
-        if (edges.size() > edgesPerRow) {
-            std::ranges::nth_element(edges, edges.begin() + edgesPerRow - 1, std::greater(), &Link::weight);
-            edges.resize(edgesPerRow);
-            toBeat = edges.back().weight;
+    const double least = floorOfLargest(entries.values, edgesPerRow);
+    std::array<LargeEntry, edgesPerRow> largest{};
+    for (Index at = 0; at < entries.size(); ++at) {
+        const std::int32_t col = entries.cols[at];
+        if (std::abs(entries.values[at]) < least || col == row) {
+            continue;
         }
-    };
-    // Outwards from the diagonal: a row that already decays then displaces little, and ties go to near neighbours.
-    const Index count = std::ssize(entries.cols);
-    const Index diagonal = std::ranges::lower_bound(entries.cols, row) - entries.cols.begin();
-    for (Index step = 0; step < std::max(diagonal, count - diagonal); ++step) {
-        for (const Index at : {diagonal + step, diagonal - 1 - step}) {
-            if (at >= 0 && at < count && std::abs(entries.values[at]) > toBeat && entries.cols[at] != row) {
-                edges.push_back({entries.cols[at], std::abs(entries.values[at])});
+        // Ties fall at random. To settle them by their columns would read the given order into the graph.
+        const auto hash = static_cast<std::uint64_t>((row + 1) * (col + 1)) * 0x9E37'79B9'7F4A'7C15U >> 40U;
+        const LargeEntry entry{col, std::abs(entries.values[at]) * (1.0 - 0x1p-52 * static_cast<double>(hash))};
+        if (entry.magnitude > largest.back().magnitude) {
+            Index place = edgesPerRow - 1;
+            for (; place > 0 && largest[place - 1].magnitude < entry.magnitude; --place) {
+                largest[place] = largest[place - 1];
             }
-        }
-        if (edges.size() >= 2 * edgesPerRow) {
-            keepLargest();
+            largest[place] = entry;
         }
     }
-    keepLargest();
-    std::ranges::sort(edges, {}, &Link::to);
-    RowCells<double> cells;
-    cells.cols.reserve(edges.size());
-    cells.values.reserve(edges.size());
-    for (const Link& edge : edges) {
-        cells.add(edge.to, edge.weight);
-    }
-    return cells;
+    return largest;
 }
 
-/// As shares of the largest.
-SparseGrid<double> largeEntriesOf(const MatrixSource& source, const Progress& progress)
-{
-    std::vector<RowCells<double>> rows(source.rows());
-    forEachNonzeroRow(source, progress, activity,
-                      [&](Index row, const SparseRow& entries) { rows[row] = largestOf(row, entries); });
-    SparseGrid<double> large(std::move(rows), source.cols());
-    const double largest = large.largest();
-    for (double& weight : large.values()) {
-        weight /= largest;
+/// Weighted by their square roots, so that near neighbours count too and not only bonds.
+class LargeEntries {
+public:
+    LargeEntries(const MatrixSource& source, const Progress& progress)
+        : m_edges(unfilledVector<Edge>(source.rows() * edgesPerRow)), m_scales(source.rows())
+    {
+        forEachNonzeroRow(source, progress, "Finding the large entries", [&](Index row, const SparseRow& entries) {
+            const auto largest = largestOf(row, entries);
+            const double scale = std::max(largest.front().magnitude, std::numeric_limits<double>::min());
+            m_scales[row] = std::sqrt(scale);
+            std::ranges::transform(largest, &m_edges[row * edgesPerRow], [&](const LargeEntry& entry) {
+                return Edge{entry.col, static_cast<float>(std::sqrt(entry.magnitude / scale))};
+            });
+        });
+        m_largest = std::ranges::max(m_scales);
     }
-    return large;
-}
+
+    /// Merges the row's into those from `first` on. A column keeps the edge that it has.
+    void mergeInto(std::vector<Edge>& edges, Index first, Index row) const
+    {
+        const Index end = std::ssize(edges);
+        const double scale = m_scales[row] / m_largest;
+        for (const Edge& edge : std::span(m_edges).subspan(row * edgesPerRow, edgesPerRow)) {
+            if (edge.weight * scale < weakestWeight) {
+                break;
+            }
+            const auto weight = static_cast<float>(edge.weight * scale);
+            const auto same = std::ranges::find(edges.begin() + first, edges.begin() + end, edge.to, &Edge::to);
+            if (same == edges.begin() + end) {
+                edges.push_back({edge.to, weight});
+            } else {
+                same->weight = std::max(same->weight, weight);
+            }
+        }
+        std::ranges::sort(edges.begin() + first, edges.end(), std::greater(), &Edge::weight);
+    }
+
+private:
+    UnfilledVector<Edge> m_edges; ///< As shares of their row's scale, which a float may not hold.
+    std::vector<double> m_scales;
+    double m_largest = 0.0;
+};
 
 } // namespace
 
-Graph magnitudeGraph(const Problem& problem, const Progress& progress)
+double floorOfLargest(std::span<const double> values, Index count)
 {
-    std::vector<SparseGrid<double>> directions;
-    Index mostEdges = 0;
-    for (const SourcePtr& source : {problem.a, problem.b}) {
-        if (directions.empty() || source != problem.a) {
-            directions.push_back(largeEntriesOf(*source, progress));
-            directions.push_back(transposed(directions.back()));
-            mostEdges += 2 * directions.back().count();
+    // Each of these interleaved lanes has a value as large as its maximum, and vector instructions find those.
+    const Index lanes = 2 * count;
+    if (std::ssize(values) < lanes) {
+        return 0.0;
+    }
+    std::array<double, 64> maxima{};
+    for (Index first = 0; first < std::ssize(values); first += lanes) {
+        for (Index lane = 0; lane < std::min(lanes, std::ssize(values) - first); ++lane) {
+            maxima[lane] = std::max(maxima[lane], std::abs(values[first + lane]));
         }
     }
-    Graph graph;
-    graph.reserve(problem.a->rows(), mostEdges);
-    std::vector<double> weights(problem.a->rows());
-    for (Index node = 0; node < problem.a->rows(); ++node) {
-        progress.throwIfStopped();
-        // The largest, which unlike a sum comes out the same at both ends whatever the order.
-        for (const SparseGrid<double>& direction : directions) {
-            const SparseRow row = direction.row(node);
-            for (Index at = 0; at < row.size(); ++at) {
-                weights[row.cols[at]] = std::max(weights[row.cols[at]], row.values[at]);
-            }
-        }
-        for (const SparseGrid<double>& direction : directions) {
-            for (const std::int32_t to : direction.row(node).cols) {
-                if (const double weight = std::exchange(weights[to], 0.0); weight >= weakestWeight) {
-                    graph.addEdge(to, static_cast<float>(weight));
+    std::nth_element(maxima.begin(), maxima.begin() + count - 1, maxima.begin() + lanes);
+    return maxima[count - 1];
+}
+
+Graph magnitudeGraph(const MatrixSource& a, const MatrixSource& b, const Progress& progress)
+{
+    std::vector<LargeEntries> ofMatrices;
+    ofMatrices.emplace_back(a, progress);
+    if (&b != &a) {
+        ofMatrices.emplace_back(b, progress);
+    }
+    return {a.rows(), [&](Index row, std::vector<Edge>& edges) {
+                for (const Index first = std::ssize(edges); const LargeEntries& large : ofMatrices) {
+                    large.mergeInto(edges, first, row);
                 }
-            }
-        }
-        graph.endNode();
-    }
-    return graph;
+            }};
 }
 
 } // namespace spamm

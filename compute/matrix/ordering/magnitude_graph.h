@@ -1,12 +1,16 @@
 #pragma once
 
 #include "compute/core/progress.h"
-#include "compute/device/problem.h"
 #include "compute/matrix/ordering/graph.h"
+#include "compute/sources/matrix_source.h"
 
 namespace spamm {
 
-/// Links the indices of square matrices by the magnitudes of each row's largest entries. A and B weigh the same.
-Graph magnitudeGraph(const Problem& problem, const Progress& progress);
+/// A magnitude that more than `count` of the values reach, and mostly not twice as many. Zero if there are few values.
+/// `count` is at most 32.
+double floorOfLargest(std::span<const double> values, Index count);
+
+/// Links each row of square matrices to the columns of its largest entries, the largest first. A and B weigh the same.
+Graph magnitudeGraph(const MatrixSource& a, const MatrixSource& b, const Progress& progress);
 
 } // namespace spamm

@@ -57,10 +57,10 @@ std::vector<OrderToTry> ordersToTry(const Problem& problem, const Progress& prog
         throw InputError(
             fmt::format("reordering needs square matrices of one size, but A is {}×{} and B is {}×{}", m, k, k, n));
     }
-    const SpectralOrders found = spectralOrders(magnitudeGraph(problem, progress), progress);
+    const std::vector<Permutation> found = spectralOrders(magnitudeGraph(*problem.a, *problem.b, progress), progress);
     std::vector<OrderToTry> orders;
-    for (const Permutation& order : {found.sorted, found.bisected}) {
-        if (!std::ranges::is_sorted(order) && (orders.empty() || orders.front().permutation != order)) {
+    for (const Permutation& order : found) {
+        if (!std::ranges::is_sorted(order)) {
             const SourcePtr a = permuted(problem.a, order, progress);
             orders.push_back({order, a, problem.b == problem.a ? a : permuted(problem.b, order, progress)});
         }

@@ -5,15 +5,11 @@
 
 namespace spamm {
 
-struct SpectralOrders {
-    /// Each connected part by its Fiedler vector: the natural order of anything long and thin.
-    Permutation sorted;
-
-    /// The same, then cut at the weakest point, if possible between two tiles, and sorted again, recursively. This
-    /// keeps neighbours together in several dimensions, and orders the insides of blocks that are barely linked.
-    Permutation bisected;
-};
-
-SpectralOrders spectralOrders(Graph graph, const Progress& progress);
+/// One or two orders for the rows of a magnitudeGraph(), the more promising first. Similar rows move as clusters.
+///
+/// One sorts each connected part by its Fiedler vector. That suits only what is long and thin, and is left out
+/// otherwise. The other goes on to cut at the weakest point, if possible between two tiles, and sorts again,
+/// recursively. This keeps neighbours together in several dimensions, and within blocks that are barely linked.
+std::vector<Permutation> spectralOrders(const Graph& rows, const Progress& progress);
 
 } // namespace spamm

@@ -1,12 +1,16 @@
+#include "compute/core/parallel.h"
 #include "compute/cpu/cpu_device.h"
 #include "compute/io/open_source.h"
 #include "compute/matrix/measuring/measurement.h"
+#include "compute/matrix/ordering/default_order.h"
 #include "compute/matrix/ordering/reordering.h"
+#include "compute/sources/nonzero_rows.h"
 #include "compute/sources/sparse_source.h"
 #include "tests/support/test_data.h"
 #include "tests/support/tile_comparison.h"
 
 #include <algorithm>
+#include <atomic>
 #include <random>
 
 namespace spamm::test {
@@ -51,6 +55,182 @@ SourcePtr chains(Index size, std::int32_t nodes, std::int32_t length, double lin
         entries.push_back({node, node - 1, node % length == 0 ? link : -1.0});
     }
     return std::make_shared<const SparseSource>("chains", size, size, entries, Symmetry::Symmetric);
+}
+
+/// Each site of a cubic lattice has `orbitals` rows, which are linked to those of its six neighbours and to no others.
+SourcePtr crystal(std::int32_t edge, std::int32_t orbitals, double scale = 1.0)
+{
+    const std::int32_t size = edge * edge * edge * orbitals;
+    std::mt19937_64 random(2);
+    std::uniform_real_distribution hopping(0.5, 1.0);
+    std::vector<SparseEntry> entries;
+    for (std::int32_t row = 0; row < size; ++row) {
+        const std::int32_t site = row / orbitals;
+        for (const std::int32_t step : {1, edge, edge * edge}) {
+            for (std::int32_t orbital = 0; orbital < orbitals && site / step % edge > 0; ++orbital) {
+                entries.push_back({row, (site - step) * orbitals + orbital, scale * hopping(random)});
+            }
+        }
+    }
+    return std::make_shared<const SparseSource>("crystal", size, size, entries, Symmetry::Symmetric);
+}
+
+SourcePtr generated(std::string_view spec)
+{
+    return openSource(spec, {}, {}).source;
+}
+
+/// A generator's entries, kept so that shuffling them is quick.
+SourcePtr stored(std::string_view spec)
+{
+    const SourcePtr source = generated(spec);
+    std::vector<RowCells<double>> rows(source->rows());
+    forEachNonzeroRow(*source, {}, {}, [&](Index row, const SparseRow& entries) {
+        rows[row] = {{entries.cols.begin(), entries.cols.end()}, {entries.values.begin(), entries.values.end()}};
+    });
+    return std::make_shared<const SparseSource>(source->name(), SparseGrid<double>(std::move(rows), source->cols()));
+}
+
+/// Moves runs of `length` rows as one, and only every `every`-th of those from row `first` on.
+SourcePtr shuffledInRuns(const SourcePtr& source, Index length, Index first = 0, Index every = 1)
+{
+    const Permutation runs = shuffledOrder((source->rows() - first) / (length * every), 3);
+    Permutation order = identityPermutation(source->rows());
+    for (Index run = 0; run < std::ssize(runs); ++run) {
+        for (Index row = first; row < first + length; ++row) {
+            order[row + run * length * every] = row + runs[run] * length * every;
+        }
+    }
+    return permuted(source, order, {});
+}
+
+bool looksScattered(const SourcePtr& source)
+{
+    return isScattered(*source, *source, {});
+}
+
+SourcePtr gathered(const SourcePtr& source)
+{
+    const Permutation order = gatheringOrder(*source, *source, {});
+    Permutation sorted = order;
+    std::ranges::sort(sorted);
+    EXPECT_EQ(sorted, identityPermutation(source->rows()));
+    return permuted(source, order, {});
+}
+
+double storedTiles(const SourcePtr& source)
+{
+    double count = 0.0;
+    for (Index tileRow = 0; tileRow < tilesAlong(source->rows(), TileSize::T32); ++tileRow) {
+        for (const Interval& run : source->occupiedTiles(tileRow, TileSize::T32, Precision::Fp64)) {
+            count += static_cast<double>(run.count);
+        }
+    }
+    return count;
+}
+
+class RowCounter final : public MatrixSource {
+public:
+    explicit RowCounter(SourcePtr source)
+        : MatrixSource(source->name(), source->rows(), source->cols()), m_source(std::move(source))
+    {
+    }
+
+    void read(const Block& block, double* out, Index stride) const override
+    {
+        m_rowsRead += block.rows;
+        m_source->read(block, out, stride);
+    }
+
+    Index rowsRead() const { return m_rowsRead; }
+
+private:
+    SourcePtr m_source;
+    mutable std::atomic<Index> m_rowsRead = 0;
+};
+
+TEST(DefaultOrder, TellsOrderedMatricesFromTheirShuffledForms)
+{
+    const std::vector<std::pair<SourcePtr, Index>> withMolecules{{stored("water:cells=3"), 6},
+                                                                 {stored("water:cells=16x1x1,matrix=overlap"), 6},
+                                                                 {crystal(12, 4), 4},
+                                                                 {crystal(20, 1), 1},
+                                                                 {chains(5000, 5000, 5000, 0.0), 1},
+                                                                 {generated("exp:n=5000,v=0.95,noise=0.9"), 1}};
+    for (const auto& [ordered, molecule] : withMolecules) {
+        SCOPED_TRACE(ordered->name());
+        EXPECT_FALSE(looksScattered(ordered));
+        EXPECT_TRUE(looksScattered(shuffled(ordered)));
+        EXPECT_TRUE(looksScattered(shuffledInRuns(ordered, molecule)));
+        EXPECT_TRUE(looksScattered(shuffledInRuns(ordered, 1, 0, 2)));
+        EXPECT_TRUE(looksScattered(shuffledInRuns(ordered, 1, ordered->rows() / 2)));
+    }
+}
+
+TEST(DefaultOrder, SeesThatMoleculesAreShuffledWhereEachFillsMostOfATile)
+{
+    const SourcePtr water = stored("water:cells=4,matrix=overlap");
+    EXPECT_TRUE(looksScattered(shuffledInRuns(water, 24)));
+}
+
+TEST(DefaultOrder, FindsNothingToGatherWithoutDecayOrInFewTiles)
+{
+    for (const char* spec : {"ones:n=1000", "ones:n=1000,noise=1,signs=random", "alg:n=1000", "exp:n=1000,v=0",
+                             "exp:n=1000,c=0", "exp:n=200", "ones:n=1"}) {
+        EXPECT_FALSE(looksScattered(shuffled(generated(spec)))) << spec;
+    }
+}
+
+TEST(DefaultOrder, LooksAtBothMatrices)
+{
+    const SourcePtr empty = chains(4096, 0, 1, 0.0);
+    const SourcePtr hidden = shuffled(chains(4096, 4096, 4096, 0.0));
+    for (const auto& [a, b] : {std::pair(empty, hidden), std::pair(hidden, empty)}) {
+        EXPECT_TRUE(isScattered(*a, *b, {}));
+        EXPECT_EQ(storedTiles(permuted(hidden, gatheringOrder(*a, *b, {}), {})), 3 * 128 - 2);
+    }
+}
+
+TEST(DefaultOrder, ReadsFewRowsOfAnOrderedMatrix)
+{
+    const RowCounter fock(generated("water:cells=4"));
+    const RowCounter overlap(generated("water:cells=4,matrix=overlap"));
+    EXPECT_FALSE(isScattered(fock, overlap, {}));
+    EXPECT_LT(fock.rowsRead() + overlap.rowsRead(), 100);
+}
+
+TEST(DefaultOrder, GathersShuffledWaterBetterThanItsSpatialOrderDoes)
+{
+    const SourcePtr cube = stored("water:cells=3,matrix=overlap");
+    const SourcePtr found = gathered(shuffled(cube));
+    const Cut cut = Cut::threshold(1e-6);
+    EXPECT_LT(validRatio(*analysisOf({found, found}), cut), 0.67 * validRatio(*analysisOf({cube, cube}), cut));
+    EXPECT_FALSE(looksScattered(found));
+}
+
+TEST(DefaultOrder, KeepsTheRowsOfAnAtomTogetherThoughNoEntryLinksThem)
+{
+    // Cubes of eight sites would each touch six others, but for those at the faces.
+    constexpr double inCubes = 7 * 216 - 6 * 36;
+    for (const double scale : {1.0, 1e-200, 1e200}) {
+        EXPECT_LT(storedTiles(gathered(shuffled(crystal(12, 4, scale)))), 2.0 * inCubes) << scale;
+    }
+}
+
+TEST(DefaultOrder, GathersALatticeThatIsTooLargeForTheCache)
+{
+    const SourcePtr lattice = crystal(52, 1);
+    EXPECT_LT(storedTiles(gathered(shuffled(lattice))), 2.0 * storedTiles(lattice));
+}
+
+TEST(DefaultOrder, IsTheSameOnAnyNumberOfThreads)
+{
+    const SourcePtr hidden = shuffled(stored("water:cells=2"));
+    const Permutation onAll = gatheringOrder(*hidden, *hidden, {});
+    const int limit = threadLimit();
+    setThreadLimit(1);
+    EXPECT_EQ(gatheringOrder(*hidden, *hidden, {}), onAll);
+    setThreadLimit(limit);
 }
 
 TEST(Reordering, RecoversShuffledDecayAndReturnsTheProductInTheGivenOrder)
@@ -120,7 +300,6 @@ TEST(Reordering, DoesNotSpoilTheNaturalOrderOfNoisyDecay)
 
 TEST(Reordering, RecoversALongShuffledChainExactly)
 {
-    // The second is too long for the cache, and is renumbered first.
     for (const std::int32_t nodes : {20'000, 160'000}) {
         const SourcePtr hidden = shuffled(chains(nodes, nodes, nodes, 0.0));
         EXPECT_EQ(reordered({hidden, hidden}).after->maps().a->norms.count(), 3 * (nodes / 32) - 2);
