@@ -61,7 +61,7 @@ SourcePtr chains(Index size, std::int32_t nodes, std::int32_t length, double lin
 SourcePtr crystal(std::int32_t edge, std::int32_t orbitals, double scale = 1.0)
 {
     const std::int32_t size = edge * edge * edge * orbitals;
-    std::mt19937_64 random(2);
+    std::mt19937_64 random(size);
     std::uniform_real_distribution hopping(0.5, 1.0);
     std::vector<SparseEntry> entries;
     for (std::int32_t row = 0; row < size; ++row) {
@@ -262,6 +262,12 @@ TEST(Reordering, KeepsEachTileOfACubeOfWaterInOnePlace)
     const SourcePtr cube = openSource("water:cells=3,matrix=overlap", {}, {}).source;
     const Cut cut = Cut::threshold(1e-6);
     EXPECT_LT(validRatio(*reordered({cube, cube}).after, cut), 0.67 * validRatio(*analysisOf({cube, cube}), cut));
+}
+
+TEST(Reordering, SparesACubeTheOrderThatSuitsOnlyWhatIsThin)
+{
+    const SourcePtr cube = shuffled(crystal(12, 4));
+    EXPECT_EQ(ordersToTry({cube, cube}, {}).size(), 1);
 }
 
 TEST(Reordering, CopesWithEmptyRowsAndWithBlocksThatAreBarelyLinkedOrNotAtAll)
