@@ -40,7 +40,9 @@ void dispatch(std::span<const std::string> arguments, std::ostream& out, Console
             {"--json", "", "Print the result as one JSON object", [&](const std::string&) { json = true; }});
     }
     if (const std::optional<std::size_t> chosen = parseCommand(programSyntax(), syntaxes, arguments, out)) {
-        const Record record = commands.at(*chosen)->run(console);
+        const auto start = std::chrono::steady_clock::now();
+        Record record = commands.at(*chosen)->run(console);
+        record.add({totalSecondsSince(start)});
         console.clearProgress();
         out << (json ? record.json() : record.text());
     }

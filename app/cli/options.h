@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/syntax.h"
-#include "compute/lab/options.h"
+#include "compute/lab/arguments/options.h"
 
 #include <filesystem>
 #include <optional>

@@ -57,6 +57,9 @@ public:
         m_request.wanted.cutMaps = m_workload ? CutMaps::Workload : CutMaps::None;
         m_request.wanted.result = m_output.has_value();
         m_request.wanted.forRecord = m_record.has_value();
+        m_request.wanted.noMaps = !m_workload && !m_normsA && !m_normsB && !m_record;
+        const MatrixFormat format = matrixFormatOf(m_output.value_or("")).value_or(MatrixFormat::Npy);
+        m_request.wanted.sparseResult = format == MatrixFormat::Npz || format == MatrixFormat::MatrixMarket;
         validate(m_request);
         checkOutputs();
 
@@ -83,7 +86,7 @@ private:
         protectInputs({m_workload, m_normsA, m_normsB, m_output, m_csv, m_permutation, m_record}, m_request.problem);
     }
 
-    /// Frees the loaded matrices before any file is written.
+    /// Frees the operands before any file is written.
     Record compute(Console& console) const
     {
         std::set<std::string> said;

@@ -1,7 +1,5 @@
 # What the languages share.
-spamm_add_layer(ON lab EXCEPT "^(python/|spamm)")
-# It includes the public header, whose Product is not the engine's.
-set_property(SOURCE calls.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+spamm_add_layer(ON solvers EXCEPT "^(python/|spamm)")
 target_include_directories(spamm_api PUBLIC include)
 
 # The engine for C++ and C: two headers, and a shared library that exports nothing else of ours.

@@ -1,23 +1,12 @@
 #include "compute/api/calls.h"
 
-#include "compute/api/gpu_products.h"
-#include "compute/api/placement.h"
-#include "compute/cuda/arrays/gpu_arrays.h"
-#include "compute/lab/run.h"
-#include "compute/lab/widening.h"
-#include "compute/matrix/guards/tiny_products.h"
-#include "compute/solvers/iteration.h"
-#include "compute/sources/sparse_source.h"
+#include "compute/matrix/multiply.h"
 
-// After the engine's headers, which have a Product of their own.
 #include "spamm/spamm.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
-#include <limits>
-#include <utility>
+#include <chrono>
 
 namespace spamm::api {
 namespace {
@@ -37,40 +26,41 @@ std::vector<Cut> cutsIn(const Options& options)
     return cuts;
 }
 
-Placement placementIn(const Options& options)
+engine::Answer timed(const std::function<engine::Answer()>& call)
 {
-    return placementOf(options.backend, options.gpu);
+    const auto start = std::chrono::steady_clock::now();
+    engine::Answer answer = call();
+    answer.report.add({totalSecondsSince(start)});
+    return answer;
 }
 
-Request requestFor(std::string study, const Options& options)
+} // namespace
+
+engine::Settings placementFrom(const Options& options, const engine::Matrix& first)
 {
-    Request request{std::move(study)};
-    request.problem.tile = tileSizeOf(options.tile);
-    request.problem.precision = Precision::Fp64;
-    request.problem.backend = placementIn(options).backend;
-    request.problem.reorder = options.reorder;
-    return request;
+    return {.device = engine::deviceFor(parseBackendChoice(options.backend), options.gpu, &first),
+            .tile = options.tile ? std::optional(tileSizeOf(*options.tile)) : std::nullopt,
+            .precision = options.precision ? std::optional(parsePrecision(*options.precision)) : std::nullopt,
+            .reorder = options.reorder};
 }
 
-Request productRequest(std::string study, const Options& options, Precision byDefault)
+engine::Settings productSettingsFrom(const Options& options, const engine::Matrix& first)
 {
     const std::vector<Cut> cuts = cutsIn(options);
     if (cuts.size() != 1) {
         throw InputError("say how much to keep with exactly one of error, threshold, ratio and max_error");
     }
-    Request request = requestFor(std::move(study), options);
-    request.cut = cuts.front();
-    request.measuring = {options.drop, parseMeasure(options.measure)};
-    request.problem.symmetric = options.symmetric;
-    request.problem.precision = byDefault;
-    request.namesPrecision = options.precision.has_value();
-    if (options.precision) {
-        request.problem.precision = parsePrecision(*options.precision);
+    if (options.pattern) {
+        throw InputError("a pattern is for the result of an iteration");
     }
-    return request;
+    engine::Settings settings = placementFrom(options, first);
+    settings.cut = cuts.front();
+    settings.measuring = {options.drop, parseMeasure(options.measure)};
+    settings.symmetric = options.symmetric;
+    return settings;
 }
 
-Request iterationRequest(std::string study, const Options& options)
+engine::Settings iterationSettingsFrom(const Options& options, const engine::Matrix& first)
 {
     const std::vector<Cut> cuts = cutsIn(options);
     if (cuts.size() != 1 || options.ratio || options.maxError) {
@@ -82,151 +72,51 @@ Request iterationRequest(std::string study, const Options& options)
     if (options.symmetric) {
         throw InputError("symmetric is for products: an iteration uses symmetry by itself");
     }
-    Request request = requestFor(std::move(study), options);
-    request.parameters[options.error ? "error" : "threshold"] = {cuts.front().value};
-    if (options.precision) {
-        request.stepPrecision = parsePrecision(*options.precision);
+    engine::Settings settings = placementFrom(options, first);
+    settings.cut = cuts.front();
+    return settings;
+}
+
+engine::Matrix keep(const engine::Matrix& matrix, const Options& options, const Progress& progress)
+{
+    const engine::Settings settings = placementFrom(options, matrix);
+    const Precision type = settings.precision.value_or(matrix.type());
+    if (type != Precision::Fp32 && type != Precision::Fp64) {
+        throw InputError(fmt::format("a Matrix is kept in fp32 or fp64, not in '{}'", nameOf(type)));
     }
-    return request;
+    const OneThreadIfSmall threads(matrix.rows() * matrix.cols());
+    const engine::Matrix ordered =
+        engine::inWorkingOrder(matrix, matrix, settings, engine::Work::Product, progress).first;
+    return engine::Matrix(ordered.entries(), type, ordered.order())
+        .kept(settings.device, settings.tileFor(matrix), progress);
 }
 
-/// A request on the caller's own matrices. A null B is its way of saying that there is one matrix only.
-struct Call {
-    Request request;
-    SourcePtr a;
-    SourcePtr b;
-    Placement placement;
-};
-
-std::shared_ptr<Prepared> prepare(Call& call, const Progress& progress)
+engine::Answer analyze(const engine::Matrix& a, const engine::Matrix& b, const Options& options)
 {
-    Request& request = call.request;
-    request.problem.a = {call.a->name(), {}};
-    if (call.b) {
-        request.problem.b = SourceSetting{call.b->name(), {}};
+    return timed([&] { return engine::analyze(a, b, productSettingsFrom(options, a), {}); });
+}
+
+engine::Answer multiply(const engine::Matrix& a, const engine::Matrix& b, const Options& options)
+{
+    return timed([&] {
+        engine::Answer answer = engine::multiply(a, b, productSettingsFrom(options, a), {});
+        answer.matrix = a.isKept() ? answer.matrix : answer.matrix.onHost({});
+        return answer;
+    });
+}
+
+engine::Answer solve(const engine::System& system, const std::optional<engine::Matrix>& pattern, const Options& options)
+{
+    const engine::Matrix& first = system.first;
+    if (pattern) {
+        first.requirePattern(*pattern);
     }
-    validate(request);
-    const DevicePtr device = call.placement.device();
-    const Operands operands{{call.a, {}}, {call.b ? call.b : call.a, {}}};
-    const Reach reach = studyNamed(request.study).reach;
-    Preparation preparation([&](BackendChoice) -> const DevicePtr& { return device; });
-    const auto prepareWith = [&](const ProblemSettings& settings) {
-        if (!settings.reorder) {
-            requireMemoryToReach(reach, *device,
-                                 {operands.a.source, operands.b.source, settings.tile, settings.precision});
-        }
-        return preparation.prepare(settings, operands, reach, progress);
-    };
-    return prepareWideEnough(request, prepareWith, progress).prepared;
-}
-
-Record runOn(Call call, const Progress& progress)
-{
-    const std::shared_ptr<Prepared> prepared = prepare(call, progress);
-    return run(call.request, *prepared, progress);
-}
-
-Answer answerOf(const Record& record)
-{
-    return {record.result, record.json(), record.warnings};
-}
-
-bool resultStaysOnGpu(const Call& call)
-{
-    const ProblemSettings& problem = call.request.problem;
-    return gpuHolding(*call.a) == call.placement.gpu && problem.backend != BackendChoice::Cpu && !problem.reorder &&
-           !problem.symmetric && gpuCanDrop(call.request.measuring.drop);
-}
-
-/// A record holds its result on the host. So the request only finds the cut and the report, and the product follows,
-/// with the same bits as any that was measured.
-Answer multiplyOnGpu(Call call, const Progress& progress)
-{
-    std::shared_ptr<Prepared> prepared = prepare(call, progress);
-    requireNoUnderflow(*prepared->analysis(), progress);
-    Request& request = call.request;
-    if (request.cut && request.measuring.measure == Measure::None) {
-        request.cut = Cut::threshold(prepared->thresholdFor(*request.cut, request.measuring, progress));
-        request.study = "analyze";
-    }
-    const Record record = run(request, *prepared, progress);
-    const std::shared_ptr<const Analysis> analysis = prepared->analysis();
-    prepared.reset(); // With whatever it has loaded.
-
-    return {nullptr, record.json(), record.warnings,
-            productOnDevice(*analysis, record.cut.summary.threshold, request.measuring.drop, progress)};
-}
-
-Answer iterate(Call call, const Progress& progress)
-{
-    call.request.wanted.result = !resultStaysOnGpu(call);
-    Record record = runOn(std::move(call), progress);
-    Answer answer = answerOf(record);
-    answer.onGpu = std::move(record.found<std::shared_ptr<IterationOutcome>>()->result.matrix);
-    return answer;
-}
-
-SourcePtr sourceOf(const SparseGrid<std::int32_t>& workload, const Progress& progress)
-{
-    SparseGrid<double> counts(workload.cols(), {workload.starts().begin(), workload.starts().end()},
-                              {workload.columns().begin(), workload.columns().end()},
-                              {workload.values().begin(), workload.values().end()});
-    return std::make_shared<const SparseSource>("the workload", std::move(counts), progress);
-}
-
-} // namespace
-
-Answer analyze(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress,
-               Precision byDefault)
-{
-    Call call{productRequest("analyze", options, byDefault), a, b, placementIn(options)};
-    call.request.wanted.cutMaps = CutMaps::Workload;
-    const Record record = runOn(std::move(call), progress);
-    return {sourceOf(record.cut.maps.workload, progress), record.json(), record.warnings};
-}
-
-Answer multiply(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress,
-                Precision byDefault)
-{
-    Call call{productRequest("multiply", options, byDefault), a, b, placementIn(options)};
-    if (resultStaysOnGpu(call)) {
-        return multiplyOnGpu(std::move(call), progress);
-    }
-    call.request.wanted.result = true;
-    return answerOf(runOn(std::move(call), progress));
-}
-
-Answer inverseRoot(const SourcePtr& overlap, const Options& options, const Progress& progress)
-{
-    return iterate({iterationRequest("inverse-root", options), overlap, nullptr, placementIn(options)}, progress);
-}
-
-Answer density(const SourcePtr& fock, const SourcePtr& overlap, Index occupied, const Options& options,
-               const Progress& progress)
-{
-    if (occupied < 0 || occupied > fock->rows()) {
-        throw InputError(fmt::format("the occupied orbitals must number from 0 to {}, the rows of {}, not {}",
-                                     fock->rows(), fock->name(), occupied));
-    }
-    Request request = iterationRequest("density", options);
-    request.parameters["occupied"] = {static_cast<double>(occupied)};
-    return iterate({std::move(request), fock, overlap, placementIn(options)}, progress);
-}
-
-double figureIn(const std::string& json, const std::string& key)
-{
-    const auto report = nlohmann::ordered_json::parse(json);
-    std::vector<std::string> keys;
-    for (const auto& field : report.items()) {
-        if (!field.value().is_number() && !field.value().is_null()) {
-            continue;
-        }
-        if (field.key() == key) {
-            return field.value().is_null() ? std::numeric_limits<double>::quiet_NaN() : field.value().get<double>();
-        }
-        keys.push_back(field.key());
-    }
-    throw InputError(fmt::format("the report has no figure '{}': choose from {}", key, fmt::join(keys, ", ")));
+    return timed([&] {
+        const auto copies = first.entries()->isSparse() && !pattern ? engine::Copies::Sparse : engine::Copies::Whole;
+        engine::Answer answer = engine::solve(system, iterationSettingsFrom(options, first), copies, {});
+        answer.matrix = first.isKept() && !pattern ? answer.matrix : answer.matrix.onHost(pattern, {});
+        return answer;
+    });
 }
 
 } // namespace spamm::api

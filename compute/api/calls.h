@@ -1,40 +1,29 @@
 #pragma once
 
-#include "compute/device/device_matrix.h"
-
-#include <optional>
+#include "compute/solvers/system.h"
 
 namespace spamm::inline v1 {
 struct Options;
 }
 
-// What C++, C and Python all offer. Each call fills in a Request and runs it, and may be made from many threads at
-// once.
+// From the options that callers name to the engine's settings, and the calls as C++ and C make them.
 namespace spamm::api {
 
-struct Answer {
-    SourcePtr matrix;
-    std::string json = {};
-    std::vector<std::string> warnings = {};
+/// The device, the tile, the precision and the order.
+engine::Settings placementFrom(const Options& options, const engine::Matrix& first);
 
-    /// In place of `matrix`, where the first matrix was borrowed on a GPU and the host has nothing to do to the result.
-    std::shared_ptr<const DeviceMatrix> onGpu = nullptr;
-};
+/// Those, and what each kind of call takes beside them. They throw InputError for what does not go together.
+engine::Settings productSettingsFrom(const Options& options, const engine::Matrix& first);
+engine::Settings iterationSettingsFrom(const Options& options, const engine::Matrix& first);
 
-/// The answer's matrix is the workload. Options without a precision get `byDefault`, or fp64 where that is too narrow.
-Answer analyze(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress,
-               Precision byDefault = Precision::Fp64);
+/// On the device, in the options' precision if they name one.
+engine::Matrix keep(const engine::Matrix& matrix, const Options& options, const Progress& progress);
 
-Answer multiply(const SourcePtr& a, const SourcePtr& b, const Options& options, const Progress& progress,
-                Precision byDefault = Precision::Fp64);
+// These take the result to the host unless the first matrix is kept, and add the time of the whole call.
 
-Answer inverseRoot(const SourcePtr& overlap, const Options& options, const Progress& progress);
-
-/// A null overlap is the identity.
-Answer density(const SourcePtr& fock, const SourcePtr& overlap, Index occupied, const Options& options,
-               const Progress& progress);
-
-/// A number of an answer's JSON; NaN for null. Throws InputError, listing the keys, for any other.
-double figureIn(const std::string& json, const std::string& key);
+engine::Answer analyze(const engine::Matrix& a, const engine::Matrix& b, const Options& options);
+engine::Answer multiply(const engine::Matrix& a, const engine::Matrix& b, const Options& options);
+engine::Answer solve(const engine::System& system, const std::optional<engine::Matrix>& pattern,
+                     const Options& options);
 
 } // namespace spamm::api

@@ -1,12 +1,12 @@
 #include "compute/api/callers_state.h"
 #include "compute/api/calls.h"
-#include "compute/api/placement.h"
+#include "compute/io/open_source.h"
 #include "compute/io/writers/matrix_writer.h"
-#include "compute/lab/run.h"
+#include "compute/matrix/multiply.h"
+#include "compute/matrix/sums.h"
 #include "compute/sources/dense_source.h"
 #include "compute/sources/host_arrays.h"
 
-// After the engine's headers, which have a Product of their own.
 #include "spamm/spamm.h"
 
 #include <fmt/format.h>
@@ -25,6 +25,8 @@ auto forCaller(const Work& work)
     const api::CallersStateKept kept;
     try {
         return work();
+    } catch (const ScatteredInput& error) {
+        throw MemoryError(error.what());
     } catch (const InputError& error) {
         throw std::invalid_argument(error.what());
     }
@@ -44,65 +46,97 @@ SourcePtr checkedSource(Index rows, Index cols, std::vector<double> values)
 } // namespace
 
 struct [[gnu::visibility("hidden")]] Matrix::State {
-    OpenedSource opened;
+    engine::Matrix matrix;
+    std::vector<std::string> notes = {};
 };
 
 struct MatrixAccess {
-    static Matrix matrixOf(SourcePtr source)
+    static const engine::Matrix& of(const Matrix& matrix) { return matrix.m_state->matrix; }
+
+    static std::optional<engine::Matrix> of(const std::optional<Matrix>& matrix)
     {
-        return Matrix(std::make_shared<Matrix::State>(Matrix::State{{std::move(source), {}}}));
+        return matrix ? std::optional(of(*matrix)) : std::nullopt;
     }
 
-    static const OpenedSource& opened(const Matrix& matrix) { return matrix.m_state->opened; }
-    static const SourcePtr& sourceOf(const Matrix& matrix) { return opened(matrix).source; }
+    static Matrix holding(engine::Matrix matrix)
+    {
+        return Matrix(std::make_shared<Matrix::State>(Matrix::State{std::move(matrix)}));
+    }
 
     template <typename Call>
     static Result resultOf(const Call& call)
     {
-        api::Answer answer = forCaller(call);
-        return {matrixOf(std::move(answer.matrix)), std::move(answer.json), std::move(answer.warnings)};
+        return forCaller([&]() -> Result {
+            const engine::Answer answer = call();
+            return {holding(answer.matrix), jsonOf(answer.report), answer.report.warnings};
+        });
     }
 };
+
+using Access = MatrixAccess;
 
 Matrix::Matrix(std::shared_ptr<const State> state) : m_state(std::move(state)) {}
 
 Matrix::Matrix(std::int64_t rows, std::int64_t cols, std::vector<double> values)
-    : Matrix(
-          std::make_shared<State>(State{{forCaller([&] { return checkedSource(rows, cols, std::move(values)); }), {}}}))
+    : Matrix(Access::holding(engine::Matrix(forCaller([&] { return checkedSource(rows, cols, std::move(values)); }))))
 {
 }
 
 Matrix Matrix::fromCsr(std::int64_t rows, std::int64_t cols, const Csr& entries)
 {
-    const api::CsrView arrays{rows, cols, entries.rowStarts, entries.columns, entries.values};
-    return MatrixAccess::matrixOf(forCaller([&] { return api::copyCsr("the matrix", arrays, {}); }));
+    const CsrArrays arrays{rows, cols, entries.rowStarts, entries.columns, entries.values};
+    return Access::holding(engine::Matrix(forCaller([&] { return copyCsr("the matrix", arrays, {}); })));
 }
 
 Matrix Matrix::open(const std::string& source)
 {
-    return Matrix(std::make_shared<State>(State{forCaller([&] { return openSource(source, {}, {}); })}));
+    const OpenedSource opened = forCaller([&] { return openSource(source, {}, {}); });
+    return Matrix(std::make_shared<State>(State{engine::Matrix(opened.source), opened.notes}));
+}
+
+Matrix Matrix::resident(const Options& options) const
+{
+    return Access::holding(forCaller([&] { return api::keep(m_state->matrix, options, {}); }));
+}
+
+bool Matrix::isResident() const
+{
+    return m_state->matrix.isKept();
+}
+
+double Matrix::norm() const
+{
+    return forCaller([&] { return engine::normOf(m_state->matrix, {}); });
+}
+
+double Matrix::trace() const
+{
+    return forCaller([&] { return engine::traceOf(m_state->matrix, {}); });
 }
 
 std::int64_t Matrix::rows() const
 {
-    return m_state->opened.source->rows();
+    return m_state->matrix.rows();
 }
 
 std::int64_t Matrix::cols() const
 {
-    return m_state->opened.source->cols();
+    return m_state->matrix.cols();
 }
 
 std::vector<double> Matrix::values() const
 {
     std::vector<double> entries(rows() * cols());
-    forCaller([&] { m_state->opened.source->read({0, 0, rows(), cols()}, entries.data(), cols()); });
+    forCaller([&] {
+        fillDense<double>(*m_state->matrix.inOrder(nullptr, {}).entries(), {entries.data(), rows(), cols(), cols(), 1},
+                          {});
+    });
     return entries;
 }
 
 Csr Matrix::csr() const
 {
-    const SparseGrid<double> entries = forCaller([&] { return api::nonzerosOf(*m_state->opened.source, {}); });
+    const SparseGrid<double> entries = forCaller([&] { return m_state->matrix.nonzeros({}); });
     return {{entries.starts().begin(), entries.starts().end()},
             {entries.columns().begin(), entries.columns().end()},
             {entries.values().begin(), entries.values().end()}};
@@ -110,103 +144,115 @@ Csr Matrix::csr() const
 
 const std::vector<std::string>& Matrix::notes() const
 {
-    return m_state->opened.notes;
+    return m_state->notes;
 }
 
 void Matrix::save(const std::string& path) const
 {
-    forCaller([&] { writeMatrix(path, *m_state->opened.source, {}); });
+    forCaller([&] { writeMatrix(path, *m_state->matrix.inOrder(nullptr, {}).entries(), {}); });
 }
 
 struct [[gnu::visibility("hidden")]] Product::State {
-    ProblemSettings settings;
-    std::shared_ptr<const Prepared> prepared;
+    PreparedProduct prepared;
 
-    Record run(const std::string& study, const Cut& cut, Measure measure = Measure::None) const
+    CutSummary summaryOf(const Cut& cut) const
     {
-        const Request request{study, settings, cut, {.measure = measure}, {}, {.result = true}};
-        return forCaller([&] {
+        return forCaller([&] { return prepared.evaluate(cut, CutMaps::None, {}).summary; });
+    }
+
+    MeasuredProduct multiply(double threshold, Measure measure) const
+    {
+        return forCaller([&]() -> MeasuredProduct {
             // Each call loads the matrices into a copy, so that threads do not meet and no device memory stays taken.
-            Prepared own = *prepared;
-            return spamm::run(request, own, {});
+            const ProductOutcome outcome = PreparedProduct(prepared).measurement({}).multiply(
+                {.threshold = threshold, .measure = measure, .keepResult = true}, {});
+            const MeasuredError error = outcome.error.value_or(MeasuredError{});
+            return {Access::holding(engine::Matrix(outcome.result).onHost({})), error.frobenius, error.relative};
         });
     }
 };
 
 Product::Product(const Matrix& a, const Matrix& b, const ProductSettings& settings)
     : m_state(forCaller([&] {
-          ProblemSettings problem;
-          problem.tile = tileSizeOf(settings.tile);
-          problem.precision = parsePrecision(settings.precision);
-          const api::Placement placement = api::placementOf(settings.backend, settings.gpu);
-          problem.backend = placement.backend;
-          Preparation preparation([&](BackendChoice) { return placement.device(); });
-          const Operands operands{MatrixAccess::opened(a), MatrixAccess::opened(b)};
-          return std::make_shared<State>(State{problem, preparation.prepare(problem, operands, Reach::NormMaps, {})});
+          const Options options{
+              .tile = settings.tile, .precision = settings.precision, .backend = settings.backend, .gpu = settings.gpu};
+          const engine::Settings placement = api::placementFrom(options, Access::of(a));
+          return std::make_shared<State>(State{engine::prepare(Access::of(a), Access::of(b), placement, {})});
       }))
 {
 }
 
 std::string Product::backend() const
 {
-    return std::string(nameOf(m_state->prepared->analysis()->device().kind()));
+    return std::string(nameOf(m_state->prepared.analysis()->device().kind()));
 }
 
 double Product::thresholdForRatio(double ratio) const
 {
-    return m_state->run("analyze", Cut::ratio(ratio)).cut.summary.threshold;
+    return m_state->summaryOf(Cut::ratio(ratio)).threshold;
 }
 
 double Product::thresholdForMaxError(double maxError) const
 {
-    return m_state->run("analyze", Cut::maxError(maxError)).cut.summary.threshold;
+    return m_state->summaryOf(Cut::maxError(maxError)).threshold;
 }
 
 Estimate Product::estimate(double threshold) const
 {
-    const CutSummary cut = m_state->run("analyze", Cut::threshold(threshold)).cut.summary;
-    return {cut.validProducts, m_state->prepared->analysis()->products().total(), cut.errorBound};
+    const CutSummary cut = m_state->summaryOf(Cut::threshold(threshold));
+    return {cut.validProducts, m_state->prepared.analysis()->products().total(), cut.errorBound};
 }
 
 Matrix Product::multiply(double threshold) const
 {
-    return MatrixAccess::matrixOf(m_state->run("multiply", Cut::threshold(threshold)).result);
+    return m_state->multiply(threshold, Measure::None).matrix;
 }
 
 MeasuredProduct Product::measure(double threshold) const
 {
-    Record record = m_state->run("multiply", Cut::threshold(threshold), Measure::Exact);
-    const MeasuredError error = record.found<ProductOutcome>().error.value_or(MeasuredError{});
-    return {MatrixAccess::matrixOf(record.result), error.frobenius, error.relative};
+    return m_state->multiply(threshold, Measure::Exact);
 }
 
 double Result::figure(const std::string& key) const
 {
-    return forCaller([&] { return api::figureIn(json, key); });
+    return forCaller([&] { return figureIn(json, key); });
 }
 
 Result analyze(const Matrix& a, const Matrix& b, const Options& options)
 {
-    return MatrixAccess::resultOf(
-        [&] { return api::analyze(MatrixAccess::sourceOf(a), MatrixAccess::sourceOf(b), options, {}); });
+    return Access::resultOf([&] { return api::analyze(Access::of(a), Access::of(b), options); });
 }
 
 Result multiply(const Matrix& a, const Matrix& b, const Options& options)
 {
-    return MatrixAccess::resultOf(
-        [&] { return api::multiply(MatrixAccess::sourceOf(a), MatrixAccess::sourceOf(b), options, {}); });
+    return Access::resultOf([&] { return api::multiply(Access::of(a), Access::of(b), options); });
+}
+
+Matrix add(double alpha, const Matrix& a, double beta, const Matrix& b)
+{
+    return Access::holding(forCaller([&] { return engine::sum(alpha, Access::of(a), beta, &Access::of(b), {}); }));
+}
+
+Matrix scale(double factor, const Matrix& a)
+{
+    return Access::holding(forCaller([&] { return engine::sum(factor, Access::of(a), 0.0, nullptr, {}); }));
+}
+
+void releaseMemory()
+{
+    forCaller(releaseGpuMemory);
 }
 
 Result inverseRoot(const Matrix& overlap, const Options& options)
 {
-    return MatrixAccess::resultOf([&] { return api::inverseRoot(MatrixAccess::sourceOf(overlap), options, {}); });
+    return Access::resultOf([&] { return api::solve({Access::of(overlap)}, Access::of(options.pattern), options); });
 }
 
 Result density(const Matrix& fock, const std::optional<Matrix>& overlap, std::int64_t occupied, const Options& options)
 {
-    const SourcePtr metric = overlap ? MatrixAccess::sourceOf(*overlap) : nullptr;
-    return MatrixAccess::resultOf(
-        [&] { return api::density(MatrixAccess::sourceOf(fock), metric, occupied, options, {}); });
+    return Access::resultOf([&] {
+        return api::solve({Access::of(fock), Access::of(overlap), occupied}, Access::of(options.pattern), options);
+    });
 }
 
 } // namespace spamm::inline v1

@@ -3,9 +3,10 @@
 #include "compute/api/callers_state.h"
 #include "compute/api/calls.h"
 #include "compute/core/memory.h"
+#include "compute/cuda/arrays/gpu_arrays.h"
+#include "compute/matrix/sums.h"
 #include "compute/sources/dense_source.h"
 #include "compute/sources/host_arrays.h"
-#include "compute/sources/nonzero_rows.h"
 #include "spamm/spamm.h"
 
 #include <fmt/format.h>
@@ -16,7 +17,7 @@
 #include <limits>
 
 struct spamm_matrix {
-    spamm::SourcePtr source;
+    spamm::engine::Matrix matrix;
     std::string json; ///< Empty unless it was computed.
 };
 
@@ -45,6 +46,8 @@ spamm_status statusOf(const Work& work) noexcept
         lastMessage.clear();
         work();
         return SPAMM_OK;
+    } catch (const ScatteredInput& error) {
+        return failure(SPAMM_NO_MEMORY, error.what());
     } catch (const InputError& error) {
         return failure(SPAMM_BAD_INPUT, error.what());
     } catch (const MemoryError& error) {
@@ -69,16 +72,16 @@ T* given(T* pointer, std::string_view name)
     return pointer;
 }
 
-/// `make` returns a api::Answer.
+/// `make` returns an engine::Answer.
 template <typename Make>
 spamm_status create(spamm_matrix** result, const Make& make) noexcept
 {
     std::unique_ptr<spamm_matrix> made;
     const spamm_status status = statusOf([&] {
         given(result, "the place for the result");
-        api::Answer answer = make();
-        lastMessage = fmt::to_string(fmt::join(answer.warnings, "\n"));
-        made = std::make_unique<spamm_matrix>(std::move(answer.matrix), std::move(answer.json));
+        const engine::Answer answer = make();
+        lastMessage = fmt::to_string(fmt::join(answer.report.warnings, "\n"));
+        made = std::make_unique<spamm_matrix>(answer.matrix, answer.report.fields.empty() ? "" : jsonOf(answer.report));
     });
     if (result) {
         *result = made.release();
@@ -86,9 +89,14 @@ spamm_status create(spamm_matrix** result, const Make& make) noexcept
     return status;
 }
 
-const SourcePtr& sourceOf(const spamm_matrix* matrix, std::string_view name = "the matrix")
+const engine::Matrix& matrixOf(const spamm_matrix* matrix, std::string_view name = "the matrix")
 {
-    return given(matrix, name)->source;
+    return given(matrix, name)->matrix;
+}
+
+std::optional<engine::Matrix> matrixUnlessNull(const spamm_matrix* matrix)
+{
+    return matrix ? std::optional(matrix->matrix) : std::nullopt;
 }
 
 void requireBase(int base)
@@ -100,9 +108,9 @@ void requireBase(int base)
 
 /// Refuses strides that would put two entries in one place, as a leading dimension that is too small does.
 template <typename Real>
-api::DenseView<Real> denseView(Real* values, Index rows, Index cols, Index rowStride, Index colStride)
+DenseView<Real> denseView(Real* values, Index rows, Index cols, Index rowStride, Index colStride)
 {
-    api::requireShape("the matrix", rows, cols);
+    requireShape("the matrix", rows, cols);
     const bool byRows = colStride > 0 && (rows == 1 || rowStride / cols >= colStride);
     const bool byColumns = rowStride > 0 && (cols == 1 || colStride / rows >= rowStride);
     if (!byRows && !byColumns) {
@@ -142,12 +150,16 @@ Options optionsOf(const spamm_options* pointer)
         throw InputError("the options have a member that this version of the library does not know, or did not start "
                          "from zeros");
     }
+    if (plain.reorder != 0 && plain.no_reorder != 0) {
+        throw InputError("the options 'reorder' and 'no_reorder' exclude each other");
+    }
     Options options{.error = unlessZero(plain.error),
                     .threshold = unlessZero(plain.threshold),
                     .ratio = unlessZero(plain.ratio),
                     .maxError = unlessZero(plain.max_error),
                     .backend = nameAmong(backends, plain.backend, "backend"),
-                    .reorder = plain.reorder != 0,
+                    .reorder = plain.reorder != 0 || plain.no_reorder != 0 ? std::optional(plain.no_reorder == 0)
+                                                                           : std::nullopt,
                     .drop = plain.drop,
                     .measure = nameAmong(measures, plain.measure, "measure"),
                     .symmetric = plain.symmetric != 0,
@@ -162,6 +174,19 @@ Options optionsOf(const spamm_options* pointer)
         options.precision = nameAmong(precisions, plain.precision, "precision");
     }
     return options;
+}
+
+std::optional<engine::Matrix> patternIn(const spamm_options* options)
+{
+    return matrixUnlessNull(given(options, "options")->pattern);
+}
+
+Options productOptionsOf(const spamm_options* options)
+{
+    if (patternIn(options)) {
+        throw InputError("a pattern is for the result of an iteration");
+    }
+    return optionsOf(options);
 }
 
 } // namespace
@@ -181,8 +206,9 @@ spamm_status spamm_from_dense(int64_t rows, int64_t cols, const double* values, 
         const auto array = denseView(values, rows, cols, row_stride, col_stride);
         requireRoom("a copy of the matrix", std::min(rows * cols, mostCountable) * Index{sizeof(double)},
                     availableHostBytes(), "host");
-        const SourcePtr borrowed = api::borrowDense("the matrix", array, nullptr, {});
-        return api::Answer{std::make_shared<const DenseSource>(borrowed->name(), readAll(*borrowed))};
+        const SourcePtr borrowed = borrowDense("the matrix", array, nullptr, {});
+        return engine::Answer{
+            engine::Matrix(std::make_shared<const DenseSource>(borrowed->name(), readAll(*borrowed)))};
     });
 }
 
@@ -190,15 +216,25 @@ spamm_status spamm_from_csr(int64_t rows, int64_t cols, const int64_t* row_start
                             const double* values, int base, spamm_matrix** matrix)
 {
     return create(matrix, [&] {
-        api::requireShape("the matrix", rows, cols);
+        requireShape("the matrix", rows, cols);
         requireBase(base);
-        api::CsrView arrays{rows, cols, std::span(given(row_starts, "row_starts"), rows + 1), {}, {}, base};
+        CsrArrays arrays{rows, cols, std::span(given(row_starts, "row_starts"), rows + 1), {}, {}, base};
         if (row_starts[rows] > base) {
             arrays.columns = std::span(given(columns, "columns"), row_starts[rows] - base);
             arrays.values = std::span(given(values, "values"), row_starts[rows] - base);
         }
-        return api::Answer{api::copyCsr("the matrix", arrays, {})};
+        return engine::Answer{engine::Matrix(copyCsr("the matrix", arrays, {}))};
     });
+}
+
+spamm_status spamm_resident(const spamm_matrix* matrix, const spamm_options* options, spamm_matrix** resident)
+{
+    return create(resident, [&] { return engine::Answer{api::keep(matrixOf(matrix), optionsOf(options), {})}; });
+}
+
+spamm_status spamm_release_memory()
+{
+    return statusOf(releaseGpuMemory);
 }
 
 void spamm_free(spamm_matrix* matrix)
@@ -209,24 +245,21 @@ void spamm_free(spamm_matrix* matrix)
 spamm_status spamm_shape(const spamm_matrix* matrix, int64_t* rows, int64_t* cols)
 {
     return statusOf([&] {
-        *given(rows, "rows") = sourceOf(matrix)->rows();
-        *given(cols, "cols") = sourceOf(matrix)->cols();
+        *given(rows, "rows") = matrixOf(matrix).rows();
+        *given(cols, "cols") = matrixOf(matrix).cols();
     });
 }
 
 spamm_status spamm_nonzeros(const spamm_matrix* matrix, int64_t* count)
 {
-    return statusOf([&] {
-        const std::vector<Index> inRows = nonzerosInRows(*sourceOf(matrix), {}, {});
-        *given(count, "count") = std::reduce(inRows.begin(), inRows.end());
-    });
+    return statusOf([&] { *given(count, "count") = matrixOf(matrix).entries()->countNonzeros(); });
 }
 
 spamm_status spamm_to_dense(const spamm_matrix* matrix, double* values, int64_t row_stride, int64_t col_stride)
 {
     return statusOf([&] {
-        const MatrixSource& source = *sourceOf(matrix);
-        api::fillDense(source, denseView(values, source.rows(), source.cols(), row_stride, col_stride), {});
+        const auto array = denseView(values, matrixOf(matrix).rows(), matrixOf(matrix).cols(), row_stride, col_stride);
+        fillDense(*matrixOf(matrix).inOrder(nullptr, {}).entries(), array, {});
     });
 }
 
@@ -235,7 +268,7 @@ spamm_status spamm_to_csr(const spamm_matrix* matrix, int64_t capacity, int64_t*
 {
     return statusOf([&] {
         requireBase(base);
-        const SparseGrid<double> entries = api::nonzerosOf(*sourceOf(matrix), {});
+        const SparseGrid<double> entries = matrixOf(matrix).nonzeros({});
         if (entries.count() > capacity) {
             throw InputError(fmt::format("the matrix has {} non-zero entries, but the arrays have room for {}",
                                          entries.count(), capacity));
@@ -252,26 +285,45 @@ spamm_status spamm_to_csr(const spamm_matrix* matrix, int64_t capacity, int64_t*
 spamm_status spamm_analyze(const spamm_matrix* a, const spamm_matrix* b, const spamm_options* options,
                            spamm_matrix** workload)
 {
-    return create(workload, [&] { return api::analyze(sourceOf(a, "a"), sourceOf(b, "b"), optionsOf(options), {}); });
+    return create(workload,
+                  [&] { return api::analyze(matrixOf(a, "a"), matrixOf(b, "b"), productOptionsOf(options)); });
 }
 
 spamm_status spamm_multiply(const spamm_matrix* a, const spamm_matrix* b, const spamm_options* options,
                             spamm_matrix** product)
 {
-    return create(product, [&] { return api::multiply(sourceOf(a, "a"), sourceOf(b, "b"), optionsOf(options), {}); });
+    return create(product,
+                  [&] { return api::multiply(matrixOf(a, "a"), matrixOf(b, "b"), productOptionsOf(options)); });
+}
+
+spamm_status spamm_add(double alpha, const spamm_matrix* a, double beta, const spamm_matrix* b, spamm_matrix** sum)
+{
+    return create(
+        sum, [&] { return engine::Answer{engine::sum(alpha, matrixOf(a, "a"), beta, b ? &b->matrix : nullptr, {})}; });
+}
+
+spamm_status spamm_norm(const spamm_matrix* matrix, double* norm)
+{
+    return statusOf([&] { *given(norm, "norm") = engine::normOf(matrixOf(matrix), {}); });
+}
+
+spamm_status spamm_trace(const spamm_matrix* matrix, double* trace)
+{
+    return statusOf([&] { *given(trace, "trace") = engine::traceOf(matrixOf(matrix), {}); });
 }
 
 spamm_status spamm_inverse_root(const spamm_matrix* overlap, const spamm_options* options, spamm_matrix** root)
 {
-    return create(root, [&] { return api::inverseRoot(sourceOf(overlap, "overlap"), optionsOf(options), {}); });
+    return create(root,
+                  [&] { return api::solve({matrixOf(overlap, "overlap")}, patternIn(options), optionsOf(options)); });
 }
 
 spamm_status spamm_density(const spamm_matrix* fock, const spamm_matrix* overlap, int64_t occupied,
                            const spamm_options* options, spamm_matrix** density)
 {
     return create(density, [&] {
-        return api::density(sourceOf(fock, "fock"), overlap ? overlap->source : nullptr, occupied, optionsOf(options),
-                            {});
+        return api::solve({matrixOf(fock, "fock"), matrixUnlessNull(overlap), occupied}, patternIn(options),
+                          optionsOf(options));
     });
 }
 
@@ -281,7 +333,7 @@ spamm_status spamm_figure(const spamm_matrix* result, const char* key, double* v
         if (given(result, "result")->json.empty()) {
             throw InputError("the matrix was not computed, so it has no figures");
         }
-        *given(value, "value") = api::figureIn(result->json, given(key, "key"));
+        *given(value, "value") = figureIn(result->json, given(key, "key"));
     });
 }
 

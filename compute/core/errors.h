@@ -11,6 +11,13 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// Sparse input is spread over more tiles than fit. To the command line that is bad input, but a program can free some
+/// memory and try again.
+class ScatteredInput : public InputError {
+public:
+    using InputError::InputError;
+};
+
 /// The matrices do not fit in host or device memory. The norm maps and the analysis are still good.
 class MemoryError : public std::runtime_error {
 public:

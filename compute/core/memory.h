@@ -27,6 +27,8 @@ void requireRoom(std::string_view what, Index needed, Index room, std::string_vi
 class MemoryTally {
 public:
     void add(Index bytes);
+    /// For memory that is about to be removed, and so is no part of a peak.
+    void addUnnoticed(Index bytes) { m_held += bytes; }
     void remove(Index bytes) { m_held -= bytes; }
 
     /// The most that was held since the last restart.

@@ -1,14 +1,17 @@
 #include "compute/core/parallel.h"
 
 #include "compute/core/floating_point.h"
+#include "compute/core/thread_team.h"
 
 #include <omp.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <exception>
 #include <future>
+#include <memory>
 #include <optional>
 
 namespace spamm {
@@ -21,9 +24,17 @@ thread_local std::optional<int> placeInLoop;
 /// fork() copies only the thread that calls it, and OpenMP would wait for ever for the rest of that thread's team.
 thread_local bool hasLostItsTeam = false;
 
+thread_local bool isInSmallJob = false;
+
+std::atomic<bool> hasOwnThreads = false;
+thread_local std::unique_ptr<ThreadTeam> ownTeam;
+
 [[gnu::constructor]] void watchForForks()
 {
-    pthread_atfork(nullptr, nullptr, [] { hasLostItsTeam = true; });
+    pthread_atfork(nullptr, nullptr, [] {
+        hasLostItsTeam = !hasOwnThreads;
+        std::ignore = ownTeam.release(); // Its threads cannot be joined.
+    });
 }
 
 class LoopMember {
@@ -54,7 +65,7 @@ int threadCount()
 int teamSize()
 {
     // A caller's region has already shared out the cores, and scratch space has room for no more than threadCount().
-    return hasLostItsTeam || omp_in_parallel() != 0 ? 1 : std::min(threadCount(), threadLimit());
+    return isInSmallJob || hasLostItsTeam || omp_in_parallel() != 0 ? 1 : std::min(threadCount(), threadLimit());
 }
 
 int threadLimit()
@@ -65,6 +76,11 @@ int threadLimit()
 void setThreadLimit(int count)
 {
     omp_set_num_threads(count);
+}
+
+void useOwnThreads()
+{
+    hasOwnThreads = omp_get_proc_bind() == omp_proc_bind_false;
 }
 
 int threadIndex()
@@ -86,20 +102,30 @@ void parallelFor(Index count, const std::function<void(Index)>& body)
     std::atomic<Index> next = 0;
     std::atomic_flag failed;
     std::exception_ptr failure;
-    // The team also serves the caller's own regions. A thread that is started here inherits this thread's modes.
-    const FloatingPointScope callers(FloatingPointScope::outside());
+    const std::function work = [&](int place) {
+        try {
+            const FloatingPointScope ours;
+            const LoopMember member(place);
+            for (Index item = next++; item < count; item = next++) {
+                body(item);
+            }
+        } catch (...) {
+            next = count;
+            if (!failed.test_and_set()) {
+                failure = std::current_exception();
+            }
+        }
+    };
+    if (hasOwnThreads) {
+        if (!ownTeam || ownTeam->size() != teamSize()) {
+            ownTeam = std::make_unique<ThreadTeam>(teamSize());
+        }
+        ownTeam->run(work);
+    } else {
+        // The team also serves the caller's own regions. A thread that is started here inherits this thread's modes.
+        const FloatingPointScope callers(FloatingPointScope::outside());
 #pragma omp parallel num_threads(teamSize())
-    try {
-        const FloatingPointScope ours;
-        const LoopMember member(omp_get_thread_num());
-        for (Index item = next++; item < count; item = next++) {
-            body(item);
-        }
-    } catch (...) {
-        next = count;
-        if (!failed.test_and_set()) {
-            failure = std::current_exception();
-        }
+        work(omp_get_thread_num());
     }
     if (failure) {
         std::rethrow_exception(failure);
@@ -120,6 +146,26 @@ void parallelFor(Index count, const Progress& progress, std::string_view activit
             progress.throwIfStopped();
         }
         body(item);
+    });
+}
+
+OneThreadIfSmall::OneThreadIfSmall(Index entries) : m_wasSmall(isInSmallJob)
+{
+    constexpr Index mostEntries = Index{256} * 256;
+    isInSmallJob = isInSmallJob || entries <= mostEntries;
+}
+
+OneThreadIfSmall::~OneThreadIfSmall()
+{
+    isInSmallJob = m_wasSmall;
+}
+
+void copyInParallel(void* to, const void* from, Index bytes)
+{
+    constexpr Index hugePage = Index{2} << 20;
+    parallelFor(ceilDiv(bytes, hugePage), [=](Index task) {
+        std::memcpy(static_cast<std::byte*>(to) + task * hugePage,
+                    static_cast<const std::byte*>(from) + task * hugePage, std::min(hugePage, bytes - task * hugePage));
     });
 }
 

@@ -18,6 +18,10 @@ int teamSize();
 int threadLimit();
 void setThreadLimit(int count);
 
+/// From now on, loops run on a ThreadTeam and not on OpenMP's threads, unless those are bound to cores. For a process
+/// whose other libraries bring threads of their own.
+void useOwnThreads();
+
 /// Below threadCount(), and unique among the threads of the running parallelFor: for indexing scratch space.
 int threadIndex();
 
@@ -28,5 +32,22 @@ void parallelFor(Index count, const std::function<void(Index)>& body);
 /// As above, reporting progress and honouring a stop request between items.
 void parallelFor(Index count, const Progress& progress, std::string_view activity,
                  const std::function<void(Index)>& body);
+
+/// While it lives, a small job keeps its loops on the calling thread. Waking the others would take longer than the job,
+/// and far longer while another library's threads are spinning.
+class OneThreadIfSmall {
+public:
+    explicit OneThreadIfSmall(Index entries);
+    ~OneThreadIfSmall();
+
+    OneThreadIfSmall(const OneThreadIfSmall&) = delete;
+    OneThreadIfSmall& operator=(const OneThreadIfSmall&) = delete;
+
+private:
+    bool m_wasSmall;
+};
+
+/// As memcpy(). One thread would neither fill the memory's bandwidth nor take fresh pages quickly enough.
+void copyInParallel(void* to, const void* from, Index bytes);
 
 } // namespace spamm

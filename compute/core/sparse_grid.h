@@ -42,6 +42,39 @@ struct RowCells {
     }
 };
 
+/// Compressed rows that lie elsewhere. A mere pattern has no values.
+template <typename T>
+struct SparseView {
+    Index cols = 0;
+    std::span<const Index> starts;
+    std::span<const std::int32_t> columns;
+    std::span<const T> values = {};
+
+    Index rows() const { return std::ssize(starts) - 1; }
+    Index count() const { return starts.back(); }
+    Index lengthOf(Index index) const { return starts[index + 1] - starts[index]; }
+
+    SparseLine<T> row(Index index) const
+    {
+        return {columns.subspan(starts[index], lengthOf(index)), values.subspan(starts[index], lengthOf(index))};
+    }
+
+    /// Calls visit(index) for each row, on all threads.
+    template <typename Visit>
+    void forEachRow(const Visit& visit) const
+    {
+        constexpr Index cellsPerTask = Index{1} << 15;
+        const Index rowsPerTask = ceilDiv(cellsPerTask * rows() + 1, count() + rows() + 1);
+        parallelFor(ceilDiv(rows(), rowsPerTask), [&](Index task) {
+            for (Index index = task * rowsPerTask; index < std::min(rows(), (task + 1) * rowsPerTask); ++index) {
+                visit(index);
+            }
+        });
+    }
+};
+
+using CsrView = SparseView<double>;
+
 /// A grid in compressed rows (CSR): the entries of a sparse matrix, or a map with a cell for each stored tile. Cells
 /// that are not stored are zero. Offsets have 64 bits, and columns 32.
 template <typename T>
@@ -86,6 +119,8 @@ public:
     std::span<const std::int32_t> columns() const { return m_columns; }
     std::span<const T> values() const { return m_values; }
     std::span<T> values() { return m_values; }
+    std::span<std::int32_t> columns() { return m_columns; }
+    SparseView<T> view() const { return {m_cols, m_starts, m_columns, m_values}; }
 
     SparseLine<T> row(Index index) const { return {partOf(columns(), index), partOf(values(), index)}; }
     std::span<std::int32_t> columnsOf(Index index) { return partOf(std::span(m_columns), index); }
@@ -105,22 +140,22 @@ public:
     template <typename Visit>
     void forEachRow(const Visit& visit) const
     {
-        constexpr Index cellsPerTask = Index{1} << 15;
-        const Index rowsPerTask = ceilDiv(cellsPerTask * rows() + 1, count() + rows() + 1);
-        parallelFor(ceilDiv(rows(), rowsPerTask), [&](Index task) {
-            for (Index index = task * rowsPerTask; index < std::min(rows(), (task + 1) * rowsPerTask); ++index) {
-                visit(index);
-            }
-        });
+        view().forEachRow(visit);
     }
 
     /// Stops storing the cells that are zero, in place.
     void eraseZeros()
     {
+        eraseIf([](T value) { return value == T{}; });
+    }
+
+    template <typename IsErased>
+    void eraseIf(const IsErased& isErased)
+    {
         Index kept = 0;
         for (Index index = 0, place = 0; index < rows(); ++index) {
             for (const Index end = m_starts[index + 1]; place < end; ++place) {
-                if (m_values[place] != T{}) {
+                if (!isErased(m_values[place])) {
                     m_columns[kept] = m_columns[place];
                     m_values[kept++] = m_values[place];
                 }

@@ -33,4 +33,14 @@ inline double smallestWholeSum(Precision precision)
                              : std::numeric_limits<float>::min() / unitRoundoff(Precision::Fp32);
 }
 
+/// Whether a product has nothing to be refused, warned of or scaled, given bounds on the entries of its factors and on
+/// its sums, and the size of the terms that matter.
+inline bool isFarFromRangeEnds(Precision precision, double largestEntry, double largestTerm, double largestSum)
+{
+    const bool fits = std::isfinite(roundedTo(precision, largestEntry)) && largestEntry * 128 < largestTileNorm &&
+                      std::isfinite(roundedTo(ofSums(precision), 2 * largestSum));
+    return fits &&
+           largestTerm > std::max(largestEntry * smallestWholeEntry(precision), isWide(precision) ? 1e-90 : 1e-25);
+}
+
 } // namespace spamm

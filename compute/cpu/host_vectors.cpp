@@ -28,6 +28,8 @@ public:
 
     void store(const Grid<double>& entries) override { std::ranges::copy(entries.cells(), at(0)); }
 
+    void randomise() override { fillGaussian({at(0), at(m_rows)}); }
+
     Grid<double> fetch() const override
     {
         Grid<double> entries(m_rows, count);

@@ -1,45 +1,8 @@
 #include "compute/cpu/tile_matrix.h"
 
 #include "compute/cpu/kernels.h"
-#include "compute/sources/tile_pattern.h"
 
 namespace spamm::cpu {
-namespace {
-
-class TileSource final : public MatrixSource {
-public:
-    explicit TileSource(TileMatrix matrix)
-        : MatrixSource("the product", matrix.layout().rows, matrix.layout().cols), m_matrix(std::move(matrix))
-    {
-    }
-
-    void read(const Block& block, double* out, Index stride) const override { m_matrix.read(block, out, stride); }
-
-    std::vector<Interval> occupiedTiles(Index tileRow, TileSize tile, Precision /*precision*/) const override
-    {
-        const MatrixLayout layout = m_matrix.layout();
-        const Block asked = insideOf({rows(), cols(), tile}, tileRow, 0);
-        const Interval storedRows = tilesOver({asked.row, asked.rows}, layout.tile);
-        std::vector<Index> tiles;
-        for (Index i = storedRows.first; i < storedRows.end(); ++i) {
-            for (const Index j : m_matrix.norms().row(i).cols) {
-                const Block stored = insideOf(layout, i, j);
-                const Interval covered = tilesOver({stored.col, stored.cols}, tile);
-                for (Index col = covered.first; col < covered.end(); ++col) {
-                    tiles.push_back(col);
-                }
-            }
-        }
-        return runsOfTiles(std::move(tiles));
-    }
-
-    bool isSparse() const override { return true; }
-
-private:
-    TileMatrix m_matrix;
-};
-
-} // namespace
 
 TileMatrix::TileMatrix(const MatrixLayout& layout, SparseGrid<double> norms, double largestEntry, HostBuffer storage,
                        std::vector<std::byte*> tiles)
@@ -58,11 +21,6 @@ SparseGrid<double> TileMatrix::fetchNorms() const
     return copy;
 }
 
-SourcePtr TileMatrix::intoSource(const Progress& /*progress*/) &&
-{
-    return std::make_shared<const TileSource>(std::move(*this));
-}
-
 void TileMatrix::widen(const std::byte* tile, float* out) const
 {
     const auto kernel = m_layout.precision == Precision::Fp16 ? kernels().widenFp16 : kernels().widenBf16;
@@ -70,7 +28,7 @@ void TileMatrix::widen(const std::byte* tile, float* out) const
 }
 
 template <typename Out>
-void TileMatrix::read(const Block& block, Out* out, Index stride) const
+void TileMatrix::readAsType(const Block& block, Out* out, Index stride) const
 {
     if (m_layout.precision == Precision::Fp64) {
         readAs<double>(block, out, stride);
@@ -105,7 +63,7 @@ void TileMatrix::readAs(const Block& block, Out* out, Index stride) const
     }
 }
 
-template void TileMatrix::read(const Block&, float*, Index) const;
-template void TileMatrix::read(const Block&, double*, Index) const;
+template void TileMatrix::readAsType(const Block&, float*, Index) const;
+template void TileMatrix::readAsType(const Block&, double*, Index) const;
 
 } // namespace spamm::cpu

@@ -32,7 +32,12 @@ public:
 
     MatrixLayout layout() const override { return m_layout; }
     SparseGrid<double> fetchNorms() const override;
-    SourcePtr intoSource(const Progress& progress) && override;
+    void read(const Block& block, double* out, Index stride) const override { readAsType(block, out, stride); }
+    SparseGrid<double> nonzeros(double least, const Progress& progress) const override;
+    void readInto(SparseGrid<double>& grid, std::span<const std::int32_t> placeOf,
+                  const Progress& progress) const override;
+    std::vector<Index> countsIn(const MagnitudeBins& bins) const override;
+    double trace() const override;
 
     Index edge() const { return edgeOf(m_layout.tile); }
     const SparseGrid<double>& norms() const { return m_norms; }
@@ -63,9 +68,9 @@ public:
         return reinterpret_cast<const Real*>(tile);
     }
 
-    /// As MatrixSource::read. Out is double, or the type of the precision's sums.
+    /// As read(). Out is double, or the type of the precision's sums.
     template <typename Out>
-    void read(const Block& block, Out* out, Index stride) const;
+    void readAsType(const Block& block, Out* out, Index stride) const;
 
     /// For the next result. This matrix is good for nothing afterwards.
     HostBuffer intoStorage() && { return std::move(m_storage); }

@@ -103,7 +103,7 @@ SparseGrid<double> patternOf(std::span<const TermTiles> terms, bool withDiagonal
 }
 
 template <typename Real>
-Product combineAs(const Combination& combination, HostBuffer storage, const Progress& progress)
+DeviceResult combineAs(const Combination& combination, HostBuffer storage, const Progress& progress)
 {
     const MatrixLayout layout = combination.layout();
     const Index edge = edgeOf(layout.tile);
@@ -140,30 +140,15 @@ Product combineAs(const Combination& combination, HostBuffer storage, const Prog
 
 } // namespace
 
-void combineTiles(const Combination& combination, Product& result, const Progress& progress)
+void combineTiles(const Combination& combination, DeviceResult& result, const Progress& progress)
 {
     progress.throwIfStopped();
     const auto start = std::chrono::steady_clock::now();
     HostBuffer storage = takeStorage(result);
     result = combination.precision == Precision::Fp64 ? combineAs<double>(combination, std::move(storage), progress)
                                                       : combineAs<float>(combination, std::move(storage), progress);
-    result.figures.trace = traceOf(TileMatrix::from(*result.matrix));
+    result.figures.trace = result.matrix->trace();
     result.figures.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-double traceOf(const TileMatrix& matrix)
-{
-    std::vector<double> ofTiles(matrix.norms().rows());
-    HostMatrix<double> scratch(threadCount(), matrix.edge() * matrix.edge());
-    parallelFor(std::ssize(ofTiles), [&](Index i) {
-        const Block inside = insideOf(matrix.layout(), i, i);
-        double* entries = scratch.at(threadIndex(), 0);
-        matrix.read(inside, entries, inside.cols);
-        for (Index row = 0; row < inside.rows; ++row) {
-            ofTiles[i] += entries[row * (inside.cols + 1)];
-        }
-    });
-    return std::reduce(ofTiles.begin(), ofTiles.end());
 }
 
 double innerProductOf(const TileMatrix& a, const TileMatrix& b, const Progress& progress)

@@ -7,11 +7,9 @@
 namespace spamm::cpu {
 
 /// Device::combine.
-void combineTiles(const Combination& combination, Product& result, const Progress& progress);
+void combineTiles(const Combination& combination, DeviceResult& result, const Progress& progress);
 
 /// Device::innerProduct.
 double innerProductOf(const TileMatrix& a, const TileMatrix& b, const Progress& progress);
-
-double traceOf(const TileMatrix& matrix);
 
 } // namespace spamm::cpu

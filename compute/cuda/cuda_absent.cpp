@@ -44,12 +44,29 @@ SourcePtr borrowGpuArray(const std::string& /*name*/, const GpuArray& /*array*/,
     refuse();
 }
 
-std::optional<int> gpuHolding(const MatrixSource& /*source*/)
+SourcePtr borrowGpuCsr(const std::string& /*name*/, const GpuCsr& /*arrays*/, const Progress& /*progress*/)
 {
-    return std::nullopt;
+    refuse();
 }
 
-void copyToGpuArray(const DeviceMatrix& /*matrix*/, const GpuArray& /*array*/)
+void copyToGpuArray(const DeviceMatrix& /*matrix*/, std::span<const std::int32_t> /*placeOf*/,
+                    const GpuArray& /*array*/)
+{
+    refuse();
+}
+
+void copyToGpuPattern(const DeviceMatrix& /*matrix*/, std::span<const std::int32_t> /*placeOf*/,
+                      const GpuCsr& /*arrays*/)
+{
+    refuse();
+}
+
+std::vector<Index> countForGpuCsr(const DeviceMatrix& /*matrix*/, double /*least*/)
+{
+    refuse();
+}
+
+void copyToGpuCsr(const DeviceMatrix& /*matrix*/, double /*least*/, const GpuCsr& /*arrays*/)
 {
     refuse();
 }
@@ -59,14 +76,9 @@ std::optional<FlushedEntries> multiplyGpuArrays(const ArrayProduct& /*product*/,
     refuse();
 }
 
-bool releaseArrayWorkspaces()
+bool releaseGpuMemory()
 {
     return false;
-}
-
-std::unique_ptr<GpuTracer> makeGpuTracer(int /*gpu*/)
-{
-    refuse();
 }
 
 } // namespace spamm

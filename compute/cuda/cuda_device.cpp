@@ -1,11 +1,10 @@
 #include "compute/cuda/cuda_device.h"
 
-#include "compute/cuda/baselines/cuda_baselines.h"
+#include "compute/core/underflow.h"
 #include "compute/cuda/cuda_sums.h"
 #include "compute/cuda/cuda_vectors.h"
 #include "compute/cuda/kernels/transfer/entries.h"
-#include "compute/cuda/measuring/cuda_workload.h"
-#include "compute/cuda/measuring/exact_comparison.h"
+#include "compute/cuda/measuring/cuda_instruments.h"
 #include "compute/cuda/mixed/arithmetic.h"
 #include "compute/cuda/product/cuda_product.h"
 #include "compute/cuda/transfer/loading.h"
@@ -36,7 +35,7 @@ void requireDevice(int device)
 
 class CudaDevice final : public Device {
 public:
-    explicit CudaDevice(const CudaOptions& options) : m_device(options.device), m_baselines(options.device)
+    explicit CudaDevice(const CudaOptions& options) : m_device(options.device)
     {
         requireDevice(m_device);
         check(cudaSetDevice(m_device));
@@ -44,9 +43,11 @@ public:
         check(cudaGetDeviceProperties(&properties, m_device));
         m_name = properties.name;
         m_capabilities = capabilitiesOf(m_device, options.kernels);
+        m_instruments = makeInstruments(m_device, m_capabilities);
     }
 
     BackendChoice kind() const override { return BackendChoice::Cuda; }
+    std::optional<int> gpu() const override { return m_device; }
     std::string name() const override { return m_name; }
 
     Storage storage(TileSize tile) const override
@@ -69,37 +70,54 @@ public:
         return streamNormMap(source, tile, ofEntries(precision), Stream(m_device), progress);
     }
 
-    std::unique_ptr<WorkloadCounter> workloadCounter(const NormMaps& maps) const override
-    {
-        return makeWorkloadCounter(maps, m_device);
-    }
-
     std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
                                        Precision precision, const Progress& progress) const override
     {
-        if (precision != Precision::Mixed || tile != mixed::tileSize) {
-            return loadRounded(source, map, tile, ofEntries(precision), Stream(m_device), progress);
-        }
-        std::unique_ptr<DeviceMatrix> matrix = loadExactTiles(source, map, m_device, progress);
-        const Index bytes = mixed::asMixed(matrix.get())->planes * mixed::planeBytes;
-        const Index room = deviceRoom();
-        const bool isWorthHalving = source.rows() == source.cols() && !canSpareMore(bytes, room) && bytes < room;
-        return isWorthHalving ? mixed::halvedIfSymmetric(std::move(matrix), progress) : std::move(matrix);
+        return loadRounded(source, map, tile, ofEntries(precision), Stream(m_device), progress);
     }
 
-    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
+    DeviceResult loadWhole(const MatrixSource& source, TileSize tile, Precision precision,
+                           const std::function<void(const NormMap&)>& checkMap, const Progress& progress) const override
+    {
+        if (precision != Precision::Mixed || tile != mixed::tileSize) {
+            return Device::loadWhole(source, tile, precision, checkMap, progress);
+        }
+        DeviceResult whole = loadExactTiles(source, m_device, progress);
+        const double norm = whole.figures.norm;
+        if (!isFarFromRangeEnds(precision, norm, norm, norm)) {
+            checkMap(normMap(source, tile, precision, progress));
+        }
+        const Index bytes = gpuMatrix(*whole.matrix).bytes();
+        const Index room = deviceRoom();
+        if (source.rows() == source.cols() && !canSpareMore(bytes, room) && bytes < room) {
+            mixed::halveIfSymmetric(whole, progress);
+        }
+        return whole;
+    }
+
+    void retire(std::unique_ptr<DeviceMatrix> result) const override
+    {
+        if (dynamic_cast<GpuMatrix&>(*result).isReusable) {
+            keepSpare(std::unique_ptr<Spare>(static_cast<GpuMatrix*>(result.release())));
+        }
+    }
+
+    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, DeviceResult& result,
                   const Progress& progress) const override
     {
+        awaitVectors(m_device);
         if (mixed::canMultiply(a, b, options)) {
             mixed::multiplyAdd(a, b, options, {.first = {}, .drop = options.drop, .mixedThreshold = options.threshold},
                                result, progress);
         } else {
-            multiplyValid(onGpu(a), onGpu(b), options, m_capabilities, result, progress);
+            const PatchesPtr left = unpackedIfMixed(a);
+            multiplyValid(*left, *(&b == &a ? left : unpackedIfMixed(b)), options, m_capabilities, result, progress);
         }
     }
 
-    void combine(const Combination& combination, Product& result, const Progress& progress) const override
+    void combine(const Combination& combination, DeviceResult& result, const Progress& progress) const override
     {
+        awaitVectors(m_device);
         if (mixed::canCombine(combination)) {
             mixed::combine(combination, result, progress);
         } else {
@@ -108,8 +126,10 @@ public:
     }
 
     void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
-                     Combination combination, Product& work, Product& result, const Progress& progress) const override
+                     Combination combination, DeviceResult& work, DeviceResult& result,
+                     const Progress& progress) const override
     {
+        awaitVectors(m_device);
         if (!mixed::canMultiply(a, b, options) || !mixed::canCombine(combination)) {
             Device::multiplyAdd(a, b, options, combination, work, result, progress);
         } else if (result.matrix.get() == &a || result.matrix.get() == &b) {
@@ -125,35 +145,19 @@ public:
         progress.throwIfStopped();
         const mixed::MixedMatrix* one = mixed::asMixed(&a);
         const mixed::MixedMatrix* other = mixed::asMixed(&b);
-        return one && other ? mixed::innerProductOf(*one, *other) : innerProductOf(onGpu(a), onGpu(b));
-    }
-
-    std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
-                                       const Progress& progress) const override
-    {
-        return skippingErrorsOf(onGpu(a), onGpu(b), thresholds, m_capabilities, progress);
-    }
-
-    ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Block& region,
-                      std::span<RowCells<double>> tileErrors, const Progress& progress) const override
-    {
-        progress.throwIfStopped();
-        if (const mixed::MixedMatrix* tiles = mixed::asMixed(&approx)) {
-            const Interval patchRows{region.row / patchEdge, ceilDiv(region.rows, patchEdge)};
-            return compareWithExact(*tiles->unpacked(patchRows), onGpu(exact), region, tileErrors);
-        }
-        return compareWithExact(onGpu(approx), onGpu(exact), region, tileErrors);
+        return one && other ? mixed::innerProductOf(*one, *other)
+                            : innerProductOf(*unpackedIfMixed(a), *unpackedIfMixed(b));
     }
 
     std::unique_ptr<DeviceVectors> vectors(Index rows) const override { return makeCudaVectors(rows, m_device); }
 
-    const Baselines& baselines() const override { return m_baselines; }
+    const Instruments& instruments() const override { return *m_instruments; }
 
 private:
     int m_device;
-    CudaBaselines m_baselines;
     std::string m_name;
     Capabilities m_capabilities;
+    std::unique_ptr<Instruments> m_instruments;
 };
 
 } // namespace

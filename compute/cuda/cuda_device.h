@@ -7,11 +7,11 @@ namespace spamm {
 /// Which product kernels run. The portable ones are those of GPUs other than Hopper; choosing them there tests them.
 enum class CudaKernels {
     Fastest,
-    Portable,    ///< mma.sync tensor-core instructions where the precision has them.
-    Plain,       ///< No tensor cores, as on Turing for every precision but fp16.
-    Patches,     ///< For tests: as Fastest, but small products take the kernels for large ones.
-    AlwaysSplit, ///< For tests: as Patches, but fp32 is split into bf16 parts even where that is not accurate enough.
-    AlwaysMend,  ///< For tests: the same, and then fp64 sums wherever uneven tiles matter, however many they are.
+    Portable,      ///< mma.sync tensor-core instructions where the precision has them.
+    Plain,         ///< No tensor cores, as on Turing for every precision but fp16.
+    Patches,       ///< For tests: as Fastest, but small products take the kernels for large ones.
+    AlwaysSplit,   ///< For tests: as Patches, but fp32 is split into bf16 parts even where that is not accurate enough.
+    AlwaysCorrect, ///< For tests: the same, and then fp64 sums wherever uneven tiles matter, however many they are.
 };
 
 struct CudaOptions {

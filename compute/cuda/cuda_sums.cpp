@@ -20,12 +20,10 @@ struct SumMatrix final : PatchMatrix {
     DeviceArray<int> counter{1};
 };
 
-TermView viewOf(const Term& term)
+TermView viewOf(const PatchMatrix* matrix, const Term& term = {})
 {
-    if (!term.matrix) {
-        return {};
-    }
-    return {onGpu(*term.matrix).view(), term.matrix->layout().precision == Precision::Fp64, term.factor, term.reading};
+    return matrix ? TermView{matrix->view(), matrix->shape.precision == Precision::Fp64, term.factor, term.reading}
+                  : TermView{};
 }
 
 void findPattern(const SumView& sum, SumMatrix& c)
@@ -74,14 +72,20 @@ void computeEntries(const SumView& sum, SumMatrix& c)
 
 } // namespace
 
-void combinePatches(const Combination& combination, Product& result, const Progress& progress)
+void combinePatches(const Combination& combination, DeviceResult& result, const Progress& progress)
 {
     progress.throwIfStopped();
-    const int device = onGpu(*combination.first.matrix).device;
+    const PatchesPtr first = unpackedIfMixed(*combination.first.matrix);
+    const DeviceMatrix* other = combination.second.matrix;
+    PatchesPtr second;
+    if (other) {
+        second = other == combination.first.matrix ? first : unpackedIfMixed(*other);
+    }
+    const int device = first->device;
     check(cudaSetDevice(device));
     auto& c = reusedOrNew<SumMatrix>(result, combination.layout(), device);
-    const SumView sum{viewOf(combination.first), viewOf(combination.second), combination.identity, combination.drop,
-                      c.shape.tile};
+    const SumView sum{viewOf(first.get(), combination.first), viewOf(second.get(), combination.second),
+                      combination.identity, combination.drop, c.shape.tile};
     c.stopwatch.start(c.stream);
     findPattern(sum, c);
     computeEntries(sum, c);
@@ -104,7 +108,7 @@ double innerProductOf(const PatchMatrix& a, const PatchMatrix& b)
 {
     const Stream stream(a.device);
     const DeviceArray<double> ofPatches(a.patchCount);
-    launchInnerProducts(viewOf({&a}), viewOf({&b}), ofPatches.data(), stream.get());
+    launchInnerProducts(viewOf(&a), viewOf(&b), ofPatches.data(), stream.get());
     // The records of a product come in no fixed order, but the sum must have the same bits in every run.
     std::vector<double> sums = stream.download(ofPatches.data(), a.patchCount);
     std::ranges::sort(sums);

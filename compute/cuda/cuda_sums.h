@@ -6,7 +6,7 @@
 namespace spamm::cuda {
 
 /// Device::combine.
-void combinePatches(const Combination& combination, Product& result, const Progress& progress);
+void combinePatches(const Combination& combination, DeviceResult& result, const Progress& progress);
 
 /// Device::innerProduct.
 double innerProductOf(const PatchMatrix& a, const PatchMatrix& b);

@@ -4,46 +4,77 @@
 #include "compute/cuda/mixed/mixed_matrix.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 namespace spamm::cuda {
 namespace {
 
 static_assert(vectorCount == DeviceVectors::count);
 
-/// Every call waits for its work, since the next may come through the stream of other vectors.
+/// What all vectors on one GPU share, so that their work needs no other order than that of its stream.
+struct VectorQueue {
+    explicit VectorQueue(int device) : stream(device) { stream.clear(arrivals.data(), mostStripBlocks); }
+
+    Stream stream;
+    DeviceArray<double> partials{Index{mostStripBlocks} * stripEntries};
+    DeviceArray<unsigned> arrivals{mostStripBlocks};
+};
+
+/// Null if there are no vectors, unless it `isNeeded`.
+std::shared_ptr<const VectorQueue> queueOn(int device, bool isNeeded)
+{
+    static std::mutex mutex;
+    static auto& queues = *new std::map<int, std::weak_ptr<const VectorQueue>>;
+    const std::scoped_lock lock(mutex);
+    std::shared_ptr<const VectorQueue> queue = queues[device].lock();
+    if (!queue && isNeeded) {
+        queues[device] = queue = std::make_shared<const VectorQueue>(device);
+    }
+    return queue;
+}
+
 class CudaVectors final : public DeviceVectors {
 public:
-    CudaVectors(Index rows, int device)
-        : m_rows(rows), m_stream(device), m_entries(paddedEntries() + mostPartialDots * count)
+    CudaVectors(Index rows, int device) : m_rows(rows), m_queue(queueOn(device, true)), m_stream(m_queue->stream)
     {
-        m_stream.clear(m_entries.data(), paddedEntries());
-        m_stream.synchronize();
+        m_stream.makeCurrent();
+        const Index strips = roundUp(rows, patchEdge) / stripRows;
+        m_memory.reserve(strips * VectorsView::bytesPerStrip);
+        m_stream.clear(m_memory.data(), m_memory.bytes());
+        m_view = VectorsView::within(m_memory.data(), strips);
     }
 
     void store(const Grid<double>& entries) override
     {
         m_stream.makeCurrent();
-        check(cudaMemcpyAsync(m_entries.data(), entries.cells().data(), entries.cells().size_bytes(),
-                              cudaMemcpyHostToDevice, m_stream.get()));
-        m_stream.synchronize();
+        m_stream.upload(entries.cells(), m_view.entries);
+        PerVector ones;
+        ones.fill(1.0);
+        add({}, ones, *this); // For the heads and tails.
+    }
+
+    void randomise() override
+    {
+        m_stream.makeCurrent();
+        launchGaussian(m_view, m_rows, m_stream.get());
     }
 
     Grid<double> fetch() const override
     {
         m_stream.makeCurrent();
         Grid<double> entries(m_rows, count);
-        m_stream.download<double>(m_entries.data(), entries.cells());
+        m_stream.download<double>(m_view.entries, entries.cells());
         return entries;
     }
 
     void add(const PerVector& keep, const PerVector& factor, const DeviceVectors& other) override
     {
         m_stream.makeCurrent();
-        UpdateOfEach update{m_entries.data()};
+        UpdateOfEach update{m_view};
         std::ranges::copy(keep, update.keep);
         std::ranges::copy(factor, update.factor);
-        launchAddVectors(entriesOf(other), m_rows * count, update, m_stream.get());
-        m_stream.synchronize();
+        launchAddVectors(viewOf(other).entries, m_rows, update, m_stream.get());
     }
 
     void addProduct(double keep, double factor, const DeviceMatrix& matrix, const DeviceVectors& other,
@@ -51,38 +82,54 @@ public:
     {
         progress.throwIfStopped();
         m_stream.makeCurrent();
-        const VectorUpdate update{m_entries.data(), keep, factor};
+        const VectorUpdate update{m_view, keep, factor, m_queue->partials.data(), m_queue->arrivals.data()};
         if (const mixed::MixedMatrix* tiles = mixed::asMixed(&matrix)) {
-            mixed::launchTimesVectors(tiles->rows, m_rows, entriesOf(other), update, m_stream.get());
+            mixed::launchTimesVectors(tiles->rows, tiles->hasHeads, m_rows, tiles->shape.cols, viewOf(other), update,
+                                      m_stream.get());
         } else {
-            launchTimesVectors(onGpu(matrix).view(), matrix.layout().precision, entriesOf(other), update,
-                               m_stream.get());
+            launchTimesVectors(gpuMatrix(matrix).readable().quarters, matrix.layout().precision, viewOf(other).entries,
+                               update, m_stream.get());
         }
-        m_stream.synchronize();
+        // A stop request has to wait for all that is queued, and beside a long pass this wait does not show.
+        if (constexpr Index mostQueuedRows = 1 << 16; m_rows > mostQueuedRows) {
+            m_stream.synchronize();
+        }
     }
 
     PerVector dots(const DeviceVectors& other) const override
     {
         m_stream.makeCurrent();
-        double* partials = m_entries.data() + paddedEntries();
-        const int rows = launchDots(m_entries.data(), entriesOf(other), m_rows * count, partials, m_stream.get());
-        return sumOf(m_stream.download(reinterpret_cast<const PerVector*>(partials), rows));
+        if (!m_dots.data()) {
+            m_dots = PinnedArray<PerVector>(mostPartialDots);
+        }
+        const int rows =
+            launchDots(m_view.entries, viewOf(other).entries, m_rows * count, m_dots.data()->data(), m_stream.get());
+        m_stream.synchronize();
+        return sumOf({m_dots.data(), m_dots.data() + rows});
     }
 
 private:
-    static const double* entriesOf(const DeviceVectors& vectors)
+    static const VectorsView& viewOf(const DeviceVectors& vectors)
     {
-        return dynamic_cast<const CudaVectors&>(vectors).m_entries.data();
+        return dynamic_cast<const CudaVectors&>(vectors).m_view;
     }
 
-    Index paddedEntries() const { return roundUp(m_rows, patchEdge) * count; }
-
     Index m_rows;
-    Stream m_stream;
-    DeviceArray<double> m_entries; ///< With room for the partial dot products behind them.
+    std::shared_ptr<const VectorQueue> m_queue;
+    const Stream& m_stream;
+    DeviceArray<std::byte> m_memory;
+    VectorsView m_view;
+    mutable PinnedArray<PerVector> m_dots;
 };
 
 } // namespace
+
+void awaitVectors(int device)
+{
+    if (const auto queue = queueOn(device, false)) {
+        queue->stream.synchronize();
+    }
+}
 
 std::unique_ptr<DeviceVectors> makeCudaVectors(Index rows, int device)
 {

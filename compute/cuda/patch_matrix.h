@@ -1,9 +1,8 @@
 #pragma once
 
+#include "compute/cuda/gpu_matrix.h"
+#include "compute/cuda/kernels/split/evenness.h"
 #include "compute/cuda/kernels/views.h"
-#include "compute/cuda/runtime/runtime.h"
-#include "compute/device/device_matrix.h"
-#include "compute/device/uneven_tiles.h"
 
 #include <optional>
 
@@ -25,12 +24,16 @@ struct BorrowedEntries {
 };
 
 /// Owns what a MatrixView shows, unless the entries are borrowed. The arrays may be larger than the counts.
-struct PatchMatrix : DeviceMatrix {
-    PatchMatrix(const MatrixLayout& layout, int onDevice) : shape(layout), device(onDevice) {}
+struct PatchMatrix : GpuMatrix {
+    using GpuMatrix::GpuMatrix;
 
-    MatrixLayout layout() const override { return shape; }
+    Readable readable() const override
+    {
+        return {Readable::Form::Quarters, shape.rows, shape.cols, shape.precision, view()};
+    }
     SparseGrid<double> fetchNorms() const override;
-    SourcePtr intoSource(const Progress& progress) && override;
+    double trace() const override;
+    Index bytes() const override { return patches.bytes() + norms.bytes() + entries.bytes(); }
 
     MatrixView view() const
     {
@@ -44,8 +47,6 @@ struct PatchMatrix : DeviceMatrix {
     /// With its norms.
     Index recordBytes() const { return Index{sizeof(PatchRecord)} + tilesPerPatch(shape.tile) * Index{sizeof(double)}; }
 
-    MatrixLayout shape;
-    int device;
     Index patchCount = 0;
     Index slots = 0;
     DeviceArray<PatchRow> patchRows;
@@ -60,21 +61,10 @@ struct PatchMatrix : DeviceMatrix {
     std::optional<UnevenTiles> uneven;
 };
 
-/// Lets a result keep its matrix, and so that one's memory, if it is of this kind and on this device.
-template <typename Matrix>
-Matrix& reusedOrNew(Product& result, const MatrixLayout& layout, int device)
-{
-    const auto* old = dynamic_cast<const Matrix*>(result.matrix.get());
-    if (!old || old->device != device) {
-        result.matrix.reset();
-        result.matrix = std::make_unique<Matrix>(layout, device);
-    }
-    auto& matrix = static_cast<Matrix&>(*result.matrix);
-    matrix.shape = layout;
-    return matrix;
-}
+using PatchesPtr = std::shared_ptr<const PatchMatrix>;
 
-/// Unpacks a mixed matrix, which keeps the copy. Throws std::bad_cast for a matrix of another back end.
-const PatchMatrix& onGpu(const DeviceMatrix& matrix);
+/// The matrix itself, which must outlive the pointer, or else a copy of a mixed one in fp64, which is several times as
+/// large. Throws MemoryError.
+PatchesPtr unpackedIfMixed(const DeviceMatrix& matrix);
 
 } // namespace spamm::cuda

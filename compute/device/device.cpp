@@ -1,5 +1,6 @@
 #include "compute/device/device.h"
 
+#include "compute/core/norm.h"
 #include <fmt/format.h>
 
 namespace spamm {
@@ -24,8 +25,18 @@ BackendChoice parseBackendChoice(std::string_view name)
     throw InputError(fmt::format("unknown back end '{}': choose auto, cuda or cpu", name));
 }
 
+DeviceResult Device::loadWhole(const MatrixSource& source, TileSize tile, Precision precision,
+                               const std::function<void(const NormMap&)>& check, const Progress& progress) const
+{
+    const NormMap map = normMap(source, tile, precision, progress);
+    check(map);
+    return {load(source, map, tile, precision, progress),
+            {.storedTiles = map.norms.count(), .norm = euclideanNorm(map.norms.values())}};
+}
+
 void Device::multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
-                         Combination combination, Product& work, Product& result, const Progress& progress) const
+                         Combination combination, DeviceResult& work, DeviceResult& result,
+                         const Progress& progress) const
 {
     multiply(a, b, options, work, progress);
     combination.first.matrix = work.matrix.get();

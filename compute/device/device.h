@@ -1,12 +1,9 @@
 #pragma once
 
 #include "compute/core/memory.h"
-#include "compute/device/baselines.h"
 #include "compute/device/combination.h"
 #include "compute/device/device_vectors.h"
-#include "compute/device/error_sums.h"
-#include "compute/device/problem.h"
-#include "compute/device/workload.h"
+#include "compute/device/instruments.h"
 
 #include <memory>
 #include <span>
@@ -40,6 +37,9 @@ public:
     /// Cuda or Cpu, never Auto.
     virtual BackendChoice kind() const = 0;
 
+    /// None for the CPU.
+    virtual std::optional<int> gpu() const { return std::nullopt; }
+
     /// The model of the GPU or CPU.
     virtual std::string name() const = 0;
 
@@ -55,45 +55,42 @@ public:
     virtual NormMap normMap(const MatrixSource& source, TileSize tile, Precision precision,
                             const Progress& progress) const = 0;
 
-    virtual std::unique_ptr<WorkloadCounter> workloadCounter(const NormMaps& maps) const = 0;
-
     /// Rounds and stores the tiles that the map lists, and takes their norms from it. The map may lack whole squares
-    /// of panelUnit, which are then zero. Mixed gives a matrix in fp64, laid out as mixed products take it.
+    /// of panelUnit, which are then zero.
     virtual std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
                                                Precision precision, const Progress& progress) const = 0;
 
+    /// Both of the above, for a caller who needs no map. Mixed gives a matrix in fp64 that takes the least memory.
+    /// `check` may refuse the map before the tiles are stored. It may be left out for entries far from the ends of the
+    /// range.
+    virtual DeviceResult loadWhole(const MatrixSource& source, TileSize tile, Precision precision,
+                                   const std::function<void(const NormMap&)>& check, const Progress& progress) const;
+
+    /// Takes a result that is no longer needed, whose memory may serve the next.
+    virtual void retire(std::unique_ptr<DeviceMatrix> /*result*/) const {}
+
     /// Adds exactly the valid products, with the same bits in every run. The operands have one tile size and precision,
     /// and neither is the result. After an exception, `result` may only be passed here again.
-    virtual void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
-                          const Progress& progress) const = 0;
+    virtual void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
+                          DeviceResult& result, const Progress& progress) const = 0;
 
     /// As multiply(), and neither term is the result. A sum of mirrored and symmetric terms is exactly symmetric.
-    virtual void combine(const Combination& combination, Product& result, const Progress& progress) const = 0;
+    virtual void combine(const Combination& combination, DeviceResult& result, const Progress& progress) const = 0;
 
     /// The combination whose first term is A·B, so its matrix is left out. With `upperTriangle`, that is mirrored, and
     /// the second term must be symmetric. So must a matrix that is both factors of a symmetric sum. The result may be a
     /// factor, but not the second term. `work` keeps memory from one call to the next.
     virtual void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
-                             Combination combination, Product& work, Product& result, const Progress& progress) const;
+                             Combination combination, DeviceResult& work, DeviceResult& result,
+                             const Progress& progress) const;
 
     /// trace(Aᵀ·B), in fp64, for square matrices of one size and tile, each in fp32 or fp64.
     virtual double innerProduct(const DeviceMatrix& a, const DeviceMatrix& b, const Progress& progress) const = 0;
 
-    /// For each of the ascending thresholds, the Frobenius norm of the sum of the products that it skips, all for the
-    /// arithmetic of one product with nothing skipped. An infinite threshold skips everything, and so gives ‖A·B‖.
-    virtual std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b,
-                                               std::span<const double> thresholds, const Progress& progress) const = 0;
-
-    /// Holds a product against one in fp64, within a region that is cut at multiples of panelUnit. `tileErrors` is
-    /// empty, or has a row for each tile row of the matrices, to which the norms of the tiles' errors are added where
-    /// they are not zero.
-    virtual ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Block& region,
-                              std::span<RowCells<double>> tileErrors, const Progress& progress) const = 0;
-
     /// All zeros.
     virtual std::unique_ptr<DeviceVectors> vectors(Index rows) const = 0;
 
-    virtual const Baselines& baselines() const = 0;
+    virtual const Instruments& instruments() const = 0;
 };
 
 using DevicePtr = std::shared_ptr<const Device>;

@@ -4,6 +4,7 @@
 #include "compute/core/sparse_grid.h"
 #include "compute/sources/matrix_source.h"
 
+#include "compute/device/magnitudes.h"
 #include <limits>
 #include <memory>
 #include <optional>
@@ -23,8 +24,8 @@ struct MatrixLayout {
     bool operator==(const MatrixLayout&) const = default;
 };
 
-/// A tile-sparse matrix in a device's memory, with its tile norms. Only a device of the kind that made it can use it,
-/// and for one thread at a time.
+/// A tile-sparse matrix in a device's memory, with its tile norms. Only a device of the kind that made it can use it.
+/// Many threads may read it at once.
 class DeviceMatrix {
 public:
     virtual ~DeviceMatrix() = default;
@@ -35,8 +36,21 @@ public:
     /// A copy of the norm map, on the host.
     virtual SparseGrid<double> fetchNorms() const = 0;
 
-    /// Hands the entries to a sparse source on the host. This matrix is good for nothing afterwards.
-    virtual SourcePtr intoSource(const Progress& progress) && = 0;
+    // The rest is for matrices in fp32 or fp64.
+
+    /// As those of MatrixSource.
+    virtual void read(const Block& block, double* out, Index stride) const = 0;
+    virtual SparseGrid<double> nonzeros(double least, const Progress& progress) const = 0;
+
+    /// Gives each place (r, c) of the grid the entry (placeOf[r], placeOf[c]), or (r, c) if `placeOf` is empty.
+    virtual void readInto(SparseGrid<double>& grid, std::span<const std::int32_t> placeOf,
+                          const Progress& progress) const = 0;
+
+    /// How many non-zero entries fall into each bin.
+    virtual std::vector<Index> countsIn(const MagnitudeBins& bins) const = 0;
+
+    /// Of a square matrix.
+    virtual double trace() const = 0;
 };
 
 struct ProductOptions {
@@ -65,7 +79,7 @@ struct ProductOptions {
     Index mostBytes = std::numeric_limits<Index>::max();
 };
 
-struct ProductFigures {
+struct ResultFigures {
     Index storedTiles = 0;       ///< Those that are kept, and whose norm is not zero.
     double norm = 0.0;           ///< Of the kept tiles. Not finite if an entry has overflowed.
     double dropError = 0.0;      ///< The norm of the dropped tiles.
@@ -76,9 +90,9 @@ struct ProductFigures {
 };
 
 /// A result. Passing it to the next product lets that reuse its memory.
-struct Product {
+struct DeviceResult {
     std::unique_ptr<DeviceMatrix> matrix;
-    ProductFigures figures;
+    ResultFigures figures;
 };
 
 } // namespace spamm

@@ -2,8 +2,8 @@
 
 #include "compute/core/parallel.h"
 
+#include "compute/device/gaussian.h"
 #include <algorithm>
-#include <random>
 
 namespace spamm {
 
@@ -16,17 +16,21 @@ DeviceVectors::PerVector sumOf(std::span<const DeviceVectors::PerVector> parts)
     return sum;
 }
 
-Grid<double> gaussianVectors(Index rows)
+void fillGaussian(std::span<double> entries)
 {
-    constexpr Index rowsPerSeed = 1024;
-    Grid<double> vectors(rows, DeviceVectors::count);
-    parallelFor(ceilDiv(rows, rowsPerSeed), [&](Index part) {
-        std::mt19937_64 random(part + 1);
-        std::normal_distribution<double> normal;
-        for (Index row = part * rowsPerSeed; row < std::min(rows, (part + 1) * rowsPerSeed); ++row) {
-            std::ranges::generate(vectors.row(row), [&] { return normal(random); });
+    constexpr Index entriesPerTask = 1 << 13;
+    parallelFor(ceilDiv(std::ssize(entries), entriesPerTask), [&](Index task) {
+        for (Index at = task * entriesPerTask; at < std::min(std::ssize(entries), (task + 1) * entriesPerTask);
+             at += 2) {
+            gaussianPair(at / 2, &entries[at]);
         }
     });
+}
+
+Grid<double> gaussianVectors(Index rows)
+{
+    Grid<double> vectors(rows, DeviceVectors::count);
+    fillGaussian(vectors.cells());
     return vectors;
 }
 

@@ -19,10 +19,14 @@ public:
     virtual void store(const Grid<double>& entries) = 0;
     virtual Grid<double> fetch() const = 0;
 
+    /// To the entries of gaussianVectors().
+    virtual void randomise() = 0;
+
     /// this = keep·this + factor·other. With a `keep` of 0, the old entries are not even read.
     virtual void add(const PerVector& keep, const PerVector& factor, const DeviceVectors& other) = 0;
 
-    /// this = keep·this + factor·matrix·other, likewise, for a matrix in fp32 or fp64.
+    /// this = keep·this + factor·matrix·other, likewise, for a matrix in fp32 or fp64. Where a mixed one keeps a tile
+    /// in fewer bits, that tile's part may be rounded as coarsely.
     virtual void addProduct(double keep, double factor, const DeviceMatrix& matrix, const DeviceVectors& other,
                             const Progress& progress) = 0;
 
@@ -32,7 +36,8 @@ public:
 
 DeviceVectors::PerVector sumOf(std::span<const DeviceVectors::PerVector> parts);
 
-/// Standard normal entries, the same on every device and any number of threads.
+/// Standard normal entries, the same on any number of threads.
+void fillGaussian(std::span<double> entries);
 Grid<double> gaussianVectors(Index rows);
 
 } // namespace spamm

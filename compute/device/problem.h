@@ -3,11 +3,10 @@
 #include "compute/core/precision.h"
 #include "compute/core/sparse_grid.h"
 #include "compute/core/tile_size.h"
-#include "compute/device/uneven_tiles.h"
 #include "compute/sources/matrix_source.h"
 
+#include <any>
 #include <memory>
-#include <optional>
 
 namespace spamm {
 
@@ -36,10 +35,10 @@ struct NormMap {
     double largestEntry = 0.0; ///< In magnitude, before rounding.
     Index flushedEntries = 0;  ///< Non-zero entries that the precision rounds to zero.
 
-    std::optional<UnevenTiles> uneven = std::nullopt; ///< The GPU counts them in fp32, to choose a kernel.
+    std::any deviceNotes = {}; ///< What else the device has found in that pass, for its own use in loading.
 
     /// The map of a part of the matrix. It keeps the figures of the whole, so that every part is rounded alike.
-    NormMap with(SparseGrid<double> part) const { return {std::move(part), largestEntry, flushedEntries, uneven}; }
+    NormMap with(SparseGrid<double> part) const { return {std::move(part), largestEntry, flushedEntries, deviceNotes}; }
 };
 
 /// Both point to one map where B is A.

@@ -1,4 +1,5 @@
 find_package(ZLIB REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 find_package(LibArchive REQUIRED)
 find_path(MATIO_INCLUDE_DIR matio.h REQUIRED)
@@ -12,4 +13,5 @@ set(waterCell ${PROJECT_SOURCE_DIR}/resources/water32-cell.npz)
 set_source_files_properties(water_cell.cpp PROPERTIES
     COMPILE_DEFINITIONS SPAMM_WATER_CELL="${waterCell}" OBJECT_DEPENDS ${waterCell})
 target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${MATIO_INCLUDE_DIR} ${HDF5_INCLUDE_DIR})
-target_link_libraries(spamm_io PRIVATE ZLIB::ZLIB LibArchive::LibArchive ${MATIO_LIBRARY} ${HDF5_LIBRARY})
+target_link_libraries(spamm_io PRIVATE
+    ZLIB::ZLIB LibArchive::LibArchive nlohmann_json::nlohmann_json ${MATIO_LIBRARY} ${HDF5_LIBRARY})

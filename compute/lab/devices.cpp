@@ -68,7 +68,7 @@ std::string_view nameOf(CudaKernels kernels)
     case CudaKernels::Fastest:
     case CudaKernels::Patches:
     case CudaKernels::AlwaysSplit:
-    case CudaKernels::AlwaysMend: break;
+    case CudaKernels::AlwaysCorrect: break;
     }
     return "fastest";
 }

@@ -1,10 +1,10 @@
 #include "compute/lab/preparation.h"
 
 #include "compute/matrix/guards/tile_room.h"
-#include "compute/sources/symmetry.h"
 
 #include <fmt/format.h>
 
+#include "compute/solvers/system.h"
 #include <tuple>
 
 namespace spamm {
@@ -32,31 +32,6 @@ std::vector<std::filesystem::file_time_type> timesOf(const std::vector<std::stri
     return times;
 }
 
-void requireSquares(const MatrixSource& first, const MatrixSource& overlap)
-{
-    for (const MatrixSource* source : {&first, &overlap}) {
-        if (source->rows() != source->cols()) {
-            throw InputError(fmt::format("{} is {}×{}, so it is not square, let alone symmetric", source->name(),
-                                         source->rows(), source->cols()));
-        }
-    }
-    if (first.rows() != overlap.rows()) {
-        throw InputError(fmt::format("{} has {} rows, but the overlap {} has {}", first.name(), first.rows(),
-                                     overlap.name(), overlap.rows()));
-    }
-}
-
-void requireSymmetricSquare(const Problem& problem, const Progress& progress)
-{
-    if (problem.b != problem.a) {
-        throw InputError("one triangle is enough only for the square of a symmetric matrix, but B is not A");
-    }
-    if (!isSymmetric(*problem.a, progress)) {
-        throw InputError(
-            fmt::format("{} is not symmetric, so one triangle of its square is not enough", problem.a->name()));
-    }
-}
-
 std::string fallbackNote(const std::string& whyNoGpu)
 {
     return whyNoGpu + "; using the CPU";
@@ -76,11 +51,21 @@ Preparation::Preparation(DeviceFactory factory, NoteListener listener)
 {
 }
 
-std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, Reach reach, const Progress& progress)
+Operands Preparation::open(const ProblemSettings& settings, const Progress& progress)
 {
     // Before reading large files, since an explicit `cuda` may fail.
     startDevicesFor(settings, progress);
-    return prepare(settings, openOperands(settings, progress), reach, progress);
+    Operands operands = openOperands(settings, progress);
+    if (settings.pattern) {
+        operands.pattern.emplace(openMatrix({*settings.pattern, settings.a.read}, progress).opened.source);
+        engine::Matrix(operands.a.source).requirePattern(*operands.pattern);
+    }
+    return operands;
+}
+
+std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, Reach reach, const Progress& progress)
+{
+    return prepare(settings, open(settings, progress), reach, progress);
 }
 
 std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, const Operands& operands, Reach reach,
@@ -100,9 +85,7 @@ std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, 
     if (!settings.reorder) {
         requireRoomToReach(reach, *device, problem);
     }
-    if (problem.symmetric && !isAnalysed) {
-        requireSymmetricSquare(problem, progress);
-    }
+
     const auto given = isAnalysed ? m_last->given() : std::make_shared<const Analysis>(device, problem, progress);
     const auto reordering = settings.reorder ? std::make_shared<const Reordering>(reorder(given, progress)) : nullptr;
     m_last = std::make_shared<Prepared>(m_devices, operands, given, reordering);
@@ -128,12 +111,12 @@ Operands Preparation::openOperands(const ProblemSettings& settings, const Progre
     if (!settings.layer) {
         m_layer = {};
         // Swapped operands are both still known.
-        const OpenMatrix a = open(settings.a, progress);
+        const OpenMatrix a = openMatrix(settings.a, progress);
         if (a.opened.source == m_b.opened.source) {
             std::swap(m_a, m_b);
         }
         m_a = a;
-        m_b = settings.b && settings.b != settings.a ? open(*settings.b, progress) : m_a;
+        m_b = settings.b && settings.b != settings.a ? openMatrix(*settings.b, progress) : m_a;
         return {m_a.opened, m_b.opened};
     }
     m_a = {};
@@ -147,7 +130,7 @@ Operands Preparation::openOperands(const ProblemSettings& settings, const Progre
     return m_layer.operands;
 }
 
-Preparation::OpenMatrix Preparation::open(const SourceSetting& setting, const Progress& progress) const
+Preparation::OpenMatrix Preparation::openMatrix(const SourceSetting& setting, const Progress& progress) const
 {
     const FileTimes modified = setting.isFile() ? timesOf({splitFileAndName(setting.text).file}) : FileTimes();
     for (const OpenMatrix* known : {&m_a, &m_b}) {

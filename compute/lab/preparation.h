@@ -27,9 +27,13 @@ public:
 
     std::shared_ptr<Prepared> prepare(const ProblemSettings& settings, Reach reach, const Progress& progress);
 
-    /// On matrices that the caller holds, in place of the settings' own.
+    /// On matrices that are open already, in place of the settings' own.
     std::shared_ptr<Prepared> prepare(const ProblemSettings& settings, const Operands& operands, Reach reach,
                                       const Progress& progress);
+
+    /// Only starts the devices and opens the matrices.
+    Operands open(const ProblemSettings& settings, const Progress& progress);
+    const Devices& devices() const { return m_devices; }
 
 private:
     using FileTimes = std::vector<std::filesystem::file_time_type>;
@@ -48,7 +52,7 @@ private:
 
     void startDevicesFor(const ProblemSettings& settings, const Progress& progress);
     Operands openOperands(const ProblemSettings& settings, const Progress& progress);
-    OpenMatrix open(const SourceSetting& setting, const Progress& progress) const;
+    OpenMatrix openMatrix(const SourceSetting& setting, const Progress& progress) const;
     void say(const std::string& note) const;
 
     DeviceFactory m_factory;

@@ -1,11 +1,8 @@
 #pragma once
 
 #include "compute/lab/devices.h"
-#include "compute/matrix/measuring/error_aim.h"
-#include "compute/matrix/ordering/reordering.h"
-
-#include <map>
-#include <memory>
+#include "compute/matrix/matrix.h"
+#include "compute/matrix/prepared_product.h"
 
 namespace spamm {
 
@@ -13,60 +10,28 @@ namespace spamm {
 struct Operands {
     OpenedSource a;
     OpenedSource b;
-    std::shared_ptr<const ConvLayer> layer = nullptr; ///< That they belong to, if any.
+    std::shared_ptr<const ConvLayer> layer = nullptr;     ///< That they belong to, if any.
+    std::optional<engine::Matrix> pattern = std::nullopt; ///< For the result of an iteration.
 };
 
-/// Stage 2 at one cut.
-struct Evaluation {
-    CutSummary summary;
-    WorkloadMaps maps;
-    std::optional<CutSummary> inGivenOrder; ///< Of the same cut, where an order was looked for.
-};
-
-/// A problem after stage 1, on which any study can run. Its const functions may be called from many threads at once,
-/// and beside them one thread at a time may use stage 3. Copies share what was loaded before they were made.
-class Prepared {
+/// What any study can run on.
+class Prepared : public PreparedProduct {
 public:
-    /// `reordering` is null unless an order was looked for.
     Prepared(Devices devices, Operands operands, std::shared_ptr<const Analysis> given,
              std::shared_ptr<const Reordering> reordering);
 
     const Devices& devices() const { return m_devices; }
     const Operands& operands() const { return m_operands; }
-    const std::shared_ptr<const Analysis>& given() const { return m_given; }
-    const std::shared_ptr<const Reordering>& reordering() const { return m_reordering; }
 
-    /// In the order that is multiplied.
-    const std::shared_ptr<const Analysis>& analysis() const { return m_reordering ? m_reordering->after : m_given; }
-
-    /// Takes no cut that needs the matrices. Remembers the last one, so asking for it again costs only the maps.
-    Evaluation evaluate(const Cut& cut, CutMaps wanted, const Progress& progress) const;
-
-    /// Loads the matrices on first use. Throws InputError if their product underflows, or if they are so scattered
-    /// that their tiles would not fit.
-    Measurement& measurement(const Progress& progress);
-
-    /// Of any cut. One by relative error is stage 3, counts what is dropped, and is remembered. With a bias, the
-    /// error is that after MReLU.
-    double thresholdFor(const Cut& cut, const Measuring& measuring, const Progress& progress,
-                        std::optional<double> mreluBias = std::nullopt);
-
-    /// The error that remains with every product valid and nothing dropped, found once for each way of measuring.
-    /// 0 where nothing is measured.
-    double roundingFloor(Measure measure, const Progress& progress);
+    /// The cut itself, or the threshold for one by relative error. With a bias, the error is that after MReLU.
+    Cut withoutMatrices(const Cut& cut, const Measuring& measuring, std::optional<double> mreluBias,
+                        const Progress& progress);
 
 private:
-    struct LastCut;
-
     Devices m_devices;
     Operands m_operands;
-    std::shared_ptr<const Analysis> m_given;
-    std::shared_ptr<const Reordering> m_reordering;
-    std::shared_ptr<LastCut> m_lastCut;
-    std::shared_ptr<Measurement> m_measurement;
-    std::map<Measure, double> m_floors;
-    std::optional<std::pair<ErrorAim, std::optional<double>>> m_lastAim; ///< With its bias.
-    double m_aimedThreshold = 0.0;
+    std::optional<std::pair<ErrorAim, double>> m_lastActivated; ///< With its bias.
+    double m_activatedThreshold = 0.0;
 };
 
 } // namespace spamm

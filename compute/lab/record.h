@@ -1,36 +1,22 @@
 #pragma once
 
+#include "compute/io/report/report.h"
 #include "compute/lab/prepared.h"
-#include "compute/lab/table.h"
 
 #include <any>
 
 namespace spamm {
 
-struct Field {
-    std::string key;   ///< In JSON.
-    std::string label; ///< For people, who are not shown a field without one.
-    Value value;
-    Unit unit = Unit::Plain;
-};
-
-using Fields = std::vector<Field>;
-
 /// Hears a study's findings as they arrive, on the thread that runs it. The study's source file names their type.
 using Listener = std::function<void(const std::any& finding)>;
 
 /// What a request has found.
-struct Record {
+struct Record : Report {
     Request request;
     Listener listener;
     std::string device;
     std::vector<Precision> arithmetics; ///< That the device has for a mixed product.
-    Fields fields;
-    std::vector<Table> tables;
-    std::vector<Table> objects; ///< Tables of one row, for JSON alone.
-    std::optional<Table> csv;   ///< The study's findings as the one table that is exported.
-    std::vector<std::string> notes;
-    std::vector<std::string> warnings;
+    std::optional<Table> csv;           ///< The study's findings as the one table that is exported.
 
     NormMaps norms;
     Shape shape;
@@ -45,8 +31,6 @@ struct Record {
 
     /// Of a request that lists several tile sizes or precisions. This record then has only them, and their `csv`.
     std::vector<Record> runs;
-
-    void add(const Fields& more) { fields.insert(fields.end(), more.begin(), more.end()); }
 
     /// Throws std::bad_any_cast for the type of another study.
     template <typename Findings>

@@ -28,6 +28,9 @@ std::vector<std::string> ProblemSettings::files() const
     if (b) {
         add(b->text);
     }
+    if (pattern) {
+        add(*pattern);
+    }
     std::ranges::for_each(series, add);
     return paths;
 }

@@ -5,6 +5,7 @@
 #include "compute/lab/studies/conv/conv_layer.h"
 #include "compute/matrix/analysis/cut.h"
 
+#include "compute/matrix/measuring/measured_error.h"
 #include <map>
 #include <optional>
 #include <string>
@@ -45,6 +46,8 @@ struct ProblemSettings {
 
     std::vector<std::string> series = {}; ///< Further matrices for a study of scaling, which are read as A is.
 
+    std::optional<std::string> pattern = std::nullopt; ///< For the result of an iteration. It is read as A is.
+
     /// The files that are read.
     std::vector<std::string> files() const;
 
@@ -53,21 +56,15 @@ struct ProblemSettings {
     bool operator==(const ProblemSettings&) const = default;
 };
 
-/// What of C̃ is thrown away, and how its error is found.
-struct Measuring {
-    double drop = 0.0;
-    Measure measure = Measure::Exact;
-
-    bool operator==(const Measuring&) const = default;
-};
-
 /// The large things that a record is to hold. Each costs time and memory, so none comes unasked.
 struct Wanted {
     CutMaps cutMaps = CutMaps::None;
     bool errorMap = false;
     bool result = false;
-    bool stepMaps = false;  ///< Of an iteration: the norm maps and the error of each step.
-    bool forRecord = false; ///< What the window would compute from the matrices, which a saved record lacks.
+    bool stepMaps = false;     ///< Of an iteration: the norm maps and the error of each step.
+    bool forRecord = false;    ///< What the window would compute from the matrices, which a saved record lacks.
+    bool sparseResult = false; ///< It goes to a file that holds only the entries that are not zero.
+    bool noMaps = false;       ///< Not even those of the norms, so stage 1 and the given order may be left out.
 
     bool operator==(const Wanted&) const = default;
 };
@@ -90,6 +87,8 @@ struct Request {
 
     /// The user has asked for the problem's precision, so it stays even where it is too narrow.
     bool namesPrecision = false;
+
+    bool keepsOrder = false; ///< Even where no map is wanted, and another order would pay.
 
     /// The parameter, or `otherwise` where it is not given.
     std::vector<double> numbers(const std::string& name, std::vector<double> otherwise = {}) const;

@@ -1,11 +1,12 @@
 #include "compute/lab/run.h"
 
-#include "compute/lab/widening.h"
-#include "compute/matrix/analysis/arithmetic_bands.h"
 #include "compute/matrix/guards/tiny_products.h"
+#include "compute/matrix/guards/widening.h"
 
 #include <fmt/format.h>
 
+#include "compute/matrix/product_report.h"
+#include "compute/matrix/settings.h"
 #include <algorithm>
 #include <utility>
 
@@ -30,112 +31,6 @@ void validateProblem(const ProblemSettings& problem, bool needsLayer)
     }
 }
 
-void addProblem(const Prepared& prepared, Record& record)
-{
-    const Analysis& analysis = *prepared.analysis();
-    const Problem& problem = analysis.problem();
-    const Shape shape = problem.shape();
-    record.add({{"a", "A", problem.a->name()},
-                {"b", "B", problem.b->name()},
-                {"m", "rows of A (m)", shape.m},
-                {"k", "columns of A (k)", shape.k},
-                {"n", "columns of B (n)", shape.n},
-                {"tile", "tile", edgeOf(problem.tile)},
-                {"precision", "precision", std::string(nameOf(problem.precision))},
-                {"symmetric", problem.symmetric ? "one triangle" : "", problem.symmetric},
-                {"backend", "back end", std::string(nameOf(analysis.device().kind()))},
-                {"device", "device", record.device},
-                {"flushed_a", "", record.norms.a->flushedEntries},
-                {"flushed_b", "", record.norms.b->flushedEntries},
-                {"total_products", "tile products", analysis.products().total()},
-                {"nonzero_ratio", "non-zero ratio", analysis.nonzeroRatio(), Unit::Percent}});
-
-    const auto warnOfFlushed = [&](const NormMap& map, const MatrixSource& source) {
-        if (map.flushedEntries > 0) {
-            record.warnings.push_back(flushWarning(problem.precision, map.flushedEntries, source.name()));
-        }
-    };
-    warnOfFlushed(*record.norms.a, *problem.a);
-    if (problem.b != problem.a) {
-        warnOfFlushed(*record.norms.b, *problem.b);
-    }
-    if (const std::optional<std::string> warning = underflowWarning(analysis)) {
-        record.warnings.push_back(*warning);
-    }
-}
-
-void addSystem(const Prepared& prepared, Inputs inputs, Record& record)
-{
-    const Analysis& analysis = *prepared.analysis();
-    const Problem& problem = analysis.problem();
-    record.add(
-        {inputs == Inputs::Overlap ? Field{"overlap", "S", problem.a->name()} : Field{"fock", "F", problem.a->name()}});
-    if (record.request.problem.b) {
-        record.add({{"overlap", "S", problem.b->name()}});
-    }
-    record.add({{"n", "rows (n)", problem.a->rows()},
-                {"tile", "tile", edgeOf(problem.tile)},
-                {"backend", "back end", std::string(nameOf(analysis.device().kind()))},
-                {"device", "device", record.device}});
-}
-
-void addCut(const Cut& cut, Record& record)
-{
-    if (cut.kind == Cut::Kind::Ratio) {
-        record.add({{"target_ratio", "target ratio", cut.value, Unit::Percent}});
-    } else if (cut.kind == Cut::Kind::MaxError) {
-        record.add({{"max_error", "maximum skipping error", cut.value}});
-    } else if (cut.kind == Cut::Kind::Error) {
-        record.add({{"error_aim", "aim for the relative error", cut.value}});
-    }
-    const CutSummary& summary = record.cut.summary;
-    record.add({{"threshold", "threshold", summary.threshold},
-                {"valid_products", "valid products", summary.validProducts},
-                {"valid_ratio", "valid ratio", summary.validRatio, Unit::Percent},
-                {"error_bound", "skipping-error bound", summary.errorBound}});
-}
-
-void addArithmetics(const Analysis& analysis, Record& record)
-{
-    Table table("arithmetics",
-                {{"arithmetic", "arithmetic"}, {"from", "norm products from"}, {"products", "products"}});
-    for (const ArithmeticBand& band :
-         arithmeticBands(analysis.products(), record.arithmetics, record.cut.summary.threshold)) {
-        table.add({std::string(nameOf(band.arithmetic)), band.from, band.products});
-    }
-    record.tables.push_back(std::move(table));
-}
-
-/// In what the cut leaves open: the bound for a ratio, the work for a maximum error, and both for a threshold.
-bool isBetter(const CutSummary& one, const CutSummary& other, Cut::Kind kind)
-{
-    const bool lessError = one.errorBound < other.errorBound;
-    const bool lessWork = one.validProducts < other.validProducts;
-    switch (kind) {
-    case Cut::Kind::Ratio: return lessError;
-    case Cut::Kind::MaxError: return lessWork;
-    case Cut::Kind::Error:
-    case Cut::Kind::Threshold: break;
-    }
-    return (lessError || lessWork) && one.errorBound <= other.errorBound && one.validProducts <= other.validProducts;
-}
-
-void addOrder(const Reordering& reordering, Record& record)
-{
-    record.add({{"order", "order", std::string(reordering.changesOrder() ? "reordered" : "given")}});
-    const std::optional<Cut>& cut = record.request.cut;
-    const std::optional<CutSummary>& given = record.cut.inGivenOrder;
-    if (!cut || !given) {
-        return;
-    }
-    record.add({{"given_valid_ratio", "valid ratio, given order", given->validRatio, Unit::Percent},
-                {"given_error_bound", "bound, given order", given->errorBound}});
-    if (isBetter(*given, record.cut.summary, cut->kind)) {
-        record.notes.emplace_back("the new order is better over the whole range of ratios, but at this cut the given "
-                                  "one is; leave out --reorder to use it");
-    }
-}
-
 /// The tables of all runs as one, led by the settings that tell them apart.
 Table stacked(std::span<const Record> runs)
 {
@@ -156,23 +51,59 @@ Table stacked(std::span<const Record> runs)
     return all;
 }
 
+/// For a request that wants no map: prepares its problems in an order that pays. Empty where the given one will do.
+std::function<std::shared_ptr<Prepared>(const ProblemSettings&)>
+inOrderThatPays(const Request& request, Preparation& preparation, const Progress& progress)
+{
+    const Operands operands = preparation.open(request.problem, progress);
+    const DevicePtr device = preparation.devices().team.devices.front();
+    const auto ordered = engine::inWorkingOrder(engine::Matrix(operands.a.source), engine::Matrix(operands.b.source),
+                                                {device, request.cut.value_or(Cut())}, engine::Work::Product, progress);
+    if (!ordered.first.order()) {
+        return nullptr;
+    }
+    return [=, &preparation, &progress](const ProblemSettings& settings) {
+        const Problem problem{ordered.first.entries(), ordered.second.entries(), settings.tile, settings.precision,
+                              settings.symmetric};
+        requireRoomToReach(Reach::Matrices, *device, problem);
+        const auto analysis = std::make_shared<const Analysis>(device, problem, progress);
+        return std::make_shared<Prepared>(
+            preparation.devices(), operands, analysis,
+            std::make_shared<const Reordering>(ordered.first.order()->permutation, analysis));
+    };
+}
+
 Record runOne(const Request& request, Preparation& preparation, const Progress& progress, const Listener& listener)
 {
     const StudyDefinition& study = studyNamed(request.study);
+    if (study.runWithoutMaps != nullptr && request.wanted.noMaps && !request.parameters.contains("thresholds")) {
+        const Operands operands = preparation.open(request.problem, progress);
+        Record record;
+        record.request = request;
+        study.runWithoutMaps(preparation.devices().team.devices.front(), operands, record, progress);
+        return record;
+    }
+    const bool mayReorder = study.reordersByItself && request.wanted.noMaps && request.cut && !request.keepsOrder &&
+                            !request.problem.reorder;
+    const auto inOrder = mayReorder ? inOrderThatPays(request, preparation, progress) : nullptr;
     const auto prepare = [&](const ProblemSettings& problem) {
-        return preparation.prepare(problem, study.reach, progress);
+        return inOrder ? inOrder(problem) : preparation.prepare(problem, study.reach, progress);
     };
     if (study.iterates() || study.choosesSettings) {
         ProblemSettings problem = request.problem;
         problem.precision = Precision::Fp64;
         return run(request, *prepare(problem), progress, listener);
     }
-    Request widened = request;
-    const auto [prepared, note] = prepareWideEnough(widened, prepare, progress);
-    Record record = run(widened, *prepared, progress, listener);
-    if (note) {
-        record.notes.push_back(*note);
+    std::shared_ptr<Prepared> prepared = prepare(request.problem);
+    const auto note = request.namesPrecision ? std::nullopt : whyToWiden(*prepared->analysis(), request.cut, progress);
+    if (!note) {
+        return run(request, *prepared, progress, listener);
     }
+    Request widened = request;
+    widened.problem.precision = Precision::Fp64;
+    prepared = prepare(widened.problem);
+    Record record = run(widened, *prepared, progress, listener);
+    record.notes.push_back(*note);
     return record;
 }
 
@@ -226,6 +157,9 @@ void validate(const Request& request)
         throw InputError("say how much to keep, with --ratio R, --threshold TAU, --max-error EPS or --error R");
     }
     validateProblem(request.problem, study.needsLayer());
+    if (request.keepsOrder && request.problem.reorder) {
+        throw InputError("give only one of --reorder and --no-reorder");
+    }
     validateDrop(request.measuring.drop);
     for (const auto& [name, numbers] : request.parameters) {
         const auto parameter = std::ranges::find(study.parameters, name, &Parameter::name);
@@ -271,24 +205,16 @@ Record run(const Request& request, Prepared& prepared, const Progress& progress,
     record.arithmetics = prepared.analysis()->device().mixedArithmetics(request.problem.tile);
     record.shape = prepared.analysis()->problem().shape();
     record.reordering = prepared.reordering();
-    if (study.iterates()) {
-        addSystem(prepared, study.inputs, record);
-    } else if (!study.choosesSettings && study.inputs != Inputs::Series) {
-        addProblem(prepared, record);
+    if (!study.iterates() && !study.choosesSettings && study.inputs != Inputs::Series) {
+        reportProblem(*prepared.analysis(), record.device, record);
     }
     if (request.cut && study.cut == CutUse::Required) {
-        const Cut known = request.cut->needsMatrices()
-                              ? Cut::threshold(prepared.thresholdFor(*request.cut, request.measuring, progress,
-                                                                     request.problem.mreluBias()))
-                              : *request.cut;
-        record.cut = prepared.evaluate(known, request.wanted.cutMaps, progress);
-        addCut(*request.cut, record);
-        if (request.problem.precision == Precision::Mixed) {
-            addArithmetics(*prepared.analysis(), record);
-        }
-    }
-    if (record.reordering) {
-        addOrder(*record.reordering, record);
+        const Cut known =
+            prepared.withoutMatrices(*request.cut, request.measuring, request.problem.mreluBias(), progress);
+        record.cut =
+            reportCut(prepared, *request.cut, request.measuring, request.wanted.cutMaps, record, progress, known);
+    } else if (record.reordering && !study.iterates()) {
+        record.add({orderField(record.reordering->changesOrder())});
     }
     study.run(prepared, record, progress);
     return record;

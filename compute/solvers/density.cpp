@@ -80,12 +80,12 @@ private:
     std::optional<IterationOutcome> attemptWith(RootFinder& root)
     {
         m_stepper.startAttempt(root.growth() / m_gapShare);
-        const std::optional<Product> z = root.attempt(1.0 / m_gapShare);
+        const std::optional<DeviceResult> z = root.attempt(1.0 / m_gapShare);
         if (!z) {
             return std::nullopt;
         }
         m_pencil.root = z->matrix.get();
-        Product h;
+        DeviceResult h;
         const EnergyScale scale = orthogonalise(root, h);
         const Spectrum spectrum = spectrumOf(*h.matrix);
         if (!m_budget.allowsFor(root.growth() / m_gapShare)) {
@@ -98,7 +98,7 @@ private:
 
     /// H = Z·F·Z, of an F whose zero of energy is the gap, or else the multiple of S that it holds, and with rows of
     /// unit length. So neither its units nor its zero bear on the thresholds.
-    EnergyScale orthogonalise(const RootFinder& root, Product& h)
+    EnergyScale orthogonalise(const RootFinder& root, DeviceResult& h)
     {
         m_stepper.report("Orthogonalising");
         const DeviceMatrix& f = m_weights ? *m_weightedFock.matrix : *m_fock.matrix;
@@ -151,7 +151,7 @@ private:
             m_stepper.sketchOf(*h, spectrum.width() > 0.0 ? 1.0 / spectrum.width() : 0.0, dropOfSketch(m_gapShare));
         const ExactHamiltonian exact{[&](const Vectors& v) {
                                          const Vectors product =
-                                             m_pencil.timesShiftedFock(scale.origin, m_pencil.timesFactor(v.copy()));
+                                             m_pencil.timesShiftedFock(scale.origin, m_pencil.timesFactor(v));
                                          return m_pencil.timesTransposedFactor(product.scaled(1.0 / scale.unit));
                                      },
                                      [&](const Vectors& v) { return m_pencil.timesMetric(v); }};
@@ -180,9 +180,9 @@ private:
             retryOrRefuse({}, width);
             return std::nullopt;
         }
-        const Product sketchOfX = m_stepper.sketchOf(*projector.x.matrix, 1.0, dropOfSketch(lateWeight()));
+        const DeviceResult sketchOfX = m_stepper.sketchOf(*projector.x.matrix, 1.0, dropOfSketch(lateWeight()));
         const Sketch sketch{m_sketchOfH.matrix.get(), sketchOfX.matrix.get(), {scale.origin, width}};
-        Product density = m_root ? transformedBack(std::move(projector.x)) : std::move(projector.x);
+        DeviceResult density = m_root ? transformedBack(std::move(projector.x)) : std::move(projector.x);
         m_stepper.report("Checking the result");
         const double trace = m_overlap ? m_stepper.innerProduct(*density.matrix, *m_overlap) : density.figures.trace;
         const DensityVerdict verdict =
@@ -205,7 +205,7 @@ private:
         return outcome;
     }
 
-    Product transformedBack(Product x)
+    DeviceResult transformedBack(DeviceResult x)
     {
         m_stepper.report("Transforming back");
         const double weight =
@@ -221,7 +221,7 @@ private:
     double edgeTolerance() const { return needsCloseEdges() ? 0.96 * closeEdges : 0.15; }
 
     /// The filter may take as much work as another attempt would. Where none can follow, it may take far more.
-    CheckEffort effortFor(const Product& density) const
+    CheckEffort effortFor(const DeviceResult& density) const
     {
         const Index passesPerDegree = m_overlap ? 14 : 2;
         const Index productsPerPass = std::max<Index>(
@@ -310,8 +310,8 @@ private:
     Pencil m_pencil; ///< Its root is that of the running attempt.
     std::shared_ptr<const DeviceMatrix> m_overlap;
     std::unique_ptr<DeviceMatrix> m_weights; ///< Null unless the iteration runs in a normalised basis.
-    Product m_weightedFock;
-    Product m_sketchOfH; ///< Over the width of its spectrum.
+    DeviceResult m_weightedFock;
+    DeviceResult m_sketchOfH; ///< Over the width of its spectrum.
     std::optional<RootFinder> m_root;
     double m_gapShare = likelyGapShare; ///< Of the width of the spectrum.
     std::optional<GapEdges> m_gap;      ///< It holds the edges, as an earlier attempt has found them.

@@ -55,11 +55,11 @@ std::unique_ptr<DeviceMatrix> equilibratingWeights(const DeviceMatrix& overlap, 
                        stepper.progress());
 }
 
-Product weighted(const DeviceMatrix& matrix, const DeviceMatrix& weights, const Stepper& stepper)
+DeviceResult weighted(const DeviceMatrix& matrix, const DeviceMatrix& weights, const Stepper& stepper)
 {
     const Device& device = stepper.device();
-    Product result;
-    Product half;
+    DeviceResult result;
+    DeviceResult half;
     device.combine({.first = {&matrix}}, result, stepper.progress());
     device.multiply(weights, *result.matrix, {}, half, stepper.progress());
     result = {};

@@ -9,6 +9,6 @@ namespace spamm {
 std::unique_ptr<DeviceMatrix> equilibratingWeights(const DeviceMatrix& overlap, const Stepper& stepper);
 
 /// W·matrix·W in fp64. The weights are powers of two, so this rounds nothing.
-Product weighted(const DeviceMatrix& matrix, const DeviceMatrix& weights, const Stepper& stepper);
+DeviceResult weighted(const DeviceMatrix& matrix, const DeviceMatrix& weights, const Stepper& stepper);
 
 } // namespace spamm

@@ -38,12 +38,12 @@ IterationOutcome inverseRoot(const Device& device, const NamedMatrix& overlap, c
     ErrorBudget& budget = stepper.budget();
     for (;;) {
         stepper.startAttempt(finder.growth());
-        const std::optional<Product> scaled = finder.attempt(1.0);
+        const std::optional<DeviceResult> scaled = finder.attempt(1.0);
         if (!scaled) {
             continue;
         }
         stepper.report("Checking the result");
-        Product z = stepper.scaled(*scaled->matrix, 1.0 / std::sqrt(finder.scale()), 1.0 / finder.growth());
+        DeviceResult z = stepper.scaled(*scaled->matrix, 1.0 / std::sqrt(finder.scale()), 1.0 / finder.growth());
         const double error = relativeBound(inverseRootError(*z.matrix, finder.overlap(), stepper.probes()), z);
         if (error <= budget.goal()) {
             return stepper.finish(std::move(z), error);

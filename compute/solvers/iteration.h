@@ -85,7 +85,7 @@ struct OrbitalFigures {
 };
 
 struct IterationOutcome {
-    Product result;
+    DeviceResult result;
     double errorEstimate = 0.0; ///< Relative. With a promise it is a bound, and otherwise of first order.
     double seconds = 0.0;       ///< From the inputs on the device to the checked result on it.
     Index peakBytes = 0;

@@ -17,7 +17,7 @@ constexpr std::size_t mostSteps = 160;
 /// their energies until they have.
 constexpr double mostLag = 0.02;
 
-double traceOfDefect(const ProductFigures& x)
+double traceOfDefect(const ResultFigures& x)
 {
     return x.trace - x.norm * x.norm;
 }
@@ -152,7 +152,7 @@ private:
 
     void step()
     {
-        const ProductFigures& figures = m_x.figures;
+        const ResultFigures& figures = m_x.figures;
         const auto missOf = [&](const Fold& fold) {
             return std::abs(fold.quadratic() * figures.norm * figures.norm + fold.linear() * figures.trace +
                             fold.constant() * size() - m_rank);
@@ -182,7 +182,7 @@ private:
                         .identity = fold.constant(),
                         .ruinousError = weight() * std::sqrt(size())},
                        m_spare,
-                       [this](const ProductFigures& next) { return std::abs(traceOfDefect(next)) / m_occupied; });
+                       [this](const ResultFigures& next) { return std::abs(traceOfDefect(next)) / m_occupied; });
         std::swap(m_x, m_spare);
     }
 
@@ -238,8 +238,8 @@ private:
     double m_rank; ///< Of the final X.
     double m_homo; ///< Where the outer edges are among the eigenvalues of X.
     double m_lumo;
-    Product m_x;
-    Product m_spare;
+    DeviceResult m_x;
+    DeviceResult m_spare;
     std::vector<Fold> m_folds;
     std::vector<double> m_defects; ///< trace(X − X²) before each step.
     std::vector<double> m_lags;    ///< ‖X − X²‖ before the last steps.

@@ -14,7 +14,7 @@ struct Projector {
     };
 
     End end = End::Converged;
-    Product x = {};
+    DeviceResult x = {};
     Frontier frontier = {}; ///< Of a narrow gap.
 };
 

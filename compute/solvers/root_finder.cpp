@@ -23,7 +23,7 @@ double stretchFor(double lowest)
 }
 
 /// ‖Z·Y − I‖ ÷ √n, from the norm and the trace of T.
-double residualOf(const ProductFigures& t, double stretch, Index size)
+double residualOf(const ResultFigures& t, double stretch, Index size)
 {
     const auto n = static_cast<double>(size);
     const double cube = std::pow(stretch, 3);
@@ -58,10 +58,10 @@ std::string RootFinder::blame() const
                              m_overlap.name, 1.0 / m_smallest);
 }
 
-std::optional<Product> RootFinder::attempt(double laterGrowth)
+std::optional<DeviceResult> RootFinder::attempt(double laterGrowth)
 {
     const double weight = 1.0 / (growth() * laterGrowth);
-    Product z;
+    DeviceResult z;
     const bool hasConverged = iterate(weight, z);
     learnSmallestFrom(*z.matrix);
     ErrorBudget& budget = m_stepper.budget();
@@ -70,7 +70,7 @@ std::optional<Product> RootFinder::attempt(double laterGrowth)
     }
     if (hasConverged) {
         // Taking one triangle instead would cost as many digits as the root of the condition number has.
-        Product symmetric;
+        DeviceResult symmetric;
         m_stepper.combine(
             {.first = {z.matrix.get(), 0.5}, .second = {z.matrix.get(), 0.5, Reading::Transposed}, .isSymmetric = true},
             weight, symmetric);
@@ -90,17 +90,17 @@ std::optional<Product> RootFinder::attempt(double laterGrowth)
                                  budget.precision() == Precision::Fp32 ? "choose fp64" : remedyForDependence));
 }
 
-bool RootFinder::iterate(double weight, Product& z)
+bool RootFinder::iterate(double weight, DeviceResult& z)
 {
-    Product y;
-    Product t;
+    DeviceResult y;
+    DeviceResult t;
     m_stepper.combine({.first = {&overlap(), 1.0 / m_scale}, .isSymmetric = true}, weight, y);
     double lowest = std::sqrt(m_smallest);
     for (Index iteration = 0; iteration < mostIterations; ++iteration) {
         m_stepper.report("Finding the inverse root");
         const double stretch = stretchFor(lowest);
         const double factor = -std::pow(stretch, 3) / 2;
-        const auto ofT = [&](const ProductFigures& figures) { return residualOf(figures, stretch, m_stepper.size()); };
+        const auto ofT = [&](const ResultFigures& figures) { return residualOf(figures, stretch, m_stepper.size()); };
         if (iteration == 0) {
             m_stepper.combine({.first = {y.matrix.get(), factor}, .identity = 1.5 * stretch, .isSymmetric = true},
                               weight, t);
@@ -117,9 +117,10 @@ bool RootFinder::iterate(double weight, Product& z)
         if (!(residual < 1e3)) {
             return false;
         }
-        const auto advance = [&](StepKind kind, const Product& left, const Product& right, Product& replaced) {
+        const auto advance = [&](StepKind kind, const DeviceResult& left, const DeviceResult& right,
+                                 DeviceResult& replaced) {
             m_stepper.take({kind, left.matrix.get(), right.matrix.get(), weight}, replaced,
-                           [=](const ProductFigures&) { return residual; });
+                           [=](const ResultFigures&) { return residual; });
         };
         const bool isLast = residual < 0.1 && isLastStep(*t.matrix, stretch);
         if (!isLast) {

@@ -22,11 +22,11 @@ public:
 
     /// `laterGrowth` is that of the errors in Z, in whatever uses it. Returns none where the attempt must be started
     /// again, and throws InputError where none can succeed.
-    std::optional<Product> attempt(double laterGrowth);
+    std::optional<DeviceResult> attempt(double laterGrowth);
 
 private:
     /// Returns whether it has converged. Z is not quite symmetric.
-    bool iterate(double weight, Product& z);
+    bool iterate(double weight, DeviceResult& z);
     bool isLastStep(const DeviceMatrix& t, double stretch) const;
     void learnSmallestFrom(const DeviceMatrix& z);
     [[noreturn]] void refuseAsIndefinite(double eigenvalue) const;

@@ -94,8 +94,8 @@ void Stepper::report(std::string_view activity) const
     m_progress.report(activity, 1.0 - std::pow(0.93, static_cast<double>(m_steps.size())));
 }
 
-void Stepper::take(const StepPlan& plan, Product& result,
-                   const std::function<std::optional<double>(const ProductFigures&)>& residualOf)
+void Stepper::take(const StepPlan& plan, DeviceResult& result,
+                   const std::function<std::optional<double>(const ResultFigures&)>& residualOf)
 {
     Step step;
     step.kind = plan.kind;
@@ -133,14 +133,14 @@ void Stepper::take(const StepPlan& plan, Product& result,
     m_start += resumed - paused + (Clock::now() - end);
 }
 
-void Stepper::combine(const Combination& combination, double weight, Product& result) const
+void Stepper::combine(const Combination& combination, double weight, DeviceResult& result) const
 {
     m_device.combine(thinned(combination, weight), result, m_progress.silent());
 }
 
-Product Stepper::sketchOf(const DeviceMatrix& symmetric, double factor, double drop) const
+DeviceResult Stepper::sketchOf(const DeviceMatrix& symmetric, double factor, double drop) const
 {
-    Product sketch;
+    DeviceResult sketch;
     m_device.combine({.first = {&symmetric, factor},
                       .drop = drop,
                       .precision = ofEntries(m_budget.precision()),
@@ -150,14 +150,14 @@ Product Stepper::sketchOf(const DeviceMatrix& symmetric, double factor, double d
     return sketch;
 }
 
-Product Stepper::scaled(const DeviceMatrix& symmetric, double factor, double weight) const
+DeviceResult Stepper::scaled(const DeviceMatrix& symmetric, double factor, double weight) const
 {
     Combination combination = thinned({.first = {&symmetric, factor}, .isSymmetric = true}, weight);
     combination.drop = 0.0;
     if (combination.mixedThreshold) {
         *combination.mixedThreshold *= factor;
     }
-    Product result;
+    DeviceResult result;
     m_device.combine(combination, result, m_progress.silent());
     return result;
 }
@@ -170,7 +170,7 @@ double Stepper::innerProduct(const DeviceMatrix& a, const DeviceMatrix& b) const
 NamedMatrix Stepper::symmetric(const NamedMatrix& given) const
 {
     const DeviceMatrix* matrix = given.matrix.get();
-    Product part;
+    DeviceResult part;
     m_device.combine({.first = {matrix, 0.5}, .second = {matrix, -0.5, Reading::Transposed}, .drop = INFINITY}, part,
                      m_progress.silent());
     if (part.figures.dropError == 0.0) {
@@ -193,7 +193,7 @@ NamedMatrix Stepper::symmetric(const NamedMatrix& given) const
     return {given.name, std::move(part.matrix)};
 }
 
-IterationOutcome Stepper::finish(Product result, double errorEstimate)
+IterationOutcome Stepper::finish(DeviceResult result, double errorEstimate)
 {
     return {std::move(result),        errorEstimate,      secondsIn(Clock::now() - m_start),
             m_device.memory().peak(), std::move(m_steps), std::nullopt};

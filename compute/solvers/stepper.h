@@ -43,17 +43,17 @@ public:
 
     /// The result may be a factor, but not the addend. `residualOf` says how far the iteration is from its end, given
     /// the result.
-    void take(const StepPlan& plan, Product& result,
-              const std::function<std::optional<double>(const ProductFigures&)>& residualOf = {});
+    void take(const StepPlan& plan, DeviceResult& result,
+              const std::function<std::optional<double>(const ResultFigures&)>& residualOf = {});
 
     /// In the attempt's precision, without the tiles below the threshold for this weight.
-    void combine(const Combination& combination, double weight, Product& result) const;
+    void combine(const Combination& combination, double weight, DeviceResult& result) const;
 
     /// A copy without the tiles that are below this, and in as few bits as that allows.
-    Product sketchOf(const DeviceMatrix& symmetric, double factor, double drop) const;
+    DeviceResult sketchOf(const DeviceMatrix& symmetric, double factor, double drop) const;
 
     /// With all its tiles. `weight` is that with which it was made.
-    Product scaled(const DeviceMatrix& symmetric, double factor, double weight) const;
+    DeviceResult scaled(const DeviceMatrix& symmetric, double factor, double weight) const;
 
     double innerProduct(const DeviceMatrix& a, const DeviceMatrix& b) const;
 
@@ -63,7 +63,7 @@ public:
     /// Gives back the memory of the products, which the next ones would otherwise reuse.
     void releaseWorkSpace() { m_product = {}; }
 
-    IterationOutcome finish(Product result, double errorEstimate);
+    IterationOutcome finish(DeviceResult result, double errorEstimate);
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -86,7 +86,7 @@ private:
     Probes m_probes;
     Index m_attempt = 0;
     std::vector<Step> m_steps;
-    Product m_product;
+    DeviceResult m_product;
 };
 
 } // namespace spamm

@@ -111,12 +111,12 @@ EntryList withoutMirrors(const SparseGrid<double>& given, Symmetry symmetry, std
         for (Index at = 0; at < row.size(); ++at) {
             const SparseEntry entry{index, row.cols[at], row.values[at]};
             const double stored = given(entry.col, entry.row);
-            if (stored != 0.0 && stored != mirrored(entry, symmetry).value) {
+            if (entry.value != 0.0 && stored != 0.0 && stored != mirrored(entry, symmetry).value) {
                 throw InputError(fmt::format("{0}: entry ({1}, {2}) is {3} and entry ({2}, {1}) is {4}, against the "
                                              "declared symmetry; declare the matrix general",
                                              name, entry.row + 1, entry.col + 1, entry.value, stored));
             }
-            if (stored == 0.0 || entry.row >= entry.col) {
+            if (stored == 0.0 || (entry.value != 0.0 && entry.row >= entry.col)) {
                 entries.add(entry);
             }
         }
@@ -146,12 +146,12 @@ private:
     std::vector<double> m_unsorted;
 };
 
-/// Leaves each sum in the last of its places, and zeros in the others.
+/// Leaves each sum in the last of its places, and NaN in the others.
 void sumRepeats(std::span<const std::int32_t> cols, std::span<double> values, std::string_view name, Index row)
 {
     for (std::size_t place = 1; place < cols.size(); ++place) {
         if (cols[place] == cols[place - 1]) {
-            values[place] += std::exchange(values[place - 1], 0.0);
+            values[place] += std::exchange(values[place - 1], NAN);
             if (!std::isfinite(values[place])) {
                 throw InputError(fmt::format("{}: the entries at row {}, column {} have no finite sum", name, row + 1,
                                              cols[place] + 1));
@@ -186,8 +186,9 @@ void EntryList::take(EntryList& other)
 
 void tidy(SparseGrid<double>& entries, std::string_view name, const Progress& progress)
 {
+    const auto isErased = [](double value) { return std::isnan(value); };
     constexpr Index bandRows = 128;
-    std::atomic<bool> hasZeros = false;
+    std::atomic<bool> hasGaps = false;
     parallelFor(ceilDiv(entries.rows(), bandRows), progress, "Sorting entries", [&](Index band) {
         RowSorter sorter;
         for (Index row = band * bandRows; row < std::min(entries.rows(), (band + 1) * bandRows); ++row) {
@@ -197,13 +198,13 @@ void tidy(SparseGrid<double>& entries, std::string_view name, const Progress& pr
                 sorter.sort(cols, values);
                 sumRepeats(cols, values, name, row);
             }
-            if (std::ranges::count(values, 0.0) > 0) {
-                hasZeros.store(true, std::memory_order_relaxed);
+            if (std::ranges::any_of(values, isErased)) {
+                hasGaps.store(true, std::memory_order_relaxed);
             }
         }
     });
-    if (hasZeros) {
-        entries.eraseZeros();
+    if (hasGaps) {
+        entries.eraseIf(isErased);
     }
 }
 

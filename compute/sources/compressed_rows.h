@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-// Turns entries in any order into compressed rows without zeros or repeats.
+// Turns entries in any order into compressed rows without repeats. Zeros stay, since they are places of a pattern.
 namespace spamm {
 
 struct SparseEntry {
@@ -17,7 +17,7 @@ struct SparseEntry {
 
 enum class Symmetry { General, Symmetric, Skew };
 
-/// The non-zero entries of a row, in order of their columns.
+/// The entries of a row, in order of their columns.
 using SparseRow = SparseLine<double>;
 
 inline constexpr Index bytesPerStoredEntry = sizeof(std::int32_t) + sizeof(double);
@@ -46,8 +46,8 @@ struct EntryList {
     void take(EntryList& other);
 };
 
-/// Sorts each row in place, sums the entries at one position in the order given, and drops zeros. Throws InputError,
-/// with the name, if a sum is not finite.
+/// Sorts each row in place, and sums the entries at one position in the order given. Throws InputError, with the name,
+/// if a sum is not finite.
 void tidy(SparseGrid<double>& entries, std::string_view name, const Progress& progress);
 
 /// What compressed() allocates: nothing for general entries that come row by row.

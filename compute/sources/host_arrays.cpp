@@ -6,10 +6,12 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
-namespace spamm::api {
+namespace spamm {
 namespace {
 
 /// Calls visit(row, col) for each entry of the block, in the order in which the array has them in memory.
@@ -31,11 +33,14 @@ void forEachEntry(const DenseView<Real>& array, const Block& block, const Visit&
     }
 }
 
-/// Calls visit(block) on all threads, for blocks that cover the matrix and each fit in the cache.
-void forEachBlock(Index rows, Index cols, const Progress& progress, const std::function<void(const Block&)>& visit)
+/// Of a block that fits in the cache.
+constexpr Index cachedWidth = 256;
+
+/// Calls visit(block) on all threads, for blocks that cover the matrix.
+void forEachBlock(Index rows, Index cols, Index width, const Progress& progress,
+                  const std::function<void(const Block&)>& visit)
 {
-    constexpr Index height = 128;
-    constexpr Index width = 256;
+    constexpr Index height = 256;
     const Index across = ceilDiv(cols, width);
     parallelFor(ceilDiv(rows, height) * across, progress.silent(), {}, [&](Index number) {
         const Index row = number / across * height;
@@ -51,6 +56,17 @@ void forEachBlock(Index rows, Index cols, const Progress& progress, const std::f
 }
 
 template <typename Real>
+bool areFinite(std::span<const Real> values)
+{
+    Real zero = 0;
+#pragma omp simd reduction(+ : zero)
+    for (std::size_t at = 0; at < values.size(); ++at) {
+        zero += values[at] * 0;
+    }
+    return zero == 0;
+}
+
+template <typename Real>
 class BorrowedSource final : public MatrixSource {
 public:
     BorrowedSource(std::string name, const DenseView<const Real>& array, std::shared_ptr<const void> owner)
@@ -60,6 +76,12 @@ public:
 
     void read(const Block& block, double* out, Index stride) const override
     {
+        if (m_array.colStride == 1) {
+            for (Index row = 0; row < block.rows; ++row) {
+                std::copy_n(&m_array(block.row + row, block.col), block.cols, out + row * stride);
+            }
+            return;
+        }
         forEachEntry(m_array, block, [&](Index row, Index col) {
             out[(row - block.row) * stride + (col - block.col)] = m_array(row, col);
         });
@@ -71,7 +93,7 @@ private:
 };
 
 /// The lengths of the rows, once the arrays are known to hold them all.
-std::vector<Index> checkedLengths(std::string_view name, const CsrView& arrays)
+std::vector<Index> checkedLengths(std::string_view name, const CsrArrays& arrays)
 {
     const std::span<const std::int64_t> starts = arrays.rowStarts;
     if (std::ssize(starts) != arrays.rows + 1) {
@@ -97,12 +119,14 @@ std::vector<Index> checkedLengths(std::string_view name, const CsrView& arrays)
     return lengths;
 }
 
-SparseGrid<double> gridWithRoom(std::string_view name, std::span<const Index> lengths, Index cols)
+/// Without branches, so that it takes many entries at once.
+bool isTidy(const SparseRow& row, Index cols)
 {
-    constexpr Index mostCountable = std::numeric_limits<Index>::max() / bytesPerStoredEntry;
-    const Index count = std::min(std::reduce(lengths.begin(), lengths.end()), mostCountable);
-    requireRoom(fmt::format("a copy of {}", name), count * bytesPerStoredEntry, availableHostBytes(), "host");
-    return {lengths, cols};
+    int faults = row.size() > 0 && (row.cols.front() < 0 || row.cols.back() >= cols) ? 1 : 0;
+    for (Index at = 1; at < row.size(); ++at) {
+        faults |= row.cols[at - 1] >= row.cols[at] ? 1 : 0;
+    }
+    return faults == 0 && areFinite(row.values);
 }
 
 } // namespace
@@ -120,7 +144,14 @@ SourcePtr borrowDense(std::string name, const DenseView<const Real>& array, std:
                       const Progress& progress)
 {
     requireShape(name, array.rows, array.cols);
-    forEachBlock(array.rows, array.cols, progress, [&](const Block& block) {
+    forEachBlock(array.rows, array.cols, cachedWidth, progress, [&](const Block& block) {
+        const auto isFinite = [&](Index row) {
+            return areFinite<Real>({&array(row, block.col), static_cast<std::size_t>(block.cols)});
+        };
+        if (array.colStride == 1 &&
+            std::ranges::all_of(std::views::iota(block.row, block.row + block.rows), isFinite)) {
+            return;
+        }
         forEachEntry(array, block, [&](Index row, Index col) {
             if (!std::isfinite(array(row, col))) {
                 refuseEntry(name, array(row, col), row, col, 0);
@@ -130,7 +161,7 @@ SourcePtr borrowDense(std::string name, const DenseView<const Real>& array, std:
     return std::make_shared<const BorrowedSource<Real>>(std::move(name), array, std::move(owner));
 }
 
-SourcePtr copyCsr(std::string name, const CsrView& arrays, const Progress& progress)
+SourcePtr copyCsr(std::string name, const CsrArrays& arrays, const Progress& progress)
 {
     requireShape(name, arrays.rows, arrays.cols);
     SparseGrid<double> entries = gridWithRoom(name, checkedLengths(name, arrays), arrays.cols);
@@ -160,7 +191,14 @@ SourcePtr copyCsr(std::string name, const CsrView& arrays, const Progress& progr
 template <typename Real>
 void fillDense(const MatrixSource& source, const DenseView<Real>& array, const Progress& progress)
 {
-    forEachBlock(source.rows(), source.cols(), progress, [&](const Block& block) {
+    const Index width = source.gpu() ? 8 * cachedWidth : cachedWidth;
+    forEachBlock(source.rows(), source.cols(), width, progress, [&](const Block& block) {
+        if constexpr (std::is_same_v<Real, double>) {
+            if (array.colStride == 1) {
+                source.read(block, &array(block.row, block.col), array.rowStride);
+                return;
+            }
+        }
         UnfilledVector<double> entries(block.rows * block.cols);
         source.read(block, entries.data(), block.cols);
         forEachEntry(array, block, [&](Index row, Index col) {
@@ -169,15 +207,20 @@ void fillDense(const MatrixSource& source, const DenseView<Real>& array, const P
     });
 }
 
-SparseGrid<double> nonzerosOf(const MatrixSource& source, const Progress& progress)
+SourcePtr borrowCsr(std::string name, const CsrArrays& arrays, std::shared_ptr<const void> owner,
+                    const Progress& progress)
 {
-    const Progress silent = progress.silent();
-    SparseGrid<double> entries = gridWithRoom(source.name(), nonzerosInRows(source, silent, {}), source.cols());
-    forEachNonzeroRow(source, silent, {}, [&](Index row, const SparseRow& found) {
-        std::ranges::copy(found.cols, entries.columnsOf(row).begin());
-        std::ranges::copy(found.values, entries.valuesOf(row).begin());
+    requireShape(name, arrays.rows, arrays.cols);
+    checkedLengths(name, arrays);
+    const CsrView view{arrays.cols, arrays.rowStarts, arrays.columns, arrays.values};
+    std::atomic<bool> isUsable = arrays.base == 0;
+    view.forEachRow([&](Index row) {
+        if (isUsable && !isTidy(view.row(row), view.cols)) {
+            isUsable = false;
+        }
     });
-    return entries;
+    return isUsable ? std::make_shared<const SparseSource>(std::move(name), view, std::move(owner), progress)
+                    : copyCsr(std::move(name), arrays, progress);
 }
 
 template SourcePtr borrowDense(std::string, const DenseView<const float>&, std::shared_ptr<const void>,
@@ -187,4 +230,4 @@ template SourcePtr borrowDense(std::string, const DenseView<const double>&, std:
 template void fillDense(const MatrixSource&, const DenseView<float>&, const Progress&);
 template void fillDense(const MatrixSource&, const DenseView<double>&, const Progress&);
 
-} // namespace spamm::api
+} // namespace spamm

@@ -8,7 +8,7 @@
 #include <span>
 
 // Between the arrays that callers own and the engine's sources. What is wrong with an array throws InputError.
-namespace spamm::api {
+namespace spamm {
 
 /// Entry (row, col) is at first[row * rowStride + col * colStride]. A stride may be zero or negative.
 template <typename Real>
@@ -22,7 +22,7 @@ struct DenseView {
     Real& operator()(Index row, Index col) const { return first[row * rowStride + col * colStride]; }
 };
 
-struct CsrView {
+struct CsrArrays {
     Index rows = 0;
     Index cols = 0;
     std::span<const std::int64_t> rowStarts;
@@ -38,13 +38,15 @@ template <typename Real>
 SourcePtr borrowDense(std::string name, const DenseView<const Real>& array, std::shared_ptr<const void> owner,
                       const Progress& progress);
 
-/// Columns may come in any order, and entries at one place are summed.
-SourcePtr copyCsr(std::string name, const CsrView& arrays, const Progress& progress);
+/// Columns may come in any order, and entries at one place are summed. Zeros stay, since a pattern may have them.
+SourcePtr copyCsr(std::string name, const CsrArrays& arrays, const Progress& progress);
 
 /// The array has the shape of the source. Real is float or double.
 template <typename Real>
 void fillDense(const MatrixSource& source, const DenseView<Real>& array, const Progress& progress);
 
-SparseGrid<double> nonzerosOf(const MatrixSource& source, const Progress& progress);
+/// The same, but arrays whose rows are in order already are read where they lie, and it holds on to their `owner`.
+SourcePtr borrowCsr(std::string name, const CsrArrays& arrays, std::shared_ptr<const void> owner,
+                    const Progress& progress);
 
-} // namespace spamm::api
+} // namespace spamm

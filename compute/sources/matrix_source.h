@@ -5,7 +5,10 @@
 #include "compute/core/precision.h"
 #include "compute/core/tile_size.h"
 
+#include "compute/core/progress.h"
+#include "compute/core/sparse_grid.h"
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -41,6 +44,15 @@ public:
 
     /// Whether it computes its entries, which a GPU then does itself.
     virtual bool isFormula() const { return false; }
+
+    /// The GPU on which its entries lie. Each read is then a round trip, so it pays only for large blocks.
+    virtual std::optional<int> gpu() const { return std::nullopt; }
+
+    /// A copy of the entries that are neither zero nor of a magnitude below `least`. Throws MemoryError.
+    virtual SparseGrid<double> nonzeros(double least, const Progress& progress) const;
+
+    /// Of nonzeros(0).
+    virtual Index countNonzeros() const;
 
 protected:
     MatrixSource(std::string name, Index rows, Index cols) : m_name(std::move(name)), m_rows(rows), m_cols(cols) {}

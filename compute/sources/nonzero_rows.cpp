@@ -1,6 +1,12 @@
 #include "compute/sources/nonzero_rows.h"
 
+#include "compute/core/memory.h"
 #include "compute/sources/sparse_source.h"
+#include <atomic>
+#include <cmath>
+#include <fmt/format.h>
+#include <limits>
+#include <numeric>
 
 namespace spamm {
 namespace {
@@ -79,6 +85,42 @@ void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std
         const Index first = task * rowsPerTask;
         visitNonzeroRows(source, {first, std::min(rowsPerTask, source.rows() - first)}, visit);
     });
+}
+
+SparseGrid<double> gridWithRoom(std::string_view name, std::span<const Index> lengths, Index cols)
+{
+    constexpr Index mostCountable = std::numeric_limits<Index>::max() / bytesPerStoredEntry;
+    const Index count = std::min(std::reduce(lengths.begin(), lengths.end()), mostCountable);
+    requireRoom(fmt::format("a copy of {}", name), count * bytesPerStoredEntry, availableHostBytes(), "host");
+    return {lengths, cols};
+}
+
+Index MatrixSource::countNonzeros() const
+{
+    std::atomic<Index> count = 0;
+    forEachNonzeroRow(*this, {}, {}, [&](Index, const SparseRow& found) {
+        count += found.size() - std::ranges::count(found.values, 0.0);
+    });
+    return count;
+}
+
+SparseGrid<double> MatrixSource::nonzeros(double least, const Progress& progress) const
+{
+    const auto isKept = [least](double value) { return value != 0.0 && std::abs(value) >= least; };
+    std::vector<Index> lengths(rows());
+    forEachNonzeroRow(*this, progress.silent(), {}, [&](Index row, const SparseRow& found) {
+        lengths[row] = std::ranges::count_if(found.values, isKept);
+    });
+    SparseGrid<double> entries = gridWithRoom(name(), lengths, cols());
+    forEachNonzeroRow(*this, progress.silent(), {}, [&](Index row, const SparseRow& found) {
+        for (Index at = 0, place = entries.starts()[row]; at < found.size(); ++at) {
+            if (isKept(found.values[at])) {
+                entries.columns()[place] = found.cols[at];
+                entries.values()[place++] = found.values[at];
+            }
+        }
+    });
+    return entries;
 }
 
 std::vector<Index> nonzerosInRows(const MatrixSource& source, const Progress& progress, std::string_view activity)

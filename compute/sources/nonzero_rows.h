@@ -21,4 +21,7 @@ void visitNonzeroRows(const MatrixSource& source, const Interval& rows, const Ro
 
 std::vector<Index> nonzerosInRows(const MatrixSource& source, const Progress& progress, std::string_view activity);
 
+/// Throws MemoryError unless the host has room for so many entries.
+SparseGrid<double> gridWithRoom(std::string_view name, std::span<const Index> lengths, Index cols);
+
 } // namespace spamm

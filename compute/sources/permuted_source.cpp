@@ -1,10 +1,7 @@
 #include "compute/sources/permuted_source.h"
 
-#include "compute/core/memory.h"
 #include "compute/sources/nonzero_rows.h"
 #include "compute/sources/sparse_source.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
@@ -135,26 +132,6 @@ private:
     Permutation m_placeOf;
 };
 
-SourcePtr permutedCopy(const MatrixSource& source, const Permutation& permutation, const Progress& progress)
-{
-    constexpr std::string_view activity = "Moving the entries";
-    const std::vector<Index> oldLengths = nonzerosInRows(source, progress, activity);
-    requireRoom(fmt::format("{} in another order", source.name()),
-                std::reduce(oldLengths.begin(), oldLengths.end()) * bytesPerStoredEntry, availableHostBytes(), "host");
-    std::vector<Index> lengths(oldLengths.size());
-    std::ranges::transform(permutation, lengths.begin(), [&](Index old) { return oldLengths[old]; });
-
-    const Permutation placeOf = inverseOf(permutation);
-    SparseGrid<double> entries(lengths, source.cols());
-    forEachNonzeroRow(source, progress, activity, [&](Index old, const SparseRow& row) {
-        std::ranges::transform(row.cols, entries.columnsOf(placeOf[old]).begin(),
-                               [&](std::int32_t col) { return static_cast<std::int32_t>(placeOf[col]); });
-        std::ranges::copy(row.values, entries.valuesOf(placeOf[old]).begin());
-    });
-    tidy(entries, source.name(), progress);
-    return std::make_shared<const SparseSource>(source.name(), std::move(entries), progress);
-}
-
 } // namespace
 
 Permutation identityPermutation(Index size)
@@ -173,13 +150,34 @@ Permutation inverseOf(const Permutation& permutation)
     return inverse;
 }
 
+SparseGrid<double> permuted(const CsrView& entries, const Permutation& permutation, const Progress& progress)
+{
+    constexpr std::string_view name = "the matrix in another order";
+    std::vector<Index> lengths(permutation.size());
+    std::ranges::transform(permutation, lengths.begin(), [&](Index old) { return entries.lengthOf(old); });
+    const Permutation placeOf = inverseOf(permutation);
+    SparseGrid<double> moved = gridWithRoom(name, lengths, entries.cols);
+    moved.forEachRow([&](Index row) {
+        progress.throwIfStopped();
+        const SparseRow old = entries.row(permutation[row]);
+        std::ranges::transform(old.cols, moved.columnsOf(row).begin(),
+                               [&](std::int32_t col) { return static_cast<std::int32_t>(placeOf[col]); });
+        std::ranges::copy(old.values, moved.valuesOf(row).begin());
+    });
+    tidy(moved, name, progress);
+    return moved;
+}
+
 SourcePtr permuted(const SourcePtr& source, const Permutation& permutation, const Progress& progress)
 {
     if (std::ranges::is_sorted(permutation)) {
         return source;
     }
-    if (source->isSparse()) {
-        return permutedCopy(*source, permutation, progress);
+    if (source->isSparse() || source->gpu()) {
+        const auto* sparse = dynamic_cast<const SparseSource*>(source.get());
+        const SparseGrid<double> copy = sparse ? SparseGrid<double>() : source->nonzeros(0.0, progress);
+        return std::make_shared<const SparseSource>(
+            source->name(), permuted(sparse ? sparse->entries() : copy.view(), permutation, progress), progress);
     }
     return std::make_shared<const PermutedView>(source, permutation);
 }

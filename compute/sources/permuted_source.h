@@ -13,8 +13,9 @@ using Permutation = std::vector<Index>;
 Permutation identityPermutation(Index size);
 Permutation inverseOf(const Permutation& permutation);
 
-/// Entry (r, c) is entry (permutation[r], permutation[c]) of the square source. A sparse source is copied, and stays
-/// sparse; any other is read on demand. Throws MemoryError if the copy does not fit.
+/// Entry (r, c) is entry (permutation[r], permutation[c]) of the square source. A source that is sparse or on a GPU is
+/// copied, as a sparse one; any other is read on demand. Throws MemoryError if the copy does not fit.
 SourcePtr permuted(const SourcePtr& source, const Permutation& permutation, const Progress& progress);
+SparseGrid<double> permuted(const CsrView& entries, const Permutation& permutation, const Progress& progress);
 
 } // namespace spamm

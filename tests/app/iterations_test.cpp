@@ -3,7 +3,9 @@
 #include "compute/io/open_source.h"
 #include "tests/support/eigenproblems.h"
 
+#include "tests/support/matrices.h"
 #include <nlohmann/json.hpp>
+#include <numbers>
 
 namespace spamm::test {
 namespace {
@@ -34,7 +36,7 @@ TEST_F(IterationCommands, DensityWritesItsResultInTheGivenOrder)
 {
     // A chain whose sites are scattered.
     constexpr Index size = 512;
-    const auto placeOf = [](Index site) { return site * 37 % size; };
+    const auto placeOf = [](Index site) { return site * (2 * site + 37) % size; };
     std::string text = "%%MatrixMarket matrix coordinate real symmetric\n512 512 511\n";
     for (Index site = 1; site < size; ++site) {
         text += std::to_string(placeOf(site) + 1) + ' ' + std::to_string(placeOf(site - 1) + 1) +
@@ -42,11 +44,46 @@ TEST_F(IterationCommands, DensityWritesItsResultInTheGivenOrder)
     }
     const std::string chain = save("chain.mtx", text);
     const json report =
-        reportOf({"density", chain, "--occupied", "256", "--error", "1e-7", "--reorder", "--output", pathOf("d.npz")});
+        reportOf({"density", chain, "--occupied", "256", "--error", "1e-7", "--output", pathOf("d.npz")});
     EXPECT_EQ(report["order"], "reordered");
+    EXPECT_GT(report["total_seconds"], report["seconds"]);
     EXPECT_EQ(report["precision"], "mixed");
     EXPECT_NEAR(report["trace"].get<double>(), 256.0, 1e-4);
     EXPECT_LE(relativeDistance(matrixAt(pathOf("d.npz")), exactOrbitals(matrixAt(chain), nullptr, 256).density), 1e-7);
+
+    const json kept = reportOf({"density", chain, "--occupied", "256", "--error", "1e-7", "--no-reorder", "--pattern",
+                                chain, "--output", pathOf("p.mtx")});
+    EXPECT_EQ(kept["order"], "given");
+    const SparseGrid<double> onPattern = sparseOf(matrixAt(pathOf("p.mtx")));
+    EXPECT_THAT(onPattern.columns(), testing::ElementsAreArray(sparseOf(matrixAt(chain)).columns()));
+    EXPECT_NEAR(onPattern(0, placeOf(1)), matrixAt(pathOf("d.npz"))(0, placeOf(1)), 1e-5);
+}
+
+TEST_F(IterationCommands, TheZerosOfAPatternArePlacesToo)
+{
+    const std::string pattern =
+        save("pattern.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 1 1\n2 1 0\n");
+    reportOf({"inverse-root", save("s.csv", "2,1\n1,2\n"), "--error", "1e-9", "--pattern", pattern, "--output",
+              pathOf("z.mtx")});
+    const auto root = matrixAt(pathOf("z.mtx"));
+    EXPECT_NEAR(root(0, 1), (1.0 / std::numbers::sqrt3 - 1.0) / 2, 1e-9);
+    EXPECT_EQ(root(1, 0), root(0, 1));
+    EXPECT_EQ(root(1, 1), 0.0);
+}
+
+TEST_F(IterationCommands, APatternNeedsItsShapeAndAnOutputThatIsNotItself)
+{
+    const std::string small = save("small.csv", "1,0\n0,1\n");
+    const auto refusalOf = [&](const Arguments& more) {
+        Arguments arguments{"inverse-root", overlap, "--error", "1e-3", "--pattern", small};
+        arguments.insert(arguments.end(), more.begin(), more.end());
+        const Outcome outcome = runSpamm(arguments);
+        EXPECT_EQ(outcome.status, ExitStatus::BadInput);
+        return outcome.err;
+    };
+    EXPECT_THAT(refusalOf({}), HasSubstr("needs --output"));
+    EXPECT_THAT(refusalOf({"--output", pathOf("z.npz")}), HasSubstr("the pattern is 2×2"));
+    EXPECT_THAT(refusalOf({"--output", small}), HasSubstr("small.csv"));
 }
 
 TEST_F(IterationCommands, ReportTheKeysOfTheManual)

@@ -69,7 +69,7 @@ void printSweepCost(const DevicePtr& backend)
     const auto denseOn = [&](const Analysis& operands) {
         const Problem& problem = operands.problem();
         const auto a = backend->load(*problem.a, *operands.maps().a, problem.tile, problem.precision, {});
-        const std::unique_ptr<DenseProduct> product = backend->baselines().dense(*a, *a, {});
+        const std::unique_ptr<DenseProduct> product = backend->instruments().baselines().dense(*a, *a, {});
         return product ? timed(runs, [&](Index) { product->run({}); }).median : NAN;
     };
     const double dense = denseOn(*analysis);

@@ -29,8 +29,8 @@ private:
 /// Every result has its memory from the warm-up, and the polynomials are given, so no trace is needed.
 void printChain(const Device& device, const DeviceMatrix& start, const Chain& chain)
 {
-    std::array<Product, 2> squares;
-    std::array<Product, 2> sums;
+    std::array<DeviceResult, 2> squares;
+    std::array<DeviceResult, 2> sums;
     double ofProducts = 0.0;
     double norm = 0.0;
     const Timing timing = timingOf([&] {
@@ -38,7 +38,7 @@ void printChain(const Device& device, const DeviceMatrix& start, const Chain& ch
         ofProducts = 0.0;
         const DeviceMatrix* x = &start;
         for (std::size_t step = 0; step < chain.steps.size(); ++step) {
-            Product* next = &squares.at(step % 2);
+            DeviceResult* next = &squares.at(step % 2);
             const Timer product;
             device.multiply(*x, *x, {.threshold = chain.threshold, .drop = chain.threshold}, *next, {});
             ofProducts += product.seconds();

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "compute/sources/sparse_source.h"
 #include <algorithm>
 
 namespace spamm::benchmarks {
@@ -25,15 +26,16 @@ SourcePtr projectorOf(const Device& device, const WaterSpec& box)
 {
     constexpr double error = 1e-8;
     const Aim aim{.kind = Aim::Kind::Error, .value = error};
-    const Product root =
+    const DeviceResult root =
         inverseRoot(device, loaded(device, {box.cells, WaterSpec::Matrix::Overlap}), aim, {}, {}).result;
     const ProductOptions fine{.threshold = error / 1000};
-    Product half;
-    Product orthogonal;
+    DeviceResult half;
+    DeviceResult orthogonal;
     device.multiply(*loaded(device, box).matrix, *root.matrix, fine, half, {});
     device.multiply(*root.matrix, *half.matrix, fine, orthogonal, {});
     const Orbitals orbitals{{"H", std::move(orthogonal.matrix)}, std::nullopt, box.occupied()};
-    return std::move(*densityMatrix(device, orbitals, aim, {}, {}).result.matrix).intoSource({});
+    return std::make_shared<const SparseSource>(
+        "the projector", densityMatrix(device, orbitals, aim, {}, {}).result.matrix->nonzeros(0.0, {}));
 }
 
 } // namespace

@@ -76,13 +76,43 @@ TEST(EngineFunctions, Iterates)
     EXPECT_NEAR(density(fock, std::nullopt, 1, {.error = 1e-9}).figure("band_energy"), 1, 1e-8);
 }
 
+TEST(EngineFunctions, AChainStaysResidentAndFollowsItsFirstMatrix)
+{
+    const Matrix given(2, 2, {1, 2, 3, 4});
+    const Matrix x = given.resident({.tile = 16, .precision = "fp32"});
+    const spamm::Result square = multiply(x, x, {.threshold = 0.0});
+    const Matrix sum = add(2.0, x, -1.0, square.matrix);
+    EXPECT_TRUE(square.matrix.isResident() && sum.isResident());
+    EXPECT_EQ(square.figure("valid_products"), 1);
+    EXPECT_THAT(sum.values(), ElementsAre(-5, -6, -9, -14));
+    EXPECT_EQ(scale(0.5, sum).trace(), -9.5);
+    EXPECT_NEAR(x.norm(), std::sqrt(30.0), 1e-6);
+    EXPECT_EQ(multiply(x, given, {.ratio = 1}).figure("tile"), 16);
+    EXPECT_FALSE(multiply(given, x, {.ratio = 1}).matrix.isResident());
+    spamm::releaseMemory();
+    EXPECT_THAT(x.values(), ElementsAre(1, 2, 3, 4));
+}
+
+TEST(EngineFunctions, AResultOnAPatternKeepsItsZeros)
+{
+    const Matrix pattern = Matrix::fromCsr(2, 2, {{0, 2, 2}, {1, 0}, {0, 1}});
+    const spamm::Result root = inverseRoot(Matrix(2, 2, {4, 0, 0, 1}), {.error = 1e-9, .pattern = pattern});
+    EXPECT_THAT(root.matrix.csr().columns, ElementsAre(0, 1));
+    EXPECT_THAT(root.matrix.csr().values, Pointwise(DoubleNear(1e-9), {0.5, 0.0}));
+    EXPECT_GT(root.figure("total_seconds"), root.figure("seconds"));
+    EXPECT_THAT(refusalOf([&] { inverseRoot(Matrix(1, 1, {1}), {.error = 0.1, .pattern = pattern}); }),
+                HasSubstr("the pattern is 2×2"));
+    EXPECT_THAT(refusalOf([&] { multiply(pattern, pattern, {.error = 0.1, .pattern = pattern}); }),
+                HasSubstr("iteration"));
+}
+
 TEST(EngineFunctions, RefusesOptionsThatDoNotApply)
 {
     const Matrix one(1, 1, {1});
     EXPECT_THAT(refusalOf([&] { multiply(one, one, {}); }), HasSubstr("exactly one of"));
     EXPECT_THAT(refusalOf([&] { inverseRoot(one, {.ratio = 1}); }), HasSubstr("error and threshold"));
     EXPECT_THAT(refusalOf([&] { inverseRoot(one, {.error = 0.1, .drop = 1}); }), HasSubstr("for products"));
-    EXPECT_THAT(refusalOf([&] { density(one, one, 2, {.error = 0.1}); }), HasSubstr("from 0 to 1"));
+    EXPECT_THAT(refusalOf([&] { density(one, one, 2, {.error = 0.1}); }), HasSubstr("2 cannot be occupied"));
 }
 
 } // namespace

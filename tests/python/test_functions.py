@@ -147,7 +147,7 @@ def test_an_iteration_takes_a_threshold_a_tile_and_a_precision():
         (lambda: spamm.inverse_root(FOCK, error=1e-6), "positive definite"),
         (lambda: spamm.inverse_root(A, error=1e-6), "not square"),
         (lambda: spamm.density(A[:, :400], occupied=5, error=1e-6), "F is not symmetric"),
-        (lambda: spamm.density(FOCK, occupied=201, error=1e-6), "from 0 to 200"),
+        (lambda: spamm.density(FOCK, occupied=201, error=1e-6), "201 cannot be occupied"),
         (lambda: spamm.density(FOCK, occupied=2.5, error=1e-6), "integer"),
         (lambda: spamm.density(FOCK, OVERLAP * np.nan, occupied=5, error=1e-6), "S has an entry that is not finite"),
     ],

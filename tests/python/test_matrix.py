@@ -65,6 +65,17 @@ def test_its_product_is_that_of_arrays(options):
     assert np.array_equal(product.to_numpy(), spamm.multiply(A, B, tile=16, **options))
 
 
+@pytest.mark.parametrize("options", [{"tile": 64}, {"precision": "fp32"}, {"backend": "cpu"}, {"reorder": True}])
+def test_the_second_operand_follows_the_first(options):
+    places = np.random.default_rng(0).permutation(200)
+    shuffled = B[np.ix_(places, places)]
+    a, b = spamm.Matrix(A), spamm.Matrix(shuffled, **options)
+    for got, exact in [(a @ b, A @ shuffled), (b @ a, shuffled @ A), (a - b, A - shuffled), (b + a, A + shuffled)]:
+        assert got.precision == "fp64"
+        assert distance(got.to_numpy(), exact) < 1e-7
+    assert ((a @ b).tile, (b @ a).tile, (b + a).backend) == (a.tile, b.tile, b.backend)
+
+
 def test_it_knows_its_tiles():
     assert repr(spamm.Matrix(np.eye(70), backend="cpu")) == "<spamm.Matrix 70x70, 3 tiles of 32, fp64 on cpu>"
 
@@ -78,8 +89,6 @@ def test_an_iteration_returns_one():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda a: a @ spamm.Matrix(B, tile=64), "tiles of 64"),
-        (lambda a: a + spamm.Matrix(B, precision="fp32"), "the other in fp32"),
         (lambda a: a @ spamm.Matrix(B[:5]), "B needs 200 rows"),
         (lambda a: a - spamm.Matrix(B[:5, :5]), "cannot be added"),
         (lambda a: spamm.Matrix(B[:5]).trace(), "square"),

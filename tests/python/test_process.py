@@ -83,7 +83,7 @@ def test_a_thread_limit_holds_for_as_long_as_it_is_set():
     script = """
 for count in (1, 3, 2, 5):
     limit(count)
-    print(spamm.measure(np.eye(64), ratio=1, backend="cpu").arithmetic.split()[-2], end=" ")
+    print(spamm.measure(np.eye(300), ratio=1, backend="cpu").arithmetic.split()[-2], end=" ")
 """
     assert output_of(script, before_import=limit, OMP_NUM_THREADS="3") == "1 3 2 3 "
 

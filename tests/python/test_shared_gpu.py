@@ -23,7 +23,7 @@ def gpu(request):
 def torch():
     """With nothing kept by anyone."""
     module = PyTorch().module
-    spamm._engine.release_kept_memory()
+    spamm.release_memory()
     module.cuda.empty_cache()
     yield module
     module.cuda.empty_cache()

@@ -16,7 +16,7 @@ public:
         return {Precision::Fp64, Precision::Fp32, Precision::Fp16};
     }
 
-    void combine(const Combination& combination, Product& result, const Progress& progress) const override
+    void combine(const Combination& combination, DeviceResult& result, const Progress& progress) const override
     {
         ForwardingDevice::combine(combination, result, progress);
         if (!combination.mixedThreshold || !std::isfinite(result.figures.norm) || result.figures.norm > 1e50) {
@@ -24,7 +24,7 @@ public:
         }
         const TileSize tile = combination.layout().tile;
         const SparseGrid<double> norms = result.matrix->fetchNorms();
-        const ProductFigures figures = result.figures; // The GPU too finds them before it rounds.
+        const ResultFigures figures = result.figures; // The GPU too finds them before it rounds.
         Matrix entries = resultOf(std::move(result));
         for (Index row = 0; row < entries.rows(); ++row) {
             for (Index col = 0; col < entries.cols(); ++col) {

@@ -5,8 +5,8 @@
 namespace spamm::test {
 
 /// The CPU behind a device of which a test overrides a part.
-// NOLINTNEXTLINE(misc-multiple-inheritance): both are interfaces, though with a default or two
-class ForwardingDevice : public Device, public Baselines {
+// NOLINTNEXTLINE(misc-multiple-inheritance): all are interfaces, though with a default or two
+class ForwardingDevice : public Device, public Instruments, public Baselines {
 public:
     BackendChoice kind() const override { return m_cpu->kind(); }
     std::string name() const override { return m_cpu->name(); }
@@ -23,7 +23,7 @@ public:
 
     std::unique_ptr<WorkloadCounter> workloadCounter(const NormMaps& maps) const override
     {
-        return m_cpu->workloadCounter(maps);
+        return m_cpu->instruments().workloadCounter(maps);
     }
 
     std::unique_ptr<DeviceMatrix> load(const MatrixSource& source, const NormMap& map, TileSize tile,
@@ -32,13 +32,13 @@ public:
         return m_cpu->load(source, map, tile, precision, progress);
     }
 
-    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
+    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, DeviceResult& result,
                   const Progress& progress) const override
     {
         m_cpu->multiply(a, b, options, result, progress);
     }
 
-    void combine(const Combination& combination, Product& result, const Progress& progress) const override
+    void combine(const Combination& combination, DeviceResult& result, const Progress& progress) const override
     {
         m_cpu->combine(combination, result, progress);
     }
@@ -51,34 +51,35 @@ public:
     std::vector<double> skippingErrors(const DeviceMatrix& a, const DeviceMatrix& b, std::span<const double> thresholds,
                                        const Progress& progress) const override
     {
-        return m_cpu->skippingErrors(a, b, thresholds, progress);
+        return m_cpu->instruments().skippingErrors(a, b, thresholds, progress);
     }
 
     ErrorSums compare(const DeviceMatrix& approx, const DeviceMatrix& exact, const Block& region,
                       std::span<RowCells<double>> tileErrors, const Progress& progress) const override
     {
-        return m_cpu->compare(approx, exact, region, tileErrors, progress);
+        return m_cpu->instruments().compare(approx, exact, region, tileErrors, progress);
     }
 
+    const Instruments& instruments() const override { return *this; }
     const Baselines& baselines() const override { return *this; }
-    std::string denseLibrary() const override { return m_cpu->baselines().denseLibrary(); }
-    std::unique_ptr<SparseMultiplier> sparse() const override { return m_cpu->baselines().sparse(); }
-    std::string eigensolver() const override { return m_cpu->baselines().eigensolver(); }
+    std::string denseLibrary() const override { return m_cpu->instruments().baselines().denseLibrary(); }
+    std::unique_ptr<SparseMultiplier> sparse() const override { return m_cpu->instruments().baselines().sparse(); }
+    std::string eigensolver() const override { return m_cpu->instruments().baselines().eigensolver(); }
 
     std::unique_ptr<DenseProduct> dense(const DeviceMatrix& a, const DeviceMatrix& b,
                                         const Progress& progress) const override
     {
-        return m_cpu->baselines().dense(a, b, progress);
+        return m_cpu->instruments().baselines().dense(a, b, progress);
     }
 
     std::unique_ptr<DenseProduct> denseSquare(const DeviceMatrix& a, const Progress& progress) const override
     {
-        return m_cpu->baselines().denseSquare(a, progress);
+        return m_cpu->instruments().baselines().denseSquare(a, progress);
     }
 
     std::optional<double> eigensolverSeconds(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override
     {
-        return m_cpu->baselines().eigensolverSeconds(matrix, metric);
+        return m_cpu->instruments().baselines().eigensolverSeconds(matrix, metric);
     }
 
 private:

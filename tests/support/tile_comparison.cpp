@@ -29,14 +29,14 @@ Tolerance toleranceOf(Precision precision)
 
 } // namespace
 
-Matrix resultOf(Product product)
+Matrix resultOf(DeviceResult product)
 {
-    const SourcePtr source = std::move(*product.matrix).intoSource({});
-    Matrix wide(source->rows(), source->cols() + 3, -1.0);
-    source->read({0, 0, source->rows(), source->cols()}, wide.cells().data(), wide.cols());
-    Matrix result(source->rows(), source->cols());
-    for (Index row = 0; row < source->rows(); ++row) {
-        std::ranges::copy(wide.row(row).first(source->cols()), result.row(row).begin());
+    const MatrixLayout layout = product.matrix->layout();
+    Matrix wide(layout.rows, layout.cols + 3, -1.0);
+    product.matrix->read({0, 0, layout.rows, layout.cols}, wide.cells().data(), wide.cols());
+    Matrix result(layout.rows, layout.cols);
+    for (Index row = 0; row < layout.rows; ++row) {
+        std::ranges::copy(wide.row(row).first(layout.cols), result.row(row).begin());
     }
     return result;
 }

@@ -28,7 +28,7 @@ std::ostream& operator<<(std::ostream& out, const SparseGrid<T>& grid)
 namespace test {
 
 /// The entries, read through a stride wider than the rows.
-Matrix resultOf(Product product);
+Matrix resultOf(DeviceResult product);
 
 /// Whether every tile of the result is the sum of its valid products, up to the rounding of that tile alone.
 /// One global figure would hide wrong small tiles.

@@ -63,7 +63,7 @@ public:
         return ForwardingDevice::load(source, map, tile, precision, progress);
     }
 
-    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
+    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, DeviceResult& result,
                   const Progress& progress) const override
     {
         m_script.multiply.pass(progress);

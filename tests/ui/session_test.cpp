@@ -1,6 +1,7 @@
 #include "compute/io/streams/output_file.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/files/session_file.h"
+#include "ui/model/timings.h"
 
 #include <QMenu>
 #include <QMessageBox>

@@ -3,7 +3,7 @@
 #include "ui/model/computations.h"
 
 #include "compute/lab/run.h"
-#include "compute/lab/widening.h"
+#include "compute/matrix/guards/widening.h"
 #include "compute/matrix/measuring/error_aim.h"
 
 #include <algorithm>

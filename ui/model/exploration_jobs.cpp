@@ -1,6 +1,6 @@
 // Which job runs next. A job captures copies of what it needs, and touches the model only in its delivery.
 
-#include "compute/lab/widening.h"
+#include "compute/matrix/guards/widening.h"
 #include "ui/model/exploration.h"
 #include "ui/model/timings.h"
 
@@ -37,7 +37,9 @@ void Exploration::widenIfNeeded()
     if (m_load != Load::Done || !results || session.iteration || m_state.isRecorded()) {
         return;
     }
-    if (const auto note = whyToWiden(session.request(), *results->analysis, [&] { return results->estimatedFloor; })) {
+    if (const auto note = session.namesPrecision ? std::nullopt
+                                                 : whyToWiden(*results->analysis, session.request().cut,
+                                                              [&] { return results->estimatedFloor; })) {
         session.problem.precision = Precision::Fp64;
         wantLoad();
         m_state.widening = QString::fromStdString(*note);

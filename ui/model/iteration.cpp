@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compute/sources/sparse_source.h"
 #include <cmath>
 
 namespace spamm::ui {
@@ -63,7 +64,8 @@ SourcePtr Finished::result()
         throw InputError("a record does not hold the result itself");
     }
     if (!m_result) {
-        const SourcePtr fetched = std::move(*m_outcome->result.matrix).intoSource({});
+        const SourcePtr fetched =
+            std::make_shared<const SparseSource>("the result", m_outcome->result.matrix->nonzeros(0.0, {}));
         m_outcome->result.matrix.reset();
         m_result = m_reordering ? m_reordering->inGivenOrder(fetched) : fetched;
     }
@@ -73,7 +75,7 @@ SourcePtr Finished::result()
 StepMaps mapsOf(const Step& step, Index number, const Device& device, const Progress& progress)
 {
     SparseGrid<std::int32_t> workload =
-        device.workloadCounter(step.factors)->count(step.threshold, CutMaps::Workload, progress).workload;
+        device.instruments().workloadCounter(step.factors)->count(step.threshold, CutMaps::Workload, progress).workload;
     if (step.upperTriangle) {
         workload.keepUpperTriangle();
     }

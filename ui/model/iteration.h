@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/lab/record.h"
-#include "compute/lab/studies/thresholds/threshold_sweep.h"
+#include "compute/lab/studies/iterations/threshold_sweep.h"
 #include "ui/model/results.h"
 #include "ui/model/view_settings.h"
 

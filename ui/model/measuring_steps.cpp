@@ -71,7 +71,7 @@ Entry loadMatrices(const Subject& subject, const Progress& progress)
 Entry findAim(const Subject& subject, const Cut& cut, const Progress& progress)
 {
     const double threshold =
-        subject.prepared->thresholdFor(cut, subject.measuring, progress, subject.problem.mreluBias());
+        subject.prepared->withoutMatrices(cut, subject.measuring, subject.problem.mreluBias(), progress).value;
     return [cut, threshold](Results& r) { r.aimed = {cut, threshold}; };
 }
 

@@ -87,7 +87,7 @@ struct AimedCut {
 /// What one C̃ holds, and what it took.
 struct PointProduct {
     Index validProducts = 0;
-    ProductFigures figures;
+    ResultFigures figures;
     Index peakBytes = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include "compute/lab/arguments/command_text.h"
 
+#include "compute/lab/studies/study_list.h"
 #include <algorithm>
 
 namespace spamm::ui {
@@ -60,7 +61,9 @@ QString commandOf(const State& state)
         requests = requestsOf(*state.results, state.session.studies);
     }
     QStringList commands;
-    for (const Request& request : requests) {
+    for (Request& request : requests) {
+        const bool hasError = request.parameters.contains("error") || (request.cut && request.cut->needsMatrices());
+        request.keepsOrder = hasError && studyNamed(request.study).reordersByItself && !request.problem.reorder;
         commands << shownSource(spamm::commandOf(request));
     }
     return commands.join(" && ");

@@ -157,7 +157,7 @@ QString productOf(const Results& results)
     if (!product) {
         return results.isRecorded() ? "The record has no product at this τ." : "C has not been computed at this τ.";
     }
-    const ProductFigures& figures = product->figures;
+    const ResultFigures& figures = product->figures;
     QStringList parts{storedText(figures.storedTiles)};
     if (const double drop = results.curves.measuring.drop; drop > 0.0) {
         parts << QString("drop error %1 from the tiles below %2").arg(numberText(figures.dropError), numberText(drop));

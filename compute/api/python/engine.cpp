@@ -1,13 +1,12 @@
-// spamm._engine: the calls of compute/api as they are. The Python files beside it make them pleasant to use.
+// spamm._engine: the engine's calls as they are. The Python files beside it make them pleasant to use.
 #include "compute/api/calls.h"
-#include "compute/api/gpu_products.h"
 #include "compute/api/python/engine_call.h"
-#include "compute/api/resident_matrix.h"
 #include "compute/core/parallel.h"
 #include "compute/io/writers/matrix_writer.h"
+#include "compute/matrix/multiply.h"
+#include "compute/matrix/sums.h"
 #include "compute/sources/host_arrays.h"
 
-// After the engine's headers, which have a Product of their own.
 #include "spamm/spamm.h"
 
 #include <nanobind/nanobind.h>
@@ -16,7 +15,6 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
 #include <bit>
@@ -26,6 +24,8 @@ namespace {
 
 namespace nb = nanobind;
 
+using engine::Answer;
+using engine::Matrix;
 using WithoutGil = nb::call_guard<EngineCall>;
 
 template <typename Real>
@@ -33,10 +33,6 @@ using DenseArray = nb::ndarray<Real, nb::ndim<2>, nb::device::cpu>;
 
 template <typename Element>
 using FlatArray = nb::ndarray<const Element, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-struct Source {
-    SourcePtr entries;
-};
 
 /// Lets Python run its signal handlers. If one raises, that exception stays set while the call unwinds.
 void handleSignals(std::string_view /*activity*/, double /*fraction*/)
@@ -47,7 +43,7 @@ void handleSignals(std::string_view /*activity*/, double /*fraction*/)
     }
 }
 
-/// Lets one Python thread end a call that another is making. A call on a GPU that the main thread makes itself looks
+/// Lets one Python thread end a call that another is making. A short call that the main thread makes itself looks
 /// for signals instead, whenever it reports its progress.
 class Stop {
 public:
@@ -56,13 +52,6 @@ public:
     void request() { m_source.request_stop(); }
 
     Progress progress() const { return m_bySignals ? Progress({}, handleSignals) : Progress(m_source.get_token()); }
-
-    /// The progress is the last argument.
-    template <typename... Arguments>
-    auto run(Arguments&&... arguments) const
-    {
-        return std::invoke(std::forward<Arguments>(arguments)..., progress());
-    }
 
 private:
     bool m_bySignals;
@@ -81,12 +70,6 @@ struct ThreadSettings {
         setThreadLimit(threads);
     }
 };
-
-bool releaseKeptMemory()
-{
-    const bool hadSpares = MatrixHome::freeAllSpares();
-    return releaseArrayWorkspaces() || hadSpares;
-}
 
 template <typename Real>
 DenseView<Real> viewOf(const DenseArray<Real>& array)
@@ -108,27 +91,64 @@ void defineDense(nb::module_& module)
         "borrow_dense",
         [](const std::string& name, const DenseArray<const Real>& array, const Stop& stop) {
             const auto owner = std::make_shared<DenseArray<const Real>>(array);
-            return Source{borrowDense(name, viewOf(array), owner, stop.progress())};
+            return Matrix(borrowDense(name, viewOf(array), owner, stop.progress()),
+                          std::is_same_v<Real, float> ? Precision::Fp32 : Precision::Fp64);
         },
         nb::arg(), nb::arg().noconvert(), nb::arg(), WithoutGil());
     module.def(
         "fill_dense",
-        [](const Source& source, const DenseArray<Real>& array, const Stop& stop) {
+        [](const Matrix& matrix, const DenseArray<Real>& array, const Stop& stop) {
             const DenseView<Real> view = viewOf(array);
-            if (view.rows != source.entries->rows() || view.cols != source.entries->cols()) {
+            if (view.rows != matrix.rows() || view.cols != matrix.cols()) {
                 throw InputError("the array does not have the shape of the matrix");
             }
-            fillDense(*source.entries, view, stop.progress());
+            fillDense(*matrix.inOrder(nullptr, stop.progress()).entries(), view, stop.progress());
         },
         nb::arg(), nb::arg().noconvert(), nb::arg(), WithoutGil());
 }
 
+/// SciPy's columns may have 64 bits. One that does not fit in 32 is still out of range afterwards.
+std::shared_ptr<const UnfilledVector<std::int32_t>> narrowed(std::span<const std::int64_t> columns)
+{
+    constexpr Index perTask = Index{1} << 19;
+    auto narrow = std::make_shared<UnfilledVector<std::int32_t>>(unfilledVector<std::int32_t>(columns.size()));
+    parallelFor(ceilDiv(std::ssize(columns), perTask), [&](Index task) {
+        const auto part = columns.subspan(task * perTask, std::min(perTask, std::ssize(columns) - task * perTask));
+        std::ranges::transform(part, narrow->begin() + task * perTask, [](std::int64_t col) {
+            return static_cast<std::int32_t>(
+                std::clamp<std::int64_t>(col, -1, std::numeric_limits<std::int32_t>::max()));
+        });
+    });
+    return narrow;
+}
+
+template <typename Column>
+Matrix borrowRows(const std::string& name, std::pair<Index, Index> shape, const FlatArray<double>& values,
+                  const FlatArray<Column>& columns, const FlatArray<std::int64_t>& rowStarts, bool isWide,
+                  const Stop& stop)
+{
+    CsrArrays arrays{shape.first, shape.second, spanOf(rowStarts), {}, spanOf(values)};
+    std::shared_ptr<const void> ownerOfColumns;
+    if constexpr (std::is_same_v<Column, std::int32_t>) {
+        arrays.columns = spanOf(columns);
+        ownerOfColumns = std::make_shared<FlatArray<Column>>(columns);
+    } else {
+        const auto narrow = narrowed(spanOf(columns));
+        arrays.columns = *narrow;
+        ownerOfColumns = narrow;
+    }
+    const auto owner =
+        std::make_shared<std::tuple<FlatArray<double>, FlatArray<std::int64_t>, std::shared_ptr<const void>>>(
+            values, rowStarts, ownerOfColumns);
+    return Matrix(borrowCsr(name, arrays, owner, stop.progress()), isWide ? Precision::Fp64 : Precision::Fp32);
+}
+
 /// The values, the columns and the row starts, as NumPy arrays that share the ownership of one grid.
-nb::tuple csrOf(const Source& source, const Stop& stop)
+nb::tuple csrOf(const Matrix& matrix, const Matrix* pattern, const Stop& stop)
 {
     nb::object owner = nb::cast([&] {
         const EngineCall call;
-        return nonzerosOf(*source.entries, stop.progress());
+        return pattern ? matrix.onPattern(*pattern, stop.progress()) : matrix.nonzeros(stop.progress());
     }());
     const auto arrayOf = [&]<typename Element>(std::span<const Element> elements) {
         return nb::ndarray<nb::numpy, Element>(const_cast<Element*>(elements.data()), {elements.size()}, owner);
@@ -137,27 +157,18 @@ nb::tuple csrOf(const Source& source, const Stop& stop)
     return nb::make_tuple(arrayOf(entries.values()), arrayOf(entries.columns()), arrayOf(entries.starts()));
 }
 
-void defineSources(nb::module_& module)
+void defineHostArrays(nb::module_& module)
 {
-    nb::class_<Source>(module, "Source").def_prop_ro("shape", [](const Source& source) {
-        return std::pair(source.entries->rows(), source.entries->cols());
-    });
     const nb::class_<SparseGrid<double>> ownerOfArrays(module, "_Entries");
     defineDense<float>(module);
     defineDense<double>(module);
-    module.def(
-        "copy_csr",
-        [](const std::string& name, std::pair<Index, Index> shape, const FlatArray<double>& values,
-           const FlatArray<std::int32_t>& columns, const FlatArray<std::int64_t>& rowStarts, const Stop& stop) {
-            const CsrView arrays{shape.first, shape.second, spanOf(rowStarts), spanOf(columns), spanOf(values)};
-            return Source{copyCsr(name, arrays, stop.progress())};
-        },
-        WithoutGil());
-    module.def("csr_of", csrOf);
+    module.def("borrow_csr", borrowRows<std::int32_t>, WithoutGil());
+    module.def("borrow_csr", borrowRows<std::int64_t>, WithoutGil());
+    module.def("csr_of", csrOf, nb::arg(), nb::arg().none(), nb::arg());
     module.def(
         "save",
-        [](const Source& source, const std::string& path, const Stop& stop) {
-            writeMatrix(path, *source.entries, stop.progress());
+        [](const Matrix& matrix, const std::string& path, const Stop& stop) {
+            writeMatrix(path, *matrix.inOrder(nullptr, stop.progress()).entries(), stop.progress());
         },
         WithoutGil());
 }
@@ -184,12 +195,34 @@ void describe(GpuArray* array, std::uintptr_t address, std::string_view type, st
                          .stream = std::bit_cast<void*>(stream)};
 }
 
+void describeCsr(GpuCsr* arrays, std::pair<Index, Index> shape, std::uintptr_t values, std::uintptr_t columns,
+                 std::uintptr_t starts, std::string_view type, int gpu, std::uintptr_t stream)
+{
+    new (arrays) GpuCsr{shape.first,
+                        shape.second,
+                        std::bit_cast<Index*>(starts),
+                        std::bit_cast<std::int32_t*>(columns),
+                        std::bit_cast<void*>(values),
+                        parsePrecision(type),
+                        gpu,
+                        std::bit_cast<void*>(stream)};
+}
+
+const ResidentSource& residentOf(const Matrix& matrix)
+{
+    if (!matrix.resident()) {
+        throw InputError("the matrix is not on a device");
+    }
+    return *matrix.resident();
+}
+
 void defineGpuArrays(nb::module_& module)
 {
     module.def("can_run_on", canRunOn, WithoutGil());
     nb::class_<GpuArray>(module, "GpuArray")
         .def("__init__", describe)
         .def_prop_ro("is_wide", [](const GpuArray& array) { return array.type == Precision::Fp64; });
+    nb::class_<GpuCsr>(module, "GpuCsr").def("__init__", describeCsr);
     module.def(
         "borrow_on_gpu",
         [](const std::string& name, const GpuArray& array, nb::handle /*owner*/, const Stop& stop) {
@@ -197,32 +230,73 @@ void defineGpuArrays(nb::module_& module)
             if (!array.first) {
                 throw InputError(name + " has no memory of its own: pass a plain array");
             }
-            return Source{stop.run(borrowGpuArray, name, array)};
+            return Matrix(borrowGpuArray(name, array, stop.progress()), ofSums(array.type));
         },
         nb::keep_alive<0, 3>(), WithoutGil());
     module.def(
-        "multiply_arrays",
+        "borrow_csr_on_gpu",
+        [](const std::string& name, const GpuCsr& arrays, nb::handle /*owner*/, const Stop& stop) {
+            requireShape(name, arrays.rows, arrays.cols);
+            return Matrix(borrowGpuCsr(name, arrays, stop.progress()), arrays.type);
+        },
+        nb::keep_alive<0, 3>(), WithoutGil());
+    module.def(
+        "multiply_in_place",
         [](const GpuArray& a, const GpuArray& b, const GpuArray& c, double threshold, double drop, Index tile,
            std::string_view precision, const Stop& stop) {
-            return stop.run(multiplyArrays, a, b, c, ArrayOptions{threshold, drop, tile, precision});
+            return engine::multiplyInPlace({a, b, c, tileSizeOf(tile), parsePrecision(precision), threshold, drop},
+                                           stop.progress());
+        },
+        WithoutGil());
+    module.def(
+        "fill_on_gpu",
+        [](const Matrix& matrix, const GpuArray& array) {
+            copyToGpuArray(residentOf(matrix).tiles(), matrix.placeOf(), array);
+        },
+        WithoutGil());
+    module.def(
+        "fill_pattern_on_gpu",
+        [](const Matrix& matrix, const GpuCsr& arrays) {
+            copyToGpuPattern(residentOf(matrix).tiles(), matrix.placeOf(), arrays);
+        },
+        WithoutGil());
+    module.def(
+        "count_on_gpu",
+        [](const Matrix& matrix) { return countForGpuCsr(residentOf(matrix).tiles(), matrix.smallestCopied()); },
+        WithoutGil());
+    module.def(
+        "fill_csr_on_gpu",
+        [](const Matrix& matrix, const GpuCsr& arrays) {
+            copyToGpuCsr(residentOf(matrix).tiles(), matrix.smallestCopied(), arrays);
         },
         WithoutGil());
 }
 
-void copyFromGpu(const Answer& answer, const GpuArray& array, const Progress& /*progress*/)
+void defineMatrix(nb::module_& module)
 {
-    if (!answer.onGpu) {
-        throw InputError("the result is not on a GPU");
-    }
-    copyToGpuArray(*answer.onGpu, array);
-}
-
-std::optional<std::pair<Index, Index>> shapeOnGpu(const Answer& answer)
-{
-    if (!answer.onGpu) {
-        return std::nullopt;
-    }
-    return std::pair(answer.onGpu->layout().rows, answer.onGpu->layout().cols);
+    nb::class_<Matrix>(module, "Matrix")
+        .def_prop_ro("shape", [](const Matrix& self) { return std::pair(self.rows(), self.cols()); })
+        .def_prop_ro("precision", [](const Matrix& self) { return nameOf(self.type()); })
+        .def_prop_ro("is_reordered", [](const Matrix& self) { return self.order() != nullptr; })
+        .def_prop_ro("gpu", [](const Matrix& self) { return self.entries()->gpu(); })
+        .def_prop_ro("tile", [](const Matrix& self) { return edgeOf(residentOf(self).tiles().layout().tile); })
+        .def_prop_ro("stored_tiles", [](const Matrix& self) { return residentOf(self).figures().storedTiles; })
+        .def_prop_ro("norm", [](const Matrix& self) { return residentOf(self).figures().norm; });
+    module.def(
+        "keep",
+        [](const Matrix& matrix, const Options& options, const Stop& stop) {
+            return keep(matrix, options, stop.progress());
+        },
+        WithoutGil());
+    module.def(
+        "sum",
+        [](double alpha, const Matrix& a, double beta, const Matrix* b, const Stop& stop) {
+            return engine::sum(alpha, a, beta, b, stop.progress());
+        },
+        nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
+    module.def(
+        "trace", [](const Matrix& matrix, const Stop& stop) { return engine::traceOf(matrix, stop.progress()); },
+        WithoutGil());
 }
 
 void defineCalls(nb::module_& module)
@@ -242,84 +316,31 @@ void defineCalls(nb::module_& module)
         .def_rw("drop", &Options::drop)
         .def_rw("measure", &Options::measure);
     nb::class_<Answer>(module, "Answer")
-        .def_prop_ro("matrix", [](const Answer& answer) { return Source{answer.matrix}; })
-        .def_prop_ro("shape_on_gpu", shapeOnGpu)
-        .def(
-            "copy_to",
-            [](const Answer& answer, const GpuArray& array, const Stop& stop) { stop.run(copyFromGpu, answer, array); },
-            WithoutGil())
-        .def_ro("json", &Answer::json)
-        .def_ro("warnings", &Answer::warnings);
-
-    const auto onTwo = [](auto call) {
-        return [call](const Source& a, const Source& b, const Options& options, std::string_view byDefault,
-                      const Stop& stop) {
-            return call(a.entries, b.entries, options, stop.progress(), parsePrecision(byDefault));
-        };
-    };
-    module.def("analyze", onTwo(&analyze), WithoutGil());
-    module.def("multiply", onTwo(&multiply), WithoutGil());
+        .def_prop_ro("matrix", [](const Answer& answer) { return answer.matrix; })
+        .def_prop_ro("json", [](const Answer& answer) { return jsonOf(answer.report); })
+        .def_prop_ro("warnings", [](const Answer& answer) { return answer.report.warnings; });
     module.def(
-        "inverse_root",
-        [](const Source& overlap, const Options& options, const Stop& stop) {
-            return inverseRoot(overlap.entries, options, stop.progress());
+        "analyze",
+        [](const Matrix& a, const Matrix& b, const Options& options, const Stop& stop) {
+            return engine::analyze(a, b, productSettingsFrom(options, a), stop.progress());
         },
         WithoutGil());
     module.def(
-        "density",
-        [](const Source& fock, const std::optional<Source>& overlap, Index occupied, const Options& options,
-           const Stop& stop) {
-            return density(fock.entries, overlap ? overlap->entries : nullptr, occupied, options, stop.progress());
+        "multiply",
+        [](const Matrix& a, const Matrix& b, const Options& options, bool needsReport, const Stop& stop) {
+            engine::Settings settings = productSettingsFrom(options, a);
+            settings.needsReport = needsReport;
+            return engine::multiply(a, b, settings, stop.progress());
         },
-        nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), WithoutGil());
-}
-
-void defineResident(nb::module_& module)
-{
-    using Resident = ResidentMatrix;
-    nb::class_<Resident>(module, "Resident")
-        .def_static(
-            "load",
-            [](const Source& source, std::string_view precision, const Options& options, const Stop& stop) {
-                return Resident::load(std::make_shared<MatrixHome>(placementOf(options.backend, options.gpu)),
-                                      source.entries, tileSizeOf(options.tile), precision, stop.progress());
-            },
-            WithoutGil())
-        .def_prop_ro("shape", [](const Resident& self) { return std::pair(self.layout().rows, self.layout().cols); })
-        .def_prop_ro("tile", [](const Resident& self) { return edgeOf(self.layout().tile); })
-        .def_prop_ro("precision", [](const Resident& self) { return nameOf(self.layout().precision); })
-        .def_prop_ro("backend", [](const Resident& self) { return nameOf(self.backend()); })
-        .def_prop_ro("gpu", &Resident::gpu)
-        .def_prop_ro("stored_tiles", &Resident::storedTiles)
-        .def_prop_ro("norm", &Resident::norm)
-        .def(
-            "times",
-            [](Resident& self, Resident& right, double threshold, double drop, bool mixed, const Stop& stop) {
-                return stop.run(&Resident::times, self, right,
-                                ProductOptions{.threshold = threshold,
-                                               .drop = drop,
-                                               .precision = mixed ? Precision::Mixed : Precision::Fp64});
-            },
-            WithoutGil())
-        .def(
-            "scaled",
-            [](Resident& self, double factor, const Stop& stop) { return stop.run(&Resident::scaled, self, factor); },
-            WithoutGil())
-        .def(
-            "plus",
-            [](Resident& self, double factor, Resident& other, double factorOfOther, const Stop& stop) {
-                return stop.run(&Resident::plus, self, factor, other, factorOfOther);
-            },
-            WithoutGil())
-        .def(
-            "trace", [](Resident& self, const Stop& stop) { return stop.run(&Resident::trace, self); }, WithoutGil())
-        .def(
-            "copy_to",
-            [](Resident& self, const GpuArray& array, const Stop& stop) { stop.run(&Resident::copyTo, self, array); },
-            WithoutGil())
-        .def(
-            "fetch", [](Resident& self, const Stop& stop) { return Source{self.fetch(stop.progress())}; },
-            WithoutGil());
+        WithoutGil());
+    module.def(
+        "solve",
+        [](const Matrix& first, const std::optional<Matrix>& overlap, std::optional<Index> occupied,
+           const Options& options, bool isSparse, const Stop& stop) {
+            return engine::solve({first, overlap, occupied}, iterationSettingsFrom(options, first),
+                                 isSparse ? engine::Copies::Sparse : engine::Copies::Whole, stop.progress());
+        },
+        nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), WithoutGil());
 }
 
 /// nanobind makes a RuntimeError of the rest.
@@ -327,6 +348,8 @@ void translate(const std::exception_ptr& exception, void* /*payload*/)
 {
     try {
         std::rethrow_exception(exception);
+    } catch (const ScatteredInput& error) {
+        PyErr_SetString(PyExc_MemoryError, error.what());
     } catch (const InputError& error) {
         PyErr_SetString(PyExc_ValueError, error.what());
     } catch (const MemoryError& error) {
@@ -345,15 +368,16 @@ void defineAll(nb::module_& module)
     nb::set_leak_warnings(false);
     module.attr("version") = SPAMM_VERSION;
     endCallsWithPython();
+    useOwnThreads();
     nb::class_<Stop>(module, "Stop")
         .def(nb::init<bool>(), nb::arg("by_signals") = false)
         .def("request", &Stop::request);
     nb::class_<ThreadSettings>(module, "ThreadSettings").def(nb::init()).def("adopt", &ThreadSettings::adopt);
-    module.def("release_kept_memory", releaseKeptMemory, WithoutGil());
-    defineSources(module);
+    module.def("release_memory", releaseGpuMemory, WithoutGil());
+    defineMatrix(module);
+    defineHostArrays(module);
     defineGpuArrays(module);
     defineCalls(module);
-    defineResident(module);
 }
 
 } // namespace

@@ -50,7 +50,7 @@ std::shared_ptr<const HostMatrix<Real>> denseCopyOf(const TileMatrix& matrix, co
     const Blocks pieces(copy->rows(), copy->cols(), panelUnit, 8 * panelUnit);
     parallelFor(pieces.count(), progress.silent(), {}, [&](Index number) {
         const Block piece = pieces[number];
-        matrix.read(piece, copy->at(piece.row, piece.col), copy->stride());
+        matrix.readAsType(piece, copy->at(piece.row, piece.col), copy->stride());
     });
     return copy;
 }

@@ -72,7 +72,7 @@ private:
     bool m_isSymmetric;
     std::shared_ptr<const TileMatrix> m_a;
     std::shared_ptr<const TileMatrix> m_b;
-    Product m_c;
+    DeviceResult m_c;
 };
 
 } // namespace

@@ -7,7 +7,7 @@
 
 namespace spamm::cpu {
 
-/// Device::skippingErrors.
+/// Instruments::skippingErrors.
 std::vector<double> skippingErrorsOf(const TileMatrix& a, const TileMatrix& b, std::span<const double> thresholds,
                                      const Progress& progress);
 

@@ -5,7 +5,7 @@
 
 namespace spamm::cpu {
 
-/// Device::compare.
+/// Instruments::compare.
 ErrorSums compareTiles(const TileMatrix& approx, const TileMatrix& exact, const Block& region,
                        std::span<RowCells<double>> tileErrors, const Progress& progress);
 

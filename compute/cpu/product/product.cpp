@@ -61,8 +61,8 @@ bool canReadInPlace(const TileMatrix& a, const TileMatrix& b, double threshold)
 }
 
 template <typename Real>
-Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOptions& options, Given given,
-                   HostBuffer storage, const Progress& progress)
+DeviceResult multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOptions& options, Given given,
+                        HostBuffer storage, const Progress& progress)
 {
     const MatrixLayout layout{a.layout().rows, b.layout().cols, a.layout().tile,
                               std::is_same_v<Real, float> ? Precision::Fp32 : Precision::Fp64};
@@ -114,7 +114,7 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
             result.store(tiles, [&](Index i, Index j) { return sums.bandsOf(sums.numberOf(i, j)).front(); });
         }
     });
-    Product product = std::move(result).finish();
+    DeviceResult product = std::move(result).finish();
     product.figures.validProducts = pattern.validProducts;
     return product;
 }
@@ -122,7 +122,7 @@ Product multiplyAs(const TileMatrix& a, const TileMatrix& b, const ProductOption
 } // namespace
 
 void multiplyValid(const TileMatrix& a, const TileMatrix& b, const ProductOptions& options, Given given,
-                   Product& result, const Progress& progress)
+                   DeviceResult& result, const Progress& progress)
 {
     progress.throwIfStopped();
     const auto start = std::chrono::steady_clock::now();

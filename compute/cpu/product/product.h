@@ -6,6 +6,6 @@ namespace spamm::cpu {
 
 /// Device::multiply. To be mirrored, the upper triangle must be asked for whole.
 void multiplyValid(const TileMatrix& a, const TileMatrix& b, const ProductOptions& options, Given given,
-                   Product& result, const Progress& progress);
+                   DeviceResult& result, const Progress& progress);
 
 } // namespace spamm::cpu

@@ -34,9 +34,9 @@ void mirrorWithin(Real* tile, Index edge)
 
 } // namespace
 
-HostBuffer takeStorage(Product& result)
+HostBuffer takeStorage(DeviceResult& result)
 {
-    const Product last = std::exchange(result, {});
+    const DeviceResult last = std::exchange(result, {});
     auto* matrix = dynamic_cast<TileMatrix*>(last.matrix.get());
     return matrix ? std::move(*matrix).intoStorage() : HostBuffer();
 }
@@ -116,7 +116,7 @@ Real* ResultBuilder<Real>::placeFor(Index cell, double squares)
 }
 
 template <typename Real>
-Product ResultBuilder<Real>::finish() &&
+DeviceResult ResultBuilder<Real>::finish() &&
 {
     std::vector<Index> lengths(m_squares.rows());
     double keptSquares = 0.0;
@@ -140,7 +140,7 @@ Product ResultBuilder<Real>::finish() &&
     });
     std::erase(m_tiles, nullptr);
 
-    ProductFigures figures;
+    ResultFigures figures;
     figures.storedTiles = norms.count() - std::ranges::count(norms.values(), 0.0);
     figures.norm = std::sqrt(keptSquares);
     figures.dropError = std::sqrt(droppedSquares);

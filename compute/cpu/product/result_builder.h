@@ -8,7 +8,7 @@
 namespace spamm::cpu {
 
 /// The memory of a result, for the next one. The result is empty afterwards.
-HostBuffer takeStorage(Product& result);
+HostBuffer takeStorage(DeviceResult& result);
 
 /// Which tiles of a result are handed in.
 enum class Given {
@@ -29,7 +29,7 @@ public:
     void store(const Block& tiles, const std::function<Real*(Index i, Index j)>& sumOf);
 
     /// The tiles that have not been stored are left out. Fills all figures but the time and the arithmetic.
-    Product finish() &&;
+    DeviceResult finish() &&;
 
 private:
     void storeTile(Index cell, Index i, Index j, Real* sum);

@@ -4,6 +4,7 @@
 #include "compute/cuda/kernels/transfer/arrays.h"
 #include "compute/cuda/product/cuda_product.h"
 
+#include "compute/cuda/transfer/reading.h"
 #include <map>
 #include <mutex>
 #include <utility>
@@ -11,27 +12,14 @@
 namespace spamm::cuda {
 namespace {
 
-Index totalBytesOfCurrent()
-{
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total));
-    return static_cast<Index>(total);
-}
-
 /// Whether the largest entries and the largest product show that nothing is to be refused, warned of or scaled.
 bool isWellWithinRange(const ArrayOperands& operands)
 {
     const PatchMatrix& a = operands.a();
     const PatchMatrix& b = operands.b();
-    const Precision precision = a.shape.precision;
-
-    const double largest = std::max(a.largestEntry, b.largestEntry);
-    const double product = a.largestEntry * b.largestEntry;
-    return std::isfinite(roundedTo(precision, largest)) && largest * patchEdge < largestTileNorm &&
-           (isWide(precision) || product * static_cast<double>(a.shape.cols) < std::numeric_limits<float>::max() / 2) &&
-           operands.largestProduct() >
-               std::max(largest * smallestWholeEntry(precision), isWide(precision) ? 1e-90 : 1e-25);
+    const double largestSum = a.largestEntry * b.largestEntry * static_cast<double>(a.shape.cols);
+    return isFarFromRangeEnds(a.shape.precision, std::max(a.largestEntry, b.largestEntry), operands.largestProduct(),
+                              largestSum);
 }
 
 void destroyOnceReached(cudaEvent_t event)
@@ -41,13 +29,10 @@ void destroyOnceReached(cudaEvent_t event)
 }
 
 /// The memory of products of arrays on one GPU. For one thread at a time.
-class Workspace {
+class Workspace final : public Spare {
 public:
     /// For the current GPU.
-    explicit Workspace(int gpu)
-        : m_capabilities(capabilitiesOf(gpu, CudaKernels::Fastest)),
-          m_bytesOfGpu(totalBytesOfCurrent()),
-          m_operands(gpu)
+    explicit Workspace(int gpu) : m_capabilities(capabilitiesOf(gpu, CudaKernels::Fastest)), m_operands(gpu)
     {
         cudaEvent_t event = nullptr;
         check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
@@ -66,8 +51,7 @@ public:
         return flushed;
     }
 
-    /// The caller's library cannot take this memory back, and a larger product hardly notices its allocations.
-    bool isWorthKeeping() const { return m_bytes <= m_bytesOfGpu / 16; }
+    Index bytes() const override { return m_bytes; }
 
 private:
     std::optional<FlushedEntries> multiplyMixed(const ArrayProduct& product, const Progress& progress)
@@ -122,52 +106,21 @@ private:
         return flushed;
     }
 
-    void unpack(const Product& result, const GpuArray& array)
+    void unpack(const DeviceResult& result, const GpuArray& array)
     {
-        const PatchMatrix& c = onGpu(*result.matrix);
-        launchUnpack(c.view(), c.shape.precision, array, streamOf(array));
+        queueCopy(gpuMatrix(*result.matrix).readable(), array);
         check(cudaEventRecord(m_unpacked.get(), streamOf(array)));
     }
 
     Capabilities m_capabilities;
-    Index m_bytesOfGpu;
     Index m_bytes = 0; ///< Of all that the products have left allocated, their own copies and lists included.
     ArrayOperands m_operands;
-    Product m_c;
-    Product m_mixed;
+    DeviceResult m_c;
+    DeviceResult m_mixed;
 
     /// Waits for the last result before the memory above goes.
     std::unique_ptr<CUevent_st, ReleaseOnItsDevice<destroyOnceReached>> m_unpacked;
 };
-
-/// One place for each GPU.
-class KeptWorkspaces {
-public:
-    /// Puts a workspace there, or none, and returns what was there.
-    std::unique_ptr<Workspace> exchange(int gpu, std::unique_ptr<Workspace> workspace)
-    {
-        const std::scoped_lock lock(m_mutex);
-        return std::exchange(m_ofGpus[gpu], std::move(workspace));
-    }
-
-    bool release()
-    {
-        const std::scoped_lock lock(m_mutex);
-        return std::ranges::any_of(std::exchange(m_ofGpus, {}),
-                                   [](const auto& place) { return place.second != nullptr; });
-    }
-
-private:
-    std::mutex m_mutex;
-    std::map<int, std::unique_ptr<Workspace>> m_ofGpus;
-};
-
-KeptWorkspaces& keptWorkspaces()
-{
-    // Never destroyed, since CUDA may have shut down by then.
-    static auto& kept = *new KeptWorkspaces;
-    return kept;
-}
 
 } // namespace
 } // namespace spamm::cuda
@@ -179,23 +132,16 @@ std::optional<FlushedEntries> multiplyGpuArrays(const ArrayProduct& product, con
     const int gpu = product.a.gpu;
     cuda::enterCallersStream(gpu, cuda::streamOf(product.c));
     try {
-        std::unique_ptr<cuda::Workspace> workspace = cuda::keptWorkspaces().exchange(gpu, nullptr);
+        auto workspace = cuda::takeSpare<cuda::Workspace>([](const cuda::Workspace&) { return true; });
         if (!workspace) {
             workspace = std::make_unique<cuda::Workspace>(gpu);
         }
         const std::optional<FlushedEntries> flushed = workspace->multiply(product, progress);
-        if (workspace->isWorthKeeping()) {
-            cuda::keptWorkspaces().exchange(gpu, std::move(workspace));
-        }
+        cuda::keepSpare(std::move(workspace));
         return flushed;
     } catch (const MemoryError&) {
         return std::nullopt;
     }
-}
-
-bool releaseArrayWorkspaces()
-{
-    return cuda::keptWorkspaces().release();
 }
 
 } // namespace spamm

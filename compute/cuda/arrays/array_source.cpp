@@ -3,6 +3,9 @@
 #include "compute/cuda/arrays/gpu_arrays.h"
 #include "compute/cuda/kernels/transfer/arrays.h"
 
+#include "compute/cuda/transfer/reading.h"
+#include "compute/device/resident_source.h"
+#include "compute/sources/occupied_tiles.h"
 #include <fmt/format.h>
 
 namespace spamm::cuda {
@@ -10,64 +13,35 @@ namespace {
 
 class ArraySource final : public MatrixSource {
 public:
-    ArraySource(const std::string& name, const GpuArray& array)
-        : MatrixSource(name, array.rows, array.cols), m_array(array)
+    /// `occupied` is for compressed rows.
+    ArraySource(const std::string& name, const Readable& array, int gpu, std::optional<OccupiedTiles> occupied = {})
+        : MatrixSource(name, array.rows, array.cols), m_array(array), m_gpu(gpu), m_occupied(std::move(occupied))
     {
     }
 
-    const GpuArray& array() const { return m_array; }
+    const Readable& array() const { return m_array; }
+    std::optional<int> gpu() const override { return m_gpu; }
+    bool isSparse() const override { return m_occupied.has_value(); }
 
-    /// Slow, and only for what the host must change first, such as a product so small that it is scaled up.
     void read(const Block& block, double* out, Index stride) const override
     {
-        const CurrentGpuKept kept;
-        const Stream stream(m_array.gpu);
-        const Index across = ceilDiv(block.cols, quarterEdge);
-        std::vector<QuarterPlace> places(ceilDiv(block.rows, quarterEdge) * across);
-        for (Index number = 0; number < std::ssize(places); ++number) {
-            places[number] = {static_cast<int>(number / across), static_cast<int>(number % across)};
-        }
-        const DeviceArray<QuarterPlace> placesOnGpu = stream.upload<QuarterPlace>(places);
-        const DeviceArray<double> onGpu(std::ssize(places) * quarterEntries);
-        launchGather(partOf(block), {block.rows, block.cols, placesOnGpu.data(), std::ssize(places), onGpu.data()},
-                     stream.get());
-        const std::vector<double> quarters = stream.download(onGpu.data(), onGpu.capacity());
-        for (Index row = 0; row < block.rows; ++row) {
-            for (Index col = 0; col < block.cols; col += quarterEdge) {
-                const Index quarter = row / quarterEdge * across + col / quarterEdge;
-                std::copy_n(&quarters[quarter * quarterEntries + row % quarterEdge * quarterEdge],
-                            std::min<Index>(quarterEdge, block.cols - col), out + row * stride + col);
-            }
-        }
+        readBlockOf(m_array, m_gpu, block, out, stride);
+    }
+
+    SparseGrid<double> nonzeros(double least, const Progress& progress) const override
+    {
+        return nonzerosOf(m_array, m_gpu, least, progress);
+    }
+
+    std::vector<Interval> occupiedTiles(Index tileRow, TileSize tile, Precision precision) const override
+    {
+        return m_occupied ? m_occupied->inRow(tileRow, tile) : MatrixSource::occupiedTiles(tileRow, tile, precision);
     }
 
 private:
-    GpuArray partOf(const Block& block) const
-    {
-        GpuArray part = m_array;
-        part.first = static_cast<std::byte*>(part.first) +
-                     (block.row * part.rowStride + block.col * part.colStride) * inputBytes(part.type);
-        part.rows = block.rows;
-        part.cols = block.cols;
-        return part;
-    }
-
-    GpuArray m_array;
-};
-
-class DeviceGatherer final : public DeviceSource {
-public:
-    DeviceGatherer(const GpuArray& array, const Stream& stream) : m_array(array), m_stream(stream) {}
-
-    void fill(const QuarterBatch& batch, std::span<const QuarterPlace> /*places*/) override
-    {
-        m_stream.synchronize();
-        launchGather(m_array, batch, m_stream.get());
-    }
-
-private:
-    GpuArray m_array;
-    const Stream& m_stream;
+    Readable m_array;
+    int m_gpu;
+    std::optional<OccupiedTiles> m_occupied;
 };
 
 void requireFiniteEntries(std::string_view name, const GpuArray& array, const Progress& progress)
@@ -89,12 +63,10 @@ void requireFiniteEntries(std::string_view name, const GpuArray& array, const Pr
 
 } // namespace
 
-std::unique_ptr<DeviceSource> sourceOfArrayOnSameGpu(const MatrixSource& source, const Stream& stream)
+Readable readableOf(const MatrixSource& source)
 {
-    if (gpuHolding(source) != stream.device()) {
-        return nullptr;
-    }
-    return std::make_unique<DeviceGatherer>(static_cast<const ArraySource&>(source).array(), stream);
+    const auto* resident = dynamic_cast<const ResidentSource*>(&source);
+    return resident ? gpuMatrix(resident->tiles()).readable() : dynamic_cast<const ArraySource&>(source).array();
 }
 
 } // namespace spamm::cuda
@@ -106,13 +78,21 @@ SourcePtr borrowGpuArray(const std::string& name, const GpuArray& array, const P
     cuda::enterCallersStream(array.gpu, cuda::streamOf(array));
     cuda::check(cudaStreamSynchronize(cuda::streamOf(array)));
     cuda::requireFiniteEntries(name, array, progress);
-    return std::make_shared<const cuda::ArraySource>(name, array);
+    const cuda::Readable readable{cuda::Readable::Form::Dense, array.rows, array.cols, array.type, {}, {}, array};
+    return std::make_shared<const cuda::ArraySource>(name, readable, array.gpu);
 }
 
-std::optional<int> gpuHolding(const MatrixSource& source)
+SourcePtr borrowGpuCsr(const std::string& name, const GpuCsr& arrays, const Progress& progress)
 {
-    const auto* borrowed = dynamic_cast<const cuda::ArraySource*>(&source);
-    return borrowed ? std::optional(borrowed->array().gpu) : std::nullopt;
+    const auto stream = cuda::Stream::borrowed(arrays.gpu, static_cast<cudaStream_t>(arrays.stream));
+    cuda::enterCallersStream(arrays.gpu, stream.get());
+    // The host lays out the tiles, so it needs the pattern, but none of the values.
+    const std::vector<Index> starts = stream.download(arrays.starts, arrays.rows + 1);
+    UnfilledVector<std::int32_t> columns = unfilledVector<std::int32_t>(starts.back());
+    stream.download(arrays.columns, std::span(columns));
+    const cuda::Readable readable{cuda::Readable::Form::Csr, arrays.rows, arrays.cols, arrays.type, {}, {}, {}, arrays};
+    return std::make_shared<const cuda::ArraySource>(name, readable, arrays.gpu,
+                                                     OccupiedTiles({arrays.cols, starts, columns}, progress));
 }
 
 } // namespace spamm

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "compute/cuda/transfer/device_source.h"
+#include "compute/cuda/kernels/transfer/reading.h"
+#include "compute/sources/matrix_source.h"
 
 namespace spamm::cuda {
 
-/// Null unless the source came from borrowGpuArray(), and lies on the stream's GPU.
-std::unique_ptr<DeviceSource> sourceOfArrayOnSameGpu(const MatrixSource& source, const Stream& stream);
+/// Of a source that has a gpu(): a caller's array, or a resident matrix.
+Readable readableOf(const MatrixSource& source);
 
 } // namespace spamm::cuda

@@ -23,4 +23,16 @@ struct GpuArray {
     bool operator==(const GpuArray&) const = default;
 };
 
+/// Compressed rows that a caller owns on a GPU, with the columns of each row ascending.
+struct GpuCsr {
+    Index rows = 0;
+    Index cols = 0;
+    Index* starts = nullptr;
+    std::int32_t* columns = nullptr;
+    void* values = nullptr;
+    Precision type = Precision::Fp64; ///< Of the values: fp32 or fp64.
+    int gpu = 0;
+    void* stream = nullptr; ///< As in GpuArray.
+};
+
 } // namespace spamm

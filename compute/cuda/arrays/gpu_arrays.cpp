@@ -1,8 +1,7 @@
 #include "compute/cuda/arrays/gpu_arrays.h"
 
 #include "compute/cuda/cuda_device.h"
-#include "compute/cuda/kernels/transfer/arrays.h"
-#include "compute/cuda/patch_matrix.h"
+#include "compute/cuda/transfer/reading.h"
 
 #include <unistd.h>
 
@@ -13,29 +12,23 @@
 namespace spamm {
 namespace {
 
-class DiagonalReader final : public GpuTracer {
-public:
-    explicit DiagonalReader(int gpu) : m_stream(gpu) {}
-
-    double traceOf(const DeviceMatrix& matrix) override
-    {
-        m_stream.makeCurrent();
-        const cuda::PatchMatrix& patches = cuda::onGpu(matrix);
-        const Index patchRows = ceilDiv(patches.shape.rows, cuda::patchEdge);
-        if (patchRows > m_room) {
-            m_sums = cuda::PinnedArray<double>(patchRows);
-            m_room = patchRows;
-        }
-        cuda::launchDiagonalSums(patches.view(), patches.shape.precision, m_sums.data(), m_stream.get());
-        m_stream.synchronize();
-        return std::reduce(m_sums.data(), m_sums.data() + patchRows);
+/// Calls launch(the matrix, the stream), and waits for that.
+template <typename Arrays, typename Launch>
+void copyOut(const DeviceMatrix& matrix, std::span<const std::int32_t> placeOf, const Arrays& arrays,
+             const Launch& launch)
+{
+    const auto stream = cuda::Stream::borrowed(arrays.gpu, static_cast<cudaStream_t>(arrays.stream));
+    cuda::enterCallersStream(arrays.gpu, stream.get());
+    const cuda::GpuMatrix& own = cuda::gpuMatrix(matrix);
+    if (own.device != arrays.gpu || own.shape.rows != arrays.rows || own.shape.cols != arrays.cols) {
+        throw InputError("the array does not have the shape and the GPU of the matrix");
     }
-
-private:
-    cuda::Stream m_stream;
-    cuda::PinnedArray<double> m_sums;
-    Index m_room = 0;
-};
+    const auto places = placeOf.empty() ? cuda::DeviceArray<std::int32_t>() : stream.upload(placeOf);
+    cuda::Readable readable = own.readable();
+    readable.placeOf = places.data();
+    launch(readable, stream.get());
+    stream.synchronize();
+}
 
 } // namespace
 
@@ -52,20 +45,35 @@ DevicePtr sharedGpu(int gpu)
     return device;
 }
 
-void copyToGpuArray(const DeviceMatrix& matrix, const GpuArray& array)
+void copyToGpuArray(const DeviceMatrix& matrix, std::span<const std::int32_t> placeOf, const GpuArray& array)
 {
-    cuda::enterCallersStream(array.gpu, cuda::streamOf(array));
-    const cuda::PatchMatrix& patches = cuda::onGpu(matrix);
-    if (patches.device != array.gpu || patches.shape.rows != array.rows || patches.shape.cols != array.cols) {
-        throw InputError("the array does not have the shape and the GPU of the matrix");
-    }
-    cuda::launchUnpack(patches.view(), patches.shape.precision, array, cuda::streamOf(array));
-    cuda::check(cudaStreamSynchronize(cuda::streamOf(array)));
+    copyOut(matrix, placeOf, array,
+            [&](const cuda::Readable& entries, cudaStream_t) { cuda::queueCopy(entries, array); });
 }
 
-std::unique_ptr<GpuTracer> makeGpuTracer(int gpu)
+void copyToGpuPattern(const DeviceMatrix& matrix, std::span<const std::int32_t> placeOf, const GpuCsr& arrays)
 {
-    return std::make_unique<DiagonalReader>(gpu);
+    copyOut(matrix, placeOf, arrays, [&](const cuda::Readable& entries, cudaStream_t stream) {
+        cuda::launchReadAtColumns(entries, {0, arrays.rows}, arrays, stream);
+    });
+}
+
+std::vector<Index> countForGpuCsr(const DeviceMatrix& matrix, double least)
+{
+    const cuda::GpuMatrix& own = cuda::gpuMatrix(matrix);
+    return cuda::nonzerosInRowsOf(own.readable(), least, cuda::Stream(own.device));
+}
+
+void copyToGpuCsr(const DeviceMatrix& matrix, double least, const GpuCsr& arrays)
+{
+    copyOut(matrix, {}, arrays, [&](const cuda::Readable& entries, cudaStream_t stream) {
+        cuda::launchListNonzeros(entries, least, {0, arrays.rows}, arrays, stream);
+    });
+}
+
+bool releaseGpuMemory()
+{
+    return cuda::freeSpares();
 }
 
 } // namespace spamm

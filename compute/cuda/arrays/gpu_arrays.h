@@ -16,11 +16,20 @@ DevicePtr sharedGpu(int gpu);
 /// The array must outlive the source.
 SourcePtr borrowGpuArray(const std::string& name, const GpuArray& array, const Progress& progress);
 
-/// None for a source of any other kind.
-std::optional<int> gpuHolding(const MatrixSource& source);
+/// The same for compressed rows, whose caller has checked their columns and values.
+SourcePtr borrowGpuCsr(const std::string& name, const GpuCsr& arrays, const Progress& progress);
 
-/// Both are on one GPU, and in fp32 or fp64. Waits for the array's stream.
-void copyToGpuArray(const DeviceMatrix& matrix, const GpuArray& array);
+// These read a matrix on the arrays' GPU, into fp32 or fp64, and wait for their stream. `placeOf` is as
+// DeviceMatrix::readInto() takes it.
+
+void copyToGpuArray(const DeviceMatrix& matrix, std::span<const std::int32_t> placeOf, const GpuArray& array);
+
+/// Fills in the values at the given columns.
+void copyToGpuPattern(const DeviceMatrix& matrix, std::span<const std::int32_t> placeOf, const GpuCsr& arrays);
+
+/// For each row, the entries that are neither zero nor below `least`. The second fills in their columns and values.
+std::vector<Index> countForGpuCsr(const DeviceMatrix& matrix, double least);
+void copyToGpuCsr(const DeviceMatrix& matrix, double least, const GpuCsr& arrays);
 
 /// C = A·B, for arrays on one GPU and one stream. C is in fp32 or fp64.
 struct ArrayProduct {
@@ -41,17 +50,7 @@ using FlushedEntries = std::array<Index, 2>;
 /// entries are near the ends of the range or beyond, or copies of the whole arrays do not fit: those need the maps.
 std::optional<FlushedEntries> multiplyGpuArrays(const ArrayProduct& product, const Progress& progress);
 
-/// Frees the memory that the function above keeps, on every GPU. Returns whether there was any.
-bool releaseArrayWorkspaces();
-
-/// Reads the diagonal alone of square matrices in fp32 or fp64 on one GPU. For one thread at a time.
-class GpuTracer {
-public:
-    virtual ~GpuTracer() = default;
-
-    virtual double traceOf(const DeviceMatrix& matrix) = 0;
-};
-
-std::unique_ptr<GpuTracer> makeGpuTracer(int gpu);
+/// Frees what every GPU keeps for later calls. Returns whether there was any.
+bool releaseGpuMemory();
 
 } // namespace spamm

@@ -186,7 +186,7 @@ std::unique_ptr<DenseProduct> productIfItFits(const DeviceMatrix& a, const Devic
     if (needed > deviceRoom()) {
         return nullptr;
     }
-    return std::make_unique<CublasProduct>(onGpu(a), onGpu(b), isSymmetric, device);
+    return std::make_unique<CublasProduct>(*unpackedIfMixed(a), *unpackedIfMixed(b), isSymmetric, device);
 }
 
 } // namespace

@@ -155,7 +155,7 @@ std::optional<double> CudaBaselines::eigensolverSeconds(const DeviceMatrix& matr
     // The library has limits on the size that it does not state, and shows them only by refusing.
     std::optional<DenseEigenproblem> problem;
     try {
-        problem.emplace(onGpu(matrix), metric ? &onGpu(*metric) : nullptr);
+        problem.emplace(*unpackedIfMixed(matrix), metric ? unpackedIfMixed(*metric).get() : nullptr);
     } catch (const DeviceError&) {
         return std::nullopt;
     } catch (const MemoryError&) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compute/cuda/kernels/split/evenness.h"
 #include "compute/cuda/kernels/views.h"
-#include "compute/device/uneven_tiles.h"
 
 #include <cuda_runtime_api.h>
 

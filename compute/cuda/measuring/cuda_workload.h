@@ -7,7 +7,7 @@
 
 namespace spamm::cuda {
 
-/// Device::workloadCounter.
+/// Instruments::workloadCounter.
 std::unique_ptr<WorkloadCounter> makeWorkloadCounter(const NormMaps& maps, int device);
 
 } // namespace spamm::cuda

@@ -6,7 +6,7 @@
 
 namespace spamm::cuda {
 
-/// Device::compare.
+/// Instruments::compare.
 ErrorSums compareWithExact(const PatchMatrix& approx, const PatchMatrix& exact, const Block& region,
                            std::span<RowCells<double>> tileErrors);
 

@@ -5,6 +5,7 @@
 #include "compute/device/mixed_limit.h"
 
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <numeric>
 
@@ -15,8 +16,17 @@ namespace {
 struct ResultMatrix final : BuiltMatrix {
     using BuiltMatrix::BuiltMatrix;
 
-    Stopwatch stopwatch;
-    std::array<Product, 3> copies;
+    Index bytes() const override
+    {
+        Index sum = BuiltMatrix::bytes();
+        for (const DeviceResult& copy : copies) {
+            sum += copy.matrix ? gpuMatrix(*copy.matrix).bytes() : 0;
+        }
+        return sum;
+    }
+
+    std::chrono::steady_clock::time_point began; ///< Building ends in a wait, so the GPU's clock would add nothing.
+    std::array<DeviceResult, 3> copies;
 };
 
 struct PackedMatrix final : BuiltMatrix {
@@ -24,12 +34,6 @@ struct PackedMatrix final : BuiltMatrix {
 
     DeviceArray<double> partnerNorm{1};
 };
-
-int deviceOf(const DeviceMatrix& matrix)
-{
-    const MixedMatrix* tiles = asMixed(&matrix);
-    return tiles ? tiles->device : onGpu(matrix).device;
-}
 
 bool canBeMixed(const MatrixLayout& layout)
 {
@@ -59,30 +63,9 @@ const MixedMatrix& pack(const PatchMatrix& matrix, const Keeping& keeping, Packe
     return copy;
 }
 
-PackedMatrix& copyFor(const DeviceMatrix& matrix, Product& copy)
+PackedMatrix& copyFor(const DeviceMatrix& matrix, DeviceResult& copy)
 {
-    return reusedOrNew<PackedMatrix>(copy, matrix.layout(), deviceOf(matrix));
-}
-
-/// Gives every tile of a factor the parts that its largest product needs.
-const MixedMatrix& asFactor(const DeviceMatrix& matrix, const DeviceMatrix& partner, Keeping keeping, Product& copy,
-                            const Progress& progress)
-{
-    if (const MixedMatrix* tiles = asMixed(&matrix); tiles && tiles->hasHeads) {
-        return *tiles;
-    }
-    PackedMatrix& packed = copyFor(matrix, copy);
-    double* partnerNorm = packed.partnerNorm.data();
-    const Stream& stream = packed.stream();
-    if (const MixedMatrix* tiles = asMixed(&partner)) {
-        check(cudaMemcpyAsync(partnerNorm, &tiles->tally.largestNorm, sizeof(double), cudaMemcpyHostToDevice,
-                              stream.get()));
-    } else {
-        stream.clear(partnerNorm, 1);
-        launchLargestNorm(onGpu(partner).view(), partnerNorm, stream.get());
-    }
-    keeping.partnerNorm = partnerNorm;
-    return pack(onGpu(matrix), keeping, packed, progress);
+    return reusedOrNew<PackedMatrix>(copy, matrix.layout(), gpuMatrix(matrix).device);
 }
 
 /// What a result is likely to need, from its operands.
@@ -98,24 +81,62 @@ struct Likely {
     }
 };
 
-TermRows rowsOf(const Term& term, const Keeping& keeping, Product& copy, Likely& likely, const Progress& progress)
+void buildSum(Formula formula, const Keeping& keeping, const Likely& likely, BuiltMatrix& sum, const Progress& progress)
+{
+    formula.patchRows = {0, sum.patchRows()};
+    sum.start(keeping, likely.planes);
+    const Job* jobs = sum.listJobs(formula, likely.jobs);
+    const auto launch = [&](const Target& target, unsigned threadBlocks) {
+        launchSum(formula, jobs, target, threadBlocks, sum.stream().get());
+    };
+    sum.build(launch, progress.silent(), {});
+}
+
+/// Gives every tile of a factor the parts that its largest product needs.
+const MixedMatrix& asFactor(const DeviceMatrix& matrix, const DeviceMatrix& partner, Keeping keeping,
+                            DeviceResult& copy, const Progress& progress)
+{
+    if (const MixedMatrix* tiles = asMixed(&matrix); tiles && tiles->hasHeads) {
+        return *tiles;
+    }
+    PackedMatrix& packed = copyFor(matrix, copy);
+    double* partnerNorm = packed.partnerNorm.data();
+    const Stream& stream = packed.stream();
+    if (const MixedMatrix* tiles = asMixed(&partner)) {
+        check(cudaMemcpyAsync(partnerNorm, &tiles->tally.largestNorm, sizeof(double), cudaMemcpyHostToDevice,
+                              stream.get()));
+    } else {
+        stream.clear(partnerNorm, 1);
+        launchLargestNorm(gpuMatrix(partner).readable().quarters, partnerNorm, stream.get());
+    }
+    keeping.partnerNorm = partnerNorm;
+    if (const MixedMatrix* exact = asMixed(&matrix)) {
+        Formula copied;
+        copied.terms[0].rows = exact->rows;
+        buildSum(copied, keeping, {exact->records, exact->tally.keptTiles}, packed, progress);
+        return packed;
+    }
+    return pack(*unpackedIfMixed(matrix), keeping, packed, progress);
+}
+
+TermRows rowsOf(const Term& term, const Keeping& keeping, DeviceResult& copy, Likely& likely, const Progress& progress)
 {
     if (!term.matrix) {
         return {};
     }
     const MixedMatrix* given = asMixed(term.matrix);
-    const MixedMatrix& tiles = given ? *given : pack(onGpu(*term.matrix), {}, copyFor(*term.matrix, copy), progress);
+    const MixedMatrix& tiles =
+        given ? *given : pack(*unpackedIfMixed(*term.matrix), {}, copyFor(*term.matrix, copy), progress);
     likely.allowFor(tiles, keeping);
     return {term.reading == Reading::Transposed ? tiles.transposed : tiles.rows, term.factor};
 }
 
-ProductFigures stopTiming(const ResultMatrix& c)
+ResultFigures figuresOf(const ResultMatrix& c)
 {
-    c.stopwatch.stop(c.stream());
     return {.storedTiles = c.tally.keptTiles,
             .norm = std::sqrt(c.tally.squaredNorm),
             .dropError = std::sqrt(c.tally.squaredDropped),
-            .seconds = c.stopwatch.seconds(),
+            .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - c.began).count(),
             .validProducts = c.tally.validProducts,
             .trace = c.tally.trace};
 }
@@ -139,13 +160,13 @@ bool canCombine(const Combination& combination)
 }
 
 void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
-                 const Combination& combination, Product& result, const Progress& progress)
+                 const Combination& combination, DeviceResult& result, const Progress& progress)
 {
     progress.throwIfStopped();
-    const int device = deviceOf(a);
+    const int device = gpuMatrix(a).device;
     check(cudaSetDevice(device));
     auto& c = reusedOrNew<ResultMatrix>(result, {a.layout().rows, b.layout().cols, tileSize, Precision::Fp64}, device);
-    c.stopwatch.start(c.stream());
+    c.began = std::chrono::steady_clock::now();
 
     const Keeping ofFactors{.isSymmetric = &a == &b && combination.isSymmetric,
                             .drop = options.threshold,
@@ -177,54 +198,48 @@ void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOpti
         launchProduct(formula, jobs, target, threadBlocks, c.stream().get());
     };
     c.build(launch, progress, "Multiplying");
-    result.figures = stopTiming(c);
+    result.figures = figuresOf(c);
     result.figures.arithmetic = "fp16, pairs of fp16 and fp64 on tensor cores (mma.sync), by the norms";
 }
 
-void combine(const Combination& combination, Product& result, const Progress& progress)
+void combine(const Combination& combination, DeviceResult& result, const Progress& progress)
 {
     progress.throwIfStopped();
-    const int device = deviceOf(*combination.first.matrix);
+    const int device = gpuMatrix(*combination.first.matrix).device;
     check(cudaSetDevice(device));
     auto& c = reusedOrNew<ResultMatrix>(result, combination.layout(), device);
-    c.stopwatch.start(c.stream());
+    c.began = std::chrono::steady_clock::now();
 
     const Keeping keeping = keepingFor(combination);
     Likely likely;
-    std::array<Product, 2> copies;
+    std::array<DeviceResult, 2> copies;
     Formula formula;
     formula.terms[0] = rowsOf(combination.first, keeping, copies[0], likely, progress);
     formula.terms[1] = rowsOf(combination.second, keeping, copies[1], likely, progress);
     formula.identity = combination.identity;
-    formula.patchRows = {0, c.patchRows()};
-    c.start(keeping, likely.planes);
-    const Job* jobs = c.listJobs(formula, likely.jobs);
-    const auto launch = [&](const Target& target, unsigned threadBlocks) {
-        launchSum(formula, jobs, target, threadBlocks, c.stream().get());
-    };
-    c.build(launch, progress.silent(), {});
-    result.figures = stopTiming(c);
+    buildSum(formula, keeping, likely, c, progress);
+    result.figures = figuresOf(c);
 }
 
 double innerProductOf(const MixedMatrix& a, const MixedMatrix& b)
 {
     const Stream stream(a.device);
-    const DeviceArray<double> ofRows(a.patchRows());
-    launchInnerProducts(a.rows, b.rows, a.patchRows(), ofRows.data(), stream.get());
-    const std::vector<double> sums = stream.download(ofRows.data(), a.patchRows());
+    const Index count = a.patchRows() * partsOfInnerProduct;
+    const DeviceArray<double> parts(count);
+    launchInnerProducts(a.rows, b.rows, a.patchRows(), parts.data(), stream.get());
+    const std::vector<double> sums = stream.download(parts.data(), count);
     return std::reduce(sums.begin(), sums.end());
 }
 
-std::unique_ptr<DeviceMatrix> halvedIfSymmetric(std::unique_ptr<DeviceMatrix> matrix, const Progress& progress)
+void halveIfSymmetric(DeviceResult& whole, const Progress& progress)
 {
-    Product part;
-    combine({.first = {matrix.get()}, .second = {matrix.get(), -1.0, Reading::Transposed}, .drop = INFINITY}, part,
-            progress);
-    if (part.figures.dropError != 0.0) {
-        return matrix;
+    const DeviceMatrix* matrix = whole.matrix.get();
+    DeviceResult part;
+    combine({.first = {matrix}, .second = {matrix, -1.0, Reading::Transposed}, .drop = INFINITY}, part, progress);
+    if (part.figures.dropError == 0.0) {
+        combine({.first = {matrix}, .isSymmetric = true}, part, progress);
+        whole = std::move(part);
     }
-    combine({.first = {matrix.get()}, .isSymmetric = true}, part, progress);
-    return std::move(part.matrix);
 }
 
 } // namespace spamm::cuda::mixed

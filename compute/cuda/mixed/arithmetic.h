@@ -14,13 +14,13 @@ bool canCombine(const Combination& combination);
 
 /// The operands may be of any kind. The result is none of them.
 void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
-                 const Combination& combination, Product& result, const Progress& progress);
+                 const Combination& combination, DeviceResult& result, const Progress& progress);
 
-void combine(const Combination& combination, Product& result, const Progress& progress);
+void combine(const Combination& combination, DeviceResult& result, const Progress& progress);
 
 double innerProductOf(const MixedMatrix& a, const MixedMatrix& b);
 
-/// Keeps one triangle of a matrix that is exactly symmetric, and returns any other as it is.
-std::unique_ptr<DeviceMatrix> halvedIfSymmetric(std::unique_ptr<DeviceMatrix> matrix, const Progress& progress);
+/// Keeps one triangle of a matrix that is exactly symmetric, and leaves any other as it is.
+void halveIfSymmetric(DeviceResult& whole, const Progress& progress);
 
 } // namespace spamm::cuda::mixed

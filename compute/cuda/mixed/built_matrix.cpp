@@ -29,7 +29,6 @@ BuiltMatrix::BuiltMatrix(const MatrixLayout& layout, int onDevice)
 
 void BuiltMatrix::start(const Keeping& keeping, Index likelyPlanes, Index mostBytes)
 {
-    m_unpacked.reset();
     m_keeping = keeping;
     m_likelyPlanes = likelyPlanes;
     m_mostBytes = mostBytes;
@@ -40,29 +39,42 @@ void BuiltMatrix::start(const Keeping& keeping, Index likelyPlanes, Index mostBy
 
 const Job* BuiltMatrix::listJobs(const Formula& formula, Index likelyJobs)
 {
+    const std::optional<Index> all = jobsIfSmall(formula, target());
+    setRecords(all ? *all : findJobs(formula, likelyJobs));
+    launchDescribeJobs(formula, target(), m_arrays.sorting, static_cast<int>(records), m_arrays.jobs, m_stream.get());
+    return m_arrays.jobs;
+}
+
+Index BuiltMatrix::findJobs(const Formula& formula, Index likelyJobs)
+{
     // The jobs have no use for their counter of planes yet.
     for (Index count = m_roomForRecords > 0 ? 0 : likelyJobs;;) {
         makeRoomFor(count);
         unsigned long long* found = &m_arrays.counters->planes;
         m_stream.clear(found, 1);
         launchFindJobs(formula, target(), m_arrays.sorting, m_roomForRecords, found, m_stream.get());
-        count = static_cast<Index>(m_stream.download(found, 1).front());
+        queueFetch(found, &m_mail.data()->counters.planes);
+        m_stream.synchronize();
+        count = static_cast<Index>(m_mail.data()->counters.planes);
         if (count <= m_roomForRecords) {
-            setJobs(count);
-            launchDescribeJobs(formula, target(), m_arrays.sorting, static_cast<int>(count), m_arrays.jobs,
-                               m_stream.get());
-            return m_arrays.jobs;
+            return count;
         }
     }
 }
 
 void BuiltMatrix::setJobs(Index count)
 {
+    setRecords(count);
+    m_stream.clear(m_arrays.isDone, count);
+}
+
+void BuiltMatrix::setRecords(Index count)
+{
     makeRoomFor(count);
     records = count;
-    m_stream.clear(m_arrays.isDone, count);
     if (count == 0) {
         queueLinking();
+        m_stream.synchronize();
         takeFigures();
     }
 }
@@ -75,15 +87,15 @@ void BuiltMatrix::buildPart(const Interval& jobs, const Launch& launch, const Pr
         if (m_slab.planes == 0) {
             takeSlab(first);
         }
-        Counters counters{0, end, first, end};
+        Counters& counters = m_mail.data()->counters = {0, end, first, end};
         check(cudaMemcpyAsync(m_arrays.counters, &counters, sizeof(counters), cudaMemcpyHostToDevice, m_stream.get()));
         launch(target(), std::min(m_threadBlocks, static_cast<unsigned>(end - first)));
         if (end == records) {
             // In vain if the slab runs out, but otherwise the GPU need not wait for the host.
             queueLinking();
         }
+        queueFetch(m_arrays.counters, &counters);
         awaitJobs(m_stream, m_watching, {&m_arrays.counters->jobs, &m_arrays.counters->ticket}, progress, activity);
-        m_stream.download<Counters>(m_arrays.counters, {&counters, 1});
         const Index used = std::min(static_cast<Index>(counters.planes), m_slab.planes);
         m_slab = {m_slab.start + used * planeBytes, m_slab.planes - used};
         planes += used;
@@ -98,12 +110,12 @@ void BuiltMatrix::queueLinking() const
 {
     const auto count = static_cast<int>(records);
     launchLinking(target(), m_arrays.sorting, count, m_arrays.starts, m_arrays.links, m_stream.get());
-    launchTallying(m_arrays.records, count, m_arrays.partials, m_stream.get());
+    launchTallying(m_arrays.records, count, m_mail.data()->partials.data(), m_stream.get());
 }
 
 void BuiltMatrix::takeFigures()
 {
-    const std::vector<Tally> partials = m_stream.download(m_arrays.partials, partialTallies);
+    const auto& partials = m_mail.data()->partials;
     tally = std::accumulate(partials.begin(), partials.end(), Tally{});
     isSymmetric = m_keeping.isSymmetric;
     hasHeads = m_keeping.hasHeads;
@@ -119,7 +131,8 @@ void BuiltMatrix::makeRoomFor(Index recordCount)
     constexpr Index bytesEach = 512;
     m_memory = {};
     m_roomForRecords = 0;
-    const Index room = std::min({deviceRoom(), m_mostBytes - m_slabs.bytes(), mostRecords * bytesEach});
+    const Index room =
+        std::min({deviceRoomFor(16 * recordCount * bytesEach), m_mostBytes - m_slabs.bytes(), mostRecords * bytesEach});
     requireRoom("the result", recordCount * bytesEach, room, "GPU");
     const Index allPatches = patchRows() * ceilDiv(shape.cols, patchEdge);
     const Index ample = std::min({withSpare(recordCount, bytesEach), allPatches, room / bytesEach / 4});
@@ -145,7 +158,6 @@ Index BuiltMatrix::layOut(std::byte* memory, Index recordCount)
     place(m_arrays.jobs, recordCount);
     place(m_arrays.isDone, recordCount);
     place(m_arrays.counters, 1);
-    place(m_arrays.partials, partialTallies);
     SortSpace& sorting = m_arrays.sorting;
     for (const int buffer : {0, 1}) {
         place(sorting.keys[buffer], 2 * recordCount);

@@ -4,6 +4,7 @@
 #include "compute/cuda/mixed/mixed_matrix.h"
 #include "compute/cuda/mixed/slabs.h"
 
+#include <array>
 #include <functional>
 
 namespace spamm::cuda::mixed {
@@ -15,6 +16,7 @@ public:
     BuiltMatrix(const MatrixLayout& layout, int onDevice);
 
     const Stream& stream() const { return m_stream; }
+    Index bytes() const override { return m_memory.bytes() + m_slabs.bytes(); }
 
     /// `likelyPlanes` sizes its first slab. Whatever takes it beyond `mostBytes` throws MemoryError.
     void start(const Keeping& keeping, Index likelyPlanes, Index mostBytes = std::numeric_limits<Index>::max());
@@ -46,10 +48,23 @@ private:
         Job* jobs = nullptr;
         bool* isDone = nullptr;
         Counters* counters = nullptr;
-        Tally* partials = nullptr;
         SortSpace sorting;
     };
 
+    /// What passes between the host and the GPU, in pinned memory, so that it needs no wait of its own.
+    struct Mail {
+        Counters counters;
+        std::array<Tally, partialTallies> partials;
+    };
+
+    template <typename T>
+    void queueFetch(const T* from, T* to) const
+    {
+        check(cudaMemcpyAsync(to, from, sizeof(T), cudaMemcpyDeviceToHost, m_stream.get()));
+    }
+
+    Index findJobs(const Formula& formula, Index likelyJobs);
+    void setRecords(Index count);
     void queueLinking() const;
     void takeFigures();
     Index lineCount() const { return patchRows() + ceilDiv(shape.cols, patchEdge); }
@@ -61,6 +76,7 @@ private:
     Stream m_stream;
     Stream m_watching;
     unsigned m_threadBlocks;
+    PinnedArray<Mail> m_mail{1};
     Keeping m_keeping;
     Index m_likelyPlanes = 0;
     Index m_mostBytes = 0;

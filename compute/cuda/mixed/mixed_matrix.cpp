@@ -31,13 +31,8 @@ Outline outlineOf(const MixedMatrix& tiles, const Interval& patchRows, const Str
 
 SparseGrid<double> MixedMatrix::fetchNorms() const
 {
+    const CurrentGpuKept kept;
     return outlineOf(*this, {0, patchRows()}, Stream(device)).matrix->fetchNorms();
-}
-
-SourcePtr MixedMatrix::intoSource(const Progress& progress) &&
-{
-    m_unpacked.reset();
-    return std::move(*unpacked({0, patchRows()})).intoSource(progress);
 }
 
 std::unique_ptr<PatchMatrix> MixedMatrix::unpacked(const Interval& ofPatchRows) const
@@ -50,14 +45,6 @@ std::unique_ptr<PatchMatrix> MixedMatrix::unpacked(const Interval& ofPatchRows) 
     launchUnpacking(rows, firstLink, matrix->view(), stream.get());
     stream.synchronize();
     return std::move(matrix);
-}
-
-const PatchMatrix& MixedMatrix::unpacked() const
-{
-    if (!m_unpacked) {
-        m_unpacked = unpacked({0, patchRows()});
-    }
-    return *m_unpacked;
 }
 
 } // namespace spamm::cuda::mixed

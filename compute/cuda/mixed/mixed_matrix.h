@@ -6,23 +6,21 @@
 namespace spamm::cuda::mixed {
 
 /// What is known of a mixed matrix once it is built. A BuiltMatrix owns the memory.
-struct MixedMatrix : DeviceMatrix {
-    MixedMatrix(const MatrixLayout& layout, int onDevice) : shape(layout), device(onDevice) {}
+struct MixedMatrix : GpuMatrix {
+    using GpuMatrix::GpuMatrix;
 
-    MatrixLayout layout() const override { return shape; }
+    Readable readable() const override
+    {
+        return {Readable::Form::Mixed, shape.rows, shape.cols, shape.precision, {}, rows};
+    }
     SparseGrid<double> fetchNorms() const override;
-    SourcePtr intoSource(const Progress& progress) && override;
+    double trace() const override { return tally.trace; }
 
     Index patchRows() const { return ceilDiv(shape.rows, patchEdge); }
 
     /// The same entries in quarters of fp64, of which only those in some rows of patches are there. Throws MemoryError.
     std::unique_ptr<PatchMatrix> unpacked(const Interval& ofPatchRows) const;
 
-    /// All of them, for the kernels that know no other kind. Kept until this matrix changes.
-    const PatchMatrix& unpacked() const;
-
-    MatrixLayout shape;
-    int device;
     Rows rows;
     Rows transposed;
     bool isSymmetric = false;
@@ -30,9 +28,6 @@ struct MixedMatrix : DeviceMatrix {
     Tally tally;
     Index records = 0;
     Index planes = 0;
-
-protected:
-    mutable std::unique_ptr<PatchMatrix> m_unpacked;
 };
 
 /// Null for a matrix of another kind.

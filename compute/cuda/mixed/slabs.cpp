@@ -20,7 +20,7 @@ Slabs::Slab Slabs::next(Index likelyPlanes, Index mostBytes)
     if (m_taken == m_slabs.size()) {
         // Each slab costs a launch, and the tiles of the jobs that it cuts short.
         const Index least = std::max(Index{1} << 20, bytes() / 16);
-        const Index room = std::min(deviceRoom(), mostBytes - bytes());
+        const Index room = std::min(deviceRoomFor(std::max(least, likelyPlanes * planeBytes)), mostBytes - bytes());
         requireRoom("the result", bytes() + least, bytes() + room, "GPU");
         m_slabs.emplace_back(std::clamp(likelyPlanes * planeBytes, least, room));
     }

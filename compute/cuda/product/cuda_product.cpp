@@ -27,6 +27,8 @@ struct ProductMatrix final : PatchMatrix {
         queue.stream().clear(unevenFound.data(), 1);
     }
 
+    Index bytes() const override { return queue.bytesHeld(*this); }
+
     JobQueue queue;
     Stopwatch stopwatch;
     DeviceArray<KeptTiles> keptInRows;
@@ -46,9 +48,9 @@ void launchProduct(ProductKernel kernel, const Operands& operands, const Schedul
     case ProductKernel::HopperTf32: hopper::launchTf32Product(operands, schedule, stream); break;
     case ProductKernel::HopperFp64: hopper::launchFp64Product(operands, schedule, stream); break;
     case ProductKernel::HopperSplit: hopper::launchSplitProduct(operands, schedule, stream); break;
-    case ProductKernel::HopperMendedSplit:
+    case ProductKernel::HopperCorrectedSplit:
         hopper::launchSplitProduct(operands, schedule, stream);
-        hopper::launchMendingProduct(operands, hopper::launchMendingList(operands, schedule, stream), stream);
+        hopper::launchCorrectionProduct(operands, hopper::launchCorrectionList(operands, schedule, stream), stream);
         break;
     case ProductKernel::HopperSmall: throw std::logic_error("a small product has no schedule");
     case ProductKernel::WideHalf:
@@ -71,7 +73,7 @@ void dropTiles(ProductMatrix& c, const ProductOptions& options, const Interval& 
 
 /// The dropping is timed only where C is not complete without it: if it changes any entries, or if a triangle is still
 /// to be mirrored.
-ProductFigures finish(ProductMatrix& c, const ProductOptions& options, const Interval& patchRows)
+ResultFigures finish(ProductMatrix& c, const ProductOptions& options, const Interval& patchRows)
 {
     const Stream& stream = c.queue.stream();
     dropTiles(c, options, patchRows);
@@ -181,7 +183,7 @@ Schedule scheduleCurve(const PatchMatrix& a, const PatchMatrix& b, const Interva
 } // namespace
 
 void multiplyValid(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options,
-                   const Capabilities& capabilities, Product& result, const Progress& progress)
+                   const Capabilities& capabilities, DeviceResult& result, const Progress& progress)
 {
     progress.throwIfStopped();
     check(cudaSetDevice(a.device));
@@ -195,7 +197,7 @@ void multiplyValid(const PatchMatrix& a, const PatchMatrix& b, const ProductOpti
 }
 
 void multiplyEmbedded(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options,
-                      const Capabilities& capabilities, const Embedding& embedding, Product& result,
+                      const Capabilities& capabilities, const Embedding& embedding, DeviceResult& result,
                       const Progress& progress)
 {
     progress.throwIfStopped();

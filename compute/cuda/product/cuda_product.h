@@ -8,7 +8,7 @@ namespace spamm::cuda {
 
 /// Device::multiply.
 void multiplyValid(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options,
-                   const Capabilities& capabilities, Product& result, const Progress& progress);
+                   const Capabilities& capabilities, DeviceResult& result, const Progress& progress);
 
 /// What is queued on a product's stream just before and after its kernels, with no wait in between. If the product has
 /// to start again with more memory, so do these.
@@ -29,10 +29,10 @@ struct Embedding {
 /// Waits for the product and its surroundings, but not for the dropping. The result has no figures, and can only be
 /// copied out, on the same stream, or be used for the next such call.
 void multiplyEmbedded(const PatchMatrix& a, const PatchMatrix& b, const ProductOptions& options,
-                      const Capabilities& capabilities, const Embedding& embedding, Product& result,
+                      const Capabilities& capabilities, const Embedding& embedding, DeviceResult& result,
                       const Progress& progress);
 
-/// Device::skippingErrors.
+/// Instruments::skippingErrors.
 std::vector<double> skippingErrorsOf(const PatchMatrix& a, const PatchMatrix& b, std::span<const double> thresholds,
                                      const Capabilities& capabilities, const Progress& progress);
 

@@ -57,12 +57,12 @@ const Schedule& JobQueue::prepare(const JobRequest& request, PatchMatrix& c)
     const GroupGrid& grid = m_schedule.grid;
     const Index groups = grid.isListed ? std::max<Index>(m_listedGroups, grid.bands) : Index{grid.bands} * grid.across;
     const Index jobs = groups * grid.jobsPerGroup();
-    if (jobs > m_weighed.capacity()) {
+    if (jobs > m_listed.capacity()) {
         requireRoomFor(request, c, groups, 0, 0);
     }
     m_groups.reserve(groups);
     m_weights.reserve(jobs);
-    m_weighed.reserve(jobs);
+    m_listed.reserve(jobs);
     m_ordered.reserve(jobs);
     m_steps.reserve(0);
     c.patchRows.reserve(ceilDiv(c.shape.rows, patchEdge));
@@ -77,7 +77,7 @@ const Schedule& JobQueue::prepare(const JobRequest& request, PatchMatrix& c)
     m_schedule.counters = m_counters.data();
     m_schedule.groups = m_groups.data();
     m_schedule.weights = m_weights.data();
-    m_schedule.weighed = m_weighed.data();
+    m_schedule.listed = m_listed.data();
     m_schedule.ordered = m_ordered.data();
     m_schedule.steps = m_steps.data();
     m_stream.clear(m_counters.data(), 1);
@@ -150,7 +150,7 @@ Index JobQueue::bytesNeeded(const JobRequest& request, const PatchMatrix& c, Ind
 
 Index JobQueue::bytesHeld(const PatchMatrix& c) const
 {
-    return m_weights.bytes() + m_weighed.bytes() + m_ordered.bytes() + m_steps.bytes() + c.patches.bytes() +
+    return m_weights.bytes() + m_listed.bytes() + m_ordered.bytes() + m_steps.bytes() + c.patches.bytes() +
            c.norms.bytes() + c.entries.bytes();
 }
 

@@ -46,9 +46,10 @@ public:
     Index jobCount() const { return m_asked.jobs; }
     Index validProducts() const { return static_cast<Index>(m_asked.validProducts); }
 
+    Index bytesHeld(const PatchMatrix& c) const;
+
 private:
     Index bytesNeeded(const JobRequest& request, const PatchMatrix& c, Index groups, Index steps, Index slots) const;
-    Index bytesHeld(const PatchMatrix& c) const;
     void requireRoomFor(const JobRequest& request, const PatchMatrix& c, Index groups, Index steps, Index slots) const;
 
     Stream m_stream;
@@ -61,7 +62,7 @@ private:
     DeviceArray<Counters> m_counters{1};
     DeviceArray<Group> m_groups;
     DeviceArray<int> m_weights;
-    DeviceArray<Job> m_weighed;
+    DeviceArray<Job> m_listed;
     DeviceArray<Job> m_ordered;
     DeviceArray<std::byte> m_steps;
 };

@@ -38,14 +38,14 @@ std::optional<ProductKernel> splitKernelFor(const PatchMatrix& a, const PatchMat
     if (a.layout().precision != Precision::Fp32 || !hasRoomToSplit(a, b)) {
         return std::nullopt;
     }
-    if (allowed == CudaKernels::AlwaysSplit || allowed == CudaKernels::AlwaysMend) {
-        return allowed == CudaKernels::AlwaysSplit ? ProductKernel::HopperSplit : ProductKernel::HopperMendedSplit;
+    if (allowed == CudaKernels::AlwaysSplit || allowed == CudaKernels::AlwaysCorrect) {
+        return allowed == CudaKernels::AlwaysSplit ? ProductKernel::HopperSplit : ProductKernel::HopperCorrectedSplit;
     }
     const Evenness evenness = evennessOf(a, b, rowsElsewhere);
     if (evenness == Evenness::Little || !hasShapeToSplit(a, b, rowsElsewhere)) {
         return std::nullopt;
     }
-    return evenness == Evenness::Throughout ? ProductKernel::HopperSplit : ProductKernel::HopperMendedSplit;
+    return evenness == Evenness::Throughout ? ProductKernel::HopperSplit : ProductKernel::HopperCorrectedSplit;
 }
 
 /// With so few patches, most multiprocessors would have none.
@@ -124,7 +124,7 @@ JobLayout jobLayoutOf(ProductKernel kernel)
     case ProductKernel::HopperHalf: return HalfJobs::layout;
     case ProductKernel::WideTf32:
     case ProductKernel::HopperTf32: return Tf32Jobs::layout;
-    case ProductKernel::HopperMendedSplit:
+    case ProductKernel::HopperCorrectedSplit:
     case ProductKernel::HopperSplit: return SplitJobs::layout;
     case ProductKernel::HopperFp64: return Fp64Jobs::layout;
     case ProductKernel::HopperSmall:
@@ -140,7 +140,7 @@ std::string arithmeticOf(ProductKernel kernel, Precision precision)
     constexpr const char* split = "fp32 as six bf16 products on tensor cores (wgmma), fp32 sums";
     switch (kernel) {
     case ProductKernel::HopperSplit: return split;
-    case ProductKernel::HopperMendedSplit: return fmt::format("{}; fp64 sums where tiles are uneven", split);
+    case ProductKernel::HopperCorrectedSplit: return fmt::format("{}; fp64 sums where tiles are uneven", split);
     case ProductKernel::HopperHalf:
     case ProductKernel::HopperTf32: return fmt::format("{} tensor cores (wgmma), fp32 sums", nameOf(precision));
     case ProductKernel::HopperSmall:

@@ -17,7 +17,7 @@ enum class ProductKernel {
     HopperHalf,
     HopperTf32,
     HopperSplit,
-    HopperMendedSplit, ///< Then fp64 sums for the tiles of C in which uneven tiles matter.
+    HopperCorrectedSplit, ///< Then fp64 sums for the tiles of C in which uneven tiles matter.
     HopperFp64
 };
 
@@ -31,7 +31,7 @@ struct Capabilities {
 /// For the current GPU.
 Capabilities capabilitiesOf(int gpu, CudaKernels allowed);
 
-/// How many uneven tiles each of A and B may have inside, so that mending a split product is quicker than not
+/// How many uneven tiles each of A and B may have inside, so that correcting a split product is quicker than not
 /// splitting.
 Index fewUnevenTiles(const MatrixLayout& a, const MatrixLayout& b, Index rowsElsewhere);
 

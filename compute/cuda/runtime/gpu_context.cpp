@@ -17,6 +17,7 @@ struct ContextCalls : SharedLibrary {
     SPAMM_IMPORT(cuCtxGetCurrent);
     SPAMM_IMPORT(cuCtxSetCurrent);
     SPAMM_IMPORT(cuCtxGetDevice);
+    SPAMM_IMPORT(cuCtxGetId);
 };
 
 /// None on a machine without a driver. Until CUDA has started, each call fails.
@@ -46,6 +47,13 @@ void makeCurrent(GpuContext context)
     if (const auto& driver = contextCalls(); driver && currentGpuContext().handle != context.handle) {
         driver->cuCtxSetCurrent(static_cast<CUcontext>(context.handle));
     }
+}
+
+unsigned long long currentGpuContextId()
+{
+    unsigned long long id = 0;
+    const auto& driver = contextCalls();
+    return driver && driver->cuCtxGetId(nullptr, &id) == CUDA_SUCCESS ? id : 0;
 }
 
 int currentGpu()

@@ -11,6 +11,9 @@ struct GpuContext {
 GpuContext currentGpuContext();
 void makeCurrent(GpuContext context);
 
+/// Differs for a context that was made anew, as after cudaDeviceReset().
+unsigned long long currentGpuContextId();
+
 /// 0 for a thread without a context.
 int currentGpu();
 

@@ -28,27 +28,33 @@ void check(cudaError_t status, std::source_location where)
                                   std::filesystem::path(where.file_name()).filename().string(), where.line()));
 }
 
-MemoryTally& deviceMemory()
-{
-    static MemoryTally tally;
-    return tally;
-}
+struct Stream::Owner final : Spare {
+    explicit Owner(Priority wanted) : priority(wanted)
+    {
+        int lowest = 0;
+        int highest = 0;
+        check(cudaDeviceGetStreamPriorityRange(&lowest, &highest));
+        cudaStream_t made = nullptr;
+        check(cudaStreamCreateWithPriority(&made, cudaStreamNonBlocking,
+                                           priority == Priority::Interactive ? highest : lowest));
+        stream.reset(made);
+    }
 
-Index& bytesTakenByThisThread()
+    Priority priority;
+    std::unique_ptr<CUstream_st, ReleaseOnItsDevice<cudaStreamDestroy>> stream;
+};
+
+void Stream::Retire::operator()(Owner* owner) const
 {
-    thread_local Index bytes = 0;
-    return bytes;
+    keepSpare(std::unique_ptr<Spare>(owner));
 }
 
 Stream::Stream(int device, Priority priority) : m_device(device)
 {
     makeCurrent();
-    int lowest = 0;
-    int highest = 0;
-    check(cudaDeviceGetStreamPriorityRange(&lowest, &highest));
-    check(cudaStreamCreateWithPriority(&m_stream, cudaStreamNonBlocking,
-                                       priority == Priority::Interactive ? highest : lowest));
-    m_owner.reset(m_stream);
+    auto owner = takeSpare<Owner>([=](const Owner& spare) { return spare.priority == priority; });
+    m_owner.reset((owner ? std::move(owner) : std::make_unique<Owner>(priority)).release());
+    m_stream = m_owner->stream.get();
 }
 
 Stopwatch::Stopwatch() : m_start(makeEvent()), m_stop(makeEvent()) {}
@@ -89,7 +95,7 @@ Index deviceRoom()
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total));
-    return std::max<Index>(0, static_cast<Index>(free) - reserve);
+    return std::max<Index>(0, static_cast<Index>(free) + spareBytes() - reserve);
 }
 
 } // namespace spamm::cuda

@@ -5,6 +5,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include "compute/cuda/runtime/pool.h"
 #include <algorithm>
 #include <memory>
 #include <source_location>
@@ -15,12 +16,6 @@ namespace spamm::cuda {
 
 /// Throws MemoryError or DeviceError unless the call succeeded.
 void check(cudaError_t status, std::source_location where = std::source_location::current());
-
-/// Of the DeviceArrays on all GPUs.
-MemoryTally& deviceMemory();
-
-/// The bytes of the DeviceArrays that this thread has allocated, less those that it has freed.
-Index& bytesTakenByThisThread();
 
 /// A deleter for what is made on the current device. It may run on any thread and at any time, as a garbage collector
 /// does, so it leaves neither a context nor a failure behind.
@@ -38,8 +33,17 @@ struct ReleaseOnItsDevice {
     }
 };
 
-/// What the current device can still give, less a little for the libraries and for kernels that are not yet loaded.
+/// What the current device and its pool can still give, less a little for the libraries and for kernels that are not
+/// yet loaded.
 Index deviceRoom();
+
+/// The same, but a small need is taken to fit, since asking takes longer than a small product. If it does not, the
+/// allocation says so.
+inline Index deviceRoomFor(Index bytes)
+{
+    constexpr Index small = Index{384} << 20;
+    return bytes <= small ? small : deviceRoom();
+}
 
 /// Whether so many bytes are a small part of the room. An iteration holds about six arrays of its largest size.
 constexpr bool canSpareMore(Index bytes, Index room)
@@ -54,8 +58,8 @@ public:
     DeviceArray() = default;
     explicit DeviceArray(Index size) { reserve(size); }
 
-    T* data() const { return m_data.get(); }
-    Index bytes() const { return m_data ? m_data.get_deleter().bytes : 0; }
+    T* data() const { return m_data ? static_cast<T*>(m_data->data()) : nullptr; }
+    Index bytes() const { return m_data ? m_bytes : 0; }
     Index capacity() const { return bytes() / Index{sizeof(T)}; }
 
     /// Loses the contents if it has to grow. The array is never null afterwards.
@@ -65,12 +69,8 @@ public:
             return;
         }
         m_data.reset();
-        const Index bytes = std::max<Index>(size, 1) * Index{sizeof(T)};
-        void* data = nullptr;
-        check(cudaMalloc(&data, bytes));
-        deviceMemory().add(bytes);
-        bytesTakenByThisThread() += bytes;
-        m_data = {static_cast<T*>(data), Free{bytes, {}}};
+        m_bytes = std::max<Index>(size, 1) * Index{sizeof(T)};
+        m_data = MemoryBlock::of(m_bytes, MemoryBlock::Place::Gpu);
     }
 
     /// For an array that is going to grow again: takes a quarter more, unless room is short.
@@ -83,19 +83,8 @@ public:
     }
 
 private:
-    struct Free {
-        Index bytes;
-        ReleaseOnItsDevice<cudaFree> release;
-
-        void operator()(T* data) const
-        {
-            release(data);
-            deviceMemory().remove(bytes);
-            bytesTakenByThisThread() -= bytes;
-        }
-    };
-
-    std::unique_ptr<T, Free> m_data{nullptr, Free{0, {0}}};
+    MemoryBlock::Held m_data;
+    Index m_bytes = 0;
 };
 
 /// An uninitialised array on the host that copies reach at full speed, and that kernels can write to.
@@ -104,16 +93,14 @@ class PinnedArray {
 public:
     PinnedArray() = default;
     explicit PinnedArray(Index size)
+        : m_data(MemoryBlock::of(std::max<Index>(size, 1) * Index{sizeof(T)}, MemoryBlock::Place::Pinned))
     {
-        void* data = nullptr;
-        check(cudaHostAlloc(&data, std::max<Index>(size, 1) * sizeof(T), cudaHostAllocPortable | cudaHostAllocMapped));
-        m_data = {static_cast<T*>(data), {}};
     }
 
-    T* data() const { return m_data.get(); }
+    T* data() const { return m_data ? static_cast<T*>(m_data->data()) : nullptr; }
 
 private:
-    std::unique_ptr<T, ReleaseOnItsDevice<cudaFreeHost>> m_data;
+    MemoryBlock::Held m_data;
 };
 
 /// A queue of work on one device, independent of every other.
@@ -134,23 +121,26 @@ public:
     void makeCurrent() const { check(cudaSetDevice(m_device)); }
     void synchronize() const { check(cudaStreamSynchronize(get())); }
 
-    /// The host's copy may be changed on return.
+    /// Waits for the copy. A large one goes through pinned memory, which all threads fill while the last part travels.
+    template <typename T>
+    void upload(std::span<const T> from, T* to) const
+    {
+        copyToGpu(to, from.data(), static_cast<Index>(from.size_bytes()));
+    }
+
     template <typename T>
     DeviceArray<T> upload(std::span<const T> values) const
     {
         DeviceArray<T> copy(std::ssize(values));
-        check(cudaMemcpyAsync(copy.data(), values.data(), values.size_bytes(), cudaMemcpyHostToDevice, get()));
-        // Where the GPU can read pageable memory, the call may return before it has done so.
-        synchronize();
+        upload(values, copy.data());
         return copy;
     }
 
-    /// Waits for the copy, and so for all earlier work.
+    /// Likewise. It waits for all earlier work too.
     template <typename T>
     void download(const T* from, std::span<T> to) const
     {
-        check(cudaMemcpyAsync(to.data(), from, to.size_bytes(), cudaMemcpyDeviceToHost, get()));
-        synchronize();
+        copyToHost(to.data(), from, static_cast<Index>(to.size_bytes()));
     }
 
     template <typename T>
@@ -170,9 +160,17 @@ public:
 private:
     Stream(int device, cudaStream_t stream) : m_device(device), m_stream(stream) {}
 
+    void copyToGpu(void* to, const void* from, Index bytes) const;
+    void copyToHost(void* to, const void* from, Index bytes) const;
+
+    struct Owner;
+    struct Retire {
+        void operator()(Owner* owner) const;
+    };
+
     int m_device;
     cudaStream_t m_stream = nullptr;
-    std::unique_ptr<CUstream_st, ReleaseOnItsDevice<cudaStreamDestroy>> m_owner{nullptr, {m_device}};
+    std::unique_ptr<Owner, Retire> m_owner;
 };
 
 /// Times the work between two points of a stream on the device's own clock.

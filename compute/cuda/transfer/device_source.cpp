@@ -5,6 +5,9 @@
 #include "compute/sources/convolution/im2col_source.h"
 #include "compute/sources/generators/generated_source.h"
 
+#include "compute/cuda/kernels/transfer/arrays.h"
+#include "compute/cuda/transfer/reading.h"
+#include "compute/sources/sparse_source.h"
 #include <algorithm>
 #include <array>
 
@@ -47,6 +50,52 @@ private:
     const Stream& m_stream;
     DeviceArray<double> m_input;
     ConvGeometry m_geometry;
+};
+
+/// Reads a matrix that is on this GPU already.
+class InPlace final : public DeviceSource {
+public:
+    InPlace(const Readable& matrix, const Stream& stream) : m_matrix(matrix), m_stream(stream) {}
+
+    void fill(const QuarterBatch& batch, std::span<const QuarterPlace> /*places*/) override
+    {
+        m_stream.synchronize();
+        if (m_matrix.form == Readable::Form::Dense) {
+            launchGather(m_matrix.dense, batch, m_stream.get());
+        } else {
+            launchReadQuarters(m_matrix, batch, m_stream.get());
+        }
+    }
+
+private:
+    Readable m_matrix;
+    const Stream& m_stream;
+};
+
+/// Sends compressed rows a panel at a time, and spreads them into quarters on the GPU.
+class CsrUpload final : public DeviceSource {
+public:
+    CsrUpload(const CsrView& entries, const Stream& stream) : m_entries(entries), m_stream(stream) {}
+
+    void fill(const QuarterBatch& batch, std::span<const QuarterPlace> places) override
+    {
+        constexpr Index entriesInPanel = Index{1} << 25;
+        m_stream.synchronize();
+        const Index first = Index{places.front().row / 2} * patchEdge;
+        const Index end = std::min(m_entries.rows(), Index{places.back().row / 2 + 1} * patchEdge);
+        if (first < m_panel.rows().first || end > m_panel.rows().end()) {
+            m_panel.moveTo(m_entries, {first, end - first}, entriesInPanel, m_stream);
+            m_stream.upload(m_panel.partOf(m_entries.columns), m_panel.columns());
+            m_stream.upload(m_panel.partOf(m_entries.values), m_panel.values());
+        }
+        launchReadQuarters({.form = Readable::Form::Csr, .rows = batch.rows, .cols = batch.cols, .csr = m_panel.view()},
+                           batch, m_stream.get());
+    }
+
+private:
+    const CsrView& m_entries;
+    const Stream& m_stream;
+    CsrPanel m_panel;
 };
 
 /// The host reads one batch while the one before it is copied.
@@ -111,8 +160,11 @@ std::unique_ptr<DeviceSource> deviceSource(const MatrixSource& source, Index mos
     if (const auto* windows = dynamic_cast<const Im2colSource*>(&source)) {
         return std::make_unique<DeviceIm2col>(*windows, stream);
     }
-    if (std::unique_ptr<DeviceSource> inPlace = sourceOfArrayOnSameGpu(source, stream)) {
-        return inPlace;
+    if (const auto* sparse = dynamic_cast<const SparseSource*>(&source)) {
+        return std::make_unique<CsrUpload>(sparse->entries(), stream);
+    }
+    if (source.gpu() == stream.device()) {
+        return std::make_unique<InPlace>(readableOf(source), stream);
     }
     return std::make_unique<HostUpload>(source, mostQuarters, stream);
 }

@@ -10,7 +10,7 @@
 namespace spamm::cuda {
 
 /// Brings quarters of a source onto the device, as doubles. Generators and im2col are evaluated there,
-/// and an array that is there already is read in place.
+/// compressed rows are spread out there, and a matrix that is there already is read in place.
 class DeviceSource {
 public:
     virtual ~DeviceSource() = default;

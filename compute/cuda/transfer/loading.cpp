@@ -9,13 +9,15 @@
 
 #include <fmt/format.h>
 
+#include "compute/sources/sparse_source.h"
 #include <algorithm>
 #include <numeric>
 
 namespace spamm::cuda {
 namespace {
 
-constexpr Index patchesPerBatch = 256;
+/// Few enough that a batch stays in the cache, and that the host can stage it.
+constexpr Index usualBatch = 256;
 
 Index quartersPerBlock(TileSize block)
 {
@@ -24,8 +26,10 @@ Index quartersPerBlock(TileSize block)
 
 class BatchRounder {
 public:
-    BatchRounder(const MatrixSource& source, const PatchIndex& index, Precision precision, const Stream& stream)
-        : m_source(source),
+    BatchRounder(const MatrixSource& source, const PatchIndex& index, Precision precision, const Stream& stream,
+                 Index patchesPerBatch = usualBatch)
+        : m_patchesPerBatch(patchesPerBatch),
+          m_source(source),
           m_index(index),
           m_precision(precision),
           m_stream(stream),
@@ -36,32 +40,38 @@ public:
     {
     }
 
-    Index mostQuarters() const { return std::min(4 * patchesPerBatch, std::ssize(m_index.places())); }
+    Index mostQuarters() const { return std::min(4 * m_patchesPerBatch, std::ssize(m_index.places())); }
 
     /// Visits the records of each batch.
     void forEachBatch(const Progress& progress, std::string_view activity,
                       const std::function<void(const Interval&)>& visit) const
     {
         const Index patches = std::ssize(m_index.patches());
-        for (Index first = 0; first < patches; first += patchesPerBatch) {
+        for (Index first = 0; first < patches; first += m_patchesPerBatch) {
             progress.report(activity, static_cast<double>(first) / static_cast<double>(patches));
-            visit({first, std::min(patchesPerBatch, patches - first)});
+            visit({first, std::min(m_patchesPerBatch, patches - first)});
         }
         m_stream.synchronize();
     }
 
-    void round(const Interval& slots, std::byte* to) const
+    QuarterBatch fetch(const Interval& slots) const
     {
         const QuarterBatch batch{m_source.rows(), m_source.cols(), m_places.data() + slots.first, slots.count,
                                  m_entries.data()};
         m_onDevice->fill(batch, m_index.places().subspan(slots.first, slots.count));
-        launchRound(batch, m_precision, to, m_statistics.data(), m_stream.get());
+        return batch;
+    }
+
+    void round(const Interval& slots, std::byte* to) const
+    {
+        launchRound(fetch(slots), m_precision, to, m_statistics.data(), m_stream.get());
     }
 
     UnevenTiles* uneven() const { return &m_statistics.data()->uneven; }
     EntryStatistics statistics() const { return m_stream.download(m_statistics.data(), 1).front(); }
 
 private:
+    Index m_patchesPerBatch;
     const MatrixSource& m_source;
     const PatchIndex& m_index;
     Precision m_precision;
@@ -115,7 +125,7 @@ NormMap streamNormMap(const MatrixSource& source, TileSize tile, Precision preci
     const EntryStatistics statistics = rounder.statistics();
     return {normMapOf(layout, index.rows(), index.patches(), stream.download(norms.data(), normCount)),
             statistics.largest, static_cast<Index>(statistics.flushed) + source.entriesLeftOut(block, precision),
-            precision == Precision::Fp32 ? std::optional(statistics.uneven) : std::nullopt};
+            precision == Precision::Fp32 ? std::any(statistics.uneven) : std::any()};
 }
 
 std::unique_ptr<PatchMatrix> loadRounded(const MatrixSource& source, const NormMap& map, TileSize tile,
@@ -128,7 +138,9 @@ std::unique_ptr<PatchMatrix> loadRounded(const MatrixSource& source, const NormM
     matrix->patchCount = std::ssize(index.patches());
     matrix->slots = std::ssize(index.places());
     matrix->largestEntry = map.largestEntry;
-    matrix->uneven = map.uneven;
+    if (const auto* uneven = std::any_cast<UnevenTiles>(&map.deviceNotes)) {
+        matrix->uneven = *uneven;
+    }
     requireRoom(source.name(), matrix->slots * matrix->slotBytes() + matrix->patchCount * matrix->recordBytes(),
                 std::min(deviceRoom(), mostSlots * matrix->slotBytes()), "GPU");
 
@@ -151,33 +163,37 @@ std::unique_ptr<PatchMatrix> loadRounded(const MatrixSource& source, const NormM
     return matrix;
 }
 
-std::unique_ptr<DeviceMatrix> loadExactTiles(const MatrixSource& source, const NormMap& map, int device,
-                                             const Progress& progress)
+DeviceResult loadExactTiles(const MatrixSource& source, int device, const Progress& progress)
 {
     constexpr TileSize block = storedBlockFor(mixed::tileSize);
-    auto matrix = std::make_unique<mixed::BuiltMatrix>(
-        MatrixLayout{source.rows(), source.cols(), mixed::tileSize, Precision::Fp64}, device);
+    const MatrixLayout layout{source.rows(), source.cols(), mixed::tileSize, Precision::Fp64};
+    requireRoomForMap(source, layout);
+    check(cudaSetDevice(device));
+    auto matrix = std::make_unique<mixed::BuiltMatrix>(layout, device);
     const Stream& stream = matrix->stream();
-    const Index planes = map.norms.count() * mixed::exactPlanes;
-    requireRoom(source.name(), planes * mixed::planeBytes, deviceRoom(), "GPU");
 
-    PatchIndex index(pooled(map.norms, edgeOf(block) / mixed::tileEdge), block);
-    const DeviceArray<double> norms = stream.upload<double>(index.takeNorms(map.norms, mixed::tileSize));
+    const PatchIndex index(occupiedMap(source, block, Precision::Fp64, 1.0), block);
     const DeviceArray<PatchRecord> patches = stream.upload(index.patches());
-    const BatchRounder rounder(source, index, Precision::Fp64, stream);
-    const DeviceArray<std::byte> batch(rounder.mostQuarters() * quarterEntries * Index{sizeof(double)});
-    const MatrixView view{.patches = patches.data(), .norms = norms.data(), .entries = batch.data()};
-    matrix->start({}, planes);
+    // Each batch is a round trip, which shows where the GPU makes the quarters itself.
+    const bool isQuick = source.gpu() == device || dynamic_cast<const SparseSource*>(&source) != nullptr;
+    const BatchRounder rounder(source, index, Precision::Fp64, stream, isQuick ? 8 * usualBatch : usualBatch);
+
+    // Most tiles of a dense array may be zero, so it starts small and grows.
+    const std::vector<Index> inRows = occupiedInRows(source, mixed::tileSize, Precision::Fp64);
+    const Index tiles = std::reduce(inRows.begin(), inRows.end());
+    matrix->start({}, (source.isSparse() ? tiles : std::min<Index>(tiles, 1 << 15)) * mixed::exactPlanes);
     matrix->setJobs(std::ssize(index.patches()));
     rounder.forEachBatch(progress, "Loading the matrices", [&](const Interval& records) {
         const Interval slots = index.slotsOf(records);
-        rounder.round(slots, batch.data());
+        const MatrixView view{.patches = patches.data(),
+                              .entries = reinterpret_cast<std::byte*>(rounder.fetch(slots).entries)};
         const auto launch = [&](const mixed::Target& target, unsigned threadBlocks) {
             mixed::launchPacking(view, static_cast<int>(slots.first), target, threadBlocks, stream.get());
         };
         matrix->buildPart(records, launch, progress.silent(), {});
     });
-    return matrix;
+    const mixed::Tally tally = matrix->tally;
+    return {std::move(matrix), {.storedTiles = tally.keptTiles, .norm = std::sqrt(tally.squaredNorm)}};
 }
 
 } // namespace spamm::cuda

@@ -16,8 +16,7 @@ NormMap streamNormMap(const MatrixSource& source, TileSize tile, Precision preci
 std::unique_ptr<PatchMatrix> loadRounded(const MatrixSource& source, const NormMap& map, TileSize tile,
                                          Precision precision, const Stream& stream, const Progress& progress);
 
-/// Device::load in Mixed, for tiles of 32: a mixed matrix whose tiles are all exact.
-std::unique_ptr<DeviceMatrix> loadExactTiles(const MatrixSource& source, const NormMap& map, int device,
-                                             const Progress& progress);
+/// Device::loadWhole in Mixed, for tiles of 32, in one pass: a mixed matrix whose tiles are all exact.
+DeviceResult loadExactTiles(const MatrixSource& source, int device, const Progress& progress);
 
 } // namespace spamm::cuda

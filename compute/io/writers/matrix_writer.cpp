@@ -9,6 +9,7 @@
 
 #include <fmt/compile.h>
 
+#include "compute/sources/sparse_source.h"
 #include <algorithm>
 #include <array>
 
@@ -119,7 +120,10 @@ void writeSparse(const std::filesystem::path& path, const MatrixSource& matrix, 
     if (matrix.isFormula()) {
         requireDiskSpace(path, fewestEntriesOfFormula(matrix) * bytesPerEntry);
     }
-    const SparseWriter writer(path, matrix, progress);
+    // The writer passes over the rows three times, a few at a time.
+    const auto copy =
+        matrix.gpu() ? std::make_unique<SparseSource>(matrix.name(), matrix.nonzeros(0.0, progress)) : nullptr;
+    const SparseWriter writer(path, copy ? *copy : matrix, progress);
     requireDiskSpace(path, static_cast<double>(writer.count()) * bytesPerEntry);
     if (format == MatrixFormat::Npz) {
         writer.writeNpz();

@@ -1,6 +1,6 @@
 #include "compute/lab/arguments/command_text.h"
 
-#include "compute/lab/options.h"
+#include "compute/lab/arguments/options.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "compute/io/text/number_text.h"
 #include "compute/lab/arguments/option_values.h"
-#include "compute/lab/options.h"
+#include "compute/lab/arguments/options.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

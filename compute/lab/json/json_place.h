@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/lab/table.h"
+#include "compute/io/report/table.h"
 
 #include <nlohmann/json_fwd.hpp>
 

@@ -104,7 +104,7 @@ public:
                 {"compiler", __VERSION__},
                 {"highway", SPAMM_HIGHWAY_VERSION},
                 {"cuda", SPAMM_CUDA_VERSION},
-                {"openblas", makeDevice(BackendChoice::Cpu)->baselines().denseLibrary()}};
+                {"openblas", makeDevice(BackendChoice::Cpu)->instruments().baselines().denseLibrary()}};
             transfer(json["versions"], versions);
             const std::span<const Record> runs = record.runs.empty() ? std::span(&record, 1) : record.runs;
             const std::vector<JsonPlace> places = json["runs"].elements(runs.size());

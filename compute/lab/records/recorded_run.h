@@ -2,9 +2,9 @@
 
 #include "compute/lab/record.h"
 #include "compute/lab/studies/advise/advice.h"
+#include "compute/lab/studies/iterations/threshold_sweep.h"
 #include "compute/lab/studies/scale/scaling.h"
 #include "compute/lab/studies/sweep/sweep.h"
-#include "compute/lab/studies/thresholds/threshold_sweep.h"
 #include "compute/lab/studies/truncate/truncation.h"
 
 namespace spamm {

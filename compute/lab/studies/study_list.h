@@ -28,8 +28,9 @@ struct StudyDefinition {
     Inputs inputs = Inputs::AAndB;
     CutUse cut = CutUse::None; ///< One that is required is evaluated and reported before the study runs.
     bool takesMeasuring = false;
-    bool takesLists = false;      ///< Of tile sizes and precisions.
-    bool choosesSettings = false; ///< It tries tile sizes, precisions and orders itself.
+    bool reordersByItself = false; ///< Where it has an error to meet, and no map is wanted.
+    bool takesLists = false;       ///< Of tile sizes and precisions.
+    bool choosesSettings = false;  ///< It tries tile sizes, precisions and orders itself.
     std::vector<Parameter> parameters = {};
     std::string resultHelp = {}; ///< Set where it can return its product.
     std::string csvHelp = {};    ///< Set where it fills Record::csv.
@@ -39,6 +40,10 @@ struct StudyDefinition {
 
     /// Adds to a record that holds the request and the problem's fields.
     void (*run)(Prepared& prepared, Record& record, const Progress& progress) = nullptr;
+
+    /// The same without stage 1, where no map is wanted. May be null.
+    void (*runWithoutMaps)(const DevicePtr& device, const Operands& operands, Record& record,
+                           const Progress& progress) = nullptr;
 
     bool needsLayer() const { return inputs == Inputs::Layer; }
     bool iterates() const { return reach == Reach::Iteration; }

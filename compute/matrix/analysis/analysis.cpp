@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "compute/sources/sparse_source.h"
+#include "compute/sources/symmetry.h"
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -66,17 +68,26 @@ std::shared_ptr<const NormMap> checkedNormMap(const Device& device, const Matrix
                                               const Progress& progress)
 {
     auto map = std::make_shared<const NormMap>(device.normMap(source, problem.tile, problem.precision, progress));
-    requireFits(problem.precision, map->largestEntry, source.name());
-    if (map->norms.largest() > largestTileNorm) {
-        throw InputError(fmt::format("{} has a tile whose norm is above the limit of {:g} (its largest entry is {:g}); "
-                                     "scale the matrix down",
-                                     source.name(), largestTileNorm, map->largestEntry));
-    }
+    requireNoOverflow(*map, problem.precision, source.name());
     return map;
+}
+
+void requireSymmetricSquare(const Problem& problem, const Progress& progress)
+{
+    if (problem.b != problem.a) {
+        throw InputError("one triangle is enough only for the square of a symmetric matrix, but B is not A");
+    }
+    if (!isSymmetric(*onHost(problem.a, progress), progress)) {
+        throw InputError(
+            fmt::format("{} is not symmetric, so one triangle of its square is not enough", problem.a->name()));
+    }
 }
 
 NormMaps normMapsOf(const Device& device, const Problem& problem, const Progress& progress)
 {
+    if (problem.symmetric) {
+        requireSymmetricSquare(problem, progress);
+    }
     requireAnalysable(problem);
     requireRoomForMaps(problem);
     const auto a = checkedNormMap(device, *problem.a, problem, progress);
@@ -84,6 +95,16 @@ NormMaps normMapsOf(const Device& device, const Problem& problem, const Progress
 }
 
 } // namespace
+
+void requireNoOverflow(const NormMap& map, Precision precision, std::string_view matrixName)
+{
+    requireFits(precision, map.largestEntry, matrixName);
+    if (map.norms.largest() > largestTileNorm) {
+        throw InputError(fmt::format("{} has a tile whose norm is above the limit of {:g} (its largest entry is {:g}); "
+                                     "scale the matrix down",
+                                     matrixName, largestTileNorm, map.largestEntry));
+    }
+}
 
 Analysis::Analysis(const DevicePtr& device, const Problem& problem, const Progress& progress)
     : Analysis(device, problem, normMapsOf(*device, problem, progress), progress)
@@ -95,7 +116,7 @@ Analysis::Analysis(DevicePtr device, Problem problem, NormMaps maps, const Progr
       m_problem(std::move(problem)),
       m_maps(std::move(maps)),
       m_products(m_maps, progress),
-      m_counter(m_device->workloadCounter(m_maps))
+      m_counter(m_device->instruments().workloadCounter(m_maps))
 {
 }
 

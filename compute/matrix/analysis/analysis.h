@@ -30,12 +30,15 @@ struct RatioPoint {
     CutSummary summary;
 };
 
+/// Throws InputError for an entry that the precision cannot hold, and for a norm above the limit.
+void requireNoOverflow(const NormMap& map, Precision precision, std::string_view matrixName);
+
 /// Stages 1 and 2: the norm maps of a problem, and all that follows from them alone.
 /// Immutable, and may be used from many threads at once.
 class Analysis {
 public:
-    /// Computes the norm maps. Throws InputError if the shapes do not match, the maps would not fit, or an entry
-    /// overflows the precision.
+    /// Computes the norm maps. Throws InputError if the shapes do not match, the maps would not fit, an entry overflows
+    /// the precision, or a symmetric square is none.
     Analysis(const DevicePtr& device, const Problem& problem, const Progress& progress);
 
     /// From norm maps that were computed before, which have the shape of the problem's tiles.

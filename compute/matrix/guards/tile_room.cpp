@@ -71,10 +71,10 @@ void requireRoomForBlocks(const Problem& problem, const Storage& storage,
     const auto [blocks, isExact] = occupiedBlocks(problem, storage.block, storage.room / bytesOfEach);
     if (const Index needed = blocks * bytesOfEach; needed > storage.room) {
         const std::string_view about = isExact ? "" : "about ";
-        throw InputError(fmt::format("{}: {}. The entries are spread over {}{} blocks of {}×{}, each stored whole; "
-                                     "--reorder may gather them into fewer",
-                                     needAndRoom(problem, needed, storage, about), adviceFor(needed), about, blocks,
-                                     edgeOf(storage.block), edgeOf(storage.block)));
+        throw ScatteredInput(fmt::format("{}: {}. The entries are spread over {}{} blocks of {}×{}, each stored whole; "
+                                         "--reorder may gather them into fewer",
+                                         needAndRoom(problem, needed, storage, about), adviceFor(needed), about, blocks,
+                                         edgeOf(storage.block), edgeOf(storage.block)));
     }
 }
 

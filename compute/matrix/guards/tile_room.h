@@ -4,8 +4,8 @@
 
 namespace spamm {
 
-/// Refuses sparse input whose tiles would not fit on the device, such as entries scattered one to a tile, with an
-/// InputError that names the need, the room and reordering. It reads no entries and allocates no tiles, so it comes
+/// Refuses sparse input whose tiles would not fit on the device, such as entries scattered one to a tile, with a
+/// ScatteredInput that names the need, the room and reordering. It reads no entries and allocates no tiles, so it comes
 /// before stage 1 wherever stage 3 is to follow, unless the matrices are reordered first.
 void requireRoomForTiles(const Device& device, const Problem& problem);
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "compute/sources/sparse_source.h"
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -14,9 +15,9 @@ namespace {
 
 class ScaledSource final : public MatrixSource {
 public:
-    ScaledSource(SourcePtr source, int exponent)
+    ScaledSource(const SourcePtr& source, int exponent)
         : MatrixSource(source->name(), source->rows(), source->cols()),
-          m_source(std::move(source)),
+          m_source(onHost(source, {})),
           m_factor(std::ldexp(1.0, exponent))
     {
     }

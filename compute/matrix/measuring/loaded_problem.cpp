@@ -1,12 +1,13 @@
 #include "compute/matrix/measuring/loaded_problem.h"
 
+#include "compute/device/resident_source.h"
 #include <cmath>
 #include <stdexcept>
 #include <utility>
 
 namespace spamm {
 
-void addFigures(ProductFigures& whole, const ProductFigures& part)
+void addFigures(ResultFigures& whole, const ResultFigures& part)
 {
     whole = {whole.storedTiles + part.storedTiles,
              std::hypot(whole.norm, part.norm),
@@ -32,7 +33,7 @@ LoadedProblem::LoadedProblem(DevicePtr device, Problem problem, NormMaps maps, c
 {
 }
 
-ProductFigures LoadedProblem::multiply(const ProductOptions& options, bool mustBeHeld, const Progress& progress)
+ResultFigures LoadedProblem::multiply(const ProductOptions& options, bool mustBeHeld, const Progress& progress)
 {
     defer(options);
     if (m_problem.symmetric) {
@@ -44,7 +45,7 @@ ProductFigures LoadedProblem::multiply(const ProductOptions& options, bool mustB
         m_isHeld = true;
         return m_result.figures;
     }
-    ProductFigures figures;
+    ResultFigures figures;
     Index panels = 0;
     forEachPanel(progress, [&] {
         addFigures(figures, m_result.figures);
@@ -60,11 +61,12 @@ void LoadedProblem::defer(const ProductOptions& options)
     m_isHeld = false;
 }
 
-SourcePtr LoadedProblem::takeResult(const Progress& progress)
+SourcePtr LoadedProblem::takeResult()
 {
     m_isHeld = false;
-    const std::unique_ptr<DeviceMatrix> result = std::move(m_result.matrix);
-    return std::move(*result).intoSource(progress);
+    const Precision precision =
+        m_problem.precision == Precision::Mixed ? Precision::Mixed : ofSums(m_problem.precision);
+    return std::make_shared<const ResidentSource>("the product", m_device, std::exchange(m_result, {}), precision);
 }
 
 void LoadedProblem::prepareReference(ReferenceGuide guide, const Progress& progress)
@@ -112,7 +114,7 @@ std::vector<ErrorSums> LoadedProblem::probe(const Grid<double>& vectors, const P
 
 std::vector<double> LoadedProblem::skippingErrors(std::span<const double> thresholds, const Progress& progress) const
 {
-    return m_device->skippingErrors(*m_operands.a, *m_operands.b, thresholds, progress);
+    return m_device->instruments().skippingErrors(*m_operands.a, *m_operands.b, thresholds, progress);
 }
 
 std::unique_ptr<DenseProduct> LoadedProblem::denseProduct(DenseKernel kernel, const Progress& progress)
@@ -122,7 +124,7 @@ std::unique_ptr<DenseProduct> LoadedProblem::denseProduct(DenseKernel kernel, co
     m_result = {};
     m_triangle = {};
     m_reference.reset();
-    const Baselines& baselines = m_device->baselines();
+    const Baselines& baselines = m_device->instruments().baselines();
     const bool isSyrk = denseIsSyrk(*m_device, m_problem);
     if (kernel == DenseKernel::Own) {
         return baselines.ownDense(*m_operands.a, isSyrk ? *m_operands.a : *m_operands.b, isSyrk, progress);

@@ -9,7 +9,7 @@ namespace spamm {
 enum class DenseKernel { OfLibrary, Own };
 
 /// Adds the figures of some rows of a product to those of other rows.
-void addFigures(ProductFigures& whole, const ProductFigures& part);
+void addFigures(ResultFigures& whole, const ResultFigures& part);
 
 /// Whether the dense product that a problem is held against computes one triangle too.
 bool denseIsSyrk(const Device& device, const Problem& problem);
@@ -21,13 +21,13 @@ public:
     LoadedProblem(DevicePtr device, Problem problem, NormMaps maps, const Progress& progress);
 
     /// A result that would take over half of the free memory is only held if it `mustBeHeld`, or is symmetric.
-    ProductFigures multiply(const ProductOptions& options, bool mustBeHeld, const Progress& progress);
+    ResultFigures multiply(const ProductOptions& options, bool mustBeHeld, const Progress& progress);
 
     /// Makes this the last product without computing it.
     void defer(const ProductOptions& options);
 
     /// Of a product that had to be held.
-    SourcePtr takeResult(const Progress& progress);
+    SourcePtr takeResult();
 
     /// Whether all of the last product is on the device.
     bool holdsResult() const { return m_isHeld; }
@@ -58,8 +58,8 @@ private:
     LoadedOperands m_operands;
     Index m_roomForResult;
     ProductOptions m_options;
-    Product m_result;
-    Product m_triangle; ///< Work space of a symmetric square.
+    DeviceResult m_result;
+    DeviceResult m_triangle; ///< Work space of a symmetric square.
     bool m_isHeld = false;
     std::optional<Reference> m_reference;
     std::optional<Grid<double>> m_exactTimesVectors;

@@ -21,6 +21,14 @@ std::string_view nameOf(Measure measure);
 /// Throws InputError, listing the names, for any other text.
 Measure parseMeasure(std::string_view name);
 
+/// What of C̃ is thrown away, and how its error is found.
+struct Measuring {
+    double drop = 0.0;
+    Measure measure = Measure::Exact;
+
+    bool operator==(const Measuring&) const = default;
+};
+
 /// Of the absolute differences between the entries.
 struct EntryErrors {
     double max = 0.0;

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "compute/sources/sparse_source.h"
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -84,9 +85,9 @@ MeasuredError probedError(LoadedTeam& team, const Problem& problem, const Progre
     return error;
 }
 
-ProductFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, Precision precision, const Progress& progress)
+ResultFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, Precision precision, const Progress& progress)
 {
-    std::vector<ProductFigures> ofShares(team.shareCount());
+    std::vector<ResultFigures> ofShares(team.shareCount());
     const double seconds = team.onEach(progress, [&](Share& share, const Progress& own) {
         ofShares[share.number] = share.problem.multiply({.threshold = options.threshold,
                                                          .drop = options.drop,
@@ -95,8 +96,8 @@ ProductFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, Precisi
                                                          .renewNorms = options.benchmark},
                                                         options.keepResult, own);
     });
-    ProductFigures figures;
-    for (const ProductFigures& ofShare : ofShares) {
+    ResultFigures figures;
+    for (const ResultFigures& ofShare : ofShares) {
         addFigures(figures, ofShare);
     }
     if (!options.benchmark || team.shareCount() > 1) {
@@ -203,7 +204,8 @@ ProductOutcome Measurement::multiplyLoaded(const MultiplyOptions& options, const
     if (options.keepResult) {
         std::vector<DealtRows> parts;
         for (Share& share : m_loaded->shares()) {
-            parts.push_back({share.problem.takeResult(progress), share.tileRows});
+            const SourcePtr part = share.problem.takeResult();
+            parts.push_back({m_loaded->shareCount() > 1 ? onHost(part, progress) : part, share.tileRows});
         }
         outcome.result = joinedRows(std::move(parts), problem.a->rows(), problem.tile);
     }
@@ -249,7 +251,7 @@ DenseTiming Measurement::fastestDense(const Progress& progress)
     if (own && (!ofLibrary || *own < *ofLibrary)) {
         return {isSyrk ? "our own SYRK" : "our own dense product", own};
     }
-    return {device.baselines().denseLibrary() + (isSyrk ? " SYRK" : ""), ofLibrary};
+    return {device.instruments().baselines().denseLibrary() + (isSyrk ? " SYRK" : ""), ofLibrary};
 }
 
 std::optional<MeasuredError> Measurement::errorOfLast(const MultiplyOptions& options, const Progress& progress)

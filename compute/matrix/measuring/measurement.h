@@ -43,11 +43,11 @@ struct MultiplyOptions {
 
 struct ProductOutcome {
     /// Outside a benchmark, its seconds are those of the one run as the host saw it, with its allocations.
-    ProductFigures figures;
+    ResultFigures figures;
     Timing timing;                      ///< Of a benchmark.
     Index peakBytes = 0;                ///< The most that the back end held, the reference included.
     std::optional<MeasuredError> error; ///< None for Measure::None.
-    SourcePtr result;                   ///< Sparse, and on the host. Null unless it was to be kept.
+    SourcePtr result; ///< Sparse, and still on the device where that is one. Null unless it was to be kept.
 };
 
 /// What a speed-up is stated over.
@@ -80,7 +80,7 @@ public:
     /// The error that remains with every product valid.
     MeasuredError roundingFloor(const Progress& progress);
 
-    /// As Device::skippingErrors.
+    /// As Instruments::skippingErrors.
     std::vector<double> skippingErrors(std::span<const double> thresholds, const Progress& progress);
 
     /// The faster of the library's dense product and our own, by the median time after a warm-up.
@@ -89,7 +89,7 @@ public:
 private:
     struct LastProduct {
         MultiplyOptions options;
-        ProductFigures figures;
+        ResultFigures figures;
         Index peakBytes = 0;
     };
 

@@ -75,7 +75,7 @@ ErrorSums Reference::compare(const ApproxRows& approx, double threshold, std::sp
     threshold = std::min(threshold, m_guide.threshold);
     const Shape shape = m_problem.shape();
     ErrorSums sums;
-    Product exact;
+    DeviceResult exact;
     for (const Panel& panel : panelsAt(threshold, silent)) {
         const DeviceMatrix& computed = approx(panel.rows);
         forEachPart(panel, silent, [&](const DeviceMatrix& a, const DeviceMatrix& b, const Interval& cols) {
@@ -85,7 +85,7 @@ ErrorSums Reference::compare(const ApproxRows& approx, double threshold, std::sp
                             (static_cast<double>(region.row) + across * static_cast<double>(region.rows)) /
                                 static_cast<double>(shape.m));
             m_device->multiply(a, b, {.threshold = threshold, .rows = panel.rows}, exact, silent);
-            sums.add(m_device->compare(computed, *exact.matrix, region, tileErrors, silent));
+            sums.add(m_device->instruments().compare(computed, *exact.matrix, region, tileErrors, silent));
         });
     }
     return sums;

@@ -33,7 +33,7 @@ public:
     DensityVerdict verdict()
     {
         const Vectors orbitals = m_d * m_duals;
-        const Vectors occupied = orthonormal(orbitals.copy());
+        const Vectors occupied = orthonormal(orbitals);
         const Vectors defect = orthonormal(defectOf(orbitals));
         m_defect = normOf(defect);
         if (m_effort.proves && !(m_defect <= mostOrthonormalError)) {
@@ -50,8 +50,7 @@ public:
             m_largestOfInverse = 1.0 / *m_pencil.leastOfOverlap;
         } else if (m_pencil.overlap) {
             m_largestOfInverse = largestEigenvalueBound(
-                [&](const Vectors& v) { return m_pencil.timesFactor(m_pencil.timesTransposedFactor(v.copy())); },
-                m_probes);
+                [&](const Vectors& v) { return m_pencil.timesFactor(m_pencil.timesTransposedFactor(v)); }, m_probes);
         }
         if (m_claim.occupied == m_probes.rows()) {
             return verdictFor(m_defect, normOf(defectOf(m_d * m_probes.gaussian())));
@@ -65,19 +64,16 @@ private:
         return timesProbes.normBound(columns, m_effort.proves ? Vectors::sureEnough : 1.0);
     }
 
-    Vectors dualsOf(const Vectors& vectors) const
+    Vectors dualsOf(const Vectors& vectors) const { return m_pencil.timesOverlap(m_pencil.timesFactor(vectors)); }
+    Vectors orthonormal(const Vectors& orbitals) const
     {
-        return m_pencil.timesOverlap(m_pencil.timesFactor(vectors.copy()));
-    }
-    Vectors orthonormal(Vectors orbitals) const
-    {
-        return m_pencil.timesTransposedFactor(m_pencil.timesOverlap(std::move(orbitals)));
+        return m_pencil.timesTransposedFactor(m_pencil.timesOverlap(orbitals));
     }
 
     /// From D times some vectors to D·S·D − D times them.
     Vectors defectOf(const Vectors& orbitals) const
     {
-        Vectors defect = m_d * m_pencil.timesOverlap(orbitals.copy());
+        Vectors defect = m_d * m_pencil.timesOverlap(orbitals);
         defect.add(-1.0, orbitals);
         return defect;
     }
@@ -123,8 +119,8 @@ private:
         const double energy = m_claim.outer.middle();
         const double unit = m_claim.outer.width();
         return unit * spectralNormOf([&](const Vectors& v) {
-                   Vectors fault = m_pencil.timesTransposedFactor(
-                       m_pencil.timesShiftedFock(energy, m_pencil.timesFactor(v.copy())));
+                   Vectors fault =
+                       m_pencil.timesTransposedFactor(m_pencil.timesShiftedFock(energy, m_pencil.timesFactor(v)));
                    fault.add(-1.0 / unit, m_claim.sketch.timesShifted(energy, v), 1.0 / unit);
                    return fault;
                });
@@ -210,11 +206,9 @@ private:
             [&](const Vectors& v) { return m_pencil.overOverlap(m_pencil.timesShiftedFock(middle, v)); }, orbitals);
         commutator.addProduct(
             -1.0, m_d,
-            filter.of(
-                [&](const Vectors& v) { return m_pencil.timesShiftedFock(middle, m_pencil.overOverlap(v.copy())); },
-                m_duals));
-        const double size =
-            normOf(orthonormal(commutator.copy()), m_pencil.overlap ? Columns::FirstHalf : Columns::All);
+            filter.of([&](const Vectors& v) { return m_pencil.timesShiftedFock(middle, m_pencil.overOverlap(v)); },
+                      m_duals));
+        const double size = normOf(orthonormal(commutator), m_pencil.overlap ? Columns::FirstHalf : Columns::All);
         const double across = size / filter.leastRise();
         const double orthonormalError = std::hypot(m_defect, across);
         m_across = across / std::numbers::sqrt2;
@@ -225,7 +219,7 @@ private:
         const double spread = (1.0 / filter.leastRise() - 1.0 / filter.mostRise()) / 2;
         Vectors error = defectOf(orbitals);
         error.add(1.0 / filter.leastRise() - (m_effort.proves ? spread : 0.0), commutator);
-        error.addProduct(2.0, m_d, m_pencil.timesOverlap(error.copy()), -1.0);
+        error.addProduct(2.0, m_d, m_pencil.timesOverlap(error), -1.0);
         const double found = normOf(error, Columns::SecondHalf);
         const double missed = m_effort.proves ? m_gainAcrossGap * spread * size : 0.0;
         m_magnification = 1.0 + missed / found;

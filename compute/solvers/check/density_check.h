@@ -8,7 +8,7 @@
 namespace spamm {
 
 struct DensityClaim {
-    const Product& density;
+    const DeviceResult& density;
     Pencil pencil;
     Sketch sketch;
     Index occupied = 0;

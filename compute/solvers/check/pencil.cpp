@@ -6,48 +6,50 @@ namespace spamm {
 namespace {
 
 /// A null matrix is the identity.
-Vectors timesUnlessNull(const DeviceMatrix* matrix, Vectors vectors, double factor = 1.0)
+Vectors timesUnlessNull(const DeviceMatrix* matrix, const Vectors& vectors, double factor = 1.0)
 {
-    return matrix ? vectors.times(*matrix, factor) : std::move(vectors);
+    return matrix ? vectors.times(*matrix, factor) : vectors.copy();
 }
 
 } // namespace
 
-Vectors Pencil::timesOverlap(Vectors vectors) const
+Vectors Pencil::timesOverlap(const Vectors& vectors) const
 {
-    return timesUnlessNull(overlap, std::move(vectors));
+    return timesUnlessNull(overlap, vectors);
 }
 
-Vectors Pencil::timesFactor(Vectors vectors) const
+Vectors Pencil::timesFactor(const Vectors& vectors) const
 {
-    return timesUnlessNull(weights, timesUnlessNull(root, std::move(vectors), 1.0 / std::sqrt(scale)));
+    Vectors product = timesUnlessNull(root, vectors, 1.0 / std::sqrt(scale));
+    return weights ? *weights * product : std::move(product);
 }
 
-Vectors Pencil::timesTransposedFactor(Vectors vectors) const
+Vectors Pencil::timesTransposedFactor(const Vectors& vectors) const
 {
-    return timesUnlessNull(root, timesUnlessNull(weights, std::move(vectors)), 1.0 / std::sqrt(scale));
+    const double factor = 1.0 / std::sqrt(scale);
+    return weights ? timesUnlessNull(root, *weights * vectors, factor) : timesUnlessNull(root, vectors, factor);
 }
 
-Vectors Pencil::overOverlap(Vectors vectors) const
+Vectors Pencil::overOverlap(const Vectors& vectors) const
 {
+    Vectors half = timesTransposedFactor(vectors);
     if (!overlap) {
-        return vectors;
+        return half;
     }
-    Vectors half = timesTransposedFactor(std::move(vectors));
     half.add(-1.0, timesMetric(half), 2.0);
-    return timesFactor(std::move(half));
+    return timesFactor(half);
 }
 
-Vectors Pencil::timesShiftedFock(Halves energy, const Vectors& vectors) const
+Vectors Pencil::timesShiftedFock(double energy, const Vectors& vectors) const
 {
-    Vectors product = overlap ? *overlap * vectors : vectors.copy();
-    product.add(1.0, *fock * vectors, {-energy.first, -energy.second});
+    Vectors product = timesOverlap(vectors);
+    product.addProduct(1.0, *fock, vectors, -energy);
     return product;
 }
 
 Vectors Pencil::timesMetric(const Vectors& vectors) const
 {
-    return timesTransposedFactor(timesOverlap(timesFactor(vectors.copy())));
+    return timesTransposedFactor(timesOverlap(timesFactor(vectors)));
 }
 
 } // namespace spamm

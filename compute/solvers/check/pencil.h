@@ -17,15 +17,15 @@ struct Pencil {
 
     std::optional<double> leastOfOverlap = std::nullopt; ///< A close bound on its eigenvalues, if one is known.
 
-    Vectors timesOverlap(Vectors vectors) const;
-    Vectors timesFactor(Vectors vectors) const;
-    Vectors timesTransposedFactor(Vectors vectors) const;
+    Vectors timesOverlap(const Vectors& vectors) const;
+    Vectors timesFactor(const Vectors& vectors) const;
+    Vectors timesTransposedFactor(const Vectors& vectors) const;
 
     /// Refined once, so the error of Z counts only squared.
-    Vectors overOverlap(Vectors vectors) const;
+    Vectors overOverlap(const Vectors& vectors) const;
 
     /// By F − energy·S.
-    Vectors timesShiftedFock(Halves energy, const Vectors& vectors) const;
+    Vectors timesShiftedFock(double energy, const Vectors& vectors) const;
 
     /// By Zᵀ·S·Z.
     Vectors timesMetric(const Vectors& vectors) const;

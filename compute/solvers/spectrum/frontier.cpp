@@ -84,7 +84,7 @@ RitzValues ritzValuesOf(const ExactHamiltonian& h, const Columnwise& block, cons
 
 } // namespace
 
-std::optional<Frontier> frontierOf(const Product& x, Index occupied, const ExactHamiltonian& h,
+std::optional<Frontier> frontierOf(const DeviceResult& x, Index occupied, const ExactHamiltonian& h,
                                    const GapEdges& unsettled, const Probes& probes)
 {
     const Columnwise orbitals = unsettledOrbitals(*x.matrix, probes);

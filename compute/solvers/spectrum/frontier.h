@@ -26,7 +26,7 @@ inline constexpr double settledDistance = 0.02;
 /// Diagonalises H among the few orbitals that a purification has not yet settled. So a narrow gap, or its lack, is
 /// known long before the steps resolve it. All settled orbitals lie outside `unsettled`. Returns none unless the HOMO
 /// and the LUMO are among the others.
-std::optional<Frontier> frontierOf(const Product& x, Index occupied, const ExactHamiltonian& h,
+std::optional<Frontier> frontierOf(const DeviceResult& x, Index occupied, const ExactHamiltonian& h,
                                    const GapEdges& unsettled, const Probes& probes);
 
 } // namespace spamm

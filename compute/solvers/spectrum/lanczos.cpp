@@ -28,11 +28,13 @@ double christoffelSum(const Tridiagonal& recurrence, double x)
     return sum;
 }
 
-/// The lowest x from `low` up at which the sum exceeds this. It does at `high`.
-double whereSumExceeds(const Tridiagonal& recurrence, double sum, double low, double high)
+/// The lowest x from `low` up at which the sum exceeds this, or one that is further from `low` by the tolerance's
+/// share. It does at `high`.
+double whereSumExceeds(const Tridiagonal& recurrence, double sum, double low, double high, double tolerance)
 {
     constexpr int halvings = 64;
-    for (int halving = 0; halving < halvings; ++halving) {
+    const double start = low;
+    for (int halving = 0; halving < halvings && high - low > tolerance * (high - start); ++halving) {
         const double middle = std::midpoint(low, high);
         (christoffelSum(recurrence, middle) > sum ? high : low) = middle;
     }
@@ -59,8 +61,8 @@ SpectrumEnd Tridiagonal::top(double leastShare) const
 {
     const double highest = std::ranges::max(diagonal);
     const double reach = 2 * std::ranges::max(beside);
-    const double seen = whereSumExceeds(*this, 0.0, highest, highest + reach);
-    return {seen, whereSumExceeds(*this, 1.0 / leastShare, seen, seen + reach / std::sqrt(leastShare))};
+    const double seen = whereSumExceeds(*this, 0.0, highest, highest + reach, 1e-15);
+    return {seen, whereSumExceeds(*this, 1.0 / leastShare, seen, seen + reach / std::sqrt(leastShare), 1e-3)};
 }
 
 SpectrumEnd Tridiagonal::bottom(double leastShare) const

@@ -111,11 +111,10 @@ Operator operatorOf(const DeviceMatrix& matrix)
 }
 
 Probes::Probes(const Device& device, Index rows, const Progress& progress)
-    : m_device(device),
-      m_rows(rows),
-      m_progress(progress.silent()),
-      m_gaussian(vectorsOf(gaussianVectors(rows)).scaled(1.0 / std::sqrt(DeviceVectors::count)))
+    : m_device(device), m_rows(rows), m_progress(progress.silent()), m_gaussian(*this)
 {
+    m_gaussian.m_entries->randomise();
+    m_gaussian = m_gaussian.scaled(1.0 / std::sqrt(DeviceVectors::count));
 }
 
 Vectors Probes::vectorsOf(const Grid<double>& entries) const

@@ -70,7 +70,7 @@ using Operator = std::function<Vectors(const Vectors&)>;
 Operator operatorOf(const DeviceMatrix& matrix);
 
 /// From a bound on the error of a result to one on its relative error. The exact result may be the smaller one.
-inline double relativeBound(double error, const Product& result)
+inline double relativeBound(double error, const DeviceResult& result)
 {
     return error < result.figures.norm ? error / (result.figures.norm - error) : INFINITY;
 }

@@ -58,7 +58,7 @@ private:
     std::shared_ptr<const DeviceMatrix> m_a;
     Index m_occupied;
     std::optional<Precision> m_precision;
-    Product m_c;
+    DeviceResult m_c;
 };
 
 /// Estimates the relative error of every result with the same Gaussian vectors, against one of a far finer tolerance.

@@ -10,6 +10,7 @@ spamm_add_tests(backend_tests
     mixed_test.cpp
     options_test.cpp
     product_test.cpp
+    reading_test.cpp
     sparse_test.cpp
     studies_test.cpp
     sums_test.cpp)

@@ -8,15 +8,6 @@
 namespace spamm::test {
 namespace {
 
-double distanceOf(const Matrix& approx, const Matrix& exact)
-{
-    double squares = 0.0;
-    for (std::size_t cell = 0; cell < exact.cells().size(); ++cell) {
-        squares += std::pow(approx.cells()[cell] - exact.cells()[cell], 2);
-    }
-    return std::sqrt(squares);
-}
-
 TEST_P(EveryBackend, AMixedProductAddsTheValidProductsAndRoundsByLessThanItSkips)
 {
     // The scales would overflow or vanish in fp32.
@@ -27,7 +18,7 @@ TEST_P(EveryBackend, AMixedProductAddsTheValidProductsAndRoundsByLessThanItSkips
         const Reference reference(problem);
         const double threshold = 1e-11 * reference.positiveProducts().front();
         const Operands operands = load(problem);
-        const Product product = operands.product({.threshold = threshold, .precision = Precision::Mixed});
+        const DeviceResult product = operands.product({.threshold = threshold, .precision = Precision::Mixed});
         const Matrix mixed = operands.result({.threshold = threshold, .precision = Precision::Mixed});
         const double rounding = distanceOf(mixed, reference.product(threshold));
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <hwy/targets.h>
 
+#include <cmath>
 #include <numeric>
 
 namespace spamm::test {
@@ -17,7 +18,7 @@ std::vector<BackendVariant> variants()
                                     {"CudaFastest", CudaKernels::Fastest},
                                     {"CudaPatches", CudaKernels::Patches},
                                     {"CudaSplit", CudaKernels::AlwaysSplit},
-                                    {"CudaMended", CudaKernels::AlwaysMend},
+                                    {"CudaCorrected", CudaKernels::AlwaysCorrect},
                                     {"CudaPortable", CudaKernels::Portable},
                                     {"CudaPlain", CudaKernels::Plain}};
     const std::vector<std::int64_t> bestFirst = hwy::SupportedAndGeneratedTargets();
@@ -32,9 +33,9 @@ std::vector<BackendVariant> variants()
 INSTANTIATE_TEST_SUITE_P(, EveryBackend, testing::ValuesIn(variants()),
                          [](const auto& variant) { return variant.param.name; });
 
-Product Operands::product(const ProductOptions& options) const
+DeviceResult Operands::product(const ProductOptions& options) const
 {
-    Product result;
+    DeviceResult result;
     device->multiply(*a, *b, options, result, {});
     return result;
 }
@@ -83,7 +84,7 @@ void EveryBackend::expectAgreement(const Problem& problem, std::initializer_list
     ASSERT_EQ(maps.a->norms, sparseOf(reference.normsA()));
     ASSERT_EQ(maps.b->norms, sparseOf(reference.normsB()));
 
-    const auto counter = backend().workloadCounter(maps);
+    const auto counter = backend().instruments().workloadCounter(maps);
     const Operands operands = load(problem);
     for (const double ratio : targetRatios) {
         SCOPED_TRACE(fmt::format("target ratio {}", ratio));
@@ -155,6 +156,15 @@ Problem raggedProblem(TileSize tile, Precision precision)
 {
     static const Problem matrices = problemOf(decaying(137, 291, 9.0, 1), decaying(291, 150, 6.0, 2));
     return {matrices.a, matrices.b, tile, precision};
+}
+
+double distanceOf(const Matrix& approx, const Matrix& exact)
+{
+    double squares = 0.0;
+    for (std::size_t cell = 0; cell < exact.cells().size(); ++cell) {
+        squares += std::pow(approx.cells()[cell] - exact.cells()[cell], 2);
+    }
+    return std::sqrt(squares);
 }
 
 } // namespace spamm::test

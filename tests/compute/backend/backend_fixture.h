@@ -28,12 +28,12 @@ struct Operands {
     std::shared_ptr<const DeviceMatrix> a;
     std::shared_ptr<const DeviceMatrix> b;
 
-    Product product(const ProductOptions& options) const;
+    DeviceResult product(const ProductOptions& options) const;
     Matrix result(const ProductOptions& options) const { return resultOf(product(options)); }
 
     std::vector<double> skippingErrors(std::span<const double> thresholds) const
     {
-        return device->skippingErrors(*a, *b, thresholds, {});
+        return device->instruments().skippingErrors(*a, *b, thresholds, {});
     }
 };
 
@@ -68,5 +68,7 @@ std::string describe(const Problem& problem);
 
 /// Two patches of 128 each way, with a ragged edge on every side.
 Problem raggedProblem(TileSize tile, Precision precision);
+
+double distanceOf(const Matrix& approx, const Matrix& exact);
 
 } // namespace spamm::test

@@ -29,10 +29,10 @@ TEST_P(EveryBackend, ComparesRegionByRegion)
         for (const Precision precision : {Precision::Fp32, Precision::Fp64, Precision::Fp16}) {
             const Problem problem{ofApprox, b, tile, precision};
             SCOPED_TRACE(describe(problem));
-            Product approx = load(problem).product({.threshold = 0.5});
-            Product exact = load({ofExact, b, tile, Precision::Fp64}).product({});
+            DeviceResult approx = load(problem).product({.threshold = 0.5});
+            DeviceResult exact = load({ofExact, b, tile, Precision::Fp64}).product({});
             const auto compare = [&](const Block& region, std::span<RowCells<double>> tileErrors) {
-                return backend().compare(*approx.matrix, *exact.matrix, region, tileErrors, {});
+                return backend().instruments().compare(*approx.matrix, *exact.matrix, region, tileErrors, {});
             };
             std::vector<RowCells<double>> tileErrors(problem.tiles().m);
             ErrorSums sums;
@@ -49,10 +49,11 @@ TEST_P(EveryBackend, ComparesRegionByRegion)
 TEST_P(EveryBackend, ReportsAnOverflowAsNoNumber)
 {
     const SourcePtr huge = sourceOf(Matrix(2, 2, 1e30));
-    const Product approx = load({huge, huge}).product({});
-    const Product exact = load({huge, huge, TileSize::T32, Precision::Fp64}).product({});
+    const DeviceResult approx = load({huge, huge}).product({});
+    const DeviceResult exact = load({huge, huge, TileSize::T32, Precision::Fp64}).product({});
     EXPECT_FALSE(std::isfinite(approx.figures.norm));
-    EXPECT_FALSE(std::isfinite(backend().compare(*approx.matrix, *exact.matrix, {0, 0, 2, 2}, {}, {}).squaredError));
+    EXPECT_FALSE(std::isfinite(
+        backend().instruments().compare(*approx.matrix, *exact.matrix, {0, 0, 2, 2}, {}, {}).squaredError));
 }
 
 TEST_P(EveryBackend, MeasuresTheCurveInEveryPrecisionAndTileSize)
@@ -108,17 +109,18 @@ TEST_P(EveryBackend, StopsWhenAskedAndWorksAfterwards)
     const Progress stopped(stop.get_token());
 
     EXPECT_THROW(backend().normMap(*problem.a, problem.tile, problem.precision, stopped), Cancelled);
-    EXPECT_THROW(backend().workloadCounter(maps)->count(1.0, CutMaps::Workload, stopped), Cancelled);
+    EXPECT_THROW(backend().instruments().workloadCounter(maps)->count(1.0, CutMaps::Workload, stopped), Cancelled);
     EXPECT_THROW(backend().load(*problem.a, *maps.a, problem.tile, problem.precision, stopped), Cancelled);
-    Product result = operands.product({});
-    const Product exact = load(raggedProblem(TileSize::T32, Precision::Fp64)).product({});
-    EXPECT_THROW(backend().compare(*result.matrix, *exact.matrix, {0, 0, 137, 150}, {}, stopped), Cancelled);
+    DeviceResult result = operands.product({});
+    const DeviceResult exact = load(raggedProblem(TileSize::T32, Precision::Fp64)).product({});
+    EXPECT_THROW(backend().instruments().compare(*result.matrix, *exact.matrix, {0, 0, 137, 150}, {}, stopped),
+                 Cancelled);
     EXPECT_THROW(backend().vectors(137)->addProduct(1.0, 1.0, *result.matrix, *backend().vectors(150), stopped),
                  Cancelled);
     EXPECT_THROW(backend().multiply(*operands.a, *operands.b, {}, result, stopped), Cancelled);
     EXPECT_THROW(backend().multiply(*operands.a, *operands.b, {.renewNorms = true}, result, stopped), Cancelled);
-    EXPECT_THROW(backend().skippingErrors(*operands.a, *operands.b, std::array{1.0}, stopped), Cancelled);
-    EXPECT_THROW(backend().baselines().dense(*operands.a, *operands.b, {})->run(stopped), Cancelled);
+    EXPECT_THROW(backend().instruments().skippingErrors(*operands.a, *operands.b, std::array{1.0}, stopped), Cancelled);
+    EXPECT_THROW(backend().instruments().baselines().dense(*operands.a, *operands.b, {})->run(stopped), Cancelled);
 
     backend().multiply(*operands.a, *operands.b, {.threshold = 1.0}, result, {});
     EXPECT_TRUE(isSumOfValidProducts(resultOf(std::move(result)), Reference(problem), 1.0));

@@ -23,7 +23,7 @@ TEST_P(EveryBackend, NamesItselfAndItsArithmetic)
 {
     EXPECT_EQ(backend().kind(), GetParam().cuda ? BackendChoice::Cuda : BackendChoice::Cpu);
     EXPECT_NE(backend().name(), "");
-    EXPECT_NE(backend().baselines().denseLibrary(), "");
+    EXPECT_NE(backend().instruments().baselines().denseLibrary(), "");
     EXPECT_GT(backend().storage(TileSize::T32).room, 0);
     const std::string arithmetic = load(problemOf(Matrix(1, 1, 1.0), Matrix(1, 1, 1.0))).product({}).figures.arithmetic;
     EXPECT_NE(arithmetic, "");
@@ -133,7 +133,7 @@ TEST_P(EveryBackend, CountsLargeMapsToTheBit)
           withNorms(withHoles(a, 1, 0.9, 7), withHoles(b, 1, 0.97, 8)),
           withNorms(withHoles(a, 1, 0.8, 9), withHoles(b, 1, 0.3, 10))}) {
         const Reference reference(problem);
-        const auto counter = backend().workloadCounter(normMaps(problem));
+        const auto counter = backend().instruments().workloadCounter(normMaps(problem));
         for (const double threshold : {0.0, reference.thresholdFor(0.6), reference.thresholdFor(0.02),
                                        reference.thresholdFor(0.001), infinity}) {
             SCOPED_TRACE(threshold);
@@ -148,7 +148,7 @@ TEST_P(EveryBackend, CountsLongRowsWithGapsToTheBit)
     const Problem problem =
         withNorms(withHoles(decaying(4100, 3, 30.0, 3), 1, 0.8, 4), withHoles(decaying(3, 600, 20.0, 5), 1, 0.15, 6));
     const Reference reference(problem);
-    expectCounts(*backend().workloadCounter(normMaps(problem)), reference, reference.thresholdFor(0.05));
+    expectCounts(*backend().instruments().workloadCounter(normMaps(problem)), reference, reference.thresholdFor(0.05));
 }
 
 TEST_P(EveryBackend, BoundsErrorsWhoseSquaresUnderflow)
@@ -156,14 +156,14 @@ TEST_P(EveryBackend, BoundsErrorsWhoseSquaresUnderflow)
     const Problem problem = withNorms(scaled(decaying(9, 11, 3.0, 9), 0x1p-400),
                                       scaled(decaying(11, 7, 3.0, 10), 0x1p-400), Precision::Fp64);
     const Reference reference(problem);
-    expectCounts(*backend().workloadCounter(normMaps(problem)), reference, reference.thresholdFor(0.5));
+    expectCounts(*backend().instruments().workloadCounter(normMaps(problem)), reference, reference.thresholdFor(0.5));
 }
 
 TEST_P(EveryBackend, CountsFromManyThreadsAtOnce)
 {
     const Problem problem = withNorms(decaying(40, 30, 9.0, 11), decaying(30, 90, 9.0, 12));
     const Reference reference(problem);
-    const auto counter = backend().workloadCounter(normMaps(problem));
+    const auto counter = backend().instruments().workloadCounter(normMaps(problem));
     const auto thresholdOf = [](Index task) { return std::ldexp(1.0, static_cast<int>(-task)); };
     std::vector<WorkloadMaps> counted(24);
     parallelFor(std::ssize(counted),

@@ -69,14 +69,17 @@ void expectTiles(const Matrix& found, const Matrix& expected, const Reference& r
 TEST_P(EveryBackend, AMixedProductHasEachTileWithinTheRoundingOfItsProducts)
 {
     // Ragged; with rows too long for one list of steps; and with a result that outgrows its first memory.
-    for (const auto& [m, k, n, decades] :
-         {std::tuple<Index, Index, Index, double>(300, 270, 290, 6.0), {40, 35000, 70, 1.0}, {2100, 20, 1900, 5.0}}) {
+    for (const auto& [m, k, n, decades] : {std::tuple<Index, Index, Index, double>(300, 270, 290, 6.0),
+                                           {40, 35000, 70, 1.0},
+                                           {2100, 20, 1900, 5.0},
+                                           {8192, 40, 140, 5.0},
+                                           {300, 40, 8200, 5.0}}) {
         const Problem problem =
             problemOf(scatteredTiles(m, k, decades, 1), scatteredTiles(k, n, decades, 2), mixedTile, Precision::Fp64);
         SCOPED_TRACE(describe(problem));
         const Reference reference(problem);
         const Operands operands = load(problem);
-        Product product;
+        DeviceResult product;
         for (const double threshold : {0.2, 1e-4, 1e-7, 1e-10}) {
             SCOPED_TRACE(threshold);
             backend().multiply(*operands.a, *operands.b,
@@ -104,7 +107,7 @@ TEST_P(EveryBackend, AMixedProductTakesRowsAndADropTolerance)
               onlyWithin(whole, {128, 0, 128, 290}));
 
     const Matrix norms = frobeniusNorms(whole, mixedTile);
-    const ProductFigures thinned =
+    const ResultFigures thinned =
         operands.product({.threshold = threshold, .drop = 1e-3, .precision = Precision::Mixed}).figures;
     EXPECT_EQ(thinned.storedTiles, std::ranges::count_if(norms.cells(), [](double norm) { return norm >= 1e-3; }));
     EXPECT_GT(thinned.dropError, 0.0);
@@ -117,8 +120,7 @@ public:
     MixedOperand(const Device& device, const Matrix& given, double threshold, bool isSymmetric)
     {
         const SourcePtr source = sourceOf(given);
-        const auto tight = device.load(*source, device.normMap(*source, mixedTile, Precision::Mixed, {}), mixedTile,
-                                       Precision::Mixed, {});
+        const auto tight = device.loadWhole(*source, mixedTile, Precision::Mixed, [](const NormMap&) {}, {}).matrix;
         const Combination copy{.first = {tight.get()}, .mixedThreshold = threshold, .isSymmetric = isSymmetric};
         device.combine(copy, m_product, {});
         m_entries = resultOf(std::move(m_product));
@@ -129,7 +131,7 @@ public:
     const Matrix& entries() const { return m_entries; } ///< As they are stored.
 
 private:
-    Product m_product;
+    DeviceResult m_product;
     Matrix m_entries;
 };
 
@@ -154,8 +156,8 @@ TEST_P(EveryBackend, AMixedStepAddsATermAndTheIdentityAndKeepsSymmetry)
             }
             trace += expected(row, row);
         }
-        Product work;
-        Product step;
+        DeviceResult work;
+        DeviceResult step;
         backend().multiplyAdd(x.matrix(), right.matrix(),
                               {.threshold = threshold, .upperTriangle = isSymmetric, .precision = Precision::Mixed},
                               {.first = {nullptr, 1.5},
@@ -189,13 +191,24 @@ TEST_P(EveryBackend, AMatrixInMixedPrecisionServesEveryCall)
     const Matrix gaussian = gaussianVectors(size);
     const auto vectors = backend().vectors(size);
     const auto product = backend().vectors(size);
-    vectors->store(gaussian);
-    for (const MixedOperand* operand : {&x, &exact}) {
-        product->addProduct(0.0, 1.0, operand->matrix(), *vectors, {});
-        EXPECT_LT(relativeDistance(product->fetch(), denseProduct(operand->entries(), gaussian)), 1e-14);
-    }
+    vectors->randomise();
+    EXPECT_LT(relativeDistance(vectors->fetch(), gaussian), 1e-14);
+    product->addProduct(0.0, 1.0, exact.matrix(), *vectors, {});
+    EXPECT_LT(relativeDistance(product->fetch(), denseProduct(exact.entries(), gaussian)), 1e-14);
 
-    Product plain;
+    // Each half of the vectors has a scale of its own. A tile's rounding is about a quarter of the threshold.
+    DeviceVectors::PerVector scales{};
+    std::fill_n(std::fill_n(scales.begin(), 16, 0x1p300), 16, 0x1p-300);
+    const auto scaled = backend().vectors(size);
+    scaled->add({}, scales, *vectors);
+    scaled->store(scaled->fetch());
+    product->addProduct(0.0, 1.0, x.matrix(), *scaled, {});
+    std::ranges::reverse(scales);
+    scaled->add({}, scales, *product);
+    EXPECT_LT(distanceOf(scaled->fetch(), denseProduct(x.entries(), gaussian)),
+              threshold * std::sqrt(size * size / 32.0) / 4);
+
+    DeviceResult plain;
     backend().multiply(x.matrix(), exact.matrix(), {}, plain, {});
     EXPECT_LT(relativeDistance(resultOf(std::move(plain)), denseProduct(x.entries(), exact.entries())), 1e-14);
 }
@@ -226,7 +239,8 @@ TEST_P(EveryBackend, TheDenseSquareOfOneTriangleIsTheWholeSquare)
 {
     const Matrix a = symmetricTiles(200, 2.0, 8);
     for (const Precision precision : {Precision::Fp32, Precision::Fp64}) {
-        const auto square = backend().baselines().denseSquare(*loaded(backend(), a, mixedTile, precision).matrix, {});
+        const auto square =
+            backend().instruments().baselines().denseSquare(*loaded(backend(), a, mixedTile, precision).matrix, {});
         EXPECT_GT(square->run({}), 0.0);
         EXPECT_LT(relativeDistance(square->result(), denseProduct(a, a)), 20 * unitRoundoff(precision));
     }

@@ -21,9 +21,9 @@ double dropForHalfOf(const Matrix& tileNorms)
 /// Holds a product with a drop against the one without.
 void expectDrop(const Operands& operands, ProductOptions options)
 {
-    Product undropped = operands.product(options);
+    DeviceResult undropped = operands.product(options);
     const TileSize tile = undropped.matrix->layout().tile;
-    const ProductFigures ofWhole = undropped.figures;
+    const ResultFigures ofWhole = undropped.figures;
     Matrix kept = resultOf(std::move(undropped));
     const Matrix norms = frobeniusNorms(kept, tile);
     EXPECT_EQ(ofWhole.storedTiles, sparseOf(norms).count());
@@ -39,8 +39,8 @@ void expectDrop(const Operands& operands, ProductOptions options)
             }
         }
     }
-    Product product = operands.product(options);
-    const ProductFigures figures = product.figures;
+    DeviceResult product = operands.product(options);
+    const ResultFigures figures = product.figures;
     EXPECT_GT(figures.storedTiles, 0);
     EXPECT_LT(figures.storedTiles, ofWhole.storedTiles);
     EXPECT_EQ(figures.storedTiles, sparseOf(frobeniusNorms(kept, tile)).count());
@@ -65,7 +65,7 @@ TEST_P(EveryBackend, KeepsATileWhoseNormIsTheToleranceAndCanDropAll)
     // Every entry of the product is 32, so every tile has the norm 1024.
     const Operands operands = load(problemOf(Matrix(64, 32, 1.0), Matrix(32, 96, 1.0)));
     EXPECT_EQ(operands.product({.drop = 1024.0}).figures.storedTiles, 6);
-    Product product = operands.product({.drop = 1024.001});
+    DeviceResult product = operands.product({.drop = 1024.001});
     EXPECT_EQ(product.figures.storedTiles, 0);
     EXPECT_EQ(product.figures.norm, 0.0);
     EXPECT_DOUBLE_EQ(product.figures.dropError, 1024.0 * std::sqrt(6.0));
@@ -103,11 +103,11 @@ TEST_P(EveryBackend, ReusesAResultThatGrowsAndShrinks)
                                                     {.threshold = reference.thresholdFor(0.4)}}};
         // Reading a result ends it, so each is read at the end of a series of its own.
         for (std::size_t last = 1; last < series.size(); ++last) {
-            Product reused;
+            DeviceResult reused;
             for (const ProductOptions& options : std::span(series).first(last + 1)) {
                 backend().multiply(*operands.a, *operands.b, options, reused, {});
             }
-            Product fresh = operands.product(series[last]);
+            DeviceResult fresh = operands.product(series[last]);
             EXPECT_EQ(reused.figures.storedTiles, fresh.figures.storedTiles);
             EXPECT_EQ(resultOf(std::move(reused)), resultOf(std::move(fresh))) << describe(problem) << ", " << last;
         }
@@ -116,7 +116,7 @@ TEST_P(EveryBackend, ReusesAResultThatGrowsAndShrinks)
 
 TEST_P(EveryBackend, ReusesTheResultOfAnotherShapeAndPrecision)
 {
-    Product result = load(raggedProblem(TileSize::T64, Precision::Fp64)).product({});
+    DeviceResult result = load(raggedProblem(TileSize::T64, Precision::Fp64)).product({});
     const Reference reference(problemOf(decaying(200, 40, 3.0, 42), decaying(40, 33, 3.0, 43), TileSize::T16));
     const Operands operands = load(reference.problem());
     backend().multiply(*operands.a, *operands.b, {}, result, {});
@@ -129,7 +129,7 @@ TEST_P(EveryBackend, RefusesAResultAboveTheLimitAndGivesItInPanels)
     // The whole takes 16 MiB.
     constexpr Index mostBytes = Index{8} << 20;
     const Operands operands = load(problemOf(Matrix(2048, 1, 2.0), Matrix(1, 2048, 3.0)));
-    Product result;
+    DeviceResult result;
     const auto multiply = [&](ProductOptions options) {
         options.mostBytes = mostBytes;
         backend().multiply(*operands.a, *operands.b, options, result, {});
@@ -165,7 +165,7 @@ TEST_P(EveryBackend, CountsTheMemoryThatItHolds)
         const SourcePtr ones = generated("ones:n=512");
         const Operands operands = load({ones, ones});
         EXPECT_GE(held() - before, bytesOfOne);
-        const Product product = operands.product({});
+        const DeviceResult product = operands.product({});
         whileHeld = held();
     }
     EXPECT_GE(whileHeld - before, 2 * bytesOfOne);
@@ -180,7 +180,7 @@ TEST_P(EveryBackend, TimesTheSameProductThatItComputes)
             // A product ties with this threshold, so a norm that came out lower would show.
             const double threshold = Reference(problem).thresholdFor(0.3);
             const Operands operands = load(problem);
-            Product timed = operands.product({.threshold = threshold, .renewNorms = true});
+            DeviceResult timed = operands.product({.threshold = threshold, .renewNorms = true});
             EXPECT_GT(timed.figures.seconds, 0.0);
             EXPECT_EQ(resultOf(std::move(timed)), operands.result({.threshold = threshold})) << describe(problem);
         }

@@ -1,5 +1,6 @@
 #include "tests/compute/backend/backend_fixture.h"
 
+#include "compute/device/resident_source.h"
 #include <algorithm>
 #include <cmath>
 
@@ -135,7 +136,8 @@ TEST_P(EveryBackend, MultipliesWithTheDenseLibrary)
         for (const Problem& problem :
              {raggedProblem(TileSize::T32, precision), Problem{square, square, TileSize::T16, precision}}) {
             const Operands operands = load(problem);
-            const std::unique_ptr<DenseProduct> dense = backend().baselines().dense(*operands.a, *operands.b, {});
+            const std::unique_ptr<DenseProduct> dense =
+                backend().instruments().baselines().dense(*operands.a, *operands.b, {});
             ASSERT_NE(dense, nullptr);
             dense->run({});
             EXPECT_GT(dense->run({}), 0.0);
@@ -146,8 +148,9 @@ TEST_P(EveryBackend, MultipliesWithTheDenseLibrary)
 
 TEST_P(EveryBackend, ReadsAnyBlockOfTheResult)
 {
-    Product product = load(raggedProblem(TileSize::T32, Precision::Fp32)).product({});
-    const SourcePtr result = std::move(*product.matrix).intoSource({});
+    DeviceResult product = load(raggedProblem(TileSize::T32, Precision::Fp32)).product({});
+    const auto result =
+        std::make_shared<const ResidentSource>("C", sharedBackend(), std::move(product), Precision::Fp32);
     const Matrix whole = readAll(*result);
     Matrix part(2, 3, -1.0);
     result->read({127, 131, 2, 2}, part.cells().data(), 3);

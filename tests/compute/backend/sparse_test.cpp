@@ -4,6 +4,7 @@
 #include "compute/matrix/measuring/measurement.h"
 #include "compute/sources/sparse_source.h"
 
+#include "compute/device/resident_source.h"
 #include <random>
 
 namespace spamm::test {
@@ -24,7 +25,7 @@ SparseGrid<double> sparseProduct(const SparseGrid<double>& a, const SparseGrid<d
             }
         }
     }
-    return SparseSource("the product", a.rows(), b.cols(), terms).entries();
+    return SparseSource("the product", a.rows(), b.cols(), terms).nonzeros(0.0, {});
 }
 
 /// Reads the occupied tiles alone.
@@ -53,7 +54,7 @@ void expectExactProduct(const DevicePtr& device, Index n, const Entries& ofA, co
 {
     const auto a = std::make_shared<const SparseSource>("A", n, n, ofA);
     const auto b = std::make_shared<const SparseSource>("B", n, n, ofB);
-    const SparseGrid<double> expected = sparseProduct(a->entries(), b->entries());
+    const SparseGrid<double> expected = sparseProduct(a->nonzeros(0.0, {}), b->nonzeros(0.0, {}));
     const double norm = euclideanNorm(expected.values());
     ASSERT_GT(norm, 0.0);
 
@@ -189,8 +190,9 @@ TEST_P(EveryBackend, HandsOverASparseSourceThatKnowsItsTilesOfEverySize)
     const Matrix a = onlyWithin(decaying(650, 40, 1.0, 60), {250, 0, 20, 40});
     const Matrix b = onlyWithin(decaying(40, 650, 1.0, 61), {0, 600, 40, 50});
     for (const TileSize stored : allTileSizes) {
-        Product product = load(problemOf(a, b, stored)).product({});
-        const SourcePtr source = std::move(*product.matrix).intoSource({});
+        DeviceResult product = load(problemOf(a, b, stored)).product({});
+        const SourcePtr source =
+            std::make_shared<const ResidentSource>("C", sharedBackend(), std::move(product), Precision::Fp32);
         EXPECT_TRUE(source->isSparse());
         for (const TileSize asked : allTileSizes) {
             EXPECT_EQ(entriesOf(*source, asked), sparseOf(readAll(*source)));

@@ -91,7 +91,7 @@ TEST_P(EveryBackend, MultipliesSparseMatrices)
     const CsrMatrix a{3, 3, {0, 2, 2, 3}, {0, 2, 1}, {1, 2, -3}};
     const CsrMatrix b{3, 2, {0, 1, 2, 4}, {1, 0, 0, 1}, {4, 5, 6, 7}};
     const CsrMatrix none{3, 2, {0, 0, 0, 0}, {}, {}};
-    const auto multiplier = backend().baselines().sparse();
+    const auto multiplier = backend().instruments().baselines().sparse();
     for (const Precision precision : {Precision::Fp32, Precision::Fp64, Precision::Fp16}) {
         const SparseProduct product = multiplier->multiply(a, b, precision, {});
         EXPECT_EQ(product.c, (CsrMatrix{3, 2, {0, 2, 2, 3}, {0, 1, 0}, {12, 18, -15}}));
@@ -115,8 +115,9 @@ TEST_P(EveryBackend, TruncatesAsDroppingAndADenseProductDo)
         std::ranges::transform(difference.cells(), exact.cells(), difference.cells().begin(), std::minus());
         const double expected = frobeniusNorm(difference) / frobeniusNorm(exact);
 
-        const std::vector<TruncationPoint> points = truncationCurve(
-            Analysis(sharedBackend(), problem, {}), *backend().baselines().sparse(), std::array{delta}, {});
+        const std::vector<TruncationPoint> points =
+            truncationCurve(Analysis(sharedBackend(), problem, {}), *backend().instruments().baselines().sparse(),
+                            std::array{delta}, {});
         EXPECT_NEAR(points.at(0).errorRelative.value_or(-1.0), expected, tolerance * expected);
     }
 }

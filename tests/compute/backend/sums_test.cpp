@@ -22,7 +22,7 @@ Matrix patchy(TileSize tile, std::uint64_t seed)
     return withHoles(decaying(size, size, 20.0, seed), std::min<Index>(edgeOf(tile), 64), 0.3, seed + 1);
 }
 
-void expectSum(Product& sum, Matrix expected, TileSize tile, double drop)
+void expectSum(DeviceResult& sum, Matrix expected, TileSize tile, double drop)
 {
     const Precision precision = sum.matrix->layout().precision;
     const Matrix norms = frobeniusNorms(expected, tile);
@@ -69,7 +69,7 @@ TEST_P(EveryBackend, CombinesMatricesInEveryReading)
                 expected(row, row) += identity;
             }
             // The result first holds a smaller sum, whose memory is not enough.
-            Product sum;
+            DeviceResult sum;
             backend().combine({.first = {first.matrix.get()}, .drop = INFINITY}, sum, {});
             EXPECT_NEAR(sum.figures.dropError, frobeniusNorm(a), 1e-12);
             backend().combine(
@@ -97,13 +97,13 @@ TEST_P(EveryBackend, ComputesAndCountsOneTriangle)
             upper += std::reduce(workload.row(i).begin() + i, workload.row(i).end());
         }
         const Operands operands = load(problem);
-        Product whole = operands.product({.threshold = threshold});
-        const Product triangle = operands.product({.threshold = threshold, .upperTriangle = true});
+        DeviceResult whole = operands.product({.threshold = threshold});
+        const DeviceResult triangle = operands.product({.threshold = threshold, .upperTriangle = true});
         EXPECT_EQ(whole.figures.validProducts, std::reduce(workload.cells().begin(), workload.cells().end()));
         EXPECT_EQ(triangle.figures.validProducts, upper);
         EXPECT_LT(triangle.figures.storedTiles, whole.figures.storedTiles);
 
-        Product mirrored;
+        DeviceResult mirrored;
         backend().combine({{triangle.matrix.get(), 1.0, Reading::UpperMirrored}}, mirrored, {});
         const Matrix found = resultOf(std::move(mirrored));
         const Matrix expected = resultOf(std::move(whole));
@@ -124,10 +124,10 @@ TEST_P(EveryBackend, MirrorsAProductInOneCallAsInTwo)
         SCOPED_TRACE(describe(problem));
         const Operands operands = load(problem);
         const ProductOptions options{.threshold = 1e-4, .upperTriangle = true};
-        Product work;
-        Product inTwo;
+        DeviceResult work;
+        DeviceResult inTwo;
         backend().combine({{operands.product(options).matrix.get(), 1.0, Reading::UpperMirrored}}, inTwo, {});
-        Product inOne;
+        DeviceResult inOne;
         backend().multiplyAdd(*operands.a, *operands.b, options,
                               {.first = {}, .drop = drop, .precision = precision, .isSymmetric = true}, work, inOne,
                               {});
@@ -144,8 +144,8 @@ TEST(MirroringOnTheCpu, NeedsRoomForBothTriangles)
     const auto squareWithin = [&](Index bytes) {
         ProductOptions options{.upperTriangle = true};
         options.mostBytes = bytes;
-        Product work;
-        Product square;
+        DeviceResult work;
+        DeviceResult square;
         cpu->multiplyAdd(*a, *a, options, {.first = {}, .isSymmetric = true}, work, square, {});
         return square.figures.storedTiles;
     };
@@ -219,10 +219,12 @@ TEST_P(EveryBackend, KeepsThePromiseOfADensityMatrix)
         EXPECT_LE(relativeDistance(resultOf(std::move(outcome.result)), exact), aim);
     }
     const NamedMatrix s = loaded(backend(), overlap);
-    EXPECT_GT(backend().baselines().eigensolverSeconds(*s.matrix, nullptr), 0.0);
-    EXPECT_GT(backend().baselines().eigensolverSeconds(*loaded(backend(), fock).matrix, s.matrix.get()), 0.0);
-    EXPECT_THROW(backend().baselines().eigensolverSeconds(*s.matrix, loaded(backend(), fock).matrix.get()),
-                 DeviceError);
+    EXPECT_GT(backend().instruments().baselines().eigensolverSeconds(*s.matrix, nullptr), 0.0);
+    EXPECT_GT(backend().instruments().baselines().eigensolverSeconds(*loaded(backend(), fock).matrix, s.matrix.get()),
+              0.0);
+    EXPECT_THROW(
+        backend().instruments().baselines().eigensolverSeconds(*s.matrix, loaded(backend(), fock).matrix.get()),
+        DeviceError);
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "compute/core/parallel.h"
+#include "compute/core/thread_team.h"
 
 #include <gmock/gmock.h>
 #include <omp.h>
@@ -15,6 +16,36 @@ TEST(ParallelFor, RunsEachItemOnceEvenWhenNested)
     std::vector<int> visits(600);
     parallelFor(20, [&](Index outer) { parallelFor(30, [&](Index inner) { ++visits[outer * 30 + inner]; }); });
     EXPECT_THAT(visits, testing::Each(1));
+}
+
+TEST(ThreadTeam, ReturnsOnlyWhenEveryHelperThatJoinedHasFinished)
+{
+    ThreadTeam team(4);
+    for (int round = 0; round < 2000; ++round) {
+        std::vector<int> visits(round % 7 + 1);
+        std::atomic<std::size_t> next = 0;
+        team.run([&](int /*place*/) {
+            for (std::size_t item = next++; item < visits.size(); item = next++) {
+                std::this_thread::yield();
+                ++visits[item];
+            }
+        });
+        ASSERT_THAT(visits, testing::Each(1));
+    }
+}
+
+TEST(ThreadTeam, WakesHelpersThatHaveFallenAsleep)
+{
+    ThreadTeam team(3);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    std::atomic<unsigned> places = 0;
+    team.run([&](int place) {
+        places |= 1U << static_cast<unsigned>(place);
+        for (int wait = 0; places != 0b111U && wait < 10'000; ++wait) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+    });
+    EXPECT_EQ(places, 0b111U);
 }
 
 TEST(ParallelFor, RethrowsTheFailureOfAnItem)

@@ -13,7 +13,7 @@ TEST_F(Gpu, TimesTheEigensolverBeyondWhatItsWorkSpaceCanCountIn32Bits)
     const GeneratedSource source({.rows = size, .cols = size, .v = 0.5});
     const auto matrix = gpu()->load(source, gpu()->normMap(source, TileSize::T128, Precision::Fp64, {}), TileSize::T128,
                                     Precision::Fp64, {});
-    EXPECT_GT(gpu()->baselines().eigensolverSeconds(*matrix, nullptr), 0.0);
+    EXPECT_GT(gpu()->instruments().baselines().eigensolverSeconds(*matrix, nullptr), 0.0);
 }
 
 } // namespace

@@ -80,7 +80,7 @@ struct Outcome {
 class SplitAccuracy : public Gpu {
 protected:
     static constexpr std::string_view split = "six bf16 products";
-    static constexpr std::string_view mended = "fp64 sums where tiles are uneven";
+    static constexpr std::string_view corrected = "fp64 sums where tiles are uneven";
     static constexpr std::string_view roundedOnce = "rounded once";
 
     void SetUp() override
@@ -102,7 +102,8 @@ protected:
         const auto analysis = std::make_shared<const Analysis>(backend, problem, Progress());
         const ProductOutcome product = productOf({analysis, {}});
         const LoadedOperands operands = loadOperands(*backend, problem, analysis->maps(), {});
-        const std::unique_ptr<DenseProduct> dense = backend->baselines().dense(*operands.a, *operands.b, {});
+        const std::unique_ptr<DenseProduct> dense =
+            backend->instruments().baselines().dense(*operands.a, *operands.b, {});
         dense->run({});
         const Grid<double> ours = squaredErrorsOfTiles(readAll(*product.result), exact, problem.tile);
         const Grid<double> sgemm = squaredErrorsOfTiles(dense->result(), exact, problem.tile);
@@ -157,7 +158,7 @@ TEST_F(SplitAccuracy, OnShortSums)
     for (const Index depth : {1, 4, 32, 128, 140}) {
         expectNearSgemm(randomProblem({1024, depth, 1024}, {}, flat, flat), depth < 128 ? roundedOnce : split);
     }
-    expectNearSgemm(randomProblem({1024, 129, 1024}, {}, flat, flat), mended);
+    expectNearSgemm(randomProblem({1024, 129, 1024}, {}, flat, flat), corrected);
 }
 
 TEST_F(SplitAccuracy, OnSumsOfOneSignAsLongAsMayBeSplit)
@@ -251,7 +252,7 @@ TEST_F(SplitAccuracy, OnTheFewEntriesOfACornerTile)
 {
     for (const Index corner : {1, 2, 4, 8}) {
         expectNearSgemm(randomProblem({1024 + corner, 256, 1024 + corner}, {0.5}, flat, flat),
-                        corner < 4 ? mended : split);
+                        corner < 4 ? corrected : split);
     }
 }
 

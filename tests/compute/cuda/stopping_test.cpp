@@ -27,9 +27,9 @@ void expectToStopWithinTheKernel(const DevicePtr& device)
     const LoadedOperands operands = loadOperands(*device, analysis.problem(), analysis.maps(), {});
 
     // The next product into this one takes the same memory, and runs in one launch.
-    Product product;
+    DeviceResult product;
     device->multiply(*operands.a, *operands.b, {}, product, {});
-    const cuda::PatchMatrix& c = cuda::onGpu(*product.matrix);
+    const auto& c = dynamic_cast<const cuda::PatchMatrix&>(*product.matrix);
     ASSERT_EQ(computedQuarters(c), quarters);
     cuda::check(cudaMemset(c.entries.data(), 0, c.entries.bytes()));
     ASSERT_EQ(computedQuarters(c), 0);

@@ -1,20 +1,23 @@
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 
+#include "compute/cuda/kernels/split/evenness.h"
 #include <algorithm>
 #include <cmath>
 
 namespace spamm::test {
 namespace {
 
+using cuda::UnevenTiles;
+
 constexpr UnevenTiles none{};
 constexpr UnevenTiles oneInside{.inside = 1};
 
 class Unevenness : public Gpu {
 protected:
-    std::optional<UnevenTiles> of(const Matrix& matrix, TileSize tile) const
+    UnevenTiles of(const Matrix& matrix, TileSize tile) const
     {
-        return gpu()->normMap(*sourceOf(matrix), tile, Precision::Fp32, {}).uneven;
+        return std::any_cast<UnevenTiles>(gpu()->normMap(*sourceOf(matrix), tile, Precision::Fp32, {}).deviceNotes);
     }
 };
 
@@ -69,7 +72,7 @@ TEST_F(Unevenness, IsIgnoredOnlyInWhatUnderflowLeaves)
 }
 
 // On its own, a share would be too small to split in the first case, and have no more than a few uneven tiles in the
-// last. In the second, the mended tiles share their patches with other rows.
+// last. In the second, the corrected tiles share their patches with other rows.
 TEST_F(Unevenness, AndSizeAreThoseOfTheWholeMatrixOnEveryDevice)
 {
     for (const auto& [rows, peaks] : {std::pair<Index, Index>{1024, 0}, {4096, 2}, {4096, 9}}) {

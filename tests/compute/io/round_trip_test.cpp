@@ -130,8 +130,7 @@ TEST_F(MatrixWriter, WritesALongBandForTheCostOfItsEntries)
     EXPECT_EQ(dynamic_cast<const SparseSource&>(*band).entries().count(), 3 * 300000 - 2);
     writeMatrix(pathOf("m.mtx"), *band, {});
     EXPECT_TRUE(contentsOf(pathOf("m.mtx")).ends_with("\n300000 299999 1e-200\n300000 300000 1\n"));
-    EXPECT_TRUE(dynamic_cast<const SparseSource&>(*openSource(pathOf("m.mtx"), {}, {}).source).entries() ==
-                dynamic_cast<const SparseSource&>(*band).entries());
+    EXPECT_TRUE(openSource(pathOf("m.mtx"), {}, {}).source->nonzeros(0.0, {}) == band->nonzeros(0.0, {}));
 }
 
 TEST_F(MatrixWriter, RefusesAnArchiveThatIsAlsoGzipped)

@@ -1,7 +1,7 @@
 #include "compute/lab/studies/advise/advice.h"
 #include "compute/lab/studies/bench/benchmark.h"
+#include "compute/lab/studies/iterations/threshold_sweep.h"
 #include "compute/lab/studies/scale/scaling.h"
-#include "compute/lab/studies/thresholds/threshold_sweep.h"
 #include "tests/support/eigenproblems.h"
 #include "tests/support/forwarding_device.h"
 #include "tests/support/matrices.h"
@@ -95,7 +95,7 @@ TEST(Baseline, OurOwnDenseProductIsRightInEveryPrecision)
         const auto a = load(*symmetric);
         const auto b = load(*oblong);
         for (const bool isSquare : {false, true}) {
-            const auto product = cpu->baselines().ownDense(*a, isSquare ? *a : *b, isSquare, {});
+            const auto product = cpu->instruments().baselines().ownDense(*a, isSquare ? *a : *b, isSquare, {});
             ASSERT_NE(product, nullptr);
             product->run({});
             EXPECT_GT(product->run({}), 0.0);

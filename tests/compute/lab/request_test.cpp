@@ -1,8 +1,8 @@
 #include "compute/lab/arguments/command_text.h"
+#include "compute/lab/arguments/options.h"
 #include "compute/lab/json/request_json.h"
-#include "compute/lab/options.h"
 #include "compute/lab/run.h"
-#include "compute/lab/studies/thresholds/threshold_sweep.h"
+#include "compute/lab/studies/iterations/threshold_sweep.h"
 
 #include <gmock/gmock.h>
 

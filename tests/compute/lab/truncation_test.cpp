@@ -22,7 +22,7 @@ public:
         if (a.values.size() > 2) {
             throw MemoryError("full");
         }
-        return makeCpuDevice()->baselines().sparse()->multiply(a, b, precision, progress);
+        return makeCpuDevice()->instruments().baselines().sparse()->multiply(a, b, precision, progress);
     }
 };
 
@@ -37,7 +37,7 @@ TEST_F(Truncation, DropsByMagnitudeAndKeepsWhatEqualsDelta)
     EXPECT_EQ(a.compressed({}), (CsrMatrix{2, 2, {0, 1, 2}, {0, 1}, {4, -2}}));
 
     const TruncationPoint point =
-        truncationCurve(analysis, *makeCpuDevice()->baselines().sparse(), std::array{2.0}, {}).at(0);
+        truncationCurve(analysis, *makeCpuDevice()->instruments().baselines().sparse(), std::array{2.0}, {}).at(0);
     EXPECT_EQ(point.a, (EntryCounts{2, 1}));
     EXPECT_EQ(point.b, (EntryCounts{1, 1}));
     EXPECT_EQ(point.nonzeroRatio, 3.0 / 8);
@@ -61,7 +61,7 @@ TEST_F(Truncation, MarksAPointThatRunsOutOfMemoryAndGoesOn)
 
 TEST_F(Truncation, RefusesANegativeDeltaAndAResultThatOverflows)
 {
-    const auto library = makeCpuDevice()->baselines().sparse();
+    const auto library = makeCpuDevice()->instruments().baselines().sparse();
     EXPECT_THROW(truncationCurve(analysis, *library, std::array{-1.0}, {}), InputError);
     const Analysis huge(makeCpuDevice(), problemOf(Matrix(1, 1, 1e30), Matrix(1, 1, 1e30)), {});
     EXPECT_THROW(truncationCurve(huge, *library, std::array{0.0}, {}), InputError);

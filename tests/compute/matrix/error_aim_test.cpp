@@ -17,7 +17,7 @@ using testing::ThrowsMessage;
 
 class CountingDevice final : public ForwardingDevice {
 public:
-    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
+    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, DeviceResult& result,
                   const Progress& progress) const override
     {
         ForwardingDevice::multiply(a, b, options, result, progress);

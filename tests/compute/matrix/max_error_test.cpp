@@ -69,7 +69,7 @@ protected:
     NormMaps maps{randomMap(GetParam().tiles.m, GetParam().tiles.k, GetParam(), GetParam().loneRow),
                   randomMap(GetParam().tiles.k, GetParam().tiles.n, GetParam(), -2)};
     ProductIndex index{maps, {}};
-    std::unique_ptr<WorkloadCounter> counter = makeCpuDevice()->workloadCounter(maps);
+    std::unique_ptr<WorkloadCounter> counter = makeCpuDevice()->instruments().workloadCounter(maps);
 };
 
 TEST_P(MaxErrorSearch, IsExactEvenWithinOneRoundingOfABound)
@@ -109,7 +109,8 @@ TEST(MaxErrorSearchOfZeros, FindsNoThreshold)
 {
     const auto zeros = std::make_shared<const NormMap>(NormMap{{2, 2}});
     const NormMaps maps{zeros, zeros};
-    EXPECT_EQ(thresholdForMaxError(maps, ProductIndex(maps, {}), *makeCpuDevice()->workloadCounter(maps), 1.0, {}),
+    EXPECT_EQ(thresholdForMaxError(maps, ProductIndex(maps, {}), *makeCpuDevice()->instruments().workloadCounter(maps),
+                                   1.0, {}),
               0.0);
 }
 

@@ -26,7 +26,7 @@ protected:
         const NamedMatrix h = loaded(*device, sketchOfH, tile);
         const NamedMatrix x = loaded(*device, sketchOfX, tile);
         const NamedMatrix f = loaded(*device, fock, tile);
-        Product d;
+        DeviceResult d;
         device->combine({.first = {loaded(*device, claimed, tile).matrix.get()}}, d, {});
         return checkDensity({d,
                              {.fock = f.matrix.get()},

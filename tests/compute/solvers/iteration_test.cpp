@@ -57,8 +57,8 @@ TEST_F(Iterations, TraceEachStepForAWatcher)
     ASSERT_EQ(heard.size(), outcome.steps.size());
     double together = 0.0;
     for (const Step& step : heard) {
-        const auto workload =
-            gridOf(device->workloadCounter(step.factors)->count(step.threshold, CutMaps::Workload, {}).workload);
+        const auto workload = gridOf(
+            device->instruments().workloadCounter(step.factors)->count(step.threshold, CutMaps::Workload, {}).workload);
         Index valid = 0;
         for (Index i = 0; i < workload.rows(); ++i) {
             valid += std::reduce(workload.row(i).begin() + (step.upperTriangle ? i : 0), workload.row(i).end());
@@ -73,7 +73,7 @@ TEST_F(Iterations, TraceEachStepForAWatcher)
 /// Skips far more than it is asked to.
 class CarelessDevice final : public ForwardingDevice {
 public:
-    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, Product& result,
+    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, DeviceResult& result,
                   const Progress& progress) const override
     {
         ProductOptions looser = options;

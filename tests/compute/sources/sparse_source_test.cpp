@@ -23,7 +23,7 @@ TEST_P(SparseSourceSeed, AgreesWithADenseArrayOnEveryBlock)
     Grid<double> dense(1 + below(600), 1 + below(600));
     std::vector<SparseEntry> entries(below(60));
     for (SparseEntry& entry : entries) {
-        entry = {below(dense.rows()), below(dense.cols()), below(5) - 2.0};
+        entry = {below(dense.rows()), below(dense.cols()), below(5) - 2.25};
         dense(entry.row, entry.col) += entry.value;
     }
     const SparseSource sparse("sparse", dense.rows(), dense.cols(), entries);
@@ -62,11 +62,12 @@ TEST(SparseSource, SumsRepeatsInTheOrderGivenOnAnyNumberOfThreads)
     EXPECT_TRUE(readAll(SparseSource("sparse", 3, 2, entries)) == sums);
 }
 
-TEST(SparseSource, DropsEntriesThatCancel)
+TEST(SparseSource, KeepsThePlaceOfEntriesThatCancel)
 {
     const SparseSource sparse("sparse", 2, 2, std::vector<SparseEntry>{{0, 1, 3}, {1, 1, 1}, {0, 1, -3}});
-    EXPECT_EQ(sparse.entries().count(), 1);
-    EXPECT_EQ(sparse.entries().row(0).size(), 0);
+    EXPECT_EQ(sparse.entries().count(), 2);
+    EXPECT_EQ(sparse.countNonzeros(), 1);
+    EXPECT_EQ(sparse.nonzeros(0.0, {}).row(0).size(), 0);
 }
 
 TEST(CompressedRows, TakeOverEntriesThatComeRowByRow)

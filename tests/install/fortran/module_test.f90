@@ -8,7 +8,7 @@ program module_test
     real(c_double), parameter :: left(2, 3) = reshape([1, 2, 3, 4, 5, 6], [2, 3])
     real(c_double), parameter :: right(3, 2) = reshape([1, 0, 2, 0, 3, 0], [3, 2])
     type(spamm_options) :: options
-    type(c_ptr) :: a, b, c, s
+    type(c_ptr) :: a, b, c, s, x, y
     real(c_double) :: square(2, 2), figure
     integer(c_int64_t) :: rows, cols
     character(:), allocatable :: message
@@ -46,6 +46,23 @@ program module_test
     call spamm_message(message)
     call expect(len(message) == 0)
     call spamm_free(c)
+
+    call expect(spamm_resident(s, spamm_options(tile=16), x) == SPAMM_OK)
+    call expect(spamm_multiply(x, x, spamm_options(threshold=1d-3), y) == SPAMM_OK)
+    call expect(spamm_add(2d0, x, -1d0, y, c) == SPAMM_OK)
+    call expect(spamm_trace(c, figure) == SPAMM_OK)
+    call expect(nint(figure) == -8)
+    call expect(spamm_norm(c, figure) == SPAMM_OK)
+    call expect(nint(figure) == 8)
+    call spamm_free(c)
+    call spamm_free(y)
+    call expect(spamm_density(x, c_null_ptr, 0*one, spamm_options(error=1d-6, no_reorder=1, pattern=s), c) == SPAMM_OK)
+    call expect(spamm_nonzeros(c, rows) == SPAMM_OK)
+    call expect(rows == 1)
+    call spamm_free(c)
+    call expect(spamm_inverse_root(x, spamm_options(error=1d-6, reorder=1, no_reorder=1), c) == SPAMM_BAD_INPUT)
+    call spamm_free(x)
+    call expect(spamm_release_memory() == SPAMM_OK)
 
     call expect(spamm_multiply(a, a, options, c) == SPAMM_BAD_INPUT)
     call spamm_message(message)

@@ -4,13 +4,13 @@
 !> that count from 1, and the strides 1 and size(a, 1) for a dense array.
 module spamm
     use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_int, c_int32_t, c_int64_t, c_null_char, &
-                                           c_ptr, c_size_t
+                                           c_null_ptr, c_ptr, c_size_t
     implicit none
     private
 
     public :: spamm_options, spamm_message, spamm_from_dense, spamm_from_csr, spamm_free, spamm_shape, spamm_nonzeros, &
               spamm_to_dense, spamm_to_csr, spamm_analyze, spamm_multiply, spamm_inverse_root, spamm_density, &
-              spamm_figure
+              spamm_figure, spamm_resident, spamm_add, spamm_norm, spamm_trace, spamm_release_memory
 
     integer(c_int), parameter, public :: SPAMM_OK = 0, SPAMM_BAD_INPUT = 1, SPAMM_NO_MEMORY = 2, SPAMM_NO_DEVICE = 3, &
                                          SPAMM_FAILED = 4
@@ -23,7 +23,9 @@ module spamm
     type, bind(c) :: spamm_options
         real(c_double) :: error = 0, threshold = 0, ratio = 0, max_error = 0, drop = 0
         integer(c_int) :: measure = 0, tile = 0, precision = 0, backend = 0, reorder = 0, symmetric = 0, gpu = 0
-        integer(c_int), private :: reserved(47) = 0
+        integer(c_int) :: no_reorder = 0
+        type(c_ptr) :: pattern = c_null_ptr
+        integer(c_int), private :: reserved(44) = 0
     end type
 
     interface
@@ -42,6 +44,36 @@ module spamm
             real(c_double), intent(in) :: values(*)
             integer(c_int), value :: base
             type(c_ptr), intent(out) :: matrix
+        end function
+
+        integer(c_int) function spamm_resident(matrix, options, resident) bind(c)
+            import
+            type(c_ptr), value :: matrix
+            type(spamm_options), intent(in) :: options
+            type(c_ptr), intent(out) :: resident
+        end function
+
+        integer(c_int) function spamm_release_memory() bind(c)
+            import
+        end function
+
+        integer(c_int) function spamm_add(alpha, a, beta, b, sum) bind(c)
+            import
+            real(c_double), value :: alpha, beta
+            type(c_ptr), value :: a, b
+            type(c_ptr), intent(out) :: sum
+        end function
+
+        integer(c_int) function spamm_norm(matrix, norm) bind(c)
+            import
+            type(c_ptr), value :: matrix
+            real(c_double), intent(out) :: norm
+        end function
+
+        integer(c_int) function spamm_trace(matrix, trace) bind(c)
+            import
+            type(c_ptr), value :: matrix
+            real(c_double), intent(out) :: trace
         end function
 
         subroutine spamm_free(matrix) bind(c)

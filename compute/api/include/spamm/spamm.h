@@ -21,6 +21,8 @@ struct Csr {
     std::vector<double> values;
 };
 
+struct Options;
+
 class [[gnu::visibility("default")]] Matrix {
 public:
     /// From rows × cols finite values, row by row.
@@ -32,13 +34,22 @@ public:
     /// Reads a Matrix Market, CSV, .npy or .npz file, or opens a generator such as "exp:n=4096,v=0.95".
     static Matrix open(const std::string& source);
 
+    /// A copy that stays on the device, with the options' tile, precision (fp32 or fp64), back end, GPU and order. A
+    /// call whose first matrix is resident follows those by default, and returns a resident matrix.
+    Matrix resident(const Options& options) const;
+    bool isResident() const;
+
+    /// The Frobenius norm, to about seven digits, and the trace. A matrix that is not resident is loaded for them.
+    double norm() const;
+    double trace() const;
+
     std::int64_t rows() const;
     std::int64_t cols() const;
 
     /// A dense copy, row by row.
     std::vector<double> values() const;
 
-    /// A copy of the non-zero entries, with the columns of each row ascending.
+    /// A copy of the non-zero entries, with the columns of each row ascending. A result on a pattern keeps its zeros.
     Csr csr() const;
 
     /// What the reader of a file assumed, such as that its first line is a header.
@@ -111,16 +122,22 @@ struct Options {
     std::optional<double> ratio = {};     ///< The share of the tile products to keep, in (0, 1].
     std::optional<double> maxError = {};  ///< The most that the bound on the skipping error may be.
 
-    int tile = 32;                             ///< 16, 32, 64 or 128.
+    std::optional<int> tile = {};              ///< 16, 32, 64 or 128. Unset: 32.
     std::optional<std::string> precision = {}; ///< As in ProductSettings. Unset: fp64, but an iteration chooses.
     std::string backend = "auto";              ///< Or cuda or cpu.
-    bool reorder = false; ///< Works in an order that gathers the large entries. Results keep the given order.
+
+    /// Works in an order that gathers the large entries. Unset: for an `error`, where that pays. Results keep the given
+    /// order.
+    std::optional<bool> reorder = {};
 
     double drop = 0.0;            ///< Of a product: tiles of the result with a smaller norm are not kept.
     std::string measure = "none"; ///< Of a product: "exact" or "probe" also finds its error.
     bool symmetric = false;       ///< Of a product of one symmetric matrix with itself: computes one triangle.
 
     std::optional<int> gpu = {}; ///< The GPU that must be used. Unset: the calling thread's current one.
+
+    /// Of an iteration: its result has exactly the places of this matrix's entries, and lies on the host.
+    std::optional<Matrix> pattern = {};
 };
 
 struct [[gnu::visibility("default")]] Result {
@@ -138,6 +155,13 @@ struct [[gnu::visibility("default")]] Result {
 
 /// A·B.
 [[gnu::visibility("default")]] Result multiply(const Matrix& a, const Matrix& b, const Options& options);
+
+/// alpha·A + beta·B, and factor·A, for square matrices. The result is resident.
+[[gnu::visibility("default")]] Matrix add(double alpha, const Matrix& a, double beta, const Matrix& b);
+[[gnu::visibility("default")]] Matrix scale(double factor, const Matrix& a);
+
+/// Frees the memory that the library keeps on GPUs for later calls, which is at most 1/16 of each.
+[[gnu::visibility("default")]] void releaseMemory();
 
 /// S^-1/2, for a symmetric positive definite S.
 [[gnu::visibility("default")]] Result inverseRoot(const Matrix& overlap, const Options& options);

@@ -29,6 +29,8 @@ enum { SPAMM_AUTO, SPAMM_CPU, SPAMM_CUDA };
 enum { SPAMM_MEASURE_NONE, SPAMM_MEASURE_PROBE, SPAMM_MEASURE_EXACT };
 enum { SPAMM_CURRENT_GPU = 0, SPAMM_GPU_0 = 1000 };
 
+typedef struct spamm_matrix spamm_matrix;
+
 /* Zero is the default of every member, so start from an initialiser such as {0}. Set at most one of the first four;
  * with none, nothing is skipped. */
 typedef struct spamm_options {
@@ -41,15 +43,17 @@ typedef struct spamm_options {
     int tile;         /* 16, 32 (the default), 64 or 128. */
     int precision;
     int backend;
-    int reorder;   /* If not 0, works in an order that gathers the large entries. Results keep the given order. */
-    int symmetric; /* If not 0, a product of one symmetric matrix with itself computes one triangle. */
-    int gpu;       /* SPAMM_GPU_0 + n names GPU n, which must then be used. */
+    int reorder;    /* If not 0, works in an order that gathers the large entries. Results keep the given order. */
+    int symmetric;  /* If not 0, a product of one symmetric matrix with itself computes one triangle. */
+    int gpu;        /* SPAMM_GPU_0 + n names GPU n, which must then be used. */
+    int no_reorder; /* If not 0, keeps the given order. With neither, a call for an error reorders where that pays. */
+
+    /* Of an iteration: its result has exactly the places of this matrix's entries, zeros too, and lies on the host. */
+    const spamm_matrix* pattern;
 
     /* Must be zero. New options take their room from here, so a compiled program runs with a later library. */
-    int reserved[47];
+    int reserved[44];
 } spamm_options;
-
-typedef struct spamm_matrix spamm_matrix;
 
 /* Why this thread's last call failed. After a computation that succeeded, its warnings, or "". The text lasts until the
  * thread's next call that returns a status. */
@@ -64,6 +68,13 @@ spamm_status spamm_from_dense(int64_t rows, int64_t cols, const double* values, 
  * columns of a row may come in any order, and entries at one place are summed. */
 spamm_status spamm_from_csr(int64_t rows, int64_t cols, const int64_t* row_starts, const int32_t* columns,
                             const double* values, int base, spamm_matrix** matrix);
+
+/* A copy that stays on the device, with the options' tile, precision (fp32 or fp64), back end, GPU and order. A call
+ * whose first matrix is resident follows those by default, and returns a resident matrix. */
+spamm_status spamm_resident(const spamm_matrix* matrix, const spamm_options* options, spamm_matrix** resident);
+
+/* Frees the memory that the library keeps on GPUs for later calls, which is at most 1/16 of each. */
+spamm_status spamm_release_memory(void);
 
 /* Does nothing for NULL. */
 void spamm_free(spamm_matrix* matrix);
@@ -84,6 +95,13 @@ spamm_status spamm_analyze(const spamm_matrix* a, const spamm_matrix* b, const s
 
 spamm_status spamm_multiply(const spamm_matrix* a, const spamm_matrix* b, const spamm_options* options,
                             spamm_matrix** product);
+
+/* alpha*A + beta*B, for square matrices. b may be NULL. The sum is resident. */
+spamm_status spamm_add(double alpha, const spamm_matrix* a, double beta, const spamm_matrix* b, spamm_matrix** sum);
+
+/* The Frobenius norm, to about seven digits, and the trace. A matrix that is not resident is loaded for them. */
+spamm_status spamm_norm(const spamm_matrix* matrix, double* norm);
+spamm_status spamm_trace(const spamm_matrix* matrix, double* trace);
 
 /* S^-1/2, for a symmetric positive definite S. */
 spamm_status spamm_inverse_root(const spamm_matrix* overlap, const spamm_options* options, spamm_matrix** root);

@@ -3,14 +3,16 @@
     c = spamm.multiply(a, b, error=1e-6)
     d = spamm.density(fock, overlap, occupied=640, error=1e-6).matrix
 
-A matrix is a NumPy array, a SciPy sparse array, a PyTorch tensor, a CuPy array or a `spamm.Matrix`. A result has the
-kind of the first matrix that went in. Bad input raises ValueError. Calls release the GIL, and Ctrl-C stops them.
+A matrix is a NumPy array, a SciPy sparse array, a PyTorch tensor, a dense or sparse CuPy array or a `spamm.Matrix`. A
+result has the kind of the first matrix that went in. Bad input raises ValueError.
+Calls release the GIL, and Ctrl-C stops them.
 """
 
 from . import _engine
 from ._explore import explore
 from ._iterations import density, inverse_root
 from ._matrix import Matrix
+from ._memory import release_memory
 from ._products import analyze, measure, multiply
 from ._results import Analysis, Density, Iteration, Measurement, Step
 
@@ -28,4 +30,5 @@ __all__ = [
     "inverse_root",
     "measure",
     "multiply",
+    "release_memory",
 ]

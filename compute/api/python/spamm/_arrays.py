@@ -1,4 +1,4 @@
-"""Between the engine's sources and the arrays of NumPy and SciPy."""
+"""Between the engine's matrices and the arrays of NumPy and SciPy."""
 
 from typing import Any
 
@@ -6,48 +6,87 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from . import _engine, _gpu_arrays
-from ._interrupts import interruptibly
-from ._options import Real
+from . import _engine, _gpu_arrays, _gpu_sparse
+from ._interrupts import sized
+from ._options import Real, real_of
 
 
-def source_of(matrix: Any, name: str, gpu: int | None = None) -> tuple[_engine.Source, Real]:
-    """The entries, and the narrower of the two types that holds them. A dense array of that type is not copied.
+def is_sparse(array: object) -> bool:
+    return scipy.sparse.issparse(array) or _gpu_sparse.is_one(array)
 
-    An array on the given GPU stays there. One on any other is brought to the host.
-    """
-    if gpu is not None and _gpu_arrays.gpu_of(matrix) == gpu:
-        return _gpu_arrays.source_of(matrix, name)
-    if scipy.sparse.issparse(matrix):
-        return _sparse_source(matrix, name)
-    if np.ma.is_masked(matrix):
+
+def gpu_of(array: object) -> int | None:
+    """The number of the GPU that holds an array, if the engine can run there."""
+    return _gpu_sparse.gpu_of(array) if _gpu_sparse.is_one(array) else _gpu_arrays.gpu_of(array)
+
+
+def borrowed(array: Any, name: str, gpu: int | None = None) -> _engine.Matrix:
+    """Reads the array where it lies, if it can. One on any GPU but the given one is brought to the host."""
+    if _gpu_sparse.is_one(array):
+        _checked_type(array, name)
+        on_gpu = _gpu_sparse.borrowed(array, name) if gpu is not None and gpu_of(array) == gpu else None
+        return on_gpu or _borrowed_rows(array.get(), name)
+    if gpu is not None and _gpu_arrays.gpu_of(array) == gpu:
+        return _gpu_arrays.borrowed(array, name)
+    if scipy.sparse.issparse(array):
+        return _borrowed_rows(array, name)
+    if np.ma.is_masked(array):
         raise ValueError(f"{name} has masked entries: say what they are, with its method filled()")
-    array = np.asarray(_gpu_arrays.to_host(matrix, name))
-    real = _checked_type(array, name)
-    return interruptibly(_engine.borrow_dense, name, np.require(array, real, "A")), real
+    dense = np.asarray(_gpu_arrays.to_host(array, name))
+    real = _checked_type(dense, name)
+    readable: Any = dense if dense.dtype == real and dense.flags.aligned else dense.astype(real)
+    return sized(dense.shape, _engine.borrow_dense, name, readable)
 
 
-def shaped_like(model: Any, source: _engine.Source, real: Real) -> Any:
+def shaped_like(model: Any, matrix: _engine.Matrix) -> Any:
     """The entries as an array of the model's library, format and device."""
     if scipy.sparse.issparse(model):
-        return _sparse_class_for(model)(sparse_of(source, real))
-    if isinstance(model, np.matrix):
-        return dense_of(source, real).view(np.matrix)
-    return _gpu_arrays.to_place_of(model, dense_of(source, real))
+        return _sparse_class_for(model)(sparse_of(matrix))
+    is_beside = matrix.gpu is not None and matrix.gpu == gpu_of(model)
+    if _gpu_sparse.is_one(model):
+        if is_beside and not matrix.is_reordered:
+            return _gpu_sparse.filled_like(model, matrix)
+        return _gpu_sparse.to_place_of(model, sparse_of(matrix))
+    if is_beside:
+        return _gpu_arrays.filled_like(model, matrix)
+    dense = dense_of(matrix)
+    return dense.view(np.matrix) if isinstance(model, np.matrix) else _gpu_arrays.to_place_of(model, dense)
 
 
-def dense_of(source: _engine.Source, real: Real) -> NDArray[np.floating]:
-    array: NDArray[np.floating] = np.empty(source.shape, real)
-    interruptibly(_engine.fill_dense, source, array)
+def dense_of(matrix: _engine.Matrix) -> NDArray[np.floating]:
+    array: NDArray[np.floating] = np.empty(matrix.shape, real_of(matrix))
+    sized(array.shape, _engine.fill_dense, matrix, array)
     return array
 
 
-def sparse_of(source: _engine.Source, real: Real) -> "scipy.sparse.csr_array[np.floating]":
-    values, columns, starts = interruptibly(_engine.csr_of, source)
+def sparse_of(matrix: _engine.Matrix, pattern: _engine.Matrix | None = None) -> "scipy.sparse.csr_array[np.floating]":
+    values, columns, starts = sized(matrix.shape, _engine.csr_of, matrix, pattern)
     # SciPy would widen the many columns to match the few starts.
     index = np.int32 if len(values) <= np.iinfo(np.int32).max else np.int64
-    arrays: Any = values.astype(real, copy=False), columns, starts.astype(index, copy=False)
-    return scipy.sparse.csr_array(arrays, shape=source.shape)
+    arrays: Any = values.astype(real_of(matrix), copy=False), columns, starts.astype(index, copy=False)
+    return scipy.sparse.csr_array(arrays, shape=matrix.shape)
+
+
+class Pattern:
+    """The places at which a caller wants a result. It is checked before the long work."""
+
+    def __init__(self, array: Any, shape: tuple[int, int]) -> None:
+        if not is_sparse(array):
+            raise ValueError(f"the pattern must be a sparse array of SciPy or CuPy, not a {type(array).__name__}")
+        if tuple(array.shape) != shape:
+            raise ValueError(f"the pattern has the shape {tuple(array.shape)}, but the result has {shape}")
+        self._array = array
+        self._on_host = None if _gpu_sparse.is_one(array) else _borrowed_rows(array, "the pattern")
+
+    def taken_from(self, matrix: _engine.Matrix) -> Any:
+        """Of the pattern's kind."""
+        array = self._array
+        if self._on_host:
+            rows = sparse_of(matrix, self._on_host)
+            return _sparse_class_for(array)(rows.tobsr(array.blocksize) if array.format == "bsr" else rows)
+        if matrix.gpu is not None and matrix.gpu == gpu_of(array):
+            return _gpu_sparse.on_pattern(array, matrix)
+        return _gpu_sparse.to_place_of(array, sparse_of(matrix, _borrowed_rows(array.get(), "the pattern")))
 
 
 def _sparse_class_for(model: Any) -> Any:
@@ -65,10 +104,10 @@ def _checked_type(array: Any, name: str) -> Real:
     return np.float32 if array.dtype.kind == "f" and array.dtype.itemsize <= 4 else np.float64
 
 
-def _sparse_source(matrix: Any, name: str) -> tuple[_engine.Source, Real]:
-    real = _checked_type(matrix, name)
-    rows = matrix.tocsr()
+def _borrowed_rows(array: Any, name: str) -> _engine.Matrix:
+    is_wide = _checked_type(array, name) is np.float64
+    rows = array.tocsr()
     values = np.require(rows.data, np.float64, ["C", "A"])
-    columns = np.require(rows.indices, np.int32, ["C", "A"])
+    columns = np.require(rows.indices, np.int32 if rows.indices.itemsize <= 4 else np.int64, ["C", "A"])
     starts = np.require(rows.indptr, np.int64, ["C", "A"])
-    return interruptibly(_engine.copy_csr, name, rows.shape, values, columns, starts), real
+    return sized(rows.shape, _engine.borrow_csr, name, rows.shape, values, columns, starts, is_wide)

@@ -5,11 +5,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import scipy.sparse
-
-from . import _engine
+from . import _arrays, _engine
 from ._interrupts import interruptibly
-from ._matrix import Matrix, source_of
+from ._matrix import Matrix, matrix_of
 
 _HOW_TO_INSTALL = """\
 spamm-explorer is not on the PATH. The window needs Qt, so pip does not install it. In a checkout of SpAMM Explorer, run
@@ -38,8 +36,7 @@ def explore(a: object, b: object = None) -> None:
 
 
 def _saved(matrix: object, name: str, folder: Path) -> str:
-    is_sparse = isinstance(matrix, Matrix) or scipy.sparse.issparse(matrix)
+    is_sparse = isinstance(matrix, Matrix) or _arrays.is_sparse(matrix)
     path = str(folder / f"{name}.{'npz' if is_sparse else 'npy'}")
-    source, _ = source_of(matrix, name)
-    interruptibly(_engine.save, source, path)
+    interruptibly(_engine.save, matrix_of(matrix, name), path)
     return path

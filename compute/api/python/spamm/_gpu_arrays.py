@@ -1,7 +1,6 @@
 """Between the engine and the arrays of PyTorch and CuPy. On a GPU, the engine reads and writes them where they lie."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,19 @@ from . import _engine
 from ._interrupts import on_this_thread
 from ._libraries import Library, library_of
 from ._memory import with_room
-from ._options import Real
+from ._options import real_of
 
-_can_run_on = functools.cache(_engine.can_run_on)
+can_run_on = functools.cache(_engine.can_run_on)
 
 
 def gpu_of(matrix: object) -> int | None:
     """The number of the GPU that holds a dense array, if the engine can run there."""
     library = library_of(matrix)
     gpu = library.gpu_of(matrix) if library else None
-    return gpu if gpu is not None and _can_run_on(gpu) else None
+    return gpu if gpu is not None and can_run_on(gpu) else None
 
 
-def source_of(matrix: Any, name: str) -> tuple[_engine.Source, Real]:
+def borrowed(matrix: Any, name: str) -> _engine.Matrix:
     """For an array that has a `gpu_of`. Waits for the work that is queued on its library's current stream."""
     library = _known_library(matrix)
     if library.is_complex(matrix):
@@ -32,19 +31,19 @@ def source_of(matrix: Any, name: str) -> tuple[_engine.Source, Real]:
         raise ValueError(f"{name} must have two dimensions, but its shape is {tuple(matrix.shape)}")
     array = matrix if library.is_readable(matrix) else library.readable_copy(matrix)
     view = library.view_of(array, library.stream_on(library.gpu_of(array)))
-    return on_this_thread(_engine.borrow_on_gpu, name, view, array), np.float64 if view.is_wide else np.float32
+    return on_this_thread(_engine.borrow_on_gpu, name, view, array)
 
 
-def filled(library: Library, gpu: int, shape: tuple[int, int], real: Real, fill: Callable[..., None]) -> Any:
-    """A new array on the GPU, which `fill` writes in the order of the library's current stream."""
-    array = with_room(library.empty, shape, real, gpu)
-    on_this_thread(fill, library.view_of(array, library.stream_on(gpu)))
+def filled(library: Library, gpu: int, matrix: _engine.Matrix) -> Any:
+    """A copy of a matrix on that GPU, written in the order of the library's current stream."""
+    array = with_room(library.empty, matrix.shape, real_of(matrix), gpu)
+    _engine.fill_on_gpu(matrix, library.view_of(array, library.stream_on(gpu)))
     return array
 
 
-def filled_like(model: object, shape: tuple[int, int], real: Real, fill: Callable[..., None]) -> Any:
+def filled_like(model: object, matrix: _engine.Matrix) -> Any:
     library = _known_library(model)
-    return filled(library, library.gpu_of(model), shape, real, fill)
+    return filled(library, library.gpu_of(model), matrix)
 
 
 def quick_product(
@@ -52,7 +51,7 @@ def quick_product(
 ) -> tuple[Any, list[str]] | None:
     """The product of two arrays on one GPU, with its warnings. None for all that needs the general call."""
     library = library_of(a)
-    if not (library and (gpu := library.gpu_of(a)) is not None and _can_run_on(gpu) and library.is_readable(a)):
+    if not (library and (gpu := library.gpu_of(a)) is not None and can_run_on(gpu) and library.is_readable(a)):
         return None
     if named_gpu not in (None, gpu):
         return None
@@ -67,7 +66,7 @@ def quick_product(
     product = with_room(library.empty, (a.shape[0], b.shape[1]), real, gpu)
     result = library.view_of(product, stream)
     try:
-        warnings = on_this_thread(_engine.multiply_arrays, left, right, result, threshold, drop, tile, precision)
+        warnings = on_this_thread(_engine.multiply_in_place, left, right, result, threshold, drop, tile, precision)
     except TypeError:  # The general call names the option.
         return None
     return None if warnings is None else (product, warnings)

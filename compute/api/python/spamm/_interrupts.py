@@ -11,10 +11,12 @@ from ._memory import with_room
 
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
+_SMALL_SIDE = 256
+_SMALL_SIDE_ON_GPU = 8192
 
 
 class _Worker:
-    """One thread for all calls, because OpenMP starts a team of its own for each thread that it meets."""
+    """One thread for all calls, because each thread that calls the engine gets a team of its own."""
 
     def __init__(self) -> None:
         self.renew()
@@ -58,3 +60,14 @@ def on_this_thread(function: Callable[[*_Arguments, _engine.Stop], _Result], *ar
     """
     is_main = threading.get_ident() == threading.main_thread().ident
     return with_room(function, *arguments, _by_signals if is_main else _only_with_python)
+
+
+def sized(
+    shape: tuple[int, ...],
+    function: Callable[[*_Arguments, _engine.Stop], _Result],
+    *arguments: *_Arguments,
+    on_gpu: bool = False,
+) -> _Result:
+    """Whichever of the two suits work on matrices of this shape. That on a small one is over before anyone can wait."""
+    is_small = max(shape) <= (_SMALL_SIDE_ON_GPU if on_gpu else _SMALL_SIDE)
+    return (on_this_thread if is_small else interruptibly)(function, *arguments)

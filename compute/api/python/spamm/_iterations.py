@@ -3,9 +3,8 @@
 import operator
 from typing import Any, Literal
 
-from . import _engine
-from ._call import Call, report_of
-from ._interrupts import interruptibly
+from . import _arrays, _engine
+from ._call import Call
 from ._options import Backend, Tile
 from ._results import Density, Iteration, Kind, Step
 
@@ -19,7 +18,8 @@ def inverse_root(
     precision: Literal["fp32", "mixed", "fp64"] | None = None,
     backend: Backend | None = None,
     gpu: int | None = None,
-    reorder: bool = False,
+    reorder: bool | None = None,
+    pattern: object = None,
 ) -> Iteration[Kind]:
     """S^-1/2, for a symmetric positive definite S. Give either `error` or `threshold`.
 
@@ -31,15 +31,17 @@ def inverse_root(
         precision: By default the cheaper one that keeps the promise.
         backend: By default that of a Matrix, or else "auto": the GPU where one works, and else the CPU.
         gpu: The number of the GPU. By default the one that holds the first matrix, or else the thread's current one.
-        reorder: Works in an order that gathers the large entries. The result keeps the given order.
+        reorder: Works in an order that gathers the large entries. The result keeps the given order. By default it
+            does so for an `error`, where that pays.
+        pattern: A sparse array. The result then has its kind and exactly its places, and is far quicker to return.
+            Without one, a sparse result leaves out the entries that the error can spare.
 
     Raises:
         ValueError: For bad input, and where the promise cannot be kept. The message says why.
     """
     aim = {"error": error, "threshold": threshold}
     call = Call("S", overlap, None, **aim, tile=tile, precision=precision, backend=backend, gpu=gpu, reorder=reorder)
-    answer = interruptibly(_engine.inverse_root, call.first, call.options)
-    return Iteration(**_attributes(call, answer, report_of(answer)))
+    return Iteration(**_solved(call, None, None, _arrays.is_sparse(overlap), pattern))
 
 
 def density(
@@ -53,7 +55,8 @@ def density(
     precision: Literal["fp32", "mixed", "fp64"] | None = None,
     backend: Backend | None = None,
     gpu: int | None = None,
-    reorder: bool = False,
+    reorder: bool | None = None,
+    pattern: object = None,
 ) -> Density[Kind]:
     """The density matrix D of the lowest solutions of F c = e S c, found without diagonalising.
 
@@ -67,8 +70,7 @@ def density(
     aim = {"error": error, "threshold": threshold}
     call = Call("FS", fock, overlap, **aim, tile=tile, precision=precision, backend=backend, gpu=gpu, reorder=reorder)
     metric = None if overlap is None else call.second
-    answer = interruptibly(_engine.density, call.first, metric, _count_of(occupied), call.options)
-    return Density(**_attributes(call, answer, report_of(answer)))
+    return Density(**_solved(call, metric, _count_of(occupied), _arrays.is_sparse(fock), pattern))
 
 
 def _count_of(occupied: int) -> int:
@@ -78,5 +80,11 @@ def _count_of(occupied: int) -> int:
         raise ValueError(f"occupied must be an integer, not {occupied!r}") from None
 
 
-def _attributes(call: Call, answer: _engine.Answer, report: dict[str, Any]) -> dict[str, Any]:
-    return report | {"matrix": call.matrix_of(answer, report), "steps": [Step(**step) for step in report["steps"]]}
+def _solved(
+    call: Call, overlap: _engine.Matrix | None, occupied: int | None, is_sparse: bool, pattern: object
+) -> dict[str, Any]:
+    places = None if pattern is None else _arrays.Pattern(pattern, call.first.shape)
+    answer = call.run(_engine.solve, call.first, overlap, occupied, call.options, is_sparse and not places)
+    matrix = places.taken_from(answer.matrix) if places else call.result_of(answer)
+    report = call.report_of(answer)
+    return report | {"matrix": matrix, "steps": [Step(**step) for step in report["steps"]]}

@@ -12,6 +12,10 @@ Backend = Literal["auto", "cuda", "cpu"]
 Real = type[np.float32] | type[np.float64]
 
 
+def real_of(matrix: _engine.Matrix) -> Real:
+    return np.float32 if matrix.precision == "fp32" else np.float64
+
+
 def engine_options(**options: object) -> _engine.Options:
     """Those that are None keep their defaults."""
     made = _engine.Options()

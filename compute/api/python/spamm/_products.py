@@ -4,16 +4,14 @@ import warnings
 from typing import Literal, cast
 
 import numpy as np
-import scipy.sparse
 
 from . import _arrays, _engine, _gpu_arrays
-from ._call import Call, report_of
-from ._interrupts import interruptibly
-from ._matrix import Matrix, precision_of, product_on_device
-from ._options import Backend, Precision, Tile
+from ._call import Call
+from ._matrix import Matrix, chained
+from ._options import Backend, Precision, Tile, engine_options
 from ._results import Analysis, Kind, Measurement
 
-_DEFAULT_TILE = _engine.Options().tile
+_DEFAULT_TILE = 32
 
 
 def multiply(
@@ -29,14 +27,13 @@ def multiply(
     precision: Precision | None = None,
     backend: Backend | None = None,
     gpu: int | None = None,
-    reorder: bool = False,
+    reorder: bool | None = None,
     symmetric: bool = False,
 ) -> Kind:
     """The product of a and b, without the tile products that are small, as a matrix of a's kind.
 
-    Give exactly one of `error`, `threshold`, `ratio` and `max_error`. Two `spamm.Matrix` operands stay on the device
-    where the cut is a threshold and no option asks for another tile, precision, back end or order. A threshold is
-    also the quickest cut for two arrays on a GPU.
+    Give exactly one of `error`, `threshold`, `ratio` and `max_error`. A threshold is the quickest cut, since it needs
+    no analysis.
 
     Args:
         a: The left matrix.
@@ -52,6 +49,7 @@ def multiply(
         backend: By default that of a Matrix, or else "auto": the GPU where one works, and else the CPU.
         gpu: The number of the GPU. By default the one that holds a, or else the thread's current one.
         reorder: Works in an order that gathers the large entries of square matrices. The result keeps the given order.
+            By default it does so for an `error`, where that pays.
         symmetric: For the square of a symmetric matrix: computes one triangle, and mirrors it.
 
     Raises:
@@ -59,15 +57,9 @@ def multiply(
     """
     right = a if b is None else b
     by_threshold_alone = (error, ratio, max_error) == (None, None, None) and not reorder and not symmetric
-    if isinstance(a, Matrix) and isinstance(right, Matrix) and threshold is not None and by_threshold_alone:
-        mixed = precision == "mixed" and a.precision == "fp64"
-        if (
-            tile in (None, a.tile)
-            and backend in (None, "auto", a.backend)
-            and gpu in (None, a.gpu)
-            and (mixed or precision in (None, a.precision))
-        ):
-            return cast("Kind", product_on_device(a, right, float(threshold), float(drop), mixed=mixed))
+    if threshold is not None and by_threshold_alone and isinstance(a, Matrix) and isinstance(right, Matrix):
+        if (tile, backend, gpu, reorder) == (None, None, None, None) and precision in (None, "mixed", "fp64"):
+            return cast("Kind", chained(a, right, engine_options(threshold=threshold, drop=drop, precision=precision)))
     elif threshold is not None and by_threshold_alone and backend in (None, "auto", "cuda"):
         edge = _DEFAULT_TILE if tile is None else tile
         if quick := _gpu_arrays.quick_product(a, right, threshold, drop, edge, precision, gpu):
@@ -78,8 +70,7 @@ def multiply(
     cut = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
     settings = {"tile": tile, "backend": backend, "gpu": gpu, "reorder": reorder, "symmetric": symmetric}
     call = Call("AB", a, b, precision=precision, **cut, **settings, drop=drop)
-    answer = interruptibly(_engine.multiply, call.first, call.second, call.options, precision_of(call.real))
-    return cast("Kind", call.matrix_of(answer, report_of(answer)))
+    return cast("Kind", call.result_of(call.run(_engine.multiply, call.first, call.second, call.options, False)))
 
 
 def measure(
@@ -95,7 +86,7 @@ def measure(
     precision: Precision | None = None,
     backend: Backend | None = None,
     gpu: int | None = None,
-    reorder: bool = False,
+    reorder: bool | None = None,
     symmetric: bool = False,
     measure: Literal["exact", "probe"] = "exact",
 ) -> Measurement[Kind]:
@@ -107,9 +98,8 @@ def measure(
     cut = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
     settings = {"tile": tile, "backend": backend, "gpu": gpu, "reorder": reorder, "symmetric": symmetric}
     call = Call("AB", a, b, precision=precision, **cut, **settings, drop=drop, measure=measure)
-    answer = interruptibly(_engine.multiply, call.first, call.second, call.options, precision_of(call.real))
-    report = report_of(answer)
-    return Measurement(matrix=call.matrix_of(answer, report), **report)
+    answer = call.run(_engine.multiply, call.first, call.second, call.options, True)
+    return Measurement(matrix=call.result_of(answer), **call.report_of(answer))
 
 
 def analyze(
@@ -124,7 +114,7 @@ def analyze(
     precision: Precision | None = None,
     backend: Backend | None = None,
     gpu: int | None = None,
-    reorder: bool = False,
+    reorder: bool | None = None,
 ) -> Analysis:
     """The threshold, the workload and the error bound of a product. The arguments are those of `multiply`.
 
@@ -133,7 +123,7 @@ def analyze(
     """
     cut = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
     call = Call("AB", a, b, precision=precision, **cut, tile=tile, backend=backend, gpu=gpu, reorder=reorder)
-    answer = interruptibly(_engine.analyze, call.first, call.second, call.options, precision_of(call.real))
-    workload = _arrays.sparse_of(answer.matrix, np.float64).astype(np.int32)
-    stays_sparse = isinstance(a, Matrix) or scipy.sparse.issparse(a)
-    return Analysis(workload=workload if stays_sparse else workload.toarray(), **report_of(answer))
+    answer = call.run(_engine.analyze, call.first, call.second, call.options)
+    workload = _arrays.sparse_of(answer.matrix).astype(np.int32)
+    stays_sparse = isinstance(a, Matrix) or _arrays.is_sparse(a)
+    return Analysis(workload=workload if stays_sparse else workload.toarray(), **call.report_of(answer))

@@ -25,6 +25,7 @@ class _Cut(SimpleNamespace):
     valid_ratio: float
     nonzero_ratio: float
     error_bound: float
+    total_seconds: float
 
 
 class Analysis(_Cut):
@@ -72,8 +73,10 @@ class Iteration(SimpleNamespace, Generic[Kind]):
     backend: str
     device: str
     error_estimate: float
+    order: str
     stored_tiles: int
     seconds: float
+    total_seconds: float
     peak_bytes: int
     steps: list[Step]
 

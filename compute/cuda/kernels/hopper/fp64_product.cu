@@ -42,8 +42,8 @@ __device__ void loadStep(const TensorMap& a, const TensorMap& b, const Step<Fp64
     }
 }
 
-/// With `Mends`, the blocks that get no product keep what they have.
-template <typename Input, bool Mends>
+/// With `Corrects`, the blocks that get no product keep what they have.
+template <typename Input, bool Corrects>
 __global__ void __launch_bounds__(threads, 1)
     fp64Product(Schedule schedule, const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b,
                 const __grid_constant__ MatrixView c)
@@ -73,16 +73,16 @@ __global__ void __launch_bounds__(threads, 1)
                 }
             },
             [&](Sums& sums, const Targets<Fp64Jobs>& targets) {
-                sums.store(c, targets.of[0], Mends ? touched : ~BlockMask{0});
+                sums.store(c, targets.of[0], Corrects ? touched : ~BlockMask{0});
                 touched = 0;
             });
     }
 }
 
-template <typename Input, bool Mends = false>
+template <typename Input, bool Corrects = false>
 void launch(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
-    launchResident<Shared<Input>>(fp64Product<Input, Mends>, schedule, stream,
+    launchResident<Shared<Input>>(fp64Product<Input, Corrects>, schedule, stream,
                                   tensorMap(operands.a, operands.precision, quarterEdge, Slice<Input>::pitchA),
                                   tensorMap(operands.b, operands.precision, blockEdge, Slice<Input>::pitchB),
                                   operands.c);
@@ -95,7 +95,7 @@ void launchFp64Product(const Operands& operands, const Schedule& schedule, cudaS
     (operands.precision == Precision::Fp64 ? launch<double> : launch<float>)(operands, schedule, stream);
 }
 
-void launchMendingProduct(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
+void launchCorrectionProduct(const Operands& operands, const Schedule& schedule, cudaStream_t stream)
 {
     launch<float, true>(operands, schedule, stream);
 }

@@ -21,10 +21,10 @@ inline constexpr float splitScale = 0x1p16F;
 void launchSplitProduct(const Operands& operands, const Schedule& schedule, cudaStream_t stream);
 
 /// After a split product: lists the tiles of C in which uneven tiles of A or B matter, in place of its schedule.
-Schedule launchMendingList(const Operands& operands, const Schedule& ofSplit, cudaStream_t stream);
+Schedule launchCorrectionList(const Operands& operands, const Schedule& ofSplit, cudaStream_t stream);
 
 /// Computes those tiles again, with fp64 sums.
-void launchMendingProduct(const Operands& operands, const Schedule& schedule, cudaStream_t stream);
+void launchCorrectionProduct(const Operands& operands, const Schedule& schedule, cudaStream_t stream);
 
 struct SmallProduct {
     double threshold = 0.0; ///< Positive.

@@ -3,6 +3,7 @@
 #include "compute/cuda/kernels/mixed/tiles.cuh"
 
 #include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
 
 #include <bit>
@@ -13,6 +14,14 @@ namespace {
 using Key = std::uint64_t;
 
 constexpr int threads = 256;
+
+/// The most patches along either side of a small result.
+constexpr int smallSide = 64;
+
+bool isSmall(const Target& target)
+{
+    return std::max(target.rows, target.cols) <= smallSide * patchEdge;
+}
 
 /// Jobs go column by column through a band of rows, whose tiles then stay in the cache. The bands go upwards, so that
 /// an upper triangle ends far from its diagonal, with short jobs.
@@ -37,6 +46,23 @@ struct JobOrder {
     {
         return static_cast<int>((lastBand - key / bandRows / across) * bandRows + key % bandRows);
     }
+
+    /// Where each patch of these rows has a job, or each of the upper triangle.
+    __device__ Key keyAt(int number, const Interval& rows, bool isSymmetric) const
+    {
+        for (auto top = static_cast<int>(lastBand) * bandRows; top >= 0; top -= bandRows) {
+            const int first = max(top, static_cast<int>(rows.first));
+            const int stop = min(top + bandRows, static_cast<int>(rows.first + rows.count));
+            for (int col = 0; col < across; ++col) {
+                const int count = max((isSymmetric ? min(stop, col + 1) : stop) - first, 0);
+                if (number < count) {
+                    return keyOf(first + number, col);
+                }
+                number -= count;
+            }
+        }
+        return end();
+    }
 };
 
 /// Links go by their line, and then by their column. The rows of the transpose are lines behind those of the matrix.
@@ -53,6 +79,16 @@ struct LinkOrder {
     }
 
     SPAMM_HOST_DEVICE Key end() const { return lines * across; }
+
+    /// Each record stands for two patches, itself and its transpose. One that gets no link has the end.
+    __device__ Key keyOf(const Record* records, int patch) const
+    {
+        const Record& record = records[patch / 2];
+        const bool isTransposed = patch % 2 == 1;
+        const Index line = isTransposed ? firstTransposed + record.col : record.row;
+        const bool isLinked = record.tally.largestNorm > 0.0 && (!isTransposed || line != record.row);
+        return isLinked ? line * across + (isTransposed ? record.row : record.col) : end();
+    }
 };
 
 struct Sorted {
@@ -132,12 +168,17 @@ __global__ void __launch_bounds__(threads)
     }
 }
 
-__global__ void describeJobs(const __grid_constant__ Formula formula, JobOrder order, const Key* keys, int count,
-                             Job* jobs)
+/// `keys` is null for a small result.
+__global__ void describeJobs(const __grid_constant__ Formula formula, const __grid_constant__ Target target,
+                             const Key* keys, int count, Job* jobs)
 {
     if (const Index number = globalThreadIndex(); number < count) {
-        const int row = order.rowOf(keys[number]);
-        const int col = order.colOf(keys[number]);
+        const JobOrder order(target);
+        const Key key =
+            keys ? keys[number] : order.keyAt(static_cast<int>(number), formula.patchRows, target.keeping.isSymmetric);
+        const int row = order.rowOf(key);
+        const int col = order.colOf(key);
+        target.isDone[number] = false;
         jobs[number] = {row,
                         col,
                         {patchAt(formula.terms[0].rows, row, col), patchAt(formula.terms[1].rows, row, col)},
@@ -149,11 +190,7 @@ __global__ void describeJobs(const __grid_constant__ Formula formula, JobOrder o
 __global__ void listLinks(const Record* records, int count, LinkOrder order, SortSpace space)
 {
     if (const Index patch = globalThreadIndex(); patch < 2 * Index{count}) {
-        const Record& record = records[patch / 2];
-        const bool isTransposed = patch % 2 == 1;
-        const Index line = isTransposed ? order.firstTransposed + record.col : record.row;
-        const bool isLinked = record.tally.largestNorm > 0.0 && (!isTransposed || line != record.row);
-        space.keys[0][patch] = isLinked ? line * order.across + (isTransposed ? record.row : record.col) : order.end();
+        space.keys[0][patch] = order.keyOf(records, static_cast<int>(patch));
         space.values[0][patch] = static_cast<int>(patch);
     }
 }
@@ -168,6 +205,49 @@ __global__ void writeLinks(const Record* records, int count, LinkOrder order, So
     if (own <= order.lines) {
         const Key first = own * order.across;
         starts[own] = partitionPoint(0, count, [&](int place) { return sorted.keys[place] < first; });
+    }
+}
+
+constexpr int linkingThreads = 1024;
+
+/// The two kernels above and the sort between them, in one thread block that has a cell for each key.
+__global__ void __launch_bounds__(linkingThreads)
+    linkSmall(const Record* records, int count, LinkOrder order, int* starts, Link* links)
+{
+    constexpr int cellsEach = 2 * smallSide * smallSide / linkingThreads;
+    using Scan = cub::BlockScan<int, linkingThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ Scan::TempStorage storage;
+    __shared__ int patches[cellsEach * linkingThreads];
+    const auto own = static_cast<int>(threadIdx.x);
+    for (int cell = own; cell < cellsEach * linkingThreads; cell += linkingThreads) {
+        patches[cell] = -1;
+    }
+    __syncthreads();
+    for (int patch = own; patch < count; patch += linkingThreads) {
+        // Where a slab has run out, the records of the unfinished jobs hold anything.
+        if (const Key key = order.keyOf(records, patch); key < order.end()) {
+            patches[key] = patch;
+        }
+    }
+    __syncthreads();
+    const int first = own * cellsEach;
+    int place = 0;
+    for (int cell = first; cell < first + cellsEach; ++cell) {
+        place += patches[cell] >= 0 ? 1 : 0;
+    }
+    int total = 0;
+    Scan(storage).ExclusiveSum(place, place, total);
+    const auto across = static_cast<int>(order.across);
+    for (int cell = first; cell < min(first + cellsEach, static_cast<int>(order.end())); ++cell) {
+        if (cell % across == 0) {
+            starts[cell / across] = place;
+        }
+        if (const int patch = patches[cell]; patch >= 0) {
+            links[place++] = {records[patch / 2].tally.largestNorm, cell % across, patch};
+        }
+    }
+    if (own == 0) {
+        starts[order.lines] = total;
     }
 }
 
@@ -203,13 +283,22 @@ void launchFindJobs(const Formula& formula, const Target& target, const SortSpac
     check(cudaGetLastError());
 }
 
+std::optional<Index> jobsIfSmall(const Formula& formula, const Target& target)
+{
+    if (!isSmall(target)) {
+        return std::nullopt;
+    }
+    const auto [first, rows] = formula.patchRows;
+    const Index belowDiagonal = target.keeping.isSymmetric ? rows * first + rows * (rows - 1) / 2 : 0;
+    return rows * ceilDiv(target.cols, patchEdge) - belowDiagonal;
+}
+
 void launchDescribeJobs(const Formula& formula, const Target& target, const SortSpace& space, int count, Job* jobs,
                         cudaStream_t stream)
 {
     if (count > 0) {
-        const JobOrder order(target);
-        const Sorted sorted = sort(space, count, order.end(), stream);
-        describeJobs<<<gridFor(count, threads), threads, 0, stream>>>(formula, order, sorted.keys, count, jobs);
+        const Key* keys = isSmall(target) ? nullptr : sort(space, count, JobOrder(target).end(), stream).keys;
+        describeJobs<<<gridFor(count, threads), threads, 0, stream>>>(formula, target, keys, count, jobs);
         check(cudaGetLastError());
     }
 }
@@ -219,6 +308,11 @@ void launchLinking(const Target& target, const SortSpace& space, int records, in
 {
     const LinkOrder order(target);
     const int count = 2 * records;
+    if (isSmall(target)) {
+        linkSmall<<<1, linkingThreads, 0, stream>>>(target.records, count, order, starts, links);
+        check(cudaGetLastError());
+        return;
+    }
     Sorted sorted{};
     if (count > 0) {
         listLinks<<<gridFor(count, threads), threads, 0, stream>>>(target.records, records, order, space);

@@ -4,6 +4,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <optional>
+
 // Before a mixed matrix is computed, its jobs are listed; afterwards, its links.
 namespace spamm::cuda::mixed {
 
@@ -27,7 +29,12 @@ inline constexpr Index mostPatchesAcross = Index{1} << 18;
 void launchFindJobs(const Formula& formula, const Target& target, const SortSpace& space, Index room,
                     unsigned long long* count, cudaStream_t stream);
 
-/// Puts those that were found in an order in which neighbours share their operands.
+/// The patches that a small result may have in the formula's rows, or none for a large one. A job for each takes less
+/// time than finding out which are needed, since the host would have to wait for that.
+std::optional<Index> jobsIfSmall(const Formula& formula, const Target& target);
+
+/// Puts those that were found, or all of a small result, in an order in which neighbours share their operands. Marks
+/// them as not done.
 void launchDescribeJobs(const Formula& formula, const Target& target, const SortSpace& space, int count, Job* jobs,
                         cudaStream_t stream);
 

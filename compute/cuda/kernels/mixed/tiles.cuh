@@ -112,11 +112,25 @@ public:
         addHalves(sums, static_cast<float>(factor * unit()));
     }
 
+    /// Any one entry, for a lane by itself.
+    __device__ double at(int givenRow, int givenCol) const
+    {
+        const int row = isFlipped() ? givenCol : givenRow;
+        const int col = isFlipped() ? givenRow : givenCol;
+        if ((m_place & Tile::hasExact) != 0) {
+            const int core = row / coreEdge * coresAcross + col / coreEdge;
+            return exactPart()[core * coreEntries + row % coreEdge * coreEdge + col % coreEdge];
+        }
+        const __half* head = reinterpret_cast<const __half*>(addressOf(m_place)) + Plane::placeOf(row, col);
+        const float tail = (m_place & Tile::hasTail) != 0 ? __half2float(head[tileEdge * tileEdge]) : 0.0F;
+        return unit() * (__half2float(*head) + tail);
+    }
+
     /// One column of blocks.
     __device__ void readColumn(int column, double (&entries)[ownInColumn]) const
     {
         if ((m_place & Tile::hasExact) != 0) {
-            readExact<ownInColumn>(column, [&](int own, double entry) { entries[own] = entry; });
+            readExactColumn(column, entries);
             return;
         }
 #pragma unroll
@@ -129,6 +143,11 @@ public:
             const float tail = (m_place & Tile::hasTail) != 0 ? __half2float(head[tileEdge * tileEdge]) : 0.0F;
             entries[own] = unit() * (__half2float(*head) + tail);
         }
+    }
+
+    __device__ void readExactColumn(int column, double (&entries)[ownInColumn]) const
+    {
+        readExact<ownInColumn>(column, [&](int own, double entry) { entries[own] = entry; });
     }
 
     /// Brings all of it from memory to the cache at once, before it is read a column at a time.
@@ -147,6 +166,11 @@ public:
 private:
     __device__ bool isFlipped() const { return (m_place & Tile::isFlipped) != 0; }
     __device__ double unit() const { return powerOfTwo(m_exponent - headExponent); }
+
+    __device__ const double* exactPart() const
+    {
+        return reinterpret_cast<const double*>(addressOf(m_place) + Index{halvesIn(m_place)} * planeBytes);
+    }
 
     __device__ void addHalves(float (&sums)[ownEntries], float scale) const
     {
@@ -170,7 +194,7 @@ private:
     template <int Count, typename Take>
     __device__ void readExact(int firstCol, const Take& take) const
     {
-        const auto* part = reinterpret_cast<const double*>(addressOf(m_place) + Index{halvesIn(m_place)} * planeBytes);
+        const double* part = exactPart();
         if (isFlipped()) {
             const double* first = part + (firstCol * coresAcross * coreEntries + colOf(0) * coreEdge + rowOf(0));
 #pragma unroll

@@ -79,8 +79,10 @@ __global__ void __launch_bounds__(threads, 2)
 {
     forEachJob(target, [&](int number, Stock& stock) {
         const PatchRecord patch = matrix.patches[number];
+        const int lane = laneIndex();
         const unsigned stored =
-            ballotOf(laneIndex() < patchTiles && matrix.norms[Index{number} * patchTiles + laneIndex()] != 0.0);
+            ballotOf(lane < patchTiles && (matrix.norms ? matrix.norms[Index{number} * patchTiles + lane] != 0.0
+                                                        : patch.quarters.at(lane / 8, lane / 2 % 2) >= 0));
         TileKeeper keeper(target, stock, number, patch.row, patch.col);
         for (unsigned left = stored == 0 ? 0 : computedTiles(target, patch.row, patch.col); left != 0;
              left &= left - 1) {
@@ -110,15 +112,16 @@ __global__ void findLargestNorm(MatrixView matrix, double* largest)
     raiseTo(largest, record < matrix.patchCount ? matrix.patches[record].largestNorm : 0.0);
 }
 
-/// One thread block for each row.
-__global__ void __launch_bounds__(threads) innerProducts(Rows one, Rows other, double* ofRows)
+/// The rows along x, and their parts along y.
+__global__ void __launch_bounds__(threads) innerProducts(Rows one, Rows other, double* parts)
 {
     using Reduce = cub::BlockReduce<double, threads>;
     __shared__ Reduce::TempStorage storage;
     const auto row = static_cast<int>(blockIdx.x);
     const PatchRow links = linksOf(one, row);
     double sum = 0.0;
-    for (int place = warpIndex(); place < links.count; place += warps) {
+    const int first = warpIndex() * partsOfInnerProduct + static_cast<int>(blockIdx.y);
+    for (int place = first; place < links.count; place += warps * partsOfInnerProduct) {
         const Link link = one.links[links.first + place];
         const Tile ofOne = tileOfLane(one, link.patch);
         const Tile ofOther = tileOfLane(other, patchAt(other, row, link.col));
@@ -135,7 +138,7 @@ __global__ void __launch_bounds__(threads) innerProducts(Rows one, Rows other, d
     }
     sum = Reduce(storage).Sum(sum);
     if (threadIdx.x == 0) {
-        ofRows[row] = sum;
+        parts[row * partsOfInnerProduct + blockIdx.y] = sum;
     }
 }
 
@@ -206,9 +209,9 @@ void launchLargestNorm(const MatrixView& matrix, double* largest, cudaStream_t s
     check(cudaGetLastError());
 }
 
-void launchInnerProducts(const Rows& one, const Rows& other, Index patchRows, double* ofRows, cudaStream_t stream)
+void launchInnerProducts(const Rows& one, const Rows& other, Index patchRows, double* parts, cudaStream_t stream)
 {
-    innerProducts<<<gridFor(patchRows, 1), threads, 0, stream>>>(one, other, ofRows);
+    innerProducts<<<dim3(gridFor(patchRows, 1), partsOfInnerProduct), threads, 0, stream>>>(one, other, parts);
     check(cudaGetLastError());
 }
 

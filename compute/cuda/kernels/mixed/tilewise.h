@@ -11,15 +11,18 @@ namespace spamm::cuda::mixed {
 void launchSum(const Formula& formula, const Job* jobs, const Target& target, unsigned threadBlocks,
                cudaStream_t stream);
 
-/// Each record of a matrix in fp64 is a job, whose norms are computed again. `entries` starts at the first slot.
+/// Each record of a matrix in fp64 is a job, whose norms are computed again, and may be left out. `entries` starts at
+/// the first slot.
 void launchPacking(const MatrixView& matrix, int firstSlot, const Target& target, unsigned threadBlocks,
                    cudaStream_t stream);
 
 /// Raises `largest` to the largest tile norm.
 void launchLargestNorm(const MatrixView& matrix, double* largest, cudaStream_t stream);
 
-/// For each row of patches, the sum of the entries of one matrix times those of the other.
-void launchInnerProducts(const Rows& one, const Rows& other, Index patchRows, double* ofRows, cudaStream_t stream);
+inline constexpr int partsOfInnerProduct = 8;
+
+/// For each row of patches, in so many parts, the sum of the entries of one matrix times those of the other.
+void launchInnerProducts(const Rows& one, const Rows& other, Index patchRows, double* parts, cudaStream_t stream);
 
 /// Gives a matrix of quarters a record and the norms for each link of some rows, from `firstLink` on. `slots` starts at
 /// zero, and counts the quarters.

@@ -5,8 +5,8 @@
 
 namespace spamm::cuda::mixed {
 
-/// Adds matrix · vectors, in fp64.
-void launchTimesVectors(const Rows& matrix, Index rows, const double* vectors, const VectorUpdate& update,
-                        cudaStream_t stream);
+/// Adds matrix · vectors, with each tile in the arithmetic that it is kept in.
+void launchTimesVectors(const Rows& matrix, bool hasHeads, Index rows, Index cols, const VectorsView& vectors,
+                        const VectorUpdate& update, cudaStream_t stream);
 
 } // namespace spamm::cuda::mixed

@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(threads) orderJobs(Schedule schedule)
     for (int job = own; job < jobs; job += threads) {
         if (schedule.weights[firstJob + job] > 0) {
             const int place = atomicAdd(&ofGroup[job / jobsPerGroup], 1);
-            schedule.ordered[firstPlace + interleaved(place, busy, total - busy)] = schedule.weighed[firstJob + job];
+            schedule.ordered[firstPlace + interleaved(place, busy, total - busy)] = schedule.listed[firstJob + job];
         }
     }
 }

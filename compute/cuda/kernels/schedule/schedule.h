@@ -67,7 +67,7 @@ struct GroupGrid {
     int width = 1;
     int bands = 0;
     int across = 0;
-    bool isListed = false; ///< Only the groups that may have work are weighed. Otherwise all are.
+    bool isListed = false; ///< Only the groups that may have work get their steps listed. Otherwise all do.
 
     SPAMM_HOST_DEVICE int jobsPerGroup() const { return height * width; }
 };
@@ -81,7 +81,7 @@ struct Counters {
     unsigned long long validProducts = 0;
     int jobs = 0;   ///< Those to start.
     int ticket = 0; ///< The next of them. The host reads it for progress, and raises it to cancel.
-    int mendingJobs = 0;
+    int correctionJobs = 0;
 };
 
 struct Schedule {
@@ -100,7 +100,7 @@ struct Schedule {
     Counters* counters = nullptr; ///< Zero at the start.
     Group* groups = nullptr;
     int* weights = nullptr; ///< Of each job of each group; 0 if it is not started.
-    Job* weighed = nullptr; ///< Likewise.
+    Job* listed = nullptr;  ///< Likewise.
     Job* ordered = nullptr; ///< In the order in which to start them.
     std::byte* steps = nullptr;
 

@@ -119,7 +119,7 @@ __global__ void __launch_bounds__(threads)
     }
     if (quarters != 0) {
         giveSlots<Layout>(quarters, place, operands.c.array, *schedule.counters, job);
-        schedule.weighed[number] = job;
+        schedule.listed[number] = job;
     }
     if (listed.validProducts > 0) {
         atomicAdd(&schedule.counters->validProducts, listed.validProducts);

@@ -1,8 +1,16 @@
 #pragma once
 
-#include "compute/device/uneven_tiles.h"
+#include "compute/core/index.h"
 
 namespace spamm::cuda {
+
+/// How many tiles of a matrix have much of their squared norm in one row, one column or a few entries.
+struct UnevenTiles {
+    int inside = 0;
+    int atEdges = 0; ///< Those that an edge of the matrix cuts off.
+
+    bool operator==(const UnevenTiles&) const = default;
+};
 
 /// How fit the tiles of A and B are for the split product.
 enum class Evenness { Throughout, Mostly, Little };

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "compute/cuda/kernels/mma.cuh"
-#include "compute/cuda/kernels/sums/vectors.h"
+#include "compute/cuda/kernels/sums/strip.cuh"
+
+#include <algorithm>
 
 namespace spamm::cuda {
 
-inline constexpr int stripWarps = 4;
-
-__device__ inline void apply(const VectorUpdate& update, Index entry, double added)
+/// The strips along x, and the thread blocks that share each along y.
+inline dim3 stripGridFor(Index rows, Index cols)
 {
-    update.sums[entry] = (update.keep == 0.0 ? 0.0 : update.keep * update.sums[entry]) + update.factor * added;
+    const unsigned strips = gridFor(rows, stripRows);
+    return {strips, std::clamp(mostStripBlocks / strips, 1U, std::min(8U, gridFor(cols, 2 * patchEdge)))};
 }
 
 /// A warp's sums for 32 rows of a matrix times the vectors. The tensor cores do not mind which column or vector stands
@@ -17,7 +18,19 @@ __device__ inline void apply(const VectorUpdate& update, Index entry, double add
 /// by t, and vectors 4g and up.
 class StripSums {
 public:
-    static constexpr int rows = 2 * blockEdge;
+    /// For each block of 16 rows, and each of the four vectors that a lane loads: the tensor cores' four sums.
+    template <typename Real>
+    using Sums = Real[2][4][4];
+
+    /// Adds sums in fp32, which count in 2 to this power.
+    __device__ void addScaled(const Sums<float>& sums, int exponent)
+    {
+        const double unit = scalbn(1.0, exponent);
+#pragma unroll
+        for (int at = 0; at < 32; ++at) {
+            m_sums[at / 16][at / 4 % 4][at % 4] += unit * sums[at / 16][at / 4 % 4][at % 4];
+        }
+    }
 
     /// For two of this lane's columns. `a` has rows g and g + 8 of the first and then of the second, for each block.
     __device__ void add(const double (&a)[2][4], const Quad<double> ofFirst, const Quad<double> ofSecond)
@@ -32,32 +45,71 @@ public:
         }
     }
 
-    /// For a whole thread block, which has one strip. Adds up the sums of its warps in a fixed order.
+    /// For a whole thread block, which has one strip. Adds up the sums of its warps, and the last to arrive those of
+    /// the blocks, in a fixed order.
     __device__ void finish(const VectorUpdate& update) const
     {
-        __shared__ double ofWarps[stripWarps][rows * vectorCount];
+        __shared__ Quad<double> ofWarps[stripWarps][stripEntries / 4];
 #pragma unroll
-        for (int at = 0; at < 32; ++at) {
-            const int block = at / 16;
-            const int place = at / 4 % 4;
+        for (int at = 0; at < 8; ++at) {
+            const auto& own = m_sums[at / 4];
             const int sum = at % 4;
-            const int row = block * blockEdge + sum / 2 * 8 + laneIndex() / 4;
-            const int vector = 4 * (laneIndex() % 4 * 2 + sum % 2) + place;
-            ofWarps[threadIdx.x / lanesPerWarp][row * vectorCount + vector] = m_sums[block][place][sum];
+            const int row = at / 4 * blockEdge + sum / 2 * 8 + laneIndex() / 4;
+            ofWarps[threadIdx.x / lanesPerWarp][row * vectorCount / 4 + laneIndex() % 4 * 2 + sum % 2] = {
+                {own[0][sum], own[1][sum], own[2][sum], own[3][sum]}};
         }
         __syncthreads();
-        for (auto entry = static_cast<int>(threadIdx.x); entry < rows * vectorCount;
-             entry += stripWarps * lanesPerWarp) {
-            double total = 0.0;
-            for (const auto& ofWarp : ofWarps) {
-                total += ofWarp[entry];
-            }
-            apply(update, Index{blockIdx.x} * rows * vectorCount + entry, total);
+        StripPart total;
+        for (const auto& ofWarp : ofWarps) {
+            addTo(total, StripPart::from(ofWarp[0].values));
         }
+        if (gridDim.y > 1) {
+            total.to(partialsOf(update, blockIdx.y));
+            if (!isLastToArrive(update)) {
+                return;
+            }
+            total = {};
+#pragma unroll 2
+            for (unsigned part = 0; part < gridDim.y; ++part) {
+#pragma unroll
+                for (int own = 0; own < 8; ++own) {
+                    total[own] += __ldcg(partialsOf(update, part) + StripPart::placeOf(own / 4) + own % 4);
+                }
+            }
+        }
+        StripPart sums =
+            update.keep == 0.0 ? StripPart{} : StripPart::from(update.sums.entries + Index{blockIdx.x} * stripEntries);
+#pragma unroll
+        for (int own = 0; own < 8; ++own) {
+            sums[own] = update.keep * sums[own] + update.factor * total[own];
+        }
+        sums.store(update.sums);
     }
 
 private:
-    double m_sums[2][4][4] = {};
+    static __device__ void addTo(StripPart& total, StripPart part)
+    {
+#pragma unroll
+        for (int own = 0; own < 8; ++own) {
+            total[own] += part[own];
+        }
+    }
+
+    static __device__ double* partialsOf(const VectorUpdate& update, unsigned part)
+    {
+        return update.partials + Index{blockIdx.x * gridDim.y + part} * stripEntries;
+    }
+
+    static __device__ bool isLastToArrive(const VectorUpdate& update)
+    {
+        __threadfence();
+        __syncthreads();
+        const bool isLast = threadIdx.x == 0 && atomicInc(update.arrivals + blockIdx.x, gridDim.y - 1) == gridDim.y - 1;
+        __threadfence();
+        return __syncthreads_or(isLast ? 1 : 0) != 0;
+    }
+
+    Sums<double> m_sums = {};
 };
 
 } // namespace spamm::cuda

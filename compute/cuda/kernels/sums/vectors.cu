@@ -2,6 +2,7 @@
 
 #include "compute/cuda/kernels/sums/strip_sums.cuh"
 
+#include "compute/device/gaussian.h"
 #include <algorithm>
 
 namespace spamm::cuda {
@@ -14,7 +15,9 @@ static_assert(vectorCount == lanesPerWarp);
 
 constexpr int entriesPerThread = 8;
 
-__global__ void addVectors(const double* vectors, Index entries, const __grid_constant__ UpdateOfEach each)
+/// One thread block for each strip.
+__global__ void __launch_bounds__(stripThreads)
+    addVectors(const double* vectors, const __grid_constant__ UpdateOfEach each)
 {
     // Lanes that read different parameters do so one after the other, so only one warp does.
     __shared__ double factors[2][vectorCount];
@@ -22,12 +25,32 @@ __global__ void addVectors(const double* vectors, Index entries, const __grid_co
         factors[0][threadIdx.x] = each.keep[threadIdx.x];
         factors[1][threadIdx.x] = each.factor[threadIdx.x];
     }
+    const Index first = Index{blockIdx.x} * stripEntries;
+    StripPart added = StripPart::from(vectors + first);
     __syncthreads();
-    const VectorUpdate update{each.sums, factors[0][laneIndex()], factors[1][laneIndex()]};
-#pragma unroll 4
-    for (Index entry = globalThreadIndex(); entry < entries; entry += Index{gridDim.x} * threads) {
-        apply(update, entry, vectors[entry]);
+    const double* keep = factors[0] + StripPart::firstVector();
+    const double* factor = factors[1] + StripPart::firstVector();
+    const bool keepsAny = keep[0] != 0.0 || keep[1] != 0.0 || keep[2] != 0.0 || keep[3] != 0.0;
+    StripPart sums = keepsAny ? StripPart::from(each.sums.entries + first) : StripPart{};
+#pragma unroll
+    for (int own = 0; own < 8; ++own) {
+        sums[own] = (keep[own % 4] == 0.0 ? 0.0 : keep[own % 4] * sums[own]) + factor[own % 4] * added[own];
     }
+    sums.store(each.sums);
+}
+
+/// Likewise.
+__global__ void __launch_bounds__(stripThreads) fillGaussian(VectorsView vectors, Index rows)
+{
+    StripPart part;
+#pragma unroll
+    for (int own = 0; own < 8; own += 2) {
+        if (const Index entry = Index{blockIdx.x} * stripEntries + StripPart::placeOf(own / 4) + own % 4;
+            entry < rows * vectorCount) {
+            gaussianPair(entry / 2, &part[own]);
+        }
+    }
+    part.store(vectors);
 }
 
 __global__ void dotVectors(const double* one, const double* other, Index entries, double* partials)
@@ -71,17 +94,18 @@ __device__ void addQuarter(const Entry* strip, const double* vectors, StripSums&
     }
 }
 
-/// One thread block for each strip. Its warps take the quarters in turn.
+/// The warps of a strip take the quarters in turn.
 template <typename Entry>
-__global__ void __launch_bounds__(stripWarps* lanesPerWarp)
+__global__ void __launch_bounds__(stripThreads)
     timesVectors(MatrixView matrix, const double* vectors, VectorUpdate update)
 {
-    const Index firstRow = Index{blockIdx.x} * StripSums::rows;
+    const Index firstRow = Index{blockIdx.x} * stripRows;
     const PatchRow patches = matrix.patchRows[firstRow / patchEdge];
     const auto rowInPatch = static_cast<int>(firstRow % patchEdge);
     const int warp = warpIndex();
     StripSums sums;
-    for (int half = warp; half < 2 * patches.count; half += stripWarps) {
+    const auto step = static_cast<int>(stripWarps * gridDim.y);
+    for (int half = warp + static_cast<int>(stripWarps * blockIdx.y); half < 2 * patches.count; half += step) {
         const PatchRecord patch = matrix.patches[patches.first + half / 2];
         const int col = half % 2 * quarterEdge;
         if (const Entry* strip = entryAt<Entry>(matrix.entries, patch.quarters, rowInPatch, col)) {
@@ -93,9 +117,15 @@ __global__ void __launch_bounds__(stripWarps* lanesPerWarp)
 
 } // namespace
 
-void launchAddVectors(const double* vectors, Index entries, const UpdateOfEach& update, cudaStream_t stream)
+void launchGaussian(const VectorsView& vectors, Index rows, cudaStream_t stream)
 {
-    addVectors<<<gridFor(entries, threads * entriesPerThread), threads, 0, stream>>>(vectors, entries, update);
+    fillGaussian<<<gridFor(rows, stripRows), stripThreads, 0, stream>>>(vectors, rows);
+    check(cudaGetLastError());
+}
+
+void launchAddVectors(const double* vectors, Index rows, const UpdateOfEach& update, cudaStream_t stream)
+{
+    addVectors<<<gridFor(rows, stripRows), stripThreads, 0, stream>>>(vectors, update);
     check(cudaGetLastError());
 }
 
@@ -104,7 +134,7 @@ void launchTimesVectors(const MatrixView& matrix, Precision precision, const dou
 {
     withResultType(precision, [&]<typename Entry>(Entry) {
         timesVectors<Entry>
-            <<<gridFor(matrix.rows, StripSums::rows), stripWarps * lanesPerWarp, 0, stream>>>(matrix, vectors, update);
+            <<<stripGridFor(matrix.rows, matrix.cols), stripThreads, 0, stream>>>(matrix, vectors, update);
     });
     check(cudaGetLastError());
 }

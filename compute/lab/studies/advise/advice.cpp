@@ -58,7 +58,7 @@ public:
     {
         m_advice.aim = aim;
         m_advice.device = given.device().name();
-        m_advice.denseLibrary = given.device().baselines().denseLibrary();
+        m_advice.denseLibrary = given.device().instruments().baselines().denseLibrary();
     }
 
     Advice advise() &&

@@ -1,6 +1,6 @@
 #include "compute/lab/arguments/command_text.h"
-#include "compute/lab/commands/shared.h"
 #include "compute/lab/studies/advise/advice.h"
+#include "compute/lab/studies/shared.h"
 
 #include <fmt/format.h>
 

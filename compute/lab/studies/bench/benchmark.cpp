@@ -31,7 +31,7 @@ Benchmark benchmarkOf(Measurement& measurement, std::span<const Cut> cuts, const
     const DenseTiming dense = measurement.fastestDense(silent);
     benchmark.denseLibrary = dense.name;
     benchmark.denseSeconds = dense.seconds;
-    const ProductFigures full = timedAt(0.0, Measure::None).figures;
+    const ResultFigures full = timedAt(0.0, Measure::None).figures;
     benchmark.arithmetic = full.arithmetic;
     benchmark.fullSeconds = full.seconds;
     for (std::size_t point = 0; point < cuts.size(); ++point) {

@@ -1,5 +1,5 @@
-#include "compute/lab/commands/shared.h"
 #include "compute/lab/studies/bench/benchmark.h"
+#include "compute/lab/studies/shared.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "compute/lab/commands/shared.h"
+#include "compute/lab/studies/shared.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -61,7 +61,7 @@ void convolve(Prepared& prepared, Record& record, const Progress& progress)
         record.tensor = layer.outputOf(*output, progress);
     }
     record.csv = tableOf(errors);
-    warnIfAboveMaximum(errors.beforeMrelu, 0.0, prepared, record, progress);
+    warnIfAboveMaximum(errors.beforeMrelu, 0.0, prepared, record.request.cut.value_or(Cut()), record, progress);
     record.findings = std::move(errors);
 }
 

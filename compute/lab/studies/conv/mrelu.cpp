@@ -60,8 +60,8 @@ MeasuredError Mrelu::errorAfter(const SourcePtr& product, bool mapErrors, const 
     const Shape shape = m_problem.shape();
     std::vector<RowCells<double>> tileErrors(mapErrors ? m_problem.tiles().m : 0);
     const std::unique_ptr<DeviceMatrix> output = activatedTiles(product, m_problem.precision, progress);
-    MeasuredError error =
-        errorOf(m_host->compare(*output, *m_exact, {0, 0, shape.m, shape.n}, tileErrors, progress), shape);
+    MeasuredError error = errorOf(
+        m_host->instruments().compare(*output, *m_exact, {0, 0, shape.m, shape.n}, tileErrors, progress), shape);
     requireFinite(error.frobenius, m_problem.precision);
     error.perTile = {std::move(tileErrors), m_problem.tiles().n};
     return scaled(std::move(error), m_exponent);

@@ -1,5 +1,5 @@
-#include "compute/lab/commands/shared.h"
 #include "compute/lab/studies/scale/scaling.h"
+#include "compute/lab/studies/shared.h"
 #include "compute/sources/generators/generator_spec.h"
 #include "compute/sources/generators/water_box.h"
 

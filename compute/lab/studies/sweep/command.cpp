@@ -1,6 +1,6 @@
 #include "compute/lab/studies/sweep/sweep.h"
 
-#include "compute/lab/commands/shared.h"
+#include "compute/lab/studies/shared.h"
 
 #include <fmt/format.h>
 

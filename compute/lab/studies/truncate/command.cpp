@@ -1,4 +1,4 @@
-#include "compute/lab/commands/shared.h"
+#include "compute/lab/studies/shared.h"
 #include "compute/lab/studies/truncate/truncation.h"
 
 #include <fmt/format.h>

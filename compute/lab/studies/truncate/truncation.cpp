@@ -80,16 +80,17 @@ TruncationPoint pointAt(double delta, const Problem& problem, const SparseMultip
     const TruncatedMatrix b =
         problem.b == problem.a ? a : TruncatedMatrix(problem.b, delta, problem.precision, progress);
     const auto [m, k, n] = problem.shape();
-    const TruncationPoint counted{
-        delta, a.counts(), b.counts(),
-        static_cast<double>(a.counts().kept + b.counts().kept) / (static_cast<double>(m + n) * static_cast<double>(k)),
-        static_cast<double>(a.workWith(b)) / static_cast<double>(m * k) / static_cast<double>(n)};
+    TruncationPoint point{delta, a.counts(), b.counts(),
+                          static_cast<double>(a.counts().kept + b.counts().kept) /
+                              (static_cast<double>(m + n) * static_cast<double>(k)),
+                          static_cast<double>(a.workWith(b)) / static_cast<double>(m * k) / static_cast<double>(n)};
     try {
-        return withProduct(counted, a.compressed(progress), b.compressed(progress), ofEntries(problem.precision),
-                           multiplier, exact, progress);
+        point = withProduct(point, a.compressed(progress), b.compressed(progress), ofEntries(problem.precision),
+                            multiplier, exact, progress);
     } catch (const MemoryError&) {
-        return counted;
+        point.seconds.reset();
     }
+    return point;
 }
 
 } // namespace
@@ -115,7 +116,7 @@ TruncationStudy studyTruncation(Measurement& measurement, std::span<const double
                                 std::span<const double> targetRatios, const Progress& progress)
 {
     const Analysis& analysis = measurement.analysis();
-    const std::unique_ptr<SparseMultiplier> multiplier = analysis.device().baselines().sparse();
+    const std::unique_ptr<SparseMultiplier> multiplier = analysis.device().instruments().baselines().sparse();
     return {multiplier->library(), truncationCurve(analysis, *multiplier, deltas, progress),
             benchmarkOf(measurement, ratioCuts(targetRatios), {}, progress)};
 }

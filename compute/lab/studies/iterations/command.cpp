@@ -1,0 +1,208 @@
+#include "compute/lab/studies/iterations/threshold_sweep.h"
+#include "compute/lab/studies/shared.h"
+#include "compute/solvers/system.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace spamm {
+namespace {
+
+void checkOne(std::span<const double> numbers)
+{
+    if (numbers.size() != 1) {
+        throw InputError(fmt::format("expected one number, but found {}", fmt::join(numbers, ",")));
+    }
+}
+
+void checkThresholds(std::span<const double> thresholds)
+{
+    for (const double threshold : thresholds) {
+        validate(Aim{Aim::Kind::Threshold, threshold});
+    }
+}
+
+std::vector<Parameter> aimParameters()
+{
+    return {
+        {"error", "R", "Promise a relative error of at most R, in the Frobenius norm", checkOne},
+        {"threshold", "TAU", "Or use TAU in every product, and promise nothing", checkOne},
+        {"thresholds", "TAU,TAU,...", "Or run once with each, and time the dense eigensolver too", checkThresholds}};
+}
+
+std::vector<Aim> aimsOf(const Request& request)
+{
+    std::vector<Aim> aims;
+    int kinds = 0;
+    for (const Parameter& parameter : aimParameters()) {
+        kinds += request.parameters.contains(parameter.name) ? 1 : 0;
+        for (const double value : request.numbers(parameter.name)) {
+            aims.push_back(
+                {parameter.name == "error" ? Aim::Kind::Error : Aim::Kind::Threshold, value, request.stepPrecision});
+        }
+    }
+    if (kinds != 1) {
+        throw InputError("give one of --error R, --threshold TAU and --thresholds TAU,TAU,...");
+    }
+    return aims;
+}
+
+void checkAim(const Request& request)
+{
+    for (const Aim& aim : aimsOf(request)) {
+        validate(aim);
+    }
+    if (request.problem.pattern && !request.wanted.result) {
+        throw InputError("--pattern says which entries to write, so it needs --output");
+    }
+    if (request.wanted.result && request.parameters.contains("thresholds")) {
+        throw InputError("--thresholds keeps no result to write; give --error or --threshold");
+    }
+}
+
+void checkDensity(const Request& request)
+{
+    if (!request.parameters.contains("occupied")) {
+        throw InputError("give the number of occupied orbitals, with --occupied N");
+    }
+    checkAim(request);
+}
+
+void addSweep(const ThresholdSweep& sweep, Record& record)
+{
+    report(sweep, record);
+    if (!sweep.denseSeconds) {
+        record.notes.emplace_back(
+            "the dense eigensolver fails, does not fit, or would take over a minute, so it was not timed");
+    } else if (isHandicapped(sweep.eigensolver)) {
+        record.warnings.push_back(handicapWarning(sweep.eigensolver));
+    }
+    std::ranges::transform(sweep.failures, std::back_inserter(record.warnings), &FailedPoint::text);
+}
+
+engine::System systemOf(const Request& request, const SourcePtr& first, const SourcePtr& overlap)
+{
+    return {engine::Matrix(first), request.problem.b ? std::optional(engine::Matrix(overlap)) : std::nullopt,
+            request.parameters.contains("occupied") ? std::optional(request.count("occupied", 0)) : std::nullopt};
+}
+
+engine::Settings settingsOf(const Request& request, const DevicePtr& device)
+{
+    const Aim aim = aimsOf(request).front();
+    return {device, aim.kind == Aim::Kind::Error ? Cut::error(aim.value) : Cut::threshold(aim.value),
+            request.problem.tile, aim.precision, false};
+}
+
+void iterate(Prepared& prepared, Record& record, const Progress& progress)
+{
+    const Request& request = record.request;
+    const Analysis& analysis = *prepared.analysis();
+    const Problem& problem = analysis.problem();
+    const engine::System system =
+        engine::loaded(systemOf(request, problem.a, problem.b), settingsOf(request, analysis.sharedDevice()), progress);
+    engine::reportSystem(system, record);
+    if (record.reordering) {
+        record.add({orderField(record.reordering->changesOrder())});
+    }
+
+    // The maps of all steps of a larger system would take gigabytes.
+    constexpr Index mostRowsWithMaps = 32768;
+    const bool sweeps = request.parameters.contains("thresholds");
+    const StepWatcher watcher{request.wanted.stepMaps ||
+                                  (request.wanted.forRecord && !sweeps && problem.a->rows() <= mostRowsWithMaps),
+                              hearer<Step>(record)};
+    const Iterate once = [&](const Aim& aim, const Progress& own) {
+        return engine::iterate(system, aim, watcher, own);
+    };
+    const std::vector<Aim> aims = aimsOf(request);
+    if (sweeps) {
+        const DeviceMatrix* metric = system.overlap ? &system.overlap->resident()->tiles() : nullptr;
+        addSweep(sweepThresholds(analysis.device(), once, aims, system.first.resident()->tiles(), metric, progress),
+                 record);
+        return;
+    }
+
+    IterationOutcome outcome = once(aims.front(), progress);
+    engine::reportOutcome(outcome, aims.front(), record);
+    record.csv = record.tables.back();
+    for (const Step& step : outcome.steps) {
+        if (step.factors.a) {
+            record.stepFactors.push_back(step.factors);
+        }
+    }
+    if (request.wanted.result) {
+        const auto entries = std::make_shared<const ResidentSource>("the result", analysis.sharedDevice(),
+                                                                    DeviceResult{std::move(outcome.result.matrix), {}},
+                                                                    precisionOf(outcome));
+        const auto order =
+            record.reordering ? std::make_shared<const engine::Order>(record.reordering->permutation) : nullptr;
+        record.result =
+            engine::Matrix(entries, Precision::Fp64, order).onHost(prepared.operands().pattern, progress).entries();
+    }
+    record.findings = std::make_shared<IterationOutcome>(std::move(outcome));
+}
+
+void solve(const DevicePtr& device, const Operands& operands, Record& record, const Progress& progress)
+{
+    const Request& request = record.request;
+    const engine::System system = systemOf(request, operands.a.source, operands.b.source);
+    engine::Settings settings = settingsOf(request, device);
+    settings.reorder =
+        request.problem.reorder || request.keepsOrder ? std::optional(request.problem.reorder) : std::nullopt;
+    const bool isThinned = request.wanted.sparseResult && !operands.pattern;
+    engine::Answer answer =
+        engine::solve(system, settings, isThinned ? engine::Copies::Sparse : engine::Copies::Whole, progress);
+    static_cast<Report&>(record) = std::move(answer.report);
+    record.csv = record.tables.back();
+    const engine::OrderPtr& order = answer.matrix.order();
+    record.reordering =
+        std::make_shared<const Reordering>(order ? order->permutation : identityPermutation(answer.matrix.rows()));
+    if (request.wanted.result) {
+        record.result = answer.matrix.onHost(operands.pattern, progress).entries();
+    }
+}
+
+constexpr const char* csvHelp = "Write the steps, or the points of --thresholds, as CSV";
+
+} // namespace
+
+/// Both find a shared_ptr to an IterationOutcome, which keeps its matrix unless the record has it; or for several
+/// thresholds a ThresholdSweep. Their listener hears each Step.
+StudyDefinition inverseRootStudy()
+{
+    return {.name = "inverse-root",
+            .summary = "Compute the inverse square root of a positive definite matrix, to a promised error",
+            .details = "Example: spamm inverse-root water:cells=2,matrix=overlap --error 1e-6",
+            .reach = Reach::Iteration,
+            .inputs = Inputs::Overlap,
+            .reordersByItself = true,
+            .parameters = aimParameters(),
+            .resultHelp = "Write the root: as .npz or .mtx, which stay sparse, or as .npy or .csv",
+            .csvHelp = csvHelp,
+            .check = checkAim,
+            .run = iterate,
+            .runWithoutMaps = solve};
+}
+
+StudyDefinition densityStudy()
+{
+    std::vector<Parameter> parameters = aimParameters();
+    parameters.insert(parameters.begin(), {"occupied", "N", "The number of occupied orbitals, each counted once",
+                                           [](std::span<const double> numbers) { soleCount(numbers, 0); }});
+    return {.name = "density",
+            .summary = "Compute the density matrix of a Fock matrix without diagonalising, to a promised error",
+            .details =
+                "The result D has D*S*D = D and trace(D*S) = N, with no factor 2 for spin. Example:\n"
+                "  spamm density water:cells=2 --overlap water:cells=2,matrix=overlap --occupied 1024 --error 1e-5",
+            .reach = Reach::Iteration,
+            .inputs = Inputs::FockAndOverlap,
+            .reordersByItself = true,
+            .parameters = std::move(parameters),
+            .resultHelp = "Write the density matrix: as .npz or .mtx, which stay sparse, or as .npy or .csv",
+            .csvHelp = csvHelp,
+            .check = checkDensity,
+            .run = iterate,
+            .runWithoutMaps = solve};
+}
+
+} // namespace spamm
