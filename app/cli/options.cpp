@@ -46,8 +46,12 @@ std::string sourceHelp()
     alg:n=4096,c=0.1,v=0.1      c / (d^v + 1)
     ones:n=4096                 1
   Each also takes rows= and cols= in place of n=, noise=0..1, signs=random and seed=.
-  A box of liquid water with 192 rows a cell, of which 128 are occupied:
-    water:cells=6,matrix=fock   or cells=64x1x1, or matrix=overlap)";
+  Fock matrices of periodic boxes, in hartree, with the rows and occupied orbitals of a cell:
+    water:cells=6               192, 128    liquid water in GFN2-xTB
+    water:cells=2,basis=svp     192, 40     the same in def2-SVP, with core levels
+    silicon:cells=4             256, 128    tight binding, with a narrow gap and no overlap
+    graphene:cells=10x10x1      240, 120    the same with no gap: try --temperature 0.004
+  Each also takes three sides, as in cells=64x1x1, and matrix=overlap.)";
 }
 
 } // namespace spamm::cli

@@ -44,6 +44,9 @@ public:
         if (!m_study.resultHelp.empty()) {
             addPathOption(syntax, "--output", m_output, m_study.resultHelp);
         }
+        if (m_study.inputs == Inputs::FockAndOverlap) {
+            addPathOption(syntax, "--energy-density", m_energyDensity, "Write the energy density W, likewise");
+        }
         if (!m_study.csvHelp.empty()) {
             addPathOption(syntax, "--csv", m_csv, m_study.csvHelp);
         }
@@ -56,6 +59,7 @@ public:
         m_request.problem.reorder = m_request.problem.reorder || m_permutation;
         m_request.wanted.cutMaps = m_workload ? CutMaps::Workload : CutMaps::None;
         m_request.wanted.result = m_output.has_value();
+        m_request.wanted.energyDensity = m_energyDensity.has_value();
         m_request.wanted.forRecord = m_record.has_value();
         m_request.wanted.noMaps = !m_workload && !m_normsA && !m_normsB && !m_record;
         const MatrixFormat format = matrixFormatOf(m_output.value_or("")).value_or(MatrixFormat::Npy);
@@ -77,13 +81,17 @@ private:
         if (m_permutation && !(m_request.moreTiles.empty() && m_request.morePrecisions.empty())) {
             throw InputError("--permutation takes one tile size and one precision, since the order may differ");
         }
+        if (m_energyDensity) {
+            requireMatrixFormat(*m_energyDensity);
+        }
         if (m_output && !m_study.needsLayer()) {
             requireMatrixFormat(*m_output);
         } else if (m_output && m_output->extension() != ".npy") {
             throw InputError(
                 fmt::format("{}: the output has four dimensions, so it must be a .npy file", m_output->string()));
         }
-        protectInputs({m_workload, m_normsA, m_normsB, m_output, m_csv, m_permutation, m_record}, m_request.problem);
+        protectInputs({m_workload, m_normsA, m_normsB, m_output, m_energyDensity, m_csv, m_permutation, m_record},
+                      m_request.problem);
     }
 
     /// Frees the operands before any file is written.
@@ -121,6 +129,9 @@ private:
         if (m_csv && record.csv) {
             record.csv->writeCsv(*m_csv);
         }
+        if (m_energyDensity) {
+            writeMatrix(*m_energyDensity, *record.energyDensity, progress);
+        }
         if (m_output && record.tensor) {
             writeNpy(*m_output, *record.tensor, progress);
         } else if (m_output) {
@@ -135,6 +146,7 @@ private:
     OptionalPath m_normsA;
     OptionalPath m_normsB;
     OptionalPath m_output;
+    OptionalPath m_energyDensity;
     OptionalPath m_csv;
     OptionalPath m_record;
 };

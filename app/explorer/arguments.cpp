@@ -35,7 +35,8 @@ void addIterationOptions(cli::Syntax& syntax, Request& request)
         } else if (option.name == "--thresholds") {
             syntax.options.push_back(
                 {option.name, option.value, "Iterations: also run once with each, to compare", set});
-        } else if (option.name == "--overlap" || option.name == "--occupied") {
+        } else if (option.name == "--overlap" || option.name == "--occupied" || option.name == "--chemical-potential" ||
+                   option.name == "--temperature") {
             syntax.options.push_back({option.name, option.value, "Iterations: " + option.help, set});
         }
     }
@@ -47,12 +48,17 @@ void addIterationOptions(cli::Syntax& syntax, Request& request)
 void takeIteration(const Request& given, const std::optional<Cut>& cut, ui::Session& session)
 {
     const bool isRoot = given.study == "inverse-root";
-    if (isRoot && (given.problem.b || given.parameters.contains("occupied"))) {
-        throw InputError("--inverse-root takes neither --overlap nor --occupied");
+    const std::size_t fillings = given.parameters.count("occupied") + given.parameters.count("chemical-potential");
+    if (isRoot && (given.problem.b || fillings > 0 || given.parameters.contains("temperature"))) {
+        throw InputError("--inverse-root takes none of --overlap, --occupied, --chemical-potential and --temperature");
     }
-    if (!session.iteration && !isRoot && !given.parameters.contains("occupied")) {
+    if (fillings > 1) {
+        throw InputError("give either --occupied N or --chemical-potential MU");
+    }
+    if (!session.iteration && !isRoot && fillings == 0) {
         if (given.problem.b || !given.parameters.empty()) {
-            throw InputError("--overlap and --thresholds need --occupied N or --inverse-root");
+            throw InputError("--overlap, --temperature and --thresholds need an iteration: give --occupied N, "
+                             "--chemical-potential MU or --inverse-root");
         }
         return;
     }
@@ -63,12 +69,10 @@ void takeIteration(const Request& given, const std::optional<Cut>& cut, ui::Sess
         throw InputError("an iteration takes either --error R or --threshold TAU");
     }
     ui::IterationSettings settings = session.iteration.value_or(ui::IterationSettings());
-    if (isRoot || given.parameters.contains("occupied")) {
+    if (isRoot || fillings > 0) {
         settings.job = isRoot ? ui::IterationSettings::Job::InverseRoot : ui::IterationSettings::Job::Density;
     }
-    if (given.parameters.contains("occupied")) {
-        settings.occupied = given.count("occupied", 0);
-    }
+    settings.takeFilling(given);
     settings.thresholds = given.numbers("thresholds", settings.thresholds);
     if (cut) {
         settings.aim.kind = cut->kind == Cut::Kind::Threshold ? Aim::Kind::Threshold : Aim::Kind::Error;

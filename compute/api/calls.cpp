@@ -1,7 +1,7 @@
 #include "compute/api/calls.h"
 
 #include "compute/matrix/multiply.h"
-
+#include "compute/solvers/populations.h"
 #include "spamm/spamm.h"
 
 #include <fmt/format.h>
@@ -34,11 +34,24 @@ engine::Answer timed(const std::function<engine::Answer()>& call)
     return answer;
 }
 
+engine::Copies copiesFor(const engine::Matrix& first, const std::optional<engine::Matrix>& pattern)
+{
+    if (pattern) {
+        first.requirePattern(*pattern);
+    }
+    return first.entries()->isSparse() && !pattern ? engine::Copies::Sparse : engine::Copies::Whole;
+}
+
+engine::Matrix returned(const engine::Matrix& result, const std::optional<engine::Matrix>& pattern)
+{
+    return result.isKept() && !pattern ? result : result.onHost(pattern, {});
+}
+
 } // namespace
 
-engine::Settings placementFrom(const Options& options, const engine::Matrix& first)
+engine::Settings placementFrom(const Options& options, const engine::Matrix* first)
 {
-    return {.device = engine::deviceFor(parseBackendChoice(options.backend), options.gpu, &first),
+    return {.device = engine::deviceFor(parseBackendChoice(options.backend), options.gpu, first),
             .tile = options.tile ? std::optional(tileSizeOf(*options.tile)) : std::nullopt,
             .precision = options.precision ? std::optional(parsePrecision(*options.precision)) : std::nullopt,
             .reorder = options.reorder};
@@ -53,14 +66,17 @@ engine::Settings productSettingsFrom(const Options& options, const engine::Matri
     if (options.pattern) {
         throw InputError("a pattern is for the result of an iteration");
     }
-    engine::Settings settings = placementFrom(options, first);
+    if (parseMethod(options.method) != Method::Auto) {
+        throw InputError("a method is for a density matrix");
+    }
+    engine::Settings settings = placementFrom(options, &first);
     settings.cut = cuts.front();
     settings.measuring = {options.drop, parseMeasure(options.measure)};
     settings.symmetric = options.symmetric;
     return settings;
 }
 
-engine::Settings iterationSettingsFrom(const Options& options, const engine::Matrix& first)
+engine::Settings iterationSettingsFrom(const Options& options, const engine::Matrix* first)
 {
     const std::vector<Cut> cuts = cutsIn(options);
     if (cuts.size() != 1 || options.ratio || options.maxError) {
@@ -79,7 +95,7 @@ engine::Settings iterationSettingsFrom(const Options& options, const engine::Mat
 
 engine::Matrix keep(const engine::Matrix& matrix, const Options& options, const Progress& progress)
 {
-    const engine::Settings settings = placementFrom(options, matrix);
+    const engine::Settings settings = placementFrom(options, &matrix);
     const Precision type = settings.precision.value_or(matrix.type());
     if (type != Precision::Fp32 && type != Precision::Fp64) {
         throw InputError(fmt::format("a Matrix is kept in fp32 or fp64, not in '{}'", nameOf(type)));
@@ -105,18 +121,52 @@ engine::Answer multiply(const engine::Matrix& a, const engine::Matrix& b, const 
     });
 }
 
-engine::Answer solve(const engine::System& system, const std::optional<engine::Matrix>& pattern, const Options& options)
+engine::Answer inverseRoot(const engine::Matrix& overlap, const std::optional<engine::Matrix>& pattern,
+                           const Options& options)
 {
-    const engine::Matrix& first = system.first;
-    if (pattern) {
-        first.requirePattern(*pattern);
+    if (parseMethod(options.method) == Method::Dense) {
+        throw InputError("the dense method is for a density matrix");
     }
     return timed([&] {
-        const auto copies = first.entries()->isSparse() && !pattern ? engine::Copies::Sparse : engine::Copies::Whole;
-        engine::Answer answer = engine::solve(system, iterationSettingsFrom(options, first), copies, {});
-        answer.matrix = first.isKept() && !pattern ? answer.matrix : answer.matrix.onHost(pattern, {});
+        engine::Answer answer =
+            engine::inverseRootOf(overlap, iterationSettingsFrom(options, &overlap), copiesFor(overlap, pattern), {});
+        answer.matrix = returned(answer.matrix, pattern);
         return answer;
     });
+}
+
+Filling fillingOf(std::optional<double> occupied, std::optional<double> potential, double temperature)
+{
+    if (occupied.has_value() == potential.has_value()) {
+        throw InputError("give exactly one of the occupied orbitals and the chemical potential");
+    }
+    return {occupied.value_or(0.0), temperature, potential};
+}
+
+engine::Solver solverFrom(const Options& options, const std::optional<engine::Matrix>& overlap,
+                          const engine::Matrix* first)
+{
+    return {overlap, iterationSettingsFrom(options, first), parseMethod(options.method)};
+}
+
+DensityWithMore density(const std::function<engine::Solver()>& solver, const engine::Matrix& fock,
+                        const Filling& filling, const std::optional<engine::Matrix>& pattern)
+{
+    const engine::Copies copies = copiesFor(fock, pattern);
+    const engine::Answer answer = timed([&]() -> engine::Answer {
+        engine::Answer found = solver().density(fock, filling, false, copies, {});
+        found.matrix = returned(found.matrix, pattern);
+        return found;
+    });
+    const auto energyDensity = [=] {
+        return returned(solver().density(fock, filling, true, copies, {}).energyDensity.value_or(fock), pattern);
+    };
+    const auto populations = [=] {
+        const std::string json = jsonOf(answer.report);
+        return engine::populationsOf(answer.matrix, solver().overlap(), figureIn(json, "trace"),
+                                     figureIn(json, "error_estimate"), {});
+    };
+    return {answer, energyDensity, populations};
 }
 
 } // namespace spamm::api

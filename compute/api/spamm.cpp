@@ -50,6 +50,10 @@ struct [[gnu::visibility("hidden")]] Matrix::State {
     std::vector<std::string> notes = {};
 };
 
+struct [[gnu::visibility("hidden")]] Density::State {
+    api::DensityWithMore found;
+};
+
 struct MatrixAccess {
     static const engine::Matrix& of(const Matrix& matrix) { return matrix.m_state->matrix; }
 
@@ -70,6 +74,16 @@ struct MatrixAccess {
             const engine::Answer answer = call();
             return {holding(answer.matrix), jsonOf(answer.report), answer.report.warnings};
         });
+    }
+
+    static Density densityOf(const std::function<engine::Solver()>& solver, const Matrix& fock,
+                             const Occupation& occupation, const std::optional<engine::Matrix>& pattern)
+    {
+        const auto state = std::make_shared<const Density::State>(forCaller([&] {
+            const auto [occupied, potential, temperature] = occupation;
+            return api::density(solver, of(fock), api::fillingOf(occupied, potential, temperature), pattern);
+        }));
+        return {resultOf([&] { return state->found.answer; }), state};
     }
 };
 
@@ -176,7 +190,7 @@ Product::Product(const Matrix& a, const Matrix& b, const ProductSettings& settin
     : m_state(forCaller([&] {
           const Options options{
               .tile = settings.tile, .precision = settings.precision, .backend = settings.backend, .gpu = settings.gpu};
-          const engine::Settings placement = api::placementFrom(options, Access::of(a));
+          const engine::Settings placement = api::placementFrom(options, &Access::of(a));
           return std::make_shared<State>(State{engine::prepare(Access::of(a), Access::of(b), placement, {})});
       }))
 {
@@ -245,13 +259,62 @@ void releaseMemory()
 
 Result inverseRoot(const Matrix& overlap, const Options& options)
 {
-    return Access::resultOf([&] { return api::solve({Access::of(overlap)}, Access::of(options.pattern), options); });
+    return Access::resultOf(
+        [&] { return api::inverseRoot(Access::of(overlap), Access::of(options.pattern), options); });
 }
 
-Result density(const Matrix& fock, const std::optional<Matrix>& overlap, std::int64_t occupied, const Options& options)
+Density::Density(Result result, std::shared_ptr<const State> state)
+    : Result(std::move(result)), m_state(std::move(state))
 {
-    return Access::resultOf([&] {
-        return api::solve({Access::of(fock), Access::of(overlap), occupied}, Access::of(options.pattern), options);
+}
+
+Matrix Density::energyDensity() const
+{
+    return Access::holding(forCaller(m_state->found.energyDensity));
+}
+
+std::vector<double> Density::populations() const
+{
+    return forCaller(m_state->found.populations);
+}
+
+Density density(const Matrix& fock, const std::optional<Matrix>& overlap, std::int64_t occupied, const Options& options)
+{
+    return density(fock, overlap, Occupation{.occupied = static_cast<double>(occupied)}, options);
+}
+
+Density density(const Matrix& fock, const std::optional<Matrix>& overlap, const Occupation& occupation,
+                const Options& options)
+{
+    const auto solver = [=] { return api::solverFrom(options, Access::of(overlap), &Access::of(fock)); };
+    return Access::densityOf(solver, fock, occupation, Access::of(options.pattern));
+}
+
+struct [[gnu::visibility("hidden")]] Solver::State {
+    engine::Solver solver;
+    std::optional<engine::Matrix> pattern;
+};
+
+Solver::Solver(const std::optional<Matrix>& overlap, const Options& options)
+    : m_state(forCaller([&] {
+          const engine::Solver solver =
+              api::solverFrom(options, Access::of(overlap), overlap ? &Access::of(*overlap) : nullptr);
+          solver.loadOverlap({});
+          return std::make_shared<const State>(solver, Access::of(options.pattern));
+      }))
+{
+}
+
+Density Solver::density(const Matrix& fock, const Occupation& occupation) const
+{
+    return Access::densityOf([state = m_state] { return state->solver; }, fock, occupation, m_state->pattern);
+}
+
+void Solver::update(const Matrix& overlap, const std::optional<Matrix>& pattern)
+{
+    m_state = forCaller([&] {
+        return std::make_shared<const State>(m_state->solver.movedTo(Access::of(overlap), {}),
+                                             pattern ? Access::of(pattern) : m_state->pattern);
     });
 }
 

@@ -19,6 +19,12 @@
 struct spamm_matrix {
     spamm::engine::Matrix matrix;
     std::string json; ///< Empty unless it was computed.
+    std::optional<spamm::api::DensityWithMore> density = std::nullopt;
+};
+
+struct spamm_solver {
+    spamm::engine::Solver solver;
+    std::optional<spamm::engine::Matrix> pattern;
 };
 
 namespace {
@@ -144,6 +150,7 @@ Options optionsOf(const spamm_options* pointer)
     constexpr std::array precisions{"", "fp64", "fp32", "mixed", "tf32", "fp16", "bf16"};
     constexpr std::array backends{"auto", "cpu", "cuda"};
     constexpr std::array measures{"none", "probe", "exact"};
+    constexpr std::array methods{"auto", "spamm", "dense"};
     const auto unlessZero = [](double value) { return value == 0.0 ? std::nullopt : std::optional(value); };
     const spamm_options& plain = *given(pointer, "options");
     if (std::ranges::any_of(plain.reserved, [](int word) { return word != 0; })) {
@@ -163,7 +170,8 @@ Options optionsOf(const spamm_options* pointer)
                     .drop = plain.drop,
                     .measure = nameAmong(measures, plain.measure, "measure"),
                     .symmetric = plain.symmetric != 0,
-                    .gpu = gpuNamedBy(plain.gpu)};
+                    .gpu = gpuNamedBy(plain.gpu),
+                    .method = nameAmong(methods, plain.method, "method")};
     if (!options.error && !options.ratio && !options.maxError) {
         options.threshold = plain.threshold;
     }
@@ -187,6 +195,36 @@ Options productOptionsOf(const spamm_options* options)
         throw InputError("a pattern is for the result of an iteration");
     }
     return optionsOf(options);
+}
+
+/// `find` returns an api::DensityWithMore.
+template <typename Find>
+spamm_status createDensity(spamm_matrix** density, const Find& find) noexcept
+{
+    std::optional<api::DensityWithMore> found;
+    const spamm_status status = create(density, [&] { return found.emplace(find()).answer; });
+    if (status == SPAMM_OK) {
+        (*density)->density = std::move(found);
+    }
+    return status;
+}
+
+spamm_status solveWith(const spamm_solver* solver, const spamm_matrix* fock, const Filling& filling,
+                       spamm_matrix** density) noexcept
+{
+    return createDensity(density, [&] {
+        return api::density([own = given(solver, "solver")->solver] { return own; }, matrixOf(fock, "fock"), filling,
+                            solver->pattern);
+    });
+}
+
+const api::DensityWithMore& densityIn(const spamm_matrix* matrix)
+{
+    const std::optional<api::DensityWithMore>& found = given(matrix, "density")->density;
+    if (!found) {
+        throw InputError("the matrix was not computed as a density matrix");
+    }
+    return *found;
 }
 
 } // namespace
@@ -314,17 +352,64 @@ spamm_status spamm_trace(const spamm_matrix* matrix, double* trace)
 
 spamm_status spamm_inverse_root(const spamm_matrix* overlap, const spamm_options* options, spamm_matrix** root)
 {
-    return create(root,
-                  [&] { return api::solve({matrixOf(overlap, "overlap")}, patternIn(options), optionsOf(options)); });
+    return create(
+        root, [&] { return api::inverseRoot(matrixOf(overlap, "overlap"), patternIn(options), optionsOf(options)); });
 }
 
 spamm_status spamm_density(const spamm_matrix* fock, const spamm_matrix* overlap, int64_t occupied,
                            const spamm_options* options, spamm_matrix** density)
 {
-    return create(density, [&] {
-        return api::solve({matrixOf(fock, "fock"), matrixUnlessNull(overlap), occupied}, patternIn(options),
-                          optionsOf(options));
+    return createDensity(density, [&] {
+        const auto solver = [settings = optionsOf(options), metric = matrixUnlessNull(overlap),
+                             first = matrixOf(fock, "fock")] { return api::solverFrom(settings, metric, &first); };
+        return api::density(solver, fock->matrix, Filling::lowest(occupied), patternIn(options));
     });
+}
+
+spamm_status spamm_solver_create(const spamm_matrix* overlap, const spamm_options* options, spamm_solver** solver)
+{
+    return statusOf([&] {
+        *given(solver, "the place for the solver") = nullptr;
+        const engine::Solver made =
+            api::solverFrom(optionsOf(options), matrixUnlessNull(overlap), overlap ? &overlap->matrix : nullptr);
+        made.loadOverlap({});
+        *solver = new spamm_solver{made, patternIn(options)};
+    });
+}
+
+spamm_status spamm_solver_update(spamm_solver* solver, const spamm_matrix* overlap, const spamm_matrix* pattern)
+{
+    return statusOf([&] {
+        solver->solver = given(solver, "solver")->solver.movedTo(matrixOf(overlap, "overlap"), {});
+        solver->pattern = pattern ? pattern->matrix : solver->pattern;
+    });
+}
+
+spamm_status spamm_solver_density(const spamm_solver* solver, const spamm_matrix* fock, double occupied,
+                                  double temperature, spamm_matrix** density)
+{
+    return solveWith(solver, fock, {occupied, temperature}, density);
+}
+
+spamm_status spamm_solver_density_at(const spamm_solver* solver, const spamm_matrix* fock, double chemical_potential,
+                                     double temperature, spamm_matrix** density)
+{
+    return solveWith(solver, fock, {0.0, temperature, chemical_potential}, density);
+}
+
+void spamm_solver_free(spamm_solver* solver)
+{
+    delete solver;
+}
+
+spamm_status spamm_energy_density(const spamm_matrix* density, spamm_matrix** energy_density)
+{
+    return create(energy_density, [&] { return engine::Answer{densityIn(density).energyDensity()}; });
+}
+
+spamm_status spamm_populations(const spamm_matrix* density, double* populations)
+{
+    return statusOf([&] { std::ranges::copy(densityIn(density).populations(), given(populations, "populations")); });
 }
 
 spamm_status spamm_figure(const spamm_matrix* result, const char* key, double* value)

@@ -32,7 +32,7 @@ thread_local std::unique_ptr<ThreadTeam> ownTeam;
 [[gnu::constructor]] void watchForForks()
 {
     pthread_atfork(nullptr, nullptr, [] {
-        hasLostItsTeam = !hasOwnThreads;
+        hasLostItsTeam = true;
         std::ignore = ownTeam.release(); // Its threads cannot be joined.
     });
 }
@@ -65,7 +65,8 @@ int threadCount()
 int teamSize()
 {
     // A caller's region has already shared out the cores, and scratch space has room for no more than threadCount().
-    return isInSmallJob || hasLostItsTeam || omp_in_parallel() != 0 ? 1 : std::min(threadCount(), threadLimit());
+    const bool isAlone = isInSmallJob || (hasLostItsTeam && !hasOwnThreads) || omp_in_parallel() != 0;
+    return isAlone ? 1 : std::min(threadCount(), threadLimit());
 }
 
 int threadLimit()
@@ -158,6 +159,11 @@ OneThreadIfSmall::OneThreadIfSmall(Index entries) : m_wasSmall(isInSmallJob)
 OneThreadIfSmall::~OneThreadIfSmall()
 {
     isInSmallJob = m_wasSmall;
+}
+
+OpenMpLimitedToTeam::OpenMpLimitedToTeam()
+{
+    setThreadLimit(hasLostItsTeam ? 1 : teamSize());
 }
 
 void copyInParallel(void* to, const void* from, Index bytes)

@@ -47,6 +47,19 @@ private:
     bool m_wasSmall;
 };
 
+/// While it lives, another library's OpenMP regions on this thread get no more threads than ours would.
+class OpenMpLimitedToTeam {
+public:
+    OpenMpLimitedToTeam();
+    ~OpenMpLimitedToTeam() { setThreadLimit(m_before); }
+
+    OpenMpLimitedToTeam(const OpenMpLimitedToTeam&) = delete;
+    OpenMpLimitedToTeam& operator=(const OpenMpLimitedToTeam&) = delete;
+
+private:
+    int m_before = threadLimit();
+};
+
 /// As memcpy(). One thread would neither fill the memory's bandwidth nor take fresh pages quickly enough.
 void copyInParallel(void* to, const void* from, Index bytes);
 

@@ -5,7 +5,9 @@
 #include "compute/cpu/source_pass.h"
 #include "compute/cpu/tile_sums.h"
 
+#include "compute/cpu/lapack.h"
 #include "compute/cpu/measuring/cpu_instruments.h"
+#include <cmath>
 #include <fstream>
 
 namespace spamm {
@@ -92,6 +94,19 @@ public:
     }
 
     std::unique_ptr<DeviceVectors> vectors(Index rows) const override { return cpu::makeHostVectors(rows); }
+
+    Eigenvectors diagonalise(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override
+    {
+        return cpu::diagonaliseByLapack(*this, TileMatrix::from(matrix), metric ? &TileMatrix::from(*metric) : nullptr);
+    }
+
+    /// Of a core with AVX-512. Neither kind of work gains in proportion to the threads, and the eigensolver less.
+    Rates rates() const override
+    {
+        const auto threads = static_cast<double>(teamSize());
+        const double ofProducts = std::pow(threads, 0.7);
+        return {2e-5, 4.2e-7 / ofProducts, {2e-6, 4e-8, 1.3e-10 / std::pow(threads, 0.6)}};
+    }
 
     const Instruments& instruments() const override { return cpu::instruments(); }
 };

@@ -9,6 +9,7 @@
 #include "compute/cuda/product/cuda_product.h"
 #include "compute/cuda/transfer/loading.h"
 
+#include "compute/cuda/cuda_eigensolver.h"
 #include <fmt/format.h>
 
 namespace spamm::cuda {
@@ -150,6 +151,20 @@ public:
     }
 
     std::unique_ptr<DeviceVectors> vectors(Index rows) const override { return makeCudaVectors(rows, m_device); }
+
+    Eigenvectors diagonalise(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override
+    {
+        awaitVectors(m_device);
+        return diagonaliseByCusolver(*this, matrix, metric);
+    }
+
+    /// Those of an H100, for a GPU with these multiprocessors and this share of fp64.
+    Rates rates() const override
+    {
+        const double slower = 132.0 / deviceAttribute(cudaDevAttrMultiProcessorCount, m_device);
+        const double inFp64 = deviceAttribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, m_device) / 2.0;
+        return {2e-4, 1e-9 * slower, {1e-5, 3e-9 * slower, 8e-13 * slower * std::sqrt(inFp64)}};
+    }
 
     const Instruments& instruments() const override { return *m_instruments; }
 

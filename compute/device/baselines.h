@@ -88,10 +88,6 @@ public:
 
     /// Such as "cuSOLVER".
     virtual std::string eigensolver() const = 0;
-
-    /// One run for all eigenvalues and vectors of a symmetric matrix in fp64, with a positive definite metric or none.
-    /// It cannot be stopped. None where the dense arrays do not fit.
-    virtual std::optional<double> eigensolverSeconds(const DeviceMatrix& matrix, const DeviceMatrix* metric) const = 0;
 };
 
 } // namespace spamm

@@ -3,6 +3,7 @@
 #include "compute/core/memory.h"
 #include "compute/device/combination.h"
 #include "compute/device/device_vectors.h"
+#include "compute/device/eigenvectors.h"
 #include "compute/device/instruments.h"
 
 #include <memory>
@@ -89,6 +90,13 @@ public:
 
     /// All zeros.
     virtual std::unique_ptr<DeviceVectors> vectors(Index rows) const = 0;
+
+    /// For a symmetric matrix in fp64, with a symmetric metric or none. It cannot be stopped. Throws InputError unless
+    /// the metric is positive definite, MemoryError where the dense arrays do not fit, and DeviceError without the
+    /// library.
+    virtual Eigenvectors diagonalise(const DeviceMatrix& matrix, const DeviceMatrix* metric) const = 0;
+
+    virtual Rates rates() const = 0;
 
     virtual const Instruments& instruments() const = 0;
 };

@@ -9,9 +9,9 @@ find_path(HDF5_INCLUDE_DIR hdf5.h PATH_SUFFIXES hdf5/serial REQUIRED)
 find_library(HDF5_LIBRARY NAMES hdf5_serial hdf5 NAMES_PER_DIR REQUIRED)
 
 spamm_add_layer(ON sources)
-set(waterCell ${PROJECT_SOURCE_DIR}/resources/water32-cell.npz)
-set_source_files_properties(water_cell.cpp PROPERTIES
-    COMPILE_DEFINITIONS SPAMM_WATER_CELL="${waterCell}" OBJECT_DEPENDS ${waterCell})
+set(cells ${PROJECT_SOURCE_DIR}/resources/cells.npz)
+set_source_files_properties(built_in_cell.cpp PROPERTIES
+    COMPILE_DEFINITIONS SPAMM_CELLS="${cells}" OBJECT_DEPENDS ${cells})
 target_include_directories(spamm_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${MATIO_INCLUDE_DIR} ${HDF5_INCLUDE_DIR})
 target_link_libraries(spamm_io PRIVATE
     ZLIB::ZLIB LibArchive::LibArchive nlohmann_json::nlohmann_json ${MATIO_LIBRARY} ${HDF5_LIBRARY})

@@ -1,7 +1,7 @@
 #include "compute/io/open_source.h"
 
+#include "compute/io/built_in_cell.h"
 #include "compute/io/readers/reader.h"
-#include "compute/io/water_cell.h"
 #include "compute/sources/generators/generated_source.h"
 
 #include <fmt/format.h>
@@ -26,9 +26,9 @@ FileAndName splitFileAndName(std::string_view text)
 
 OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options, const Progress& progress)
 {
-    if (specOrPath.starts_with(WaterSpec::prefix)) {
-        const WaterSpec spec = parseWaterSpec(specOrPath);
-        return {makeWaterBox(spec, builtInWaterCell(spec.matrix)), {}};
+    if (isBoxSpec(specOrPath)) {
+        const BoxSpec spec = parseBoxSpec(specOrPath);
+        return {makePeriodicBox(spec, builtInCell(spec.material, spec.matrix)), {}};
     }
     if (isGeneratorSpec(specOrPath)) {
         return {std::make_shared<GeneratedSource>(parseGeneratorSpec(specOrPath)), {}};
@@ -37,7 +37,8 @@ OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options,
     std::error_code ignored;
     if (file.find('=', file.find(':')) != std::string::npos && !std::filesystem::exists(file, ignored)) {
         throw InputError(
-            fmt::format("{}: no such file or generator; the generators are exp, alg, ones and water", specOrPath));
+            fmt::format("{}: no such file or generator; the generators are exp, alg, ones, water, silicon and graphene",
+                        specOrPath));
     }
     return readMatrix({*openFile(file), name, options, progress});
 }

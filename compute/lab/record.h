@@ -25,6 +25,7 @@ struct Record : Report {
     std::shared_ptr<const Reordering> reordering;
     SourcePtr result;             ///< C̃ in the given order, if it was wanted.
     std::optional<Tensor> tensor; ///< The same for a layer.
+    SourcePtr energyDensity;      ///< Likewise.
 
     /// The study's own type, which its source file names, for callers that draw or compute with it.
     std::any findings;

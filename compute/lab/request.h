@@ -4,8 +4,9 @@
 #include "compute/io/open_source.h"
 #include "compute/lab/studies/conv/conv_layer.h"
 #include "compute/matrix/analysis/cut.h"
-
 #include "compute/matrix/measuring/measured_error.h"
+#include "compute/solvers/dense/method.h"
+
 #include <map>
 #include <optional>
 #include <string>
@@ -61,15 +62,16 @@ struct Wanted {
     CutMaps cutMaps = CutMaps::None;
     bool errorMap = false;
     bool result = false;
-    bool stepMaps = false;     ///< Of an iteration: the norm maps and the error of each step.
-    bool forRecord = false;    ///< What the window would compute from the matrices, which a saved record lacks.
-    bool sparseResult = false; ///< It goes to a file that holds only the entries that are not zero.
-    bool noMaps = false;       ///< Not even those of the norms, so stage 1 and the given order may be left out.
+    bool energyDensity = false; ///< Beside a density matrix.
+    bool stepMaps = false;      ///< Of an iteration: the norm maps and the error of each step.
+    bool forRecord = false;     ///< What the window would compute from the matrices, which a saved record lacks.
+    bool sparseResult = false;  ///< It goes to a file that holds only the entries that are not zero.
+    bool noMaps = false;        ///< Not even those of the norms, so stage 1 and the given order may be left out.
 
     bool operator==(const Wanted&) const = default;
 };
 
-/// What to compute. The command line, the window, the library and a session file each fill one in.
+/// What to compute. The command line, the window and a session file each fill one in.
 struct Request {
     std::string study;
     ProblemSettings problem = {};
@@ -87,6 +89,9 @@ struct Request {
 
     /// The user has asked for the problem's precision, so it stays even where it is too narrow.
     bool namesPrecision = false;
+
+    bool namesTile = false;       ///< For a density matrix, which is then found by products.
+    Method method = Method::Auto; ///< For a density matrix, where no map is wanted.
 
     bool keepsOrder = false; ///< Even where no map is wanted, and another order would pay.
 

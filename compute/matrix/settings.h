@@ -31,6 +31,11 @@ struct Settings {
 struct Answer {
     Matrix matrix; ///< Kept, if the first matrix was.
     Report report = {};
+    std::optional<Matrix> energyDensity = std::nullopt; ///< Beside a density matrix, where it was asked for.
+
+    /// Of a density matrix's F and S: each norm, and that plus a random sum of the entries. A later call in which these
+    /// differ by more than rounding has not seen the same matrices.
+    std::vector<double> fingerprint = {};
 };
 
 /// A GPU that is named must be used. Otherwise Auto takes the device on which the first matrix lies, and else the

@@ -8,8 +8,8 @@
 namespace spamm {
 namespace {
 
-/// The estimate of the final error is about this many thresholds on boxes of water, with a margin. Rods and molecules
-/// have less. It grows as the threshold falls, since ever more tiles lie near it.
+/// The estimate of the final error is taken to be at least this many thresholds, until the steps show more. It grows as
+/// the threshold falls, since ever more tiles lie near it.
 double errorPerThreshold(double error)
 {
     return 16.0 * std::pow(1e-5 / error, 0.15);
@@ -65,6 +65,13 @@ double ErrorBudget::threshold(double weight) const
                       : m_aim.value;
 }
 
+double ErrorBudget::crowdingOf(double productsPerRow) const
+{
+    // Independent errors add up as the root of their number. Most valid products lie too far above the threshold to
+    // count.
+    return std::max(1.0, std::sqrt(productsPerRow) / (4 * m_tileFactor) / errorPerThreshold(m_error));
+}
+
 double ErrorBudget::closeEnough(double weight) const
 {
     return std::max((promises() ? weight : 1.0) * m_error / 8, roundingOf(m_precision));
@@ -72,12 +79,32 @@ double ErrorBudget::closeEnough(double weight) const
 
 bool ErrorBudget::allowsFor(double growth) const
 {
-    return precisionFor(std::max(growth, m_growth)) == m_precision && (!promises() || growth <= 4 * m_growth);
+    return keepsPrecisionFor(growth) && (!promises() || growth <= 4 * m_growth);
 }
 
 double ErrorBudget::goal() const
 {
     return promises() ? m_aim.value : 0.1;
+}
+
+double ErrorBudget::strictnessAfter(double excess) const
+{
+    // A miss costs a whole attempt, and twice the threshold saves about a tenth of one.
+    constexpr double safeShare = 0.6;
+    return std::min(m_error * std::clamp(safeShare / excess, 0.8, hasMissed() ? 1.0 : 2.0), 0.01) / m_aim.value;
+}
+
+void ErrorBudget::adopt(double strictness)
+{
+    m_error = promises() ? std::max(strictness * m_aim.value, finestError()) : m_error;
+    m_hasAdopted = true;
+}
+
+void ErrorBudget::expectMagnification(double factor)
+{
+    if (!m_hasAdopted) {
+        limitError(std::max(goal() / factor, finestError()));
+    }
 }
 
 void ErrorBudget::limitError(double error)

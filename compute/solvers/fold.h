@@ -1,6 +1,10 @@
 #pragma once
 
+#include "compute/solvers/stepper.h"
+
 #include <cmath>
+#include <ranges>
+#include <span>
 
 namespace spamm {
 
@@ -23,11 +27,32 @@ public:
 
     double operator()(double x) const { return (quadratic() * x + linear()) * x + constant(); }
 
+    double traceAfter(const ResultFigures& x, double rows) const
+    {
+        return quadratic() * x.norm * x.norm + linear() * x.trace + constant() * rows;
+    }
+
+    StepPlan planFor(const DeviceMatrix& x, double weight) const
+    {
+        return {.kind = m_isReflected ? StepKind::Reflected : StepKind::Square,
+                .left = &x,
+                .right = &x,
+                .weight = weight,
+                .isSymmetric = true,
+                .factor = quadratic(),
+                .addend = {linear() == 0.0 ? nullptr : &x, linear()},
+                .identity = constant(),
+                .ruinousError = weight * std::sqrt(static_cast<double>(x.layout().rows))};
+    }
+
     /// On the branch that holds the gap.
     double inverse(double y) const
     {
         return m_isReflected ? (1.0 - std::sqrt(1.0 - y)) / m_stretch : 1.0 - (1.0 - std::sqrt(y)) / m_stretch;
     }
+
+    /// The one that stretches [low, high] the most.
+    static Fold around(double low, double high) { return low + high > 1.0 ? square(low) : reflected(high); }
 
 private:
     /// A fold over less gains nothing, and would keep the last steps from converging quadratically.
@@ -41,5 +66,14 @@ private:
     bool m_isReflected;
     double m_stretch;
 };
+
+/// The first value from which these folds, one after the other, lead to the last.
+inline double unfolded(std::span<const Fold> folds, double last)
+{
+    for (const Fold& fold : std::views::reverse(folds)) {
+        last = fold.inverse(last);
+    }
+    return last;
+}
 
 } // namespace spamm

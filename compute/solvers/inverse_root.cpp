@@ -1,4 +1,4 @@
-#include "compute/solvers/root_finder.h"
+#include "compute/solvers/overlap/root_finder.h"
 
 #include <cmath>
 
@@ -34,22 +34,22 @@ IterationOutcome inverseRoot(const Device& device, const NamedMatrix& overlap, c
     Stepper stepper(device, overlap.matrix->layout(), aim, watcher, progress);
     stepper.report("Finding the spectrum");
     const NamedMatrix symmetric = stepper.symmetric(overlap);
-    RootFinder finder(stepper, symmetric, Spectrum(*symmetric.matrix, stepper.probes()));
+    Conditioning s(symmetric, Spectrum(*symmetric.matrix, stepper.probes()));
     ErrorBudget& budget = stepper.budget();
     for (;;) {
-        stepper.startAttempt(finder.growth());
-        const std::optional<DeviceResult> scaled = finder.attempt(1.0);
+        stepper.startAttempt(s.growth());
+        const std::optional<DeviceResult> scaled = symmetricRoot(stepper, s, 1.0);
         if (!scaled) {
             continue;
         }
         stepper.report("Checking the result");
-        DeviceResult z = stepper.scaled(*scaled->matrix, 1.0 / std::sqrt(finder.scale()), 1.0 / finder.growth());
-        const double error = relativeBound(inverseRootError(*z.matrix, finder.overlap(), stepper.probes()), z);
+        DeviceResult z = stepper.scaled(*scaled->matrix, 1.0 / std::sqrt(s.scale()), 1.0 / s.growth());
+        const double error = relativeBound(inverseRootError(*z.matrix, s.overlap(), stepper.probes()), z);
         if (error <= budget.goal()) {
             return stepper.finish(std::move(z), error);
         }
         if (!budget.tighten(error / budget.goal())) {
-            budget.refuse(error, finder.blame());
+            budget.refuse(error, s.blame());
         }
     }
 }

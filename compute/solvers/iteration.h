@@ -34,8 +34,18 @@ enum class StepKind {
     Square,
     Reflected, ///< 2X − X²
     ProjectorTimesZ,
-    Density, ///< Z·(X·Z)
+    Density, ///< Z·(X·Zᵀ)
+    OverlapTimesZ,
+    FactorResidual, ///< I − Zᵀ·(S·Z)
+    Factor,         ///< Z·R
+    Scout,          ///< A coarse square that looks for the chemical potential.
+    Chebyshev,
+    Series,
+    FockTimesDensity,
+    EnergyDensity,
 };
+
+inline constexpr int stepKindCount = static_cast<int>(StepKind::EnergyDensity) + 1;
 
 /// For JSON, such as "square".
 std::string_view nameOf(StepKind kind);
@@ -61,6 +71,7 @@ struct Step {
     double seconds = 0.0;
 
     /// Only where steps are traced: the probed error of this one, times how much of it is expected to reach the result.
+    /// None where a later step corrects it.
     std::optional<double> error;
     NormMaps factors; ///< Likewise.
 };
@@ -68,6 +79,9 @@ struct Step {
 struct StepWatcher {
     bool traces = false; ///< Tracing takes time, which is left out of all that is reported.
     std::function<void(const Step&)> hear = {};
+
+    /// Told beforehand of a check that takes many passes, with about as many tile products as those are worth.
+    std::function<void(double)> foresee = {};
 };
 
 /// A square matrix in fp64 on a device.
@@ -82,6 +96,8 @@ struct OrbitalFigures {
     double trace = 0.0;         ///< Of D·S.
     std::optional<double> homo; ///< None where no orbital is occupied, or it is not known closely enough.
     std::optional<double> lumo; ///< Likewise, where all are.
+    std::optional<double> potential = std::nullopt; ///< None where it has no finite value, or the gap is not known.
+    double entropy = 0.0;
 };
 
 struct IterationOutcome {
@@ -89,8 +105,9 @@ struct IterationOutcome {
     double errorEstimate = 0.0; ///< Relative. With a promise it is a bound, and otherwise of first order.
     double seconds = 0.0;       ///< From the inputs on the device to the checked result on it.
     Index peakBytes = 0;
-    std::vector<Step> steps;
+    std::vector<Step> steps; ///< None where the eigensolver has run.
     std::optional<OrbitalFigures> orbitals;
+    DeviceResult energyDensity = {}; ///< Where it was asked for. The error estimate then holds for both.
 };
 
 /// That of its last attempt.
@@ -99,21 +116,42 @@ inline Precision precisionOf(const IterationOutcome& outcome)
     return outcome.steps.empty() ? Precision::Fp64 : outcome.steps.back().precision;
 }
 
+/// That of a result's entries, as a ResidentSource takes it.
+inline Precision formatOf(const DeviceResult& result, const IterationOutcome& outcome)
+{
+    return precisionOf(outcome) == Precision::Mixed ? Precision::Mixed : result.matrix->layout().precision;
+}
+
 /// S^-1/2. Throws InputError, naming the cause, where the aim cannot be met.
 IterationOutcome inverseRoot(const Device& device, const NamedMatrix& overlap, const Aim& aim,
                              const StepWatcher& watcher, const Progress& progress);
 
+/// How the orbitals are occupied.
+struct Filling {
+    double occupied = 0.0;                          ///< Counts only without a potential.
+    double temperature = 0.0;                       ///< kT, in the units of F.
+    std::optional<double> potential = std::nullopt; ///< The chemical one.
+
+    static Filling lowest(Index count) { return {static_cast<double>(count)}; }
+
+    bool operator==(const Filling&) const = default;
+};
+
+/// Throws InputError unless so many orbitals can be filled in this way.
+void validate(const Filling& filling, std::string_view nameOfFock, Index orbitals);
+
 struct Orbitals {
     NamedMatrix fock;
     std::optional<NamedMatrix> overlap; ///< By default the identity.
-    Index occupied = 0;
+    Filling filling;
+    bool wantsEnergyDensity = false;
 };
 
-/// Throws InputError unless there are so many.
-void validateOccupied(Index occupied, std::string_view nameOfFock, Index orbitals);
+struct Experience;
 
-/// The D with D·S·D = D that spans the lowest solutions of F·c = ε·S·c. Throws as inverseRoot() does.
+/// D = C·f·Cᵀ, where F·C = S·C·ε. Throws as inverseRoot() does. `experience` is that of earlier calls with this device,
+/// overlap and aim, and gains from this one.
 IterationOutcome densityMatrix(const Device& device, const Orbitals& orbitals, const Aim& aim,
-                               const StepWatcher& watcher, const Progress& progress);
+                               const StepWatcher& watcher, const Progress& progress, Experience* experience = nullptr);
 
 } // namespace spamm

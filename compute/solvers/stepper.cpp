@@ -1,5 +1,7 @@
 #include "compute/solvers/stepper.h"
 
+#include "compute/sources/sparse_source.h"
+
 #include <fmt/format.h>
 
 #include <array>
@@ -15,15 +17,23 @@ struct KindNames {
 
 const KindNames& namesOf(StepKind kind)
 {
-    static constexpr std::array<KindNames, 9> names{{{"root_residual", {"Z", "Y"}},
-                                                     {"root", {"Y", "T"}},
-                                                     {"inverse_root", {"T", "Z"}},
-                                                     {"fock_times_z", {"F", "Z"}},
-                                                     {"orthogonal", {"Z", "FZ"}},
-                                                     {"square", {"X", "X"}},
-                                                     {"reflected_square", {"X", "X"}},
-                                                     {"projector_times_z", {"X", "Z"}},
-                                                     {"density", {"Z", "XZ"}}}};
+    static constexpr std::array<KindNames, stepKindCount> names{{{"root_residual", {"Z", "Y"}},
+                                                                 {"root", {"Y", "T"}},
+                                                                 {"inverse_root", {"T", "Z"}},
+                                                                 {"fock_times_z", {"F", "Z"}},
+                                                                 {"orthogonal", {"Z", "FZ"}},
+                                                                 {"square", {"X", "X"}},
+                                                                 {"reflected_square", {"X", "X"}},
+                                                                 {"projector_times_z", {"X", "Z"}},
+                                                                 {"density", {"Z", "XZ"}},
+                                                                 {"overlap_times_z", {"S", "Z"}},
+                                                                 {"factor_residual", {"Zᵀ", "SZ"}},
+                                                                 {"factor", {"Z", "R"}},
+                                                                 {"scout", {"X", "X"}},
+                                                                 {"chebyshev", {"T", "T"}},
+                                                                 {"series", {"T", "B"}},
+                                                                 {"fock_times_density", {"F", "D"}},
+                                                                 {"energy_density", {"D", "FD"}}}};
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -64,6 +74,7 @@ Stepper::Stepper(const Device& device, const MatrixLayout& layout, const Aim& ai
                  const Progress& progress)
     : m_device(device),
       m_size(layout.rows),
+      m_tile(layout.tile),
       m_aim(aim),
       m_watcher(watcher),
       m_progress(progress),
@@ -71,6 +82,11 @@ Stepper::Stepper(const Device& device, const MatrixLayout& layout, const Aim& ai
       m_probes(device, layout.rows, progress)
 {
     device.memory().restartPeak();
+}
+
+void Stepper::aimAt(double error)
+{
+    m_budget = budgetFor({m_aim.kind, error, m_aim.precision}, m_device, {m_size, m_size, m_tile});
 }
 
 void Stepper::startAttempt(double growth)
@@ -94,6 +110,13 @@ void Stepper::report(std::string_view activity) const
     m_progress.report(activity, 1.0 - std::pow(0.93, static_cast<double>(m_steps.size())));
 }
 
+void Stepper::foresee(double tileProducts) const
+{
+    if (m_watcher.foresee) {
+        m_watcher.foresee(tileProducts);
+    }
+}
+
 void Stepper::take(const StepPlan& plan, DeviceResult& result,
                    const std::function<std::optional<double>(const ResultFigures&)>& residualOf)
 {
@@ -102,8 +125,8 @@ void Stepper::take(const StepPlan& plan, DeviceResult& result,
     step.attempt = m_attempt;
     step.precision = m_budget.precision();
     step.upperTriangle = plan.isSymmetric;
-    step.threshold = m_budget.threshold(plan.weight / std::abs(plan.factor));
-    step.drop = m_budget.threshold(plan.weight);
+    step.threshold = m_budget.threshold(plan.weight / std::abs(plan.factor) / m_crowding);
+    step.drop = m_budget.threshold(plan.weight / m_crowding);
 
     const Clock::time_point paused = Clock::now();
     const std::optional<Vectors> exact = m_watcher.traces ? std::optional(traceFactors(plan, step)) : std::nullopt;
@@ -116,12 +139,16 @@ void Stepper::take(const StepPlan& plan, DeviceResult& result,
                          {.threshold = step.threshold, .upperTriangle = plan.isSymmetric, .precision = step.precision},
                          thinned(sum, plan.weight), m_product, result, m_progress.silent());
     step.validProducts = result.figures.validProducts;
+    const auto rows = static_cast<double>(tilesAlong(m_size, m_tile) * (plan.isSymmetric ? 1 : 2));
+    // One light step says little of the next.
+    constexpr double memory = 0.85;
+    m_crowding = std::max(m_budget.crowdingOf(static_cast<double>(step.validProducts) / rows), memory * m_crowding);
     step.storedTiles = result.figures.storedTiles;
     step.residual = residualOf ? residualOf(result.figures) : std::nullopt;
 
     const Clock::time_point end = Clock::now();
     step.seconds = secondsIn(end - resumed);
-    if (exact) {
+    if (exact && plan.reachesResult) {
         Vectors error = *result.matrix * m_probes.gaussian();
         error.add(-1.0, *exact);
         step.error = error.norm() / plan.ruinousError.value_or(result.figures.norm);
@@ -160,6 +187,23 @@ DeviceResult Stepper::scaled(const DeviceMatrix& symmetric, double factor, doubl
     DeviceResult result;
     m_device.combine(combination, result, m_progress.silent());
     return result;
+}
+
+DeviceResult Stepper::transposed(const DeviceMatrix& matrix, double weight) const
+{
+    // So that no tile near a limit gets fewer bits than it has.
+    Combination combination = thinned({.first = {&matrix, 1.0, Reading::Transposed}}, weight / 4);
+    combination.drop = 0.0;
+    DeviceResult result;
+    m_device.combine(combination, result, m_progress.silent());
+    return result;
+}
+
+std::unique_ptr<DeviceMatrix> Stepper::diagonal(std::span<const double> entries) const
+{
+    const SparseSource source("a diagonal", diagonalGrid(entries));
+    return m_device.load(source, m_device.normMap(source, m_tile, Precision::Fp64, progress()), m_tile, Precision::Fp64,
+                         progress());
 }
 
 double Stepper::innerProduct(const DeviceMatrix& a, const DeviceMatrix& b) const
@@ -202,7 +246,7 @@ IterationOutcome Stepper::finish(DeviceResult result, double errorEstimate)
 Combination Stepper::thinned(Combination combination, double weight) const
 {
     combination.precision = ofEntries(m_budget.precision());
-    combination.drop = m_budget.threshold(weight);
+    combination.drop = m_budget.threshold(weight / m_crowding);
     combination.mixedThreshold = isMixed() ? std::optional(combination.drop) : std::nullopt;
     return combination;
 }

@@ -20,9 +20,11 @@ struct StepPlan {
 
     /// The error in the result that would spoil the final one altogether. By default, the result's own norm.
     std::optional<double> ruinousError = std::nullopt;
+
+    bool reachesResult = true; ///< Whether its error does, and is not corrected by a later step.
 };
 
-/// What both iterations run on. It takes their steps as strictly as the aim demands, and keeps the list and the clock.
+/// What all iterations run on. It takes their steps as strictly as the aim demands, and keeps the list and the clock.
 class Stepper {
 public:
     Stepper(const Device& device, const MatrixLayout& layout, const Aim& aim, const StepWatcher& watcher,
@@ -33,6 +35,13 @@ public:
     const Probes& probes() const { return m_probes; }
     Progress progress() const { return m_progress.silent(); }
     ErrorBudget& budget() { return m_budget; }
+    const ErrorBudget& budget() const { return m_budget; }
+
+    /// Starts the budget afresh, for another value of the aim.
+    void aimAt(double error);
+
+    double crowding() const { return m_crowding; }
+    void expectCrowding(double crowding) { m_crowding = crowding; }
 
     void startAttempt(double growth);
 
@@ -40,6 +49,7 @@ public:
     Index productsOfAttempt() const;
 
     void report(std::string_view activity) const;
+    void foresee(double tileProducts) const;
 
     /// The result may be a factor, but not the addend. `residualOf` says how far the iteration is from its end, given
     /// the result.
@@ -54,6 +64,12 @@ public:
 
     /// With all its tiles. `weight` is that with which it was made.
     DeviceResult scaled(const DeviceMatrix& symmetric, double factor, double weight) const;
+
+    /// Likewise, of any matrix.
+    DeviceResult transposed(const DeviceMatrix& matrix, double weight) const;
+
+    /// In fp64.
+    std::unique_ptr<DeviceMatrix> diagonal(std::span<const double> entries) const;
 
     double innerProduct(const DeviceMatrix& a, const DeviceMatrix& b) const;
 
@@ -79,12 +95,14 @@ private:
     Clock::time_point m_start = Clock::now(); ///< Moved on by the time that the watcher takes.
     const Device& m_device;
     Index m_size;
+    TileSize m_tile;
     Aim m_aim;
     const StepWatcher& m_watcher;
     Progress m_progress;
     ErrorBudget m_budget;
     Probes m_probes;
     Index m_attempt = 0;
+    double m_crowding = 1.0; ///< ErrorBudget::crowdingOf() the last steps.
     std::vector<Step> m_steps;
     DeviceResult m_product;
 };

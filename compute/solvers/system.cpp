@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace spamm {
 
 void requireSquares(const MatrixSource& first, const MatrixSource& overlap)
@@ -26,7 +28,7 @@ namespace {
 Table tableOf(std::span<const Step> steps)
 {
     const bool repeats = !steps.empty() && steps.back().attempt > 1;
-    const bool isTraced = !steps.empty() && steps.front().error;
+    const bool isTraced = !steps.empty() && steps.back().error;
     Table table("steps", {{"step", "step"},
                           {"attempt", repeats ? "attempt" : ""},
                           {"kind", "kind"},
@@ -48,6 +50,20 @@ Table tableOf(std::span<const Step> steps)
     return table;
 }
 
+/// Near 1 in a normalised basis. In another, small entries of the result meet large ones of S and hold whole electrons,
+/// so fewer may be left out.
+double evennessOf(const IterationOutcome& outcome, const System& system)
+{
+    const double norm = outcome.result.figures.norm;
+    const std::optional<Matrix> overlap = system.filling ? system.overlap : system.first;
+    if (!overlap || norm == 0.0) {
+        return 1.0;
+    }
+    const double whole =
+        outcome.orbitals ? outcome.orbitals->trace : std::pow(static_cast<double>(overlap->rows()), 1.5) / norm;
+    return std::clamp(3 * whole / (norm * overlap->resident()->figures().norm), 0.0, 1.0);
+}
+
 NamedMatrix named(const Matrix& matrix)
 {
     return {matrix.name(), {matrix.entries(), &matrix.resident()->tiles()}};
@@ -59,8 +75,8 @@ System loaded(const System& system, const Settings& settings, const Progress& pr
 {
     const Matrix& other = system.overlap ? *system.overlap : system.first;
     requireSquares(*system.first.entries(), *other.entries());
-    if (system.occupied) {
-        validateOccupied(*system.occupied, system.first.name(), system.first.rows());
+    if (system.filling) {
+        validate(*system.filling, system.first.name(), system.first.rows());
     }
     const auto [first, second] = inWorkingOrder(system.first, other, settings, Work::Iteration, progress);
     const bool mayMix = settings.precision.value_or(Precision::Mixed) == Precision::Mixed;
@@ -68,47 +84,72 @@ System loaded(const System& system, const Settings& settings, const Progress& pr
         return matrix.onDevice(settings.device, settings.tileFor(system.first),
                                mayMix ? Precision::Mixed : Precision::Fp64, progress);
     };
-    System result{load(first), std::nullopt, system.occupied};
+    System result{load(first), std::nullopt, system.filling, system.wantsEnergyDensity};
     if (system.overlap) {
         result.overlap = second.entries() == first.entries() ? result.first : load(second);
     }
     return result;
 }
 
+Orbitals orbitalsOf(const System& system)
+{
+    return {named(system.first), system.overlap ? std::optional(named(*system.overlap)) : std::nullopt,
+            system.filling.value_or(Filling()), system.wantsEnergyDensity};
+}
+
 IterationOutcome iterate(const System& system, const Aim& aim, const StepWatcher& watcher, const Progress& progress)
 {
     const Device& device = *system.first.resident()->device();
-    if (!system.occupied) {
-        return inverseRoot(device, named(system.first), aim, watcher, progress);
-    }
-    const std::optional<NamedMatrix> overlap = system.overlap ? std::optional(named(*system.overlap)) : std::nullopt;
-    return densityMatrix(device, {named(system.first), overlap, *system.occupied}, aim, watcher, progress);
+    return system.filling ? densityMatrix(device, orbitalsOf(system), aim, watcher, progress)
+                          : inverseRoot(device, named(system.first), aim, watcher, progress);
 }
 
-Answer solve(const System& system, const Settings& settings, Copies copies, const Progress& progress)
+Aim aimOf(const Settings& settings)
 {
     const bool promises = settings.cut.kind == Cut::Kind::Error;
     const Aim aim{promises ? Aim::Kind::Error : Aim::Kind::Threshold, settings.cut.value, settings.precision};
     validate(aim);
-    const OneThreadIfSmall threads(system.first.rows() * system.first.cols());
-    const System onDevice = loaded(system, settings, progress);
-    IterationOutcome outcome = iterate(onDevice, aim, {}, progress);
+    return aim;
+}
 
+Answer answerOf(IterationOutcome outcome, const System& given, const System& onDevice, const Aim& aim, Copies copies,
+                const Progress& progress)
+{
+    const ResidentSource& first = *onDevice.first.resident();
     const Precision precision = precisionOf(outcome);
-    const bool isNarrow =
-        !isWide(precision) && !isWide(system.first.type()) && !(system.overlap && isWide(system.overlap->type()));
-    const ResultFigures figures = outcome.result.figures;
-    const auto entries = std::make_shared<const ResidentSource>(
-        "the result", settings.device, DeviceResult{std::move(outcome.result.matrix), figures}, precision);
-    Answer answer{Matrix(entries, isNarrow ? Precision::Fp32 : Precision::Fp64, onDevice.first.order())};
-    if (system.first.isKept()) {
-        answer.matrix = answer.matrix.kept(settings.device, settings.tileFor(system.first), progress);
-    } else if (copies == Copies::Sparse && promises) {
-        // The estimate is a bound, and may be far above the error. So a limit keeps that from growing up to the aim.
-        const double spare = std::min(aim.value - outcome.errorEstimate, std::min(aim.value, 0.01) / 3);
-        const double leastNorm = figures.norm / (1.0 + outcome.errorEstimate);
-        const double leftOut = answer.matrix.leaveOutUpTo(0.999 * spare * leastNorm);
-        outcome.errorEstimate += leftOut > 0.0 ? leftOut / leastNorm : 0.0;
+    const auto fitsFp32 = [](double norm) { return norm == 0.0 || (norm > 1e-30 && norm < 1e30); };
+    const bool isWithinFp32 = fitsFp32(outcome.result.figures.norm) && fitsFp32(outcome.energyDensity.figures.norm);
+    // The eigensolver computes in fp64 whatever the aim, but that alone need not double the result.
+    const bool isNarrow = (outcome.steps.empty() ? aim.value >= 1e-6 : !isWide(precision)) && isWithinFp32 &&
+                          !isWide(given.first.type()) && !(given.overlap && isWide(given.overlap->type()));
+    if (isNarrow && outcome.result.matrix->layout().precision == Precision::Fp64) {
+        outcome.errorEstimate += outcome.result.figures.norm > 0.0 ? unitRoundoff(Precision::Fp32) : 0.0;
+    }
+    const double error = outcome.errorEstimate;
+    const double evenness = evennessOf(outcome, onDevice);
+    const auto matrixOf = [&](const std::string& name, DeviceResult& result) {
+        const ResultFigures figures = result.figures;
+        const Precision format = formatOf(result, outcome);
+        Matrix matrix(std::make_shared<const ResidentSource>(name, first.device(),
+                                                             DeviceResult{std::move(result.matrix), figures}, format),
+                      isNarrow ? Precision::Fp32 : Precision::Fp64, onDevice.first.order());
+        if (given.first.isKept()) {
+            return matrix.kept(first.device(), first.tiles().layout().tile, progress);
+        }
+        if (copies == Copies::Sparse && aim.kind == Aim::Kind::Error) {
+            // The estimate is a bound, and may be far above the error. So a limit keeps that from growing up to the
+            // aim.
+            const double spare = std::min(aim.value - error, std::min(aim.value, 0.01) / 3);
+            const double leastNorm = figures.norm / (1.0 + error);
+            const double leftOut = matrix.leaveOutUpTo(0.999 * spare * leastNorm * evenness);
+            outcome.errorEstimate =
+                std::max(outcome.errorEstimate, error + (leftOut > 0.0 ? leftOut / leastNorm : 0.0));
+        }
+        return matrix;
+    };
+    Answer answer{matrixOf("the result", outcome.result)};
+    if (given.wantsEnergyDensity) {
+        answer.energyDensity = matrixOf("the energy density", outcome.energyDensity);
     }
     reportSystem(onDevice, answer.report);
     answer.report.add({orderField(onDevice.first.order() != nullptr)});
@@ -116,11 +157,19 @@ Answer solve(const System& system, const Settings& settings, Copies copies, cons
     return answer;
 }
 
+Answer inverseRootOf(const Matrix& overlap, const Settings& settings, Copies copies, const Progress& progress)
+{
+    const Aim aim = aimOf(settings);
+    const OneThreadIfSmall threads(overlap.rows() * overlap.cols());
+    const System onDevice = loaded({overlap}, settings, progress);
+    return answerOf(iterate(onDevice, aim, {}, progress), {overlap}, onDevice, aim, copies, progress);
+}
+
 void reportSystem(const System& system, Report& report)
 {
     const Matrix& first = system.first;
     const Device& device = *first.resident()->device();
-    report.add({system.occupied ? Field{"fock", "F", first.name()} : Field{"overlap", "S", first.name()}});
+    report.add({system.filling ? Field{"fock", "F", first.name()} : Field{"overlap", "S", first.name()}});
     if (system.overlap) {
         report.add({{"overlap", "S", system.overlap->name()}});
     }
@@ -128,8 +177,11 @@ void reportSystem(const System& system, Report& report)
                 {"tile", "tile", edgeOf(first.resident()->tiles().layout().tile)},
                 {"backend", "back end", std::string(nameOf(device.kind()))},
                 {"device", "device", device.name()}});
-    if (system.occupied) {
-        report.add({{"occupied", "occupied orbitals", *system.occupied}});
+    if (system.filling) {
+        const auto [occupied, temperature, potential] = *system.filling;
+        const Value count = occupied == std::round(occupied) ? Value(static_cast<Index>(occupied)) : Value(occupied);
+        report.add({{"occupied", potential ? "" : "occupied orbitals", potential ? Value() : count},
+                    {"temperature", temperature > 0.0 ? "temperature (kT)" : "", temperature}});
     }
 }
 
@@ -141,7 +193,9 @@ void reportOutcome(const IterationOutcome& outcome, const Aim& aim, Report& repo
         report.add({{"band_energy", "band energy", orbitals->bandEnergy, Unit::Precise},
                     {"trace", "trace of D·S", orbitals->trace, Unit::Precise},
                     {"homo", "HOMO (estimate)", orbitals->homo},
-                    {"lumo", "LUMO (estimate)", orbitals->lumo}});
+                    {"lumo", "LUMO (estimate)", orbitals->lumo},
+                    {"chemical_potential", "chemical potential", orbitals->potential},
+                    {"entropy", orbitals->entropy > 0.0 ? "entropy" : "", orbitals->entropy}});
     }
     report.add({{"precision", "precision", std::string(nameOf(precisionOf(outcome)))},
                 {"error_estimate", "error, relative (estimate)", outcome.errorEstimate},

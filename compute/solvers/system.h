@@ -10,17 +10,19 @@ void requireSquares(const MatrixSource& first, const MatrixSource& overlap);
 
 namespace engine {
 
-/// What an iteration is to find: the density matrix of F where there are occupied orbitals, and else the inverse root.
+/// What an iteration is to find: the density matrix of F where there is a filling, and else the inverse root.
 struct System {
     Matrix first;                                 ///< F, or S by itself.
     std::optional<Matrix> overlap = std::nullopt; ///< Beside F. By default the identity.
-    std::optional<Index> occupied = std::nullopt;
+    std::optional<Filling> filling = std::nullopt;
+    bool wantsEnergyDensity = false;
 };
 
 /// On the settings' device, in the order in which it is solved.
 System loaded(const System& system, const Settings& settings, const Progress& progress);
 
-/// For a system that is loaded.
+/// These two are for a system that is loaded.
+Orbitals orbitalsOf(const System& system);
 IterationOutcome iterate(const System& system, const Aim& aim, const StepWatcher& watcher, const Progress& progress);
 
 enum class Copies {
@@ -28,8 +30,15 @@ enum class Copies {
     Sparse, ///< Those of the result may leave out the entries that the promised error can spare.
 };
 
-/// All of the above, with the report of the command. The cut is an error or a threshold.
-Answer solve(const System& system, const Settings& settings, Copies copies, const Progress& progress);
+/// Throws InputError unless the cut is an error or a threshold that an iteration can take.
+Aim aimOf(const Settings& settings);
+
+/// The outcome's matrices, of the given system's kind, with the report of the command.
+Answer answerOf(IterationOutcome outcome, const System& given, const System& onDevice, const Aim& aim, Copies copies,
+                const Progress& progress);
+
+/// S^-1/2, from loading to the answer.
+Answer inverseRootOf(const Matrix& overlap, const Settings& settings, Copies copies, const Progress& progress);
 
 /// The parts of that report.
 void reportSystem(const System& system, Report& report);

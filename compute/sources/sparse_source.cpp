@@ -1,7 +1,8 @@
 #include "compute/sources/sparse_source.h"
 
 #include "compute/core/memory.h"
-#include <bit>
+
+#include <numeric>
 
 namespace spamm {
 namespace {
@@ -77,6 +78,14 @@ SparseGrid<double> PatternSource::nonzeros(double /*least*/, const Progress& /*p
     SparseGrid<double> copy = gridLike(entries());
     copy.forEachRow([&](Index row) { std::ranges::copy(entries().row(row).values, copy.valuesOf(row).begin()); });
     return copy;
+}
+
+SparseGrid<double> diagonalGrid(std::span<const double> entries)
+{
+    SparseGrid<double> grid(std::vector<Index>(entries.size(), 1), std::ssize(entries));
+    std::iota(grid.columns().begin(), grid.columns().end(), 0);
+    std::ranges::copy(entries, grid.values().begin());
+    return grid;
 }
 
 SparseGrid<double> gridLike(const CsrView& pattern)

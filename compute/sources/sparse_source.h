@@ -50,6 +50,8 @@ public:
     Index countNonzeros() const override { return entries().count(); }
 };
 
+SparseGrid<double> diagonalGrid(std::span<const double> entries);
+
 /// With values that are still to be filled in. Throws MemoryError.
 SparseGrid<double> gridLike(const CsrView& pattern);
 

@@ -59,6 +59,29 @@ TEST_F(IterationCommands, DensityWritesItsResultInTheGivenOrder)
     EXPECT_NEAR(onPattern(0, placeOf(1)), matrixAt(pathOf("d.npz"))(0, placeOf(1)), 1e-5);
 }
 
+TEST_F(IterationCommands, AWarmDensityComesWithItsEnergyDensityByEitherMethod)
+{
+    const Matrix metric = matrixAt(overlap);
+    const ExactFilling exact = exactFilling(matrixAt(fock), &metric, {256.5, 0.05});
+    for (const Arguments& more :
+         {Arguments{"--method", "dense"}, Arguments{"--tile", "32"}, Arguments{"--record", pathOf("r.spamm")}}) {
+        Arguments arguments{"density",          fock,           "--overlap", overlap, "--occupied", "256.5",
+                            "--temperature",    "0.05",         "--error",   "1e-5",  "--output",   pathOf("d.npz"),
+                            "--energy-density", pathOf("w.npz")};
+        arguments.insert(arguments.end(), more.begin(), more.end());
+        const json report = reportOf(arguments);
+        EXPECT_EQ(report["method"], more.front() == "--method" ? "dense" : "spamm");
+        EXPECT_NEAR(report["chemical_potential"].get<double>(), exact.potential, 1e-4);
+        EXPECT_NEAR(report["entropy"].get<double>(), exact.entropy, 1e-2);
+        EXPECT_LE(relativeDistance(matrixAt(pathOf("d.npz")), exact.density), 1e-5);
+        EXPECT_LE(relativeDistance(matrixAt(pathOf("w.npz")), exact.energyDensity), 1e-5);
+    }
+    EXPECT_NEAR(
+        reportOf({"density", fock, "--overlap", overlap, "--chemical-potential", "-0.3", "--error", "1e-5"})["trace"]
+            .get<double>(),
+        256.0, 1e-3);
+}
+
 TEST_F(IterationCommands, TheZerosOfAPatternArePlacesToo)
 {
     const std::string pattern =
@@ -88,7 +111,8 @@ TEST_F(IterationCommands, APatternNeedsItsShapeAndAnOutputThatIsNotItself)
 
 TEST_F(IterationCommands, ReportTheKeysOfTheManual)
 {
-    const json density = reportOf({"density", fock, "--overlap", overlap, "--occupied", "256", "--error", "1e-4"});
+    const json density =
+        reportOf({"density", fock, "--overlap", overlap, "--occupied", "256", "--error", "1e-4", "--method", "spamm"});
     const json root = reportOf({"inverse-root", overlap, "--threshold", "1e-6", "--output", pathOf("z.npy")});
     for (const json& report : {density, root}) {
         for (const char* key : {"n", "error_estimate", "seconds", "peak_bytes", "stored_tiles"}) {

@@ -3,7 +3,7 @@
 #include "compute/matrix/measuring/measurement.h"
 #include "compute/matrix/ordering/reordering.h"
 #include "compute/solvers/iteration.h"
-#include "compute/sources/generators/water_box.h"
+#include "compute/sources/generators/box_spec.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/format.h>
@@ -14,7 +14,7 @@
 namespace spamm::benchmarks {
 namespace {
 
-NamedMatrix loaded(const Device& device, const WaterSpec& spec)
+NamedMatrix loaded(const Device& device, const BoxSpec& spec)
 {
     const SourcePtr source = openSource(toText(spec), {}, {}).source;
     const NormMap map = device.normMap(*source, TileSize::T32, Precision::Fp64, {});
@@ -22,18 +22,18 @@ NamedMatrix loaded(const Device& device, const WaterSpec& spec)
 }
 
 /// On the occupied orbitals of Z·F·Z, with an error far below that of the product that is timed.
-SourcePtr projectorOf(const Device& device, const WaterSpec& box)
+SourcePtr projectorOf(const Device& device, const BoxSpec& box)
 {
     constexpr double error = 1e-8;
     const Aim aim{.kind = Aim::Kind::Error, .value = error};
     const DeviceResult root =
-        inverseRoot(device, loaded(device, {box.cells, WaterSpec::Matrix::Overlap}), aim, {}, {}).result;
+        inverseRoot(device, loaded(device, {box.cells, BoxSpec::Matrix::Overlap}), aim, {}, {}).result;
     const ProductOptions fine{.threshold = error / 1000};
     DeviceResult half;
     DeviceResult orthogonal;
     device.multiply(*loaded(device, box).matrix, *root.matrix, fine, half, {});
     device.multiply(*root.matrix, *half.matrix, fine, orthogonal, {});
-    const Orbitals orbitals{{"H", std::move(orthogonal.matrix)}, std::nullopt, box.occupied()};
+    const Orbitals orbitals{{"H", std::move(orthogonal.matrix)}, std::nullopt, Filling::lowest(box.occupied())};
     return std::make_shared<const SparseSource>(
         "the projector", densityMatrix(device, orbitals, aim, {}, {}).result.matrix->nonzeros(0.0, {}));
 }

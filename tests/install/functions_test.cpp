@@ -42,6 +42,25 @@ TEST(EngineFunctions, RefusesCsrThatIsNotAMatrix)
     EXPECT_THAT(refusal({{0, 1, 1}, {0}, {std::nan("")}}), HasSubstr("not finite"));
 }
 
+TEST(EngineFunctions, ASolverFollowsItsOverlapAndEachResultKeepsItsOwn)
+{
+    const Matrix fock(2, 2, {-2, 0, 0, 2});
+    for (const char* method : {"spamm", "dense"}) {
+        spamm::Solver solver(Matrix(2, 2, {2, 0, 0, 2}), {.error = 1e-9, .method = method});
+        const spamm::Density cold = solver.density(fock, {.occupied = 1});
+        solver.update(Matrix(2, 2, {1, 0, 0, 1}));
+        const spamm::Density warm = solver.density(fock, {.chemicalPotential = 0, .temperature = 2 / std::log(3.0)});
+        EXPECT_THAT(cold.energyDensity().values(), Pointwise(DoubleNear(1e-8), {-0.5, 0.0, 0.0, 0.0}));
+        EXPECT_THAT(cold.populations(), Pointwise(DoubleNear(1e-8), {1.0, 0.0}));
+        EXPECT_THAT(warm.energyDensity().values(), Pointwise(DoubleNear(1e-8), {-1.5, 0.0, 0.0, 0.5}));
+        EXPECT_THAT(warm.json, HasSubstr(method));
+        EXPECT_THAT(refusalOf([&] { solver.density(fock, {}); }), HasSubstr("exactly one"));
+    }
+    EXPECT_NEAR(
+        spamm::density(fock, {}, {.occupied = 1, .temperature = 2 / std::log(3.0)}, {.error = 1e-9}).figure("entropy"),
+        2 * std::log(4.0) - 1.5 * std::log(3.0), 1e-8);
+}
+
 TEST(EngineFunctions, MultipliesToARelativeError)
 {
     const Matrix a = Matrix::open("exp:n=600,v=0.9,noise=1");
@@ -70,7 +89,7 @@ TEST(EngineFunctions, Iterates)
     EXPECT_THAT(inverseRoot(overlap, {.error = 1e-9}).matrix.values(), Pointwise(DoubleNear(1e-9), {0.5, 0., 0., .25}));
 
     const Matrix fock(2, 2, {1, 0, 0, 2});
-    const spamm::Result general = density(fock, overlap, 1, {.error = 1e-9});
+    const spamm::Density general = spamm::density(fock, overlap, 1, {.error = 1e-9});
     EXPECT_THAT(general.matrix.values(), Pointwise(DoubleNear(1e-9), {0., 0., 0., 1. / 16}));
     EXPECT_NEAR(general.figure("band_energy"), 2.0 / 16, 1e-9);
     EXPECT_NEAR(density(fock, std::nullopt, 1, {.error = 1e-9}).figure("band_energy"), 1, 1e-8);

@@ -116,8 +116,6 @@ def with_column(column):
     [
         (np.array([[1, np.nan], [0, 1]]), "A has an entry that is not finite: nan in row 0, column 1"),
         (scipy.sparse.csr_array([[1, 0], [np.inf, 1]]), "not finite: inf in row 1, column 0"),
-        (np.eye(2) * 1j, "real numbers"),
-        (scipy.sparse.csr_array(np.eye(2) * 1j), "real numbers"),
         ("a.npy", "real numbers"),
         (np.ones(4), "two dimensions"),
         (np.ones((0, 0)), "each side must be from 1"),

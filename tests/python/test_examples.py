@@ -17,8 +17,8 @@ def output_of(name):
     return subprocess.run([sys.executable, EXAMPLES / name], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def test_hartree_fock_reaches_the_energy_of_pyscf():
-    ours, theirs = map(float, re.findall(r"(\S+) hartree", output_of("hartree_fock.py")))
+def test_pyscf_solver_reaches_the_energy_of_pyscf():
+    ours, theirs = map(float, re.findall(r"(\S+) hartree,", output_of("pyscf_solver.py")))
     assert ours == pytest.approx(theirs, abs=1e-7, rel=0)
 
 

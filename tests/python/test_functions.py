@@ -24,7 +24,7 @@ def tile_products(tile):
 
 
 def assert_has_what_it_declares(result):
-    assert typing.get_type_hints(type(result)).keys() <= vars(result).keys()
+    assert {name for name in typing.get_type_hints(type(result)) if name[0] != "_"} <= vars(result).keys()
 
 
 @pytest.mark.parametrize("precision", ["fp32", "fp64", "mixed"])
@@ -148,7 +148,7 @@ def test_an_iteration_takes_a_threshold_a_tile_and_a_precision():
         (lambda: spamm.inverse_root(A, error=1e-6), "not square"),
         (lambda: spamm.density(A[:, :400], occupied=5, error=1e-6), "F is not symmetric"),
         (lambda: spamm.density(FOCK, occupied=201, error=1e-6), "201 cannot be occupied"),
-        (lambda: spamm.density(FOCK, occupied=2.5, error=1e-6), "integer"),
+        (lambda: spamm.density(FOCK, occupied=2.5, error=1e-6), "whole number"),
         (lambda: spamm.density(FOCK, OVERLAP * np.nan, occupied=5, error=1e-6), "S has an entry that is not finite"),
     ],
 )

@@ -73,6 +73,31 @@ ExactOrbitals exactOrbitals(const Matrix& fock, const Matrix* overlap, Index occ
             {solver.eigenvalues().begin(), solver.eigenvalues().end()}};
 }
 
+ExactFilling exactFilling(const Matrix& fock, const Matrix* overlap, const Filling& filling)
+{
+    const Dense root = overlap ? powerOf(*overlap, -0.5) : Dense(Dense::Identity(fock.rows(), fock.rows()));
+    const Eigen::SelfAdjointEigenSolver<Dense> solver(between(root, denseOf(fock)));
+    const Eigen::ArrayXd energies = solver.eigenvalues();
+    const double kT = std::max(filling.temperature, 1e-12 * energies.abs().maxCoeff());
+    const auto occupationsAt = [&](double potential) -> Eigen::ArrayXd {
+        return (1.0 + ((energies - potential) / kT).min(700.0).exp()).inverse();
+    };
+    double low = energies.minCoeff() - 100 * kT;
+    double high = energies.maxCoeff() + 100 * kT;
+    for (int halving = 0; halving < 100; ++halving) {
+        const double middle = (low + high) / 2;
+        (occupationsAt(middle).sum() < filling.occupied ? low : high) = middle;
+    }
+    const Eigen::ArrayXd f = occupationsAt(low);
+    const Dense orbitals = root * solver.eigenvectors();
+    const auto sumWith = [&](const Eigen::ArrayXd& weights) {
+        const Dense weighted = orbitals * weights.matrix().asDiagonal();
+        return symmetricPartOf(weighted * orbitals.transpose());
+    };
+    const double entropy = -(f * f.max(1e-300).log() + (1.0 - f) * (1.0 - f).max(1e-300).log()).sum();
+    return {sumWith(f), sumWith(f * energies), low, entropy};
+}
+
 double relativeDistance(const Matrix& approx, const Matrix& exact)
 {
     return (denseOf(approx) - denseOf(exact)).norm() / denseOf(exact).norm();

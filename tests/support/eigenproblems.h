@@ -21,6 +21,15 @@ struct ExactOrbitals {
 
 ExactOrbitals exactOrbitals(const Matrix& fock, const Matrix* overlap, Index occupied);
 
+struct ExactFilling {
+    Matrix density;
+    Matrix energyDensity;
+    double potential = 0.0;
+    double entropy = 0.0;
+};
+
+ExactFilling exactFilling(const Matrix& fock, const Matrix* overlap, const Filling& filling);
+
 double relativeDistance(const Matrix& approx, const Matrix& exact);
 
 NamedMatrix loaded(const Device& device, const Matrix& matrix, TileSize tile = TileSize::T32,

@@ -77,10 +77,12 @@ public:
         return m_cpu->instruments().baselines().denseSquare(a, progress);
     }
 
-    std::optional<double> eigensolverSeconds(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override
+    Eigenvectors diagonalise(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override
     {
-        return m_cpu->instruments().baselines().eigensolverSeconds(matrix, metric);
+        return m_cpu->diagonalise(matrix, metric);
     }
+
+    Rates rates() const override { return m_cpu->rates(); }
 
 private:
     DevicePtr m_cpu = makeCpuDevice();

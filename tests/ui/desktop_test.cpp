@@ -54,8 +54,9 @@ TEST_F(Desktop, EachExampleLoads)
         trigger(QString(example.title).remove('&'));
         waitFor([&] { return state().notice || !state().outdated; });
         if (example.iteration) {
-            EXPECT_EQ(required(state().iteration).matrices().a->rows() * 2,
-                      example.iteration->occupied.value_or(0) * 3);
+            const BoxSpec box = required(boxOf(required(state().iteration).problem.a));
+            EXPECT_EQ(example.iteration->occupied, box.occupied());
+            EXPECT_EQ(state().session.problem.b.has_value(), !box.material.isOrthogonal);
             continue;
         }
         EXPECT_EQ(results().settings.layer, example.layer);

@@ -7,12 +7,14 @@
 #include <QProcess>
 #include <QSlider>
 
+#include <cmath>
 #include <numeric>
 
 namespace spamm::ui::test {
 namespace {
 
 using testing::AllOf;
+using testing::ElementsAre;
 
 class Iteration : public WindowTest {
 protected:
@@ -34,6 +36,18 @@ protected:
         }
         return points;
     }
+
+    /// Those of the last attempt.
+    QStringList phases() const
+    {
+        QStringList names;
+        for (const Phase& phase : chart(keys::stepWork).phases) {
+            if (iteration().steps.at(std::llround(phase.range.low - 0.5)).attempt == iteration().steps.back().attempt) {
+                names << phase.name;
+            }
+        }
+        return names;
+    }
 };
 
 TEST_F(Iteration, TakesThePlaceOfTheProductAndGivesItBack)
@@ -47,7 +61,8 @@ TEST_F(Iteration, TakesThePlaceOfTheProductAndGivesItBack)
     choose("job", "Inverse square root");
     settle();
     EXPECT_THAT(textOf("headline"), says("Inverse root in"));
-    EXPECT_FALSE(isShown("sourceB") || isShown("occupied"));
+    EXPECT_FALSE(isShown("sourceB") || isShown("occupied") || isShown("temperature"));
+    EXPECT_FALSE(kindOf(keys::occupation).isIn(state().session));
 
     choose("job", "One product, A·B");
     settle();
@@ -147,6 +162,65 @@ TEST_F(Iteration, ComparesThresholdsOnRequestAndKeepsAllInASession)
     EXPECT_TRUE(state().session.iteration == saved.iteration);
     EXPECT_EQ(find<QSlider>("stepSlider").value(), 7);
     EXPECT_EQ(pointsOf(keys::errorByTime, "one τ for all steps"), 6U);
+}
+
+TEST_F(Iteration, NamesItsPhasesAndFollowsTheMaterial)
+{
+    start({"water:cells=1"});
+    choose("job", "Density matrix");
+    settle();
+    EXPECT_THAT(phases(), ElementsAre("root of S", "transformation", "purification", "back"));
+    EXPECT_THAT(chart(keys::occupation).guides, testing::SizeIs(3));
+    EXPECT_THAT(textOf("details"), AllOf(says("μ = -0.3"), testing::Not(says("entropy"))));
+
+    choose("kind", "Graphene", &find("sourceA"));
+    settle();
+    EXPECT_FALSE(state().session.problem.b);
+    EXPECT_EQ(textOf("occupied"), "120");
+    EXPECT_EQ(textOf("temperature"), "4e-3");
+    EXPECT_THAT(phases(), ElementsAre("search for μ", "folds", "Fermi series"));
+    EXPECT_GT(map(keys::stepWorkload).values.largest(), 0.0);
+    EXPECT_THAT(textOf("reason", &view(keys::residual)), says("no residual"));
+
+    choose("kind", "Water in def2-SVP", &find("sourceA"));
+    settle();
+    EXPECT_EQ(required(state().session.problem.b).text, "water:cells=1,basis=svp,matrix=overlap");
+    EXPECT_EQ(textOf("occupied"), "40");
+    EXPECT_EQ(textOf("temperature"), "0");
+    EXPECT_EQ(chart(keys::stepWork).phases.front().name, "factor of S");
+}
+
+TEST_F(Iteration, OccupiesByTheFermiFunctionAtATemperature)
+{
+    start({writeText("levels.csv", "1,0,0\n0,2,0\n0,0,3\n")});
+    choose("job", "Density matrix");
+    type("occupied", "1.5");
+    settle();
+    EXPECT_THAT(textOf("notice"), says("needs a temperature"));
+    type("temperature", "0.25");
+    settle();
+    EXPECT_FALSE(isShown("notice"));
+    // The middle level is half full, which gives ln 2, and each of the others gives 0.0901.
+    EXPECT_THAT(textOf("details"), AllOf(says("μ = 2;"), says("entropy 0.8733")));
+    const Chart& occupation = chart(keys::occupation);
+    EXPECT_NEAR(occupation.guides.at(0).value, 2.0, 1e-4);
+    for (const Point& point : seriesOf(occupation, "f at kT = 0.25").points) {
+        EXPECT_NEAR(point.y, 1 / (1 + std::exp((point.x - 2.0) / 0.25)), 1e-4);
+    }
+    EXPECT_THAT(copiedCommand(), AllOf(says("--occupied 1.5"), says("--temperature 0.25")));
+
+    type("potential", "3");
+    settle();
+    EXPECT_EQ(textOf("occupied"), "");
+    EXPECT_NEAR(required(outcome().orbitals).trace, 2.48168, 1e-4);
+    EXPECT_THAT(copiedCommand(), AllOf(says("--chemical-potential 3"), testing::Not(says("--occupied"))));
+    trigger("Save Session");
+    saveAs("session.json");
+    EXPECT_TRUE(readSession(pathOf("session.json")).iteration == state().session.iteration);
+
+    type("temperature", "-1");
+    settle();
+    EXPECT_THAT(textOf("notice"), says("not negative"));
 }
 
 TEST_F(Iteration, AsksForTheOrbitalsOfAFileAndSaysWhyItHasNoResult)

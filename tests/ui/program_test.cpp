@@ -66,6 +66,19 @@ TEST_F(Program, ExportsAnIteration)
     EXPECT_THAT(output, says("--error R or --threshold TAU"));
 }
 
+TEST_F(Program, TakesATemperatureOnlyForADensityMatrix)
+{
+    ASSERT_EQ(run({"graphene:cells=1", "--occupied", "119.5", "--temperature", "0.01", "--export", "out"}), 0)
+        << output;
+    EXPECT_THAT(output, says("119.5 occupied, kT = 0.01"));
+    EXPECT_TRUE(QFile::exists(folder.filePath("out/occupation.pdf")));
+
+    EXPECT_EQ(run({"graphene:cells=1", "--temperature", "0.01", "--export", "out"}), 2);
+    EXPECT_THAT(output, says("need an iteration"));
+    EXPECT_EQ(run({"graphene:cells=1", "--occupied", "1", "--chemical-potential", "0", "--export", "out"}), 2);
+    EXPECT_THAT(output, says("either --occupied"));
+}
+
 TEST_F(Program, DrawsTheWindowInDevicePixelsButFiguresAtTheirOwnSize)
 {
     ASSERT_EQ(run({smallMatrix, "--backend", "cpu", "--export", "one"}), 0) << output;

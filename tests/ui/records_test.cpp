@@ -143,6 +143,17 @@ TEST_F(Recorded, AnIterationShowsItsStepsAndTheirMaps)
     EXPECT_EQ(script.multiply.arrivals(), 0);
 }
 
+TEST_F(Recorded, AnIterationKeepsItsTemperatureAndItsFractionOfAnOrbital)
+{
+    const decltype(Request::parameters) warm{{"occupied", {120.5}}, {"temperature", {0.01}}, {"error", {1e-4}}};
+    open({record("warm.spamm", {"density", problemOf("graphene:cells=1"), std::nullopt, {}, warm})});
+    EXPECT_EQ(textOf("occupied"), "120.5");
+    EXPECT_EQ(textOf("temperature"), "0.01");
+    EXPECT_THAT(textOf("details"), testing::AllOf(says("μ = 0."), says("entropy")));
+    EXPECT_EQ(chart(keys::occupation).series.front().name, "f at kT = 0.01");
+    EXPECT_EQ(chart(keys::stepTime).phases.back().name, "Fermi series");
+}
+
 TEST_F(Recorded, EachOfItsSettingsCanBeChosenAndTheChartsKeepThemAll)
 {
     const QString matrix = writeText("a.csv", QByteArray("1,2,3,4,5,6,7,8,9,1,2,3,4,5,6,7,8,9\n").repeated(18));

@@ -167,7 +167,8 @@ TEST_F(Sessions, TellNoOccupiedOrbitalFromANumberThatIsNotYetEntered)
         "aim": {"kind": "error", "value": 1e-5}}, "pins")";
     Session session = readSession(writeText("old.json", contentsOf(versionOne).replace("\"pins\"", iteration)));
     EXPECT_EQ(required(session.iteration).occupied, std::nullopt);
-    for (const std::optional<Index> occupied : {std::optional<Index>(), std::optional<Index>(0)}) {
+    EXPECT_EQ(required(session.iteration).temperature, 0.0);
+    for (const std::optional<double> occupied : {std::optional<double>(), std::optional(0.0)}) {
         session.iteration = IterationSettings{.occupied = occupied};
         const Session read = readSession(writeText("new.json", sessionJson(session, pathOf("new.json"))));
         EXPECT_EQ(required(read.iteration).occupied, occupied);

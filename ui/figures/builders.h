@@ -42,6 +42,7 @@ Figure stepThresholdChart(const State& state, const IterationResults& run);
 Figure residualChart(const State& state, const IterationResults& run);
 Figure stepErrorChart(const State& state, const IterationResults& run);
 Figure stepTimeChart(const State& state, const IterationResults& run);
+Figure occupationChart(const State& state, const IterationResults& run);
 Figure errorByThresholdChart(const State& state, const IterationResults& run);
 Figure errorByTimeChart(const State& state, const IterationResults& run);
 

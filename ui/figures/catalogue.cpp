@@ -121,12 +121,18 @@ const std::vector<FigureKind>& catalogue()
                     stepWorkloadMap),
         ofIteration(keys::stepError, Place::Error, "Error", "Error from each step",
                     "Where the final error comes from: the probed error of each step, times how much of it is expected "
-                    "to reach the result. Click or drag to show a step.",
+                    "to reach the result. In a factor of S, later steps mend the errors of earlier ones. Click or drag "
+                    "to show a step.",
                     stepErrorChart),
         ofIteration(keys::residual, Place::Error, "Residual", "Residual of each step",
-                    "How far the iteration is from its end: the size of Z·Y − I for each row, then trace(X − X²) for "
+                    "How far the iteration is from its end: the size of Z·Y − I or Zᵀ·S·Z − I for each row, then "
+                    "trace(X − X²) for "
                     "each occupied orbital. Click or drag to show a step.",
                     residualChart),
+        ofIteration(keys::occupation, Place::Error, "Occupation", "Occupation of the orbitals",
+                    "How much of an orbital of each energy is in the density matrix: the Fermi function around the "
+                    "chemical potential μ, or without a temperature a step in the gap.",
+                    occupationChart),
         ofIteration(keys::stepTime, Place::Speed, "Time", "Time of each step",
                     "With its scheduling, sums and norms. The probes come on top. Click or drag to show a step.",
                     stepTimeChart),

@@ -38,6 +38,7 @@ inline constexpr const char* stepThreshold = "step-threshold";
 inline constexpr const char* residual = "residual";
 inline constexpr const char* stepError = "step-error";
 inline constexpr const char* stepTime = "step-time";
+inline constexpr const char* occupation = "occupation";
 inline constexpr const char* errorByThreshold = "error-by-threshold";
 inline constexpr const char* errorByTime = "error-by-time";
 } // namespace keys
@@ -60,7 +61,8 @@ struct FigureKind {
     bool isIn(const Session& session) const
     {
         if (session.iteration) {
-            return buildForIteration != nullptr;
+            return buildForIteration != nullptr &&
+                   (key != keys::occupation || session.iteration->job == IterationSettings::Job::Density);
         }
         return build != nullptr && (!study || session.has(*study)) &&
                (!isOnlyForMixed || session.problem.precision == Precision::Mixed);

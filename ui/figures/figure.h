@@ -138,6 +138,14 @@ struct Remark {
     bool operator==(const Remark&) const = default;
 };
 
+/// A named stretch of the x axis.
+struct Phase {
+    QString name;
+    Interval range;
+
+    bool operator==(const Phase&) const = default;
+};
+
 struct Chart {
     Axis x;
     Axis y;
@@ -145,6 +153,7 @@ struct Chart {
     std::vector<Series> series;
     std::vector<Guide> guides;
     std::vector<Remark> remarks;
+    std::vector<Phase> phases; ///< From left to right.
 
     /// The cut that a click at a point asks for: the coordinate itself, or the target of the nearest of `stops`.
     std::optional<Cut::Kind> steers;

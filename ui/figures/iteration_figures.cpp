@@ -1,5 +1,6 @@
 // The charts of an iteration. Its maps are drawn as a product's are.
 
+#include "compute/solvers/temperature/occupation.h"
 #include "ui/figures/builders.h"
 #include "ui/figures/comparison.h"
 #include "ui/text/iteration_text.h"
@@ -10,28 +11,42 @@ namespace {
 
 using StepQuantity = std::optional<double> (*)(const Step&);
 
-/// The inverse root and the purification each have a line of their own, as has each attempt.
-int phaseOf(const Step& step)
+bool startsPhase(const std::vector<Step>& steps, Index number)
 {
-    constexpr std::array phases{0, 0, 0, 1, 1, 2, 2, 3, 3};
-    return 4 * static_cast<int>(step.attempt) + phases.at(static_cast<std::size_t>(step.kind));
+    const Step& step = steps[number - 1];
+    return number == 1 || steps[number - 2].attempt != step.attempt || phaseOf(steps[number - 2]) != phaseOf(step);
 }
 
+std::vector<Phase> phasesOf(const std::vector<Step>& steps)
+{
+    std::vector<Phase> phases;
+    for (Index number = 1; number <= std::ssize(steps); ++number) {
+        if (startsPhase(steps, number)) {
+            phases.push_back({phaseOf(steps[number - 1]), {static_cast<double>(number) - 0.5, 0.0}});
+        }
+        phases.back().range.high = static_cast<double>(number) + 0.5;
+    }
+    return phases;
+}
+
+/// Each phase has a line of its own.
 void addSeries(Chart& chart, const IterationResults& run, const QString& name, Ink ink, StepQuantity quantity)
 {
     const Style style{ink, Line::Solid, ink == Ink::Primary ? Mark::Dot : Mark::Square};
     const std::size_t first = chart.series.size();
-    int phase = -1;
+    bool needsLine = true;
     for (Index number = 1; number <= std::ssize(run.steps); ++number) {
         const Step& step = run.steps[number - 1];
+        needsLine = needsLine || startsPhase(run.steps, number);
         if (const std::optional<double> value = quantity(step)) {
-            if (std::exchange(phase, phaseOf(step)) != phaseOf(step)) {
+            if (std::exchange(needsLine, false)) {
                 chart.series.push_back({name, style, {}, false, {}});
             }
             const Point point{static_cast<double>(number), *value};
             chart.series.back().points.push_back(point);
             chart.remarks.push_back(
-                {point, QString("%1. %2: %3").arg(stepTitle(step, number), capitalised(name), numberText(*value, 4))});
+                {point, QString("%1 (%2). %3: %4")
+                            .arg(stepTitle(step, number), phaseOf(step), capitalised(name), numberText(*value, 4))});
         }
     }
     if (chart.series.size() == first) {
@@ -51,6 +66,7 @@ Figure overSteps(Chart chart, AxisFitter values, const State& state, const Itera
     chart.x = {"Step", {0.4, static_cast<double>(run.steps.size()) + 0.6}, false, Axis::Format::Whole};
     chart.y = values.axis();
     chart.guides.push_back(cursorAt(static_cast<double>(run.shownStep(state.session.view))));
+    chart.phases = phasesOf(run.steps);
     chart.choosesStep = true;
     return {{}, std::move(chart), {}};
 }
@@ -153,6 +169,9 @@ Figure residualChart(const State& state, const IterationResults& run)
 {
     Chart chart;
     addSeries(chart, run, "residual", Ink::Primary, [](const Step& s) { return s.residual; });
+    if (!run.steps.empty() && chart.series.front().points.empty()) {
+        return {{}, Absence{"These steps have no residual: the Fermi function takes a set number of them."}, {}};
+    }
     return overSteps(std::move(chart), AxisFitter("Residual", true), state, run);
 }
 
@@ -177,6 +196,53 @@ Figure stepTimeChart(const State& state, const IterationResults& run)
     AxisFitter times("Time, ms", false);
     times.include(0.0);
     return overSteps(std::move(chart), times, state, run);
+}
+
+Figure occupationChart(const State& state, const IterationResults& run)
+{
+    if (!run.finished) {
+        return run.records.isEmpty() ? awaitedSteps(state, run) : notRecorded();
+    }
+    const OrbitalFigures orbitals = run.finished->outcome().orbitals.value_or(OrbitalFigures());
+    if (!orbitals.potential) {
+        return {{},
+                Absence{"There is no chemical potential to show: no gap is known, or the orbitals are all empty or all "
+                        "occupied."},
+                {}};
+    }
+    const double potential = *orbitals.potential;
+    const double kT = run.settings.temperature;
+    constexpr int flank = 8; // In kT. Beyond it the curve is flat to the eye.
+    constexpr int pointsPerKT = 8;
+
+    Chart chart;
+    double reach = flank * kT;
+    const auto addLevel = [&](const QString& name, Style style, std::optional<double> energy) {
+        if (energy) {
+            chart.guides.push_back({name + " = " + numberText(*energy), style, Qt::Vertical, *energy});
+            reach = std::max(reach, 2 * std::abs(*energy - potential));
+        }
+    };
+    addLevel("μ", {Ink::Accent, Line::Dashed}, potential);
+    addLevel("HOMO", {Ink::Secondary, Line::DashDot}, orbitals.homo);
+    addLevel("LUMO", {Ink::Neutral, Line::Dotted}, orbitals.lumo);
+    reach = std::max(reach > 0.0 ? reach : 1.0, 1e-6 * std::abs(potential));
+
+    std::vector<Point> points;
+    if (kT > 0.0) {
+        points.push_back({potential - reach, fermi(-reach / kT)});
+        for (int at = 1 - flank * pointsPerKT; at < flank * pointsPerKT; ++at) {
+            const double x = static_cast<double>(at) / pointsPerKT;
+            points.push_back({potential + x * kT, fermi(x)});
+        }
+        points.push_back({potential + reach, fermi(reach / kT)});
+    } else {
+        points = {{potential - reach, 1.0}, {potential, 1.0}, {potential, 0.0}, {potential + reach, 0.0}};
+    }
+    chart.series.push_back({"f at kT = " + exactText(kT), {}, std::move(points), false, {}});
+    chart.x = {"Orbital energy ε", {potential - reach, potential + reach}};
+    chart.y = {"Occupation f", {-0.05, 1.05}};
+    return {{}, std::move(chart), {}};
 }
 
 Figure errorByThresholdChart(const State& state, const IterationResults& run)

@@ -45,19 +45,27 @@ std::vector<Example> makeExamples()
                         Cut::ratio(0.5),
                         layer});
     }
-    const auto addDensity = [&list](const char* title, const char* help, const std::array<Index, 3>& cells) {
-        const auto textOf = [&](WaterSpec::Matrix matrix) { return QString::fromStdString(toText({cells, matrix})); };
-        list.push_back({title,
-                        help,
-                        {textOf(WaterSpec::Matrix::Fock), textOf(WaterSpec::Matrix::Overlap)},
-                        Cut::ratio(0.1),
-                        std::nullopt,
-                        IterationSettings{.occupied = WaterSpec{cells}.occupied()}});
+    const auto addDensity = [&list](const char* title, const char* help, std::string_view generator) {
+        const BoxSpec box = parseBoxSpec(generator);
+        QStringList sources{QString::fromStdString(toText(box))};
+        if (!box.material.isOrthogonal) {
+            sources << QString::fromStdString(toText(box.with(BoxSpec::Matrix::Overlap)));
+        }
+        IterationSettings settings;
+        settings.fill(box);
+        list.push_back({title, help, sources, Cut::ratio(0.1), std::nullopt, settings});
     };
     addDensity("Density of a Water &Rod", "The whole iteration for 512 molecules. Make it longer in the side bar.",
-               {16, 1, 1});
+               "water:cells=16x1x1");
     addDensity("Density of a Water &Box",
-               "The same for a cube of 864 molecules. A GPU takes ten cells a side in seconds.", {3, 3, 3});
+               "The same for a cube of 864 molecules. A GPU takes ten cells a side in seconds.", "water:cells=3");
+    addDensity("Density of Water in def2-S&VP",
+               "A rod of 96 molecules in a Gaussian basis, whose core levels and overlap take many more steps.",
+               "water:cells=12x1x1,basis=svp");
+    addDensity("Density of S&ilicon", "A crystal of 512 atoms. Its gap is narrow, so the density matrix decays slowly.",
+               "silicon:cells=2");
+    addDensity("Density of &Graphene", "A sheet of 540 atoms. It has no gap, so it needs a temperature.",
+               "graphene:cells=3x3x1");
     list.push_back({"&Scaling of a Water Rod",
                     "Time and memory for ever longer rods, beside the dense product.",
                     {"water:cells=8x1x1"},

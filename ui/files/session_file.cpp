@@ -64,6 +64,8 @@ void transferIteration(const JsonPlace& json, Index version, IterationSettings& 
     if (version == 1 && iteration.occupied == 0) { // It stood for a number that was not yet entered.
         iteration.occupied.reset();
     }
+    transferIfThere(json["chemical_potential"], iteration.potential);
+    transferIfThere(json["temperature"], iteration.temperature);
     transferChoice(json["aim"]["kind"], iteration.aim.kind, {"error", "threshold"});
     transfer(json["aim"]["value"], iteration.aim.value);
     transfer(json["precision"], iteration.aim.precision);

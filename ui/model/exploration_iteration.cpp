@@ -46,8 +46,8 @@ Worker::Job Exploration::systemLoader(const IterationSettings& settings)
         const IterationResults run{problem, settings,
                                    preparation->prepare(request.problem, Reach::Iteration, progress)};
         // Here, so that a slip of the finger leaves the last results in place.
-        if (settings.job == IterationSettings::Job::Density && settings.occupied) {
-            validateOccupied(*settings.occupied, run.matrices().a->name(), run.matrices().a->rows());
+        if (settings.job == IterationSettings::Job::Density) {
+            validate(settings.filling(), run.matrices().a->name(), run.matrices().a->rows());
         }
         return [this, run] { adopt(run); };
     };

@@ -117,9 +117,7 @@ IterationResults iterationOf(const RecordedRun& run, const Progress& progress)
     const Request& request = run.request;
     IterationSettings settings;
     settings.job = request.study == "density" ? IterationSettings::Job::Density : IterationSettings::Job::InverseRoot;
-    if (settings.job == IterationSettings::Job::Density) {
-        settings.occupied = request.count("occupied", 0);
-    }
+    settings.takeFilling(request);
     settings.thresholds = request.numbers("thresholds");
     for (const auto& [name, kind] : {std::pair("error", Aim::Kind::Error), {"threshold", Aim::Kind::Threshold}}) {
         for (const double value : request.numbers(name)) {

@@ -17,13 +17,40 @@ Request requestWithoutAim(const ProblemSettings& problem, const IterationSetting
     if (settings.job == IterationSettings::Job::InverseRoot) {
         request.study = "inverse-root";
         request.problem.b.reset();
+        return request;
+    }
+    if (settings.potential) {
+        request.parameters["chemical-potential"] = {*settings.potential};
     } else if (settings.occupied) {
-        request.parameters["occupied"] = {static_cast<double>(*settings.occupied)};
+        request.parameters["occupied"] = {*settings.occupied};
+    }
+    if (settings.temperature != 0.0) {
+        request.parameters["temperature"] = {settings.temperature};
     }
     return request;
 }
 
 } // namespace
+
+void IterationSettings::fill(const BoxSpec& box)
+{
+    occupied = static_cast<double>(box.occupied());
+    potential.reset();
+    temperature = box.material.temperature;
+}
+
+void IterationSettings::takeFilling(const Request& request)
+{
+    for (const double count : request.numbers("occupied")) {
+        occupied = count;
+        potential.reset();
+    }
+    for (const double energy : request.numbers("chemical-potential")) {
+        potential = energy;
+        occupied.reset();
+    }
+    temperature = request.numbers("temperature", {temperature}).front();
+}
 
 Request iterationRequest(const ProblemSettings& problem, const IterationSettings& settings)
 {

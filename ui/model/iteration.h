@@ -2,6 +2,7 @@
 
 #include "compute/lab/record.h"
 #include "compute/lab/studies/iterations/threshold_sweep.h"
+#include "compute/sources/generators/box_spec.h"
 #include "ui/model/results.h"
 #include "ui/model/view_settings.h"
 
@@ -16,11 +17,20 @@ struct IterationSettings {
     enum class Job { Density, InverseRoot };
 
     Job job = Job::Density;
-    std::optional<Index> occupied = std::nullopt; ///< None until the user has said.
+    std::optional<double> occupied = std::nullopt;  ///< None until the user has said.
+    std::optional<double> potential = std::nullopt; ///< The chemical one, given in place of that.
+    double temperature = 0.0;
     Aim aim = {Aim::Kind::Error, 1e-5};
     std::vector<double> thresholds = {}; ///< To compare, once the user has asked.
 
-    bool isComplete() const { return job == Job::InverseRoot || occupied; }
+    bool isComplete() const { return job == Job::InverseRoot || occupied || potential; }
+    Filling filling() const { return {occupied.value_or(0.0), temperature, potential}; }
+
+    /// With the box's own electrons, and the temperature that its material needs.
+    void fill(const BoxSpec& box);
+
+    /// From the parameters that a request for a density matrix has. The rest stays.
+    void takeFilling(const Request& request);
 
     bool operator==(const IterationSettings&) const = default;
 };
@@ -73,10 +83,20 @@ struct IterationResults {
 
     const Problem& matrices() const { return prepared->analysis()->problem(); }
 
-    /// The chosen one, or else the newest. 0 before the first.
+    /// The newest with a product to show: the last terms of a series can be too small to have one.
+    Index followedStep() const
+    {
+        Index number = std::ssize(steps);
+        while (number > 1 && steps[number - 1].validProducts == 0) {
+            --number;
+        }
+        return number;
+    }
+
+    /// The chosen one, or else the followed one. 0 before the first.
     Index shownStep(const ViewSettings& view) const
     {
-        return std::min(view.step.value_or(std::ssize(steps)), std::ssize(steps));
+        return std::min(view.step.value_or(followedStep()), std::ssize(steps));
     }
 };
 

@@ -15,10 +15,10 @@ SourceSetting sourceFrom(const QString& specOrPath)
     return source;
 }
 
-std::optional<WaterSpec> waterOf(const SourceSetting& source)
+std::optional<BoxSpec> boxOf(const SourceSetting& source)
 {
     try {
-        return source.text.starts_with(WaterSpec::prefix) ? std::optional(parseWaterSpec(source.text)) : std::nullopt;
+        return isBoxSpec(source.text) ? std::optional(parseBoxSpec(source.text)) : std::nullopt;
     } catch (const InputError&) {
         return std::nullopt;
     }
@@ -102,9 +102,9 @@ std::vector<double> sizesOf(const ScalingSettings& scaling, const SourceSetting&
         return source.isFile() ? std::vector<double>() : scaling.sizes;
     }
     try {
-        const std::optional<WaterSpec> water = waterOf(source);
-        const auto size = static_cast<double>(water ? water->cells.front() : parseGeneratorSpec(source.text).rows);
-        if (water && std::ranges::count(water->cells, water->cells.front()) == 3) {
+        const std::optional<BoxSpec> box = boxOf(source);
+        const auto size = static_cast<double>(box ? box->cells.front() : parseGeneratorSpec(source.text).rows);
+        if (box && box->isEquilateral()) {
             return {size, size + 1, size + 2, size + 3};
         }
         return {size, 2 * size, 4 * size, 8 * size, 16 * size};

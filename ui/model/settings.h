@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/lab/request.h"
-#include "compute/sources/generators/water_box.h"
+#include "compute/sources/generators/box_spec.h"
 #include "ui/model/file_names.h"
 
 #include <QString>
@@ -15,7 +15,7 @@ namespace spamm::ui {
 SourceSetting sourceFrom(const QString& specOrPath);
 
 /// None for any other source, or a generator that does not parse, which the loader reports.
-std::optional<WaterSpec> waterOf(const SourceSetting& source);
+std::optional<BoxSpec> boxOf(const SourceSetting& source);
 
 /// Sets A, and B if there is a second entry.
 void setSources(ProblemSettings& problem, const QStringList& specsOrPaths);

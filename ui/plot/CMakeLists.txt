@@ -6,6 +6,7 @@ target_sources(spamm_ui PRIVATE
     marks.cpp
     overlay.cpp
     page.cpp
+    phase_strip.cpp
     polylines.cpp
     theme.cpp
     ticks.cpp)

@@ -2,6 +2,7 @@
 
 #include "ui/plot/map_painter.h"
 #include "ui/plot/marks.h"
+#include "ui/plot/phase_strip.h"
 #include "ui/plot/ticks.h"
 
 namespace spamm::ui {
@@ -238,7 +239,8 @@ void Canvas::layOut(const Chart& chart)
 {
     const QFontMetrics metrics(m_overlay.font);
     m_overlay.legend = Legend(chart, QFontMetricsF(m_overlay.legendFont), viewport().width());
-    const int top = qCeil(m_overlay.legend.height()) + metrics.height() / 2;
+    const int top = qCeil(m_overlay.legend.height() + heightOfPhases(chart, QFontMetricsF(m_overlay.legendFont))) +
+                    (chart.phases.empty() ? metrics.height() / 2 : edgeGap);
     const int height = viewport().height() - top - 3 * metrics.height();
     const int left = labelAxis(*yAxis, chart.y, height);
     const int right = chart.right ? labelAxis(*yAxis2, *chart.right, height) : metrics.horizontalAdvance("00%");

@@ -2,6 +2,7 @@
 
 #include "ui/plot/map_painter.h"
 #include "ui/plot/marks.h"
+#include "ui/plot/phase_strip.h"
 #include "ui/plot/polylines.h"
 
 namespace spamm::ui {
@@ -30,6 +31,7 @@ void Overlay::paint(QPainter& painter, int oversampling) const
         paintMap(painter, *map, frame, theme, oversampling);
     } else if (const Chart* chart = figure.chart()) {
         painter.setFont(legendFont);
+        paintPhases(painter, *chart, frame.rect, theme);
         paintGuides(painter, *chart, frame.rect, theme);
         paintMarks(painter, *chart, frame.rect, theme);
         legend.paint(painter, theme);

@@ -2,8 +2,41 @@
 
 #include "ui/text/number_text.h"
 
+#include <cmath>
+
 namespace spamm::ui {
 namespace {
+
+struct StepWords {
+    const char* phase;
+    const char* formula;
+};
+
+StepWords wordsFor(const Step& step)
+{
+    // The same squares serve both, but only a purification has an end to approach.
+    const char* ofSquares = step.residual ? "purification" : "folds";
+    switch (step.kind) {
+    case StepKind::RootResidual: return {"root of S", "T ← (3I − Z·Y)/2"};
+    case StepKind::Root: return {"root of S", "Y ← Y·T"};
+    case StepKind::InverseRoot: return {"root of S", "Z ← T·Z"};
+    case StepKind::OverlapTimesZ: return {"factor of S", "S·Z"};
+    case StepKind::FactorResidual: return {"factor of S", "R ← I − Zᵀ·SZ"};
+    case StepKind::Factor: return {"factor of S", "Z ← Z + Z·R/2"};
+    case StepKind::FockTimesZ: return {"transformation", "F·Z"};
+    case StepKind::Orthogonal: return {"transformation", "H ← Zᵀ·FZ"};
+    case StepKind::Scout: return {"search for μ", "X ← X² or 2X − X²"};
+    case StepKind::Square: return {ofSquares, "X ← X²"};
+    case StepKind::Reflected: return {ofSquares, "X ← 2X − X²"};
+    case StepKind::Chebyshev: return {"Fermi series", "T ← 2T·T′ − T″"};
+    case StepKind::Series: return {"Fermi series", "X ← X + T·B"};
+    case StepKind::ProjectorTimesZ: return {"back", "X·Zᵀ"};
+    case StepKind::Density: return {"back", "D ← Z·XZᵀ"};
+    case StepKind::FockTimesDensity: return {"energy density", "F·D"};
+    case StepKind::EnergyDensity: break;
+    }
+    return {"energy density", "W ← D·FD"};
+}
 
 QString resultName(const IterationSettings& settings)
 {
@@ -16,10 +49,27 @@ QString aimText(const Aim& aim)
                                         : "τ = " + numberText(aim.value) + " promises nothing";
 }
 
-QString orbitalsText(const OrbitalFigures& orbitals)
+QString fillingText(const IterationSettings& settings)
 {
-    const QString text =
+    const double count = settings.occupied.value_or(0.0);
+    const QString amount =
+        settings.potential
+            ? "μ = " + exactText(*settings.potential)
+            : (count == std::round(count) ? countText(std::llround(count)) : exactText(count)) + " occupied";
+    return settings.temperature > 0.0 ? amount + ", kT = " + exactText(settings.temperature) : amount;
+}
+
+QString orbitalsText(const OrbitalFigures& orbitals, double temperature)
+{
+    QString text =
         QString("Band energy %1; trace %2").arg(numberText(orbitals.bandEnergy, 10), numberText(orbitals.trace, 10));
+    if (orbitals.potential) {
+        // Without a temperature it is only some energy in the gap.
+        text += "; μ = " + numberText(*orbitals.potential, temperature > 0.0 ? 6 : 3);
+    }
+    if (temperature > 0.0) {
+        text += "; entropy " + numberText(orbitals.entropy, 4);
+    }
     if (!orbitals.homo || !orbitals.lumo) {
         return text + (orbitals.homo ? "; all orbitals are occupied." : ".");
     }
@@ -44,9 +94,12 @@ QString workText(const IterationResults& run)
 
 QString formulaOf(const Step& step)
 {
-    constexpr std::array formulas{"T ← (3I − Z·Y)/2", "Y ← Y·T",     "Z ← T·Z", "F·Z",     "H ← Z·FZ",
-                                  "X ← X²",           "X ← 2X − X²", "X·Z",     "D ← Z·XZ"};
-    return formulas.at(static_cast<std::size_t>(step.kind));
+    return wordsFor(step).formula;
+}
+
+QString phaseOf(const Step& step)
+{
+    return wordsFor(step).phase;
 }
 
 QString stepTitle(const Step& step, Index number)
@@ -71,7 +124,7 @@ Summary summaryOf(const IterationResults& run)
     Summary summary{
         QString("%1 in %2, with an estimated relative error of %3; %4.")
             .arg(name, secondsText(outcome.seconds), numberText(outcome.errorEstimate, 2), aimText(run.settings.aim)),
-        outcome.orbitals ? orbitalsText(*outcome.orbitals) : QString(" "),
+        outcome.orbitals ? orbitalsText(*outcome.orbitals, run.settings.temperature) : QString(" "),
         QString("%1, in %2; the result stores %3 tiles; peak memory %4.")
             .arg(workText(run), toQString(nameOf(precisionOf(outcome))), countText(outcome.result.figures.storedTiles),
                  toQString(bytesAsText(static_cast<double>(outcome.peakBytes)))),
@@ -95,8 +148,7 @@ QString captionOf(const IterationResults& run)
     const ProblemSettings& problem = run.problem;
     QString matrices = resultName(run.settings) + " of " + sourceName(problem.a);
     if (run.settings.job == IterationSettings::Job::Density) {
-        matrices += (problem.b ? " with " + sourceName(*problem.b) : "") + ", " +
-                    countText(run.settings.occupied.value_or(0)) + " occupied";
+        matrices += (problem.b ? " with " + sourceName(*problem.b) : "") + ", " + fillingText(run.settings);
     }
     return QString("%1%2\nn = %3, tile %4, %5%6; %7")
         .arg(matrices, problem.reorder ? ", reordered" : "", countText(run.matrices().a->rows()),

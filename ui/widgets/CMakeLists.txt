@@ -1,6 +1,7 @@
 target_sources(spamm_ui PRIVATE
     advice_dialog.cpp
     appearance.cpp
+    box_form.cpp
     common.cpp
     comparison_dialog.cpp
     cut_bar.cpp
@@ -25,5 +26,4 @@ target_sources(spamm_ui PRIVATE
     step_bar.cpp
     study_section.cpp
     study_switch.cpp
-    summary_bar.cpp
-    water_form.cpp)
+    summary_bar.cpp)

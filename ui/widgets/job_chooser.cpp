@@ -11,9 +11,15 @@ namespace {
 
 using Job = IterationSettings::Job;
 
-SourceSetting sourceOf(const WaterSpec& box, WaterSpec::Matrix matrix)
+SourceSetting sourceOf(const BoxSpec& box, BoxSpec::Matrix matrix)
 {
-    return {toText({box.cells, matrix}), {}};
+    return {toText(box.with(matrix)), {}};
+}
+
+/// None where it is the identity.
+std::optional<SourceSetting> overlapOf(const BoxSpec& box)
+{
+    return box.material.isOrthogonal ? std::nullopt : std::optional(sourceOf(box, BoxSpec::Matrix::Overlap));
 }
 
 /// Files stay. A formula is no Fock matrix, and gives way to water.
@@ -26,29 +32,38 @@ void fitMatrices(ProblemSettings& problem, IterationSettings& settings)
         }
         return;
     }
-    const WaterSpec box = waterOf(problem.a).value_or(WaterSpec{{8, 1, 1}});
-    const SourceSetting overlap = sourceOf(box, WaterSpec::Matrix::Overlap);
-    problem.a = settings.job == Job::Density ? sourceOf(box, WaterSpec::Matrix::Fock) : overlap;
-    problem.b = settings.job == Job::Density ? std::optional(overlap) : std::nullopt;
-    settings.occupied = box.occupied();
+    const BoxSpec box = boxOf(problem.a).value_or(BoxSpec{{8, 1, 1}});
+    problem.a = sourceOf(box, settings.job == Job::Density ? BoxSpec::Matrix::Fock : BoxSpec::Matrix::Overlap);
+    problem.b = settings.job == Job::Density ? overlapOf(box) : std::nullopt;
+    settings.fill(box);
 }
 
 } // namespace
 
-void setWater(Exploration& exploration, bool isFirst, const WaterSpec& spec)
+void setBox(Exploration& exploration, bool isFirst, const BoxSpec& spec)
 {
     Session session = exploration.state().session;
     ProblemSettings& problem = session.problem;
-    const auto resized = [&](const SourceSetting& other) {
-        const std::optional<WaterSpec> water = waterOf(other);
-        return water ? sourceOf(spec, water->matrix) : other;
+    const std::optional<BoxSpec> before = boxOf(problem.a);
+    const bool isNewMaterial = !before || before->material != spec.material;
+    const auto following = [&](const SourceSetting& other) {
+        const std::optional<BoxSpec> box = boxOf(other);
+        return box ? sourceOf(spec, box->matrix) : other;
     };
-    problem.a = isFirst ? sourceOf(spec, spec.matrix) : resized(problem.a);
-    if (!isFirst || problem.b) {
-        problem.b = isFirst ? resized(problem.b.value_or(problem.a)) : sourceOf(spec, spec.matrix);
+    problem.a = isFirst ? sourceOf(spec, spec.matrix) : following(problem.a);
+    if (!isFirst) {
+        problem.b = sourceOf(spec, spec.matrix);
+    } else if (isNewMaterial && session.iteration && session.iteration->job == Job::Density) {
+        problem.b = overlapOf(spec);
+    } else if (problem.b) {
+        problem.b = following(*problem.b);
     }
-    if (session.iteration && waterOf(problem.a)) {
-        session.iteration->occupied = spec.occupied();
+    if (session.iteration && boxOf(problem.a)) {
+        if (isNewMaterial) {
+            session.iteration->fill(spec);
+        } else if (!session.iteration->potential) {
+            session.iteration->occupied = static_cast<double>(spec.occupied());
+        }
         exploration.setJob(problem, session.iteration);
     } else {
         exploration.setProblem(problem);

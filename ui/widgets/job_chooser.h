@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/sources/generators/water_box.h"
+#include "compute/sources/generators/box_spec.h"
 #include "ui/model/exploration.h"
 
 #include <QWidget>
@@ -23,7 +23,7 @@ private:
     QComboBox* m_job;
 };
 
-/// Sets one matrix to a box of water. The other, if it is one too, and the number of occupied orbitals follow its size.
-void setWater(Exploration& exploration, bool isFirst, const WaterSpec& spec);
+/// Sets one matrix to a box. The other, if it is one too, and the filling follow its material and size.
+void setBox(Exploration& exploration, bool isFirst, const BoxSpec& spec);
 
 } // namespace spamm::ui

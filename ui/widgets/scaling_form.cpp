@@ -19,7 +19,7 @@ ScalingForm::ScalingForm(Exploration& exploration)
       m_files(new QPushButton)
 {
     m_sizes->setObjectName("sizes");
-    m_sizes->setToolTip(plainTip("The rows of a formula, or the cells along a side of water."));
+    m_sizes->setToolTip(plainTip("The rows of a formula, or the cells along a side of a box."));
     m_files->setObjectName("scalingFiles");
     m_files->setToolTip(plainTip("The same system at other sizes, to measure beside A."));
     m_form->setContentsMargins({});

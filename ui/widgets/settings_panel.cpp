@@ -13,8 +13,6 @@
 #include <QComboBox>
 #include <QLabel>
 
-#include <cmath>
-
 namespace spamm::ui {
 namespace {
 
@@ -44,8 +42,12 @@ SettingsPanel::SettingsPanel(Exploration& exploration, const QList<QAction*>& co
     : m_exploration(exploration),
       m_form(new FormGrid),
       m_heading(plainLabel({}, "heading")),
-      m_occupied(new NumberField(
-          "occupied", "The number N of occupied orbitals, each counted once: half the electrons of a closed shell.")),
+      m_occupied(new NumberField("occupied", "The number N of occupied orbitals, each counted once: half the electrons "
+                                             "of a closed shell. With a temperature it may be a fraction.")),
+      m_potential(new NumberField(
+          "potential", "The chemical potential, in place of N: the orbitals are occupied up to this energy.")),
+      m_temperature(new NumberField("temperature", "kT, in the units of F. Above 0, the Fermi function occupies the "
+                                                   "orbitals, so no gap is needed. In hartree, 0.001 is 316 K.")),
       m_tile(new QComboBox),
       m_precision(new QComboBox),
       m_symmetric(new QCheckBox("One triangle")),
@@ -86,9 +88,22 @@ SettingsPanel::SettingsPanel(Exploration& exploration, const QList<QAction*>& co
     connect(m_symmetric, &QCheckBox::clicked, this, &SettingsPanel::apply);
     connect(m_measure, &QComboBox::activated, this, &SettingsPanel::applyMeasure);
     connect(m_drop, &NumberField::entered, this, &SettingsPanel::setDrop);
-    connect(m_occupied, &NumberField::entered, this, &SettingsPanel::setOccupied);
+    connect(m_occupied, &NumberField::entered, this, [this](double count) {
+        changeIteration([=](IterationSettings& settings) {
+            settings.occupied = count;
+            settings.potential.reset();
+        });
+    });
+    connect(m_potential, &NumberField::entered, this, [this](double energy) {
+        changeIteration([=](IterationSettings& settings) {
+            settings.potential = energy;
+            settings.occupied.reset();
+        });
+    });
+    connect(m_temperature, &NumberField::entered, this,
+            [this](double kT) { changeIteration([=](IterationSettings& settings) { settings.temperature = kT; }); });
     connect(m_stepPrecision, &QComboBox::activated, this, &SettingsPanel::applyStepPrecision);
-    for (const NumberField* field : {m_drop, m_occupied}) {
+    for (const NumberField* field : {m_drop, m_occupied, m_potential, m_temperature}) {
         connect(field, &NumberField::refused, this,
                 [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
     }
@@ -115,6 +130,8 @@ QLayout* SettingsPanel::makeProductForm()
     form->setVerticalSpacing(4);
     form->addRow(m_heading);
     form->addRow("O&ccupied", m_occupied);
+    form->addRow("or μ", m_potential);
+    form->addRow("Te&mperature", m_temperature);
     addRow(*form, "T&ile", m_tile, "tile",
            "A and B are cut into square tiles, and whole tile products are kept or skipped. Small tiles skip more "
            "finely; large ones multiply faster.");
@@ -161,38 +178,36 @@ void SettingsPanel::refreshIteration()
     const std::optional<IterationSettings>& iteration = m_exploration.state().session.iteration;
     const IterationSettings settings = iteration.value_or(IterationSettings());
     m_heading->setText(iteration ? "Iteration" : "Product");
-    m_occupied->display(settings.occupied ? QString::number(*settings.occupied) : QString());
+    m_occupied->display(settings.occupied ? QString::number(*settings.occupied, 'g', 15) : QString());
+    m_potential->display(settings.potential ? exactText(*settings.potential) : QString());
+    m_temperature->display(exactText(settings.temperature));
     const Aim& aim = settings.aim;
     m_stepPrecision->setCurrentText(aim.precision ? toQString(nameOf(*aim.precision)) : "Automatic");
-    m_form->setRowVisible(m_occupied, iteration && settings.job == IterationSettings::Job::Density);
+    for (NumberField* field : {m_occupied, m_potential, m_temperature}) {
+        m_form->setRowVisible(field, iteration && settings.job == IterationSettings::Job::Density);
+    }
     m_form->setRowVisible(m_stepPrecision, iteration.has_value());
     for (QWidget* field : std::initializer_list<QWidget*>{m_precision, m_symmetric, m_drop, m_measure}) {
         m_form->setRowVisible(field, !iteration);
     }
 }
 
-void SettingsPanel::setOccupied(double count)
+void SettingsPanel::changeIteration(const std::function<void(IterationSettings&)>& how)
 {
-    const Session& session = m_exploration.state().session;
-    if (count < 0 || count > 0x1p31 || count != std::floor(count)) {
-        m_exploration.notify(
-            Notice{Notice::Kind::BadInput, "the number of occupied orbitals is a whole number from 0 up"});
-        return;
+    Session session = m_exploration.state().session;
+    if (session.iteration) {
+        how(*session.iteration);
+        m_exploration.setJob(session.problem, session.iteration);
     }
-    IterationSettings settings = session.iteration.value_or(IterationSettings());
-    settings.occupied = static_cast<Index>(count);
-    m_exploration.setJob(session.problem, settings);
 }
 
 void SettingsPanel::applyStepPrecision()
 {
-    Session session = m_exploration.state().session;
-    if (session.iteration) {
-        const bool isChosen = m_stepPrecision->currentIndex() > 0;
-        const std::string chosen = m_stepPrecision->currentText().toStdString();
-        session.iteration->aim.precision = isChosen ? std::optional(parsePrecision(chosen)) : std::nullopt;
-        m_exploration.setJob(session.problem, session.iteration);
-    }
+    const bool isChosen = m_stepPrecision->currentIndex() > 0;
+    const std::string chosen = m_stepPrecision->currentText().toStdString();
+    changeIteration([&](IterationSettings& settings) {
+        settings.aim.precision = isChosen ? std::optional(parsePrecision(chosen)) : std::nullopt;
+    });
 }
 
 void SettingsPanel::apply()

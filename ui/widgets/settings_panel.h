@@ -4,6 +4,8 @@
 
 #include <QScrollArea>
 
+#include <functional>
+
 class QCheckBox;
 class QComboBox;
 class QLabel;
@@ -25,7 +27,7 @@ private:
     QLayout* makeProductForm();
     void refresh();
     void refreshIteration();
-    void setOccupied(double count);
+    void changeIteration(const std::function<void(IterationSettings&)>& how);
     void applyStepPrecision();
     void apply();
     void setDrop(double drop);
@@ -35,6 +37,8 @@ private:
     FormGrid* m_form;
     QLabel* m_heading;
     NumberField* m_occupied;
+    NumberField* m_potential;
+    NumberField* m_temperature;
     QComboBox* m_tile;
     QComboBox* m_precision;
     QCheckBox* m_symmetric;

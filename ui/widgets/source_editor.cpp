@@ -2,12 +2,12 @@
 
 #include "ui/files/session_file.h"
 #include "ui/text/number_text.h"
+#include "ui/widgets/box_form.h"
 #include "ui/widgets/common.h"
 #include "ui/widgets/generator_form.h"
 #include "ui/widgets/job_chooser.h"
 #include "ui/widgets/read_options_dialog.h"
 #include "ui/widgets/study_switch.h"
-#include "ui/widgets/water_form.h"
 
 #include <QAbstractItemView>
 #include <QBoxLayout>
@@ -19,11 +19,22 @@
 #include <QPushButton>
 #include <QStandardItemModel>
 
+#include <algorithm>
+
 namespace spamm::ui {
 namespace {
 
-/// The generators come first, in the order of Decay. In the place of SameAsA, A offers a layer.
-enum class Kind { Exponential, Algebraic, Ones, Water, File, SameAsA };
+/// The formulas are in the order of Decay, and the boxes in that of the materials. In the place of SameAsA, A offers a
+/// layer.
+enum class Kind { Exponential, Algebraic, Ones, Water, WaterSvp, Silicon, Graphene, File, SameAsA };
+
+constexpr int firstBox = static_cast<int>(Kind::Water);
+static_assert(static_cast<int>(Kind::File) - firstBox == materials.size());
+
+bool isBox(Kind kind)
+{
+    return kind >= Kind::Water && kind < Kind::File;
+}
 
 QString letterOf(Operand operand)
 {
@@ -64,7 +75,7 @@ SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
       m_heading(plainLabel({}, "heading")),
       m_kind(new QComboBox),
       m_generator(new GeneratorForm),
-      m_water(new WaterForm),
+      m_box(new BoxForm),
       m_fileName(new QLineEdit),
       m_matrices(new QComboBox),
       m_file(makeFileForm()),
@@ -73,26 +84,28 @@ SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
     setObjectName("source" + letterOf(operand));
     setAcceptDrops(true);
     m_kind->setObjectName("kind");
-    m_kind->addItems({"Exponential: c·vᵈ", "Algebraic: c / (dᵛ + 1)", "All ones", "Box of water", "File…", ""});
-    m_kind->setToolTip(plainTip("A formula of the distance d from the diagonal, or a file: Matrix Market, NumPy, "
-                                "MATLAB, HDF5, a text table and more. You can also drop a file here."));
+    m_kind->addItems({"Exponential: c·vᵈ", "Algebraic: c / (dᵛ + 1)", "All ones", "Box of water", "Water in def2-SVP",
+                      "Silicon crystal", "Graphene sheet", "File…", ""});
+    m_kind->setToolTip(
+        plainTip("A formula of the distance d from the diagonal, a periodic box, or a file: Matrix Market, NumPy, "
+                 "MATLAB, HDF5, a text table and more. You can also drop a file here."));
     m_heading->setBuddy(m_kind);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(4);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_heading, m_kind, m_generator, m_water, m_file, m_notes}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{m_heading, m_kind, m_generator, m_box, m_file, m_notes}) {
         column->addWidget(part);
     }
 
     connect(m_kind, &QComboBox::activated, this, &SourceEditor::chooseKind);
     connect(m_generator, &GeneratorForm::edited, this,
             [this](const GeneratorSpec& spec) { apply(SourceSetting{toText(spec), {}}); });
-    connect(m_water, &WaterForm::edited, this,
-            [this](const WaterSpec& spec) { setWater(m_exploration, m_operand == Operand::A, spec); });
+    connect(m_box, &BoxForm::edited, this,
+            [this](const BoxSpec& spec) { setBox(m_exploration, m_operand == Operand::A, spec); });
     const auto refuse = [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); };
     connect(m_generator, &GeneratorForm::refused, this, refuse);
-    connect(m_water, &WaterForm::refused, this, refuse);
+    connect(m_box, &BoxForm::refused, this, refuse);
     connect(&exploration, &Exploration::changed, this, &SourceEditor::refresh);
     display(setting());
     refresh();
@@ -195,16 +208,16 @@ void SourceEditor::display(const std::optional<SourceSetting>& source)
         m_fileName->setText(sourceName(*source));
         m_fileName->setCursorPosition(0);
         m_fileName->setToolTip(plainTip(printable(shownSource(source->text))));
-    } else if (const std::optional<WaterSpec> water = waterOf(source.value_or(SourceSetting{}))) {
-        m_water->display(*water);
-        kind = Kind::Water;
+    } else if (const std::optional<BoxSpec> box = boxOf(source.value_or(SourceSetting{}))) {
+        m_box->display(*box);
+        kind = static_cast<Kind>(firstBox + (std::ranges::find(materials, box->material) - materials.begin()));
     } else if (source) {
         m_generator->display(specOf(*source).value_or(m_generator->spec()));
         kind = static_cast<Kind>(m_generator->spec().decay);
     }
     m_kind->setCurrentIndex(static_cast<int>(kind));
     m_file->setVisible(isFile);
-    m_water->setVisible(kind == Kind::Water);
+    m_box->setVisible(isBox(kind));
     m_generator->setVisible(kind < Kind::Water);
 }
 
@@ -222,7 +235,7 @@ const OpenedSource* SourceEditor::opened() const
 QString SourceEditor::notes() const
 {
     const OpenedSource* matrix = opened();
-    if (matrix == nullptr || !m_shown || !(m_shown->isFile() || waterOf(*m_shown))) {
+    if (matrix == nullptr || !m_shown || !(m_shown->isFile() || boxOf(*m_shown))) {
         return {};
     }
     const QString file = QString::fromStdString(splitFileAndName(m_shown->text).file);
@@ -270,13 +283,14 @@ void SourceEditor::chooseKind()
         switchStudy(m_exploration, Study::Convolution, true);
     } else if (kind == Kind::SameAsA) {
         apply(std::nullopt);
-    } else if (kind == Kind::Water && kind != static_cast<Kind>(m_kind->currentIndex())) {
+    } else if (isBox(kind) && kind != static_cast<Kind>(m_kind->currentIndex())) {
         const Session& session = m_exploration.state().session;
         const bool isOverlap = m_operand == Operand::B ||
                                (session.iteration && session.iteration->job == IterationSettings::Job::InverseRoot);
-        const WaterSpec box = waterOf(session.problem.a).value_or(WaterSpec{{2, 2, 2}});
-        setWater(m_exploration, m_operand == Operand::A,
-                 {box.cells, isOverlap ? WaterSpec::Matrix::Overlap : WaterSpec::Matrix::Fock});
+        const BoxSpec before = boxOf(session.problem.a).value_or(BoxSpec{{2, 2, 2}});
+        const BoxSpec box{before.cells, isOverlap ? BoxSpec::Matrix::Overlap : BoxSpec::Matrix::Fock,
+                          materials.at(static_cast<int>(kind) - firstBox)};
+        setBox(m_exploration, m_operand == Operand::A, before.isEquilateral() ? box.equilateral(box.cells[0]) : box);
     } else if (static_cast<int>(kind) != m_kind->currentIndex()) {
         const auto [rows, cols] = fittingSize();
         apply(SourceSetting{toText(defaultSpec(static_cast<Decay>(kind), rows, cols)), {}});

@@ -11,7 +11,7 @@ class QLineEdit;
 namespace spamm::ui {
 
 class GeneratorForm;
-class WaterForm;
+class BoxForm;
 
 enum class Operand { A, B };
 
@@ -47,7 +47,7 @@ private:
     QLabel* m_heading;
     QComboBox* m_kind;
     GeneratorForm* m_generator;
-    WaterForm* m_water;
+    BoxForm* m_box;
     QLineEdit* m_fileName;
     QComboBox* m_matrices; ///< Those of a file that holds several.
     QWidget* m_file;

@@ -15,8 +15,9 @@ void showStep(Exploration& exploration, Index number)
 {
     const State& state = exploration.state();
     ViewSettings view = state.session.view;
-    const bool isNewest = !state.iteration || number >= std::ssize(state.iteration->steps);
-    view.step = isNewest ? std::nullopt : std::optional(std::max<Index>(number, 1));
+    const bool follows =
+        !state.iteration || std::min(number, std::ssize(state.iteration->steps)) == state.iteration->followedStep();
+    view.step = follows ? std::nullopt : std::optional(std::max<Index>(number, 1));
     exploration.setView(view);
 }
 
@@ -28,7 +29,7 @@ StepBar::StepBar(Exploration& exploration)
     m_slider->setToolTip(plainTip("The product whose norm maps and workload are shown."));
     m_slider->setPageStep(3);
     m_formula->setObjectName("formula");
-    m_formula->setFixedWidth(fontMetrics().horizontalAdvance("888 of 888: T ← (3I − Z·Y)/2 "));
+    m_formula->setFixedWidth(fontMetrics().horizontalAdvance("88 of 888, search for μ: X ← X² or 2X − X² "));
     setFocusProxy(m_slider);
 
     auto* row = new QHBoxLayout(this);
@@ -86,10 +87,11 @@ void StepBar::refresh()
     const QSignalBlocker quiet(m_slider);
     m_slider->setRange(1, static_cast<int>(std::max<Index>(steps, 1)));
     m_slider->setValue(static_cast<int>(shown));
-    m_formula->setText(
-        state.iteration && shown > 0
-            ? QString("%1 of %2: %3").arg(shown).arg(steps).arg(formulaOf(state.iteration->steps[shown - 1]))
-            : QString());
+    m_formula->clear();
+    if (state.iteration && shown > 0) {
+        const Step& step = state.iteration->steps[shown - 1];
+        m_formula->setText(QString("%1 of %2, %3: %4").arg(shown).arg(steps).arg(phaseOf(step), formulaOf(step)));
+    }
 }
 
 } // namespace spamm::ui

@@ -321,7 +321,8 @@ void Menus::addExamplesMenu()
     QMenu* menu = addMenu("Example&s");
     int number = 0;
     for (const Example& example : examples()) {
-        add(menu, example.title, QString("Ctrl+%1").arg(++number), [this, &example] {
+        const QString shortcut = ++number <= 9 ? QString("Ctrl+%1").arg(number) : QString();
+        add(menu, example.title, shortcut, [this, &example] {
             m_documents.openExample(example);
         })->setToolTip(plainTip(example.help));
     }

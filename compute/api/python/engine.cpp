@@ -5,6 +5,7 @@
 #include "compute/io/writers/matrix_writer.h"
 #include "compute/matrix/multiply.h"
 #include "compute/matrix/sums.h"
+#include "compute/solvers/populations.h"
 #include "compute/sources/host_arrays.h"
 
 #include "spamm/spamm.h"
@@ -299,6 +300,11 @@ void defineMatrix(nb::module_& module)
         WithoutGil());
 }
 
+engine::Copies copiesOf(bool isSparse)
+{
+    return isSparse ? engine::Copies::Sparse : engine::Copies::Whole;
+}
+
 void defineCalls(nb::module_& module)
 {
     nb::class_<Options>(module, "Options")
@@ -314,9 +320,12 @@ void defineCalls(nb::module_& module)
         .def_rw("reorder", &Options::reorder)
         .def_rw("symmetric", &Options::symmetric)
         .def_rw("drop", &Options::drop)
-        .def_rw("measure", &Options::measure);
+        .def_rw("measure", &Options::measure)
+        .def_rw("method", &Options::method);
     nb::class_<Answer>(module, "Answer")
         .def_prop_ro("matrix", [](const Answer& answer) { return answer.matrix; })
+        .def_prop_ro("energy_density", [](const Answer& answer) { return answer.energyDensity; })
+        .def_ro("fingerprint", &Answer::fingerprint)
         .def_prop_ro("json", [](const Answer& answer) { return jsonOf(answer.report); })
         .def_prop_ro("warnings", [](const Answer& answer) { return answer.report.warnings; });
     module.def(
@@ -334,13 +343,44 @@ void defineCalls(nb::module_& module)
         },
         WithoutGil());
     module.def(
-        "solve",
-        [](const Matrix& first, const std::optional<Matrix>& overlap, std::optional<Index> occupied,
-           const Options& options, bool isSparse, const Stop& stop) {
-            return engine::solve({first, overlap, occupied}, iterationSettingsFrom(options, first),
-                                 isSparse ? engine::Copies::Sparse : engine::Copies::Whole, stop.progress());
+        "inverse_root",
+        [](const Matrix& overlap, const Options& options, bool isSparse, const Stop& stop) {
+            return engine::inverseRootOf(overlap, iterationSettingsFrom(options, &overlap), copiesOf(isSparse),
+                                         stop.progress());
         },
-        nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), WithoutGil());
+        WithoutGil());
+}
+
+void defineSolver(nb::module_& module)
+{
+    using engine::Solver;
+    nb::class_<Filling>(module, "Filling").def(nb::new_(&fillingOf), nb::arg().none(), nb::arg().none(), nb::arg());
+    nb::class_<Solver>(module, "Solver")
+        .def("overlap", &Solver::overlap, WithoutGil())
+        .def_prop_ro("gpu", [](const Solver& solver) { return solver.device().gpu(); });
+    module.def("make_solver", solverFrom, nb::arg(), nb::arg().none(), nb::arg().none(), WithoutGil());
+    module.def(
+        "load_overlap", [](const Solver& solver, const Stop& stop) { solver.loadOverlap(stop.progress()); },
+        WithoutGil());
+    module.def(
+        "moved",
+        [](const Solver& solver, const Matrix& overlap, const Stop& stop) {
+            return solver.movedTo(overlap, stop.progress());
+        },
+        WithoutGil());
+    module.def(
+        "density",
+        [](const Solver& solver, const Matrix& fock, const Filling& filling, bool wantsEnergyDensity, bool isSparse,
+           const Stop& stop) {
+            return solver.density(fock, filling, wantsEnergyDensity, copiesOf(isSparse), stop.progress());
+        },
+        WithoutGil());
+    module.def(
+        "populations",
+        [](const Matrix& density, const std::optional<Matrix>& overlap, double trace, double error, const Stop& stop) {
+            return engine::populationsOf(density, overlap, trace, error, stop.progress());
+        },
+        nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), WithoutGil());
 }
 
 /// nanobind makes a RuntimeError of the rest.
@@ -378,6 +418,7 @@ void defineAll(nb::module_& module)
     defineHostArrays(module);
     defineGpuArrays(module);
     defineCalls(module);
+    defineSolver(module);
 }
 
 } // namespace

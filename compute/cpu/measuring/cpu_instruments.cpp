@@ -1,7 +1,6 @@
 #include "compute/cpu/measuring/cpu_instruments.h"
 
 #include "compute/cpu/baselines/eigen_multiplier.h"
-#include "compute/cpu/baselines/lapack.h"
 #include "compute/cpu/baselines/open_blas.h"
 #include "compute/cpu/baselines/open_blas_library.h"
 #include "compute/cpu/baselines/own_dense_product.h"
@@ -50,11 +49,6 @@ public:
     std::unique_ptr<SparseMultiplier> sparse() const override { return makeEigenMultiplier(); }
 
     std::string eigensolver() const override { return "LAPACK in " + openBlasName(); }
-
-    std::optional<double> eigensolverSeconds(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override
-    {
-        return lapackSeconds(TileMatrix::from(matrix), metric ? &TileMatrix::from(*metric) : nullptr);
-    }
 };
 
 class CpuInstruments final : public Instruments {

@@ -15,7 +15,6 @@ public:
     std::unique_ptr<DenseProduct> denseSquare(const DeviceMatrix& a, const Progress& progress) const override;
     std::unique_ptr<SparseMultiplier> sparse() const override;
     std::string eigensolver() const override { return "cuSOLVER"; }
-    std::optional<double> eigensolverSeconds(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override;
 
 private:
     int m_device;

@@ -86,9 +86,14 @@ RequestOptions iterationOptions(const StudyDefinition& study, const RequestOptio
         operands = {{"S", "", "The symmetric, positive definite matrix: a file or a generator", operands[0].set,
                      operands[0].get}};
     } else {
-        operands = {{"F", "", "The symmetric Fock matrix or Hamiltonian: a file or a generator", operands[0].set,
-                     operands[0].get},
-                    {"--overlap", "S", "The overlap matrix (default: the identity)", operands[1].set, operands[1].get}};
+        operands = {
+            {"F", "", "The symmetric Fock matrix or Hamiltonian: a file or a generator", operands[0].set,
+             operands[0].get},
+            {"--overlap", "S", "The overlap matrix (default: the identity)", operands[1].set, operands[1].get},
+            {"--method", "NAME",
+             "spamm, dense (the eigensolver), or auto (default): the faster, unless a tile or a precision is given",
+             [](Request& r, Word text) { r.method = parseMethod(text); },
+             [](const Request& r) { return textIf(r.method != Method::Auto, nameOf(r.method)); }}};
     }
     RequestOptions compute = computeOptions();
     *std::ranges::find(compute, "--precision", &RequestOption::name) = {
@@ -191,7 +196,10 @@ RequestOptions measuringOptions()
 RequestOptions computeOptions()
 {
     return {{"--tile", "T", "Edge of a tile: 16, 32 (default), 64 or 128",
-             [](Request& r, Word text) { r.problem.tile = tileSizeOf(wholeNumberFrom(text, 1)); },
+             [](Request& r, Word text) {
+                 r.problem.tile = tileSizeOf(wholeNumberFrom(text, 1));
+                 r.namesTile = r.study == "density";
+             },
              [](const Request& r) { return fmt::to_string(edgeOf(r.problem.tile)); }},
             {"--precision", "P", "fp32 (default), fp64, fp16, bf16, tf32, or mixed: fp64 only where it counts",
              [](Request& r, Word text) {

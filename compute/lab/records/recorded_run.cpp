@@ -49,7 +49,8 @@ ProductOutcome productOf(const JsonPlace& json)
 Step stepOf(const JsonPlace& json)
 {
     std::vector<std::string> kinds;
-    for (int kind = 0; kind <= static_cast<int>(StepKind::Density); ++kind) {
+    kinds.reserve(stepKindCount);
+    for (int kind = 0; kind < stepKindCount; ++kind) {
         kinds.emplace_back(nameOf(static_cast<StepKind>(kind)));
     }
     Step step;
@@ -81,6 +82,8 @@ std::shared_ptr<IterationOutcome> iterationOf(const JsonPlace& json)
         transfer(json["trace"], orbitals.trace);
         transfer(json["homo"], orbitals.homo);
         transfer(json["lumo"], orbitals.lumo);
+        transferIfThere(json["chemical_potential"], orbitals.potential);
+        transferIfThere(json["entropy"], orbitals.entropy);
     }
     return outcome;
 }

@@ -181,9 +181,10 @@ private:
             resolving * (3.0 + std::log(std::max(m_gainAcrossGap * rootOfRows / m_claim.density.figures.norm, 1.0)));
         const double most = std::min(useful, static_cast<double>(m_effort.mostDegree));
         double degree = std::min(resolving, static_cast<double>(m_effort.firstDegree));
-        for (;;) {
+        for (std::optional<double> firstExcess;;) {
             const StepFilter filter(bands, static_cast<Index>(std::ceil(degree)));
-            const DensityVerdict verdict = verdictBy(filter, bands);
+            DensityVerdict verdict = verdictBy(filter, bands);
+            firstExcess = verdict.firstExcess = firstExcess.value_or(verdict.excess);
             const double overstatement = filter.mostRise() / filter.leastRise() * m_magnification;
             const double next = std::min(std::ceil(degree) * std::max(2.0, 1.3 * verdict.excess), most);
             // Near an end of the spectrum, the rise over a narrow gap grows with the square of the degree.

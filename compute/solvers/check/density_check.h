@@ -35,6 +35,7 @@ struct DensityVerdict {
 
     std::optional<GapEdges> edges = std::nullopt;
     double doubtOfEdges = INFINITY; ///< The true HOMO and LUMO lie at most this far from them.
+    double firstExcess = excess;    ///< With the cheapest filter that was tried.
 };
 
 /// The narrowest gap that fp64 tells from none, among energies within these bounds.

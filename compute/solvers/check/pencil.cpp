@@ -27,17 +27,25 @@ Vectors Pencil::timesFactor(const Vectors& vectors) const
 Vectors Pencil::timesTransposedFactor(const Vectors& vectors) const
 {
     const double factor = 1.0 / std::sqrt(scale);
-    return weights ? timesUnlessNull(root, *weights * vectors, factor) : timesUnlessNull(root, vectors, factor);
+    return weights ? timesUnlessNull(transposedRoot, *weights * vectors, factor)
+                   : timesUnlessNull(transposedRoot, vectors, factor);
 }
 
 Vectors Pencil::overOverlap(const Vectors& vectors) const
 {
-    Vectors half = timesTransposedFactor(vectors);
     if (!overlap) {
-        return half;
+        return vectors.copy();
     }
-    half.add(-1.0, timesMetric(half), 2.0);
-    return timesFactor(half);
+    Vectors solution = timesFactor(timesTransposedFactor(vectors));
+    Vectors residual = vectors.copy();
+    residual.addProduct(-1.0, *overlap, solution);
+    Pencil rough = *this;
+    if (roughRoot) {
+        rough.root = roughRoot;
+        rough.transposedRoot = roughTransposedRoot;
+    }
+    solution.add(1.0, rough.timesFactor(rough.timesTransposedFactor(residual)));
+    return solution;
 }
 
 Vectors Pencil::timesShiftedFock(double energy, const Vectors& vectors) const

@@ -12,8 +12,13 @@ struct Pencil {
 
     /// Z = weights · root ÷ √scale.
     const DeviceMatrix* root = nullptr;
+    const DeviceMatrix* transposedRoot = nullptr;
     const DeviceMatrix* weights = nullptr; ///< Diagonal, or null for the identity.
     double scale = 1.0;
+
+    /// The same two without their small tiles, or null. They are good enough to correct a small residual.
+    const DeviceMatrix* roughRoot = nullptr;
+    const DeviceMatrix* roughTransposedRoot = nullptr;
 
     std::optional<double> leastOfOverlap = std::nullopt; ///< A close bound on its eigenvalues, if one is known.
 
@@ -21,7 +26,7 @@ struct Pencil {
     Vectors timesFactor(const Vectors& vectors) const;
     Vectors timesTransposedFactor(const Vectors& vectors) const;
 
-    /// Refined once, so the error of Z counts only squared.
+    /// Refined once, so the error of Z hardly counts.
     Vectors overOverlap(const Vectors& vectors) const;
 
     /// By F − energy·S.

@@ -6,10 +6,10 @@
 
 namespace spamm {
 
-Spectrum::Spectrum(const DeviceMatrix& matrix, const Probes& probes, double margin) : m_size(matrix.layout().rows)
+Spectrum::Spectrum(const Operator& matrix, const Probes& probes, double margin) : m_size(probes.rows())
 {
     constexpr Index leastSteps = 12; // For the quadrature.
-    Lanczos lanczos(operatorOf(matrix), probes.gaussian());
+    Lanczos lanczos(matrix, probes.gaussian());
     while (lanczos.steps() < leastSteps - 1) {
         lanczos.step();
     }

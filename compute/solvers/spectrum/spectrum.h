@@ -31,7 +31,11 @@ struct EnergyScale {
 class Spectrum {
 public:
     /// The bounds lie outside the eigenvalues by at most this share of their range, and by at least a tenth of that.
-    Spectrum(const DeviceMatrix& matrix, const Probes& probes, double margin = 0.1);
+    Spectrum(const Operator& matrix, const Probes& probes, double margin = 0.1);
+    Spectrum(const DeviceMatrix& matrix, const Probes& probes, double margin = 0.1)
+        : Spectrum(operatorOf(matrix), probes, margin)
+    {
+    }
 
     /// No eigenvalue lies beyond these.
     double lowerBound() const { return m_bottom.bound; }

@@ -1,7 +1,7 @@
 #include "compute/sources/generators/generator_spec.h"
 
 #include "compute/core/errors.h"
-#include "compute/sources/generators/water_box.h"
+#include "compute/sources/generators/box_spec.h"
 
 #include <fmt/format.h>
 
@@ -126,7 +126,7 @@ GeneratorSpec defaultSpec(Decay decay, Index rows, Index cols)
 
 bool isGeneratorSpec(std::string_view text)
 {
-    return findDecay(text) != decays.end() || text.starts_with(WaterSpec::prefix);
+    return findDecay(text) != decays.end() || isBoxSpec(text);
 }
 
 GeneratorSpec parseGeneratorSpec(std::string_view text)

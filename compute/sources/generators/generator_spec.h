@@ -29,7 +29,7 @@ struct GeneratorSpec {
 /// A generator of this kind with its default c and v.
 GeneratorSpec defaultSpec(Decay decay, Index rows, Index cols);
 
-/// Whether the text starts with `exp:`, `alg:`, `ones:` or `water:`, and so does not name a file.
+/// Whether the text starts with `exp:`, `alg:`, `ones:` or a material such as `water:`, and so does not name a file.
 bool isGeneratorSpec(std::string_view text);
 
 /// Reads, for example, `exp:n=4096,v=0.95`. Throws InputError.

@@ -36,7 +36,8 @@ public:
         m_c = {};
         if (m_occupied > 0) {
             const Aim aim{Aim::Kind::Error, tolerance, m_precision};
-            m_c = densityMatrix(*m_cpu, {{"the matrix", m_a}, std::nullopt, m_occupied}, aim, {}, {}).result;
+            m_c = densityMatrix(*m_cpu, {{"the matrix", m_a}, std::nullopt, Filling::lowest(m_occupied)}, aim, {}, {})
+                      .result;
         } else {
             m_cpu->multiply(*m_a, *m_a, {.threshold = tolerance, .drop = tolerance, .renewNorms = true}, m_c, {});
         }

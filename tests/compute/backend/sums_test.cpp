@@ -3,6 +3,7 @@
 #include "tests/compute/backend/backend_fixture.h"
 #include "tests/support/eigenproblems.h"
 
+#include "compute/solvers/dense/diagonalisation.h"
 #include <numeric>
 
 namespace spamm::test {
@@ -212,19 +213,19 @@ TEST_P(EveryBackend, KeepsThePromiseOfADensityMatrix)
     const Matrix exact = exactOrbitals(fock, &overlap, occupied).density;
     for (const auto& [tile, aim, precision] :
          {std::tuple(TileSize::T16, 1e-4, Precision::Fp32), {TileSize::T128, 1e-10, Precision::Fp64}}) {
-        IterationOutcome outcome =
-            densityMatrix(backend(), {loaded(backend(), fock, tile), loaded(backend(), overlap, tile), occupied},
-                          {.value = aim}, {}, {});
-        EXPECT_EQ(outcome.result.matrix->layout().precision, precision);
+        IterationOutcome outcome = densityMatrix(
+            backend(), {loaded(backend(), fock, tile), loaded(backend(), overlap, tile), Filling::lowest(occupied)},
+            {.value = aim}, {}, {});
+        EXPECT_EQ(ofEntries(precisionOf(outcome)), precision);
         EXPECT_LE(relativeDistance(resultOf(std::move(outcome.result)), exact), aim);
     }
     const NamedMatrix s = loaded(backend(), overlap);
-    EXPECT_GT(backend().instruments().baselines().eigensolverSeconds(*s.matrix, nullptr), 0.0);
-    EXPECT_GT(backend().instruments().baselines().eigensolverSeconds(*loaded(backend(), fock).matrix, s.matrix.get()),
-              0.0);
-    EXPECT_THROW(
-        backend().instruments().baselines().eigensolverSeconds(*s.matrix, loaded(backend(), fock).matrix.get()),
-        DeviceError);
+    const NamedMatrix f = loaded(backend(), fock);
+    EXPECT_NEAR(backend().diagonalise(*f.matrix, s.matrix.get()).values[occupied], energies[occupied], 1e-12);
+    EXPECT_THROW(backend().diagonalise(*s.matrix, f.matrix.get()), InputError);
+    IterationOutcome dense =
+        densityByDiagonalisation(backend(), {f, s, Filling::lowest(occupied)}, {.value = 1e-10}, {});
+    EXPECT_LE(relativeDistance(resultOf(std::move(dense.result)), exact), 1e-12);
 }
 
 } // namespace

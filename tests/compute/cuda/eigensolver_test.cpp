@@ -4,7 +4,7 @@
 namespace spamm::test {
 namespace {
 
-TEST_F(Gpu, TimesTheEigensolverBeyondWhatItsWorkSpaceCanCountIn32Bits)
+TEST_F(Gpu, DiagonalisesBeyondWhatItsWorkSpaceCanCountIn32Bits)
 {
     constexpr Index size = 23'296;
     if (gpu()->storage(TileSize::T128).room < 7 * size * size * Index{sizeof(double)}) {
@@ -13,7 +13,7 @@ TEST_F(Gpu, TimesTheEigensolverBeyondWhatItsWorkSpaceCanCountIn32Bits)
     const GeneratedSource source({.rows = size, .cols = size, .v = 0.5});
     const auto matrix = gpu()->load(source, gpu()->normMap(source, TileSize::T128, Precision::Fp64, {}), TileSize::T128,
                                     Precision::Fp64, {});
-    EXPECT_GT(gpu()->instruments().baselines().eigensolverSeconds(*matrix, nullptr), 0.0);
+    EXPECT_NEAR(gpu()->diagonalise(*matrix, nullptr).values.back(), 3.0, 1e-4);
 }
 
 } // namespace

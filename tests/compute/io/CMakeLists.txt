@@ -4,6 +4,7 @@ add_library(spamm_test_files STATIC scratch_folder.cpp)
 target_link_libraries(spamm_test_files PUBLIC spamm_compute GTest::gmock)
 
 spamm_add_tests(io_tests
+    box_test.cpp
     containers_test.cpp
     elsi_test.cpp
     gzip_test.cpp
@@ -16,7 +17,6 @@ spamm_add_tests(io_tests
     scipy_sparse_test.cpp
     slices_test.cpp
     text_reader_test.cpp
-    text_table_test.cpp
-    water_test.cpp)
+    text_table_test.cpp)
 target_link_libraries(io_tests PRIVATE spamm_test_files spamm_test_support ZLIB::ZLIB)
 spamm_optimise_less(io_tests 0)

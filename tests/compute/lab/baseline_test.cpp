@@ -107,8 +107,7 @@ TEST(Baseline, OurOwnDenseProductIsRightInEveryPrecision)
 
 class DeviceWhoseEigensolverRefuses final : public ForwardingDevice {
 public:
-    std::optional<double> eigensolverSeconds(const DeviceMatrix& /*matrix*/,
-                                             const DeviceMatrix* /*metric*/) const override
+    Eigenvectors diagonalise(const DeviceMatrix& /*matrix*/, const DeviceMatrix* /*metric*/) const override
     {
         throw DeviceError("status 3");
     }

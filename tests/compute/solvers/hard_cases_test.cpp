@@ -53,7 +53,8 @@ TEST_F(HardCases, ALevelAloneInTheGapIsFoundAmongManyOthers)
     const NamedMatrix fock{
         "F", device->load(source, device->normMap(source, tile, Precision::Fp64, {}), tile, Precision::Fp64, {})};
     for (const double aim : {1e-1, 1e-3}) {
-        const IterationOutcome outcome = densityMatrix(*device, {fock, std::nullopt, half + 1}, {.value = aim}, {}, {});
+        const IterationOutcome outcome =
+            densityMatrix(*device, {fock, std::nullopt, Filling::lowest(half + 1)}, {.value = aim}, {}, {});
         const OrbitalFigures found = outcome.orbitals.value_or(OrbitalFigures{});
         EXPECT_NEAR(found.trace, half + 1, 0.5);
         EXPECT_NEAR(found.homo.value_or(NAN), 0.46, 0.01);

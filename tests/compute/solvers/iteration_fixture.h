@@ -16,7 +16,8 @@ protected:
     {
         return densityMatrix(*device,
                              {loaded(*device, fock, tile),
-                              overlap ? std::optional(loaded(*device, *overlap, tile)) : std::nullopt, occupied},
+                              overlap ? std::optional(loaded(*device, *overlap, tile)) : std::nullopt,
+                              Filling::lowest(occupied)},
                              aim, watcher, progress);
     }
 

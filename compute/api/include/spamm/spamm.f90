@@ -1,7 +1,7 @@
 !> Sparse approximate matrix multiplication, from Fortran 2018. Compile this file with your program, and link libspamm.
 !>
-!> The functions are those of spamm_c.h, which describes them. A matrix is a type(c_ptr). Pass base=1 for CSR arrays
-!> that count from 1, and the strides 1 and size(a, 1) for a dense array.
+!> The functions are those of spamm_c.h, which describes them. A matrix or a solver is a type(c_ptr). Pass base=1 for
+!> CSR arrays that count from 1, and the strides 1 and size(a, 1) for a dense array.
 module spamm
     use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_int, c_int32_t, c_int64_t, c_null_char, &
                                            c_null_ptr, c_ptr, c_size_t
@@ -10,7 +10,9 @@ module spamm
 
     public :: spamm_options, spamm_message, spamm_from_dense, spamm_from_csr, spamm_free, spamm_shape, spamm_nonzeros, &
               spamm_to_dense, spamm_to_csr, spamm_analyze, spamm_multiply, spamm_inverse_root, spamm_density, &
-              spamm_figure, spamm_resident, spamm_add, spamm_norm, spamm_trace, spamm_release_memory
+              spamm_figure, spamm_resident, spamm_add, spamm_norm, spamm_trace, spamm_release_memory, &
+              spamm_solver_create, spamm_solver_update, spamm_solver_density, spamm_solver_density_at, &
+              spamm_solver_free, spamm_energy_density, spamm_populations
 
     integer(c_int), parameter, public :: SPAMM_OK = 0, SPAMM_BAD_INPUT = 1, SPAMM_NO_MEMORY = 2, SPAMM_NO_DEVICE = 3, &
                                          SPAMM_FAILED = 4
@@ -18,6 +20,7 @@ module spamm
                                          SPAMM_TF32 = 4, SPAMM_FP16 = 5, SPAMM_BF16 = 6
     integer(c_int), parameter, public :: SPAMM_AUTO = 0, SPAMM_CPU = 1, SPAMM_CUDA = 2
     integer(c_int), parameter, public :: SPAMM_MEASURE_NONE = 0, SPAMM_MEASURE_PROBE = 1, SPAMM_MEASURE_EXACT = 2
+    integer(c_int), parameter, public :: SPAMM_METHOD_AUTO = 0, SPAMM_METHOD_SPAMM = 1, SPAMM_METHOD_DENSE = 2
     integer(c_int), parameter, public :: SPAMM_CURRENT_GPU = 0, SPAMM_GPU_0 = 1000
 
     type, bind(c) :: spamm_options
@@ -25,7 +28,8 @@ module spamm
         integer(c_int) :: measure = 0, tile = 0, precision = 0, backend = 0, reorder = 0, symmetric = 0, gpu = 0
         integer(c_int) :: no_reorder = 0
         type(c_ptr) :: pattern = c_null_ptr
-        integer(c_int), private :: reserved(44) = 0
+        integer(c_int) :: method = 0
+        integer(c_int), private :: reserved(43) = 0
     end type
 
     interface
@@ -137,6 +141,49 @@ module spamm
             integer(c_int64_t), value :: occupied
             type(spamm_options), intent(in) :: options
             type(c_ptr), intent(out) :: density
+        end function
+
+        integer(c_int) function spamm_solver_create(overlap, options, solver) bind(c)
+            import
+            type(c_ptr), value :: overlap
+            type(spamm_options), intent(in) :: options
+            type(c_ptr), intent(out) :: solver
+        end function
+
+        integer(c_int) function spamm_solver_update(solver, overlap, pattern) bind(c)
+            import
+            type(c_ptr), value :: solver, overlap, pattern
+        end function
+
+        integer(c_int) function spamm_solver_density(solver, fock, occupied, temperature, density) bind(c)
+            import
+            type(c_ptr), value :: solver, fock
+            real(c_double), value :: occupied, temperature
+            type(c_ptr), intent(out) :: density
+        end function
+
+        integer(c_int) function spamm_solver_density_at(solver, fock, chemical_potential, temperature, density) bind(c)
+            import
+            type(c_ptr), value :: solver, fock
+            real(c_double), value :: chemical_potential, temperature
+            type(c_ptr), intent(out) :: density
+        end function
+
+        subroutine spamm_solver_free(solver) bind(c)
+            import
+            type(c_ptr), value :: solver
+        end subroutine
+
+        integer(c_int) function spamm_energy_density(density, energy_density) bind(c)
+            import
+            type(c_ptr), value :: density
+            type(c_ptr), intent(out) :: energy_density
+        end function
+
+        integer(c_int) function spamm_populations(density, populations) bind(c)
+            import
+            type(c_ptr), value :: density
+            real(c_double), intent(out) :: populations(*)
         end function
 
         integer(c_int) function c_figure(result, key, value) bind(c, name="spamm_figure")

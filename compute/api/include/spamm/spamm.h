@@ -9,8 +9,8 @@
 /// Sparse approximate matrix multiplication, for other programs: find_package(Spamm), and link Spamm::engine.
 ///
 /// Unusable input throws std::invalid_argument. Other failures, such as a lack of memory, an absent GPU or a failed
-/// write, throw other kinds of std::exception. Objects are immutable, cheap to copy, and safe to share among threads.
-/// A call leaves its thread's current GPU and floating-point environment as they were.
+/// write, throw other kinds of std::exception. Objects are cheap to copy and safe to share among threads, but for
+/// Solver::update(). A call leaves its thread's current GPU and floating-point environment as they were.
 namespace spamm { // NOLINT(modernize-concat-nested-namespaces): callers may use C++17
 inline namespace v1 {
 
@@ -138,6 +138,10 @@ struct Options {
 
     /// Of an iteration: its result has exactly the places of this matrix's entries, and lies on the host.
     std::optional<Matrix> pattern = {};
+
+    /// Of a density matrix: "spamm", "dense" for the eigensolver, or whichever should be faster. A threshold, a tile or
+    /// a precision means "spamm".
+    std::string method = "auto";
 };
 
 struct [[gnu::visibility("default")]] Result {
@@ -166,10 +170,51 @@ struct [[gnu::visibility("default")]] Result {
 /// S^-1/2, for a symmetric positive definite S.
 [[gnu::visibility("default")]] Result inverseRoot(const Matrix& overlap, const Options& options);
 
-/// The D with D·S·D = D and trace(D·S) = occupied that spans the lowest solutions of F·c = ε·S·c. Without an overlap,
-/// S is the identity. With no occupied orbital, D is zero.
-[[gnu::visibility("default")]] Result density(const Matrix& fock, const std::optional<Matrix>& overlap,
-                                              std::int64_t occupied, const Options& options);
+/// How the orbitals are occupied, each by at most 1. Set exactly one of the first two.
+struct Occupation {
+    std::optional<double> occupied = {};          ///< Their number. With a temperature it may be any fraction.
+    std::optional<double> chemicalPotential = {}; ///< Without a temperature it must lie in a gap.
+    double temperature = 0.0;                     ///< kT of the Fermi function, in the units of F.
+};
+
+/// A density matrix D = C·f·Cᵀ, where F·C = S·C·ε. It keeps F and S for the functions below.
+class [[gnu::visibility("default")]] Density : public Result {
+public:
+    /// W = C·f·ε·Cᵀ, which forces need, to the same error and on the same pattern. It costs about as much as D.
+    Matrix energyDensity() const;
+
+    /// The diagonal of D·S.
+    std::vector<double> populations() const;
+
+private:
+    friend struct MatrixAccess;
+    struct State;
+    Density(Result result, std::shared_ptr<const State> state);
+
+    std::shared_ptr<const State> m_state;
+};
+
+/// Without an overlap, S is the identity. With no occupied orbital, D is zero.
+[[gnu::visibility("default")]] Density density(const Matrix& fock, const std::optional<Matrix>& overlap,
+                                               std::int64_t occupied, const Options& options);
+[[gnu::visibility("default")]] Density density(const Matrix& fock, const std::optional<Matrix>& overlap,
+                                               const Occupation& occupation, const Options& options);
+
+/// For the many density matrices of one calculation. It keeps S on the device, with its factor and what earlier calls
+/// have learnt. The promised error holds in every call.
+class [[gnu::visibility("default")]] Solver {
+public:
+    Solver(const std::optional<Matrix>& overlap, const Options& options);
+
+    Density density(const Matrix& fock, const Occupation& occupation) const;
+
+    /// After the atoms have moved. Without a pattern, the last one stays.
+    void update(const Matrix& overlap, const std::optional<Matrix>& pattern = {});
+
+private:
+    struct State;
+    std::shared_ptr<const State> m_state;
+};
 
 } // namespace v1
 } // namespace spamm

@@ -27,9 +27,11 @@ typedef enum spamm_status {
 enum { SPAMM_DEFAULT_PRECISION, SPAMM_FP64, SPAMM_FP32, SPAMM_MIXED, SPAMM_TF32, SPAMM_FP16, SPAMM_BF16 };
 enum { SPAMM_AUTO, SPAMM_CPU, SPAMM_CUDA };
 enum { SPAMM_MEASURE_NONE, SPAMM_MEASURE_PROBE, SPAMM_MEASURE_EXACT };
+enum { SPAMM_METHOD_AUTO, SPAMM_METHOD_SPAMM, SPAMM_METHOD_DENSE };
 enum { SPAMM_CURRENT_GPU = 0, SPAMM_GPU_0 = 1000 };
 
 typedef struct spamm_matrix spamm_matrix;
+typedef struct spamm_solver spamm_solver;
 
 /* Zero is the default of every member, so start from an initialiser such as {0}. Set at most one of the first four;
  * with none, nothing is skipped. */
@@ -51,8 +53,10 @@ typedef struct spamm_options {
     /* Of an iteration: its result has exactly the places of this matrix's entries, zeros too, and lies on the host. */
     const spamm_matrix* pattern;
 
+    int method; /* Of a density matrix. A threshold, a tile or a precision means SPAMM_METHOD_SPAMM. */
+
     /* Must be zero. New options take their room from here, so a compiled program runs with a later library. */
-    int reserved[44];
+    int reserved[43];
 } spamm_options;
 
 /* Why this thread's last call failed. After a computation that succeeded, its warnings, or "". The text lasts until the
@@ -110,6 +114,30 @@ spamm_status spamm_inverse_root(const spamm_matrix* overlap, const spamm_options
  * identity. With no occupied orbital, D is zero. */
 spamm_status spamm_density(const spamm_matrix* fock, const spamm_matrix* overlap, int64_t occupied,
                            const spamm_options* options, spamm_matrix** density);
+
+/* For the many density matrices of one calculation. It keeps the overlap, which may be NULL, on the device, with its
+ * factor and what earlier calls have learnt. The promised error holds in every call. */
+spamm_status spamm_solver_create(const spamm_matrix* overlap, const spamm_options* options, spamm_solver** solver);
+
+/* After the atoms have moved. With a NULL pattern, the last one stays. No other thread may use the solver meanwhile. */
+spamm_status spamm_solver_update(spamm_solver* solver, const spamm_matrix* overlap, const spamm_matrix* pattern);
+
+/* Occupies the orbitals by the Fermi function. The temperature is kT in the units of F, and may be 0; above that,
+ * occupied may be any fraction. */
+spamm_status spamm_solver_density(const spamm_solver* solver, const spamm_matrix* fock, double occupied,
+                                  double temperature, spamm_matrix** density);
+
+/* The same at a given chemical potential. */
+spamm_status spamm_solver_density_at(const spamm_solver* solver, const spamm_matrix* fock, double chemical_potential,
+                                     double temperature, spamm_matrix** density);
+
+/* Does nothing for NULL. */
+void spamm_solver_free(spamm_solver* solver);
+
+/* For a density matrix, which keeps F and S for this: the energy density W that forces need, to the same error and on
+ * the same pattern, and the diagonal of D*S. W costs about as much as D. */
+spamm_status spamm_energy_density(const spamm_matrix* density, spamm_matrix** energy_density);
+spamm_status spamm_populations(const spamm_matrix* density, double* populations);
 
 /* A number from the computation that gave this result, by its key in the command line's JSON, such as "band_energy".
  * NaN where that has null. */

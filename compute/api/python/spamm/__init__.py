@@ -9,8 +9,9 @@ Calls release the GIL, and Ctrl-C stops them.
 """
 
 from . import _engine
+from ._density import Solver, density
 from ._explore import explore
-from ._iterations import density, inverse_root
+from ._inverse_root import inverse_root
 from ._matrix import Matrix
 from ._memory import release_memory
 from ._products import analyze, measure, multiply
@@ -23,6 +24,7 @@ __all__ = [
     "Iteration",
     "Matrix",
     "Measurement",
+    "Solver",
     "Step",
     "analyze",
     "density",

@@ -41,7 +41,7 @@ def borrowed(array: Any, name: str, gpu: int | None = None) -> _engine.Matrix:
 def shaped_like(model: Any, matrix: _engine.Matrix) -> Any:
     """The entries as an array of the model's library, format and device."""
     if scipy.sparse.issparse(model):
-        return _sparse_class_for(model)(sparse_of(matrix))
+        return sparse_class_for(model)(sparse_of(matrix))
     is_beside = matrix.gpu is not None and matrix.gpu == gpu_of(model)
     if _gpu_sparse.is_one(model):
         if is_beside and not matrix.is_reordered:
@@ -83,13 +83,13 @@ class Pattern:
         array = self._array
         if self._on_host:
             rows = sparse_of(matrix, self._on_host)
-            return _sparse_class_for(array)(rows.tobsr(array.blocksize) if array.format == "bsr" else rows)
+            return sparse_class_for(array)(rows.tobsr(array.blocksize) if array.format == "bsr" else rows)
         if matrix.gpu is not None and matrix.gpu == gpu_of(array):
             return _gpu_sparse.on_pattern(array, matrix)
         return _gpu_sparse.to_place_of(array, sparse_of(matrix, _borrowed_rows(array.get(), "the pattern")))
 
 
-def _sparse_class_for(model: Any) -> Any:
+def sparse_class_for(model: Any) -> Any:
     """DIA stores a whole diagonal for one entry, and LIL and DOK several Python objects. SciPy, too, answers in CSR."""
     if model.format not in ("dia", "lil", "dok"):
         return type(model)

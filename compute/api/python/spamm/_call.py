@@ -34,10 +34,10 @@ class Call:
             warnings.warn(warning, RuntimeWarning, stacklevel=3)
         return answer
 
-    def result_of(self, answer: _engine.Answer) -> Any:
+    def result_of(self, matrix: _engine.Matrix) -> Any:
         """Of the first matrix's kind."""
         is_kept = isinstance(self._model, Matrix)
-        return holding(answer.matrix) if is_kept else _arrays.shaped_like(self._model, answer.matrix)
+        return holding(matrix) if is_kept else _arrays.shaped_like(self._model, matrix)
 
     def report_of(self, answer: _engine.Answer) -> dict[str, Any]:
         """It ends the call's time, so it comes last."""

@@ -9,6 +9,7 @@ from . import _engine
 Tile = Literal[16, 32, 64, 128]
 Precision = Literal["fp32", "fp64", "mixed", "tf32", "fp16", "bf16"]
 Backend = Literal["auto", "cuda", "cpu"]
+Method = Literal["auto", "spamm", "dense"]
 Real = type[np.float32] | type[np.float64]
 
 

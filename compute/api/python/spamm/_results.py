@@ -1,7 +1,8 @@
 """What the functions return. Each key of the command line's JSON is an attribute; the main ones are declared here."""
 
+from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import scipy.sparse
@@ -84,11 +85,36 @@ class Iteration(SimpleNamespace, Generic[Kind]):
 class Density(Iteration[Kind]):
     """A density matrix D. `band_energy` is trace(D F), and `trace` is trace(D S).
 
-    `homo` and `lumo` are estimates, or None where there is no such orbital or it is not known.
+    `homo`, `lumo` and `chemical_potential` are estimates, or None where there is no such energy or it is not known.
+    `method` is "spamm" or "dense", and `method_reason` says why. The dense one has no `steps`.
     """
 
-    occupied: int
+    __slots__ = ("_later",)
+    _later: tuple[Callable[[], Kind], Callable[[], NDArray[np.float64]]]
+
+    occupied: float | None
+    temperature: float
     band_energy: float
     trace: float
     homo: float | None
     lumo: float | None
+    chemical_potential: float | None
+    entropy: float
+    method: str
+    method_reason: str
+
+    def energy_density(self) -> Kind:
+        """W = C f e C^T, which forces need, to the same error and on the same pattern.
+
+        It costs about as much as D, and reads F and S again, so it raises ValueError if those have been changed.
+        """
+        return self._later[0]()
+
+    @property
+    def populations(self) -> NDArray[np.float64]:
+        """The diagonal of D S. It is computed from `matrix` whenever it is read."""
+        return self._later[1]()
+
+
+def with_steps(report: dict[str, Any]) -> dict[str, Any]:
+    return report | {"steps": [Step(**step) for step in report["steps"]]}

@@ -1,6 +1,6 @@
 #include "compute/lab/studies/iterations/threshold_sweep.h"
 #include "compute/lab/studies/shared.h"
-#include "compute/solvers/system.h"
+#include "compute/solvers/solver.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -47,23 +47,39 @@ std::vector<Aim> aimsOf(const Request& request)
     return aims;
 }
 
+/// None for the inverse root.
+std::optional<Filling> fillingOf(const Request& request)
+{
+    if (request.study != "density") {
+        return std::nullopt;
+    }
+    const std::vector<double> potential = request.numbers("chemical-potential");
+    return Filling{request.numbers("occupied", {0.0}).front(), request.numbers("temperature", {0.0}).front(),
+                   potential.empty() ? std::nullopt : std::optional(potential.front())};
+}
+
 void checkAim(const Request& request)
 {
     for (const Aim& aim : aimsOf(request)) {
         validate(aim);
     }
-    if (request.problem.pattern && !request.wanted.result) {
+    const bool writes = request.wanted.result || request.wanted.energyDensity;
+    if (request.problem.pattern && !writes) {
         throw InputError("--pattern says which entries to write, so it needs --output");
     }
-    if (request.wanted.result && request.parameters.contains("thresholds")) {
+    if (writes && request.parameters.contains("thresholds")) {
         throw InputError("--thresholds keeps no result to write; give --error or --threshold");
     }
 }
 
 void checkDensity(const Request& request)
 {
-    if (!request.parameters.contains("occupied")) {
-        throw InputError("give the number of occupied orbitals, with --occupied N");
+    if (request.parameters.contains("occupied") == request.parameters.contains("chemical-potential")) {
+        throw InputError("give the number of occupied orbitals, with --occupied N, or else --chemical-potential MU");
+    }
+    validate(fillingOf(request).value_or(Filling()), "F", std::numeric_limits<Index>::max());
+    if (request.method == Method::Dense && (request.wanted.forRecord || !request.parameters.contains("error"))) {
+        throw InputError("the dense method takes --error, and has no steps for --record");
     }
     checkAim(request);
 }
@@ -83,7 +99,7 @@ void addSweep(const ThresholdSweep& sweep, Record& record)
 engine::System systemOf(const Request& request, const SourcePtr& first, const SourcePtr& overlap)
 {
     return {engine::Matrix(first), request.problem.b ? std::optional(engine::Matrix(overlap)) : std::nullopt,
-            request.parameters.contains("occupied") ? std::optional(request.count("occupied", 0)) : std::nullopt};
+            fillingOf(request), request.wanted.energyDensity};
 }
 
 engine::Settings settingsOf(const Request& request, const DevicePtr& device)
@@ -124,21 +140,25 @@ void iterate(Prepared& prepared, Record& record, const Progress& progress)
 
     IterationOutcome outcome = once(aims.front(), progress);
     engine::reportOutcome(outcome, aims.front(), record);
+    if (system.filling) {
+        record.add(methodFields(Method::Spamm, "the settings ask for it"));
+    }
     record.csv = record.tables.back();
     for (const Step& step : outcome.steps) {
         if (step.factors.a) {
             record.stepFactors.push_back(step.factors);
         }
     }
-    if (request.wanted.result) {
+    const auto onHost = [&](DeviceResult& result) {
+        const Precision format = formatOf(result, outcome);
         const auto entries = std::make_shared<const ResidentSource>("the result", analysis.sharedDevice(),
-                                                                    DeviceResult{std::move(outcome.result.matrix), {}},
-                                                                    precisionOf(outcome));
+                                                                    DeviceResult{std::move(result.matrix), {}}, format);
         const auto order =
             record.reordering ? std::make_shared<const engine::Order>(record.reordering->permutation) : nullptr;
-        record.result =
-            engine::Matrix(entries, Precision::Fp64, order).onHost(prepared.operands().pattern, progress).entries();
-    }
+        return engine::Matrix(entries, Precision::Fp64, order).onHost(prepared.operands().pattern, progress).entries();
+    };
+    record.result = request.wanted.result ? onHost(outcome.result) : nullptr;
+    record.energyDensity = request.wanted.energyDensity ? onHost(outcome.energyDensity) : nullptr;
     record.findings = std::make_shared<IterationOutcome>(std::move(outcome));
 }
 
@@ -150,8 +170,14 @@ void solve(const DevicePtr& device, const Operands& operands, Record& record, co
     settings.reorder =
         request.problem.reorder || request.keepsOrder ? std::optional(request.problem.reorder) : std::nullopt;
     const bool isThinned = request.wanted.sparseResult && !operands.pattern;
+    const auto copies = isThinned ? engine::Copies::Sparse : engine::Copies::Whole;
+    if (!request.namesTile) {
+        settings.tile.reset();
+    }
     engine::Answer answer =
-        engine::solve(system, settings, isThinned ? engine::Copies::Sparse : engine::Copies::Whole, progress);
+        system.filling ? engine::Solver(system.overlap, settings, request.method)
+                             .density(system.first, *system.filling, system.wantsEnergyDensity, copies, progress)
+                       : engine::inverseRootOf(system.first, settings, copies, progress);
     static_cast<Report&>(record) = std::move(answer.report);
     record.csv = record.tables.back();
     const engine::OrderPtr& order = answer.matrix.order();
@@ -159,6 +185,9 @@ void solve(const DevicePtr& device, const Operands& operands, Record& record, co
         std::make_shared<const Reordering>(order ? order->permutation : identityPermutation(answer.matrix.rows()));
     if (request.wanted.result) {
         record.result = answer.matrix.onHost(operands.pattern, progress).entries();
+    }
+    if (answer.energyDensity) {
+        record.energyDensity = answer.energyDensity->onHost(operands.pattern, progress).entries();
     }
 }
 
@@ -187,12 +216,17 @@ StudyDefinition inverseRootStudy()
 StudyDefinition densityStudy()
 {
     std::vector<Parameter> parameters = aimParameters();
-    parameters.insert(parameters.begin(), {"occupied", "N", "The number of occupied orbitals, each counted once",
-                                           [](std::span<const double> numbers) { soleCount(numbers, 0); }});
+    parameters.insert(
+        parameters.begin(),
+        {{"occupied", "N", "The number of occupied orbitals, each counted once. With a temperature, any fraction",
+          checkOne},
+         {"chemical-potential", "MU", "Or occupy the orbitals up to this energy", checkOne},
+         {"temperature", "KT", "Occupy them by the Fermi function at this kT, in the units of F (default: 0)",
+          checkOne}});
     return {.name = "density",
-            .summary = "Compute the density matrix of a Fock matrix without diagonalising, to a promised error",
+            .summary = "Compute the density matrix of a Fock matrix, to a promised error",
             .details =
-                "The result D has D*S*D = D and trace(D*S) = N, with no factor 2 for spin. Example:\n"
+                "The result D has trace(D*S) = N, with no factor 2 for spin. Example:\n"
                 "  spamm density water:cells=2 --overlap water:cells=2,matrix=overlap --occupied 1024 --error 1e-5",
             .reach = Reach::Iteration,
             .inputs = Inputs::FockAndOverlap,

@@ -37,10 +37,7 @@ bool isEigensolverQuick(const Device& device, Index size, bool hasMetric, const 
             return device.load(source, device.normMap(source, TileSize::T128, Precision::Fp64, progress),
                                TileSize::T128, Precision::Fp64, progress);
         };
-        const double seconds = device.instruments()
-                                   .baselines()
-                                   .eigensolverSeconds(*load(0.99), hasMetric ? load(0.9).get() : nullptr)
-                                   .value_or(INFINITY);
+        const double seconds = device.diagonalise(*load(0.99), hasMetric ? load(0.9).get() : nullptr).seconds;
         // Small sizes, and the first above all, take longer than n³ says.
         const double expected = seconds * std::pow(static_cast<double>(size) / static_cast<double>(trial), 3);
         if (expected <= mostSeconds || (seconds > tellingSeconds && trial > 256)) {
@@ -90,7 +87,7 @@ ThresholdSweep sweepThresholds(const Device& device, const Iterate& iterate, std
     progress.report("Timing the dense eigensolver", done / parts);
     try {
         if (isEigensolverQuick(device, matrix.layout().rows, metric != nullptr, progress.silent())) {
-            sweep.denseSeconds = device.instruments().baselines().eigensolverSeconds(matrix, metric);
+            sweep.denseSeconds = device.diagonalise(matrix, metric).seconds;
         }
     } catch (const std::runtime_error& error) {
         // The points are finished, and worth more than the comparison.

@@ -1,7 +1,7 @@
 #include "compute/lab/studies/scale/scaling.h"
 #include "compute/lab/studies/shared.h"
+#include "compute/sources/generators/box_spec.h"
 #include "compute/sources/generators/generator_spec.h"
-#include "compute/sources/generators/water_box.h"
 
 #include <fmt/format.h>
 
@@ -26,14 +26,16 @@ void checkSeries(const Request& request)
     }
 }
 
-/// A cube of water grows along all its sides, and any other box along its first.
+/// A cube or a square sheet grows along all its sides, and any other box along its first.
 std::string resized(const std::string& generator, Index size)
 {
-    if (generator.starts_with(WaterSpec::prefix)) {
-        WaterSpec water = parseWaterSpec(generator);
-        const bool isCube = std::ranges::count(water.cells, water.cells.front()) == 3;
-        std::fill_n(water.cells.begin(), isCube ? 3 : 1, size);
-        return toText(water);
+    if (isBoxSpec(generator)) {
+        BoxSpec box = parseBoxSpec(generator);
+        if (box.isEquilateral()) {
+            return toText(box.equilateral(size));
+        }
+        box.cells.front() = size;
+        return toText(box);
     }
     GeneratorSpec spec = parseGeneratorSpec(generator);
     spec.rows = spec.cols = size;
@@ -100,7 +102,7 @@ StudyDefinition scaleStudy()
             .reach = Reach::NormMaps,
             .inputs = Inputs::Series,
             .cut = CutUse::Optional,
-            .parameters = {{"sizes", "N,N,...", "Those of a generator: its rows, or for water its cells along a side",
+            .parameters = {{"sizes", "N,N,...", "Those of a generator: its rows, or for a box its cells along a side",
                             checkSizes}},
             .csvHelp = "Write the points, as CSV",
             .check = checkSeries,

@@ -1,0 +1,167 @@
+#include "compute/solvers/dense/method.h"
+
+#include "compute/solvers/dense/diagonalisation.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cmath>
+#include <numeric>
+
+namespace spamm {
+namespace {
+
+/// Ends an iteration whose products have grown too costly.
+struct EigensolverIsFaster : std::exception {};
+
+/// How far D reaches is known only once the iteration runs. So that is watched, and given up if it falls behind.
+class Race {
+public:
+    Race(const Device& device, const Orbitals& orbitals, const Aim& aim)
+        : m_rates(device.rates()),
+          m_fock(*orbitals.fock.matrix),
+          m_error(aim.value),
+          m_steps(orbitals.filling.temperature > 0.0 ? 50 : 25)
+    {
+        const auto n = static_cast<double>(m_fock.layout().rows);
+        const auto [linear, square, cube] = m_rates.ofEigensolver;
+        m_ofEigensolver = ((cube * n + square) * n + linear) * n * (orbitals.overlap ? 1.0 : 0.75);
+    }
+
+    /// Even if no product had more work than the square of F's large tiles.
+    bool isLostAtTheStart() const
+    {
+        const auto tileRows = static_cast<double>(tilesAlong(m_fock.layout().rows, m_fock.layout().tile));
+        const auto secondsWith = [&](double tiles) { return m_steps * secondsOf(tiles * tiles / tileRows / 2, tiles); };
+        if (secondsWith(tileRows * tileRows) < m_ofEigensolver) {
+            return false;
+        }
+        const SparseGrid<double> norms = m_fock.fetchNorms();
+        const double large = norms.count() > 0 ? std::sqrt(m_error) * std::ranges::max(norms.values()) : 0.0;
+        return secondsWith(static_cast<double>(
+                   std::ranges::count_if(norms.values(), [=](double norm) { return norm > large; }))) > m_ofEigensolver;
+    }
+
+    void hear(const Step& step)
+    {
+        m_recent = {m_recent[1], m_recent[2],
+                    secondsOf(static_cast<double>(step.validProducts), static_cast<double>(step.storedTiles))};
+        const bool isNearTheEnd = step.kind == StepKind::ProjectorTimesZ || step.kind == StepKind::Density ||
+                                  step.kind == StepKind::Series || step.kind == StepKind::FockTimesDensity ||
+                                  step.kind == StepKind::EnergyDensity;
+        m_purified +=
+            step.kind == StepKind::Square || step.kind == StepKind::Reflected || step.kind == StepKind::Chebyshev ? 1
+                                                                                                                  : 0;
+        m_purified = step.attempt > std::exchange(m_attempt, step.attempt) ? 0 : m_purified;
+        const double each = std::reduce(m_recent.begin(), m_recent.end()) / static_cast<double>(m_recent.size());
+        if (!isNearTheEnd && each * std::max(m_steps - m_purified, 5.0) > m_ofEigensolver) {
+            throw EigensolverIsFaster();
+        }
+    }
+
+    void foresee(double tileProducts) const
+    {
+        if (tileProducts * m_rates.ofTileProduct > m_ofEigensolver) {
+            throw EigensolverIsFaster();
+        }
+    }
+
+    bool isHopeless(double tileProducts) const
+    {
+        return tileProducts * m_rates.ofTileProduct > std::max(2.0, 100 * m_ofEigensolver);
+    }
+
+private:
+    /// With its share of the sums and of the passes of the check.
+    double secondsOf(double products, double tiles) const
+    {
+        constexpr double passesForEachStep = 15.0;
+        return 2 * m_rates.ofStep + (products + passesForEachStep * tiles) * m_rates.ofTileProduct;
+    }
+
+    Rates m_rates;
+    const DeviceMatrix& m_fock;
+    double m_error;
+    double m_steps;
+    double m_ofEigensolver = 0.0;
+    std::array<double, 3> m_recent{}; ///< The seconds of the last steps.
+    double m_purified = 0.0;
+    Index m_attempt = 0;
+};
+
+ChosenDensity fasterDensity(const Device& device, const Orbitals& orbitals, const Aim& aim, Experience& experience,
+                            const Progress& progress)
+{
+    Race race(device, orbitals, aim);
+    std::string reason = "the eigensolver is expected to be faster at this size";
+    if (!experience.prefersDense && !race.isLostAtTheStart()) {
+        try {
+            const StepWatcher racing{.hear = [&](const Step& step) { race.hear(step); },
+                                     .foresee = [&](double work) { race.foresee(work); }};
+            return {densityMatrix(device, orbitals, aim, racing, progress, &experience), Method::Spamm,
+                    "the products are expected to be faster than the eigensolver"};
+        } catch (const EigensolverIsFaster&) {
+            experience.prefersDense = true;
+        }
+    }
+    if (experience.prefersDense) {
+        reason = "the products have turned out to be too costly for this size";
+    }
+    StepWatcher watcher;
+    try {
+        return {densityByDiagonalisation(device, orbitals, aim, progress), Method::Dense, reason};
+    } catch (const BeyondEigensolver& refusal) {
+        // A refusal must not take minutes where the eigensolver's has taken none.
+        watcher.foresee = [&race, refusal](double work) {
+            if (race.isHopeless(work)) {
+                throw BeyondEigensolver(refusal);
+            }
+        };
+        reason = "the eigensolver cannot promise this error";
+    } catch (const MemoryError&) {
+        reason = "the eigensolver does not fit";
+    } catch (const DeviceError& error) {
+        reason = error.what();
+    }
+    return {densityMatrix(device, orbitals, aim, watcher, progress, &experience), Method::Spamm, reason};
+}
+
+} // namespace
+
+std::string_view nameOf(Method method)
+{
+    constexpr std::array<std::string_view, 3> names{"auto", "spamm", "dense"};
+    return names.at(static_cast<std::size_t>(method));
+}
+
+Method parseMethod(std::string_view name)
+{
+    for (const Method method : {Method::Auto, Method::Spamm, Method::Dense}) {
+        if (nameOf(method) == name) {
+            return method;
+        }
+    }
+    throw InputError(fmt::format("unknown method '{}': choose auto, spamm or dense", name));
+}
+
+Fields methodFields(Method method, const std::string& reason)
+{
+    return {{"method", "method", std::string(nameOf(method))}, {"method_reason", "chosen because", reason}};
+}
+
+ChosenDensity densityBy(Method method, const Device& device, const Orbitals& orbitals, const Aim& aim,
+                        Experience& experience, const Progress& progress)
+{
+    if (method == Method::Spamm) {
+        return {densityMatrix(device, orbitals, aim, {}, progress, &experience), method, "the settings ask for it"};
+    }
+    if (method == Method::Dense) {
+        return {densityByDiagonalisation(device, orbitals, aim, progress), method, "the settings ask for it"};
+    }
+    const auto start = std::chrono::steady_clock::now();
+    ChosenDensity chosen = fasterDensity(device, orbitals, aim, experience, progress);
+    chosen.outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return chosen;
+}
+
+} // namespace spamm

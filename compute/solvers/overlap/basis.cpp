@@ -1,0 +1,136 @@
+#include "compute/solvers/overlap/basis.h"
+
+#include "compute/solvers/overlap/equilibration.h"
+#include "compute/solvers/overlap/root_finder.h"
+
+namespace spamm {
+
+Basis::Basis(const NamedMatrix& overlap, const Stepper& stepper) : m_overlap(overlap.matrix)
+{
+    constexpr double margin = 0.03; // So a well-conditioned S shows that it is.
+    const Spectrum spectrum(*m_overlap, stepper.probes(), margin);
+    m_isWellConditioned = spectrum.lowerBound() > spectrum.upperBound() / 100;
+    m_weights = m_isWellConditioned ? nullptr : equilibratingWeights(*m_overlap, stepper);
+    const NamedMatrix own = normalised(overlap, stepper);
+    m_s.emplace(own, m_weights ? Spectrum(*own.matrix, stepper.probes()) : spectrum);
+    if (spectrum.lowerBound() > 0.7 * spectrum.lowestSeen()) {
+        m_leastOfOverlap = spectrum.lowerBound();
+    }
+}
+
+Basis Basis::movedTo(const NamedMatrix& overlap, const Stepper& stepper) const
+{
+    // Each refinement may turn the factor a little further from the most local one.
+    const bool hasSpread = m_tilesWhenFresh > 0 && 2 * m_factor.storedTiles() > 3 * m_tilesWhenFresh;
+    if (m_s && m_factor.exists() && !hasSpread) {
+        Basis moved = *this;
+        Conditioning& s = moved.m_s.emplace(*m_s);
+        s.replace(normalised(overlap, stepper));
+        if (m_factor.distanceFromGoal(s, stepper.probes()) <= 0.5) {
+            moved.m_overlap = overlap.matrix;
+            moved.m_leastOfOverlap.reset();
+            moved.m_factor.markStale();
+            moved.m_tilesWhenFresh = m_tilesWhenFresh > 0 ? m_tilesWhenFresh : m_factor.storedTiles();
+            return moved;
+        }
+    }
+    return {overlap, stepper};
+}
+
+bool Basis::startAttempt(Stepper& stepper, double resolution)
+{
+    ErrorBudget& budget = stepper.budget();
+    const auto allowForOverlap = [&] {
+        // An error across the gap grows by up to the root of the condition number, and the check allows for part of
+        // that.
+        budget.expectMagnification(m_isWellConditioned ? 1.0 : std::max(std::sqrt(condition()), 16.0) / 4);
+    };
+    allowForOverlap();
+    stepper.startAttempt(growth() / resolution);
+    if (!m_s || m_factor.serves(budget, resolution)) {
+        return true;
+    }
+    m_rough = {};
+    // The coupled iteration needs no transpose, and so less memory. But each of its steps must be strict, which costs
+    // little only while they are few.
+    if (!m_factor.exists() && growth() == 1.0) {
+        std::optional<DeviceResult> root = symmetricRoot(stepper, *m_s, 1.0 / resolution);
+        m_factor = root ? Factor(std::move(*root), budget.threshold(resolution)) : Factor();
+        return m_factor.exists();
+    }
+    bool hasConverged = m_factor.refine(stepper, *m_s, resolution);
+    allowForOverlap();
+    if (hasConverged && budget.keepsPrecisionFor(growth() / resolution) && !m_factor.serves(budget, resolution)) {
+        hasConverged = m_factor.refine(stepper, *m_s, resolution);
+    }
+    // Not where the factor is nearly as rough, since the check would then miss a good part of its error.
+    const bool isFine = budget.promises() && budget.weightFor(1e-4) > resolution;
+    m_rough = hasConverged && isFine ? m_factor.roughCopy(stepper) : Factor();
+    if (!budget.keepsPrecisionFor(growth() / resolution)) {
+        return false;
+    }
+    if (!hasConverged) {
+        m_s->retryOrRefuse(budget);
+    }
+    return hasConverged;
+}
+
+Pencil Basis::pencilOf(const DeviceMatrix& fock) const
+{
+    return {&fock,           m_overlap.get(),          m_factor.matrix(), m_factor.transposed(),
+            m_weights.get(), m_s ? m_s->scale() : 1.0, m_rough.matrix(),  m_rough.transposed(),
+            m_leastOfOverlap};
+}
+
+Orthogonal Basis::orthogonal(Stepper& stepper, const NamedMatrix& fock, std::optional<double> origin,
+                             double resolution) const
+{
+    if (!m_s) {
+        return {fock.matrix, {}};
+    }
+    stepper.report("Orthogonalising");
+    const std::shared_ptr<const DeviceMatrix> f = normalised(fock, stepper).matrix;
+    const DeviceMatrix& s = m_s->overlap();
+    const double shared = stepper.innerProduct(*f, s);
+    const double ofOverlap = stepper.innerProduct(s, s);
+    const double zero = origin.value_or(shared / ofOverlap);
+    const double squares = stepper.innerProduct(*f, *f);
+    const double left = std::max(squares - zero * (2 * shared - zero * ofOverlap), 1e-14 * squares);
+    const double length = left > 0.0 ? std::sqrt(left / static_cast<double>(stepper.size())) : 1.0;
+
+    // An error in F passes through Z twice, and one in F·Z once.
+    const double gain = growth() == 1.0 ? 1.0 : m_factor.gain();
+    DeviceResult h;
+    stepper.combine({.first = {f.get(), 1.0 / length}, .second = {&s, -zero / length}, .isSymmetric = true},
+                    resolution / (gain * gain), h);
+    stepper.take({StepKind::FockTimesZ, h.matrix.get(), m_factor.matrix(), resolution / gain}, h);
+    stepper.take({StepKind::Orthogonal, m_factor.transposed(), h.matrix.get(), resolution, true}, h);
+    // The triangles that follow need only half as much.
+    stepper.releaseWorkSpace();
+    return {std::move(h.matrix), {zero, length / m_s->scale()}};
+}
+
+DeviceResult Basis::transformedBack(Stepper& stepper, DeviceResult x, double weight) const
+{
+    if (!m_s) {
+        return x;
+    }
+    stepper.report("Transforming back");
+    stepper.take({StepKind::ProjectorTimesZ, x.matrix.get(), m_factor.transposed(), weight}, x);
+    stepper.take({StepKind::Density, m_factor.matrix(), x.matrix.get(), weight, true}, x);
+    stepper.releaseWorkSpace();
+    x = stepper.scaled(*x.matrix, 1.0 / m_s->scale(), weight);
+    return m_weights ? weighted(*x.matrix, *m_weights, stepper) : std::move(x);
+}
+
+double Basis::traceOf(const DeviceResult& density, const Stepper& stepper) const
+{
+    return m_overlap ? stepper.innerProduct(*density.matrix, *m_overlap) : density.figures.trace;
+}
+
+NamedMatrix Basis::normalised(const NamedMatrix& matrix, const Stepper& stepper) const
+{
+    return m_weights ? NamedMatrix{matrix.name, weighted(*matrix.matrix, *m_weights, stepper).matrix} : matrix;
+}
+
+} // namespace spamm

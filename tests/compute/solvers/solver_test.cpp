@@ -1,0 +1,155 @@
+#include "compute/solvers/dense/method.h"
+#include "tests/compute/solvers/iteration_fixture.h"
+
+namespace spamm::test {
+namespace {
+
+class Solving : public Iterations {
+protected:
+    ChosenDensity by(Method method, const Matrix& fock, const Matrix* overlap, const Filling& filling,
+                     double aim = 1e-6)
+    {
+        const Orbitals orbitals{loaded(*device, fock),
+                                overlap ? std::optional(loaded(*device, *overlap)) : std::nullopt, filling};
+        return densityBy(method, *device, orbitals, {.value = aim}, experience, {});
+    }
+
+    static Index stepsOf(const ChosenDensity& found, StepKind kind)
+    {
+        return std::ranges::count(found.outcome.steps, kind, &Step::kind);
+    }
+
+    Experience experience;
+};
+
+TEST_F(Solving, FactorsTheOverlapOnceAndOnlyRefinesItWhenTheAtomsMove)
+{
+    std::vector<double> spread(200);
+    std::ranges::generate(spread, [value = 1e-3]() mutable { return value *= 1.035; });
+    Matrix overlap = withEigenvalues(spread, 3, 1);
+    const Matrix fock = fockOf(chain(200, 0.3), overlap);
+    const ChosenDensity first = by(Method::Spamm, fock, &overlap, Filling::lowest(100));
+    EXPECT_GT(stepsOf(first, StepKind::Factor), 4);
+    EXPECT_EQ(first.outcome.steps.back().attempt, 1);
+    EXPECT_GT(first.outcome.steps.front().threshold, 100 * first.outcome.steps.back().threshold);
+    EXPECT_EQ(stepsOf(by(Method::Spamm, fock, &overlap, Filling::lowest(100)), StepKind::Factor), 0);
+
+    overlap = shifted(overlap, 1e-6);
+    experience.hasMoved = true;
+    ChosenDensity moved = by(Method::Spamm, fock, &overlap, Filling::lowest(100));
+    EXPECT_THAT(stepsOf(moved, StepKind::Factor), testing::AllOf(testing::Gt(0), testing::Le(2)));
+    expectPromise(moved.outcome, exactOrbitals(fock, &overlap, 100).density, 1e-6);
+}
+
+TEST_F(Solving, GoesOnAfterACallThatWasStoppedAtAnyStep)
+{
+    const Matrix overlap = withEigenvalues({1e-3, 0.01, 0.1, 0.5, 1.0, 2.0}, 3, 1);
+    const Matrix fock = fockOf(chain(6, 0.3), overlap);
+    const Orbitals orbitals{loaded(*device, fock), loaded(*device, overlap), Filling::lowest(3)};
+    for (int steps = 1; steps < 25; ++steps) {
+        experience = {};
+        const std::stop_source stop;
+        const StepWatcher stopper{.hear = [&stop, left = steps](const Step&) mutable {
+            if (--left == 0) {
+                stop.request_stop();
+            }
+        }};
+        EXPECT_THROW(
+            densityMatrix(*device, orbitals, {.value = 1e-6}, stopper, Progress(stop.get_token()), &experience),
+            Cancelled);
+        ChosenDensity found = by(Method::Spamm, fock, &overlap, Filling::lowest(3));
+        expectPromise(found.outcome, exactOrbitals(fock, &overlap, 3).density, 1e-6, 1e4);
+    }
+}
+
+TEST_F(Solving, ATemperatureThatDoesNotBridgeTheGapTakesNoSeries)
+{
+    const Matrix fock = chain(100, 0.3);
+    ChosenDensity found = by(Method::Spamm, fock, nullptr, {50.0, 1e-4});
+    EXPECT_EQ(stepsOf(found, StepKind::Chebyshev), 0);
+    expectPromise(found.outcome, exactOrbitals(fock, nullptr, 50).density, 1e-6);
+}
+
+TEST_F(Solving, APotentialWithoutATemperatureMustLieInAGap)
+{
+    const Matrix fock = chain(100, 0.3);
+    for (const Method method : {Method::Spamm, Method::Dense}) {
+        ChosenDensity found = by(method, fock, nullptr, {.potential = 0.2});
+        expectPromise(found.outcome, exactOrbitals(fock, nullptr, 50).density, 1e-6);
+        EXPECT_EQ(by(method, fock, nullptr, {.potential = -9.0}).outcome.result.figures.norm, 0.0);
+        EXPECT_NEAR(by(method, fock, nullptr, {.potential = 9.0}).outcome.result.figures.norm, 10.0, 1e-5);
+        EXPECT_THAT([&] { by(method, chain(8, 0.0, true), nullptr, {.potential = 0.0}); }, isRefusedWith("gap"));
+    }
+}
+
+TEST_F(Solving, APotentialAtAnEndOfTheSpectrumIsRightOrRefused)
+{
+    const Matrix level = shifted(Matrix(40, 40), -1.0);
+    const Matrix ladder = withEigenvalues({-1.0, -0.5, 0.5, 1.0}, 0, 1);
+    for (const Method method : {Method::Spamm, Method::Dense}) {
+        EXPECT_NEAR(by(method, level, nullptr, {.potential = 0.0}).outcome.result.figures.norm, std::sqrt(40.0), 1e-5);
+        EXPECT_NEAR(by(method, shifted(ladder, 1.0), nullptr, {.potential = 100.0}).outcome.result.figures.norm, 2.0,
+                    1e-5);
+    }
+    EXPECT_THAT([&] { by(Method::Spamm, ladder, nullptr, {.potential = -1.0 + 1e-9}); }, isRefusedWith("not clearly"));
+}
+
+TEST_F(Solving, TheEigensolverRefusesWhatItsRoundingDecides)
+{
+    const Matrix overlap = withEigenvalues({1.0, 1.0, 1.0, 1e-9}, 9, 1);
+    const Matrix fock = fockOf(withEigenvalues({-1.0, -0.5, 0.5, 1.0}, 9, 2), overlap);
+    const double level = by(Method::Dense, fock, &overlap, Filling::lowest(2), 1e-3)
+                             .outcome.orbitals.value_or(OrbitalFigures{})
+                             .homo.value_or(NAN);
+    EXPECT_THAT([&] { by(Method::Dense, fock, &overlap, {.potential = level + 1e-11}, 1e-3); },
+                isRefusedWith("no gap"));
+    const Matrix triple = withEigenvalues({-1.0, -0.5, -0.5, -0.5, 1.0}, 0, 1);
+    EXPECT_THAT([&] { by(Method::Auto, triple, nullptr, {2.0, 1e-12}, 1e-8); }, isRefusedWith("eigensolver"));
+}
+
+TEST_F(Solving, AWarmSystemInAnIllConditionedBasisIsSolvedAtLooseAimsToo)
+{
+    std::vector<double> spread(40);
+    std::ranges::generate(spread, [value = 1e-5]() mutable { return value *= 1.33; });
+    const Matrix overlap = withEigenvalues(spread, 20, 1);
+    const Matrix fock = fockOf(chain(40, 0.0), overlap);
+    for (const double aim : {0.1, 1e-2, 1e-3}) {
+        ChosenDensity found = by(Method::Spamm, fock, &overlap, {20.0, 0.1}, aim);
+        expectPromise(found.outcome, exactFilling(fock, &overlap, {20.0, 0.1}).density, aim);
+    }
+}
+
+TEST_F(Solving, ALackOfAGapNamesTheTemperatureWhichThenServes)
+{
+    const Matrix ring = chain(64, 0.0, true);
+    for (const Method method : {Method::Spamm, Method::Dense}) {
+        EXPECT_THAT([&] { by(method, ring, nullptr, Filling::lowest(32)); }, isRefusedWith("give a temperature"));
+        ChosenDensity found = by(method, ring, nullptr, {32.0, 0.02});
+        expectPromise(found.outcome, exactFilling(ring, nullptr, {32.0, 0.02}).density, 1e-6);
+    }
+    EXPECT_THAT([&] { by(Method::Spamm, ring, nullptr, {31.5}); }, isRefusedWith("needs a temperature"));
+    EXPECT_THAT([&] { by(Method::Spamm, ring, nullptr, {31.0, -1.0}); }, isRefusedWith("not negative"));
+    EXPECT_THAT([&] { by(Method::Spamm, ring, nullptr, {32.0, 1e-12}); }, isRefusedWith("too low"));
+    EXPECT_EQ(by(Method::Auto, ring, nullptr, {32.0, 1e-7}).method, Method::Dense);
+}
+
+TEST_F(Solving, AutoTakesTheEigensolverForASmallSystemAndProductsForALongOne)
+{
+    EXPECT_EQ(by(Method::Auto, chain(60, 0.3), nullptr, Filling::lowest(30)).method, Method::Dense);
+    EXPECT_EQ(by(Method::Auto, chain(2000, 0.3), nullptr, Filling::lowest(1000)).method, Method::Spamm);
+}
+
+TEST_F(Solving, AutoIteratesWhereTheEigensolverCannotShowThePromise)
+{
+    Matrix overlap(2, 2);
+    overlap(0, 0) = 1e-9;
+    overlap(1, 1) = 1e9;
+    Matrix fock = overlap;
+    fock(0, 0) *= -1;
+    const ChosenDensity found = by(Method::Auto, fock, &overlap, Filling::lowest(1));
+    EXPECT_EQ(found.method, Method::Spamm);
+    EXPECT_NEAR(found.outcome.orbitals.value_or(OrbitalFigures{}).bandEnergy, -1.0, 1e-5);
+}
+
+} // namespace
+} // namespace spamm::test
