@@ -88,7 +88,7 @@ def test_the_engine_warns_through_python():
 
 @pytest.mark.parametrize("overlap", [OVERLAP, None], ids=["overlap", "identity"])
 def test_density(overlap):
-    found = spamm.density(FOCK, overlap, occupied=np.int64(100), error=1e-8)
+    found = spamm.density(FOCK, overlap, occupied=np.int64(100), error=1e-8, method="spamm")
     exact = exact_density(FOCK, overlap, 100)
     assert distance(found.matrix, exact) <= 1e-8
     assert found.band_energy == pytest.approx(np.vdot(exact, FOCK))
