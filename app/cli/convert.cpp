@@ -15,7 +15,7 @@ public:
                       sourceHelp(),
                       {{"SOURCE", "", "A file or a generator",
                         [this](const std::string& text) { m_request.problem.a.text = text; }, true},
-                       {"OUT", "", "Ends in .npz (SciPy CSR), or in .npy (float64), .mtx or .csv, which .gz may follow",
+                       {"OUT", "", "Ends in .npz (SciPy CSR), or in .npy, .mtx or .csv, which .gz may follow",
                         [this](const std::string& text) { m_output = text; }, true}}};
         addOptions(syntax, commonReadOptions(), m_request);
         addRecordOption(syntax, m_record);

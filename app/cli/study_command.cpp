@@ -111,6 +111,9 @@ private:
 
     void writeFiles(const Record& record, const Progress& progress) const
     {
+        if (m_permutation && !record.reordering) {
+            throw InputError("--permutation is for real matrices");
+        }
         if (m_permutation) {
             permutationTable(record.reordering->permutation).writeCsv(*m_permutation);
         }

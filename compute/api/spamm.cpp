@@ -32,11 +32,16 @@ auto forCaller(const Work& work)
     }
 }
 
+void requireCount(Index rows, Index cols, Index values)
+{
+    if (rows < 1 || cols < 1 || values / rows != cols || values % rows != 0) {
+        throw std::invalid_argument(fmt::format("{} values do not make a {}×{} matrix", values, rows, cols));
+    }
+}
+
 SourcePtr checkedSource(Index rows, Index cols, std::vector<double> values)
 {
-    if (rows < 1 || cols < 1 || std::ssize(values) / rows != cols || std::ssize(values) % rows != 0) {
-        throw std::invalid_argument(fmt::format("{} values do not make a {}×{} matrix", values.size(), rows, cols));
-    }
+    requireCount(rows, cols, std::ssize(values));
     if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
         throw std::invalid_argument("the matrix has an entry that is not finite");
     }
@@ -102,6 +107,27 @@ Matrix Matrix::fromCsr(std::int64_t rows, std::int64_t cols, const Csr& entries)
     return Access::holding(engine::Matrix(forCaller([&] { return copyCsr("the matrix", arrays, {}); })));
 }
 
+Matrix Matrix::fromComplex(std::int64_t rows, std::int64_t cols, std::vector<std::complex<double>> values)
+{
+    requireCount(rows, cols, std::ssize(values));
+    const auto owner = std::make_shared<const std::vector<std::complex<double>>>(std::move(values));
+    const DenseView<const double> array{reinterpret_cast<const double*>(owner->data()), rows, cols, 2 * cols, 2};
+    return Access::holding(
+        engine::Matrix(forCaller([&] { return borrowComplexDense("the matrix", array, owner, {}); })));
+}
+
+Matrix Matrix::fromComplexCsr(std::int64_t rows, std::int64_t cols, const ComplexCsr& entries)
+{
+    const std::span pairs(reinterpret_cast<const double*>(entries.values.data()), 2 * entries.values.size());
+    const CsrArrays arrays{rows, cols, entries.rowStarts, entries.columns, pairs};
+    return Access::holding(engine::Matrix(forCaller([&] { return copyComplexCsr("the matrix", arrays, {}); })));
+}
+
+bool Matrix::isComplex() const
+{
+    return m_state->matrix.isComplex();
+}
+
 Matrix Matrix::open(const std::string& source)
 {
     const OpenedSource opened = forCaller([&] { return openSource(source, {}, {}); });
@@ -154,6 +180,29 @@ Csr Matrix::csr() const
     return {{entries.starts().begin(), entries.starts().end()},
             {entries.columns().begin(), entries.columns().end()},
             {entries.values().begin(), entries.values().end()}};
+}
+
+std::vector<std::complex<double>> Matrix::complexValues() const
+{
+    std::vector<std::complex<double>> entries(rows() * cols());
+    forCaller([&] {
+        fillDense<double>(*m_state->matrix.pairs({}).entries(),
+                          {reinterpret_cast<double*>(entries.data()), rows(), 2 * cols(), 2 * cols(), 1}, {});
+    });
+    return entries;
+}
+
+ComplexCsr Matrix::complexCsr() const
+{
+    return forCaller([&] {
+        const SparseGrid<double> pairs = m_state->matrix.pairs({}).nonzeros({});
+        const SparseGrid<double> places = placesOfPairs(pairs);
+        ComplexCsr entries{{places.starts().begin(), places.starts().end()},
+                           {places.columns().begin(), places.columns().end()},
+                           std::vector<std::complex<double>>(places.count())};
+        std::ranges::copy(pairs.values(), reinterpret_cast<double*>(entries.values.data()));
+        return entries;
+    });
 }
 
 const std::vector<std::string>& Matrix::notes() const

@@ -126,6 +126,53 @@ DenseView<Real> denseView(Real* values, Index rows, Index cols, Index rowStride,
     return {given(values, "values"), rows, cols, rowStride, colStride};
 }
 
+/// Of a view whose strides count complex numbers.
+template <typename Real>
+std::array<DenseView<Real>, 2> partsOf(const DenseView<Real>& array)
+{
+    const auto [first, rows, cols, rowStride, colStride] = array;
+    return {{{first, rows, cols, 2 * rowStride, 2 * colStride}, {first + 1, rows, cols, 2 * rowStride, 2 * colStride}}};
+}
+
+SourcePtr copyOf(const DenseView<const double>& array)
+{
+    constexpr Index mostCountable = std::numeric_limits<Index>::max() / Index{sizeof(double)};
+    requireRoom("a copy of the matrix", std::min(array.rows * array.cols, mostCountable) * Index{sizeof(double)},
+                availableHostBytes(), "host");
+    const SourcePtr borrowed = borrowDense("the matrix", array, nullptr, {});
+    return std::make_shared<const DenseSource>(borrowed->name(), readAll(*borrowed));
+}
+
+/// `width` is the number of values in an entry.
+CsrArrays csrArrays(Index rows, Index cols, const int64_t* starts, const int32_t* columns, const double* values,
+                    std::size_t width, int base)
+{
+    requireShape("the matrix", rows, cols);
+    requireBase(base);
+    CsrArrays arrays{rows, cols, std::span(given(starts, "row_starts"), rows + 1), {}, {}, base};
+    if (starts[rows] > base) {
+        arrays.columns = std::span(given(columns, "columns"), starts[rows] - base);
+        arrays.values = std::span(given(values, "values"), width * arrays.columns.size());
+    }
+    return arrays;
+}
+
+void copyOut(const SparseGrid<double>& places, std::span<const double> entries, Index capacity, int64_t* starts,
+             int32_t* columns, double* values, int base)
+{
+    requireBase(base);
+    if (places.count() > capacity) {
+        throw InputError(fmt::format("the matrix has {} non-zero entries, but the arrays have room for {}",
+                                     places.count(), capacity));
+    }
+    const auto fromBase = [base](auto index) { return index + base; };
+    std::ranges::transform(places.starts(), given(starts, "row_starts"), fromBase);
+    if (places.count() > 0) {
+        std::ranges::transform(places.columns(), given(columns, "columns"), fromBase);
+        std::ranges::copy(entries, given(values, "values"));
+    }
+}
+
 /// The names are in the order of the header's constants.
 const char* nameAmong(std::span<const char* const> names, int constant, std::string_view member)
 {
@@ -240,13 +287,16 @@ spamm_status spamm_from_dense(int64_t rows, int64_t cols, const double* values, 
                               spamm_matrix** matrix)
 {
     return create(matrix, [&] {
-        constexpr Index mostCountable = std::numeric_limits<Index>::max() / Index{sizeof(double)};
-        const auto array = denseView(values, rows, cols, row_stride, col_stride);
-        requireRoom("a copy of the matrix", std::min(rows * cols, mostCountable) * Index{sizeof(double)},
-                    availableHostBytes(), "host");
-        const SourcePtr borrowed = borrowDense("the matrix", array, nullptr, {});
-        return engine::Answer{
-            engine::Matrix(std::make_shared<const DenseSource>(borrowed->name(), readAll(*borrowed)))};
+        return engine::Answer{engine::Matrix(copyOf(denseView(values, rows, cols, row_stride, col_stride)))};
+    });
+}
+
+spamm_status spamm_from_dense_complex(int64_t rows, int64_t cols, const double* values, int64_t row_stride,
+                                      int64_t col_stride, spamm_matrix** matrix)
+{
+    return create(matrix, [&] {
+        const auto [real, imaginary] = partsOf(denseView(values, rows, cols, row_stride, col_stride));
+        return engine::Answer{engine::Matrix(complexOf(copyOf(real), copyOf(imaginary), {}))};
     });
 }
 
@@ -254,14 +304,17 @@ spamm_status spamm_from_csr(int64_t rows, int64_t cols, const int64_t* row_start
                             const double* values, int base, spamm_matrix** matrix)
 {
     return create(matrix, [&] {
-        requireShape("the matrix", rows, cols);
-        requireBase(base);
-        CsrArrays arrays{rows, cols, std::span(given(row_starts, "row_starts"), rows + 1), {}, {}, base};
-        if (row_starts[rows] > base) {
-            arrays.columns = std::span(given(columns, "columns"), row_starts[rows] - base);
-            arrays.values = std::span(given(values, "values"), row_starts[rows] - base);
-        }
+        const CsrArrays arrays = csrArrays(rows, cols, row_starts, columns, values, 1, base);
         return engine::Answer{engine::Matrix(copyCsr("the matrix", arrays, {}))};
+    });
+}
+
+spamm_status spamm_from_csr_complex(int64_t rows, int64_t cols, const int64_t* row_starts, const int32_t* columns,
+                                    const double* values, int base, spamm_matrix** matrix)
+{
+    return create(matrix, [&] {
+        const CsrArrays arrays = csrArrays(rows, cols, row_starts, columns, values, 2, base);
+        return engine::Answer{engine::Matrix(copyComplexCsr("the matrix", arrays, {}))};
     });
 }
 
@@ -305,18 +358,35 @@ spamm_status spamm_to_csr(const spamm_matrix* matrix, int64_t capacity, int64_t*
                           double* values, int base)
 {
     return statusOf([&] {
-        requireBase(base);
         const SparseGrid<double> entries = matrixOf(matrix).nonzeros({});
-        if (entries.count() > capacity) {
-            throw InputError(fmt::format("the matrix has {} non-zero entries, but the arrays have room for {}",
-                                         entries.count(), capacity));
-        }
-        const auto fromBase = [base](auto index) { return index + base; };
-        std::ranges::transform(entries.starts(), given(row_starts, "row_starts"), fromBase);
-        if (entries.count() > 0) {
-            std::ranges::transform(entries.columns(), given(columns, "columns"), fromBase);
-            std::ranges::copy(entries.values(), given(values, "values"));
-        }
+        copyOut(entries, entries.values(), capacity, row_starts, columns, values, base);
+    });
+}
+
+spamm_status spamm_to_dense_complex(const spamm_matrix* matrix, double* values, int64_t row_stride, int64_t col_stride)
+{
+    return statusOf([&] {
+        const SourcePtr pairs = matrixOf(matrix).pairs({}).entries();
+        const auto parts = partsOf(denseView(values, pairs->rows(), pairs->cols() / 2, row_stride, col_stride));
+        constexpr Index height = 64;
+        parallelFor(ceilDiv(pairs->rows(), height), [&](Index band) {
+            Grid<double> entries(std::min(height, pairs->rows() - band * height), pairs->cols());
+            pairs->read({band * height, 0, entries.rows(), entries.cols()}, entries.cells().data(), entries.cols());
+            for (Index col = 0; col < entries.cols(); ++col) {
+                for (Index row = 0; row < entries.rows(); ++row) {
+                    parts[col % 2](band * height + row, col / 2) = entries(row, col);
+                }
+            }
+        });
+    });
+}
+
+spamm_status spamm_to_csr_complex(const spamm_matrix* matrix, int64_t capacity, int64_t* row_starts, int32_t* columns,
+                                  double* values, int base)
+{
+    return statusOf([&] {
+        const SparseGrid<double> pairs = matrixOf(matrix).pairs({}).nonzeros({});
+        copyOut(placesOfPairs(pairs), pairs.values(), capacity, row_starts, columns, values, base);
     });
 }
 

@@ -72,6 +72,11 @@ std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, 
                                                const Progress& progress)
 {
     startDevicesFor(settings, progress);
+    if (const MatrixSource* complex = operands.complexOne()) {
+        throw InputError(fmt::format("{} is complex, and only the commands multiply, density, inverse-root and convert "
+                                     "take that, with no map, no record and no --thresholds",
+                                     complex->name()));
+    }
     const DevicePtr& device = m_devices.team.devices.front();
     const Problem problem{operands.a.source, operands.b.source, settings.tile, settings.precision, settings.symmetric};
     if (reach == Reach::Iteration) {

@@ -12,6 +12,9 @@ struct Operands {
     OpenedSource b;
     std::shared_ptr<const ConvLayer> layer = nullptr;     ///< That they belong to, if any.
     std::optional<engine::Matrix> pattern = std::nullopt; ///< For the result of an iteration.
+
+    /// Null if both are real.
+    const MatrixSource* complexOne() const { return asComplex(asComplex(*a.source) ? *a.source : *b.source); }
 };
 
 /// What any study can run on.

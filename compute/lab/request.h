@@ -95,6 +95,12 @@ struct Request {
 
     bool keepsOrder = false; ///< Even where no map is wanted, and another order would pay.
 
+    /// None where the order is left to the program.
+    std::optional<bool> reorderIfGiven() const
+    {
+        return problem.reorder || keepsOrder ? std::optional(problem.reorder) : std::nullopt;
+    }
+
     /// The parameter, or `otherwise` where it is not given.
     std::vector<double> numbers(const std::string& name, std::vector<double> otherwise = {}) const;
     Index count(const std::string& name, Index otherwise) const;

@@ -76,12 +76,15 @@ inOrderThatPays(const Request& request, Preparation& preparation, const Progress
 Record runOne(const Request& request, Preparation& preparation, const Progress& progress, const Listener& listener)
 {
     const StudyDefinition& study = studyNamed(request.study);
-    if (study.runWithoutMaps != nullptr && request.wanted.noMaps && !request.parameters.contains("thresholds")) {
+    if (request.wanted.noMaps && (study.runWithoutMaps != nullptr || study.runComplex != nullptr) &&
+        !request.parameters.contains("thresholds")) {
         const Operands operands = preparation.open(request.problem, progress);
-        Record record;
-        record.request = request;
-        study.runWithoutMaps(preparation.devices().team.devices.front(), operands, record, progress);
-        return record;
+        if (const auto direct = operands.complexOne() ? study.runComplex : study.runWithoutMaps) {
+            Record record;
+            record.request = request;
+            direct(preparation.devices().team.devices.front(), operands, record, progress);
+            return record;
+        }
     }
     const bool mayReorder = study.reordersByItself && request.wanted.noMaps && request.cut && !request.keepsOrder &&
                             !request.problem.reorder;

@@ -26,6 +26,7 @@ bool serves(const ResidentSource& resident, const Device& device, TileSize tile,
 SourcePtr loaded(const SourcePtr& source, const DevicePtr& device, TileSize tile, Precision precision,
                  const std::function<void(const NormMap&)>& check, const Progress& progress)
 {
+    requireReal(*source);
     const Problem problem{source, source, tile, ofEntries(precision)};
     (precision == Precision::Mixed ? requireRoomToIterate : requireRoomForTiles)(*device, problem);
     const auto checkAll = [&](const NormMap& map) {
@@ -50,11 +51,51 @@ Matrix::Matrix(SourcePtr entries, Precision type, OrderPtr order)
 {
 }
 
+Matrix Matrix::withEntries(SourcePtr entries) const
+{
+    Matrix matrix = *this;
+    matrix.m_entries = std::move(entries);
+    matrix.m_isKept = false;
+    return matrix;
+}
+
+Matrix Matrix::realForm(const Progress& progress) const
+{
+    if (const ComplexSource* complex = asComplex(*m_entries)) {
+        return withEntries(complex->realForm());
+    }
+    return Matrix(asComplex(*complexOf(onHost(progress).entries(), nullptr, progress))->realForm(), m_type);
+}
+
+Matrix Matrix::ofRealForm() const
+{
+    return withEntries(std::make_shared<const ComplexSource>(m_entries));
+}
+
+Matrix Matrix::pairs(const Progress& progress) const
+{
+    if (!isComplex()) {
+        throw InputError(fmt::format("{} is real, so it has no complex entries to copy", name()));
+    }
+    const Matrix plain = m_order || m_smallestCopied > 0.0 ? onHost(progress) : *this;
+    return Matrix(asComplex(*plain.entries())->pairs(), m_type);
+}
+
+Matrix Matrix::places(const Progress& progress) const
+{
+    if (dynamic_cast<const SparseSource*>(m_entries.get()) && !m_order) {
+        return *this;
+    }
+    SparseGrid<double> grid = isComplex() ? placesOfPairs(pairs(progress).nonzeros(progress)) : nonzeros(progress);
+    return Matrix(std::make_shared<const SparseSource>(name(), std::move(grid), progress));
+}
+
 Matrix Matrix::inOrder(const OrderPtr& order, const Progress& progress) const
 {
     if (order == m_order) {
         return *this;
     }
+    requireReal(*m_entries);
     Permutation moved = order ? order->permutation : identityPermutation(rows());
     if (m_order) {
         std::ranges::transform(moved, moved.begin(), [&](Index given) { return m_order->placeOf[given]; });
@@ -72,6 +113,9 @@ Matrix Matrix::onDevice(const DevicePtr& device, TileSize tile, Precision precis
 
 Matrix Matrix::onHost(const Progress& progress) const
 {
+    if (isComplex()) {
+        return realForm(progress).onHost(progress).ofRealForm();
+    }
     const bool isPlain = !m_entries->gpu() && !m_order && m_smallestCopied == 0.0;
     return Matrix(isPlain ? m_entries : std::make_shared<const SparseSource>(name(), nonzeros(progress), progress),
                   m_type);
@@ -79,6 +123,10 @@ Matrix Matrix::onHost(const Progress& progress) const
 
 Matrix Matrix::onHost(const std::optional<Matrix>& pattern, const Progress& progress) const
 {
+    if (pattern && isComplex()) {
+        requirePattern(*pattern);
+        return realForm(progress).onHost(pattern->places(progress).realForm(progress), progress).ofRealForm();
+    }
     return pattern
                ? Matrix(std::make_shared<const PatternSource>(name(), onPattern(*pattern, progress), progress), m_type)
                : onHost(progress);
@@ -119,6 +167,7 @@ double Matrix::leaveOutUpTo(double norm)
 
 SparseGrid<double> Matrix::nonzeros(const Progress& progress) const
 {
+    requireReal(*m_entries);
     SparseGrid<double> own = m_entries->nonzeros(m_smallestCopied, progress);
     if (m_order) {
         return permuted(own.view(), {m_order->placeOf.begin(), m_order->placeOf.end()}, progress);
@@ -129,8 +178,8 @@ SparseGrid<double> Matrix::nonzeros(const Progress& progress) const
 SparseGrid<double> Matrix::onPattern(const Matrix& pattern, const Progress& progress) const
 {
     requirePattern(pattern);
-    const auto* sparse = dynamic_cast<const SparseSource*>(pattern.entries().get());
-    SparseGrid<double> grid = sparse && !pattern.order() ? gridLike(sparse->entries()) : pattern.nonzeros(progress);
+    SparseGrid<double> grid =
+        gridLike(dynamic_cast<const SparseSource&>(*pattern.places(progress).entries()).entries());
     resident()->tiles().readInto(grid, placeOf(), progress);
     return grid;
 }

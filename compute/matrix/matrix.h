@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/device/resident_source.h"
+#include "compute/sources/complex_source.h"
 #include "compute/sources/permuted_source.h"
 
 // What C++, C, Fortran, Python and the command line call. All of it may be used from many threads at once.
@@ -33,6 +34,18 @@ public:
     const SourcePtr& entries() const { return m_entries; }
     const OrderPtr& order() const { return m_order; }
 
+    /// A complex matrix is never resident or kept, though its real form may be. Its order is that of the real form.
+    bool isComplex() const { return asComplex(*m_entries) != nullptr; }
+
+    /// Also of a real matrix that is to meet a complex one.
+    Matrix realForm(const Progress& progress) const;
+
+    /// The complex matrix whose real form this is.
+    Matrix ofRealForm() const;
+
+    /// In the given order, as ComplexSource::pairs() has them. Throws InputError for a real matrix.
+    Matrix pairs(const Progress& progress) const;
+
     /// Null unless its entries are tiles on a device.
     const ResidentSource* resident() const { return dynamic_cast<const ResidentSource*>(m_entries.get()); }
 
@@ -55,7 +68,8 @@ public:
     double leaveOutUpTo(double norm);
     double smallestCopied() const { return m_smallestCopied; }
 
-    /// Copies on the host, in the given order. The second has every place of the pattern, and is for a resident matrix.
+    /// Copies of a real matrix on the host, in the given order. The second has every place of the pattern, and is for a
+    /// resident matrix.
     SparseGrid<double> nonzeros(const Progress& progress) const;
     SparseGrid<double> onPattern(const Matrix& pattern, const Progress& progress) const;
 
@@ -66,6 +80,11 @@ public:
     std::span<const std::int32_t> placeOf() const;
 
 private:
+    Matrix withEntries(SourcePtr entries) const;
+
+    /// As a pattern: a real matrix on the host, in the given order, that stores its places.
+    Matrix places(const Progress& progress) const;
+
     SourcePtr m_entries;
     Precision m_type;
     OrderPtr m_order;

@@ -5,6 +5,7 @@
 #include "compute/matrix/guards/tiny_products.h"
 #include "compute/matrix/guards/widening.h"
 #include "compute/matrix/product_report.h"
+#include "compute/matrix/real_form.h"
 #include "compute/sources/sparse_source.h"
 
 namespace spamm::engine {
@@ -35,6 +36,8 @@ public:
           m_precision(settings.precision.value_or(m_type)),
           m_operands(a, b)
     {
+        requireReal(*a.entries());
+        requireReal(*b.entries());
         validate(settings.cut);
         validateDrop(settings.measuring.drop);
     }
@@ -212,7 +215,8 @@ private:
 
 Answer multiply(const Matrix& a, const Matrix& b, const Settings& settings, const Progress& progress)
 {
-    return Multiplication(a, b, settings, progress).product();
+    return a.isComplex() || b.isComplex() ? complexProduct(a, b, settings, progress)
+                                          : Multiplication(a, b, settings, progress).product();
 }
 
 std::optional<std::vector<std::string>> multiplyInPlace(const ArrayProduct& product, const Progress& progress)

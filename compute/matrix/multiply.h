@@ -7,6 +7,7 @@
 namespace spamm::engine {
 
 /// A·B, with the report of the command of that name. Two kept matrices with a threshold get a short one, with no bound.
+/// It alone takes complex matrices.
 Answer multiply(const Matrix& a, const Matrix& b, const Settings& settings, const Progress& progress);
 
 /// The same at a threshold, for arrays on a GPU, which that reads and writes in place. Returns the warnings, or none

@@ -9,9 +9,11 @@
 #include <numeric>
 
 namespace spamm::engine {
+namespace {
 
-std::vector<double> populationsOf(const Matrix& density, const std::optional<Matrix>& overlap, double trace,
-                                  double relativeError, const Progress& progress)
+/// Of real matrices that have each row of the caller's `copies` times.
+std::vector<double> diagonalOfProduct(const Matrix& density, const std::optional<Matrix>& overlap, Index copies,
+                                      double trace, double relativeError, const Progress& progress)
 {
     const SparseSource metric = overlap ? SparseSource(overlap->name(), overlap->nonzeros(progress), progress)
                                         : SparseSource("I", diagonalGrid(std::vector(density.rows(), 1.0)), progress);
@@ -31,11 +33,15 @@ std::vector<double> populationsOf(const Matrix& density, const std::optional<Mat
                               }
                           });
     }
-    std::vector<double> populations(density.rows());
+    std::vector<double> diagonal(density.rows());
     shared.forEachRow([&](Index row) {
         const std::span<const double> ofOverlap = metric.entries().row(row).values;
-        populations[row] = std::transform_reduce(ofOverlap.begin(), ofOverlap.end(), shared.valuesOf(row).begin(), 0.0);
+        diagonal[row] = std::transform_reduce(ofOverlap.begin(), ofOverlap.end(), shared.valuesOf(row).begin(), 0.0);
     });
+    std::vector<double> populations(density.rows() / copies);
+    for (Index row = 0; row < density.rows(); ++row) {
+        populations[row / copies] += diagonal[row] / static_cast<double>(copies);
+    }
     const double sum = std::reduce(populations.begin(), populations.end());
     const double doubt =
         (relativeError + 1e-6) * euclideanNorm(shared.values()) * euclideanNorm(metric.entries().values);
@@ -46,6 +52,19 @@ std::vector<double> populationsOf(const Matrix& density, const std::optional<Mat
                         sum, trace));
     }
     return populations;
+}
+
+} // namespace
+
+std::vector<double> populationsOf(const Matrix& density, const std::optional<Matrix>& overlap, double trace,
+                                  double relativeError, const Progress& progress)
+{
+    if (!density.isComplex()) {
+        return diagonalOfProduct(density, overlap, 1, trace, relativeError, progress);
+    }
+    return diagonalOfProduct(density.realForm(progress),
+                             overlap ? std::optional(overlap->realForm(progress)) : std::nullopt, 2, trace,
+                             relativeError, progress);
 }
 
 } // namespace spamm::engine

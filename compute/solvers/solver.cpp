@@ -1,5 +1,7 @@
 #include "compute/solvers/solver.h"
 
+#include "compute/matrix/real_form.h"
+
 #include <mutex>
 
 namespace spamm::engine {
@@ -20,6 +22,12 @@ std::vector<double> fingerprintOf(const System& system, const Progress& progress
     return fingerprint;
 }
 
+/// The real matrix that a call on this one alone works with.
+Matrix workingFormOf(const Matrix& matrix)
+{
+    return matrix.isComplex() ? matrix.realForm({}) : matrix;
+}
+
 } // namespace
 
 struct Solver::State {
@@ -27,9 +35,10 @@ struct Solver::State {
     Settings settings;
     Method method = Method::Auto;
     std::optional<Matrix> overlap;
-    std::optional<OrderPtr> order; ///< Once it is settled.
-    Index rows = 0;                ///< For which it is.
-    Index tilesWhenOrdered = 0;    ///< Of the overlap.
+    std::optional<Matrix> complexOverlap; ///< A real overlap, once it has met a complex F.
+    std::optional<OrderPtr> order;        ///< Once it is settled.
+    Index rows = 0;                       ///< For which it is.
+    Index tilesWhenOrdered = 0;           ///< Of the overlap.
     Experience experience;
 };
 
@@ -53,7 +62,8 @@ void Solver::loadOverlap(const Progress& progress) const
     const std::scoped_lock lock(m_state->mutex);
     if (std::optional<Matrix>& overlap = m_state->overlap) {
         const OneThreadIfSmall threads(overlap->rows() * overlap->cols());
-        overlap = placed({*overlap}, progress).first;
+        const System onDevice = placed({*overlap}, progress);
+        overlap = onDevice.isRealForm ? onDevice.first.ofRealForm() : onDevice.first;
     }
 }
 
@@ -68,12 +78,13 @@ Solver Solver::movedTo(const Matrix& overlap, const Progress& progress) const
     next.overlap = overlap;
     // Atoms wander, and a new order costs a new factor. So it is looked for only once the tiles have spread.
     constexpr double mostSpread = 1.3;
-    if (m_state->overlap && m_state->overlap->resident() && overlap.rows() == m_state->rows) {
+    if (m_state->overlap && workingFormOf(*m_state->overlap).resident() &&
+        workingFormOf(overlap).rows() == m_state->rows) {
         std::tie(next.order, next.rows, next.experience) = std::tie(m_state->order, m_state->rows, m_state->experience);
         next.tilesWhenOrdered = m_state->tilesWhenOrdered;
         next.experience.hasMoved = true;
         moved.loadOverlap(progress);
-        if (static_cast<double>(next.overlap->resident()->figures().storedTiles) <=
+        if (static_cast<double>(workingFormOf(*next.overlap).resident()->figures().storedTiles) <=
             mostSpread * static_cast<double>(next.tilesWhenOrdered)) {
             return moved;
         }
@@ -85,11 +96,10 @@ Solver Solver::movedTo(const Matrix& overlap, const Progress& progress) const
     return moved;
 }
 
-System Solver::placed(const System& system, const Progress& progress) const
+System Solver::placed(const System& given, const Progress& progress) const
 {
     State& state = *m_state;
-    const Matrix& other = system.overlap ? *system.overlap : system.first;
-    requireSquares(*system.first.entries(), *other.entries());
+    const System system = checkedAndReal(given, progress);
     if (system.first.rows() != state.rows) {
         state.order.reset();
         state.experience = {};
@@ -126,16 +136,21 @@ Answer Solver::density(const Matrix& fock, const Filling& filling, bool wantsEne
     const std::scoped_lock lock(state.mutex);
     const OneThreadIfSmall threads(fock.rows() * fock.cols());
     const Aim aim = aimOf(state.settings);
-    const System given{fock, state.overlap, filling, wantsEnergyDensity};
+    const bool widensOverlap = fock.isComplex() && state.overlap && !state.overlap->isComplex();
+    std::optional<Matrix>& overlap = widensOverlap ? state.complexOverlap : state.overlap;
+    const System given{fock, overlap ? overlap : state.overlap, filling, wantsEnergyDensity};
     const System onDevice = placed(given, progress);
-    state.overlap = onDevice.overlap;
+    overlap = onDevice.overlap && onDevice.isRealForm ? onDevice.overlap->ofRealForm() : onDevice.overlap;
 
-    ChosenDensity chosen =
-        densityBy(state.method, *state.settings.device, orbitalsOf(onDevice), aim, state.experience, progress);
-    Answer answer = answerOf(std::move(chosen.outcome), given, onDevice, aim, copies, progress);
-    answer.fingerprint = fingerprintOf(onDevice, progress);
-    answer.report.add(methodFields(chosen.method, chosen.reason));
-    return answer;
+    const auto solve = [&] {
+        ChosenDensity chosen =
+            densityBy(state.method, *state.settings.device, orbitalsOf(onDevice), aim, state.experience, progress);
+        Answer answer = answerOf(std::move(chosen.outcome), given, onDevice, aim, copies, progress);
+        answer.fingerprint = fingerprintOf(onDevice, progress);
+        answer.report.add(methodFields(chosen.method, chosen.reason));
+        return answer;
+    };
+    return onDevice.isRealForm ? explainingRealForm(solve) : solve();
 }
 
 const Device& Solver::device() const

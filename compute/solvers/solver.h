@@ -29,7 +29,7 @@ private:
     struct State;
 
     /// In the order and the tiles of the earlier calls. The caller holds the lock.
-    System placed(const System& system, const Progress& progress) const;
+    System placed(const System& given, const Progress& progress) const;
 
     std::shared_ptr<State> m_state;
 };

@@ -1,6 +1,7 @@
 #include "compute/solvers/system.h"
 
 #include "compute/matrix/product_report.h"
+#include "compute/matrix/real_form.h"
 
 #include <fmt/format.h>
 
@@ -71,24 +72,40 @@ NamedMatrix named(const Matrix& matrix)
 
 } // namespace
 
-System loaded(const System& system, const Settings& settings, const Progress& progress)
+System checkedAndReal(const System& system, const Progress& progress)
 {
-    const Matrix& other = system.overlap ? *system.overlap : system.first;
-    requireSquares(*system.first.entries(), *other.entries());
+    requireSquares(*system.first.entries(), *system.overlap.value_or(system.first).entries());
     if (system.filling) {
         validate(*system.filling, system.first.name(), system.first.rows());
     }
+    if (!system.isComplex()) {
+        return system;
+    }
+    System form{system.first.realForm(progress), std::nullopt, system.filling, system.wantsEnergyDensity, true};
+    if (system.overlap) {
+        form.overlap = system.overlap->realForm(progress);
+    }
+    if (form.filling) {
+        form.filling->occupied *= 2;
+    }
+    return form;
+}
+
+System loaded(const System& given, const Settings& settings, const Progress& progress)
+{
+    System system = checkedAndReal(given, progress);
+    const Matrix& other = system.overlap ? *system.overlap : system.first;
     const auto [first, second] = inWorkingOrder(system.first, other, settings, Work::Iteration, progress);
     const bool mayMix = settings.precision.value_or(Precision::Mixed) == Precision::Mixed;
     const auto load = [&](const Matrix& matrix) {
-        return matrix.onDevice(settings.device, settings.tileFor(system.first),
+        return matrix.onDevice(settings.device, settings.tileFor(given.first),
                                mayMix ? Precision::Mixed : Precision::Fp64, progress);
     };
-    System result{load(first), std::nullopt, system.filling, system.wantsEnergyDensity};
+    system.first = load(first);
     if (system.overlap) {
-        result.overlap = second.entries() == first.entries() ? result.first : load(second);
+        system.overlap = second.entries() == first.entries() ? system.first : load(second);
     }
-    return result;
+    return system;
 }
 
 Orbitals orbitalsOf(const System& system)
@@ -133,7 +150,7 @@ Answer answerOf(IterationOutcome outcome, const System& given, const System& onD
         Matrix matrix(std::make_shared<const ResidentSource>(name, first.device(),
                                                              DeviceResult{std::move(result.matrix), figures}, format),
                       isNarrow ? Precision::Fp32 : Precision::Fp64, onDevice.first.order());
-        if (given.first.isKept()) {
+        if (given.first.isKept() && !onDevice.isRealForm) {
             return matrix.kept(first.device(), first.tiles().layout().tile, progress);
         }
         if (copies == Copies::Sparse && aim.kind == Aim::Kind::Error) {
@@ -145,11 +162,16 @@ Answer answerOf(IterationOutcome outcome, const System& given, const System& onD
             outcome.errorEstimate =
                 std::max(outcome.errorEstimate, error + (leftOut > 0.0 ? leftOut / leastNorm : 0.0));
         }
-        return matrix;
+        return onDevice.isRealForm ? matrix.ofRealForm() : matrix;
     };
     Answer answer{matrixOf("the result", outcome.result)};
     if (given.wantsEnergyDensity) {
         answer.energyDensity = matrixOf("the energy density", outcome.energyDensity);
+    }
+    if (std::optional<OrbitalFigures>& sums = outcome.orbitals; sums && onDevice.isRealForm) {
+        sums->bandEnergy /= 2;
+        sums->trace /= 2;
+        sums->entropy /= 2;
     }
     reportSystem(onDevice, answer.report);
     answer.report.add({orderField(onDevice.first.order() != nullptr)});
@@ -162,7 +184,10 @@ Answer inverseRootOf(const Matrix& overlap, const Settings& settings, Copies cop
     const Aim aim = aimOf(settings);
     const OneThreadIfSmall threads(overlap.rows() * overlap.cols());
     const System onDevice = loaded({overlap}, settings, progress);
-    return answerOf(iterate(onDevice, aim, {}, progress), {overlap}, onDevice, aim, copies, progress);
+    const auto solve = [&] {
+        return answerOf(iterate(onDevice, aim, {}, progress), {overlap}, onDevice, aim, copies, progress);
+    };
+    return onDevice.isRealForm ? explainingRealForm(solve) : solve();
 }
 
 void reportSystem(const System& system, Report& report)
@@ -173,12 +198,14 @@ void reportSystem(const System& system, Report& report)
     if (system.overlap) {
         report.add({{"overlap", "S", system.overlap->name()}});
     }
-    report.add({{"n", "rows (n)", first.rows()},
+    const int copies = system.isRealForm ? 2 : 1;
+    report.add({{"n", "rows (n)", first.rows() / copies},
                 {"tile", "tile", edgeOf(first.resident()->tiles().layout().tile)},
                 {"backend", "back end", std::string(nameOf(device.kind()))},
                 {"device", "device", device.name()}});
     if (system.filling) {
-        const auto [occupied, temperature, potential] = *system.filling;
+        const auto [ofAllCopies, temperature, potential] = *system.filling;
+        const double occupied = ofAllCopies / copies;
         const Value count = occupied == std::round(occupied) ? Value(static_cast<Index>(occupied)) : Value(occupied);
         report.add({{"occupied", potential ? "" : "occupied orbitals", potential ? Value() : count},
                     {"temperature", temperature > 0.0 ? "temperature (kT)" : "", temperature}});

@@ -16,10 +16,18 @@ struct System {
     std::optional<Matrix> overlap = std::nullopt; ///< Beside F. By default the identity.
     std::optional<Filling> filling = std::nullopt;
     bool wantsEnergyDensity = false;
+
+    /// It stands for a complex system, of which it has each row and each orbital twice.
+    bool isRealForm = false;
+
+    bool isComplex() const { return first.isComplex() || (overlap && overlap->isComplex()); }
 };
 
-/// On the settings' device, in the order in which it is solved.
-System loaded(const System& system, const Settings& settings, const Progress& progress);
+/// A real system itself, or the real form of a complex one. Throws InputError unless its sizes and its filling fit.
+System checkedAndReal(const System& system, const Progress& progress);
+
+/// That one on the settings' device, in the order in which it is solved.
+System loaded(const System& given, const Settings& settings, const Progress& progress);
 
 /// These two are for a system that is loaded.
 Orbitals orbitalsOf(const System& system);

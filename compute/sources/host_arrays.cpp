@@ -1,6 +1,7 @@
 #include "compute/sources/host_arrays.h"
 
 #include "compute/core/memory.h"
+#include "compute/sources/complex_source.h"
 #include "compute/sources/nonzero_rows.h"
 #include "compute/sources/sparse_source.h"
 
@@ -221,6 +222,29 @@ SourcePtr borrowCsr(std::string name, const CsrArrays& arrays, std::shared_ptr<c
     });
     return isUsable ? std::make_shared<const SparseSource>(std::move(name), view, std::move(owner), progress)
                     : copyCsr(std::move(name), arrays, progress);
+}
+
+SourcePtr borrowComplexDense(const std::string& name, const DenseView<const double>& array,
+                             const std::shared_ptr<const void>& owner, const Progress& progress)
+{
+    const SourcePtr real = borrowDense(name, array, owner, progress);
+    DenseView<const double> imaginary = array;
+    ++imaginary.first;
+    return complexOf(real, borrowDense(name, imaginary, owner, progress), progress);
+}
+
+SourcePtr copyComplexCsr(const std::string& name, const CsrArrays& arrays, const Progress& progress)
+{
+    const auto partFrom = [&](std::size_t first) {
+        std::vector<double> values(arrays.values.size() / 2);
+        for (std::size_t at = 0; at < values.size(); ++at) {
+            values[at] = arrays.values[2 * at + first];
+        }
+        CsrArrays part = arrays;
+        part.values = values;
+        return copyCsr(name, part, progress);
+    };
+    return complexOf(partFrom(0), partFrom(1), progress);
 }
 
 template SourcePtr borrowDense(std::string, const DenseView<const float>&, std::shared_ptr<const void>,

@@ -49,4 +49,10 @@ void fillDense(const MatrixSource& source, const DenseView<Real>& array, const P
 SourcePtr borrowCsr(std::string name, const CsrArrays& arrays, std::shared_ptr<const void> owner,
                     const Progress& progress);
 
+// In a complex array, each real part is followed by its imaginary part. A view of one is that of its real parts.
+
+SourcePtr borrowComplexDense(const std::string& name, const DenseView<const double>& array,
+                             const std::shared_ptr<const void>& owner, const Progress& progress);
+SourcePtr copyComplexCsr(const std::string& name, const CsrArrays& arrays, const Progress& progress);
+
 } // namespace spamm

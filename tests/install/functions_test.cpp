@@ -31,6 +31,30 @@ TEST(EngineFunctions, CsrGoesInUnsortedAndComesOutTidy)
     EXPECT_THAT(matrix.csr(), testing::FieldsAre(ElementsAre(0, 2, 2, 3), ElementsAre(1, 3, 2), ElementsAre(2, 5, 6)));
 }
 
+TEST(EngineFunctions, ComplexMatricesComeBackComplexAndAreNeverTakenForReal)
+{
+    using Z = std::complex<double>;
+    const Matrix dense = Matrix::fromComplex(2, 2, {5, Z(0, -4), Z(0, 4), 5});
+    const Matrix sparse = Matrix::fromComplexCsr(2, 1, {{0, 0, 2}, {0, 0}, {1, Z(0, 1)}});
+    const Matrix product = spamm::multiply(dense, sparse, {.threshold = 0}).matrix;
+    EXPECT_THAT(product.complexValues(), ElementsAre(Z(4, -4), Z(5, 5)));
+    EXPECT_THAT(sparse.complexCsr(), testing::FieldsAre(ElementsAre(0, 0, 1), ElementsAre(0), ElementsAre(Z(1, 1))));
+
+    const Matrix overlap(2, 2, {2, 0, 0, 2});
+    const spamm::Density found = spamm::Solver(overlap, {.error = 1e-9}).density(dense, {.occupied = 1});
+    EXPECT_THAT(found.populations(), Pointwise(DoubleNear(1e-8), {0.5, 0.5}));
+    EXPECT_NEAR(found.energyDensity().complexValues()[1].imag(), 0.125, 1e-8);
+
+    EXPECT_TRUE(product.isComplex());
+    EXPECT_THAT(refusalOf([&] { product.values(); }), HasSubstr("is complex"));
+    EXPECT_THAT(refusalOf([&] { product.csr(); }), HasSubstr("is complex"));
+    EXPECT_THAT(refusalOf([&] { dense.trace(); }), HasSubstr("is complex"));
+    EXPECT_THAT(refusalOf([&] { dense.resident({}); }), HasSubstr("is complex"));
+    EXPECT_THAT(refusalOf([&] { spamm::add(1, overlap, 1, dense); }), HasSubstr("is complex"));
+    EXPECT_THAT(refusalOf([&] { spamm::analyze(overlap, dense, {.ratio = 1}); }), HasSubstr("is complex"));
+    EXPECT_THAT(refusalOf([&] { overlap.complexValues(); }), HasSubstr("is real"));
+}
+
 TEST(EngineFunctions, RefusesCsrThatIsNotAMatrix)
 {
     const auto refusal = [](const spamm::Csr& entries) { return refusalOf([&] { Matrix::fromCsr(2, 2, entries); }); };

@@ -174,3 +174,44 @@ def test_complex_matrices_multiply_with_each_other_and_with_real_ones(kind):
     for b in (FOCK * (2 - 1j), FOCK):
         assert distance(spamm.multiply(kind(a), kind(b), error=1e-9), a @ b) <= 1e-9
     assert spamm.multiply(kind(a.astype("c8")), kind(FOCK.astype("f4")), threshold=0).dtype == np.complex64
+
+
+@METHODS
+def test_a_solver_with_a_real_overlap_takes_real_and_complex_fock_matrices_in_turn(method):
+    twist = 0.1j * np.triu(FOCK, 1)
+    solver = spamm.Solver(OVERLAP, error=1e-7, method=method)
+    for fock in 2 * [FOCK + twist + twist.conj().T, FOCK]:
+        found = solver.density(fock, occupied=OCCUPIED)
+        d = exact(fock, OVERLAP)[0]
+        assert found.matrix.dtype == fock.dtype
+        assert distance(found.matrix, d) <= 1e-7
+        assert found.populations == pytest.approx(np.diag(d @ OVERLAP).real, abs=1e-6)
+
+
+def test_scattered_complex_matrices_are_reordered_and_keep_their_figures():
+    places = np.random.default_rng(1).permutation(600)
+    phases = np.exp(1j * np.arange(600))
+    fock, overlap = (
+        scipy.sparse.csr_array(phases[:, None] * np.where(abs(x) > 1e-9, x, 0.0)[places][:, places] * phases.conj())
+        for x in insulator(600)
+    )
+    solver = spamm.Solver(overlap, error=1e-6, pattern=overlap, tile=32, backend="cpu")
+    for scale in (1.0, 1.001):
+        solver.update(scale * overlap)
+        found = solver.density(fock, occupied=300)
+        d = exact(fock.toarray(), scale * overlap.toarray(), 300)[0]
+        assert found.order == "reordered"
+        assert np.linalg.norm(found.matrix.data - d[overlap.tocoo().coords]) <= 1e-6 * np.linalg.norm(d)
+    root = spamm.inverse_root(overlap, error=1e-6).matrix
+    assert distance(root @ overlap @ root, np.eye(600)) <= 1e-5
+    product = spamm.measure(fock, overlap, error=1e-4, backend="cpu")
+    error = np.linalg.norm((product.matrix - fock @ overlap).toarray())
+    assert (product.order, product.n, product.error_frobenius) == ("reordered", 600, pytest.approx(error))
+
+
+def test_complex_matrices_are_refused_where_they_would_stay_on_the_device():
+    fock, overlap = hermitian()
+    with pytest.raises(ValueError, match="is complex"):
+        spamm.Matrix(fock)
+    with pytest.raises(ValueError, match="only with arrays of NumPy or SciPy"):
+        spamm.density(spamm.Matrix(FOCK), overlap, occupied=OCCUPIED, error=1e-6)

@@ -165,6 +165,18 @@ void defineHostArrays(nb::module_& module)
     defineDense<double>(module);
     module.def("borrow_csr", borrowRows<std::int32_t>, WithoutGil());
     module.def("borrow_csr", borrowRows<std::int64_t>, WithoutGil());
+    module.def(
+        "complex_of",
+        [](const Matrix& real, const Matrix& imaginary, const Stop& stop) {
+            return Matrix(complexOf(real.entries(), imaginary.entries(), stop.progress()), real.type());
+        },
+        WithoutGil());
+    module.def(
+        "pairs_of",
+        [](const Matrix& matrix, const std::optional<Matrix>& pattern, const Stop& stop) {
+            return (pattern ? matrix.onHost(pattern, stop.progress()) : matrix).pairs(stop.progress());
+        },
+        nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
     module.def("csr_of", csrOf, nb::arg(), nb::arg().none(), nb::arg());
     module.def(
         "save",
@@ -278,6 +290,7 @@ void defineMatrix(nb::module_& module)
     nb::class_<Matrix>(module, "Matrix")
         .def_prop_ro("shape", [](const Matrix& self) { return std::pair(self.rows(), self.cols()); })
         .def_prop_ro("precision", [](const Matrix& self) { return nameOf(self.type()); })
+        .def_prop_ro("is_complex", &Matrix::isComplex)
         .def_prop_ro("is_reordered", [](const Matrix& self) { return self.order() != nullptr; })
         .def_prop_ro("gpu", [](const Matrix& self) { return self.entries()->gpu(); })
         .def_prop_ro("tile", [](const Matrix& self) { return edgeOf(residentOf(self).tiles().layout().tile); })

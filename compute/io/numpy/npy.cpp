@@ -2,11 +2,11 @@
 
 #include "compute/core/large_vector.h"
 #include "compute/io/numpy/array_slice.h"
-#include "compute/io/numpy/npy_elements.h"
 #include "compute/io/numpy/stored_array_source.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/writers/matrix_output.h"
 #include "compute/sources/dense_source.h"
+#include "compute/sources/host_arrays.h"
 
 #include <fmt/format.h>
 
@@ -40,9 +40,10 @@ std::vector<double> inCOrder(std::span<const double> values, std::span<const Ind
     return ordered;
 }
 
-std::vector<double> readElements(ByteStream& stream, const NpyHeader& header, const Progress& progress)
+std::vector<double> readElements(ByteStream& stream, const NpyHeader& header, ComplexAs complex,
+                                 const Progress& progress)
 {
-    NpyElements elements(stream, header);
+    NpyElements elements(stream, header, complex);
     const Index count = elements.count();
     requireRoomToRead(stream.name(), static_cast<double>(count) * sizeof(double) * (header.fortranOrder ? 2 : 1));
 
@@ -64,8 +65,9 @@ std::vector<double> readElements(ByteStream& stream, const NpyHeader& header, co
 std::vector<double> readSliceElements(ByteStream& stream, const NpyHeader& header, const ArraySlice& slice,
                                       const Progress& progress)
 {
-    NpyElements elements(stream, header);
-    requireRoomToRead(stream.name(), static_cast<double>(slice.rows() * slice.cols()) * sizeof(double));
+    NpyElements elements(stream, header, ComplexAs::Pair);
+    const Index count = slice.rows() * slice.cols() * elements.width();
+    requireRoomToRead(stream.name(), static_cast<double>(count) * sizeof(double));
     const std::size_t rank = header.shape.size();
     std::vector<Index> strides(rank);
     Index first = 0;
@@ -88,11 +90,12 @@ std::vector<double> readSliceElements(ByteStream& stream, const NpyHeader& heade
     const std::size_t slow = header.fortranOrder ? slice.colAxis : slice.rowAxis;
     const std::size_t fast = header.fortranOrder ? slice.rowAxis : slice.colAxis;
     std::vector<double> values;
-    reserveLarge(values, slice.rows() * slice.cols());
+    reserveLarge(values, count);
+    const Index length = slice.counts[fast] * elements.width();
     for (Index line = 0; line < slice.counts[slow]; ++line) {
         skipTo(first + line * strides[slow]);
-        values.resize(values.size() + slice.counts[fast]);
-        elements.read(std::span(values).last(slice.counts[fast]), strides[fast]);
+        values.resize(values.size() + length);
+        elements.read(std::span(values).last(length), strides[fast]);
     }
     skipTo(elements.count());
     elements.requireEnd();
@@ -106,10 +109,10 @@ Tensor readNpy(const std::filesystem::path& path, const Progress& progress)
     return readNpy(*openFile(path), progress);
 }
 
-Tensor readNpy(ByteStream& stream, const Progress& progress)
+Tensor readNpy(ByteStream& stream, const Progress& progress, ComplexAs complex)
 {
     const NpyHeader header = readNpyHeader(stream);
-    return {header.shape, readElements(stream, header, progress)};
+    return {header.shape, readElements(stream, header, complex, progress)};
 }
 
 SourcePtr readNpyMatrix(ByteStream& stream, const NpyHeader& header, std::string_view subscript,
@@ -117,9 +120,19 @@ SourcePtr readNpyMatrix(ByteStream& stream, const NpyHeader& header, std::string
 {
     requireNumbers(stream, header);
     const ArraySlice slice = sliceOf(stream.name(), header.shape, subscript);
+    if (holdsComplex(header)) {
+        const auto pairs =
+            std::make_shared<const std::vector<double>>(readSliceElements(stream, header, slice, progress));
+        return borrowComplexDense(stream.name(),
+                                  {pairs->data(), slice.rows(), slice.cols(),
+                                   header.fortranOrder ? 2 : 2 * slice.cols(),
+                                   header.fortranOrder ? 2 * slice.rows() : 2},
+                                  pairs, progress);
+    }
     if (header.shape.size() == 2) {
         return std::make_shared<DenseSource>(
-            stream.name(), Grid<double>(slice.rows(), slice.cols(), readElements(stream, header, progress)));
+            stream.name(),
+            Grid<double>(slice.rows(), slice.cols(), readElements(stream, header, ComplexAs::Refused, progress)));
     }
     std::vector<double> values = readSliceElements(stream, header, slice, progress);
     if (header.fortranOrder) {

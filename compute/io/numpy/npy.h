@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/io/numpy/npy_header.h"
+#include "compute/io/numpy/npy_elements.h"
 #include "compute/sources/convolution/tensor.h"
 #include "compute/sources/matrix_source.h"
 
@@ -10,10 +10,12 @@ namespace spamm {
 
 /// Reads booleans, integers and floats of up to 64 bits, in either order and byte order. Throws InputError.
 Tensor readNpy(const std::filesystem::path& path, const Progress& progress);
-Tensor readNpy(ByteStream& stream, const Progress& progress);
 
-/// The same for a matrix, or for the one that a subscript such as [1] picks from more dimensions. The stream is past
-/// its header. Memory is taken for that matrix alone.
+/// Of a complex array it can read either part, but no pairs.
+Tensor readNpy(ByteStream& stream, const Progress& progress, ComplexAs complex = ComplexAs::Refused);
+
+/// The same for a real or complex matrix, or for the one that a subscript such as [1] picks from more dimensions. The
+/// stream is past its header. Memory is taken for that matrix alone.
 SourcePtr readNpyMatrix(ByteStream& stream, const NpyHeader& header, std::string_view subscript,
                         const Progress& progress);
 

@@ -52,11 +52,16 @@ constexpr std::array elementTypes{
     elementType<std::int8_t>("i1"),   elementType<std::uint64_t>("u8"), elementType<std::uint32_t>("u4"),
     elementType<std::uint16_t>("u2"), elementType<std::uint8_t>("u1"),  elementType<std::uint8_t>("b1")};
 
+std::string_view codeOf(std::string_view dtype)
+{
+    return dtype.substr(dtype.find_first_of("<>|=") == 0 ? 1 : 0);
+}
+
 const NpyElementType& elementTypeOf(const ByteStream& stream, std::string_view dtype)
 {
-    const std::string_view code = dtype.substr(dtype.find_first_of("<>|=") == 0 ? 1 : 0);
+    const std::string_view code = codeOf(dtype);
     for (const NpyElementType& type : elementTypes) {
-        if (type.code == code) {
+        if (type.code == code || (type.code == "f8" && code == "c16") || (type.code == "f4" && code == "c8")) {
             return type;
         }
     }
@@ -65,8 +70,9 @@ const NpyElementType& elementTypeOf(const ByteStream& stream, std::string_view d
                                      "is what numpy.save makes of a sparse matrix: use scipy.sparse.save_npz instead",
                                      stream.name()));
     }
-    throw InputError(fmt::format("{}: the dtype is {}{}; save real floats of up to 64 bits, integers or booleans",
-                                 stream.name(), code.starts_with('c') ? "complex, " : "", excerpt(dtype)));
+    throw InputError(
+        fmt::format("{}: the dtype is {}; save floats of up to 64 bits or complex pairs of them, integers or booleans",
+                    stream.name(), excerpt(dtype)));
 }
 
 std::vector<Index> positionOf(Index offset, const NpyHeader& header)
@@ -86,7 +92,7 @@ std::vector<Index> positionOf(Index offset, const NpyHeader& header)
                                  stream.name(), fmt::join(header.shape, "×")));
 }
 
-Index checkedCount(const ByteStream& stream, const NpyHeader& header, const NpyElementType& type)
+Index checkedCount(const ByteStream& stream, const NpyHeader& header, Index elementBytes)
 {
     double count = 1.0;
     for (const Index size : header.shape) {
@@ -95,7 +101,7 @@ Index checkedCount(const ByteStream& stream, const NpyHeader& header, const NpyE
         }
         count *= static_cast<double>(size);
     }
-    if (count * static_cast<double>(type.bytes) > static_cast<double>(stream.sizeBound())) {
+    if (count * static_cast<double>(elementBytes) > static_cast<double>(stream.sizeBound())) {
         failTruncated(stream, header);
     }
     return static_cast<Index>(std::min(count, 0x1p62)); // A pipe has no bound.
@@ -108,20 +114,31 @@ void requireNumbers(const ByteStream& stream, const NpyHeader& header)
     elementTypeOf(stream, header.dtype);
 }
 
-NpyElements::NpyElements(ByteStream& stream, NpyHeader header)
+bool holdsComplex(const NpyHeader& header)
+{
+    return codeOf(header.dtype).starts_with('c');
+}
+
+NpyElements::NpyElements(ByteStream& stream, NpyHeader header, ComplexAs complex)
     : m_stream(stream),
       m_header(std::move(header)),
       m_type(elementTypeOf(stream, m_header.dtype)),
-      m_count(checkedCount(stream, m_header, m_type))
+      m_elementBytes(m_type.bytes * (holdsComplex(m_header) ? 2 : 1)),
+      m_width(holdsComplex(m_header) && complex == ComplexAs::Pair ? 2 : 1),
+      m_firstByte(holdsComplex(m_header) && complex == ComplexAs::ImaginaryPart ? m_type.bytes : 0),
+      m_count(checkedCount(stream, m_header, m_elementBytes))
 {
+    if (holdsComplex(m_header) && complex == ComplexAs::Refused) {
+        throw InputError(fmt::format("{}: the dtype is complex, but this needs real numbers", stream.name()));
+    }
 }
 
 void NpyElements::read(std::span<double> values, Index step)
 {
     const Index first = m_done;
-    const Index each = ceilDiv(elementsInCache, step);
+    const Index each = ceilDiv(elementsInCache, step) * m_width;
     for (Index done = 0; done < std::ssize(values); done += each) {
-        skipTo(first + done * step);
+        skipTo(first + done / m_width * step);
         readChunk(values.subspan(done, std::min(each, std::ssize(values) - done)), step);
     }
 }
@@ -135,7 +152,7 @@ void NpyElements::skipTo(Index offset)
 
 void NpyElements::fetch(Index count)
 {
-    m_bytes.resize(count * m_type.bytes);
+    m_bytes.resize(count * m_elementBytes);
     if (m_stream.read(m_bytes) < std::ssize(m_bytes)) {
         failTruncated(m_stream, m_header);
     }
@@ -145,9 +162,11 @@ void NpyElements::fetch(Index count)
 void NpyElements::readChunk(std::span<double> values, Index step)
 {
     const Index first = m_done;
-    fetch((std::ssize(values) - 1) * step + 1);
-    for (Index at = 1; step > 1 && at < std::ssize(values); ++at) {
-        std::copy_n(&m_bytes[at * step * m_type.bytes], m_type.bytes, &m_bytes[at * m_type.bytes]);
+    const Index count = std::ssize(values) / m_width;
+    const Index kept = m_width * m_type.bytes;
+    fetch((count - 1) * step + 1);
+    for (Index at = 0; step * m_elementBytes > kept && at < count; ++at) {
+        std::memmove(&m_bytes[at * kept], &m_bytes[at * step * m_elementBytes + m_firstByte], kept);
     }
     m_bytes.resize(values.size() * m_type.bytes);
     if (m_header.dtype.starts_with(std::endian::native == std::endian::little ? '>' : '<')) {
@@ -158,8 +177,9 @@ void NpyElements::readChunk(std::span<double> values, Index step)
     m_type.decode(m_bytes.data(), values);
     const auto bad = std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
     if (bad != values.end()) {
-        throw InputError(fmt::format("{}: element [{}] is not a finite number", m_stream.name(),
-                                     fmt::join(positionOf(first + (bad - values.begin()) * step, m_header), ", ")));
+        throw InputError(
+            fmt::format("{}: element [{}] is not a finite number", m_stream.name(),
+                        fmt::join(positionOf(first + (bad - values.begin()) / m_width * step, m_header), ", ")));
     }
 }
 

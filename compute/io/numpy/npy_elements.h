@@ -14,17 +14,25 @@ struct NpyElementType {
     void (*decode)(const char* bytes, std::span<double> values);
 };
 
-/// Throws InputError unless the elements are real numbers.
+/// Throws InputError unless the elements are numbers.
 void requireNumbers(const ByteStream& stream, const NpyHeader& header);
+
+bool holdsComplex(const NpyHeader& header);
+
+/// What is read of each element of a complex array.
+enum class ComplexAs { Refused, RealPart, ImaginaryPart, Pair };
 
 /// Streams the elements of an .npy array as doubles, in the order of the file. Every failure throws InputError.
 class NpyElements {
 public:
     /// The stream is at the first element, and outlives this.
-    NpyElements(ByteStream& stream, NpyHeader header);
+    NpyElements(ByteStream& stream, NpyHeader header, ComplexAs complex = ComplexAs::Refused);
 
     /// As declared. The stream may be long enough for them.
     Index count() const { return m_count; }
+
+    /// The values that each of them gives.
+    Index width() const { return m_width; }
 
     /// The next element and those at each `step` after it, which must be finite.
     void read(std::span<double> values, Index step = 1);
@@ -41,7 +49,10 @@ private:
 
     ByteStream& m_stream;
     NpyHeader m_header;
-    NpyElementType m_type;
+    NpyElementType m_type; ///< Of a real element, or of either part.
+    Index m_elementBytes;
+    Index m_width;
+    Index m_firstByte; ///< That is read of an element.
     Index m_count;
     Index m_done = 0;
     std::vector<char> m_bytes;

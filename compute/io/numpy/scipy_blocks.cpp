@@ -22,9 +22,9 @@ void require(bool fits, const fs::path& archive, std::string_view member)
     }
 }
 
-Tensor readData(const fs::path& archive, std::size_t dimensions, const Progress& progress)
+Tensor readData(const fs::path& archive, std::size_t dimensions, ComplexAs part, const Progress& progress)
 {
-    Tensor data = readNpy(*openZipMember(archive, "data.npy"), progress);
+    Tensor data = readNpy(*openZipMember(archive, "data.npy"), progress, part);
     if (data.shape.size() != dimensions) {
         throw InputError(fmt::format("{}: data.npy must have {} dimensions", archive.string(), dimensions));
     }
@@ -68,9 +68,10 @@ SparseGrid<double> gatheredRows(Index rows, Index cols, const Progress& progress
 
 } // namespace
 
-SparseGrid<double> readScipyBsr(const fs::path& archive, Index rows, Index cols, const Progress& progress)
+SparseGrid<double> readScipyBsr(const fs::path& archive, Index rows, Index cols, ComplexAs part,
+                                const Progress& progress)
 {
-    const Tensor data = readData(archive, 3, progress);
+    const Tensor data = readData(archive, 3, part, progress);
     const Index blocks = data.shape[0];
     const Index height = data.shape[1];
     const Index width = data.shape[2];
@@ -88,9 +89,10 @@ SparseGrid<double> readScipyBsr(const fs::path& archive, Index rows, Index cols,
     });
 }
 
-SparseGrid<double> readScipyDia(const fs::path& archive, Index rows, Index cols, const Progress& progress)
+SparseGrid<double> readScipyDia(const fs::path& archive, Index rows, Index cols, ComplexAs part,
+                                const Progress& progress)
 {
-    const Tensor data = readData(archive, 2, progress);
+    const Tensor data = readData(archive, 2, part, progress);
     const Index length = data.shape[1];
     constexpr Index farthest = Index{1} << 53; // A diagonal may lie wholly outside the matrix.
     const std::vector<Index> offsets = readIndices(archive, "offsets.npy", data.shape[0], -farthest, farthest);

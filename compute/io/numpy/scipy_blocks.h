@@ -2,6 +2,7 @@
 
 #include "compute/core/progress.h"
 #include "compute/core/sparse_grid.h"
+#include "compute/io/numpy/npy_elements.h"
 
 #include <filesystem>
 
@@ -9,9 +10,11 @@
 namespace spamm {
 
 /// Blocks in compressed rows.
-SparseGrid<double> readScipyBsr(const std::filesystem::path& archive, Index rows, Index cols, const Progress& progress);
+SparseGrid<double> readScipyBsr(const std::filesystem::path& archive, Index rows, Index cols, ComplexAs part,
+                                const Progress& progress);
 
 /// Diagonals.
-SparseGrid<double> readScipyDia(const std::filesystem::path& archive, Index rows, Index cols, const Progress& progress);
+SparseGrid<double> readScipyDia(const std::filesystem::path& archive, Index rows, Index cols, ComplexAs part,
+                                const Progress& progress);
 
 } // namespace spamm

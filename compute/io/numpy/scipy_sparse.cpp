@@ -5,6 +5,7 @@
 #include "compute/io/read_limits.h"
 #include "compute/io/streams/zip_reader.h"
 #include "compute/io/text/number_text.h"
+#include "compute/sources/complex_source.h"
 #include "compute/sources/sparse_source.h"
 
 #include <fmt/format.h>
@@ -23,8 +24,8 @@ namespace fs = std::filesystem;
 /// One of the flat arrays of a sparse matrix, read from front to back.
 class Member {
 public:
-    Member(const fs::path& archive, std::string name)
-        : m_name(std::move(name)), m_stream(openZipMember(archive, m_name)), m_elements(*m_stream, flatHeader())
+    Member(const fs::path& archive, std::string name, ComplexAs part = ComplexAs::Refused)
+        : m_name(std::move(name)), m_stream(openZipMember(archive, m_name)), m_elements(*m_stream, flatHeader(), part)
     {
     }
 
@@ -84,8 +85,12 @@ private:
 /// Streams the arrays of scipy.sparse.save_npz into compressed rows, which are all that it allocates.
 class SparseReader {
 public:
-    SparseReader(const fs::path& archive, Index rows, Index cols, Progress progress)
-        : m_archive(archive), m_rows(rows), m_cols(cols), m_progress(std::move(progress)), m_data(archive, "data.npy")
+    SparseReader(const fs::path& archive, Index rows, Index cols, ComplexAs part, Progress progress)
+        : m_archive(archive),
+          m_rows(rows),
+          m_cols(cols),
+          m_progress(std::move(progress)),
+          m_data(archive, "data.npy", part)
     {
         const double pointers = 2.0 * static_cast<double>(rows) + static_cast<double>(cols);
         requireRoomToRead(archive.string(),
@@ -237,23 +242,24 @@ std::string sparseFormatOf(const fs::path& archive)
     return format;
 }
 
-SparseGrid<double> readEntries(const fs::path& archive, Index rows, Index cols, const Progress& progress)
+SparseGrid<double> readEntries(const fs::path& archive, Index rows, Index cols, ComplexAs part,
+                               const Progress& progress)
 {
     const std::string format = sparseFormatOf(archive);
     if (format == "csr") {
-        return SparseReader(archive, rows, cols, progress).readCsr();
+        return SparseReader(archive, rows, cols, part, progress).readCsr();
     }
     if (format == "csc") {
-        return SparseReader(archive, rows, cols, progress).readCsc();
+        return SparseReader(archive, rows, cols, part, progress).readCsc();
     }
     if (format == "coo") {
-        return SparseReader(archive, rows, cols, progress).readCoo();
+        return SparseReader(archive, rows, cols, part, progress).readCoo();
     }
     if (format == "bsr") {
-        return readScipyBsr(archive, rows, cols, progress);
+        return readScipyBsr(archive, rows, cols, part, progress);
     }
     if (format == "dia") {
-        return readScipyDia(archive, rows, cols, progress);
+        return readScipyDia(archive, rows, cols, part, progress);
     }
     fail(archive, fmt::format("the sparse format is {}; save it as CSR, CSC, COO, BSR or DIA", excerpt(format)));
 }
@@ -267,9 +273,14 @@ SourcePtr readScipySparse(const fs::path& archive, const Progress& progress)
         fail(archive, fmt::format("the array has shape ({}), but a matrix has two dimensions", fmt::join(shape, ", ")));
     }
     requireReadableShape(archive.string(), shape[0], shape[1]);
-    SparseGrid<double> entries = readEntries(archive, shape[0], shape[1], progress);
-    tidy(entries, archive.string(), progress);
-    return std::make_shared<SparseSource>(archive.string(), std::move(entries), progress);
+    const auto read = [&](ComplexAs part) -> SourcePtr {
+        SparseGrid<double> entries = readEntries(archive, shape[0], shape[1], part, progress);
+        tidy(entries, archive.string(), progress);
+        return std::make_shared<SparseSource>(archive.string(), std::move(entries), progress);
+    };
+    const SourcePtr real = read(ComplexAs::RealPart);
+    const bool isComplex = holdsComplex(readNpyHeader(*openZipMember(archive, "data.npy")));
+    return isComplex ? complexOf(real, read(ComplexAs::ImaginaryPart), progress) : real;
 }
 
 } // namespace spamm

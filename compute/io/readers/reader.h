@@ -79,6 +79,6 @@ extern const Reader zipReader;
 OpenedSource readMatrix(const Input& input);
 
 inline constexpr std::string_view complexRefusal =
-    "the matrix is complex; only real matrices can be multiplied, so save its real and its imaginary part as one each";
+    "the matrix is complex, and those are read only from .npy, .npz and Matrix Market files";
 
 } // namespace spamm

@@ -132,7 +132,7 @@ OpenedSource readTriplets(const Input& input)
     if (table.cells.cols() != 3) {
         input.fail(
             fmt::format("expected a row, a column and a value on each line, but found {} numbers{}", table.cells.cols(),
-                        table.cells.cols() == 4 ? "; if the values are complex, they cannot be multiplied" : ""));
+                        table.cells.cols() == 4 ? "; if the values are complex, save them as Matrix Market" : ""));
     }
     const Index first = sizes.empty() && startsWithSize(input, table.cells) ? 1 : 0;
     if (first == 1) {

@@ -5,6 +5,7 @@
 #include "compute/io/read_limits.h"
 #include "compute/io/text/matrix_market_head.h"
 #include "compute/io/text/number_text.h"
+#include "compute/sources/complex_source.h"
 
 #include <fmt/format.h>
 
@@ -89,16 +90,29 @@ double unusualValue(std::string_view word)
     return unusualValue(takeWord(line));
 }
 
-SparseEntry takeEntry(std::string_view& line, const MatrixMarketHead& head)
+SparseEntry checkedDiagonal(const SparseEntry& entry, const MatrixMarketHead& head)
+{
+    if (head.symmetry == Symmetry::Skew && entry.row == entry.col && entry.value != 0.0) {
+        throw LineError("a skew-symmetric matrix has only zeros on its diagonal");
+    }
+    return entry;
+}
+
+[[gnu::always_inline]] inline SparseEntry takeEntry(std::string_view& line, const MatrixMarketHead& head)
 {
     SparseEntry entry;
     entry.row = takeIndex(line, head.rows, "row");
     entry.col = takeIndex(line, head.cols, "column");
     entry.value = head.pattern ? 1.0 : takeValue(line);
-    if (head.symmetry == Symmetry::Skew && entry.row == entry.col && entry.value != 0.0) {
-        throw LineError("a skew-symmetric matrix has only zeros on its diagonal");
+    return checkedDiagonal(entry, head);
+}
+
+double takeImaginaryPart(std::string_view& line)
+{
+    if (isBlankOrComment(withoutLeadingBlanks(line))) {
+        throw LineError("the matrix is declared complex, but this entry has no imaginary part");
     }
-    return entry;
+    return takeValue(line);
 }
 
 /// The entries of an array, with the members of an EntryList.
@@ -115,6 +129,36 @@ struct ValueList {
     {
         values.insert(values.end(), other.values.begin(), other.values.end());
         other.values.clear();
+    }
+};
+
+/// One list for each part of complex entries, with the same members.
+template <typename List>
+struct PartLists {
+    static constexpr Index bytesPerEntry = 2 * List::bytesPerEntry;
+
+    List real;
+    List imaginary;
+
+    Index size() const { return real.size(); }
+
+    template <typename Entry>
+    void add(const std::pair<Entry, Entry>& parts)
+    {
+        real.add(parts.first);
+        imaginary.add(parts.second);
+    }
+
+    void reserve(Index count)
+    {
+        real.reserve(count);
+        imaginary.reserve(count);
+    }
+
+    void take(PartLists& other)
+    {
+        real.take(other.real);
+        imaginary.take(other.imaginary);
     }
 };
 
@@ -153,17 +197,56 @@ List readBody(TextReader& reader, const MatrixMarketHead& head, const TakeEntry&
 SourcePtr readCoordinates(TextReader& reader, const MatrixMarketHead& head, const Progress& progress)
 {
     const std::string& name = reader.stream().name();
-    auto entries = readBody<EntryList>(reader, head, [&](std::string_view& line) { return takeEntry(line, head); });
-    requireRoomToRead(name, static_cast<double>(bytesToCompress(entries, head.symmetry)));
-    SparseGrid<double> rows = compressed(name, head.rows, head.cols, std::move(entries), head.symmetry, progress);
-    return std::make_shared<SparseSource>(name, std::move(rows), progress);
+    const auto sourceOf = [&](EntryList entries, Symmetry symmetry) -> SourcePtr {
+        requireRoomToRead(name, static_cast<double>(bytesToCompress(entries, symmetry)));
+        SparseGrid<double> rows = compressed(name, head.rows, head.cols, std::move(entries), symmetry, progress);
+        return std::make_shared<SparseSource>(name, std::move(rows), progress);
+    };
+    if (!head.ofImaginaryPart) {
+        return sourceOf(
+            readBody<EntryList>(reader, head, [&](std::string_view& line) { return takeEntry(line, head); }),
+            head.symmetry);
+    }
+    auto parts = readBody<PartLists<EntryList>>(reader, head, [&](std::string_view& line) {
+        const SparseEntry real = takeEntry(line, head);
+        return std::pair(real, checkedDiagonal({real.row, real.col, takeImaginaryPart(line)}, head));
+    });
+    return complexOf(sourceOf(std::move(parts.real), head.symmetry),
+                     sourceOf(std::move(parts.imaginary), *head.ofImaginaryPart), progress);
 }
 
-SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head)
+/// Of the imaginary part of a Hermitian array, whose file has the diagonal too. That may hold rounding errors.
+std::vector<double> wholeColumnsOf(std::span<const double> triangle, Index size)
 {
-    auto list = readBody<ValueList>(reader, head, [](std::string_view& line) { return takeValue(line); });
-    return std::make_shared<StoredArraySource>(reader.stream().name(), head.rows, head.cols, std::move(list.values),
-                                               head.symmetry);
+    std::vector<double> columns(size * size);
+    for (Index col = 0, at = 0; col < size; ++col) {
+        for (Index row = col; row < size; ++row, ++at) {
+            columns[row * size + col] = -triangle[at];
+            columns[col * size + row] = triangle[at];
+        }
+    }
+    return columns;
+}
+
+SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head, const Progress& progress)
+{
+    const auto sourceOf = [&](std::vector<double> values, Symmetry symmetry) -> SourcePtr {
+        return std::make_shared<StoredArraySource>(reader.stream().name(), head.rows, head.cols, std::move(values),
+                                                   symmetry);
+    };
+    if (!head.ofImaginaryPart) {
+        return sourceOf(
+            readBody<ValueList>(reader, head, [](std::string_view& line) { return takeValue(line); }).values,
+            head.symmetry);
+    }
+    auto parts = readBody<PartLists<ValueList>>(reader, head, [](std::string_view& line) {
+        const double real = takeValue(line);
+        return std::pair(real, takeImaginaryPart(line));
+    });
+    const SourcePtr imaginary = head.ofImaginaryPart == head.symmetry
+                                    ? sourceOf(std::move(parts.imaginary.values), head.symmetry)
+                                    : sourceOf(wholeColumnsOf(parts.imaginary.values, head.rows), Symmetry::General);
+    return complexOf(sourceOf(std::move(parts.real.values), head.symmetry), imaginary, progress);
 }
 
 } // namespace
@@ -172,7 +255,8 @@ OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress)
 {
     TextReader reader(stream, progress);
     const MatrixMarketHead head = readMatrixMarketHead(reader);
-    OpenedSource opened{head.coordinate ? readCoordinates(reader, head, progress) : readArray(reader, head), {}};
+    OpenedSource opened{head.coordinate ? readCoordinates(reader, head, progress) : readArray(reader, head, progress),
+                        {}};
     if (!head.hasBanner) {
         opened.notes.push_back(fmt::format("{}: there is no banner, so it was read as Matrix Market '{} real general'",
                                            stream.name(), head.coordinate ? "coordinate" : "array"));

@@ -57,20 +57,21 @@ void applyBanner(std::string_view words, MatrixMarketHead& head)
     head.hasBanner = true;
     head.coordinate = format == "coordinate";
     head.pattern = field == "pattern" && head.coordinate;
-    if (field == "complex") {
-        throw LineError("the matrix is complex; only real matrices can be multiplied");
-    }
-    if (!head.pattern && field != "real" && field != "double" && field != "integer" && field != "unsigned-integer") {
-        throw LineError(
-            fmt::format("the field is {}; expected real, integer or, for coordinates, pattern", excerpt(field)));
+    if (!head.pattern && field != "complex" && field != "real" && field != "double" && field != "integer" &&
+        field != "unsigned-integer") {
+        throw LineError(fmt::format("the field is {}; expected real, complex, integer or, for coordinates, pattern",
+                                    excerpt(field)));
     }
     if (symmetry == "symmetric" || symmetry == "hermitian") {
         head.symmetry = Symmetry::Symmetric;
     } else if (symmetry == "skew-symmetric") {
         head.symmetry = Symmetry::Skew;
     } else if (symmetry != "general") {
-        throw LineError(
-            fmt::format("the symmetry is {}; expected general, symmetric or skew-symmetric", excerpt(symmetry)));
+        throw LineError(fmt::format("the symmetry is {}; expected general, symmetric, hermitian or skew-symmetric",
+                                    excerpt(symmetry)));
+    }
+    if (field == "complex") {
+        head.ofImaginaryPart = symmetry == "hermitian" ? Symmetry::Skew : head.symmetry;
     }
 }
 

@@ -13,6 +13,7 @@ struct MatrixMarketHead {
     bool coordinate = true; ///< Otherwise an array, column by column.
     bool pattern = false;   ///< Entries have no value, and stand for 1.
     Symmetry symmetry = Symmetry::General;
+    std::optional<Symmetry> ofImaginaryPart; ///< Set for a complex matrix.
     Index rows = 0;
     Index cols = 0;
     Index entries = 0; ///< That the file stores.

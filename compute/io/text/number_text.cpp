@@ -160,8 +160,7 @@ std::string numberProblem(std::string_view token)
         return "a value is missing";
     }
     if (isComplexNumber(token)) {
-        return excerpt(token) + " is complex; only real matrices can be multiplied, so save the real and the imaginary "
-                                "part in a file each";
+        return excerpt(token) + " is complex, and such matrices are read only from .npy, .npz and Matrix Market files";
     }
     return excerpt(token) + (parseNumber(token) ? " is not a finite number" : " is not a number");
 }

@@ -4,6 +4,7 @@
 #include "compute/io/text/number_text.h"
 #include "compute/io/writers/matrix_output.h"
 #include "compute/io/writers/sparse_writer.h"
+#include "compute/sources/complex_source.h"
 #include "compute/sources/compressed_rows.h"
 #include "compute/sources/tile_pattern.h"
 
@@ -20,13 +21,13 @@ constexpr Index panelEntries = Index{1} << 20;
 
 enum class Direction { Rows, Columns };
 
-/// Reads the matrix as panels of whole rows or whole columns.
+/// Reads the matrix as panels of whole rows, or of an even number of whole columns, which keeps pairs together.
 void forEachPanel(const MatrixSource& matrix, Direction direction, const MatrixOutput& output,
                   const std::function<void(const Grid<double>& panel, bool isFirst)>& visit)
 {
     const bool byRows = direction == Direction::Rows;
     const Index lines = byRows ? matrix.rows() : matrix.cols();
-    const Index step = ceilDiv(panelEntries, byRows ? matrix.cols() : matrix.rows());
+    const Index step = byRows ? ceilDiv(panelEntries, matrix.cols()) : roundUp(ceilDiv(panelEntries, matrix.rows()), 2);
     Grid<double> panel;
     for (Index first = 0; first < lines; first += step) {
         output.report(first, lines);
@@ -46,9 +47,10 @@ void flush(fmt::memory_buffer& text, MatrixOutput& output)
     text.clear();
 }
 
-void writeNpyMatrix(const MatrixSource& matrix, MatrixOutput& output)
+/// Here and below, a complex matrix comes as its pairs.
+void writeNpyMatrix(const MatrixSource& matrix, bool isComplex, MatrixOutput& output)
 {
-    output.write(npyPreamble("f8", std::array{matrix.rows(), matrix.cols()}));
+    output.write(npyPreamble(isComplex ? "c16" : "f8", std::array{matrix.rows(), matrix.cols() / (isComplex ? 2 : 1)}));
     forEachPanel(matrix, Direction::Rows, output,
                  [&](const Grid<double>& panel, bool) { output.write(panel.cells()); });
 }
@@ -71,14 +73,19 @@ void writeCsv(const MatrixSource& matrix, MatrixOutput& output)
     });
 }
 
-void writeArray(const MatrixSource& matrix, MatrixOutput& output)
+void writeArray(const MatrixSource& matrix, bool isComplex, MatrixOutput& output)
 {
-    output.write(fmt::format("%%MatrixMarket matrix array real general\n{} {}\n", matrix.rows(), matrix.cols()));
+    const Index width = isComplex ? 2 : 1;
+    output.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n", isComplex ? "complex" : "real",
+                             matrix.rows(), matrix.cols() / width));
     fmt::memory_buffer text;
     forEachPanel(matrix, Direction::Columns, output, [&](const Grid<double>& panel, bool) {
-        for (Index col = 0; col < panel.cols(); ++col) {
+        for (Index col = 0; col < panel.cols(); col += width) {
             for (Index row = 0; row < panel.rows(); ++row) {
-                fmt::format_to(fmt::appender(text), FMT_COMPILE("{}\n"), panel(row, col));
+                if (isComplex) {
+                    fmt::format_to(fmt::appender(text), FMT_COMPILE("{} "), panel(row, col));
+                }
+                fmt::format_to(fmt::appender(text), FMT_COMPILE("{}\n"), panel(row, col + width - 1));
             }
         }
         flush(text, output);
@@ -112,7 +119,7 @@ double fewestEntriesOfFormula(const MatrixSource& matrix)
     return tiles * edgeOf(tile) * edgeOf(tile);
 }
 
-void writeSparse(const std::filesystem::path& path, const MatrixSource& matrix, MatrixFormat format,
+void writeSparse(const std::filesystem::path& path, const MatrixSource& matrix, bool isComplex, MatrixFormat format,
                  const Progress& progress)
 {
     const auto bytesPerEntry =
@@ -121,9 +128,10 @@ void writeSparse(const std::filesystem::path& path, const MatrixSource& matrix, 
         requireDiskSpace(path, fewestEntriesOfFormula(matrix) * bytesPerEntry);
     }
     // The writer passes over the rows three times, a few at a time.
-    const auto copy =
-        matrix.gpu() ? std::make_unique<SparseSource>(matrix.name(), matrix.nonzeros(0.0, progress)) : nullptr;
-    const SparseWriter writer(path, copy ? *copy : matrix, progress);
+    const auto copy = matrix.gpu() || isComplex
+                          ? std::make_unique<SparseSource>(matrix.name(), matrix.nonzeros(0.0, progress))
+                          : nullptr;
+    const SparseWriter writer(path, copy ? *copy : matrix, isComplex, progress);
     requireDiskSpace(path, static_cast<double>(writer.count()) * bytesPerEntry);
     if (format == MatrixFormat::Npz) {
         writer.writeNpz();
@@ -132,7 +140,7 @@ void writeSparse(const std::filesystem::path& path, const MatrixSource& matrix, 
     }
 }
 
-void writeDense(const std::filesystem::path& path, const MatrixSource& matrix, MatrixFormat format,
+void writeDense(const std::filesystem::path& path, const MatrixSource& matrix, bool isComplex, MatrixFormat format,
                 const Progress& progress)
 {
     const double entries = static_cast<double>(matrix.rows()) * static_cast<double>(matrix.cols());
@@ -140,11 +148,11 @@ void writeDense(const std::filesystem::path& path, const MatrixSource& matrix, M
                      " with every zero written out; an .npz file holds the non-zero entries alone");
     MatrixOutput output(path, progress);
     if (format == MatrixFormat::Npy) {
-        writeNpyMatrix(matrix, output);
+        writeNpyMatrix(matrix, isComplex, output);
     } else if (format == MatrixFormat::Csv) {
         writeCsv(matrix, output);
     } else {
-        writeArray(matrix, output);
+        writeArray(matrix, isComplex, output);
     }
     output.commit();
 }
@@ -179,10 +187,15 @@ MatrixFormat requireMatrixFormat(const std::filesystem::path& path)
 void writeMatrix(const std::filesystem::path& path, const MatrixSource& matrix, const Progress& progress)
 {
     const MatrixFormat format = requireMatrixFormat(path);
+    const ComplexSource* complex = asComplex(matrix);
+    if (complex && format == MatrixFormat::Csv) {
+        throw InputError(fmt::format("cannot write {}: a complex matrix needs .npy, .npz or .mtx", path.string()));
+    }
+    const SourcePtr pairs = complex ? complex->pairs() : nullptr;
     if (format == MatrixFormat::Npz || (format == MatrixFormat::MatrixMarket && matrix.isSparse())) {
-        writeSparse(path, matrix, format, progress);
+        writeSparse(path, pairs ? *pairs : matrix, pairs != nullptr, format, progress);
     } else {
-        writeDense(path, matrix, format, progress);
+        writeDense(path, pairs ? *pairs : matrix, pairs != nullptr, format, progress);
     }
 }
 

@@ -17,7 +17,7 @@ std::optional<MatrixFormat> matrixFormatOf(const std::filesystem::path& path);
 MatrixFormat requireMatrixFormat(const std::filesystem::path& path);
 
 /// Streams the matrix through an OutputFile, without loss. An .npz holds the non-zero entries of any
-/// source as SciPy's CSR, and Matrix Market keeps a sparse source sparse.
+/// source as SciPy's CSR, and Matrix Market keeps a sparse source sparse. CSV is for real matrices.
 void writeMatrix(const std::filesystem::path& path, const MatrixSource& matrix, const Progress& progress);
 
 } // namespace spamm

@@ -92,6 +92,21 @@ void encodeLines(Index row, const SparseRow& entries, std::string& bytes)
     }
 }
 
+void encodeColumnsOfPairs(Index /*row*/, const SparseRow& entries, std::string& bytes)
+{
+    for (Index at = 0; at < entries.size(); at += 2) {
+        bytes += bytesOf<std::int32_t>(std::array{entries.cols[at] / 2});
+    }
+}
+
+void encodeLinesOfPairs(Index row, const SparseRow& entries, std::string& bytes)
+{
+    for (Index at = 0; at < entries.size(); at += 2) {
+        fmt::format_to(std::back_inserter(bytes), FMT_COMPILE("{} {} {} {}\n"), row + 1, entries.cols[at] / 2 + 1,
+                       entries.values[at], entries.values[at + 1]);
+    }
+}
+
 template <typename Integer>
 std::string npyOfIntegers(std::span<const Index> values)
 {
@@ -102,9 +117,10 @@ std::string npyOfIntegers(std::span<const Index> values)
 
 } // namespace
 
-SparseWriter::SparseWriter(std::filesystem::path path, const MatrixSource& matrix, Progress progress)
+SparseWriter::SparseWriter(std::filesystem::path path, const MatrixSource& matrix, bool isComplex, Progress progress)
     : m_path(std::move(path)),
       m_matrix(matrix),
+      m_isComplex(isComplex),
       m_progress(std::move(progress)),
       m_starts(nonzerosInRows(matrix, m_progress, "Counting the entries"))
 {
@@ -114,7 +130,7 @@ SparseWriter::SparseWriter(std::filesystem::path path, const MatrixSource& matri
 
 void SparseWriter::writeNpz() const
 {
-    RowEncoder columns(m_matrix, m_starts, encodeColumns);
+    RowEncoder columns(m_matrix, m_starts, m_isComplex ? encodeColumnsOfPairs : encodeColumns);
     RowEncoder values(m_matrix, m_starts, encodeValues);
     const std::string activity = "Writing " + m_path.filename().string();
     const auto piecesOf = [&](RowEncoder& encoder) {
@@ -127,23 +143,26 @@ void SparseWriter::writeNpz() const
     // SciPy widens the column indices to the type of the pointers.
     const bool narrow = count() <= std::numeric_limits<std::int32_t>::max();
     const std::array length{count()};
+    std::vector<Index> starts(m_starts.size());
+    std::ranges::transform(m_starts, starts.begin(), [this](Index start) { return start / width(); });
     writeZip(m_path,
              std::array<ZipMember, 6>{{
                  {"format.npy", npyPreamble("S3", {}) + "csr"},
                  {"_is_array.npy", npyPreamble("b1", {}) + '\1'},
-                 {"shape.npy", npyOfIntegers<Index>(std::array{m_matrix.rows(), m_matrix.cols()})},
-                 {"indptr.npy", narrow ? npyOfIntegers<std::int32_t>(m_starts) : npyOfIntegers<Index>(m_starts)},
+                 {"shape.npy", npyOfIntegers<Index>(std::array{m_matrix.rows(), m_matrix.cols() / width()})},
+                 {"indptr.npy", narrow ? npyOfIntegers<std::int32_t>(starts) : npyOfIntegers<Index>(starts)},
                  {"indices.npy", npyPreamble("i4", length), count() * Index{sizeof(std::int32_t)}, piecesOf(columns)},
-                 {"data.npy", npyPreamble("f8", length), count() * Index{sizeof(double)}, piecesOf(values)},
+                 {"data.npy", npyPreamble(m_isComplex ? "c16" : "f8", length), m_starts.back() * Index{sizeof(double)},
+                  piecesOf(values)},
              }});
 }
 
 void SparseWriter::writeCoordinates() const
 {
     MatrixOutput output(m_path, m_progress);
-    output.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", m_matrix.rows(),
-                             m_matrix.cols(), count()));
-    for (RowEncoder lines(m_matrix, m_starts, encodeLines); !lines.atEnd();) {
+    output.write(fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",
+                             m_isComplex ? "complex" : "real", m_matrix.rows(), m_matrix.cols() / width(), count()));
+    for (RowEncoder lines(m_matrix, m_starts, m_isComplex ? encodeLinesOfPairs : encodeLines); !lines.atEnd();) {
         output.report(lines.rowsDone(), m_matrix.rows());
         output.write(lines.nextPiece());
     }

@@ -1,3 +1,4 @@
+#include "compute/matrix/multiply.h"
 #include "compute/lab/studies/shared.h"
 
 #include <utility>
@@ -20,6 +21,24 @@ void multiply(Prepared& prepared, Record& record, const Progress& progress)
     record.findings = std::move(outcome);
 }
 
+void multiplyComplex(const DevicePtr& device, const Operands& operands, Record& record, const Progress& progress)
+{
+    const Request& request = record.request;
+    const ProblemSettings& problem = request.problem;
+    if (problem.devices.size() > 1) {
+        throw InputError("complex matrices are multiplied on one device, not on several");
+    }
+    // As for real ones, the default is fp32 wherever that is wide enough.
+    const auto operand = [](const OpenedSource& opened) { return engine::Matrix(opened.source, Precision::Fp32); };
+    engine::Answer answer = engine::multiply(operand(operands.a), operand(operands.b),
+                                             {device, request.cut.value_or(Cut()), problem.tile,
+                                              request.namesPrecision ? std::optional(problem.precision) : std::nullopt,
+                                              request.reorderIfGiven(), request.measuring, problem.symmetric},
+                                             progress);
+    static_cast<Report&>(record) = std::move(answer.report);
+    record.result = request.wanted.result ? answer.matrix.onHost(progress).entries() : nullptr;
+}
+
 } // namespace
 
 /// Finds a ProductOutcome.
@@ -31,7 +50,8 @@ StudyDefinition multiplyStudy()
             .takesMeasuring = true,
             .reordersByItself = true,
             .resultHelp = "Write the product: as .npz or .mtx, which stay sparse, or as .npy or .csv",
-            .run = multiply};
+            .run = multiply,
+            .runComplex = multiplyComplex};
 }
 
 } // namespace spamm

@@ -45,6 +45,9 @@ struct StudyDefinition {
     void (*runWithoutMaps)(const DevicePtr& device, const Operands& operands, Record& record,
                            const Progress& progress) = nullptr;
 
+    /// The same for complex matrices, which have no maps. Null where they are refused.
+    decltype(runWithoutMaps) runComplex = nullptr;
+
     bool needsLayer() const { return inputs == Inputs::Layer; }
     bool iterates() const { return reach == Reach::Iteration; }
 };

@@ -5,6 +5,7 @@ target_link_libraries(spamm_test_files PUBLIC spamm_compute GTest::gmock)
 
 spamm_add_tests(io_tests
     box_test.cpp
+    complex_test.cpp
     containers_test.cpp
     elsi_test.cpp
     gzip_test.cpp

@@ -104,7 +104,7 @@ struct MarketFault {
 
 constexpr const char* general = "coordinate real general";
 constexpr auto marketFaults = std::to_array<MarketFault>({
-    {"Complex", "coordinate complex general", "1 1 1\n1 1 1 1\n", "line 1: the matrix is complex"},
+    {"Complex", "coordinate complex general", "1 1 1\n1 1 1\n", "has no imaginary part"},
     {"UnknownSymmetry", "coordinate real lower", "1 1 0\n", "line 1: the symmetry is \"lower\""},
     {"NoSizeLine", general, "% nothing\n", "before its size line"},
     {"ShortSizeLine", general, "2 2\n", "line 2: expected the Matrix Market size line"},

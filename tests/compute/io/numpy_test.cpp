@@ -39,9 +39,9 @@ TEST_F(Numpy, ReadsEveryKindOfElement)
     EXPECT_EQ(read(saveArray("'<f2'", "(3, 1)", "\xFF\x7B\1\0\0\xC1"sv)), (Rows{{65504}, {0x1p-24}, {-2.5}}));
 }
 
-TEST_F(Numpy, RefusesWhatIsNoRealMatrix)
+TEST_F(Numpy, RefusesWhatIsNoMatrix)
 {
-    EXPECT_THAT(refusalOf(saveArray("'<c8'", "(1, 1)", "12345678")), HasSubstr("complex"));
+    EXPECT_THAT(refusalOf(saveArray("'<c32'", "(1, 1)", "12345678")), HasSubstr("up to 64 bits"));
     EXPECT_THAT(refusalOf(saveArray("'|O'", "(1, 1)", "pickle")), HasSubstr("dtype"));
     EXPECT_THAT(refusalOf(saveArray("[('x', '<f4')]", "(1, 1)", "1234")), HasSubstr("structured"));
     EXPECT_THAT(refusalOf(saveArray("'|u1'", "(2,)", "12")), HasSubstr("shape (2)"));

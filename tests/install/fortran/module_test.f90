@@ -7,6 +7,10 @@ program module_test
     integer(c_int64_t), parameter :: one = 1, two = 2, three = 3
     real(c_double), parameter :: left(2, 3) = reshape([1, 2, 3, 4, 5, 6], [2, 3])
     real(c_double), parameter :: right(3, 2) = reshape([1, 0, 2, 0, 3, 0], [3, 2])
+    complex(c_double_complex), parameter :: z(2, 2) = reshape([(1, 2), (3, 4), (5, 6), (7, 8)], [2, 2])
+    complex(c_double_complex) :: numbers(2, 2)
+    integer(c_int64_t) :: starts(3)
+    integer(c_int32_t) :: columns(4)
     type(spamm_options) :: options
     type(c_ptr) :: a, b, c, s, x, y
     real(c_double) :: square(2, 2), figure
@@ -78,6 +82,20 @@ program module_test
     call spamm_free(y)
     call spamm_free(c)
     call expect(spamm_energy_density(s, y) == SPAMM_BAD_INPUT)
+
+    call expect(spamm_from_dense_complex(two, two, z, one, two, x) == SPAMM_OK)
+    call expect(spamm_to_csr_complex(x, 4*one, starts, columns, numbers, 1) == SPAMM_OK)
+    call expect(all(abs(numbers - transpose(z)) < 1d-12))
+    call expect(spamm_from_csr_complex(two, two, starts, columns, numbers, 1, y) == SPAMM_OK)
+    call expect(spamm_multiply(x, y, spamm_options(), c) == SPAMM_OK)
+    call expect(spamm_nonzeros(c, rows) == SPAMM_OK)
+    call expect(rows == 4)
+    call expect(spamm_to_dense_complex(c, numbers, one, two) == SPAMM_OK)
+    call expect(all(abs(numbers - matmul(z, z)) < 1d-12))
+    call expect(spamm_to_dense(c, square, one, two) == SPAMM_BAD_INPUT)
+    call spamm_free(c)
+    call spamm_free(y)
+    call spamm_free(x)
 
     call expect(spamm_multiply(a, a, options, c) == SPAMM_BAD_INPUT)
     call spamm_message(message)

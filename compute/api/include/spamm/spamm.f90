@@ -3,8 +3,8 @@
 !> The functions are those of spamm_c.h, which describes them. A matrix or a solver is a type(c_ptr). Pass base=1 for
 !> CSR arrays that count from 1, and the strides 1 and size(a, 1) for a dense array.
 module spamm
-    use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_int, c_int32_t, c_int64_t, c_null_char, &
-                                           c_null_ptr, c_ptr, c_size_t
+    use, intrinsic :: iso_c_binding, only: c_char, c_double, c_double_complex, c_f_pointer, c_int, c_int32_t, &
+                                           c_int64_t, c_null_char, c_null_ptr, c_ptr, c_size_t
     implicit none
     private
 
@@ -12,7 +12,8 @@ module spamm
               spamm_to_dense, spamm_to_csr, spamm_analyze, spamm_multiply, spamm_inverse_root, spamm_density, &
               spamm_figure, spamm_resident, spamm_add, spamm_norm, spamm_trace, spamm_release_memory, &
               spamm_solver_create, spamm_solver_update, spamm_solver_density, spamm_solver_density_at, &
-              spamm_solver_free, spamm_energy_density, spamm_populations
+              spamm_solver_free, spamm_energy_density, spamm_populations, spamm_from_dense_complex, &
+              spamm_from_csr_complex, spamm_to_dense_complex, spamm_to_csr_complex
 
     integer(c_int), parameter, public :: SPAMM_OK = 0, SPAMM_BAD_INPUT = 1, SPAMM_NO_MEMORY = 2, SPAMM_NO_DEVICE = 3, &
                                          SPAMM_FAILED = 4
@@ -40,12 +41,29 @@ module spamm
             type(c_ptr), intent(out) :: matrix
         end function
 
+        integer(c_int) function spamm_from_dense_complex(rows, cols, values, row_stride, col_stride, matrix) bind(c)
+            import
+            integer(c_int64_t), value :: rows, cols, row_stride, col_stride
+            complex(c_double_complex), intent(in) :: values(*)
+            type(c_ptr), intent(out) :: matrix
+        end function
+
         integer(c_int) function spamm_from_csr(rows, cols, row_starts, columns, values, base, matrix) bind(c)
             import
             integer(c_int64_t), value :: rows, cols
             integer(c_int64_t), intent(in) :: row_starts(*)
             integer(c_int32_t), intent(in) :: columns(*)
             real(c_double), intent(in) :: values(*)
+            integer(c_int), value :: base
+            type(c_ptr), intent(out) :: matrix
+        end function
+
+        integer(c_int) function spamm_from_csr_complex(rows, cols, row_starts, columns, values, base, matrix) bind(c)
+            import
+            integer(c_int64_t), value :: rows, cols
+            integer(c_int64_t), intent(in) :: row_starts(*)
+            integer(c_int32_t), intent(in) :: columns(*)
+            complex(c_double_complex), intent(in) :: values(*)
             integer(c_int), value :: base
             type(c_ptr), intent(out) :: matrix
         end function
@@ -104,6 +122,13 @@ module spamm
             integer(c_int64_t), value :: row_stride, col_stride
         end function
 
+        integer(c_int) function spamm_to_dense_complex(matrix, values, row_stride, col_stride) bind(c)
+            import
+            type(c_ptr), value :: matrix
+            complex(c_double_complex), intent(inout) :: values(*)
+            integer(c_int64_t), value :: row_stride, col_stride
+        end function
+
         integer(c_int) function spamm_to_csr(matrix, capacity, row_starts, columns, values, base) bind(c)
             import
             type(c_ptr), value :: matrix
@@ -111,6 +136,16 @@ module spamm
             integer(c_int64_t), intent(out) :: row_starts(*)
             integer(c_int32_t), intent(out) :: columns(*)
             real(c_double), intent(out) :: values(*)
+            integer(c_int), value :: base
+        end function
+
+        integer(c_int) function spamm_to_csr_complex(matrix, capacity, row_starts, columns, values, base) bind(c)
+            import
+            type(c_ptr), value :: matrix
+            integer(c_int64_t), value :: capacity
+            integer(c_int64_t), intent(out) :: row_starts(*)
+            integer(c_int32_t), intent(out) :: columns(*)
+            complex(c_double_complex), intent(out) :: values(*)
             integer(c_int), value :: base
         end function
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -21,6 +22,12 @@ struct Csr {
     std::vector<double> values;
 };
 
+struct ComplexCsr {
+    std::vector<std::int64_t> rowStarts;
+    std::vector<std::int32_t> columns;
+    std::vector<std::complex<double>> values;
+};
+
 struct Options;
 
 class [[gnu::visibility("default")]] Matrix {
@@ -30,6 +37,12 @@ public:
 
     /// The columns of a row may come in any order, and entries at one place are summed.
     static Matrix fromCsr(std::int64_t rows, std::int64_t cols, const Csr& entries);
+
+    /// Likewise. A complex matrix serves in multiply(), inverseRoot(), density() and a Solver, with Hermitian in place
+    /// of symmetric. Their result is complex if one of the matrices is, and is never resident.
+    static Matrix fromComplex(std::int64_t rows, std::int64_t cols, std::vector<std::complex<double>> values);
+    static Matrix fromComplexCsr(std::int64_t rows, std::int64_t cols, const ComplexCsr& entries);
+    bool isComplex() const;
 
     /// Reads a Matrix Market, CSV, .npy or .npz file, or opens a generator such as "exp:n=4096,v=0.95".
     static Matrix open(const std::string& source);
@@ -51,6 +64,10 @@ public:
 
     /// A copy of the non-zero entries, with the columns of each row ascending. A result on a pattern keeps its zeros.
     Csr csr() const;
+
+    /// Those two are for a real matrix, and these for a complex one.
+    std::vector<std::complex<double>> complexValues() const;
+    ComplexCsr complexCsr() const;
 
     /// What the reader of a file assumed, such as that its first line is a header.
     const std::vector<std::string>& notes() const;
@@ -183,7 +200,7 @@ public:
     /// W = C·f·ε·Cᵀ, which forces need, to the same error and on the same pattern. It costs about as much as D.
     Matrix energyDensity() const;
 
-    /// The diagonal of D·S.
+    /// The diagonal of D·S, or its real part.
     std::vector<double> populations() const;
 
 private:

@@ -92,6 +92,19 @@ spamm_status spamm_to_dense(const spamm_matrix* matrix, double* values, int64_t 
 spamm_status spamm_to_csr(const spamm_matrix* matrix, int64_t capacity, int64_t* row_starts, int32_t* columns,
                           double* values, int base);
 
+/* The same for complex matrices. values holds each real part followed by its imaginary part, as an array of
+ * double _Complex does. Strides, capacity and spamm_nonzeros() count complex numbers.
+ *
+ * They serve in spamm_multiply(), spamm_inverse_root(), spamm_density() and a solver, with Hermitian in place of
+ * symmetric. The result is complex if one of the matrices is, and is never resident. */
+spamm_status spamm_from_dense_complex(int64_t rows, int64_t cols, const double* values, int64_t row_stride,
+                                      int64_t col_stride, spamm_matrix** matrix);
+spamm_status spamm_from_csr_complex(int64_t rows, int64_t cols, const int64_t* row_starts, const int32_t* columns,
+                                    const double* values, int base, spamm_matrix** matrix);
+spamm_status spamm_to_dense_complex(const spamm_matrix* matrix, double* values, int64_t row_stride, int64_t col_stride);
+spamm_status spamm_to_csr_complex(const spamm_matrix* matrix, int64_t capacity, int64_t* row_starts, int32_t* columns,
+                                  double* values, int base);
+
 /* What a product would keep, known from the tile norms alone: for each tile of A*B, the number of its valid products.
  */
 spamm_status spamm_analyze(const spamm_matrix* a, const spamm_matrix* b, const spamm_options* options,
@@ -135,7 +148,7 @@ spamm_status spamm_solver_density_at(const spamm_solver* solver, const spamm_mat
 void spamm_solver_free(spamm_solver* solver);
 
 /* For a density matrix, which keeps F and S for this: the energy density W that forces need, to the same error and on
- * the same pattern, and the diagonal of D*S. W costs about as much as D. */
+ * the same pattern, and the diagonal of D*S, or its real part. W costs about as much as D. */
 spamm_status spamm_energy_density(const spamm_matrix* density, spamm_matrix** energy_density);
 spamm_status spamm_populations(const spamm_matrix* density, double* populations);
 

@@ -32,10 +32,17 @@ def borrowed(array: Any, name: str, gpu: int | None = None) -> _engine.Matrix:
         return _borrowed_rows(array, name)
     if np.ma.is_masked(array):
         raise ValueError(f"{name} has masked entries: say what they are, with its method filled()")
+    if isinstance(array, np.ndarray) and array.dtype.kind == "c":
+        return _of_parts(borrowed(array.real, name), borrowed(array.imag, name))
     dense = np.asarray(_gpu_arrays.to_host(array, name))
     real = _checked_type(dense, name)
     readable: Any = dense if dense.dtype == real and dense.flags.aligned else dense.astype(real)
     return sized(dense.shape, _engine.borrow_dense, name, readable)
+
+
+def require_fit_for_complex(model: object) -> None:
+    if not isinstance(model, np.ndarray) and not scipy.sparse.issparse(model):
+        raise ValueError(f"a complex matrix goes only with arrays of NumPy or SciPy, not with a {type(model).__name__}")
 
 
 def shaped_like(model: Any, matrix: _engine.Matrix) -> Any:
@@ -53,13 +60,19 @@ def shaped_like(model: Any, matrix: _engine.Matrix) -> Any:
     return dense.view(np.matrix) if isinstance(model, np.matrix) else _gpu_arrays.to_place_of(model, dense)
 
 
-def dense_of(matrix: _engine.Matrix) -> NDArray[np.floating]:
+def dense_of(matrix: _engine.Matrix) -> NDArray[Any]:
+    if matrix.is_complex:
+        return _as_complex(dense_of(sized(matrix.shape, _engine.pairs_of, matrix, None)))
     array: NDArray[np.floating] = np.empty(matrix.shape, real_of(matrix))
     sized(array.shape, _engine.fill_dense, matrix, array)
     return array
 
 
-def sparse_of(matrix: _engine.Matrix, pattern: _engine.Matrix | None = None) -> "scipy.sparse.csr_array[np.floating]":
+def sparse_of(matrix: _engine.Matrix, pattern: _engine.Matrix | None = None) -> "scipy.sparse.csr_array[Any]":
+    if matrix.is_complex:
+        pairs = sparse_of(sized(matrix.shape, _engine.pairs_of, matrix, pattern))
+        entries: Any = _as_complex(pairs.data), pairs.indices[::2] // 2, pairs.indptr // 2
+        return scipy.sparse.csr_array(entries, shape=matrix.shape)
     values, columns, starts = sized(matrix.shape, _engine.csr_of, matrix, pattern)
     # SciPy would widen the many columns to match the few starts.
     index = np.int32 if len(values) <= np.iinfo(np.int32).max else np.int64
@@ -84,6 +97,8 @@ class Pattern:
         if self._on_host:
             rows = sparse_of(matrix, self._on_host)
             return sparse_class_for(array)(rows.tobsr(array.blocksize) if array.format == "bsr" else rows)
+        if matrix.is_complex:
+            require_fit_for_complex(array)
         if matrix.gpu is not None and matrix.gpu == gpu_of(array):
             return _gpu_sparse.on_pattern(array, matrix)
         return _gpu_sparse.to_place_of(array, sparse_of(matrix, _borrowed_rows(array.get(), "the pattern")))
@@ -104,7 +119,18 @@ def _checked_type(array: Any, name: str) -> Real:
     return np.float32 if array.dtype.kind == "f" and array.dtype.itemsize <= 4 else np.float64
 
 
+def _as_complex(pairs: NDArray[Any]) -> NDArray[Any]:
+    return pairs.view(np.result_type(pairs, np.complex64))
+
+
+def _of_parts(real: _engine.Matrix, imaginary: _engine.Matrix) -> _engine.Matrix:
+    return sized(real.shape, _engine.complex_of, real, imaginary)
+
+
 def _borrowed_rows(array: Any, name: str) -> _engine.Matrix:
+    if array.dtype.kind == "c":
+        whole = array.tocsr()
+        return _of_parts(_borrowed_rows(whole.real, name), _borrowed_rows(whole.imag, name))
     is_wide = _checked_type(array, name) is np.float64
     rows = array.tocsr()
     values = np.require(rows.data, np.float64, ["C", "A"])

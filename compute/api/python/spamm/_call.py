@@ -36,6 +36,8 @@ class Call:
 
     def result_of(self, matrix: _engine.Matrix) -> Any:
         """Of the first matrix's kind."""
+        if matrix.is_complex:
+            _arrays.require_fit_for_complex(self._model)
         is_kept = isinstance(self._model, Matrix)
         return holding(matrix) if is_kept else _arrays.shaped_like(self._model, matrix)
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arrays, _complex, _engine
+from . import _arrays, _engine
 from ._call import Call
 from ._interrupts import sized
 from ._matrix import matrix_of, options_for
@@ -56,14 +56,12 @@ def density(
         "precision": precision,
     }
     options |= {"backend": backend, "gpu": gpu, "reorder": reorder}
-    is_complex = _complex.is_complex(fock) or _complex.is_complex(overlap)
 
     def begin() -> tuple[Call, _engine.Solver]:
-        f, s = (_complex.real_form(x) if is_complex and x is not None else x for x in (fock, overlap))
-        call = Call("FS", f, s, **options)
-        return call, _engine.make_solver(call.options, None if s is None else call.second, call.first)
+        call = Call("FS", fock, overlap, **options)
+        return call, _engine.make_solver(call.options, None if overlap is None else call.second, call.first)
 
-    return _Question(begin, fock, pattern, is_complex, occupied, chemical_potential, temperature).answered()
+    return _Question(begin, fock, pattern, occupied, chemical_potential, temperature).answered()
 
 
 class Solver:
@@ -71,7 +69,7 @@ class Solver:
 
     It keeps S on the device, with its factor, the order, the gap and the thresholds that have worked. The promised
     error holds in every call, also when all of that has become wrong. It does not depend on the arrays of S and of the
-    pattern. For a complex F, S must be complex too.
+    pattern.
     """
 
     def __init__(
@@ -90,9 +88,7 @@ class Solver:
     ) -> None:
         given = {"error": error, "threshold": threshold, "method": method, "tile": tile, "precision": precision}
         options = options_for(overlap, **given, backend=backend, gpu=gpu, reorder=reorder)
-        self._has_overlap = overlap is not None
-        self._is_complex = _complex.is_complex(overlap)
-        matrix = None if overlap is None else self._read(overlap, options.gpu)
+        matrix = None if overlap is None else matrix_of(overlap, "S", options.gpu)
         self._solver = _engine.make_solver(options, matrix, matrix)
         self._pattern = _own_copy(pattern)
         if matrix:
@@ -108,26 +104,18 @@ class Solver:
     ) -> Density[Kind]:
         """As `spamm.density`."""
         solver = self._solver
-        is_complex = self._is_complex or _complex.is_complex(fock)
-        if self._has_overlap and is_complex != self._is_complex:
-            raise ValueError("F is complex, so give the Solver a complex overlap too")
 
         def begin() -> tuple[Call, _engine.Solver]:
-            f = _complex.real_form(fock) if is_complex else fock
-            return Call("F", f, None, gpu=solver.gpu, backend="cpu" if solver.gpu is None else None), solver
+            return Call("F", fock, None, gpu=solver.gpu, backend="cpu" if solver.gpu is None else None), solver
 
-        return _Question(begin, fock, self._pattern, is_complex, occupied, chemical_potential, temperature).answered()
+        return _Question(begin, fock, self._pattern, occupied, chemical_potential, temperature).answered()
 
     def update(self, overlap: object, *, pattern: object = None) -> None:
         """Takes the overlap after the atoms have moved, and refines its factor. With no pattern, the last stays."""
-        matrix = self._read(overlap, self._solver.gpu)
+        matrix = matrix_of(overlap, "S", self._solver.gpu)
         copied = self._pattern if pattern is None else _own_copy(pattern)
         self._solver = sized(matrix.shape, _engine.moved, self._solver, matrix)
-        self._has_overlap, self._is_complex, self._pattern = True, _complex.is_complex(overlap), copied
-
-    @staticmethod
-    def _read(overlap: object, gpu: int | None) -> _engine.Matrix:
-        return matrix_of(_complex.real_form(overlap) if _complex.is_complex(overlap) else overlap, "S", gpu)
+        self._pattern = copied
 
 
 @dataclass
@@ -137,7 +125,6 @@ class _Question:
     begin: Callable[[], tuple[Call, _engine.Solver]]
     fock: object
     pattern: Any
-    is_complex: bool
     occupied: float | None
     potential: float | None
     temperature: float
@@ -147,44 +134,21 @@ class _Question:
         matrix, fingerprint = shaped(answer.matrix), answer.fingerprint
         report = with_steps(call.report_of(answer))
         trace, error = report["trace"], report["error_estimate"]
-        if self.is_complex:
-            report |= {key: report[key] / 2 for key in ("band_energy", "trace", "entropy")}
-            report |= {"n": report["n"] // 2, "occupied": self.occupied}
         found: Density[Any] = Density(matrix=matrix, **report)
         found._later = (lambda: self._energy_density(fingerprint), lambda: self._populations(matrix, trace, error))
         return found
 
     def _run(self, *, wants_energy_density: bool) -> tuple[Call, _engine.Answer, Callable[[_engine.Matrix], Any]]:
-        count = _number("occupied", self.occupied)
-        copies = 2 if self.is_complex else 1
         filling = _engine.Filling(
-            None if count is None else copies * count,
+            _number("occupied", self.occupied),
             _number("chemical_potential", self.potential),
             _number("temperature", self.temperature) or 0.0,
         )
-        if self.is_complex and not self.temperature and count is not None and not count.is_integer():
-            raise ValueError(f"{count} occupied orbitals are not a whole number, which needs a temperature")
         call, solver = self.begin()
-        pattern = self.pattern
-        if self.is_complex and _arrays.is_sparse(pattern):
-            pattern = _complex.real_form(pattern)
-        places = None if pattern is None else _arrays.Pattern(pattern, call.first.shape)
+        places = None if self.pattern is None else _arrays.Pattern(self.pattern, call.first.shape)
         is_sparse = _arrays.is_sparse(self.fock) and not places
-        try:
-            answer = call.run(_engine.density, solver, call.first, filling, wants_energy_density, is_sparse)
-        except ValueError as refusal:
-            if not self.is_complex:
-                raise
-            meaning = (
-                "This is of the real form: it has every row and orbital twice, and is symmetric if they are Hermitian"
-            )
-            raise ValueError(f"{refusal}. {meaning}") from None
-
-        def shaped(matrix: _engine.Matrix) -> Any:
-            result = places.taken_from(matrix) if places else call.result_of(matrix)
-            return _complex.from_real_form(result, self.pattern if places else self.fock) if self.is_complex else result
-
-        return call, answer, shaped
+        answer = call.run(_engine.density, solver, call.first, filling, wants_energy_density, is_sparse)
+        return call, answer, places.taken_from if places else call.result_of
 
     def _energy_density(self, fingerprint: list[float]) -> Any:
         _, answer, shaped = self._run(wants_energy_density=True)
@@ -193,9 +157,8 @@ class _Question:
         return shaped(answer.energy_density)
 
     def _populations(self, result: object, trace: float, error: float) -> NDArray[np.float64]:
-        matrix = matrix_of(_complex.real_form(result) if self.is_complex else result, "D")
-        found = np.array(sized(matrix.shape, _engine.populations, matrix, self.begin()[1].overlap(), trace, error))
-        return (found[::2] + found[1::2]) / 2 if self.is_complex else found
+        matrix = matrix_of(result, "D")
+        return np.array(sized(matrix.shape, _engine.populations, matrix, self.begin()[1].overlap(), trace, error))
 
 
 def _number(name: str, value: object) -> float | None:

@@ -20,7 +20,7 @@ def inverse_root(
     reorder: bool | None = None,
     pattern: object = None,
 ) -> Iteration[Kind]:
-    """S^-1/2, for a symmetric positive definite S. Give either `error` or `threshold`.
+    """S^-1/2, for a symmetric or Hermitian, positive definite S. Give either `error` or `threshold`.
 
     Args:
         overlap: The matrix S. The result's `matrix` has its kind.

@@ -1,11 +1,11 @@
 """One product: computed, measured, or only analysed."""
 
 import warnings
-from typing import Any, Literal, cast
+from typing import Literal, cast
 
 import numpy as np
 
-from . import _arrays, _complex, _engine, _gpu_arrays
+from . import _arrays, _engine, _gpu_arrays
 from ._call import Call
 from ._matrix import Matrix, chained
 from ._options import Backend, Precision, Tile, engine_options
@@ -56,12 +56,6 @@ def multiply(
         ValueError: For bad input, for an error that the precision cannot reach, and for a product that underflows.
     """
     right = a if b is None else b
-    if _complex.is_complex(a) or _complex.is_complex(right):
-        cuts: dict[str, Any] = {"error": error, "threshold": threshold, "ratio": ratio, "max_error": max_error}
-        cuts |= {"drop": drop, "tile": tile, "precision": precision, "backend": backend, "gpu": gpu, "reorder": reorder}
-        left = _complex.real_form(a)
-        real = multiply(left, left if right is a else _complex.real_form(right), symmetric=symmetric, **cuts)
-        return cast("Kind", _complex.from_real_form(real, a))
     by_threshold_alone = (error, ratio, max_error) == (None, None, None) and not reorder and not symmetric
     if threshold is not None and by_threshold_alone and isinstance(a, Matrix) and isinstance(right, Matrix):
         if (tile, backend, gpu, reorder) == (None, None, None, None) and precision in (None, "mixed", "fp64"):

@@ -112,7 +112,7 @@ class Density(Iteration[Kind]):
 
     @property
     def populations(self) -> NDArray[np.float64]:
-        """The diagonal of D S. It is computed from `matrix` whenever it is read."""
+        """The diagonal of D S, or its real part. It is computed from `matrix` whenever it is read."""
         return self._later[1]()
 
 

@@ -49,7 +49,7 @@ Index readSize(TextReader& reader)
         reader.fail(reader.lineNumber(), "expected T or F and the number of orbitals, as DFTB+ writes them");
     }
     if (words[0] == "F") {
-        reader.fail(reader.lineNumber(), "the matrices are complex; only real ones can be multiplied, which DFTB+ "
+        reader.fail(reader.lineNumber(), "the matrices are complex; only real ones are read, which DFTB+ "
                                          "writes for a molecule or for the Γ point alone");
     }
     requireReadableShape(reader.where(reader.lineNumber()), *size, *size);

@@ -167,8 +167,7 @@ void solve(const DevicePtr& device, const Operands& operands, Record& record, co
     const Request& request = record.request;
     const engine::System system = systemOf(request, operands.a.source, operands.b.source);
     engine::Settings settings = settingsOf(request, device);
-    settings.reorder =
-        request.problem.reorder || request.keepsOrder ? std::optional(request.problem.reorder) : std::nullopt;
+    settings.reorder = request.reorderIfGiven();
     const bool isThinned = request.wanted.sparseResult && !operands.pattern;
     const auto copies = isThinned ? engine::Copies::Sparse : engine::Copies::Whole;
     if (!request.namesTile) {
@@ -180,9 +179,10 @@ void solve(const DevicePtr& device, const Operands& operands, Record& record, co
                        : engine::inverseRootOf(system.first, settings, copies, progress);
     static_cast<Report&>(record) = std::move(answer.report);
     record.csv = record.tables.back();
-    const engine::OrderPtr& order = answer.matrix.order();
-    record.reordering =
-        std::make_shared<const Reordering>(order ? order->permutation : identityPermutation(answer.matrix.rows()));
+    if (const engine::OrderPtr& order = answer.matrix.order(); !answer.matrix.isComplex()) {
+        record.reordering =
+            std::make_shared<const Reordering>(order ? order->permutation : identityPermutation(answer.matrix.rows()));
+    }
     if (request.wanted.result) {
         record.result = answer.matrix.onHost(operands.pattern, progress).entries();
     }
@@ -210,7 +210,8 @@ StudyDefinition inverseRootStudy()
             .csvHelp = csvHelp,
             .check = checkAim,
             .run = iterate,
-            .runWithoutMaps = solve};
+            .runWithoutMaps = solve,
+            .runComplex = solve};
 }
 
 StudyDefinition densityStudy()
@@ -236,7 +237,8 @@ StudyDefinition densityStudy()
             .csvHelp = csvHelp,
             .check = checkDensity,
             .run = iterate,
-            .runWithoutMaps = solve};
+            .runWithoutMaps = solve,
+            .runComplex = solve};
 }
 
 } // namespace spamm
