@@ -20,14 +20,15 @@ auto identityOf(const Problem& problem)
     return std::tie(problem.a, problem.b, problem.tile, problem.precision, problem.symmetric);
 }
 
-/// A file that cannot be examined is left for its reader to report.
+/// A file that cannot be examined is left for its reader to report. A pipe has no time, since it cannot be read again.
 std::vector<std::filesystem::file_time_type> timesOf(const std::vector<std::string>& files)
 {
     std::vector<std::filesystem::file_time_type> times;
     times.reserve(files.size());
     for (const std::string& file : files) {
         std::error_code ignored;
-        times.push_back(std::filesystem::last_write_time(file, ignored));
+        times.push_back(std::filesystem::is_fifo(file, ignored) ? std::filesystem::file_time_type()
+                                                                : std::filesystem::last_write_time(file, ignored));
     }
     return times;
 }
