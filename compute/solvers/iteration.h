@@ -100,6 +100,17 @@ struct OrbitalFigures {
     double entropy = 0.0;
 };
 
+/// What the eigensolver is expected to take for a density matrix.
+struct EigensolverForecast {
+    double seconds = 0.0;
+
+    /// From this size on, products are faster for such matter, if their time goes with the rows. None without that
+    /// time.
+    std::optional<Index> breakEvenRows = std::nullopt;
+
+    bool isMeasured = false; ///< Otherwise it rests on the device's nominal rates.
+};
+
 struct IterationOutcome {
     DeviceResult result;
     double errorEstimate = 0.0; ///< Relative. With a promise it is a bound, and otherwise of first order.
@@ -108,6 +119,7 @@ struct IterationOutcome {
     std::vector<Step> steps; ///< None where the eigensolver has run.
     std::optional<OrbitalFigures> orbitals;
     DeviceResult energyDensity = {}; ///< Where it was asked for. The error estimate then holds for both.
+    std::optional<EigensolverForecast> eigensolver = std::nullopt; ///< Of a density matrix.
 };
 
 /// That of its last attempt.

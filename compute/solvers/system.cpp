@@ -2,6 +2,7 @@
 
 #include "compute/matrix/product_report.h"
 #include "compute/matrix/real_form.h"
+#include "compute/solvers/dense/forecast.h"
 
 #include <fmt/format.h>
 
@@ -65,6 +66,19 @@ double evennessOf(const IterationOutcome& outcome, const System& system)
     return std::clamp(3 * whole / (norm * overlap->resident()->figures().norm), 0.0, 1.0);
 }
 
+/// For the figures of a real form.
+void countEachOrbitalOnce(IterationOutcome& outcome)
+{
+    if (std::optional<OrbitalFigures>& sums = outcome.orbitals) {
+        sums->bandEnergy /= 2;
+        sums->trace /= 2;
+        sums->entropy /= 2;
+    }
+    if (outcome.eigensolver && outcome.eigensolver->breakEvenRows) {
+        outcome.eigensolver->breakEvenRows = ceilDiv(*outcome.eigensolver->breakEvenRows, 2);
+    }
+}
+
 NamedMatrix named(const Matrix& matrix)
 {
     return {matrix.name(), {matrix.entries(), &matrix.resident()->tiles()}};
@@ -117,8 +131,13 @@ Orbitals orbitalsOf(const System& system)
 IterationOutcome iterate(const System& system, const Aim& aim, const StepWatcher& watcher, const Progress& progress)
 {
     const Device& device = *system.first.resident()->device();
-    return system.filling ? densityMatrix(device, orbitalsOf(system), aim, watcher, progress)
-                          : inverseRoot(device, named(system.first), aim, watcher, progress);
+    if (!system.filling) {
+        return inverseRoot(device, named(system.first), aim, watcher, progress);
+    }
+    const Orbitals orbitals = orbitalsOf(system);
+    IterationOutcome outcome = densityMatrix(device, orbitals, aim, watcher, progress);
+    addForecast(outcome, device, orbitals);
+    return outcome;
 }
 
 Aim aimOf(const Settings& settings)
@@ -168,10 +187,8 @@ Answer answerOf(IterationOutcome outcome, const System& given, const System& onD
     if (given.wantsEnergyDensity) {
         answer.energyDensity = matrixOf("the energy density", outcome.energyDensity);
     }
-    if (std::optional<OrbitalFigures>& sums = outcome.orbitals; sums && onDevice.isRealForm) {
-        sums->bandEnergy /= 2;
-        sums->trace /= 2;
-        sums->entropy /= 2;
+    if (onDevice.isRealForm) {
+        countEachOrbitalOnce(outcome);
     }
     reportSystem(onDevice, answer.report);
     answer.report.add({orderField(onDevice.first.order() != nullptr)});
@@ -229,6 +246,9 @@ void reportOutcome(const IterationOutcome& outcome, const Aim& aim, Report& repo
                 {"stored_tiles", "stored tiles of result", outcome.result.figures.storedTiles},
                 {"seconds", "time", outcome.seconds, Unit::Seconds},
                 {"peak_bytes", "peak memory", outcome.peakBytes, Unit::Bytes}});
+    if (outcome.eigensolver) {
+        report.add(fieldsOf(*outcome.eigensolver));
+    }
     report.tables.push_back(tableOf(outcome.steps));
 }
 

@@ -32,6 +32,19 @@ struct IterationCommands : ScratchFolder {
     }
 };
 
+TEST_F(IterationCommands, AdviceOnADensityMatrixNamesTheFasterMethodInACommandThatRuns)
+{
+    const json advice = reportOf({"advise", fock, "--overlap", overlap, "--occupied", "256", "--error", "1e-5"});
+    EXPECT_EQ(advice["rates"], "measured");
+    const bool productsWin = advice["seconds"] < advice["expected_dense_seconds"];
+    EXPECT_EQ(advice["method"], productsWin ? "spamm" : "dense");
+    EXPECT_EQ(advice["break_even_rows"] <= advice["n"], productsWin);
+    std::istringstream command(advice["command"].get<std::string>().substr(std::size("spamm")) + " --json");
+    const Outcome run = runSpamm({std::istream_iterator<std::string>(command), {}});
+    ASSERT_EQ(run.status, ExitStatus::Done) << run.err;
+    EXPECT_EQ(json::parse(run.out)["method"], advice["method"]);
+}
+
 TEST_F(IterationCommands, DensityWritesItsResultInTheGivenOrder)
 {
     // A chain whose sites are scattered.

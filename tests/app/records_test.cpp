@@ -96,6 +96,9 @@ TEST_F(Records, KeepTheFindingsOfEveryCommand)
     const RecordedRun density = recorded({"density", "water:cells=1", "--occupied", "128", "--error", "1e-4"});
     ASSERT_EQ(density.iteration->steps.size(), printed["steps"].size());
     EXPECT_EQ(density.iteration->orbitals.value_or(OrbitalFigures()).bandEnergy, printed["band_energy"]);
+    const EigensolverForecast forecast = density.iteration->eigensolver.value_or(EigensolverForecast());
+    EXPECT_EQ(forecast.seconds, printed["expected_dense_seconds"]);
+    EXPECT_EQ(forecast.breakEvenRows.value_or(0), printed["break_even_rows"]);
     const Step& last = density.iteration->steps.back();
     EXPECT_TRUE(last.upperTriangle);
     EXPECT_GT(ProductIndex(last.factors, {}).countValid(last.threshold), last.validProducts);

@@ -200,7 +200,7 @@ RequestOptions computeOptions()
                  r.problem.tile = tileSizeOf(wholeNumberFrom(text, 1));
                  r.namesTile = r.study == "density";
              },
-             [](const Request& r) { return fmt::to_string(edgeOf(r.problem.tile)); }},
+             [](const Request& r) { return textIf(r.method != Method::Dense, edgeOf(r.problem.tile)); }},
             {"--precision", "P", "fp32 (default), fp64, fp16, bf16, tf32, or mixed: fp64 only where it counts",
              [](Request& r, Word text) {
                  r.problem.precision = parsePrecision(text);
@@ -254,8 +254,12 @@ RequestOptions optionsOf(const StudyDefinition& study)
                        symmetryOptions()});
     }
     if (study.choosesSettings) {
-        return joined(
-            {operandOptions(), {cutOptions().back(), computeOptions().back(), deviceOptions().front()}, readOptions()});
+        const RequestOption overlap{"--overlap", "S", "B, as the overlap of a density matrix (default: the identity)",
+                                    operandOptions()[1].set, [](const Request&) { return Text(); }};
+        return joined({operandOptions(),
+                       {cutOptions().back(), computeOptions().back(), deviceOptions().front(), overlap},
+                       parameterOptions(study),
+                       readOptions()});
     }
     return joined({study.needsLayer() ? layerOptions() : operandOptions(),
                    study.cut == CutUse::None ? RequestOptions() : cutOptions(), parameterOptions(study),

@@ -85,6 +85,12 @@ std::shared_ptr<IterationOutcome> iterationOf(const JsonPlace& json)
         transferIfThere(json["chemical_potential"], orbitals.potential);
         transferIfThere(json["entropy"], orbitals.entropy);
     }
+    if (json["expected_dense_seconds"].holds()) {
+        EigensolverForecast& forecast = outcome->eigensolver.emplace();
+        transfer(json["expected_dense_seconds"], forecast.seconds);
+        transfer(json["break_even_rows"], forecast.breakEvenRows);
+        transferChoice(json["rates"], forecast.isMeasured, {"nominal", "measured"});
+    }
     return outcome;
 }
 

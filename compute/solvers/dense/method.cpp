@@ -1,6 +1,7 @@
 #include "compute/solvers/dense/method.h"
 
 #include "compute/solvers/dense/diagonalisation.h"
+#include "compute/solvers/dense/forecast.h"
 
 #include <fmt/format.h>
 
@@ -18,34 +19,33 @@ struct EigensolverIsFaster : std::exception {};
 class Race {
 public:
     Race(const Device& device, const Orbitals& orbitals, const Aim& aim)
-        : m_rates(device.rates()),
+        : m_device(device),
+          m_rates(ratesFor(device, 0.0)),
+          m_hasOverlap(orbitals.overlap.has_value()),
           m_fock(*orbitals.fock.matrix),
           m_error(aim.value),
           m_steps(orbitals.filling.temperature > 0.0 ? 50 : 25)
     {
-        const auto n = static_cast<double>(m_fock.layout().rows);
-        const auto [linear, square, cube] = m_rates.ofEigensolver;
-        m_ofEigensolver = ((cube * n + square) * n + linear) * n * (orbitals.overlap ? 1.0 : 0.75);
     }
 
     /// Even if no product had more work than the square of F's large tiles.
-    bool isLostAtTheStart() const
+    bool isLostAtTheStart()
     {
         const auto tileRows = static_cast<double>(tilesAlong(m_fock.layout().rows, m_fock.layout().tile));
-        const auto secondsWith = [&](double tiles) { return m_steps * secondsOf(tiles * tiles / tileRows / 2, tiles); };
-        if (secondsWith(tileRows * tileRows) < m_ofEigensolver) {
+        const auto workWith = [&](double tiles) { return workOf(tiles * tiles / tileRows / 2, tiles); };
+        if (secondsOf(m_steps, workWith(tileRows * tileRows)) < ofEigensolver()) {
             return false;
         }
         const SparseGrid<double> norms = m_fock.fetchNorms();
         const double large = norms.count() > 0 ? std::sqrt(m_error) * std::ranges::max(norms.values()) : 0.0;
-        return secondsWith(static_cast<double>(
-                   std::ranges::count_if(norms.values(), [=](double norm) { return norm > large; }))) > m_ofEigensolver;
+        return losesWith(m_steps, workWith(static_cast<double>(std::ranges::count_if(
+                                      norms.values(), [=](double norm) { return norm > large; }))));
     }
 
     void hear(const Step& step)
     {
         m_recent = {m_recent[1], m_recent[2],
-                    secondsOf(static_cast<double>(step.validProducts), static_cast<double>(step.storedTiles))};
+                    workOf(static_cast<double>(step.validProducts), static_cast<double>(step.storedTiles))};
         const bool isNearTheEnd = step.kind == StepKind::ProjectorTimesZ || step.kind == StepKind::Density ||
                                   step.kind == StepKind::Series || step.kind == StepKind::FockTimesDensity ||
                                   step.kind == StepKind::EnergyDensity;
@@ -54,37 +54,54 @@ public:
                                                                                                                   : 0;
         m_purified = step.attempt > std::exchange(m_attempt, step.attempt) ? 0 : m_purified;
         const double each = std::reduce(m_recent.begin(), m_recent.end()) / static_cast<double>(m_recent.size());
-        if (!isNearTheEnd && each * std::max(m_steps - m_purified, 5.0) > m_ofEigensolver) {
+        if (!isNearTheEnd && losesWith(std::max(m_steps - m_purified, 5.0), each)) {
             throw EigensolverIsFaster();
         }
     }
 
-    void foresee(double tileProducts) const
+    void foresee(double tileProducts)
     {
-        if (tileProducts * m_rates.ofTileProduct > m_ofEigensolver) {
+        if (losesWith(1.0, tileProducts)) {
             throw EigensolverIsFaster();
         }
     }
 
     bool isHopeless(double tileProducts) const
     {
-        return tileProducts * m_rates.ofTileProduct > std::max(2.0, 100 * m_ofEigensolver);
+        return tileProducts * m_rates.ofTileProduct > std::max(2.0, 100 * ofEigensolver());
     }
 
 private:
-    /// With its share of the sums and of the passes of the check.
-    double secondsOf(double products, double tiles) const
+    /// In tile products, with its share of the sums and of the passes of the check.
+    static double workOf(double products, double tiles)
     {
         constexpr double passesForEachStep = 15.0;
-        return 2 * m_rates.ofStep + (products + passesForEachStep * tiles) * m_rates.ofTileProduct;
+        return products + passesForEachStep * tiles;
     }
 
-    Rates m_rates;
+    double secondsOf(double steps, double work) const
+    {
+        return steps * (2 * m_rates.ofStep + work * m_rates.ofTileProduct);
+    }
+
+    double ofEigensolver() const { return m_rates.secondsOfEigensolver(m_fock.layout().rows, m_hasOverlap); }
+
+    /// For so many steps, each with this work.
+    bool losesWith(double steps, double work)
+    {
+        if (!m_rates.isMeasured) {
+            m_rates = ratesFor(m_device, std::min(secondsOf(steps, work), ofEigensolver()));
+        }
+        return secondsOf(steps, work) > ofEigensolver();
+    }
+
+    const Device& m_device;
+    KnownRates m_rates;
+    bool m_hasOverlap;
     const DeviceMatrix& m_fock;
     double m_error;
     double m_steps;
-    double m_ofEigensolver = 0.0;
-    std::array<double, 3> m_recent{}; ///< The seconds of the last steps.
+    std::array<double, 3> m_recent{}; ///< The work of the last steps.
     double m_purified = 0.0;
     Index m_attempt = 0;
 };
@@ -152,15 +169,15 @@ Fields methodFields(Method method, const std::string& reason)
 ChosenDensity densityBy(Method method, const Device& device, const Orbitals& orbitals, const Aim& aim,
                         Experience& experience, const Progress& progress)
 {
-    if (method == Method::Spamm) {
-        return {densityMatrix(device, orbitals, aim, {}, progress, &experience), method, "the settings ask for it"};
-    }
-    if (method == Method::Dense) {
-        return {densityByDiagonalisation(device, orbitals, aim, progress), method, "the settings ask for it"};
-    }
     const auto start = std::chrono::steady_clock::now();
-    ChosenDensity chosen = fasterDensity(device, orbitals, aim, experience, progress);
+    ChosenDensity chosen{{}, method, "the settings ask for it"};
+    switch (method) {
+    case Method::Auto: chosen = fasterDensity(device, orbitals, aim, experience, progress); break;
+    case Method::Spamm: chosen.outcome = densityMatrix(device, orbitals, aim, {}, progress, &experience); break;
+    case Method::Dense: chosen.outcome = densityByDiagonalisation(device, orbitals, aim, progress); break;
+    }
     chosen.outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    addForecast(chosen.outcome, device, orbitals);
     return chosen;
 }
 

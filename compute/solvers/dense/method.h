@@ -20,7 +20,7 @@ struct ChosenDensity {
     std::string reason;
 };
 
-/// By either method, as densityMatrix() does. Auto counts work and reads no clock, so it chooses alike in every run.
+/// By either method, as densityMatrix() does. Auto counts work, and prices it at the rates of forecast.h.
 ChosenDensity densityBy(Method method, const Device& device, const Orbitals& orbitals, const Aim& aim,
                         Experience& experience, const Progress& progress);
 

@@ -1,5 +1,7 @@
+#include "compute/solvers/dense/forecast.h"
 #include "compute/solvers/dense/method.h"
 #include "tests/compute/solvers/iteration_fixture.h"
+#include "tests/support/forwarding_device.h"
 
 namespace spamm::test {
 namespace {
@@ -137,6 +139,72 @@ TEST_F(Solving, AutoTakesTheEigensolverForASmallSystemAndProductsForALongOne)
 {
     EXPECT_EQ(by(Method::Auto, chain(60, 0.3), nullptr, Filling::lowest(30)).method, Method::Dense);
     EXPECT_EQ(by(Method::Auto, chain(2000, 0.3), nullptr, Filling::lowest(1000)).method, Method::Spamm);
+}
+
+/// Its clock says that a tile product takes a microsecond, and that its eigensolver takes a multiple of the nominal
+/// time.
+class ClockedDevice final : public ForwardingDevice {
+public:
+    explicit ClockedDevice(double slower) : m_slower(slower) {}
+
+    mutable int diagonalisations = 0;
+
+    std::string name() const override { return "clocked device " + std::to_string(m_number); }
+
+    void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
+                     Combination combination, DeviceResult& work, DeviceResult& result,
+                     const Progress& progress) const override
+    {
+        ForwardingDevice::multiplyAdd(a, b, options, combination, work, result, progress);
+        result.figures.seconds = 1e-6 * static_cast<double>(result.figures.validProducts);
+    }
+
+    Eigenvectors diagonalise(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override
+    {
+        ++diagonalisations;
+        Eigenvectors found = ForwardingDevice::diagonalise(matrix, metric);
+        found.seconds = m_slower * KnownRates{rates()}.secondsOfEigensolver(matrix.layout().rows, true);
+        return found;
+    }
+
+private:
+    static inline int made = 0;
+    int m_number = ++made;
+    double m_slower;
+};
+
+TEST(Forecast, TimesADeviceOnceAndOnlyForALongCall)
+{
+    const ClockedDevice device(3.0);
+    const EigensolverForecast nominal = forecastEigensolver(device, 5000, true, 0.01);
+    EXPECT_FALSE(nominal.isMeasured);
+    EXPECT_EQ(device.diagonalisations, 0);
+
+    const EigensolverForecast measured = forecastEigensolver(device, 5000, true, 10.0);
+    EXPECT_TRUE(measured.isMeasured);
+    EXPECT_NEAR(measured.seconds / nominal.seconds, 3.0, 1e-9);
+    const int trials = device.diagonalisations;
+    EXPECT_NEAR(ratesFor(device, INFINITY).ofTileProduct, 1e-6, 1e-15);
+    EXPECT_EQ(device.diagonalisations, trials);
+
+    const Index rows = measured.breakEvenRows.value_or(0);
+    const auto lead = [&](Index size) {
+        return forecastEigensolver(device, size, true, std::nullopt).seconds - 10.0 * static_cast<double>(size) / 5000;
+    };
+    EXPECT_LE(lead(rows - 1), 0.0);
+    EXPECT_GT(lead(rows), 0.0);
+}
+
+TEST_F(Solving, AutoFollowsTheMeasuredRates)
+{
+    for (const auto& [slower, method] : {std::pair(1e-3, Method::Dense), {1e3, Method::Spamm}}) {
+        device = std::make_shared<ClockedDevice>(slower);
+        ratesFor(*device, INFINITY);
+        const ChosenDensity found = by(Method::Auto, chain(300, 0.3), nullptr, Filling::lowest(150));
+        EXPECT_EQ(found.method, method);
+        EXPECT_EQ(found.outcome.eigensolver.value_or(EigensolverForecast{}).breakEvenRows.has_value(),
+                  method == Method::Spamm);
+    }
 }
 
 TEST_F(Solving, AutoIteratesWhereTheEigensolverCannotShowThePromise)

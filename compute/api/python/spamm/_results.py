@@ -87,6 +87,8 @@ class Density(Iteration[Kind]):
 
     `homo`, `lumo` and `chemical_potential` are estimates, or None where there is no such energy or it is not known.
     `method` is "spamm" or "dense", and `method_reason` says why. The dense one has no `steps`.
+    `expected_dense_seconds` is the eigensolver's time by the model of the device, and `break_even_rows` the size from
+    which products should be faster for such matter.
     """
 
     __slots__ = ("_later",)
@@ -102,6 +104,8 @@ class Density(Iteration[Kind]):
     entropy: float
     method: str
     method_reason: str
+    expected_dense_seconds: float
+    break_even_rows: int | None
 
     def energy_density(self) -> Kind:
         """W = C f e C^T, which forces need, to the same error and on the same pattern.

@@ -1,5 +1,6 @@
 #include "compute/lab/arguments/command_text.h"
 #include "compute/lab/studies/advise/advice.h"
+#include "compute/lab/studies/iterations/method_advice.h"
 #include "compute/lab/studies/shared.h"
 
 #include <fmt/format.h>
@@ -18,6 +19,10 @@ std::string commandFor(const Candidate& candidate, ProblemSettings problem)
 
 void advise(Prepared& prepared, Record& record, const Progress& progress)
 {
+    if (!record.request.parameters.empty()) {
+        adviseOnMethod(prepared, record, progress);
+        return;
+    }
     const Analysis& given = *prepared.given();
     const Advice advice = adviceFor(given, record.request.cut.value_or(Cut{}).value, progress);
     const bool denseWins = advice.candidates.front().isDense();
@@ -43,11 +48,14 @@ StudyDefinition adviseStudy()
 {
     return {.name = "advise",
             .summary = "Find the fastest tile size, precision, order and symmetry for a relative error",
-            .details = "It times the settings that the norm maps give a chance, beside the dense product. Example:\n"
-                       "  spamm advise water:cells=2 --error 1e-6",
+            .details =
+                "It times the settings that the norm maps give a chance, beside the dense product. Example:\n"
+                "  spamm advise water:cells=2 --error 1e-6\n"
+                "With --occupied N, A is a Fock matrix and B its overlap: it holds products against the eigensolver.",
             .reach = Reach::NormMaps,
             .cut = CutUse::Optional,
             .choosesSettings = true,
+            .parameters = fillingParameters(),
             .csvHelp = "Write the candidates, as CSV",
             .check = requireErrorAim,
             .run = advise};

@@ -1,3 +1,4 @@
+#include "compute/lab/studies/iterations/method_advice.h"
 #include "compute/lab/studies/iterations/threshold_sweep.h"
 #include "compute/lab/studies/shared.h"
 #include "compute/solvers/solver.h"
@@ -214,16 +215,19 @@ StudyDefinition inverseRootStudy()
             .runComplex = solve};
 }
 
+std::vector<Parameter> fillingParameters()
+{
+    return {{"occupied", "N", "The number of occupied orbitals, each counted once. With a temperature, any fraction",
+             checkOne},
+            {"chemical-potential", "MU", "Or occupy the orbitals up to this energy", checkOne},
+            {"temperature", "KT", "Occupy them by the Fermi function at this kT, in the units of F (default: 0)",
+             checkOne}};
+}
+
 StudyDefinition densityStudy()
 {
-    std::vector<Parameter> parameters = aimParameters();
-    parameters.insert(
-        parameters.begin(),
-        {{"occupied", "N", "The number of occupied orbitals, each counted once. With a temperature, any fraction",
-          checkOne},
-         {"chemical-potential", "MU", "Or occupy the orbitals up to this energy", checkOne},
-         {"temperature", "KT", "Occupy them by the Fermi function at this kT, in the units of F (default: 0)",
-          checkOne}});
+    std::vector<Parameter> parameters = fillingParameters();
+    std::ranges::copy(aimParameters(), std::back_inserter(parameters));
     return {.name = "density",
             .summary = "Compute the density matrix of a Fock matrix, to a promised error",
             .details =
