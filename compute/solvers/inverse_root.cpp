@@ -1,3 +1,4 @@
+#include "compute/solvers/overlap/factor.h"
 #include "compute/solvers/overlap/root_finder.h"
 
 #include <cmath>
@@ -25,6 +26,21 @@ double inverseRootError(const DeviceMatrix& z, const DeviceMatrix& overlap, cons
     return largest < 1.0 ? sum.normBound() / 4 / (1.0 - largest) : INFINITY;
 }
 
+/// Of S ÷ its scale. The errors of a factor's steps do not grow with the condition number, as those of the coupled
+/// iteration do, so its thresholds are looser. None if it does not converge.
+std::optional<DeviceResult> rootByFactor(Stepper& stepper, Conditioning& s)
+{
+    constexpr double weight = 0.7;
+    Factor factor;
+    if (!factor.refine(stepper, s, weight, Factor::Goal::Root)) {
+        return std::nullopt;
+    }
+    DeviceResult symmetric;
+    stepper.combine({.first = {factor.matrix(), 0.5}, .second = {factor.transposed(), 0.5}, .isSymmetric = true},
+                    weight, symmetric);
+    return symmetric;
+}
+
 } // namespace
 
 IterationOutcome inverseRoot(const Device& device, const NamedMatrix& overlap, const Aim& aim,
@@ -36,9 +52,11 @@ IterationOutcome inverseRoot(const Device& device, const NamedMatrix& overlap, c
     const NamedMatrix symmetric = stepper.symmetric(overlap);
     Conditioning s(symmetric, Spectrum(*symmetric.matrix, stepper.probes()));
     ErrorBudget& budget = stepper.budget();
-    for (;;) {
+    // The factor has one attempt, and only where what it saves outweighs its probes.
+    constexpr double leastGrowth = 10.0;
+    for (bool byFactor = budget.promises() && s.growth() > leastGrowth;; byFactor = false) {
         stepper.startAttempt(s.growth());
-        const std::optional<DeviceResult> scaled = symmetricRoot(stepper, s, 1.0);
+        const std::optional<DeviceResult> scaled = byFactor ? rootByFactor(stepper, s) : symmetricRoot(stepper, s, 1.0);
         if (!scaled) {
             continue;
         }
@@ -48,7 +66,7 @@ IterationOutcome inverseRoot(const Device& device, const NamedMatrix& overlap, c
         if (error <= budget.goal()) {
             return stepper.finish(std::move(z), error);
         }
-        if (!budget.tighten(error / budget.goal())) {
+        if (!byFactor && !budget.tighten(error / budget.goal())) {
             budget.refuse(error, s.blame());
         }
     }

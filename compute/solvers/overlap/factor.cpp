@@ -12,6 +12,9 @@ constexpr double roughError = 1e-3;
 /// How far the errors of such a step may lift an eigenvalue of M.
 constexpr double overshoot = 1.02;
 
+/// In a basis that is more nearly dependent, Z turns too far from the root.
+constexpr double mostGrowthForRoot = 1e5;
+
 } // namespace
 
 Factor::Factor(DeviceResult root, double threshold)
@@ -69,12 +72,13 @@ struct Factor::Course {
     double distance = INFINITY; ///< ‖M − I‖, as it was last measured.
     double caution = 1.0;       ///< It falls whenever a step's errors have undone its gain.
     bool wasStrict = false;
+    bool wasNear = false; ///< So its last step should have squared the distance.
 
     double error = roughError; ///< That the next step may leave.
     bool isLast = false;
 };
 
-bool Factor::refine(Stepper& stepper, Conditioning& s, double weight)
+bool Factor::refine(Stepper& stepper, Conditioning& s, double weight, Goal goal)
 {
     constexpr Index mostSteps = 80;
     const ErrorBudget& budget = stepper.budget();
@@ -88,11 +92,15 @@ bool Factor::refine(Stepper& stepper, Conditioning& s, double weight)
         if (exists() && course.lowest > 0.8 && !measure(course, s, budget.closeEnough(weight), stepper.probes())) {
             break;
         }
-        const double own = course.isLast ? weight : std::max(weight, budget.weightFor(course.caution * course.error));
+        if (goal == Goal::Root && (s.growth() > mostGrowthForRoot || !budget.keepsPrecisionFor(s.growth()))) {
+            break;
+        }
+        const bool reachesResult = course.isLast || goal == Goal::Root;
+        const double own = reachesResult ? weight : std::max(weight, budget.weightFor(course.caution * course.error));
         course.wasStrict = budget.threshold(own) == budget.threshold(weight);
         const double stretch = stretchFor(course.lowest);
         if (!step(stepper, s, stretch / course.highest, own, course.isLast ? gain() : course.largestOfZ,
-                  course.isLast)) {
+                  reachesResult)) {
             break;
         }
         if (course.isLast) {
@@ -105,7 +113,9 @@ bool Factor::refine(Stepper& stepper, Conditioning& s, double weight)
         course.highest = std::sqrt(overshoot);
         course.lowest = lowestAfter(course.lowest, stretch) / course.highest;
     }
-    teach(s, stepper.probes());
+    if (exists()) {
+        teach(s, stepper.probes());
+    }
     *this = {};
     return false;
 }
@@ -122,9 +132,10 @@ bool Factor::measure(Course& course, Conditioning& s, double goal, const Probes&
     }
     const bool hasStalled = now > std::exchange(course.distance, now) / 2;
     course.caution /= hasStalled ? 10 : 1;
-    if (next < 0.1) {
+    const bool wasNear = std::exchange(course.wasNear, next < 0.1);
+    if (course.wasNear) {
         course.lowest = course.highest = 1.0;
-        course.isLast = next <= goal * rootOfRows || (hasStalled && course.wasStrict);
+        course.isLast = next <= goal * rootOfRows || (hasStalled && wasNear && course.wasStrict);
         // What this step leaves is squared by the next.
         course.error = std::min(roughError, std::max(next / rootOfRows, std::sqrt(goal)) / 4);
     } else {
@@ -141,7 +152,7 @@ void Factor::teach(Conditioning& s, const Probes& probes) const
     s.learnFrom([&](const Vectors& vectors) { return *matrix() * (*transposed() * vectors); }, probes);
 }
 
-bool Factor::step(Stepper& stepper, const Conditioning& s, double a, double weight, double gain, bool isLast)
+bool Factor::step(Stepper& stepper, const Conditioning& s, double a, double weight, double gain, bool reachesResult)
 {
     const double cube = a * a * a / 2;
     DeviceResult z;
@@ -160,7 +171,7 @@ bool Factor::step(Stepper& stepper, const Conditioning& s, double a, double weig
                   .left = z.matrix.get(),
                   .right = matrix(),
                   .weight = weight / gain,
-                  .reachesResult = isLast},
+                  .reachesResult = reachesResult},
                  z);
     const double rootOfRows = std::sqrt(static_cast<double>(stepper.size()));
     stepper.take({.kind = StepKind::FactorResidual,
@@ -171,7 +182,7 @@ bool Factor::step(Stepper& stepper, const Conditioning& s, double a, double weig
                   .factor = -1.0,
                   .identity = 1.0,
                   .ruinousError = rootOfRows,
-                  .reachesResult = isLast},
+                  .reachesResult = reachesResult},
                  r, [=](const ResultFigures& figures) { return figures.norm / rootOfRows; });
     const double residual = r.figures.norm / rootOfRows;
     if (!(residual < 1e3)) {
@@ -183,7 +194,7 @@ bool Factor::step(Stepper& stepper, const Conditioning& s, double a, double weig
                   .weight = weight,
                   .factor = cube,
                   .addend = {matrix(), 1.5 * a - cube},
-                  .reachesResult = isLast},
+                  .reachesResult = reachesResult},
                  z, [=](const ResultFigures&) { return residual; });
     r = {};
     *this = {}; // Its memory may serve the transpose.

@@ -8,6 +8,11 @@ namespace spamm {
 /// A matrix Z for which M = Zᵀ·S·Z ÷ scale is nearly I. Copies share their entries.
 class Factor {
 public:
+    enum class Goal {
+        AnyFactor,
+        Root, ///< Errors turn Z away from the symmetric root, which no later step corrects. So all steps are strict.
+    };
+
     /// The identity.
     Factor() = default;
 
@@ -36,7 +41,7 @@ public:
 
     /// Repeats Z ← Z·p(M). Each step corrects the errors of those before, so only the last needs the threshold for
     /// `weight`. Returns whether it has converged. Throws InputError if S shows that it is not positive definite.
-    bool refine(Stepper& stepper, Conditioning& s, double weight);
+    bool refine(Stepper& stepper, Conditioning& s, double weight, Goal goal = Goal::AnyFactor);
 
 private:
     struct Course;
@@ -44,7 +49,7 @@ private:
     static Factor withTranspose(DeviceResult z, const Stepper& stepper, double weight);
 
     /// Z ← a·Z·(3·I − a²·M) ÷ 2. `gain` is by how much Z may magnify the errors of S·Z.
-    bool step(Stepper& stepper, const Conditioning& s, double a, double weight, double gain, bool isLast);
+    bool step(Stepper& stepper, const Conditioning& s, double a, double weight, double gain, bool reachesResult);
 
     /// Corrects the course by what the probes show of M. Returns false if it has diverged.
     bool measure(Course& course, Conditioning& s, double goal, const Probes& probes) const;
