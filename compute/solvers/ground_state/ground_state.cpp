@@ -164,7 +164,7 @@ private:
         const double share = static_cast<double>(m_occupied) / static_cast<double>(m_stepper.size());
         DeviceResult density =
             m_basis.transformedBack(m_stepper, std::move(projector.x), lateWeight() * std::sqrt(share));
-        density = polishedIfCheap(std::move(density), m_pencil.overlap, m_basis.condition(), m_stepper);
+        density = polished(std::move(density), m_basis, m_stepper);
         m_stepper.report("Checking the result");
         const double trace = m_basis.traceOf(density, m_stepper);
         const DensityVerdict verdict =

@@ -1,49 +1,82 @@
 #include "compute/solvers/ground_state/polishing.h"
 
+#include <cmath>
+
 namespace spamm {
 namespace {
 
-bool isCheap(const DeviceResult& density, const Stepper& stepper)
+/// For products whose result has rows of unit length. None where the step is left out.
+std::optional<ProductOptions> optionsFor(const DeviceResult& density, const Basis& basis, const Stepper& stepper)
 {
-    constexpr double neverFelt = 10'000;
+    const ErrorBudget& budget = stepper.budget();
     const MatrixLayout layout = density.matrix->layout();
+    const Precision coarsest = stepper.device().mixedArithmetics(layout.tile).back();
+    // In a nearly dependent basis, the rounding of these products would exceed what they correct.
+    const bool isSafe =
+        1e3 * unitRoundoff(Precision::Fp64) * std::pow(basis.condition(), 2) < budget.goal() && !budget.isFinest();
+    // Its tiles would take four times the memory.
+    const bool usesFp16 = budget.precision() == Precision::Mixed && coarsest == Precision::Fp16;
+    if (!budget.promises() || budget.isHeldToFp32() || !isSafe || usesFp16) {
+        return std::nullopt;
+    }
+    constexpr double neverFelt = 10'000;
     const auto tiles = static_cast<double>(density.figures.storedTiles);
     const double products = 2.5 * tiles * tiles / static_cast<double>(tilesAlong(layout.rows, layout.tile));
-    const bool usesFp16 = stepper.budget().precision() == Precision::Mixed &&
-                          stepper.device().mixedArithmetics(layout.tile).back() == Precision::Fp16;
-    return products <= (usesFp16 ? 0.0 : std::max(neverFelt, static_cast<double>(stepper.productsOfAttempt()) / 4));
+    // No one threshold suits basis functions of very different lengths.
+    if (products <= neverFelt || !basis.isEven()) {
+        const bool isCheap = products <= std::max(neverFelt, static_cast<double>(stepper.productsOfAttempt()) / 4);
+        return isCheap ? std::optional(ProductOptions()) : std::nullopt;
+    }
+    const bool mayMix = coarsest == Precision::Fp32 && budget.precision() != Precision::Fp64;
+    return ProductOptions{.threshold = budget.threshold(0.01 / stepper.crowding()),
+                          .precision = mayMix ? Precision::Mixed : Precision::Fp64};
+}
+
+/// With U = 2·D·S − I and R = D − D·S·D, the step is D + U·R. R is small, so that product skips nearly all.
+DeviceResult stepFrom(const DeviceResult& density, const DeviceMatrix* overlap, ProductOptions options,
+                      const Stepper& stepper)
+{
+    const Device& device = stepper.device();
+    const Progress progress = stepper.progress();
+    const DeviceMatrix* d = density.matrix.get();
+    DeviceResult u;
+    DeviceResult work;
+    if (overlap) {
+        device.multiplyAdd(*d, *overlap, options,
+                           {.first = {nullptr, 2.0}, .identity = -1.0, .drop = options.threshold}, work, u, progress);
+    } else {
+        device.combine({.first = {d, 2.0}, .identity = -1.0, .isSymmetric = true}, u, progress);
+    }
+    options.threshold *= density.figures.norm / std::sqrt(static_cast<double>(stepper.size()));
+    options.upperTriangle = true;
+    DeviceResult result;
+    device.multiplyAdd(*u.matrix, *d, options,
+                       {.first = {nullptr, -0.5}, .second = {d, 0.5}, .drop = options.threshold, .isSymmetric = true},
+                       work, result, progress);
+    device.multiplyAdd(*u.matrix, *result.matrix, options,
+                       {.first = {}, .second = {d}, .drop = options.threshold, .isSymmetric = true}, work, result,
+                       progress);
+    return result;
 }
 
 } // namespace
 
-DeviceResult polishedIfCheap(DeviceResult density, const DeviceMatrix* overlap, double condition,
-                             const Stepper& stepper)
+DeviceResult polished(DeviceResult density, const Basis& basis, const Stepper& stepper)
 {
-    const ErrorBudget& budget = stepper.budget();
-    // In a nearly dependent basis, the rounding of these products would exceed what they correct.
-    const bool isSafe =
-        1e3 * unitRoundoff(Precision::Fp64) * condition * condition < budget.goal() && !budget.isFinest();
-    if (!budget.promises() || budget.isHeldToFp32() || !isSafe || !isCheap(density, stepper)) {
+    const std::optional<ProductOptions> options = optionsFor(density, basis, stepper);
+    if (!options) {
         return density;
     }
-    const Device& device = stepper.device();
-    const Progress progress = stepper.progress();
-    DeviceResult wide;
-    DeviceResult timesOverlap;
-    DeviceResult square;
-    DeviceResult work;
-    DeviceResult polished;
-    device.combine({.first = {density.matrix.get()}}, wide, progress);
-    if (overlap) {
-        device.multiply(*wide.matrix, *overlap, {}, timesOverlap, progress);
+    try {
+        if (density.matrix->layout().precision != Precision::Fp64) {
+            DeviceResult wide;
+            stepper.device().combine({.first = {density.matrix.get()}}, wide, stepper.progress());
+            density = std::move(wide);
+        }
+        return stepFrom(density, basis.overlap(), *options, stepper);
+    } catch (const MemoryError&) {
+        return density;
     }
-    const DeviceMatrix& left = overlap ? *timesOverlap.matrix : *wide.matrix;
-    device.multiplyAdd(left, *wide.matrix, {.upperTriangle = true}, {.first = {}, .isSymmetric = true}, work, square,
-                       progress);
-    device.multiplyAdd(left, *square.matrix, {.upperTriangle = true},
-                       {.first = {nullptr, -2.0}, .second = {square.matrix.get(), 3.0}, .isSymmetric = true}, work,
-                       polished, progress);
-    return polished;
 }
 
 } // namespace spamm

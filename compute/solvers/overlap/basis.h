@@ -26,6 +26,9 @@ public:
     /// As it was given. Null for the identity.
     const DeviceMatrix* overlap() const { return m_overlap.get(); }
 
+    /// Whether its functions have about one length.
+    bool isEven() const { return m_weights == nullptr; }
+
     double condition() const { return m_s ? 1.0 / m_s->smallest() : 1.0; }
     double growth() const { return m_s ? m_s->growth() : 1.0; }
     std::string blame() const { return m_s ? m_s->blame() : ""; }
