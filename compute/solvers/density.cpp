@@ -32,20 +32,42 @@ FoundDensity stateOf(const DensityJob& job, const Filling& filling, bool wantsEn
     return groundState(job, std::llround(filling.occupied));
 }
 
-/// The bound on the W of a ground state is several times that on its D.
-FoundDensity withEnergyDensity(const DensityJob& job, const Filling& filling, const Aim& aim)
+/// A copy in the stepper's precision, whose bound allows for that.
+FoundDensity copyOf(const Solution& earlier, const DensityJob& job)
 {
+    job.stepper.startAttempt(job.basis.growth());
+    FoundDensity found{job.stepper.scaled(*earlier.projector, 1.0, 0.01), earlier.error, earlier.figures};
+    const Vectors& g = job.stepper.probes().gaussian();
+    Vectors rounding = *found.density.matrix * g;
+    rounding.addProduct(-1.0, *earlier.projector, g);
+    found.error += relativeBound(rounding.normBound(), found.density) * (1.0 + earlier.error);
+    return found;
+}
+
+/// The bound on the W of a ground state is several times that on its D.
+FoundDensity withEnergyDensity(const DensityJob& job, const Orbitals& orbitals, const Aim& aim)
+{
+    const Filling& filling = orbitals.filling;
     const bool promises = aim.kind == Aim::Kind::Error;
     constexpr double likelyGain = 8.0;
     double ofDensity = aim.value / (promises && filling.temperature == 0.0 ? likelyGain : 1.0);
+    const double goal = job.stepper.budget().goal();
+    if (orbitals.earlier && orbitals.earlier->projector) {
+        job.stepper.aimAt(ofDensity);
+        FoundDensity found = copyOf(*orbitals.earlier, job);
+        if (const double error = addEnergyDensity(found, job, goal); error <= goal) {
+            found.error = std::max(found.error, error);
+            return found;
+        }
+    }
     for (;;) {
         job.stepper.aimAt(ofDensity);
         FoundDensity found = stateOf(job, filling, true);
         if (found.energyDensity.matrix) {
             return found;
         }
-        const double error = addEnergyDensity(found, job);
-        if (error <= (promises ? aim.value : job.stepper.budget().goal())) {
+        const double error = addEnergyDensity(found, job, goal);
+        if (error <= goal) {
             found.error = std::max(found.error, error);
             return found;
         }
@@ -98,7 +120,7 @@ IterationOutcome densityMatrix(const Device& device, const Orbitals& orbitals, c
         Lesson once;
         const DensityJob job{stepper, basisFor(orbitals, stepper, known), fock,
                              filling.potential ? once : known.lessonFor(filling)};
-        found = orbitals.wantsEnergyDensity ? withEnergyDensity(job, filling, aim) : stateOf(job, filling, false);
+        found = orbitals.wantsEnergyDensity ? withEnergyDensity(job, orbitals, aim) : stateOf(job, filling, false);
         known.crowding = stepper.crowding();
     }
     return outcomeOf(std::move(found), stepper);

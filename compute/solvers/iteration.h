@@ -120,6 +120,7 @@ struct IterationOutcome {
     std::optional<OrbitalFigures> orbitals;
     DeviceResult energyDensity = {}; ///< Where it was asked for. The error estimate then holds for both.
     std::optional<EigensolverForecast> eigensolver = std::nullopt; ///< Of a density matrix.
+    std::shared_ptr<const Eigenvectors> eigenvectors = nullptr;    ///< Where the eigensolver has run.
 };
 
 /// That of its last attempt.
@@ -152,11 +153,20 @@ struct Filling {
 /// Throws InputError unless so many orbitals can be filled in this way.
 void validate(const Filling& filling, std::string_view nameOfFock, Index orbitals);
 
+/// What a density matrix leaves for finding its W later. Either pointer may be null.
+struct Solution {
+    std::shared_ptr<const Eigenvectors> eigenvectors;
+    std::shared_ptr<const DeviceMatrix> projector; ///< D, where the products have found it without a temperature.
+    double error = 0.0;                            ///< The bound for that.
+    OrbitalFigures figures = {};
+};
+
 struct Orbitals {
     NamedMatrix fock;
     std::optional<NamedMatrix> overlap; ///< By default the identity.
     Filling filling;
     bool wantsEnergyDensity = false;
+    const Solution* earlier = nullptr; ///< Of just these matrices and this filling.
 };
 
 struct Experience;

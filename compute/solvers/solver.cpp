@@ -28,6 +28,15 @@ Matrix workingFormOf(const Matrix& matrix)
     return matrix.isComplex() ? matrix.realForm({}) : matrix;
 }
 
+/// Gives the solution the D of its answer.
+void keepProjector(const Matrix& density, Solution& solution)
+{
+    const Matrix form = workingFormOf(density);
+    solution.projector = {form.entries(), &form.resident()->tiles()};
+    // One that its caller keeps may have been rounded since its check.
+    solution.error += form.isKept() ? unitRoundoff(form.type()) : 0.0;
+}
+
 } // namespace
 
 struct Solver::State {
@@ -40,6 +49,13 @@ struct Solver::State {
     Index rows = 0;                       ///< For which it is.
     Index tilesWhenOrdered = 0;           ///< Of the overlap.
     Experience experience;
+
+    /// The last density matrix, for whose W a caller may still ask.
+    struct LastCall {
+        std::tuple<std::vector<double>, MatrixLayout, Filling> question; ///< It starts with the fingerprint.
+        Solution solution;
+    };
+    std::optional<LastCall> last;
 };
 
 Solver::Solver(std::optional<Matrix> overlap, const Settings& settings, Method method)
@@ -103,6 +119,7 @@ System Solver::placed(const System& given, const Progress& progress) const
     if (system.first.rows() != state.rows) {
         state.order.reset();
         state.experience = {};
+        state.last.reset();
     }
     Settings settings = state.settings;
     System ordered = system;
@@ -136,18 +153,35 @@ Answer Solver::density(const Matrix& fock, const Filling& filling, bool wantsEne
     const std::scoped_lock lock(state.mutex);
     const OneThreadIfSmall threads(fock.rows() * fock.cols());
     const Aim aim = aimOf(state.settings);
+    if (!wantsEnergyDensity) {
+        state.last.reset(); // Its memory may serve this call.
+    }
     const bool widensOverlap = fock.isComplex() && state.overlap && !state.overlap->isComplex();
     std::optional<Matrix>& overlap = widensOverlap ? state.complexOverlap : state.overlap;
     const System given{fock, overlap ? overlap : state.overlap, filling, wantsEnergyDensity};
     const System onDevice = placed(given, progress);
     overlap = onDevice.overlap && onDevice.isRealForm ? onDevice.overlap->ofRealForm() : onDevice.overlap;
 
+    const std::vector<double> fingerprint = fingerprintOf(onDevice, progress);
+    Orbitals orbitals = orbitalsOf(onDevice);
+    const std::tuple question(fingerprint, orbitals.fock.matrix->layout(), orbitals.filling);
+    if (state.last && state.last->question == question) {
+        orbitals.earlier = &state.last->solution;
+    }
     const auto solve = [&] {
-        ChosenDensity chosen =
-            densityBy(state.method, *state.settings.device, orbitalsOf(onDevice), aim, state.experience, progress);
-        Answer answer = answerOf(std::move(chosen.outcome), given, onDevice, aim, copies, progress);
-        answer.fingerprint = fingerprintOf(onDevice, progress);
-        answer.report.add(methodFields(chosen.method, chosen.reason));
+        auto [outcome, method, reason] =
+            densityBy(state.method, *state.settings.device, orbitals, aim, state.experience, progress);
+        Solution solution{outcome.eigenvectors, nullptr, outcome.errorEstimate,
+                          outcome.orbitals.value_or(OrbitalFigures())};
+        Answer answer = answerOf(std::move(outcome), given, onDevice, aim, copies, progress);
+        answer.fingerprint = fingerprint;
+        answer.report.add(methodFields(method, reason));
+        if (!wantsEnergyDensity) {
+            if (method == Method::Spamm && filling.temperature == 0.0 && solution.figures.trace > 0.0) {
+                keepProjector(answer.matrix, solution);
+            }
+            state.last = {question, std::move(solution)};
+        }
         return answer;
     };
     return onDevice.isRealForm ? explainingRealForm(solve) : solve();

@@ -6,7 +6,8 @@
 namespace spamm::engine {
 
 /// Finds density matrices for one overlap, and keeps what each teaches: the order, the factor of S, the gap and the
-/// thresholds. Copies share all that. Calls from several threads take turns.
+/// thresholds. For its W, it also keeps the last D or eigenvectors. Copies share all that. Calls from several threads
+/// take turns.
 class Solver {
 public:
     /// It reads the overlap when it is first needed. None is the identity. Throws InputError for settings that do not

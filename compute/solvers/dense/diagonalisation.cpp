@@ -46,20 +46,25 @@ public:
     {
         stepper.report("Diagonalising");
         try {
-            m_orbitals = stepper.device().diagonalise(*m_fock.matrix, m_overlap.matrix.get());
+            m_orbitals = orbitals.earlier && orbitals.earlier->eigenvectors
+                             ? orbitals.earlier->eigenvectors
+                             : std::make_shared<const Eigenvectors>(
+                                   stepper.device().diagonalise(*m_fock.matrix, m_overlap.matrix.get()));
         } catch (const InputError&) {
             refuseAsDependent();
         }
         // ‖C‖² is the trace of S⁻¹.
         constexpr double mostCondition = 1e13;
         const DeviceMatrix* s = m_overlap.matrix.get();
-        if (s && !(std::pow(m_orbitals.rows.figures.norm, 2) * std::sqrt(stepper.innerProduct(*s, *s)) <
+        if (s && !(std::pow(m_orbitals->rows.figures.norm, 2) * std::sqrt(stepper.innerProduct(*s, *s)) <
                    mostCondition * std::sqrt(static_cast<double>(stepper.size())))) {
             refuseAsDependent();
         }
-        stepper.device().combine({.first = {m_orbitals.rows.matrix.get(), 1.0, Reading::Transposed}}, m_columns,
+        stepper.device().combine({.first = {m_orbitals->rows.matrix.get(), 1.0, Reading::Transposed}}, m_columns,
                                  stepper.progress());
     }
+
+    const std::shared_ptr<const Eigenvectors>& eigenvectors() const { return m_orbitals; }
 
     FoundDensity solve(bool wantsEnergyDensity)
     {
@@ -90,13 +95,13 @@ private:
 
     std::vector<double> timesEnergies(std::vector<double> weights) const
     {
-        std::ranges::transform(weights, m_orbitals.values, weights.begin(), std::multiplies());
+        std::ranges::transform(weights, m_orbitals->values, weights.begin(), std::multiplies());
         return weights;
     }
 
     OrbitalFigures occupy()
     {
-        const std::vector<double>& energies = m_orbitals.values;
+        const std::vector<double>& energies = m_orbitals->values;
         const Index size = m_stepper.size();
         const double kT = m_filling.temperature;
         const bool isAtAnEnd =
@@ -135,14 +140,14 @@ private:
     {
         const double kT = m_filling.temperature;
         const double miss =
-            m_filling.potential ? 0.0 : std::abs(excessAt(potential, m_orbitals.values, m_filling.occupied, kT));
+            m_filling.potential ? 0.0 : std::abs(excessAt(potential, m_orbitals->values, m_filling.occupied, kT));
         double slope = std::numeric_limits<double>::min();
-        for (const double energy : m_orbitals.values) {
+        for (const double energy : m_orbitals->values) {
             slope += m_doubts.emplace_back(fermi((energy - potential) / kT) * fermi((potential - energy) / kT));
         }
         for (std::size_t level = 0; level < m_doubts.size(); ++level) {
             const double rounding =
-                unitRoundoff(Precision::Fp64) * (std::abs(m_orbitals.values[level]) + std::abs(potential)) / kT;
+                unitRoundoff(Precision::Fp64) * (std::abs(m_orbitals->values[level]) + std::abs(potential)) / kT;
             m_responses.push_back(m_doubts[level] / kT);
             m_doubts[level] = m_doubts[level] * rounding + miss * (slope > miss ? m_doubts[level] / slope : 1.0);
         }
@@ -150,7 +155,7 @@ private:
 
     void occupyLowest(Index occupied, OrbitalFigures& figures)
     {
-        const std::vector<double>& energies = m_orbitals.values;
+        const std::vector<double>& energies = m_orbitals->values;
         const double narrowest = narrowestGap(energies.front(), energies.back());
         std::fill_n(m_occupations.begin(), occupied, 1.0);
         if (occupied > 0) {
@@ -176,8 +181,8 @@ private:
     /// inertia).
     void requireClearOf(double potential, double narrowest) const
     {
-        std::vector<double> nearness(m_orbitals.values.size());
-        std::ranges::transform(m_orbitals.values, nearness.begin(),
+        std::vector<double> nearness(m_orbitals->values.size());
+        std::ranges::transform(m_orbitals->values, nearness.begin(),
                                [=](double energy) { return 1.0 / std::abs(energy - potential); });
         if (!(std::ranges::max(nearness) * narrowest < 1.0) ||
             !(margin * residualBetween(nearness, m_stepper.probes().gaussian()).normBound() < 1.0)) {
@@ -200,9 +205,9 @@ private:
     /// Cᵀ·(F·C − S·C·ε) times the vectors, given C times them.
     Vectors residualOf(const Vectors& vectors, const Vectors& orbitals) const
     {
-        Vectors residual = timesOverlap(*m_columns.matrix * times(m_orbitals.values, vectors));
+        Vectors residual = timesOverlap(*m_columns.matrix * times(m_orbitals->values, vectors));
         residual.addProduct(1.0, *m_fock.matrix, orbitals, -1.0);
-        return *m_orbitals.rows.matrix * residual;
+        return *m_orbitals->rows.matrix * residual;
     }
 
     /// The same, with the roots of these weights' magnitudes on either side.
@@ -220,7 +225,7 @@ private:
         DeviceResult weighted;
         DeviceResult work;
         DeviceResult sum;
-        device.multiply(*m_stepper.diagonal(weights), *m_orbitals.rows.matrix, {}, weighted, m_stepper.progress());
+        device.multiply(*m_stepper.diagonal(weights), *m_orbitals->rows.matrix, {}, weighted, m_stepper.progress());
         device.multiplyAdd(*m_columns.matrix, *weighted.matrix, {.upperTriangle = true},
                            {.first = {}, .isSymmetric = true}, work, sum, m_stepper.progress());
         return sum;
@@ -230,7 +235,7 @@ private:
     double errorOf(const std::vector<double>& weights, bool hasEnergies) const
     {
         const DeviceMatrix& c = *m_columns.matrix;
-        const DeviceMatrix& transposed = *m_orbitals.rows.matrix;
+        const DeviceMatrix& transposed = *m_orbitals->rows.matrix;
         const Vectors probes = transposed * m_stepper.probes().gaussian();
         const Vectors weighted = times(weights, probes);
         const Vectors orbitals = c * weighted;
@@ -251,7 +256,7 @@ private:
     Filling m_filling;
     NamedMatrix m_fock;
     NamedMatrix m_overlap; ///< Null for the identity.
-    Eigenvectors m_orbitals;
+    std::shared_ptr<const Eigenvectors> m_orbitals;
     DeviceResult m_columns;
     std::vector<double> m_occupations;
     std::vector<double> m_doubts;    ///< Empty without a temperature.
@@ -266,14 +271,17 @@ IterationOutcome densityByDiagonalisation(const Device& device, const Orbitals& 
 {
     const StepWatcher nobody;
     Stepper stepper(device, orbitals.fock.matrix->layout(), aim, nobody, progress);
-    FoundDensity found = Diagonalisation(stepper, orbitals).solve(orbitals.wantsEnergyDensity);
+    Diagonalisation diagonalisation(stepper, orbitals);
+    FoundDensity found = diagonalisation.solve(orbitals.wantsEnergyDensity);
     if (!(found.error <= aim.value)) {
         throw BeyondEigensolver(
             fmt::format("a relative error of {:g} is below the precision of the eigensolver for these "
                         "matrices, whose rounding leaves up to {:.1e}; ask for a larger error",
                         aim.value, found.error));
     }
-    return outcomeOf(std::move(found), stepper);
+    IterationOutcome outcome = outcomeOf(std::move(found), stepper);
+    outcome.eigenvectors = diagonalisation.eigenvectors();
+    return outcome;
 }
 
 } // namespace spamm

@@ -111,7 +111,8 @@ ChosenDensity fasterDensity(const Device& device, const Orbitals& orbitals, cons
 {
     Race race(device, orbitals, aim);
     std::string reason = "the eigensolver is expected to be faster at this size";
-    if (!experience.prefersDense && !race.isLostAtTheStart()) {
+    const bool hasEigenvectors = orbitals.earlier != nullptr && orbitals.earlier->eigenvectors != nullptr;
+    if (!hasEigenvectors && !experience.prefersDense && !race.isLostAtTheStart()) {
         try {
             const StepWatcher racing{.hear = [&](const Step& step) { race.hear(step); },
                                      .foresee = [&](double work) { race.foresee(work); }};

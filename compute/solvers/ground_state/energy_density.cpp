@@ -2,7 +2,7 @@
 
 namespace spamm {
 
-double addEnergyDensity(FoundDensity& found, const DensityJob& job)
+double addEnergyDensity(FoundDensity& found, const DensityJob& job, double goal)
 {
     Stepper& stepper = job.stepper;
     const DeviceMatrix& d = *found.density.matrix;
@@ -17,6 +17,16 @@ double addEnergyDensity(FoundDensity& found, const DensityJob& job)
         return found.error == 0.0 ? 0.0 : INFINITY;
     }
 
+    // With D's error Δ, the exact W is D·F·D − Δ·F·D − D·F·Δ + Δ·F·Δ.
+    const double ofDensity = found.error * normOfD / (1.0 - std::min(found.error, 0.5));
+    const double gain =
+        std::sqrt(largestEigenvalueBound([&](const Vectors& v) { return d * (f * (f * (d * v))); }, stepper.probes()));
+    const double ofFock = std::sqrt(stepper.innerProduct(f, f));
+    const double inherited = ofDensity * (2 * gain + ofDensity * ofFock);
+    if (inherited > goal * exact.normBound()) {
+        return inherited / exact.norm();
+    }
+
     // The thresholds are for rows of about unit length.
     stepper.report("Finding the energy density");
     const double ofD = normOfD / rootOfRows;
@@ -27,13 +37,7 @@ double addEnergyDensity(FoundDensity& found, const DensityJob& job)
     stepper.take({StepKind::EnergyDensity, unitD.matrix.get(), w.matrix.get(), 1.0, true}, w);
     found.energyDensity = stepper.scaled(*w.matrix, size, 1.0);
     exact.addProduct(-1.0, *found.energyDensity.matrix, g);
-
-    // With D's error Δ, the exact W is D·F·D − Δ·F·D − D·F·Δ + Δ·F·Δ.
-    const double ofDensity = found.error * normOfD / (1.0 - std::min(found.error, 0.5));
-    const double gain =
-        std::sqrt(largestEigenvalueBound([&](const Vectors& v) { return d * (f * (f * (d * v))); }, stepper.probes()));
-    const double ofFock = std::sqrt(stepper.innerProduct(f, f));
-    return relativeBound(exact.normBound() + ofDensity * (2 * gain + ofDensity * ofFock), found.energyDensity);
+    return relativeBound(exact.normBound() + inherited, found.energyDensity);
 }
 
 } // namespace spamm

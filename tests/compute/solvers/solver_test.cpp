@@ -1,5 +1,7 @@
 #include "compute/solvers/dense/forecast.h"
 #include "compute/solvers/dense/method.h"
+#include "compute/solvers/solver.h"
+#include "compute/sources/dense_source.h"
 #include "tests/compute/solvers/iteration_fixture.h"
 #include "tests/support/forwarding_device.h"
 
@@ -41,6 +43,29 @@ TEST_F(Solving, FactorsTheOverlapOnceAndOnlyRefinesItWhenTheAtomsMove)
     ChosenDensity moved = by(Method::Spamm, fock, &overlap, Filling::lowest(100));
     EXPECT_THAT(stepsOf(moved, StepKind::Factor), testing::AllOf(testing::Gt(0), testing::Le(2)));
     expectPromise(moved.outcome, exactOrbitals(fock, &overlap, 100).density, 1e-6);
+}
+
+TEST_F(Solving, TheRootOfAnIllConditionedOverlapComesFromTheFactor)
+{
+    std::vector<double> spread(200);
+    std::ranges::generate(spread, [value = 1e-3]() mutable { return value *= 1.035; });
+    const Matrix overlap = withEigenvalues(spread, 3, 1);
+    IterationOutcome found = root(overlap, {.value = 1e-6});
+    EXPECT_EQ(found.steps.back().kind, StepKind::Factor);
+    EXPECT_EQ(found.steps.back().attempt, 1);
+    expectPromise(found, exactInverseRoot(overlap), 1e-6, 1e3);
+}
+
+TEST_F(Solving, TheErrorOfALargeSystemHardlyEntersItsEnergy)
+{
+    constexpr Index size = 1000;
+    const Matrix fock = chain(size, 0.05);
+    const auto energyBy = [&](Method method) {
+        return by(method, fock, nullptr, Filling::lowest(size / 2), 1e-3)
+            .outcome.orbitals.value_or(OrbitalFigures{})
+            .bandEnergy;
+    };
+    EXPECT_NEAR(energyBy(Method::Spamm), energyBy(Method::Dense), 1e-5);
 }
 
 TEST_F(Solving, GoesOnAfterACallThatWasStoppedAtAnyStep)
@@ -193,6 +218,29 @@ TEST(Forecast, TimesADeviceOnceAndOnlyForALongCall)
     };
     EXPECT_LE(lead(rows - 1), 0.0);
     EXPECT_GT(lead(rows), 0.0);
+}
+
+TEST(Solver, FindsTheEnergyDensityFromWhatItsLastCallHasLeft)
+{
+    const auto device = std::make_shared<ClockedDevice>(1.0);
+    const auto fockWith = [](double dimerisation) {
+        return engine::Matrix(std::make_shared<DenseSource>("F", chain(100, dimerisation)));
+    };
+    for (const auto& [method, filling] :
+         {std::pair(Method::Dense, Filling{50.0, 0.1}), {Method::Spamm, Filling{50.0}}}) {
+        const engine::Solver solver(std::nullopt, {device, Cut::error(1e-5)}, method);
+        solver.density(fockWith(0.3), filling, false, engine::Copies::Whole, {});
+        for (const double dimerisation : {0.31, 0.3}) {
+            device->diagonalisations = 0;
+            const engine::Answer answer =
+                solver.density(fockWith(dimerisation), filling, true, engine::Copies::Whole, {});
+            const bool hasSolved = device->diagonalisations > 0 || answer.report.tables.back().rows() > 2;
+            EXPECT_EQ(hasSolved, dimerisation != 0.3) << nameOf(method);
+            EXPECT_LE(relativeDistance(readAll(*answer.energyDensity.value_or(answer.matrix).entries()),
+                                       exactFilling(chain(100, dimerisation), nullptr, filling).energyDensity),
+                      1e-5);
+        }
+    }
 }
 
 TEST_F(Solving, AutoFollowsTheMeasuredRates)

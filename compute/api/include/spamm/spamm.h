@@ -197,7 +197,7 @@ struct Occupation {
 /// A density matrix D = C·f·Cᵀ, where F·C = S·C·ε. It keeps F and S for the functions below.
 class [[gnu::visibility("default")]] Density : public Result {
 public:
-    /// W = C·f·ε·Cᵀ, which forces need, to the same error and on the same pattern. It costs about as much as D.
+    /// W = C·f·ε·Cᵀ, which forces need, to the same error and on the same pattern. It may cost as much as D.
     Matrix energyDensity() const;
 
     /// The diagonal of D·S, or its real part.

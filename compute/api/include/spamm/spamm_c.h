@@ -148,7 +148,7 @@ spamm_status spamm_solver_density_at(const spamm_solver* solver, const spamm_mat
 void spamm_solver_free(spamm_solver* solver);
 
 /* For a density matrix, which keeps F and S for this: the energy density W that forces need, to the same error and on
- * the same pattern, and the diagonal of D*S, or its real part. W costs about as much as D. */
+ * the same pattern, and the diagonal of D*S, or its real part. W may cost as much as D. */
 spamm_status spamm_energy_density(const spamm_matrix* density, spamm_matrix** energy_density);
 spamm_status spamm_populations(const spamm_matrix* density, double* populations);
 

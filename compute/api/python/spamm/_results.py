@@ -110,7 +110,8 @@ class Density(Iteration[Kind]):
     def energy_density(self) -> Kind:
         """W = C f e C^T, which forces need, to the same error and on the same pattern.
 
-        It costs about as much as D, and reads F and S again, so it raises ValueError if those have been changed.
+        It may cost as much as D, but often far less after a Solver's last call. It reads F and S again, so it raises
+        ValueError if those have been changed.
         """
         return self._later[0]()
 
