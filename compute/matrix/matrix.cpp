@@ -59,12 +59,16 @@ Matrix Matrix::withEntries(SourcePtr entries) const
     return matrix;
 }
 
+Matrix Matrix::workingForm() const
+{
+    const ComplexSource* complex = asComplex(*m_entries);
+    return complex ? withEntries(complex->realForm()) : *this;
+}
+
 Matrix Matrix::realForm(const Progress& progress) const
 {
-    if (const ComplexSource* complex = asComplex(*m_entries)) {
-        return withEntries(complex->realForm());
-    }
-    return Matrix(asComplex(*complexOf(onHost(progress).entries(), nullptr, progress))->realForm(), m_type);
+    return (isComplex() ? *this : Matrix(complexOf(onHost(progress).entries(), nullptr, progress), m_type))
+        .workingForm();
 }
 
 Matrix Matrix::ofRealForm() const
@@ -113,23 +117,24 @@ Matrix Matrix::onDevice(const DevicePtr& device, TileSize tile, Precision precis
 
 Matrix Matrix::onHost(const Progress& progress) const
 {
-    if (isComplex()) {
-        return realForm(progress).onHost(progress).ofRealForm();
-    }
+    const Matrix form = workingForm();
     const bool isPlain = !m_entries->gpu() && !m_order && m_smallestCopied == 0.0;
-    return Matrix(isPlain ? m_entries : std::make_shared<const SparseSource>(name(), nonzeros(progress), progress),
-                  m_type);
+    const Matrix copy(isPlain ? form.entries()
+                              : std::make_shared<const SparseSource>(name(), form.nonzeros(progress), progress),
+                      m_type);
+    return isComplex() ? copy.ofRealForm() : copy;
 }
 
 Matrix Matrix::onHost(const std::optional<Matrix>& pattern, const Progress& progress) const
 {
-    if (pattern && isComplex()) {
-        requirePattern(*pattern);
-        return realForm(progress).onHost(pattern->places(progress).realForm(progress), progress).ofRealForm();
+    if (!pattern) {
+        return onHost(progress);
     }
-    return pattern
-               ? Matrix(std::make_shared<const PatternSource>(name(), onPattern(*pattern, progress), progress), m_type)
-               : onHost(progress);
+    requirePattern(*pattern);
+    const Matrix ofForm = isComplex() ? pattern->places(progress).realForm(progress) : *pattern;
+    const Matrix copy(
+        std::make_shared<const PatternSource>(name(), workingForm().onPattern(ofForm, progress), progress), m_type);
+    return isComplex() ? copy.ofRealForm() : copy;
 }
 
 Matrix Matrix::kept(const DevicePtr& device, TileSize tile, const Progress& progress) const

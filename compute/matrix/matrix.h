@@ -37,6 +37,9 @@ public:
     /// A complex matrix is never resident or kept, though its real form may be. Its order is that of the real form.
     bool isComplex() const { return asComplex(*m_entries) != nullptr; }
 
+    /// A real matrix itself, or the real form of a complex one.
+    Matrix workingForm() const;
+
     /// Also of a real matrix that is to meet a complex one.
     Matrix realForm(const Progress& progress) const;
 

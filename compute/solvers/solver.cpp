@@ -22,16 +22,10 @@ std::vector<double> fingerprintOf(const System& system, const Progress& progress
     return fingerprint;
 }
 
-/// The real matrix that a call on this one alone works with.
-Matrix workingFormOf(const Matrix& matrix)
-{
-    return matrix.isComplex() ? matrix.realForm({}) : matrix;
-}
-
 /// Gives the solution the D of its answer.
 void keepProjector(const Matrix& density, Solution& solution)
 {
-    const Matrix form = workingFormOf(density);
+    const Matrix form = density.workingForm();
     solution.projector = {form.entries(), &form.resident()->tiles()};
     // One that its caller keeps may have been rounded since its check.
     solution.error += form.isKept() ? unitRoundoff(form.type()) : 0.0;
@@ -94,13 +88,13 @@ Solver Solver::movedTo(const Matrix& overlap, const Progress& progress) const
     next.overlap = overlap;
     // Atoms wander, and a new order costs a new factor. So it is looked for only once the tiles have spread.
     constexpr double mostSpread = 1.3;
-    if (m_state->overlap && workingFormOf(*m_state->overlap).resident() &&
-        workingFormOf(overlap).rows() == m_state->rows) {
+    if (m_state->overlap && m_state->overlap->workingForm().resident() != nullptr &&
+        overlap.workingForm().rows() == m_state->rows) {
         std::tie(next.order, next.rows, next.experience) = std::tie(m_state->order, m_state->rows, m_state->experience);
         next.tilesWhenOrdered = m_state->tilesWhenOrdered;
         next.experience.hasMoved = true;
         moved.loadOverlap(progress);
-        if (static_cast<double>(workingFormOf(*next.overlap).resident()->figures().storedTiles) <=
+        if (static_cast<double>(next.overlap->workingForm().resident()->figures().storedTiles) <=
             mostSpread * static_cast<double>(next.tilesWhenOrdered)) {
             return moved;
         }

@@ -55,8 +55,8 @@ KnownRates timedRates(const Device& device)
 KnownRates ratesAfter(const Device& device, double spent, double atStake)
 {
     struct History {
+        KnownRates rates;
         double spent = 0.0;
-        std::optional<KnownRates> timed;
         bool wasTried = false;
     };
     static std::mutex mutex;
@@ -65,22 +65,24 @@ KnownRates ratesAfter(const Device& device, double spent, double atStake)
     const double cost = secondsOfTiming(device);
     const std::pair key(device.name(), device.gpu().value_or(teamSize()));
     std::unique_lock lock(mutex);
+    if (!histories.contains(key)) {
+        histories[key].rates = {device.rates()};
+    }
     History& history = histories[key];
     history.spent += spent > cost ? spent : 0.0;
     if (!history.wasTried && std::max(spent, atStake) > cost && history.spent + atStake >= 20 * cost) {
         history.wasTried = true;
         lock.unlock(); // Other threads go on with the nominal rates.
-        std::optional<KnownRates> timed;
         try {
-            timed = timedRates(device);
+            const KnownRates timed = timedRates(device);
+            lock.lock();
+            history.rates = timed;
         } catch (const std::runtime_error&) {
             // The trial does not fit, or the library is absent. Neither may end the call.
-            timed.reset();
+            return {device.rates()};
         }
-        lock.lock();
-        history.timed = timed;
     }
-    return history.timed ? *history.timed : KnownRates{device.rates()};
+    return history.rates;
 }
 
 EigensolverForecast forecastAt(const KnownRates& rates, Index rows, bool hasOverlap,
