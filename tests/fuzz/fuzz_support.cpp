@@ -1,5 +1,7 @@
 #include "tests/fuzz/fuzz_support.h"
 
+#include "compute/sources/complex_source.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -21,6 +23,9 @@ void requireSoundOrRefused(const std::function<SourcePtr()>& read)
         source = read();
     } catch (const InputError&) {
         return;
+    }
+    if (const ComplexSource* complex = asComplex(*source)) {
+        source = SourcePtr(complex->realForm());
     }
     Grid<double> corner(std::min(source->rows(), Index{32}), std::min(source->cols(), Index{32}));
     const Block block{source->rows() - corner.rows(), source->cols() - corner.cols(), corner.rows(), corner.cols()};
