@@ -9,7 +9,8 @@ target_link_libraries(spamm_ui
     PUBLIC spamm_compute Qt6::Widgets Threads::Threads
     PRIVATE Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 spamm_optimise_less(spamm_ui 1)
-spamm_optimise_fully(model/computations.cpp model/tile_map.cpp plot/map_image.cpp plot/theme.cpp)
+spamm_optimise_fully(model/computations.cpp model/tile_map.cpp figures/projection.cpp figures/axes.cpp plot/cloud_image.cpp
+    plot/map_image.cpp plot/theme.cpp)
 
 # Each folder uses only those before it.
 foreach(folder model text figures plot files widgets window)

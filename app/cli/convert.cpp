@@ -25,7 +25,7 @@ public:
     Record run(Console& console) override
     {
         requireMatrixFormat(m_output);
-        protectInputs({m_output, m_record}, m_request.problem);
+        protectInputs({m_output, m_record}, m_request);
         const SourceSetting& source = m_request.problem.a;
         const auto [matrix, notes, choices] = openSource(source.text, source.read, console.progress());
         for (const std::string& note : notes) {

@@ -23,7 +23,7 @@ void addRecordOption(Syntax& syntax, OptionalPath& path)
     addPathOption(syntax, "--record", path, "Save the maps and all results, for the window to open; name it *.spamm");
 }
 
-void protectInputs(const std::vector<OptionalPath>& outputs, const ProblemSettings& problem)
+void protectInputs(const std::vector<OptionalPath>& outputs, const Request& request)
 {
     std::vector<std::filesystem::path> written;
     for (const OptionalPath& output : outputs) {
@@ -31,7 +31,10 @@ void protectInputs(const std::vector<OptionalPath>& outputs, const ProblemSettin
             written.push_back(*output);
         }
     }
-    const std::vector<std::string> read = problem.files();
+    std::vector<std::string> read = request.problem.files();
+    if (!request.structure.empty()) {
+        read.push_back(splitFileAndName(request.structure).file);
+    }
     requireSafeOutputs(written, std::vector<std::filesystem::path>(read.begin(), read.end()));
 }
 
@@ -46,6 +49,9 @@ std::string sourceHelp()
     alg:n=4096,c=0.1,v=0.1      c / (d^v + 1)
     ones:n=4096                 1
   Each also takes rows= and cols= in place of n=, noise=0..1, signs=random and seed=.
+  A covariance between random points, which are about 1 apart:
+    kernel:n=4096,dim=2,kind=matern32,length=1,order=random,seed=0
+  The other kinds are exponential, matern52 and gaussian, and the other order is spatial.
   Fock matrices of periodic boxes, in hartree, with the rows and occupied orbitals of a cell:
     water:cells=6               192, 128    liquid water in GFN2-xTB
     water:cells=2,basis=svp     192, 40     the same in def2-SVP, with core levels

@@ -18,7 +18,7 @@ void addPathOption(Syntax& syntax, std::string name, OptionalPath& path, std::st
 void addRecordOption(Syntax& syntax, OptionalPath& path);
 
 /// Calls requireSafeOutputs() for the outputs that were asked for and the problem's files.
-void protectInputs(const std::vector<OptionalPath>& outputs, const ProblemSettings& problem);
+void protectInputs(const std::vector<OptionalPath>& outputs, const Request& request);
 
 /// What a SOURCE may be, for the foot of a help text.
 std::string sourceHelp();

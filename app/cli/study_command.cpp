@@ -51,6 +51,11 @@ public:
             addPathOption(syntax, "--csv", m_csv, m_study.csvHelp);
         }
         addRecordOption(syntax, m_record);
+        if (!m_study.needsLayer()) {
+            syntax.options.push_back({"--structure", "FILE",
+                                      "Save with it where the rows lie: XYZ, or a table of points",
+                                      [this](const std::string& text) { m_request.structure = text; }});
+        }
         return syntax;
     }
 
@@ -91,7 +96,7 @@ private:
                 fmt::format("{}: the output has four dimensions, so it must be a .npy file", m_output->string()));
         }
         protectInputs({m_workload, m_normsA, m_normsB, m_output, m_energyDensity, m_csv, m_permutation, m_record},
-                      m_request.problem);
+                      m_request);
     }
 
     /// Frees the operands before any file is written.

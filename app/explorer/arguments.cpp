@@ -101,11 +101,14 @@ std::optional<Arguments> parseArguments(std::span<const std::string> words)
          {"B...", "", "The right matrix (default: A), or more records", addSource}}};
     Request trial;
     trial.problem.b.emplace(); // Whether there is one shows only with the session.
-    addChanges(
-        syntax,
-        joined({cutOptions(), measuringOptions(), computeOptions(), readOptions(), orderOptions(), symmetryOptions()}),
-        trial, arguments);
+    addChanges(syntax,
+               joined({cutOptions(), measuringOptions(), computeOptions(), readOptions(), orderOptions(),
+                       symmetryOptions(), transposeOptions()}),
+               trial, arguments);
     addIterationOptions(syntax, arguments.iteration);
+    syntax.options.push_back(
+        {"--structure", "FILE", "Where the rows lie: XYZ, extended XYZ, or a table of points",
+         [&arguments](const std::string& text) { arguments.structure = ui::sourceFrom(ui::shownSource(text)).text; }});
     syntax.options.push_back({"--export", "DIR", "Write the figures and their data there, with no window or display",
                               [&arguments](const std::string& text) { arguments.exportFolder = text; }});
     if (!cli::parseArguments(syntax, words, std::cout)) {
@@ -151,6 +154,7 @@ ui::Session sessionOf(const Arguments& arguments)
         }
     }
     session.take(request);
+    session.structure = arguments.structure.value_or(session.structure);
     takeIteration(arguments.iteration, request.cut, session);
     return session;
 }

@@ -11,6 +11,7 @@ namespace spamm::explorer {
 struct Arguments {
     QStringList sources;                                ///< A session, or A, or A and B, or none for the first example.
     std::vector<std::function<void(Request&)>> changes; ///< One for each option that was given.
+    std::optional<std::string> structure;
     cli::OptionalPath exportFolder;
     Request iteration; ///< What the options of an iteration say, as `spamm` would take them.
 };

@@ -52,6 +52,7 @@ int exportReport(const Arguments& arguments, const std::filesystem::path& folder
 {
     requireWritable(folder);
     ui::Exploration exploration;
+    exploration.setUnasked(ui::Unasked::Gain);
     ui::MainWindow window(exploration);
     window.resize(1440, 900);
     window.show();
@@ -65,8 +66,8 @@ int exportReport(const Arguments& arguments, const std::filesystem::path& folder
     const ui::State& state = exploration.state();
     if (state.prepared() && !state.paused && !state.cutLagging) {
         std::filesystem::create_directories(folder);
-        const auto outputs = ui::reportOutputs(ui::shownSource(folder), state, window.grab().toImage());
-        withCleanStop([&](const Progress& progress) { ui::writeOutputs(outputs, ui::inputFiles(state), progress); });
+        const ui::FolderReport report(ui::shownSource(folder), state, window.grab().toImage());
+        withCleanStop([&](const Progress& progress) { report.write(progress); });
         if (const QString name = ui::dataFileName(state.iteration ? ui::keys::stepWorkload : ui::keys::workload, state);
             name.endsWith(".mtx")) {
             std::cerr << "The workload has too many cells for CSV, so it is written sparse, as " << name.toStdString()

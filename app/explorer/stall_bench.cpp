@@ -41,6 +41,14 @@ double runUntil(const std::function<bool()>& done, Index limitSeconds)
     return elapsed();
 }
 
+/// One turn each to draw the figures, to lay them out, and to paint.
+void paint()
+{
+    for (int turn = 0; turn < 3; ++turn) {
+        QApplication::processEvents();
+    }
+}
+
 std::string generated(Index size)
 {
     return fmt::format("exp:n={},v=0.995,noise=0.5,signs=random", size);
@@ -73,6 +81,10 @@ public:
         meter.print(step());
         meter.print(drag());
         meter.print("Resting: " + settle());
+        if (state().details.placement) {
+            meter.print(turn({}));
+            meter.print(turn(ui::keys::structure));
+        }
         meter.print(exportSheet());
         meter.print(open(generated(m_options.loadSize)));
         fmt::print("Longest stall of all: {:.1f} ms\n", meter.longest());
@@ -125,10 +137,7 @@ private:
             slider().setValue(static_cast<int>(slider().maximum() * step / m_options.steps));
             runUntil([&] { return results && results->outcome.cut == state().session.cut; }, m_options.seconds);
             computed.push_back(milliseconds() - start);
-            // One turn each to draw the figures, to lay them out, and to paint.
-            for (int turn = 0; turn < 3; ++turn) {
-                QApplication::processEvents();
-            }
+            paint();
             painted.push_back(milliseconds() - start);
         }
         return fmt::format("{} slider steps{}: {} until painted; {} until computed", m_options.steps,
@@ -153,11 +162,31 @@ private:
         return fmt::format("Dragging: {:.0f} results a second", arrivals / seconds);
     }
 
+    /// With the figure of this key enlarged, or none.
+    std::string turn(const QString& enlarged)
+    {
+        ui::ViewSettings view = state().session.view;
+        view.enlarged = enlarged;
+        std::vector<double> painted;
+        for (Index step = 0; step <= m_options.steps; ++step) {
+            const double start = milliseconds();
+            view.space.camera = {.yaw = 0.05 * static_cast<double>(step)};
+            m_exploration.setView(view);
+            paint();
+            painted.push_back(milliseconds() - start);
+        }
+        view.enlarged.clear();
+        m_exploration.setView(view);
+        return fmt::format("Turning {} atoms or points{}: {} for a frame",
+                           state().details.placement->structure().sites(), enlarged.isEmpty() ? "" : ", enlarged",
+                           spreadOf({painted.begin() + 1, painted.end()}));
+    }
+
     std::string exportSheet()
     {
         constexpr int dpi = 600;
         const auto written = std::make_shared<bool>(false);
-        const ui::Page sheet = ui::pageOf(ui::exportableFigures(state()), state());
+        const ui::Page sheet = ui::pageOf(ui::sheetFigures(state()), state());
         m_window.findChild<ui::Exporter*>()->write(
             {ui::pageOutput(m_folder.filePath("sheet.png"), ui::PageLayout(sheet), ui::PageFormat::Png, dpi)},
             [written] { *written = true; });

@@ -3,6 +3,7 @@
 #include "compute/io/built_in_cell.h"
 #include "compute/io/readers/reader.h"
 #include "compute/sources/generators/generated_source.h"
+#include "compute/sources/generators/kernel_source.h"
 
 #include <fmt/format.h>
 
@@ -30,15 +31,19 @@ OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options,
         const BoxSpec spec = parseBoxSpec(specOrPath);
         return {makePeriodicBox(spec, builtInCell(spec.material, spec.matrix)), {}};
     }
+    if (isKernelSpec(specOrPath)) {
+        const KernelSpec spec = parseKernelSpec(specOrPath);
+        return {std::make_shared<const KernelSource>(spec, pointsOf(spec)), {}};
+    }
     if (isGeneratorSpec(specOrPath)) {
         return {std::make_shared<GeneratedSource>(parseGeneratorSpec(specOrPath)), {}};
     }
     const auto [file, name] = splitFileAndName(specOrPath);
     std::error_code ignored;
     if (file.find('=', file.find(':')) != std::string::npos && !std::filesystem::exists(file, ignored)) {
-        throw InputError(
-            fmt::format("{}: no such file or generator; the generators are exp, alg, ones, water, silicon and graphene",
-                        specOrPath));
+        throw InputError(fmt::format(
+            "{}: no such file or generator; the generators are exp, alg, ones, kernel, water, silicon and graphene",
+            specOrPath));
     }
     return readMatrix({*openFile(file), name, options, progress});
 }

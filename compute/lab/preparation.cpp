@@ -1,10 +1,11 @@
 #include "compute/lab/preparation.h"
 
 #include "compute/matrix/guards/tile_room.h"
+#include "compute/solvers/system.h"
+#include "compute/sources/transposed_source.h"
 
 #include <fmt/format.h>
 
-#include "compute/solvers/system.h"
 #include <tuple>
 
 namespace spamm {
@@ -57,6 +58,16 @@ Operands Preparation::open(const ProblemSettings& settings, const Progress& prog
     // Before reading large files, since an explicit `cuda` may fail.
     startDevicesFor(settings, progress);
     Operands operands = openOperands(settings, progress);
+    if (!settings.transposesB) {
+        m_transposed = {};
+    } else if (const MatrixSource* complex = operands.complexOne()) {
+        throw InputError(fmt::format("{} is complex, and --transpose-b takes only real matrices", complex->name()));
+    } else {
+        if (m_transposed.first != operands.b.source) {
+            m_transposed = {operands.b.source, transposed(operands.b.source, progress)};
+        }
+        operands.b.source = m_transposed.second;
+    }
     if (settings.pattern) {
         operands.pattern.emplace(openMatrix({*settings.pattern, settings.a.read}, progress).opened.source);
         engine::Matrix(operands.a.source).requirePattern(*operands.pattern);
@@ -167,7 +178,8 @@ std::vector<std::string> notesOf(const Prepared& prepared)
     const Operands& operands = prepared.operands();
     notes.insert(notes.end(), operands.a.notes.begin(), operands.a.notes.end());
     if (operands.b.source != operands.a.source) {
-        notes.insert(notes.end(), operands.b.notes.begin(), operands.b.notes.end());
+        std::ranges::copy_if(operands.b.notes, std::back_inserter(notes),
+                             [&](const std::string& note) { return std::ranges::count(operands.a.notes, note) == 0; });
     }
     if (prepared.reordering() && !prepared.reordering()->changesOrder()) {
         notes.emplace_back("no order was found that beats the given one, so that is kept");

@@ -62,6 +62,7 @@ private:
     OpenMatrix m_a;
     OpenMatrix m_b;
     OpenLayer m_layer;
+    std::pair<SourcePtr, SourcePtr> m_transposed; ///< The last B that was transposed, and the result.
     std::shared_ptr<Prepared> m_last;
 };
 

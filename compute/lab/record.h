@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/io/report/report.h"
-#include "compute/lab/prepared.h"
+#include "compute/lab/studies/space/space.h"
 
 #include <any>
 
@@ -23,6 +23,7 @@ struct Record : Report {
     std::vector<NormMaps> stepFactors; ///< Of an iteration whose steps were traced.
     Evaluation cut;                    ///< Of a study that needs a cut, with the maps that were wanted.
     std::shared_ptr<const Reordering> reordering;
+    SpacePtr space;               ///< For a saved record, where the rows have places.
     SourcePtr result;             ///< C̃ in the given order, if it was wanted.
     std::optional<Tensor> tensor; ///< The same for a layer.
     SourcePtr energyDensity;      ///< Likewise.

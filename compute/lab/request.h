@@ -49,6 +49,8 @@ struct ProblemSettings {
 
     std::optional<std::string> pattern = std::nullopt; ///< For the result of an iteration. It is read as A is.
 
+    bool transposesB = false; ///< Never with a layer or an iteration.
+
     /// The files that are read.
     std::vector<std::string> files() const;
 
@@ -94,6 +96,8 @@ struct Request {
     Method method = Method::Auto; ///< For a density matrix, where no map is wanted.
 
     bool keepsOrder = false; ///< Even where no map is wanted, and another order would pay.
+
+    std::string structure = {}; ///< A file that places the rows in space, for a saved record. May be empty.
 
     /// None where the order is left to the program.
     std::optional<bool> reorderIfGiven() const

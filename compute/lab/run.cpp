@@ -21,6 +21,10 @@ void validateProblem(const ProblemSettings& problem, bool needsLayer)
     if (problem.layer && problem.reorder) {
         throw InputError("a layer cannot be reordered");
     }
+    if (problem.transposesB && (problem.layer || problem.symmetric)) {
+        throw InputError(problem.layer ? "a layer has no B to transpose"
+                                       : "give only one of --symmetric and --transpose-b");
+    }
     if (problem.symmetric && problem.devices.size() > 1) {
         throw InputError("one triangle of a symmetric square is computed on one device, not on several");
     }
@@ -163,6 +167,9 @@ void validate(const Request& request)
     if (request.keepsOrder && request.problem.reorder) {
         throw InputError("give only one of --reorder and --no-reorder");
     }
+    if (!request.structure.empty() && !request.wanted.forRecord) {
+        throw InputError("--structure is for the window to show, so it needs --record");
+    }
     validateDrop(request.measuring.drop);
     for (const auto& [name, numbers] : request.parameters) {
         const auto parameter = std::ranges::find(study.parameters, name, &Parameter::name);
@@ -208,6 +215,11 @@ Record run(const Request& request, Prepared& prepared, const Progress& progress,
     record.arithmetics = prepared.analysis()->device().mixedArithmetics(request.problem.tile);
     record.shape = prepared.analysis()->problem().shape();
     record.reordering = prepared.reordering();
+    if (const std::string source = structureSourceOf(request.problem, request.structure);
+        request.wanted.forRecord && !source.empty()) {
+        record.space = spaceOf(source, *prepared.operands().a.source, progress);
+        std::ranges::copy(record.space->notes, std::back_inserter(record.notes));
+    }
     if (!study.iterates() && !study.choosesSettings && study.inputs != Inputs::Series) {
         reportProblem(*prepared.analysis(), record.device, record);
     }

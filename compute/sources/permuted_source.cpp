@@ -1,5 +1,6 @@
 #include "compute/sources/permuted_source.h"
 
+#include "compute/sources/generators/kernel_source.h"
 #include "compute/sources/nonzero_rows.h"
 #include "compute/sources/sparse_source.h"
 
@@ -172,6 +173,9 @@ SourcePtr permuted(const SourcePtr& source, const Permutation& permutation, cons
 {
     if (std::ranges::is_sorted(permutation)) {
         return source;
+    }
+    if (const auto* kernel = dynamic_cast<const KernelSource*>(source.get())) {
+        return kernel->inOrder(permutation);
     }
     if (source->isSparse() || source->gpu()) {
         const auto* sparse = dynamic_cast<const SparseSource*>(source.get());

@@ -4,6 +4,10 @@
 #include "compute/lab/json/json_place.h"
 #include "compute/lab/records/record_file.h"
 #include "compute/lab/run.h"
+#include "compute/lab/studies/advise/advice.h"
+#include "compute/lab/studies/scale/scaling.h"
+#include "compute/lab/studies/sweep/sweep.h"
+#include "compute/lab/studies/truncate/truncation.h"
 #include "tests/support/test_data.h"
 
 #include <nlohmann/json.hpp>
@@ -51,7 +55,7 @@ TEST_F(Records, GiveTheSameAnalysisAtAnyCutWithoutTheMatrices)
         recorded({"multiply", recordedBand, b, "--ratio", "0.3", "--tile", "16", "--precision", "bf16"});
     EXPECT_EQ(run.device, printed["device"].get<std::string>());
     EXPECT_EQ(run.request.problem.b.value_or(SourceSetting()).text, b);
-    EXPECT_EQ(run.product.value_or(ProductOutcome()).error.value_or(MeasuredError()).frobenius,
+    EXPECT_EQ(std::any_cast<ProductOutcome>(run.findings).error.value_or(MeasuredError()).frobenius,
               printed["error_frobenius"]);
 
     Request request = run.request;
@@ -71,18 +75,17 @@ TEST_F(Records, GiveTheSameAnalysisAtAnyCutWithoutTheMatrices)
 TEST_F(Records, KeepTheFindingsOfEveryCommand)
 {
     const RecordedRun sweep = recorded({"sweep", recordedBand, "--points", "3"});
-    EXPECT_EQ(sweep.sweep.value_or(Sweep()).points.at(1).skippingError, printed["points"][1]["skipping_error"]);
+    EXPECT_EQ(std::any_cast<Sweep>(sweep.findings).points.at(1).skippingError, printed["points"][1]["skipping_error"]);
     EXPECT_GT(sweep.roundingFloor, 0.0);
-    const Benchmark benchmark = recorded({"bench", recordedBand, "--ratios", "0.5"}).benchmark.value_or(Benchmark());
+    const auto benchmark = std::any_cast<Benchmark>(recorded({"bench", recordedBand, "--ratios", "0.5"}).findings);
     EXPECT_EQ(benchmark.points.at(0).slowestSeconds, printed["points"][0]["slowest_seconds"]);
     const RecordedRun truncation = recorded({"truncate", recordedBand, "--points", "2"});
-    EXPECT_EQ(truncation.truncation.value_or(TruncationStudy()).points.at(1).a.kept,
+    EXPECT_EQ(std::any_cast<TruncationStudy>(truncation.findings).points.at(1).a.kept,
               printed["truncation"][1]["kept_a"]);
     EXPECT_EQ(truncation.csv->rows(), 4);
-    const Advice advice = recorded({"advise", "exp:n=64", "--error", "1e-9"}).advice.value_or(Advice());
+    const auto advice = std::any_cast<Advice>(recorded({"advise", "exp:n=64", "--error", "1e-9"}).findings);
     EXPECT_EQ(advice.denseSeconds(), printed["dense_seconds"].get<double>());
-    EXPECT_EQ(recorded({"scale", recordedBand, "--sizes", "64,96", "--error", "1e-3"})
-                  .scaling.value_or(Scaling())
+    EXPECT_EQ(std::any_cast<Scaling>(recorded({"scale", recordedBand, "--sizes", "64,96", "--error", "1e-3"}).findings)
                   .points.at(1)
                   .n,
               96);
@@ -94,12 +97,13 @@ TEST_F(Records, KeepTheFindingsOfEveryCommand)
     EXPECT_EQ(recorded({"convert", recordedBand, pathOf("a.npy")}).maps.a, nullptr);
 
     const RecordedRun density = recorded({"density", "water:cells=1", "--occupied", "128", "--error", "1e-4"});
-    ASSERT_EQ(density.iteration->steps.size(), printed["steps"].size());
-    EXPECT_EQ(density.iteration->orbitals.value_or(OrbitalFigures()).bandEnergy, printed["band_energy"]);
-    const EigensolverForecast forecast = density.iteration->eigensolver.value_or(EigensolverForecast());
+    const auto iteration = std::any_cast<std::shared_ptr<IterationOutcome>>(density.findings);
+    ASSERT_EQ(iteration->steps.size(), printed["steps"].size());
+    EXPECT_EQ(iteration->orbitals.value_or(OrbitalFigures()).bandEnergy, printed["band_energy"]);
+    const EigensolverForecast forecast = iteration->eigensolver.value_or(EigensolverForecast());
     EXPECT_EQ(forecast.seconds, printed["expected_dense_seconds"]);
     EXPECT_EQ(forecast.breakEvenRows.value_or(0), printed["break_even_rows"]);
-    const Step& last = density.iteration->steps.back();
+    const Step& last = iteration->steps.back();
     EXPECT_TRUE(last.upperTriangle);
     EXPECT_GT(ProductIndex(last.factors, {}).countValid(last.threshold), last.validProducts);
 }
@@ -129,7 +133,7 @@ TEST_F(Records, OfVersionOneStillOpen)
     const std::vector<RecordedRun> runs = readRecord(dataFile(versionOne), {});
     ASSERT_EQ(runs.size(), 2);
     EXPECT_TRUE(runs[1].request.problem.precision == Precision::Mixed);
-    const BenchPoint point = runs[0].benchmark.value_or(Benchmark()).points.at(0);
+    const BenchPoint point = std::any_cast<Benchmark>(runs[0].findings).points.at(0);
     EXPECT_EQ(point.targetRatio, 0.25);
     EXPECT_EQ(preparedFrom(runs[0], {})->analysis()->thresholdFor(Cut::ratio(0.25), {}), point.threshold);
 }

@@ -58,12 +58,14 @@ TEST_F(CallersThreads, MayEachSetTheirOwnCount)
 TEST_F(CallersThreads, MayTrapAndRoundAsTheyLike)
 {
     const auto work = [this](bool startsItsTeamFirst) {
-#pragma omp parallel if (startsItsTeamFirst)
-        {
+        const auto setModes = [] {
             std::feclearexcept(FE_ALL_EXCEPT);
             std::fesetround(FE_UPWARD);
             feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW);
-        }
+        };
+#pragma omp parallel if (startsItsTeamFirst)
+        setModes();
+        setModes(); // LLVM's OpenMP takes back what a region has set, and hands on the modes of its first thread.
         const int trapped = fegetexcept();
         expectTheSameBits();
 #pragma omp parallel

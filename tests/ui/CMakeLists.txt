@@ -8,6 +8,9 @@ spamm_add_tests(ui_tests
     drawing_test.cpp
     export_test.cpp
     figure_samples.cpp
+    findings_test.cpp
+    history_test.cpp
+    inside_test.cpp
     iteration_test.cpp
     jobs_test.cpp
     large_maps_test.cpp
@@ -19,8 +22,10 @@ spamm_add_tests(ui_tests
     program_test.cpp
     publishing_test.cpp
     records_test.cpp
+    report_test.cpp
     scripted_device.cpp
     session_test.cpp
+    space_test.cpp
     studies_test.cpp
     timings_test.cpp
     trouble_test.cpp

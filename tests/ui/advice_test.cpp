@@ -1,3 +1,4 @@
+#include "compute/lab/studies/scale/scaling.h"
 #include "tests/ui/window_fixture.h"
 
 #include <QDialog>
@@ -65,7 +66,7 @@ TEST_F(Aiming, AClickOnARowOfTheAdviceAppliesItAndTheAdviceStays)
     click("advise");
     settle();
     auto& table = find<QTableWidget>("candidates");
-    const Advice advice = required(state().advised).advice;
+    const Advice advice = required(state().advice());
     ASSERT_EQ(table.rowCount(), advice.candidates.size());
     EXPECT_THAT(textOf("verdict"), says("OpenBLAS"));
     const auto row = std::ranges::find(advice.candidates, Precision::Mixed, &Candidate::precision);
@@ -120,8 +121,8 @@ TEST_F(Aiming, ScalingDrawsEachSizeBesideTheDenseProduct)
     type("scalingError", "1e-3");
     trigger("Measure Scaling");
     settle();
-    const std::vector<ScalingPoint>& points = required(results().scaling).points;
-    EXPECT_EQ(seriesOf(chart(keys::scalingTime), "SpAMM, error 1e-3").points,
+    const std::vector<ScalingPoint>& points = required(state().found<Scaling>("scale")).points;
+    EXPECT_EQ(seriesOf(chart(keys::scalingTime), "SpAMM, relative error 1e-3").points,
               (std::vector<Point>{{128, points[0].seconds}, {256, points[1].seconds}}));
     EXPECT_EQ(seriesOf(chart(keys::scalingMemory), "dense arrays").points.back().y, 0.5);
     EXPECT_THAT(copiedCommand(), says("spamm scale " + QString(noisyBand) + " --error 0.001 --sizes 128,256"));

@@ -74,7 +74,7 @@ TEST_F(Drawing, AThinDiagonalStaysUnbroken)
 
 TEST_F(Drawing, AZeroHasItsOwnColourAndLeavesTheLogRangeAlone)
 {
-    draw(mapFigure({1, 4, {0.0, 1e-30, 1e-6, 1.0}}));
+    draw(mapFigure({1, 4, {0.0, 1e-5, 1e-1, 1.0}}));
     EXPECT_EQ(colourAt(0, 0), Theme{}.zero().rgb());
     EXPECT_EQ(colourAt(1, 0), rampColour(0.0));
     EXPECT_EQ(colourAt(2, 0), rampColour(0.8));

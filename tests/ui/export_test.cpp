@@ -71,13 +71,13 @@ TEST_F(Exporting, TheTypedSuffixDecidesTheFormatAndTheFolderIsRemembered)
     EXPECT_THAT(textOf("notice"), says("must end in .png, .pdf or .svg"));
 }
 
-TEST_F(Exporting, TheSheetHoldsEveryFigureThatIsThere)
+TEST_F(Exporting, TheSheetHoldsAFigureOfEachPanelThatHasOne)
 {
     start();
     trigger("Export Figures as One Sheet…");
     const QString sheet = exportAs("SVG", "sheet.svg");
     EXPECT_THAT(sheet,
-                testing::AllOf(says("(a) Tile norms of A"), says("(i) Error against"), testing::Not(says("Speed-up"))));
+                testing::AllOf(says("(a) Tile norms of A"), says("(e) Error against"), testing::Not(says("Speed-up"))));
 }
 
 TEST_F(Exporting, TheFocusedFigureCanBeCopied)
@@ -103,12 +103,13 @@ TEST_F(Exporting, ThePreviewShowsTheLastSizeChosen)
 
 TEST_F(Exporting, EveryFigureHasItsDataAsCsv)
 {
-    start();
+    start({"kernel:n=320"});
     clickAt(keys::workload, {1.0, 1.0});
+    view(keys::result);
     trigger("Measure Speed-up");
     settle();
     for (const FigureKind& kind : catalogue()) {
-        if (kind.study) {
+        if (!kind.isIn(state().session) || kind.key == keys::findings) {
             continue;
         }
         triggerInFigureMenu(kind.key, "Export Data as CSV…");
@@ -116,6 +117,8 @@ TEST_F(Exporting, EveryFigureHasItsDataAsCsv)
         const Figure& figure = view(kind.key).figure();
         if (const Map* shown = figure.map()) {
             EXPECT_EQ(lines.at(2).split(',').at(3).toDouble(), shown->values.at(2, 3)) << kind.key;
+        } else if (const Cloud* cloud = figure.cloud()) {
+            EXPECT_EQ(lines.at(3).split(',').back().toDouble(), cloud->values->values.at(2));
         } else {
             const QByteArrayList cells = lines.at(1).split(',');
             const Point first{cells.at(cells.size() - 2).toDouble(), cells.back().toDouble()};
@@ -134,7 +137,7 @@ TEST_F(Exporting, TheMenuWritesTheSweepTheWindowAndAReport)
     EXPECT_EQ(QImage::fromData(saveAs("all.png")).size(), window->size());
     trigger("Export Report to Folder…");
     answerFileDialog(folder.path());
-    waitFor([&] { return textOf("message").startsWith("Wrote 13 files"); });
+    waitFor([&] { return textOf("message").startsWith("Wrote 14 files"); });
     EXPECT_EQ(contentsOf(pathOf("sweep.csv")), sweep);
 }
 

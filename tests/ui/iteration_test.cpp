@@ -26,7 +26,7 @@ protected:
     }
 
     const IterationResults& iteration() const { return required(state().iteration); }
-    const IterationOutcome& outcome() const { return required(iteration().finished.get()).outcome(); }
+    const IterationOutcome& outcome() const { return *required(iteration().finished.get()).outcome; }
 
     std::size_t pointsOf(const QString& key, const QString& name) const
     {

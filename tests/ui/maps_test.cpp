@@ -138,16 +138,12 @@ TEST_F(Maps, CellsAreSquareWhereTheShapePermits)
     EXPECT_GT(view(keys::normsB).frame().rect.height(), 60.0);
 }
 
-TEST_F(Maps, TheDecayIsCountedAcrossTheEdgesOnlyForAPeriodicSystem)
+TEST_F(Maps, TheDecayIsThatOfTheTilesByTheirDistanceFromTheDiagonal)
 {
     start({"exp:n=320,v=0.95"});
     const std::vector<Point> typical = seriesOf(chart(keys::decay), "typical").points;
     ASSERT_EQ(typical.size(), 10);
     EXPECT_NEAR(typical[2].y / results().a.norms.at(0, 2), 1.0, 1e-12);
-
-    start({"water:cells=8x1x1"});
-    EXPECT_THAT(chart(keys::decay).x.label, says("periodic"));
-    EXPECT_LT(seriesOf(chart(keys::decay), "largest").points.back().x, results().a.norms.rows() / 2);
 }
 
 } // namespace

@@ -26,11 +26,11 @@ TEST_F(Measurements, ADropToleranceRemovesTilesAndTheSummaryTellsWhatThatCosts)
 {
     // Each of the four tiles of C has the norm 32 × 64.
     start({"ones:n=64"}, Cut::ratio(1.0));
-    EXPECT_THAT(textOf("product"), AllOf(says("C stores 4 tiles; the product took "), says("; peak memory ")));
+    EXPECT_THAT(textOf("product"), AllOf(says("C stores 4 tiles; a single run took "), says("; peak memory ")));
     type("drop", "2049");
     settle();
-    EXPECT_THAT(textOf("product"), says("C stores 0 tiles; drop error 4096 from the tiles below 2049"));
-    EXPECT_THAT(textOf("details"), says("measured error 4096; rounding floor 0."));
+    EXPECT_THAT(textOf("product"), says("C stores 0 tiles; absolute drop error 4096 from the tiles below 2049"));
+    EXPECT_THAT(textOf("details"), says("measured 4096; rounding floor 0."));
     EXPECT_EQ(script.curve.arrivals(), 1);
 
     type("drop", "-1");
@@ -45,7 +45,7 @@ TEST_F(Measurements, AProbesErrorsAreLabelledAsEstimates)
     choose("measure", "Probe");
     settle();
     EXPECT_THAT(textOf("headline"), says("estimated relative error"));
-    EXPECT_THAT(textOf("details"), AllOf(says("estimated error"), says("estimated rounding floor")));
+    EXPECT_THAT(textOf("details"), AllOf(says("; estimated 3."), says("estimated rounding floor")));
     const double estimate = seriesOf(chart(keys::error), "estimated error").points.at(0).y;
     EXPECT_NE(estimate, exact);
     EXPECT_NEAR(estimate / exact, 1.0, 0.3);
@@ -130,7 +130,7 @@ TEST_F(Measurements, ABenchmarkWithoutADenseTimeShowsTheGainFromSkippingAndSaysW
     EXPECT_EQ(curve.points.at(0).y, required(results().curves.benchmark).points.at(0).skippingSpeedup);
     EXPECT_EQ(chart(keys::speedup).y.label, "Speed-up from skipping");
     EXPECT_THAT(textOf("headline"), says("than without skipping (the dense product does not fit)"));
-    EXPECT_THAT(chart(keys::truncationByTime).guides, testing::IsEmpty());
+    EXPECT_THAT(chart("truncation-by-time").guides, testing::IsEmpty());
 
     type("drop", "1");
     EXPECT_FALSE(results().curves.benchmark);

@@ -57,7 +57,7 @@ TEST_F(Publishing, FourSettingsAreComparedInOneColumnAndDifferInMarkAndDashes)
     trigger("Compare Settings…");
     find<QDialog>().accept();
     settle();
-    const Figure figure = forPrint(view(keys::time).figure());
+    const Figure figure = forPrint(view(keys::time).figure(), {});
     EXPECT_THAT(legendOf(figure),
                 ElementsAre("tile 32, fp32", "tile 16, fp32", "tile 16, fp64", "tile 32, fp64", says("OpenBLAS")));
     std::set<Mark> marks;
@@ -79,7 +79,7 @@ TEST_F(Publishing, FourSettingsAreComparedInOneColumnAndDifferInMarkAndDashes)
     }
 
     // Rounding parts the precisions.
-    const Figure errors = forPrint(view(keys::error).figure());
+    const Figure errors = forPrint(view(keys::error).figure(), {});
     EXPECT_EQ(required(errors.chart()).y.label, "Relative error");
     EXPECT_GT(required(errors.chart()).series.at(1).points.back().y, 1e-8);
     EXPECT_LT(required(errors.chart()).series.at(2).points.back().y, 1e-14);
@@ -95,7 +95,7 @@ TEST_F(Publishing, TimedPointsAreDrawnAsTheyArrive)
     start({noisyBand});
     std::set<std::size_t> counts;
     QObject::connect(exploration.get(), &Exploration::changed, window.get(), [&] {
-        if (state().benchmarkWanted && results().curves.benchmark) {
+        if (state().asked.contains("bench") && results().curves.benchmark) {
             counts.insert(required(results().curves.benchmark).points.size());
         }
     });
@@ -139,16 +139,13 @@ TEST_F(Publishing, ASessionKeepsItsTimingsAndAllThatWasChosenOfTheFigures)
     EXPECT_EQ(figureOf(keys::time, state()), times);
     EXPECT_FALSE(window->documents().hasUnsavedMeasurements());
     EXPECT_GT(view(keys::error).width(), 1300);
-    EXPECT_THAT(legendOf(forPrint(errors)),
+    EXPECT_THAT(legendOf(forPrint(errors, {})),
                 testing::AllOf(testing::Contains("skipping error"), testing::Not(testing::Contains("skipping bound"))));
     const Page sheet = pageOf(sheetFigures(state()), state());
     EXPECT_EQ(sheet.figures.size(), 2);
     EXPECT_GT(sheet.millimetres.height(), sheet.millimetres.width());
-    QStringList names;
-    for (const Output& output : reportOutputs("out", state(), {})) {
-        names << output.path;
-    }
-    EXPECT_THAT(names, testing::IsSupersetOf({"out/time.pdf", "out/speedup.png", "out/bench.csv", "out/sheet.pdf"}));
+    EXPECT_THAT(FolderReport("out", state(), {}).names(),
+                testing::IsSupersetOf({"time.pdf", "speedup.png", "bench.csv", "sheet.pdf"}));
 
     window->documents().open({writeText("other.json", QByteArray(saved).replace("v=0.9,", "v=0.8,"))});
     settle();
@@ -180,7 +177,7 @@ TEST_F(Publishing, ANameThatDoesNotFitEndsInAnEllipsis)
     auto& name = find<QLineEdit>("pinName0");
     const QString tooLong(100, 'm');
     const auto pictureOf = [&](const QString& text) {
-        exploration->nameRun(0, text);
+        exploration->edit({"Rename"}, [&](Session& session) { session.pins.at(0).name = text; });
         return name.grab().toImage();
     };
     const QString shortened = name.fontMetrics().elidedText(tooLong, Qt::ElideRight, name.width() - 6);

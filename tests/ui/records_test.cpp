@@ -182,7 +182,7 @@ TEST_F(Recorded, EachOfItsSettingsCanBeChosenAndTheChartsKeepThemAll)
     EXPECT_TRUE(state().isCurrent());
     EXPECT_EQ(state().session.pins.at(0).tile, TileSize::T16);
 
-    exploration->unpin(0);
+    click("unpin0");
     choose("tile", "16 × 16");
     settle();
     EXPECT_EQ(state().session.pins.at(0).tile, TileSize::T32);

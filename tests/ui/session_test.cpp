@@ -153,10 +153,10 @@ TEST_F(Sessions, VersionOneKeepsItsLayerAndItsOrderAmongTheStudies)
     const Session layer = withStudies(R"({"reorder": false, "truncation": true, "layer": {"input": {"file": "x.npy"},
         "weights": {"generator": "random:2x2x1x1"}, "stride": 2, "pad": 1, "mrelu_bias": null}})");
     EXPECT_EQ(layer.problem.layer, (LayerSetting{{pathOf("x.npy").toStdString(), "random:2x2x1x1", 2, 1}, {}}));
-    EXPECT_TRUE(layer.studies.truncation);
+    EXPECT_TRUE(hasStudy(layer, Study::Truncation));
     const Session order = withStudies(R"({"reorder": true, "devices": {"count": 3, "split": "bands"}})");
     EXPECT_TRUE(order.problem.reorder);
-    EXPECT_EQ(order.studies, (StudySettings{false, 3, SplitKind::Bands, {}}));
+    EXPECT_EQ(order.studies, (StudySettings{{}, 3, SplitKind::Bands, {}}));
     EXPECT_THAT(QString(sessionJson(order, pathOf("new.json"))).simplified(),
                 testing::AllOf(says(R"("split": "bands" }, "layer": null, "reorder": true)"), says("\"version\": 2")));
 }

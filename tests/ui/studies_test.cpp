@@ -1,3 +1,4 @@
+#include "compute/lab/studies/truncate/truncation.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/plot/theme.h"
 #include "ui/text/number_text.h"
@@ -27,7 +28,7 @@ protected:
     void measureTruncation() const
     {
         trigger("Truncation");
-        click("remedy", &view(keys::truncationByWork));
+        click("remedy", &view("truncation-by-work"));
     }
 };
 
@@ -89,30 +90,32 @@ TEST_F(Studies, TruncationIsMeasuredOnRequestAndTellsItsEntries)
     start({"exp:n=96,v=0.8,noise=0.5,signs=random"});
     measureTruncation();
     settle();
-    const TruncationStudy study = required(results().truncation);
+    const TruncationStudy study = required(state().found<TruncationStudy>("truncate"));
     const TruncationPoint& point = study.points.at(1);
-    const Point shown = chart(keys::truncationByWork).series.at(1).points.at(1);
+    const Point shown = chart("truncation-by-work").series.at(1).points.at(1);
     EXPECT_EQ(shown, (Point{point.workRatio, required(point.errorRelative)}));
-    EXPECT_EQ(seriesOf(chart(keys::truncationByTime), "SpAMM").points.front().x,
+    EXPECT_EQ(seriesOf(chart("truncation-by-time"), "SpAMM").points.front().x,
               1e3 * study.spamm.points.front().seconds);
-    movePointer(view(keys::truncationByWork), pixel(keys::truncationByWork, shown));
+    movePointer(view("truncation-by-work"), pixel("truncation-by-work", shown));
     EXPECT_THAT(textOf("message"),
                 AllOf(says("drops " + countText(96 * Index{96} - point.a.kept)), says("non-zero ratio")));
-    triggerInFigureMenu(keys::truncationByTime, "Export Data as CSV…");
+    triggerInFigureMenu("truncation-by-time", "Export Data as CSV…");
     EXPECT_THAT(QString(saveAs("points.csv")), AllOf(says("dropped_a"), says("\ntruncation,ok,"), says("\nspamm,ok,")));
     EXPECT_THAT(copiedCommand(), says(" && spamm truncate exp:n=96"));
 
     State starved = state();
-    starved.results.emplace(results()).truncation.emplace(study).points.back().seconds.reset();
-    const Figure byWork = figureOf(keys::truncationByWork, starved);
+    const auto record = std::make_shared<StoredRecord>(*state().recordOf("truncate"));
+    record->findings.emplace<TruncationStudy>(study).points.back().seconds.reset();
+    starved.keep(record);
+    const Figure byWork = figureOf("truncation-by-work", starved);
     EXPECT_EQ(required(byWork.chart()).series.at(1).points.size(), study.points.size() - 1);
     EXPECT_EQ(required(byWork.chart()).guides.at(0).name, "out of memory");
     EXPECT_EQ(required(byWork.chart()).guides.at(0).value, study.points.back().workRatio);
-    EXPECT_EQ(required(figureOf(keys::truncationByTime, starved).chart()).series.back().name, "1 more out of memory");
+    EXPECT_EQ(required(figureOf("truncation-by-time", starved).chart()).series.back().name, "1 more out of memory");
 
     choose("tile", "16");
     settle();
-    EXPECT_TRUE(view(keys::truncationByWork).figure().absence());
+    EXPECT_TRUE(view("truncation-by-work").figure().absence());
 }
 
 TEST_F(Studies, TruncationCanBeCancelledAndItsFailureLeavesTheRest)
@@ -123,7 +126,7 @@ TEST_F(Studies, TruncationCanBeCancelledAndItsFailureLeavesTheRest)
     waitFor([&] { return script.multiply.waiting() == 1; });
     trigger("Cancel");
     waitFor([&] { return script.multiply.waiting() == 0; });
-    EXPECT_FALSE(results().truncation);
+    EXPECT_FALSE(state().recordOf("truncate"));
 
     script.multiply.open();
     script.multiply.failWith(std::make_exception_ptr(MemoryError("no room for the reference")));
@@ -189,7 +192,7 @@ TEST_F(Studies, ASessionKeepsThem)
     ASSERT_FALSE(isShown("deviceCount"));
     window->documents().open({pathOf("studies.json")});
     settle();
-    EXPECT_EQ(state().session.studies, (StudySettings{true, 5, SplitKind::Cyclic, {}}));
+    EXPECT_EQ(state().session.studies, (StudySettings{{"truncation"}, 5, SplitKind::Cyclic, {}}));
     EXPECT_EQ(textOf("deviceCount"), "5");
     EXPECT_TRUE(results().given);
     EXPECT_EQ(map(keys::deviceMap).owners.at(7), 2);

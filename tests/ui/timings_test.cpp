@@ -75,7 +75,7 @@ TEST_F(Timed, AComparisonOfThresholdsComesBackWithItsSettings)
     start({"water:cells=1"});
     choose("job", "Density matrix");
     settle();
-    exploration->requestThresholds();
+    exploration->ask("thresholds");
     settle();
     const std::vector<Point> errors = chart(keys::errorByTime).series.front().points;
     choose("tile", "64 × 64");

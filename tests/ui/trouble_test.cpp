@@ -110,7 +110,7 @@ TEST_F(Trouble, WithoutMemoryTheMapsAndTheBoundKeepWorking)
     EXPECT_THAT(textOf("reason", &view(keys::errorMap)), says("this needs 9 TiB"));
     type("ratio", "50");
     settle();
-    EXPECT_THAT(textOf("headline"), says("Keeps 50.0% of 1,000 tile products; skipping error at most"));
+    EXPECT_THAT(textOf("headline"), says("Keeps 50.0% of 1,000 tile products; absolute skipping error at most"));
     EXPECT_FALSE(seriesOf(chart(keys::error), "skipping bound").points.empty());
     EXPECT_EQ(script.load.arrivals(), 1);
 }
@@ -265,14 +265,16 @@ TEST_F(Trouble, DegenerateMatricesGiveEveryFigureOrAReason)
         start({source});
         clickAt(keys::workload, {0.0, 0.0});
         trigger("Reordering");
-        exploration->setStudies({true, maxDevices, SplitKind::Balanced, {}});
+        exploration->setStudies({{"truncation"}, maxDevices, SplitKind::Balanced, {}});
         settle();
+        view(keys::result);
         trigger("Measure Speed-up");
         trigger("Measure Truncation");
+        trigger("Explain");
         settle();
         EXPECT_FALSE(state().notice) << source;
         for (const FigureKind& kind : catalogue()) {
-            if (!kind.isIn(state().session)) {
+            if (!kind.isIn(state().session) || kind.key == keys::findings || kind.key == keys::structure) {
                 continue;
             }
             const FigureView& figure = view(kind.key);

@@ -78,6 +78,7 @@ void movePointer(QWidget& widget, QPoint position, Qt::MouseButtons buttons)
 WindowTest::WindowTest() : exploration(std::make_unique<Exploration>(scriptedDevices(script)))
 {
     QSettings().clear();
+    exploration->setUnasked(Unasked::Nothing);
     applyAppearance(Appearance::Light);
     window = std::make_unique<MainWindow>(*exploration);
     window->resize(1366, 700);

@@ -8,7 +8,9 @@ target_sources(spamm_ui PRIVATE
     map_figures.cpp
     pointing.cpp
     product_figures.cpp
+    projection.cpp
     scaling_figures.cpp
+    space_figures.cpp
     speed_figures.cpp
     study_figures.cpp
     truncation_figures.cpp)

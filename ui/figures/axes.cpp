@@ -56,7 +56,8 @@ Axis AxisFitter::axis(double padding) const
     return axis;
 }
 
-Axis colourAxis(const TileMap& values, const ColourSetting& setting, const QString& label, Axis::Format format)
+Axis colourAxis(const TileMap& values, const ColourSetting& setting, const QString& label, Axis::Format format,
+                double least)
 {
     AxisFitter fitter(label, setting.log, format);
     // Zero has a colour of its own, so the ramp of a count starts at 1.
@@ -64,6 +65,10 @@ Axis colourAxis(const TileMap& values, const ColourSetting& setting, const QStri
     const Interval range = setting.locked.value_or(Interval{lowest, values.largest() > 0.0 ? values.largest() : 1.0});
     fitter.include(setting.log && range.low <= 0.0 ? std::min(values.smallestPositive(), range.high) : range.low);
     fitter.include(range.high);
+    if (setting.log && !setting.locked) {
+        fitter.cutOffBelow(
+            std::pow(10.0, std::floor(std::log10(least > 0.0 ? std::min(least, range.high / 10) : 1e-8 * range.high))));
+    }
     return fitter.axis(0.0);
 }
 

@@ -22,7 +22,9 @@ private:
     std::optional<Interval> m_seen;
 };
 
-/// The colour axis of a map: the locked range, or else that of the positive values.
-Axis colourAxis(const TileMap& values, const ColourSetting& setting, const QString& label, Axis::Format format);
+/// The colour axis of a map: the locked range, or else that of the positive values. A logarithmic one ends at the power
+/// of ten below `least`, or eight decades under the top where that is 0.
+Axis colourAxis(const TileMap& values, const ColourSetting& setting, const QString& label, Axis::Format format,
+                double least = 0.0);
 
 } // namespace spamm::ui

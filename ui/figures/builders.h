@@ -13,6 +13,10 @@ Figure arithmeticMap(const State& state, const Results& results);
 Figure boundMap(const State& state, const Results& results);
 Figure errorMap(const State& state, const Results& results);
 
+Figure resultMap(const State& state);
+Figure spaceFigure(const State& state);
+Figure distanceChart(const State& state);
+
 Figure decayChart(const State& state, const Results& results);
 Figure histogramChart(const State& state, const Results& results);
 Figure tileProductsChart(const State& state, const Results& results);
@@ -26,12 +30,12 @@ Figure speedupByErrorChart(const State& state, const Results& results);
 Figure layerErrorChart(const State& state, const Results& results);
 Figure givenNormsOfA(const State& state, const Results& results);
 Figure reorderingChart(const State& state, const Results& results);
-Figure truncationByWorkChart(const State& state, const Results& results);
-Figure truncationByTimeChart(const State& state, const Results& results);
 Figure deviceMap(const State& state, const Results& results);
 Figure deviceLoadsChart(const State& state, const Results& results);
 Figure scalingTimeChart(const State& state, const Results& results);
 Figure scalingMemoryChart(const State& state, const Results& results);
+
+std::vector<FigureKind> truncationFigures();
 
 Figure stepLeftMap(const State& state, const IterationResults& run);
 Figure stepRightMap(const State& state, const IterationResults& run);
@@ -50,6 +54,9 @@ Figure errorByTimeChart(const State& state, const IterationResults& run);
 Figure awaited(const State& state);
 Figure unmeasured(const State& state, const Results& results);
 Figure notRecorded();
+
+/// For a study that runs on request. `offer` says what it would do.
+Figure notTimed(const State& state, const Results& results, const std::string& study, const QString& offer);
 Figure awaitedSteps(const State& state, const IterationResults& run);
 
 /// The product that the maps show: the session's one, or a step of its iteration.

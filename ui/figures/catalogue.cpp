@@ -16,6 +16,50 @@ FigureKind ofIteration(const char* key, Place place, const char* tab, const char
     return {key, place, tab, name, help, nullptr, std::nullopt, build};
 }
 
+/// For both jobs.
+template <Figure (*Build)(const State&)>
+FigureKind ofAnyJob(const char* key, Place place, const char* tab, const char* name, const char* help)
+{
+    const auto build = [](const State& state, const auto&) { return Build(state); };
+    return {key, place, tab, name, help, build, std::nullopt, build};
+}
+
+FigureKind where(bool (*exists)(const Session&), FigureKind kind)
+{
+    kind.exists = exists;
+    return kind;
+}
+
+bool isOfMatrices(const Session& session)
+{
+    return !session.problem.layer;
+}
+
+bool hasStructure(const Session& session)
+{
+    return !structureSourceOf(session.problem, session.structure).empty();
+}
+
+bool mayHaveStructure(const Session& session)
+{
+    return hasStructure(session) || (!session.records.isEmpty() && isOfMatrices(session));
+}
+
+bool isMixed(const Session& session)
+{
+    return session.problem.precision == Precision::Mixed;
+}
+
+bool isOfDensity(const Session& session)
+{
+    return session.iteration && session.iteration->job == IterationSettings::Job::Density;
+}
+
+Figure noFigure(const State& /*state*/)
+{
+    return {};
+}
+
 std::optional<Figure> built(const FigureKind& kind, const State& state)
 {
     if (state.session.iteration) {
@@ -30,10 +74,12 @@ const std::vector<FigureKind>& catalogue()
 {
     static const std::vector<FigureKind> kinds{
         {keys::normsA, Place::MapOfA, "Tile norms of A", "Tile norms of A",
-         "The Frobenius norm a[i,l] of each tile of A. Scroll to zoom, drag to pan, double-click to reset.", normsOfA},
-        {keys::normsB, Place::MapOfB, "Tile norms of B", "Tile norms of B",
+         "The Frobenius norm a[i,l] of each tile of A. Scroll to zoom down to the entries, drag to pan, double-click "
+         "to reset.",
+         normsOfA},
+        {keys::normsB, Place::MapOfB, "Norms of B", "Tile norms of B",
          "The Frobenius norm b[l,j] of each tile of B. Scroll to zoom, drag to pan, double-click to reset.", normsOfB},
-        {keys::decay, Place::MapOfB, "Decay of A", "Decay of the tile norms of A",
+        {keys::decay, Place::MapOfB, "Decay", "Decay of the tile norms of A",
          "The stored tile norms by their distance from the diagonal: the largest, and the geometric mean. Two tiles "
          "above √τ have a valid product; one below the solid line has none at all.",
          decayChart},
@@ -41,12 +87,14 @@ const std::vector<FigureKind>& catalogue()
          "How many tile products are computed for each tile of C. Click a tile to see which.", workloadMap},
         {keys::arithmeticMap, Place::MapOfC, "Bits", "Arithmetic of each tile of C",
          "In mixed precision, the widest arithmetic that any of a tile's valid products needs.", arithmeticMap,
-         std::nullopt, nullptr, true},
-        {keys::boundMap, Place::MapOfC, "Bound", "Error bound for each tile of C",
+         std::nullopt, nullptr, isMixed},
+        {keys::boundMap, Place::MapOfC, "Bound", "Absolute error bound for each tile of C",
          "The sum of the skipped a[i,l]·b[l,j] for each tile of C: skipping cannot cost that tile more.", boundMap},
-        {keys::errorMap, Place::MapOfC, "Tile errors", "Measured error in each tile of C",
+        {keys::errorMap, Place::MapOfC, "Tile errors", "Absolute error in each tile of C",
          "The Frobenius norm of the computed tile minus the fp64 product: skipping, rounding and dropping together.",
          errorMap},
+        ofAnyJob<noFigure>(keys::findings, Place::Products, "Findings", "Findings",
+                           "Where the gain comes from, where the time goes, and what to try next."),
         {keys::validRatio, Place::Products, "Ratio and τ", "Valid ratio and threshold",
          "The share of tile products that each target really keeps, and the threshold τ that it takes. Equal products "
          "(ties) lift the share above its target; zero products put a ceiling on it. Click or drag to set the target.",
@@ -88,14 +136,8 @@ const std::vector<FigureKind>& catalogue()
          "The bound on the skipping error that each valid ratio gives, in either order. Click or drag to set the "
          "target.",
          reorderingChart, Study::Reordering},
-        {keys::truncationByWork, Place::Error, "Truncation", "Truncation and SpAMM: error against work",
-         "Truncation drops the entries below δ and multiplies sparse matrices. At equal error, the curve further left "
-         "does less arithmetic.",
-         truncationByWorkChart, Study::Truncation},
-        {keys::truncationByTime, Place::Speed, "Truncation time", "Truncation and SpAMM: error against time",
-         "At equal error, the curve further left is faster. Truncation's time leaves out the dropping; SpAMM's "
-         "includes its norms.",
-         truncationByTimeChart, Study::Truncation},
+        truncationFigures().at(0),
+        truncationFigures().at(1),
         {keys::deviceMap, Place::MapOfC, "GPUs", "Predicted split over GPUs",
          "Which GPU would compute each tile row of C, over the workload. Predicted from the workload alone.", deviceMap,
          Study::Devices},
@@ -129,10 +171,12 @@ const std::vector<FigureKind>& catalogue()
                     "trace(X − X²) for "
                     "each occupied orbital. Click or drag to show a step.",
                     residualChart),
-        ofIteration(keys::occupation, Place::Error, "Occupation", "Occupation of the orbitals",
-                    "How much of an orbital of each energy is in the density matrix: the Fermi function around the "
-                    "chemical potential μ, or without a temperature a step in the gap.",
-                    occupationChart),
+        where(
+            isOfDensity,
+            ofIteration(keys::occupation, Place::Error, "Occupation", "Occupation of the orbitals",
+                        "How much of an orbital of each energy is in the density matrix: the Fermi function around the "
+                        "chemical potential μ, or without a temperature a step in the gap.",
+                        occupationChart)),
         ofIteration(keys::stepTime, Place::Speed, "Time", "Time of each step",
                     "With its scheduling, sums and norms. The probes come on top. Click or drag to show a step.",
                     stepTimeChart),
@@ -141,8 +185,30 @@ const std::vector<FigureKind>& catalogue()
         ofIteration(keys::errorByTime, Place::Speed, "Error by time", "Final error against time",
                     "Each point is a whole iteration. The line is the dense eigensolver, for all eigenvectors in fp64.",
                     errorByTimeChart),
+        where(isOfMatrices, ofAnyJob<resultMap>(
+                                keys::result, Place::MapOfC, "Result", "Tile norms of the result",
+                                "The Frobenius norm of each tile of the computed result. Zoom in to see its entries.")),
+        where(mayHaveStructure,
+              ofAnyJob<distanceChart>(keys::distance, Place::MapOfB, "Distance", "Decay with distance",
+                                      "The entries of some hundred rows, by the distance between their two atoms or "
+                                      "points. Over the fitted length, the largest fall by a factor of e.")),
+        where(isOfMatrices,
+              ofAnyJob<spaceFigure>(keys::structure, Place::MapOfB, "Space", "The structure",
+                                    "The atoms or points. Drag to turn them, with Shift to move them, and "
+                                    "scroll to zoom. Click one to see its tiles.")),
     };
     return kinds;
+}
+
+std::string timedStudyOf(const FigureKind& kind)
+{
+    if (kind.study) {
+        return kindOf(*kind.study).timed.value_or(TimedStudy()).command;
+    }
+    if (kind.key == keys::errorByThreshold || kind.key == keys::errorByTime) {
+        return "thresholds";
+    }
+    return kind.place == Place::Speed && kind.build != nullptr ? "bench" : "";
 }
 
 const FigureKind& kindOf(const QString& key)
@@ -171,6 +237,16 @@ Figure figureOf(const QString& key, const State& state)
     if (Chart* chart = std::get_if<Chart>(&figure.content); chart && state.session.view.charts.contains(key)) {
         applySetting(state.session.view.charts.at(key), *chart);
     }
+    if (const StoredPtr record = state.recordOf(timedStudyOf(kind))) {
+        figure.isPartial = record->isPartial;
+    }
+    if (timedStudyOf(kind) == "bench" && !state.comparisons.empty()) {
+        figure.isPartial = true;
+    }
+    if (const std::optional<IterationResults>& run = state.iteration;
+        run && figure.chart() && figure.chart()->choosesStep) {
+        figure.isPartial = !run->finished && run->failure.isEmpty();
+    }
     const bool followsCut = key == keys::decay || (kind.place != Place::MapOfA && kind.place != Place::MapOfB) ||
                             state.session.view.selected;
     if (state.outdated) {
@@ -189,10 +265,14 @@ QString frontFigure(const Session& session, Place place)
             front = &kind;
         }
     }
+    if (front->key != keys::normsB || session.view.frontFigures.contains(keys::normsB)) {
+        return front->key;
+    }
+    if (hasStructure(session) && session.records.isEmpty()) {
+        return keys::structure;
+    }
     // Where B is A, its map would say nothing new.
-    const bool isSquare = !session.problem.b && !session.problem.layer;
-    return front->key == keys::normsB && isSquare && !session.view.frontFigures.contains(keys::normsB) ? keys::decay
-                                                                                                       : front->key;
+    return session.problem.b || session.problem.layer ? keys::normsB : keys::decay;
 }
 
 std::optional<Place> enlargedPlace(const ViewSettings& view)
@@ -223,6 +303,14 @@ Figure awaited(const State& state)
 Figure notRecorded()
 {
     return {{}, Absence{"The record does not hold this.", true}, {}};
+}
+
+Figure notTimed(const State& state, const Results& results, const std::string& study, const QString& offer)
+{
+    if (state.asked.contains(study) || results.isRecorded() || !results.measurementFailure.isEmpty()) {
+        return unmeasured(state, results);
+    }
+    return {{}, Absence{offer}, {}};
 }
 
 Figure unmeasured(const State& state, const Results& results)

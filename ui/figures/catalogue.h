@@ -11,6 +11,10 @@ inline constexpr const char* normsA = "norms-a";
 inline constexpr const char* normsB = "norms-b";
 inline constexpr const char* workload = "workload";
 inline constexpr const char* decay = "decay";
+inline constexpr const char* distance = "distance";
+inline constexpr const char* structure = "structure";
+inline constexpr const char* findings = "findings"; ///< A tab, but no figure.
+inline constexpr const char* result = resultFigure;
 inline constexpr const char* arithmeticMap = "arithmetic-map";
 inline constexpr const char* time = "time";
 inline constexpr const char* scalingTime = "scaling-time";
@@ -26,8 +30,6 @@ inline constexpr const char* speedupByError = "speedup-by-error";
 inline constexpr const char* layerError = "layer-error";
 inline constexpr const char* givenNorms = "norms-a-given";
 inline constexpr const char* reordering = "reordering";
-inline constexpr const char* truncationByWork = "truncation-by-work";
-inline constexpr const char* truncationByTime = "truncation-by-time";
 inline constexpr const char* deviceMap = "device-map";
 inline constexpr const char* deviceLoads = "device-loads";
 inline constexpr const char* stepLeft = "step-norms-left";
@@ -56,20 +58,21 @@ struct FigureKind {
     Figure (*build)(const State&, const Results&); ///< Null for one that only an iteration has.
     std::optional<Study> study = std::nullopt;     ///< That it comes and goes with.
     Figure (*buildForIteration)(const State&, const IterationResults&) = nullptr;
-    bool isOnlyForMixed = false;
+    bool (*exists)(const Session&) = [](const Session&) { return true; };
 
     bool isIn(const Session& session) const
     {
         if (session.iteration) {
-            return buildForIteration != nullptr &&
-                   (key != keys::occupation || session.iteration->job == IterationSettings::Job::Density);
+            return buildForIteration != nullptr && exists(session);
         }
-        return build != nullptr && (!study || session.has(*study)) &&
-               (!isOnlyForMixed || session.problem.precision == Precision::Mixed);
+        return build != nullptr && (!study || hasStudy(session, *study)) && exists(session);
     }
 };
 
 const std::vector<FigureKind>& catalogue();
+
+/// The name of the findings that it draws, if they are timed on request. Empty otherwise.
+std::string timedStudyOf(const FigureKind& kind);
 
 /// Throws std::out_of_range for a key that is not in the catalogue.
 const FigureKind& kindOf(const QString& key);

@@ -27,6 +27,68 @@ bool isShown(const ChartSetting& setting, const QString& name, bool otherwise)
     return chosen == setting.shown.end() ? otherwise : chosen->second;
 }
 
+void dropWhatIsHidden(Chart& chart)
+{
+    std::erase_if(chart.series, [](const Series& series) { return series.isHidden; });
+    // The step that the maps show means nothing to the reader of a chart.
+    std::erase_if(chart.guides, [&](const Guide& guide) {
+        return guide.isHidden || (chart.choosesStep && guide.orientation == Qt::Vertical);
+    });
+    // Where each run has one curve, the axis says what it is.
+    const auto isOfRun = [](const Series& series) { return !series.run.isEmpty(); };
+    const auto first = std::ranges::find_if(chart.series, isOfRun);
+    const auto isOther = [&](const Series& series) { return isOfRun(series) && series.name != first->name; };
+    if (!chart.namesMatter && std::ranges::none_of(chart.series, isOther)) {
+        for (Series& series : chart.series) {
+            series.name = isOfRun(series) ? QString() : series.name;
+        }
+    }
+}
+
+void applyPageSettings(Chart& chart, const PageSettings& settings)
+{
+    if (!settings.cursors) {
+        chart.marksZeros = false;
+        std::erase_if(chart.guides, [](const Guide& guide) { return guide.name == cursorName; });
+        std::erase_if(chart.series, [](const Series& series) {
+            return series.name == cursorName || (series.name.isEmpty() && series.style.ink == Ink::Accent);
+        });
+    }
+    for (Series& series : chart.series) {
+        if (!settings.errorBars) {
+            series.spread.clear();
+        }
+        if (!settings.cursors) {
+            series.doubtful.clear();
+        }
+    }
+}
+
+std::vector<QString*> editableTexts(Figure& figure)
+{
+    std::vector<QString*> texts{&figure.title};
+    if (Map* map = std::get_if<Map>(&figure.content)) {
+        texts.insert(texts.end(), {&map->cols.axis.label, &map->rows.axis.label, &map->colours.label});
+    } else if (Cloud* cloud = std::get_if<Cloud>(&figure.content)) {
+        texts.push_back(&cloud->colours.label);
+    } else if (Chart* chart = std::get_if<Chart>(&figure.content)) {
+        texts.insert(texts.end(), {&chart->x.label, &chart->y.label});
+        if (chart->right) {
+            texts.push_back(&chart->right->label);
+        }
+        for (Series& series : chart->series) {
+            texts.insert(texts.end(), {&series.run, &series.name});
+            if (series.isLevel()) {
+                texts.push_back(&series.tag);
+            }
+        }
+        for (Guide& guide : chart->guides) {
+            texts.push_back(&guide.name);
+        }
+    }
+    return texts;
+}
+
 } // namespace
 
 void applySetting(const ChartSetting& setting, Chart& chart)
@@ -55,27 +117,30 @@ void showShares(ChartSetting& setting, const Chart& chart, Interval across, Inte
     }
 }
 
-Figure forPrint(Figure figure)
+Figure forPrint(Figure figure, const PageSettings& settings, const QString& key)
 {
-    Chart* chart = std::get_if<Chart>(&figure.content);
-    if (!chart) {
-        return figure;
+    if (Chart* chart = std::get_if<Chart>(&figure.content)) {
+        dropWhatIsHidden(*chart);
+        applyPageSettings(*chart, settings);
     }
-    std::erase_if(chart->series, [](const Series& series) { return series.isHidden; });
-    // The step that the maps show means nothing to the reader of a chart.
-    std::erase_if(chart->guides, [chart](const Guide& guide) {
-        return guide.isHidden || (chart->choosesStep && guide.orientation == Qt::Vertical);
-    });
-    // Where each run has one curve, the axis says what it is.
-    const auto isOfRun = [](const Series& series) { return !series.run.isEmpty(); };
-    const auto first = std::ranges::find_if(chart->series, isOfRun);
-    const auto isOther = [&](const Series& series) { return isOfRun(series) && series.name != first->name; };
-    if (!chart->namesMatter && std::ranges::none_of(chart->series, isOther)) {
-        for (Series& series : chart->series) {
-            series.name = isOfRun(series) ? QString() : series.name;
+    const Wording wording = settings.texts.contains(key) ? settings.texts.at(key) : Wording();
+    for (QString* text : editableTexts(figure)) {
+        if (const auto own = wording.find(*text); own != wording.end()) {
+            *text = own->second;
         }
     }
     return figure;
+}
+
+QStringList textsOf(Figure figure)
+{
+    QStringList texts;
+    for (const QString* text : editableTexts(figure)) {
+        texts << *text;
+    }
+    texts.removeAll(QString());
+    texts.removeDuplicates();
+    return texts;
 }
 
 } // namespace spamm::ui

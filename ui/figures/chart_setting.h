@@ -11,7 +11,11 @@ void applySetting(const ChartSetting& setting, Chart& chart);
 /// Shows the parts of both axes between these shares of their present ranges.
 void showShares(ChartSetting& setting, const Chart& chart, Interval across, Interval up);
 
-/// Without what is hidden, and with no more in its legend than a reader needs.
-Figure forPrint(Figure figure);
+/// Without what is hidden, and with no more in its legend than a reader needs. It takes the wording that the
+/// settings have for this key.
+Figure forPrint(Figure figure, const PageSettings& settings, const QString& key = {});
+
+/// Its title, the labels of its axes and the entries of its legend: all that PageSettings::texts can replace.
+QStringList textsOf(Figure figure);
 
 } // namespace spamm::ui

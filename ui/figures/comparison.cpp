@@ -58,7 +58,7 @@ double markedTarget(const Results& results)
 
 Guide cursorAt(double x)
 {
-    return {"chosen", {Ink::Accent}, Qt::Vertical, x};
+    return {cursorName, {Ink::Accent}, Qt::Vertical, x};
 }
 
 Chart chartOverTargets(const State& state, const Results& results)

@@ -174,7 +174,7 @@ Figure errorChart(const State& state, const Results& results)
         }
         chart.series.push_back(std::move(measured));
     }
-    const QString absolute = "Error (Frobenius norm)";
+    const QString absolute = "Absolute error";
     const QString relative = "Relative error";
     AxisFitter errors(isRelative ? relative : absolute, true);
     includeSeries(errors, chart);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/matrix/analysis/cut.h"
+#include "ui/model/details.h"
 #include "ui/model/results.h"
 #include "ui/model/view_settings.h"
 
@@ -68,6 +69,16 @@ struct Map {
     /// Its columns are offsets from the diagonal, so that a narrow band fills the picture.
     bool alongDiagonal = false;
 
+    Ramp ramp = Ramp::Viridis;
+    double threshold = 0.0; ///< Marked on the colour bar of a factor's norms.
+
+    /// Where the unused tiles are dimmed: for each l, the largest norm that they would be multiplied by.
+    std::shared_ptr<const std::vector<double>> partners;
+
+    EntriesPtr entries;     ///< Drawn in place of the tiles, where all that are in sight are among them.
+    PlacementPtr placement; ///< Of the rows, and of the columns if there are as many.
+    std::vector<Index> lit; ///< The tile rows that the selected site has rows in.
+
     /// Where a tile lies along the axis of the columns, and back.
     Index placeOf(Tile tile) const { return alongDiagonal ? offsetOf(tile.row, tile.col, values.rows()) : tile.col; }
     Tile tileAt(Index row, Index place) const
@@ -112,12 +123,16 @@ struct Series {
     bool isHidden = false;
     std::vector<Interval> spread = {}; ///< Of the y of each point, or empty.
     QString tag = {};                  ///< Makes it a level, and is written at its right end.
+    std::vector<Point> doubtful = {};  ///< Those of its points that get a question mark.
 
     /// A level has one point, and runs from there to the right edge. From the left edge, if its x is 0.
     bool isLevel() const { return !tag.isEmpty(); }
 
     bool operator==(const Series&) const = default;
 };
+
+/// Of whatever marks the present cut in a chart.
+inline constexpr const char* cursorName = "chosen";
 
 /// A line across the whole chart.
 struct Guide {
@@ -160,6 +175,7 @@ struct Chart {
     Qt::Orientation steeredAlong = Qt::Horizontal;
     std::vector<Point> stops; ///< Of x and target ratio.
     bool choosesStep = false; ///< Its x is the step of an iteration, which a click shows.
+    bool marksZeros = true;
     bool namesMatter = false; ///< Those of the series say more than the axes do, such as the baseline of a speed-up.
 
     bool comparesRuns() const
@@ -169,6 +185,21 @@ struct Chart {
 
     const Axis& axisOf(const Series& one) const { return one.onRightAxis && right ? *right : y; }
     bool operator==(const Chart&) const = default;
+};
+
+/// The sites of a structure, each in the colour of its number.
+struct Cloud {
+    PlacementPtr placement;
+    std::shared_ptr<const SiteColours> values; ///< Null while they are computed.
+    Axis colours;
+    Ramp ramp = Ramp::Viridis;
+    Camera camera;
+    bool stressesPeaks = false; ///< Smaller values get smaller dots, so that the large ones show from within.
+    std::vector<Index> named;   ///< Ringed and labelled, in front of all others.
+    std::vector<Index> ofRows;  ///< Those of the selected tile. All others are then pale.
+    std::vector<Index> ofCols;
+
+    bool operator==(const Cloud&) const = default;
 };
 
 /// Stands in for a figure that cannot be drawn, and says why.
@@ -181,9 +212,12 @@ struct Absence {
 
 struct Figure {
     QString title;
-    std::variant<Absence, Map, Chart> content;
-    QString outdated; ///< Set where the content is not that of the present settings.
+    std::variant<Absence, Map, Chart, Cloud> content;
+    QString outdated;       ///< Set where the content is not that of the present settings.
+    bool isPartial = false; ///< Its measurement is still running, or was stopped.
 
+    const Cloud* cloud() const { return std::get_if<Cloud>(&content); }
+    bool isExportable() const { return absence() == nullptr && outdated.isEmpty() && !isPartial; }
     const Map* map() const { return std::get_if<Map>(&content); }
     const Chart* chart() const { return std::get_if<Chart>(&content); }
     const Absence* absence() const { return std::get_if<Absence>(&content); }

@@ -78,7 +78,7 @@ Figure overThresholds(const State& state, const IterationResults& run, AxisFitte
         return notRecorded();
     }
     if (!run.sweep) {
-        return run.settings.thresholds.empty() && run.failure.isEmpty()
+        return !state.asked.contains("thresholds") && run.failure.isEmpty()
                    ? Figure{{},
                             Absence{
                                 "Runs the whole iteration with several thresholds, and times the dense eigensolver."},
@@ -93,7 +93,7 @@ Figure overThresholds(const State& state, const IterationResults& run, AxisFitte
         across.include(point.*abscissa);
         chart.remarks.push_back(
             {series.points.back(),
-             QString("τ = %1 in %2: an error of about %3, after %4 steps and %5")
+             QString("τ = %1 in %2: a relative error of about %3, after %4 steps and %5")
                  .arg(numberText(point.threshold), toQString(nameOf(point.precision)),
                       numberText(point.errorEstimate, 2), countText(point.steps), secondsText(point.seconds))});
     }
@@ -109,7 +109,7 @@ Figure overThresholds(const State& state, const IterationResults& run, AxisFitte
     }
     if (abscissa == &ThresholdPoint::seconds) {
         if (run.finished && run.settings.aim.kind == Aim::Kind::Error) {
-            const IterationOutcome& own = run.finished->outcome();
+            const IterationOutcome& own = *run.finished->outcome;
             chart.series.push_back({"the promised run",
                                     {Ink::Accent, Line::None, Mark::Diamond},
                                     {{own.seconds, own.errorEstimate}},
@@ -181,7 +181,7 @@ Figure stepErrorChart(const State& state, const IterationResults& run)
     addSeries(chart, run, "from each step", Ink::Primary, [](const Step& s) { return s.error; });
     if (run.finished) {
         chart.guides.push_back(
-            {"of the result", {Ink::Secondary, Line::DashDot}, Qt::Horizontal, run.finished->outcome().errorEstimate});
+            {"of the result", {Ink::Secondary, Line::DashDot}, Qt::Horizontal, run.finished->outcome->errorEstimate});
     }
     if (run.settings.aim.kind == Aim::Kind::Error) {
         chart.guides.push_back({"promised", {Ink::Neutral, Line::Dashed}, Qt::Horizontal, run.settings.aim.value});
@@ -203,7 +203,7 @@ Figure occupationChart(const State& state, const IterationResults& run)
     if (!run.finished) {
         return run.records.isEmpty() ? awaitedSteps(state, run) : notRecorded();
     }
-    const OrbitalFigures orbitals = run.finished->outcome().orbitals.value_or(OrbitalFigures());
+    const OrbitalFigures orbitals = run.finished->outcome->orbitals.value_or(OrbitalFigures());
     if (!orbitals.potential) {
         return {{},
                 Absence{"There is no chemical potential to show: no gap is known, or the orbitals are all empty or all "

@@ -38,6 +38,40 @@ bool isHairline(const TileMap& map)
     return map.rows() == map.cols() && map.rows() >= 512 && 25 * (2 * map.reach() + 1) < map.rows();
 }
 
+void addSites(Map& map, const State& state)
+{
+    const PlacementPtr& placement = state.details.placement;
+    if (!placement || map.rows.elements != placement->structure().rows()) {
+        return;
+    }
+    map.placement = placement;
+    if (const std::optional<Index> site = state.session.view.space.site;
+        site && *site < placement->structure().sites()) {
+        for (const Index place : placement->placesOf(*site)) {
+            map.lit.push_back(place / map.tileEdge);
+        }
+        std::ranges::sort(map.lit);
+        map.lit.erase(std::ranges::unique(map.lit).begin(), map.lit.end());
+    }
+}
+
+/// Where the zoom is close enough, and they have been read.
+Figure withEntries(Figure figure, const SourcePtr& matrix, const State& state)
+{
+    Map& map = std::get<Map>(figure.content);
+    const std::pair sides(map.rows.dimension, map.cols.dimension);
+    const std::optional<Block> block =
+        blockInSight(state.session.view, sides.first, sides.second, *matrix, tileSizeOf(map.tileEdge));
+    const auto known = state.details.entries.find(sides);
+    if (block && !map.alongDiagonal && known != state.details.entries.end() && known->second->matrix == matrix &&
+        known->second->covers(*block)) {
+        map.entries = known->second;
+        map.colours.label = "Magnitude of the entry";
+        map.threshold = 0.0;
+    }
+    return figure;
+}
+
 Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& state, const ShownProduct& shown)
 {
     const ViewSettings& view = state.session.view;
@@ -51,8 +85,16 @@ Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& st
     map.rows = sideOf(recipe.rows, "Tile row ", view, problem);
     map.cols = sideOf(recipe.cols, "Tile column ", view, problem);
     map.tileEdge = edgeOf(problem.tile);
+    map.ramp = view.ramp;
+    double least = 0.0;
+    if (!map.isOfProduct()) {
+        // Smaller tiles are never used, so their colours tell nothing.
+        least = shown.threshold / std::max(1.0, (recipe.rows == Dimension::I ? shown.b : shown.a).largest());
+        map.threshold = shown.threshold;
+    }
     map.colours =
-        colourAxis(values, colours, recipe.quantity, recipe.counts ? Axis::Format::Whole : Axis::Format::Number);
+        colourAxis(values, colours, recipe.quantity, recipe.counts ? Axis::Format::Whole : Axis::Format::Number, least);
+    addSites(map, state);
     map.coloursLocked = colours.locked.has_value();
     if (values.rows() == values.cols() && view.alongDiagonal.value_or(isHairline(shown.a))) {
         // No narrower than A, so that the axis holds still for most of a drag.
@@ -60,12 +102,10 @@ Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& st
         map.alongDiagonal = true;
         map.cols.axis = {"Tiles right of the diagonal", {-reach - 0.5, reach + 0.5}, false, Axis::Format::Whole};
     }
-    if (const std::optional<Selection> selection = selectionOf(state, shown)) {
-        if (map.isOfProduct()) {
-            map.selected = selection->tile;
-        } else if (!map.alongDiagonal) {
-            map.strip = Strip{recipe.rows == Dimension::I ? selection->tile.row : selection->tile.col, selection->kept};
-        }
+    if (const std::optional<Tile>& tile = view.selected; map.isOfProduct()) {
+        map.selected = tile && tile->row < values.rows() && tile->col < values.cols() ? tile : std::nullopt;
+    } else if (const std::optional<Selection> selection = selectionOf(state, shown); selection && !map.alongDiagonal) {
+        map.strip = Strip{recipe.rows == Dimension::I ? selection->tile.row : selection->tile.col, selection->kept};
     }
     return {{}, std::move(map), {}};
 }
@@ -77,12 +117,22 @@ Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& st
 
 Figure stepMap(const MapRecipe& recipe, TileMap StepMaps::* values, const State& state, const IterationResults& run)
 {
+    const bool isLeft = values == &StepMaps::left;
+    if (!run.maps && !recipe.counts && run.records.isEmpty() && (isLeft || run.problem.b)) {
+        Figure given = mapFigure(recipe, isLeft ? run.normsOfFirst : run.normsOfSecond, state,
+                                 {&run.matrices(), run.normsOfFirst, run.normsOfSecond});
+        Map& map = std::get<Map>(given.content);
+        map.name = isLeft && run.settings.job == IterationSettings::Job::Density ? "F" : "S";
+        map.colours.label += " of " + map.name;
+        given.title = "Tile norms of " + map.name;
+        return given;
+    }
     if (!run.maps) {
         return awaitedSteps(state, run);
     }
     const Step& step = run.steps[run.maps->number - 1];
     const FactorNames factors = factorsOf(step.kind);
-    const QString name = toQString(values == &StepMaps::left ? factors.left : factors.right);
+    const QString name = toQString(isLeft ? factors.left : factors.right);
     Figure figure = mapFigure(recipe, (*run.maps).*values, state, ShownProduct::of(run, *run.maps));
     Map& map = std::get<Map>(figure.content);
     map.name = recipe.counts ? "the product" : name;
@@ -91,7 +141,39 @@ Figure stepMap(const MapRecipe& recipe, TileMap StepMaps::* values, const State&
     return figure;
 }
 
+Figure factorMap(const MapRecipe& recipe, const LoadedMatrix& factor, const SourcePtr& matrix, const State& state,
+                 const Results& results)
+{
+    Figure figure = mapFigure(recipe, factor.norms, state, results);
+    std::get<Map>(figure.content).partners = state.session.view.dimsUnused ? factor.partners : nullptr;
+    return withEntries(std::move(figure), matrix, state);
+}
+
 } // namespace
+
+Figure resultMap(const State& state)
+{
+    if (state.isRecorded()) {
+        return notRecorded();
+    }
+    if (!state.details.failure.isEmpty() && state.currentResult() == nullptr) {
+        return {{}, Absence{sentence("not computed: " + state.details.failure)}, {}};
+    }
+    const std::optional<KeptResult>& kept = state.details.result;
+    if (!kept) {
+        return state.results ? unmeasured(state, *state.results) : awaited(state);
+    }
+    const Problem& problem = state.prepared()->analysis()->problem();
+    Figure figure = mapFigure({keys::result, Dimension::I, Dimension::J, "Frobenius norm"}, kept->norms, state,
+                              ShownProduct{&problem, kept->norms, kept->norms});
+    if (state.iteration) {
+        std::get<Map>(figure.content).name =
+            state.iteration->settings.job == IterationSettings::Job::Density ? "D" : "Z";
+    }
+    figure.title = "Tile norms of " + figure.map()->name;
+    figure.outdated = state.currentResult() ? "" : "Earlier τ";
+    return withEntries(std::move(figure), kept->matrix, state);
+}
 
 Figure stepLeftMap(const State& state, const IterationResults& run)
 {
@@ -111,7 +193,8 @@ Figure stepWorkloadMap(const State& state, const IterationResults& run)
 
 Figure normsOfA(const State& state, const Results& results)
 {
-    return mapFigure({keys::normsA, Dimension::I, Dimension::L, "Frobenius norm"}, results.a.norms, state, results);
+    return factorMap({keys::normsA, Dimension::I, Dimension::L, "Frobenius norm"}, results.a,
+                     results.analysis->problem().a, state, results);
 }
 
 Figure givenNormsOfA(const State& state, const Results& results)
@@ -121,14 +204,18 @@ Figure givenNormsOfA(const State& state, const Results& results)
     }
     Figure figure = mapFigure({keys::givenNorms, Dimension::I, Dimension::L, "Frobenius norm"}, results.given->normsOfA,
                               state, results);
-    // The selected tile is one of the new order.
-    std::get<Map>(figure.content).strip.reset();
+    // The selected tile and the sites are in the new order.
+    Map& map = std::get<Map>(figure.content);
+    map.strip.reset();
+    map.placement.reset();
+    map.lit.clear();
     return figure;
 }
 
 Figure normsOfB(const State& state, const Results& results)
 {
-    return mapFigure({keys::normsB, Dimension::L, Dimension::J, "Frobenius norm"}, results.b.norms, state, results);
+    return factorMap({keys::normsB, Dimension::L, Dimension::J, "Frobenius norm"}, results.b,
+                     results.analysis->problem().b, state, results);
 }
 
 Figure workloadMap(const State& state, const Results& results)
@@ -180,8 +267,8 @@ Figure boundMap(const State& state, const Results& results)
     if (!outcome.bounds) {
         return awaited(state);
     }
-    Figure figure =
-        mapFigure({keys::boundMap, Dimension::I, Dimension::J, "Error bound"}, outcome.bounds->perTile, state, results);
+    Figure figure = mapFigure({keys::boundMap, Dimension::I, Dimension::J, "Absolute error bound"},
+                              outcome.bounds->perTile, state, results);
     if (!outcome.hasCurrentBounds()) {
         figure.outdated = "Earlier τ";
     }
@@ -199,7 +286,7 @@ Figure errorMap(const State& state, const Results& results)
     if (!results.error || (!results.currentError() && !results.measurementFailure.isEmpty())) {
         return unmeasured(state, results);
     }
-    Figure figure = mapFigure({keys::errorMap, Dimension::I, Dimension::J, "Measured error"}, results.error->perTile,
+    Figure figure = mapFigure({keys::errorMap, Dimension::I, Dimension::J, "Absolute error"}, results.error->perTile,
                               state, results);
     if (!results.currentError()) {
         figure.outdated = "Earlier τ";

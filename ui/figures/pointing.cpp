@@ -56,6 +56,23 @@ QString elementRange(const QString& noun, const MapSide& side, Index tile, Index
     return first == last ? QString("%1 %2").arg(noun).arg(first) : QString("%1s %2–%3").arg(noun).arg(first).arg(last);
 }
 
+QString sitesText(const Placement& placement, Index tile, Index edge)
+{
+    constexpr qsizetype mostNamed = 4;
+    const std::vector<Index> sites = placement.sitesAt({tile * edge, edge});
+    QStringList names;
+    for (const Index site : std::span(sites).first(std::min<std::size_t>(sites.size(), mostNamed))) {
+        names << toQString(placement.structure().nameOf(site));
+    }
+    return names.join(", ") +
+           (std::ssize(sites) > mostNamed ? QString(" and %1 more").arg(sites.size() - mostNamed) : "");
+}
+
+bool hasPlacedColumns(const Map& map)
+{
+    return map.placement && map.cols.elements == map.rows.elements;
+}
+
 QString reading(const Axis& axis, double value)
 {
     switch (axis.format) {
@@ -142,13 +159,60 @@ std::optional<Tile> tileAt(const Map& map, Point point, QSizeF pixels)
 
 QString describe(const Map& map, Tile tile)
 {
-    const QString owner = map.owners.empty() ? QString() : QString(". Predicted GPU: %1").arg(map.owners[tile.row]);
+    QString more = map.owners.empty() ? QString() : QString(". Predicted GPU: %1").arg(map.owners[tile.row]);
+    if (map.placement) {
+        more += ". Rows of " + sitesText(*map.placement, tile.row, map.tileEdge);
+    }
+    if (hasPlacedColumns(map)) {
+        more += "; columns of " + sitesText(*map.placement, tile.col, map.tileEdge);
+    }
     return QString("Tile (%1, %2) of %3: %4, %5. %6")
         .arg(tile.row)
         .arg(tile.col)
         .arg(map.name, elementRange("row", map.rows, tile.row, map.tileEdge),
              elementRange("column", map.cols, tile.col, map.tileEdge),
-             reading(map.colours, map.values.at(tile.row, tile.col)) + owner);
+             reading(map.colours, map.values.at(tile.row, tile.col)) + more);
+}
+
+QString describeEntry(const Map& map, Point point)
+{
+    const auto edge = static_cast<double>(map.tileEdge);
+    const auto row = static_cast<Index>((point.y + 0.5) * edge);
+    const auto col = static_cast<Index>((point.x + 0.5) * edge);
+    const auto& [matrix, block, values] = *map.entries;
+    if (!map.entries->covers({row, col, 1, 1})) {
+        return {};
+    }
+    QString text = QString("Entry (%1, %2) of %3: %4")
+                       .arg(row)
+                       .arg(col)
+                       .arg(map.name, numberText(values(row - block.row, col - block.col), 6));
+    if (hasPlacedColumns(map)) {
+        const Permutation& order = map.placement->order;
+        const auto nameAt = [&](Index place) {
+            return toQString(map.placement->structure().nameOf(map.placement->structure().siteOf(order[place])));
+        };
+        text += QString(". As given (%1, %2), between %3 and %4")
+                    .arg(order[row])
+                    .arg(order[col])
+                    .arg(nameAt(row), nameAt(col));
+    }
+    return text;
+}
+
+QString describe(const Cloud& cloud, Index site)
+{
+    const Structure& structure = cloud.placement->structure();
+    const spamm::Interval rows = structure.rowsOf(site);
+    const auto [x, y, z] = structure.positions[site];
+    QString text =
+        QString("%1 at (%2, %3, %4)")
+            .arg(capitalised(toQString(structure.nameOf(site))), numberText(x, 4), numberText(y, 4), numberText(z, 4));
+    if (rows.count > 0) {
+        text += rows.count == 1 ? QString(": row %1 as given").arg(rows.first)
+                                : QString(": rows %1–%2 as given").arg(rows.first).arg(rows.end() - 1);
+    }
+    return cloud.values ? text + ". " + reading(cloud.colours, cloud.values->values[site]) : text;
 }
 
 QString describe(const Chart& chart, Point point)
@@ -182,7 +246,7 @@ void showRange(ViewSettings& view, const Map& map, const MapSide& side, Interval
 
 void zoomAbout(ViewSettings& view, const Map& map, Point point, double factor)
 {
-    constexpr double fewestTiles = 4.0;
+    constexpr double fewestTiles = 1.0;
     for (const auto& [side, centre] : {std::pair(&map.rows, point.y), std::pair(&map.cols, point.x)}) {
         const Interval range = side->axis.range;
         const double scale = std::max(factor, std::min(1.0, fewestTiles / range.size()));

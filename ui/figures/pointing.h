@@ -12,8 +12,14 @@ namespace spamm::ui {
 /// several tiles, the largest one within a pixel of the point: a thin band could not be hit otherwise.
 std::optional<Tile> tileAt(const Map& map, Point point, QSizeF pixels);
 
-/// The tile, its elements and its value.
+/// The tile, its elements, its value and its sites.
 QString describe(const Map& map, Tile tile);
+
+/// The entry at a point of a map that shows its entries.
+QString describeEntry(const Map& map, Point point);
+
+/// The site, its rows as they were given, and its value.
+QString describe(const Cloud& cloud, Index site);
 
 /// The data nearest to the point, never the point itself: that would read as a result.
 QString describe(const Chart& chart, Point point);

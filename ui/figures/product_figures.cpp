@@ -131,13 +131,13 @@ Figure histogramChart(const State& state, const Results& results)
 
 Figure decayChart(const State& state, const Results& results)
 {
-    if (results.decay.points.empty()) {
+    if (results.decay.empty()) {
         return results.histogram ? Figure{{}, Absence{"Every tile of A is zero."}, {}} : awaited(state);
     }
-    const Mark mark = results.decay.points.size() < 3 ? Mark::Dot : Mark::None;
+    const Mark mark = results.decay.size() < 3 ? Mark::Dot : Mark::None;
     Series largest{"largest", {Ink::Primary, Line::Solid, mark}, {}, false, {}};
     Series typical{"typical", {Ink::Secondary, Line::Dashed, mark}, {}, false, {}};
-    for (const DecayPoint& point : results.decay.points) {
+    for (const DecayPoint& point : results.decay) {
         largest.points.push_back({point.distance, point.largest});
         typical.points.push_back({point.distance, point.typical});
     }
@@ -149,11 +149,8 @@ Figure decayChart(const State& state, const Results& results)
     const double leastUsed = threshold / results.b.norms.largest();
     norms.cutOffBelow(1e-17 * results.a.norms.largest());
     chart.y = norms.axis(); // Without the guides, so that it stands still while the slider moves.
-    const double furthest = std::max(results.decay.points.back().distance, 1.0);
-    chart.x = {results.decay.isPeriodic ? "Tiles from the diagonal, periodic" : "Tiles from the diagonal",
-               {-0.02 * furthest, 1.02 * furthest},
-               false,
-               Axis::Format::Whole};
+    const double furthest = std::max(results.decay.back().distance, 1.0);
+    chart.x = {"Tiles from the diagonal", {-0.02 * furthest, 1.02 * furthest}, false, Axis::Format::Whole};
     chart.guides = {{"√τ", {Ink::Accent, Line::Dotted}, Qt::Horizontal, std::sqrt(threshold)},
                     {"unused below", {Ink::Accent}, Qt::Horizontal, leastUsed}};
     return {{}, std::move(chart), {}};

@@ -1,5 +1,6 @@
 // Time and memory against the size of the matrix.
 
+#include "compute/lab/studies/scale/scaling.h"
 #include "ui/figures/builders.h"
 #include "ui/figures/comparison.h"
 #include "ui/text/number_text.h"
@@ -25,18 +26,16 @@ Series seriesOf(const Scaling& scaling, const QString& name, const Style& style,
 Figure scalingFigure(const State& state, const Results& results, const QString& label, Quantity ours, Quantity dense,
                      bool namesLibrary)
 {
-    if (!results.scaling || results.scaling->points.empty()) {
-        if (state.scalingWanted || results.isRecorded() || !results.measurementFailure.isEmpty()) {
-            return unmeasured(state, results);
-        }
-        return {{}, Absence{"Squares the matrix at several sizes, all at one relative error."}, {}};
+    const auto* found = state.found<Scaling>("scale");
+    if (!found || found->points.empty()) {
+        return notTimed(state, results, "scale", "Squares the matrix at several sizes, all at one relative error.");
     }
-    const Scaling& scaling = *results.scaling;
+    const Scaling& scaling = *found;
     Chart chart;
-    chart.series = {
-        seriesOf(scaling, "SpAMM, error " + numberText(scaling.aim), {Ink::Primary, Line::Solid, Mark::Dot}, ours),
-        seriesOf(scaling, namesLibrary ? "dense: " + toQString(scaling.denseLibrary) : "dense arrays",
-                 {Ink::Pin1, Line::Dashed, Mark::Square}, dense)};
+    chart.series = {seriesOf(scaling, "SpAMM, relative error " + numberText(scaling.aim),
+                             {Ink::Primary, Line::Solid, Mark::Dot}, ours),
+                    seriesOf(scaling, namesLibrary ? "dense: " + toQString(scaling.denseLibrary) : "dense arrays",
+                             {Ink::Pin1, Line::Dashed, Mark::Square}, dense)};
     AxisFitter values(label, true);
     includeSeries(values, chart);
     chart.y = values.axis();

@@ -73,10 +73,7 @@ void addSpeedupAxis(Chart& chart, const std::vector<TimedRun>& runs)
 
 Figure untimed(const State& state, const Results& results)
 {
-    if (state.benchmarkWanted || results.isRecorded() || !results.measurementFailure.isEmpty()) {
-        return unmeasured(state, results);
-    }
-    return {{}, Absence{"Times SpAMM against the dense product on\n" + results.curves.device}, {}};
+    return notTimed(state, results, "bench", "Times SpAMM against the dense product on\n" + results.curves.device);
 }
 
 /// Gives the chart its axis of errors, and lets a click choose the nearest point that was timed.
@@ -114,7 +111,8 @@ double denseErrorOf(const Curves& curves)
     return curves.roundingFloor ? curves.relative(*curves.roundingFloor).value_or(0.0) : 0.0;
 }
 
-/// A level for each dense call, from its own error on: it serves every looser aim too.
+/// A level for each dense call, from its own error on: it serves every looser aim too. Those of one precision have the
+/// ink of their runs, whose names could be as long as the chart is wide.
 void addDenseCalls(Chart& chart, const std::vector<TimedRun>& runs)
 {
     std::vector<const TimedRun*> calls;
@@ -132,11 +130,11 @@ void addDenseCalls(Chart& chart, const std::vector<TimedRun>& runs)
                                      return ofEntries(other->run.curves->precision);
                                  }) > 1;
         Series level{toQString(call->dense.name),
-                     {Ink::Neutral, Line::Dotted, Mark::Cross},
+                     {isAmbiguous ? call->run.style.ink : Ink::Neutral, Line::Dotted, Mark::Cross},
                      {{denseErrorOf(curves), call->dense.seconds.value_or(0.0)}},
                      false,
                      {}};
-        level.tag = "dense, " + (isAmbiguous ? call->run.label : toQString(nameOf(ofEntries(curves.precision))));
+        level.tag = "dense, " + toQString(nameOf(ofEntries(curves.precision)));
         chart.series.push_back(std::move(level));
     }
 }
@@ -155,6 +153,11 @@ Figure timeChart(const State& state, const Results& results)
         for (const auto& [error, point] : byError(*timed.benchmark)) {
             series.points.push_back({error, point.seconds});
             series.spread.push_back({point.fastestSeconds, point.slowestSeconds});
+            if (!point.isSteady()) {
+                series.doubtful.push_back(series.points.back());
+                chart.remarks.push_back(
+                    {series.points.back(), "The repeats of this timing disagreed. Measure again on an idle machine."});
+            }
         }
     }
     Figure figure = overErrors(std::move(chart), runs, results);

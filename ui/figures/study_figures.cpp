@@ -90,7 +90,7 @@ Figure reorderingChart(const State& state, const Results& results)
                      boundsAlong(results.curves.ratios),
                      false,
                      {}},
-                    {"chosen",
+                    {cursorName,
                      {Ink::Accent, Line::None, Mark::Dot},
                      {boundAt(*before), boundAt(results.outcome.summary)},
                      false,
@@ -102,7 +102,7 @@ Figure reorderingChart(const State& state, const Results& results)
         }
     }
     chart.x = ratios.axis(0.03);
-    AxisFitter bounds("Skipping bound", true);
+    AxisFitter bounds("Absolute skipping bound", true);
     includeSeries(bounds, chart);
     // Bounds fall through hundreds of decades, far below what any precision resolves.
     bounds.cutOffBelow(1e-16 * results.curves.ratios.front().summary.errorBound);

@@ -1,8 +1,9 @@
 // Truncation beside SpAMM: the error of each against what it costs.
 
+#include "compute/lab/studies/truncate/truncation.h"
 #include "ui/figures/builders.h"
 #include "ui/figures/comparison.h"
-#include "ui/text/study_text.h"
+#include "ui/text/number_text.h"
 #include "ui/text/summary.h"
 
 #include <algorithm>
@@ -14,6 +15,16 @@ enum class Cost { Work, Time };
 
 constexpr double millisecondsPerSecond = 1e3;
 constexpr Style outOfMemoryStyle{Ink::Accent, Line::Dashed};
+
+QString describe(const TruncationPoint& point)
+{
+    const auto entriesText = [](const EntryCounts& entries) {
+        return QString("keeps %1 and drops %2").arg(countText(entries.kept), countText(entries.dropped));
+    };
+    return QString("Truncation at δ = %1: A %2 entries, B %3; non-zero ratio %4; %5")
+        .arg(numberText(point.delta), entriesText(point.a), entriesText(point.b), percentText(point.nonzeroRatio),
+             point.seconds ? numberText(1e3 * *point.seconds) + " ms" : "out of memory");
+}
 
 /// With a remark for each point of truncation.
 Chart curvesOf(const TruncationStudy& study, Cost cost)
@@ -57,18 +68,17 @@ void markOutOfMemory(Chart& chart, const TruncationStudy& study, Cost cost)
     }
 }
 
-Figure truncationChart(const State& state, const Results& results, Cost cost)
+template <Cost Across>
+Figure truncationChart(const State& state, const Results& results)
 {
-    if (!results.truncation) {
-        if (state.truncationWanted || results.isRecorded() || !results.measurementFailure.isEmpty()) {
-            return unmeasured(state, results);
-        }
-        return {{},
-                Absence{QString("Error against %1, for SpAMM and for\ndropping small entries")
-                            .arg(cost == Cost::Work ? "work" : "time")},
-                {}};
+    constexpr Cost cost = Across;
+    const auto* found = state.found<TruncationStudy>("truncate");
+    if (!found) {
+        return notTimed(state, results, "truncate",
+                        QString("Error against %1, for SpAMM and for\ndropping small entries")
+                            .arg(cost == Cost::Work ? "work" : "time"));
     }
-    const TruncationStudy& study = *results.truncation;
+    const TruncationStudy& study = *found;
     Chart chart = curvesOf(study, cost);
     AxisFitter errors("Relative error", true);
     includeSeries(errors, chart);
@@ -100,14 +110,17 @@ Figure truncationChart(const State& state, const Results& results, Cost cost)
 
 } // namespace
 
-Figure truncationByWorkChart(const State& state, const Results& results)
+std::vector<FigureKind> truncationFigures()
 {
-    return truncationChart(state, results, Cost::Work);
-}
-
-Figure truncationByTimeChart(const State& state, const Results& results)
-{
-    return truncationChart(state, results, Cost::Time);
+    return {
+        {"truncation-by-work", Place::Error, "Truncation", "Truncation and SpAMM: error against work",
+         "Truncation drops the entries below δ and multiplies sparse matrices. At equal error, the curve further left "
+         "does less arithmetic.",
+         truncationChart<Cost::Work>, Study::Truncation},
+        {"truncation-by-time", Place::Speed, "Truncation time", "Truncation and SpAMM: error against time",
+         "At equal error, the curve further left is faster. Truncation's time leaves out the dropping; SpAMM's "
+         "includes its norms.",
+         truncationChart<Cost::Time>, Study::Truncation}};
 }
 
 } // namespace spamm::ui

@@ -3,5 +3,6 @@ target_sources(spamm_ui PRIVATE
     examples.cpp
     outputs.cpp
     pins_json.cpp
+    report.cpp
     session_file.cpp
     view_json.cpp)

@@ -7,18 +7,20 @@
 namespace spamm::ui {
 namespace {
 
-/// Runs are named after files, and a spreadsheet would evaluate a name that starts like a formula.
-QString textCell(QString text)
+QString textCell(const QString& given)
 {
-    static const QRegularExpression formula(R"(^\s*[=+@-]|^[\t\r])");
     static const QRegularExpression needsQuotes(R"([,;"\t\r\n])");
-    if (text.contains(formula)) {
-        text.prepend('\'');
-    }
+    QString text = inertText(given);
     return text.contains(needsQuotes) ? '"' + text.replace('"', "\"\"") + '"' : text;
 }
 
 } // namespace
+
+QString inertText(const QString& text)
+{
+    static const QRegularExpression formula(R"(^\s*[=+@-]|^[\t\r])");
+    return text.contains(formula) ? '\'' + text : text;
+}
 
 QByteArray chartCsv(const Chart& chart)
 {

@@ -10,4 +10,7 @@ namespace spamm::ui {
 /// A named guide is a line with its one coordinate.
 QByteArray chartCsv(const Chart& chart);
 
+/// Runs are named after files, and a spreadsheet would evaluate a name that starts like a formula.
+QString inertText(const QString& text);
+
 } // namespace spamm::ui

@@ -37,6 +37,10 @@ std::vector<Example> makeExamples()
          "The Hartree-Fock/STO-3G density matrix of a rod of 144 water molecules.",
          {"water144-density.mtx.gz"},
          Cut::ratio(0.05)},
+        {"&Matérn Kernel on Shuffled Points",
+         "A covariance matrix whose decay is hidden by the order of its points. The findings say what to do.",
+         {"kernel:n=3072"},
+         Cut::error(1e-6)},
     };
     for (const auto& [title, layer] : exampleLayers()) {
         list.push_back({'&' + title,

@@ -5,18 +5,19 @@
 #include "compute/io/writers/matrix_output.h"
 #include "compute/io/writers/matrix_writer.h"
 #include "ui/figures/catalogue.h"
+#include "ui/figures/chart_setting.h"
+#include "ui/figures/comparison.h"
 #include "ui/files/chart_csv.h"
+#include "ui/text/number_text.h"
 #include "ui/text/summary.h"
 
 #include <QBuffer>
-#include <QDir>
 
 namespace spamm::ui {
 namespace {
 
 using Path = std::filesystem::path;
 
-constexpr int reportDpi = 300;
 constexpr const char* noResults = "there are no results for the present settings to export";
 
 Path pathOf(const QString& path)
@@ -40,17 +41,13 @@ void writePng(const Path& path, const QImage& image)
     writeBytes(path, png.data());
 }
 
-bool isExportable(const Figure& figure)
-{
-    return figure.absence() == nullptr && figure.outdated.isEmpty();
-}
-
 Figure exportableFigure(const QString& key, const State& state)
 {
     Figure figure = figureOf(key, state);
-    if (!isExportable(figure)) {
+    if (!figure.isExportable()) {
+        const char* cause = figure.outdated.isEmpty() ? "is only partly measured" : "shows earlier settings";
         throw InputError(QString("“%1” cannot be exported: it %2")
-                             .arg(figure.title, figure.absence() ? "has not been computed" : "shows earlier settings")
+                             .arg(figure.title, figure.absence() ? "has not been computed" : cause)
                              .toStdString());
     }
     return figure;
@@ -64,9 +61,9 @@ const Results& currentResults(const State& state)
     return *state.results;
 }
 
-const std::shared_ptr<Finished>& finishedOf(const State& state)
+const std::shared_ptr<const Finished>& finishedOf(const State& state)
 {
-    if (!state.iteration || state.outdated || !state.iteration->finished || !state.iteration->finished->steps()) {
+    if (!state.iteration || state.outdated || !state.iteration->finished || !state.iteration->finished->steps) {
         throw InputError(noResults);
     }
     return state.iteration->finished;
@@ -89,22 +86,20 @@ std::function<void(const Path&)> tableWriter(Study study, const State& state)
     if (!state.results || state.outdated) {
         return {};
     }
+    if (const std::optional<TimedStudy>& timed = kindOf(study).timed) {
+        const StoredPtr record = state.recordOf(timed->command);
+        return record && record->table ? writerOf(record->table) : nullptr;
+    }
     const Results& results = *state.results;
     const CutOutcome& outcome = results.outcome;
     const PointError* error = results.currentError();
     if (study == Study::Convolution && error && error->ofLayer && !state.cutLagging) {
         return writerOf(error->table);
     }
-    if (study == Study::Scaling && results.scaling && !results.scaling->points.empty()) {
-        return csvWriterOf(*results.scaling);
-    }
     if (study == Study::Reordering && results.given) {
         return [order = results.prepared->reordering()](const Path& target) {
             permutationTable(order->permutation).writeCsv(target);
         };
-    }
-    if (study == Study::Truncation && results.truncation) {
-        return csvWriterOf(*results.truncation);
     }
     if (study == Study::Devices && outcome.devices() && outcome.devices() == state.session.studies.devices &&
         !state.cutLagging) {
@@ -113,21 +108,48 @@ std::function<void(const Path&)> tableWriter(Study study, const State& state)
     return {};
 }
 
-/// Of a product: the five that are always written, all that was timed, and those that the user has brought to the
-/// front.
-QStringList reportFigures(const State& state)
+/// The rows of each run's table, with its name in a last column.
+Table tableOfRuns(const std::vector<std::pair<QString, Table>>& runs)
 {
-    QStringList figures = exportableFigures(state);
-    if (state.iteration) {
-        return figures;
+    std::vector<Column> columns = runs.front().second.columns();
+    columns.push_back({"run"});
+    Table all(runs.front().second.name(), columns);
+    for (const auto& [name, own] : runs) {
+        for (std::size_t index = 0; index < own.rows(); ++index) {
+            std::vector<Value> row(own.row(index).begin(), own.row(index).end());
+            row.emplace_back(inertText(name).toStdString());
+            all.add(std::move(row));
+        }
     }
-    const QStringList always{keys::normsA, keys::normsB, keys::workload, keys::validRatio, keys::error};
-    figures.removeIf([&](const QString& key) {
-        const FigureKind& kind = kindOf(key);
-        return always.contains(key) || (kind.place != Place::Speed && kind.study != Study::Scaling &&
-                                        !state.session.view.frontFigures.contains(key));
-    });
-    return always + figures;
+    return all;
+}
+
+/// Of every run that has one. A run on its own has the columns of the command line.
+std::function<void(const Path&)> runsWriter(const State& state,
+                                            const std::function<std::optional<Table>(const Curves&)>& tableOf)
+{
+    std::vector<std::pair<QString, Table>> tables;
+    for (const Run& run : runsOf(state, currentResults(state))) {
+        if (std::optional<Table> table = tableOf(*run.curves)) {
+            tables.emplace_back(run.label, std::move(*table));
+        }
+    }
+    return [tables](const Path& target) {
+        (tables.size() == 1 ? tables.front().second : tableOfRuns(tables)).writeCsv(target);
+    };
+}
+
+void writeSites(const Path& path, const Cloud& cloud)
+{
+    const Structure& structure = cloud.placement->structure();
+    Table table("sites", {{"index"}, {"species"}, {"x"}, {"y"}, {"z"}, {"first_row"}, {"rows"}, {"value"}});
+    for (Index site = 0; site < structure.sites(); ++site) {
+        const auto [x, y, z] = structure.positions[site];
+        const QString species = structure.hasAtoms() ? inertText(toQString(structure.species[site])) : "";
+        table.add({site, species.toStdString(), x, y, z, structure.rowsOf(site).first, structure.rowsOf(site).count,
+                   cloud.values->values[site]});
+    }
+    table.writeCsv(path);
 }
 
 } // namespace
@@ -151,7 +173,7 @@ QStringList exportableFigures(const State& state)
 {
     QStringList keys;
     for (const FigureKind& kind : catalogue()) {
-        if (isExportable(figureOf(kind.key, state))) {
+        if (figureOf(kind.key, state).isExportable()) {
             keys << kind.key;
         }
     }
@@ -163,7 +185,18 @@ QStringList sheetFigures(const State& state)
     QStringList all = exportableFigures(state);
     QStringList chosen = state.session.view.page.sheet;
     chosen.removeIf([&all](const QString& key) { return !all.contains(key); });
-    return chosen.isEmpty() ? all : chosen;
+    if (!chosen.isEmpty()) {
+        return chosen;
+    }
+    for (const Place place :
+         {Place::MapOfA, Place::MapOfB, Place::MapOfC, Place::Products, Place::Error, Place::Speed}) {
+        const auto first =
+            std::ranges::find_if(all, [place](const QString& key) { return kindOf(key).place == place; });
+        if (const QString front = frontFigure(state.session, place); first != all.end()) {
+            chosen << (all.contains(front) ? front : *first);
+        }
+    }
+    return chosen;
 }
 
 Page pageOf(const QStringList& keys, const State& state)
@@ -174,16 +207,24 @@ Page pageOf(const QStringList& keys, const State& state)
     const PageSettings& settings = state.session.view.page;
     const auto columns = static_cast<int>(settings.sheetColumns);
     const std::optional<QSizeF>& size = keys.size() > 1 ? settings.sheetSize : settings.figureSize;
-    Page page{
-        {}, {}, size.value_or(usualPageSize(keys.size(), columns)), settings.titles, columns, settings.magnification};
+    Page page{{},
+              {},
+              size.value_or(usualPageSize(keys.size(), columns)),
+              settings.titles,
+              columns,
+              settings.magnification,
+              settings.points};
     for (const QString& key : keys) {
         page.figures.push_back(exportableFigure(key, state));
     }
     const auto compares = [](const Figure& figure) { return figure.chart() && figure.chart()->comparesRuns(); };
     const bool isOfSizes = keys.size() == 1 && kindOf(keys.front()).study == Study::Scaling;
     if (settings.caption) {
-        page.caption = isOfSizes ? scalingCaptionOf(currentResults(state))
+        page.caption = isOfSizes ? scalingCaptionOf(currentResults(state), *state.found<Scaling>("scale"))
                                  : captionOf(state, !std::ranges::all_of(page.figures, compares));
+    }
+    for (auto key = keys.begin(); Figure& figure : page.figures) {
+        figure = forPrint(std::move(figure), settings, *key++);
     }
     return page;
 }
@@ -222,7 +263,7 @@ Output dataOutput(const QString& path, const QString& key, const State& state)
 {
     const Figure figure = exportableFigure(key, state);
     if (const std::optional<Study> study = kindOf(key).study;
-        study && (study == Study::Truncation || study == Study::Devices || study == Study::Scaling)) {
+        study && (kindOf(*study).timed || study == Study::Devices)) {
         return studyOutput(path, *study, state);
     }
     if (const Map* map = figure.map()) {
@@ -230,33 +271,39 @@ Output dataOutput(const QString& path, const QString& key, const State& state)
                     std::visit([&target](const auto& cells) { writeMap(target, *cells); }, values.cells());
                 }};
     }
+    if (const Cloud* cloud = figure.cloud()) {
+        return {path, [cloud = *cloud](const Path& target) { writeSites(target, cloud); }};
+    }
     return bytesOutput(path, chartCsv(std::get<Chart>(figure.content)));
 }
 
 Output sweepOutput(const QString& path, const State& state)
 {
-    const std::optional<Sweep>& sweep = currentResults(state).curves.sweep;
-    if (!sweep) {
+    if (!currentResults(state).curves.sweep) {
         throw InputError("the sweep has not been measured");
     }
-    return {path, csvWriterOf(*sweep)};
+    return {path, runsWriter(state, [](const Curves& run) {
+                return run.sweep ? std::optional(csvOf(*run.sweep)) : std::nullopt;
+            })};
 }
 
 Output benchmarkOutput(const QString& path, const State& state)
 {
-    const Benchmark* benchmark = currentResults(state).wholeBenchmark();
-    if (!benchmark) {
-        throw InputError("the speed-up has not been measured");
+    if (!currentResults(state).wholeBenchmark() || !state.comparisons.empty()) {
+        throw InputError("the speed-up has not been measured to its end");
     }
-    return {path, csvWriterOf(*benchmark)};
+    return {path, runsWriter(state, [&](const Curves& run) {
+                const std::optional<Benchmark> benchmark = state.benchmarkOf(run);
+                return benchmark && !benchmark->isPartial ? std::optional(csvOf(*benchmark)) : std::nullopt;
+            })};
 }
 
 Output adviceOutput(const QString& path, const State& state)
 {
-    if (!state.advised) {
+    if (!state.advice()) {
         throw InputError("no advice has been asked for");
     }
-    return {path, csvWriterOf(state.advised->advice)};
+    return {path, csvWriterOf(*state.advice())};
 }
 
 Output studyOutput(const QString& path, Study study, const State& state)
@@ -275,7 +322,7 @@ bool hasTable(Study study, const State& state)
 
 Output stepsOutput(const QString& path, const State& state)
 {
-    return {path, writerOf(finishedOf(state)->steps())};
+    return {path, writerOf(finishedOf(state)->steps)};
 }
 
 Output thresholdsOutput(const QString& path, const State& state)
@@ -289,51 +336,27 @@ Output thresholdsOutput(const QString& path, const State& state)
 Output resultOutput(const QString& path, const State& state)
 {
     requireMatrixFormat(pathOf(path));
-    return {path, [finished = finishedOf(state)](const Path& target) { writeMatrix(target, *finished->result(), {}); }};
+    const KeptResult* kept = state.isCurrent() ? state.currentResult() : nullptr;
+    if (!kept) {
+        throw InputError(noResults);
+    }
+    return {path, [matrix = kept->matrix, order = state.prepared()->reordering()](const Path& target) {
+                writeMatrix(target, *(order ? order->inGivenOrder(matrix) : matrix), {});
+            }};
 }
 
-std::vector<Output> reportOutputs(const QString& folder, const State& state, QImage window)
-{
-    const QDir dir(folder);
-    std::vector<Output> outputs{imageOutput(dir.filePath("window.png"), std::move(window))};
-    const QStringList figures = reportFigures(state);
-    if (const QString key = state.iteration ? keys::stepWorkload : keys::workload; figures.contains(key)) {
-        outputs.push_back(dataOutput(dir.filePath(dataFileName(key, state)), key, state));
-    }
-    if (state.iteration && state.iteration->finished) {
-        outputs.push_back(stepsOutput(dir.filePath("steps.csv"), state));
-    }
-    if (state.iteration && state.iteration->sweep) {
-        outputs.push_back(thresholdsOutput(dir.filePath("thresholds.csv"), state));
-    }
-    if (!state.iteration && currentResults(state).wholeBenchmark()) {
-        outputs.push_back(benchmarkOutput(dir.filePath("bench.csv"), state));
-    }
-    if (!state.iteration && currentResults(state).curves.sweep) {
-        outputs.push_back(sweepOutput(dir.filePath("sweep.csv"), state));
-    }
-    const auto addPage = [&](const QString& name, const QStringList& keys) {
-        const PageLayout layout(pageOf(keys, state));
-        for (const PageFormat format : {PageFormat::Png, PageFormat::Pdf}) {
-            outputs.push_back(pageOutput(dir.filePath(name + '.' + suffixOf(format)), layout, format, reportDpi));
-        }
-    };
-    for (const QString& key : figures) {
-        addPage(key, {key});
-    }
-    if (!state.session.view.page.sheet.isEmpty()) {
-        addPage("sheet", sheetFigures(state));
-    }
-    return outputs;
-}
-
-void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs, const Progress& progress)
+void requireSafe(const std::vector<Output>& outputs, const QStringList& inputs)
 {
     std::vector<Path> targets;
     std::vector<Path> sources;
     std::ranges::transform(outputs, std::back_inserter(targets), pathOf, &Output::path);
     std::ranges::transform(inputs, std::back_inserter(sources), pathOf);
     requireSafeOutputs(targets, sources);
+}
+
+void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs, const Progress& progress)
+{
+    requireSafe(outputs, inputs);
     for (const Output& output : outputs) {
         progress.throwIfStopped();
         output.write(pathOf(output.path));
@@ -342,8 +365,9 @@ void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs,
 
 QStringList inputFiles(const State& state)
 {
-    return state.session.records + filesOf(state.session.problem) +
-           (state.iteration ? filesOf(state.iteration->problem) : QStringList()) +
+    const std::string& structure = state.session.structure;
+    return state.session.records + (structure.empty() ? QStringList() : QStringList{shownSource(structure)}) +
+           filesOf(state.session.problem) + (state.iteration ? filesOf(state.iteration->problem) : QStringList()) +
            (state.results ? filesOf(state.results->settings) : QStringList());
 }
 

@@ -24,7 +24,7 @@ PageFormat formatOf(const QString& path);
 /// The figures that can be exported now: those that are there, and show the present settings.
 QStringList exportableFigures(const State& state);
 
-/// Those of the sheet: the chosen ones that can be exported now, or else all that can.
+/// Those of the sheet: the chosen ones that can be exported now, or else one for each panel of the window.
 QStringList sheetFigures(const State& state);
 
 /// As the view's page settings say. Throws InputError if one of the figures cannot be exported now.
@@ -41,27 +41,27 @@ QString dataFileName(const QString& key, const State& state);
 /// Throws InputError if it cannot be exported now.
 Output dataOutput(const QString& path, const QString& key, const State& state);
 
-/// All as `spamm` writes them. Throw InputError if the results are missing or show earlier settings.
+/// All as `spamm` writes them, with a further column where runs are compared. Throw InputError if the results are
+/// missing or show earlier settings.
 Output sweepOutput(const QString& path, const State& state);
 Output benchmarkOutput(const QString& path, const State& state);
 Output adviceOutput(const QString& path, const State& state);
 
-/// A study's table, as `spamm` writes it: the layer's errors at the present cut, the permutation, the points of
-/// truncation, or the splits. Throws InputError if it is missing or shows earlier settings.
+/// A study's table, as `spamm` writes it. Throws InputError if it is missing or shows earlier settings.
 Output studyOutput(const QString& path, Study study, const State& state);
 bool hasTable(Study study, const State& state);
 
-/// An iteration's steps and its points by threshold, as `spamm` writes them, and its result. All throw InputError if
-/// that is missing or shows earlier settings.
+/// An iteration's steps and its points by threshold, as `spamm` writes them, and any job's result. All throw InputError
+/// if that is missing or shows earlier settings.
 Output stepsOutput(const QString& path, const State& state);
 Output thresholdsOutput(const QString& path, const State& state);
 Output resultOutput(const QString& path, const State& state);
 
-/// What `--export` writes, as far as it is there.
-std::vector<Output> reportOutputs(const QString& folder, const State& state, QImage window);
+/// Throws InputError if one would replace an input, or cannot be written.
+void requireSafe(const std::vector<Output>& outputs, const QStringList& inputs);
 
-/// Each file replaces the old one only once it is whole. Throws InputError, before writing anything, if one would
-/// replace an input, and std::system_error if a write fails. A stop takes effect between two files.
+/// Each file replaces the old one only once it is whole. Throws as requireSafe() before writing anything, and
+/// std::system_error if a write fails. A stop takes effect between two files.
 void writeOutputs(const std::vector<Output>& outputs, const QStringList& inputs, const Progress& progress = {});
 
 /// The matrix files of the session and of the results.

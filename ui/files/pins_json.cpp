@@ -1,5 +1,8 @@
 #include "ui/files/pins_json.h"
 
+#include "compute/lab/records/saved_findings.h"
+#include "ui/model/timings.h"
+
 #include <utility>
 
 void spamm::transfer(const JsonPlace& json, QString& text)
@@ -30,7 +33,7 @@ void transfer(const JsonPlace& json, Curves& curves)
 {
     // Taken apart, so that a new member does not compile until it is listed here.
     auto& [matrices, tile, precision, device, totalProducts, nonzeroRatio, ratios, sweep, measuring, roundingFloor,
-           benchmark, folder, name, isFromRecord] = curves;
+           benchmark, folder, name, isFromRecord, request] = curves;
     transfer(json["matrices"], matrices);
     transfer(json["tile"], tile);
     transfer(json["precision"], precision);
@@ -43,21 +46,22 @@ void transfer(const JsonPlace& json, Curves& curves)
     transfer(json["bench"], benchmark);
     transferIfThere(json["folder"], folder);
     transferIfThere(json["name"], name);
+    transfer(json["request"], request);
 }
 
 void transfer(const JsonPlace& json, Timings& timings)
 {
-    auto& [device, positiveProducts, largestProduct, normSample, curves, truncation, scaling, thresholds, advice] =
-        timings;
-    transfer(json["device"], device);
-    transfer(json["positive_products"], positiveProducts);
-    transfer(json["largest_product"], largestProduct);
-    transfer(json["norm_sample"], normSample);
-    transfer(json["curves"], curves);
-    transfer(json["truncate"], truncation);
-    transfer(json["scale"], scaling);
-    transfer(json["thresholds"], thresholds);
-    transfer(json["advise"], advice);
+    Fingerprint& fingerprint = timings.fingerprint;
+    transfer(json["device"], fingerprint.device);
+    transfer(json["positive_products"], fingerprint.positiveProducts);
+    transfer(json["largest_product"], fingerprint.largestProduct);
+    transfer(json["norm_sample"], fingerprint.normSample);
+    transfer(json["curves"], timings.curves);
+    for (const std::string& study : savedStudies()) {
+        if (json[study].holds(timings.findings.contains(study))) {
+            transferFindings(json[study], study, timings.findings[study]);
+        }
+    }
     // Older sessions have tables too, and show by the lack of one that the benchmark was cut short.
     if (json.isRead() && json["csv"].holds() && timings.curves) {
         if (std::optional<Benchmark>& benchmark = timings.curves->benchmark) {

@@ -38,7 +38,12 @@ void transferRequest(const JsonPlace& json, Session& session)
 
 void transferStudies(const JsonPlace& json, StudySettings& studies)
 {
-    transferIfThere(json["truncation"], studies.truncation);
+    for (const StudyKind& kind : studyKinds()) {
+        if (bool isOn = studies.switches.contains(kind.switchKey); !kind.switchKey.empty()) {
+            transferIfThere(json[kind.switchKey], isOn);
+            studies.turn(kind.switchKey, isOn);
+        }
+    }
     transferIfThere(json["timed_errors"], studies.timedErrors);
     if (const JsonPlace place = json["scaling"]; place.holds(studies.scaling.has_value())) {
         ScalingSettings& scaling = studies.scaling ? *studies.scaling : studies.scaling.emplace();
@@ -89,6 +94,9 @@ void transferSession(const JsonPlace& json, Session& session)
         }
     }
     transferIfThere(json["name"], session.runName);
+    if (json["structure"].holds(!session.structure.empty())) {
+        transferPath(json["structure"], session.structure);
+    }
     if (json["records"].holds()) {
         transferEach(json["records"], session.records, [](const JsonPlace& place, QString& record) {
             std::string path = sourceText(record);
@@ -147,6 +155,7 @@ Session readSession(const QString& path)
         Session session;
         JsonPlace::read(readText(path).toStdString(), folderOf(path),
                         [&session](const JsonPlace& json) { transferSession(json, session); });
+        session.file = path;
         return session;
     } catch (const InputError& error) {
         throw InputError(path.toStdString() + ": " + error.what());

@@ -46,6 +46,13 @@ void transferChart(const JsonPlace& json, ChartSetting& chart)
         transfer(place["low"], range.low);
         transfer(place["high"], range.high);
     });
+    // Sessions of version 1 know these axes by other labels.
+    for (const auto& [earlier, label] :
+         {std::pair("Error (Frobenius norm)", "Absolute error"), {"Skipping bound", "Absolute skipping bound"}}) {
+        if (auto range = chart.ranges.extract(earlier)) {
+            chart.ranges[label] = range.mapped();
+        }
+    }
     transferMembers(json["shown"], chart.shown, [](const JsonPlace& place, bool& isShown) { place.pass(isShown); });
 }
 
@@ -65,7 +72,8 @@ void transferSize(const JsonPlace& json, std::optional<QSizeF>& size)
 
 void transferPage(const JsonPlace& json, PageSettings& page)
 {
-    auto& [figureSize, magnification, titles, caption, sheet, sheetColumns, sheetSize] = page;
+    auto& [figureSize, magnification, points, titles, caption, sheet, sheetColumns, sheetSize, cursors, errorBars,
+           texts] = page;
     transferSize(json["figure_size"], figureSize);
     transfer(json["magnification"], magnification);
     transfer(json["titles"], titles);
@@ -73,11 +81,39 @@ void transferPage(const JsonPlace& json, PageSettings& page)
     transferKeys(json["sheet"], sheet);
     transfer(json["sheet_columns"], sheetColumns);
     transferSize(json["sheet_size"], sheetSize);
+    transfer(json["points"], points);
+    transferIfThere(json["cursors"], cursors);
+    transferIfThere(json["error_bars"], errorBars);
+    if (json["texts"].holds()) {
+        transferMembers(json["texts"], texts, [](const JsonPlace& ofFigure, Wording& wording) {
+            transferMembers(ofFigure, wording, [](const JsonPlace& place, QString& text) { transfer(place, text); });
+        });
+    }
+    if (points && (*points < 7.0 || *points > 36.0)) {
+        json["points"].refuse("from 7 to 36");
+    }
     if (magnification < 0.5 || magnification > 4.0) {
         json["magnification"].refuse("from 0.5 to 4");
     }
     if (sheetColumns > PageSettings::mostColumns) {
         json["sheet_columns"].refuse(fmt::format("at most {}", PageSettings::mostColumns));
+    }
+}
+
+void transferSpace(const JsonPlace& json, SpaceView& space)
+{
+    transferChoice(json["colour"], space.quantity, {"workload", "error", "population", "row"});
+    transfer(json["selected"], space.site);
+    if (const JsonPlace place = json["camera"]; place.holds(space.camera.has_value())) {
+        Camera& camera = space.camera ? *space.camera : space.camera.emplace();
+        transfer(place["yaw"], camera.yaw);
+        transfer(place["pitch"], camera.pitch);
+        transfer(place["zoom"], camera.zoom);
+        transfer(place["right"], camera.shift.rx());
+        transfer(place["down"], camera.shift.ry());
+        if (camera.zoom < Camera::leastZoom || camera.zoom > Camera::mostZoom) {
+            place["zoom"].refuse(fmt::format("from {} to {}", Camera::leastZoom, Camera::mostZoom));
+        }
     }
 }
 
@@ -109,6 +145,13 @@ void transfer(const JsonPlace& json, ViewSettings& view)
     transferIfThere(json["enlarged"], view.enlarged);
     if (json["page"].holds()) {
         transferPage(json["page"], view.page);
+    }
+    if (json["space"].holds()) {
+        transferSpace(json["space"], view.space);
+    }
+    transferIfThere(json["dim_unused"], view.dimsUnused);
+    if (json["colour_map"].holds()) {
+        transferChoice(json["colour_map"], view.ramp, {"viridis", "magma", "cividis", "greys"});
     }
 }
 

@@ -1,16 +1,24 @@
 target_sources(spamm_ui PRIVATE
     computations.cpp
+    cutting_tasks.cpp
+    detail_tasks.cpp
+    details.cpp
+    document.cpp
     exploration.cpp
-    exploration_iteration.cpp
-    exploration_jobs.cpp
-    exploration_records.cpp
-    exploration_requests.cpp
     file_names.cpp
     iteration.cpp
-    measuring_steps.cpp
+    jobs.cpp
+    loading_tasks.cpp
+    measurements.cpp
+    measuring_tasks.cpp
+    record_store.cpp
+    recorded.cpp
     results.cpp
+    session.cpp
     settings.cpp
     state.cpp
+    studies.cpp
+    study_tasks.cpp
     tile_map.cpp
     timings.cpp
     worker.cpp)

@@ -1,61 +1,68 @@
 #pragma once
 
-#include "ui/model/computations.h"
-#include "ui/model/state.h"
-#include "ui/model/worker.h"
+#include "ui/model/jobs.h"
 
 #include <QTimer>
 
 namespace spamm::ui {
 
-/// The one model: it owns the state and the jobs. Every request only records what is wanted; advance() then starts
-/// whatever is missing, each stage on a worker of its own. No call blocks.
+/// What the user can do. Each call changes the document or says what is asked for, and the jobs follow. No call blocks.
 class Exploration : public QObject {
     Q_OBJECT
 
 public:
     explicit Exploration(DeviceFactory devices = makeDevice);
-    ~Exploration() override;
 
     const State& state() const { return m_state; }
+    const Jobs& jobs() const { return m_jobs; }
 
     /// Whether any work is running or about to.
-    bool busy() const;
-    bool isMeasuring() const { return m_measuring.busy(); }
-    Activity activity() const;
+    bool busy() const { return m_jobs.busy() || m_state.cutMoving; }
 
     /// The session's cut, view and pins take over once its problem has loaded, so a failure loses nothing.
     void open(Session session);
-    void setProblem(const ProblemSettings& given);
 
-    /// Without an iteration, the job is the product.
-    void setJob(const ProblemSettings& problem, std::optional<IterationSettings> iteration);
-    void setCut(const Cut& cut);
+    /// One step of the history. A session that cannot be is refused with a notice.
+    void edit(const Change& change, const std::function<void(Session&)>& how);
+
+    // Edits that do nothing where nothing would change.
+    void setProblem(const ProblemSettings& problem);
+    void setJob(const ProblemSettings& problem, std::optional<IterationSettings> iteration); ///< None for a product.
+    void setCut(const Cut& cut, bool isDragged = false);
     void setMeasuring(const Measuring& measuring);
     void setView(const ViewSettings& view);
     void setStudies(const StudySettings& studies);
+    void setStructure(const std::string& file);
+
+    /// Takes over settings that were timed at this cut, which is with nothing dropped.
+    void apply(const ProblemSettings& problem, const Cut& cut);
 
     /// Returns to the problem that the results are of.
     void revert();
 
-    void requestBenchmark();
-    void requestTruncation();
-    void requestThresholds();
-    void requestScaling();
-    void requestAdvice(double relativeError);
-
-    /// Times the present settings and each of these, which become pins.
-    void requestComparison(std::vector<ProblemSettings> others);
-
-    /// Takes over the settings and the aim of one of the advice's candidates.
-    void applyAdvice(const Candidate& candidate);
+    void undo() { travel(&Document::undo); }
+    void redo() { travel(&Document::redo); }
 
     bool canPin() const;
     void pin();
-    void unpin(std::size_t index);
 
-    /// Of a pin, or else of the present curves. An empty name gives back the automatic one.
-    void nameRun(std::optional<std::size_t> pin, const QString& name);
+    /// Tells the document where it has been saved.
+    void setFile(const QString& path) { m_state.session.file = path; }
+
+    /// Runs the study whose findings have this name.
+    void ask(const std::string& study);
+    void askForAdvice(double relativeError);
+
+    /// Times the present settings and each of these, which become pins.
+    void askForComparison(std::vector<ProblemSettings> others);
+
+    /// Whether to compute the result and keep it, though no figure shows it.
+    void wantResult(bool isWanted);
+
+    void setUnasked(Unasked unasked);
+
+    /// Whether there are matrices to measure with. If not, it says so.
+    bool requireMatrices();
 
     void cancel();
 
@@ -71,62 +78,18 @@ signals:
     void opened();
 
 private:
-    enum class Load { Done, Wanted, Running, Failed };
+    /// Brings the rest of the state in line with a session that has changed.
+    void follow(const Session& before);
+    void travel(void (Document::*step)());
 
-    /// A step computes on a worker, and returns how to enter its result.
-    using Step = std::function<Entry(const Subject&, const Progress&)>;
-
-    void requestLoad();
-    void wantLoad();
     void widenIfNeeded();
-    void forgetRequests();
-
-    /// Whether there are matrices to measure with. If not, it says so.
-    bool requireMatrices();
     void advance();
-    void startLoad();
-    void adopt(Results results);
-    void adopt(IterationResults run);
-
-    /// Ends the work on the results that there are, lets go of them, and lets a session that was opened take over.
-    void takeOver(const ProblemSettings& problem, const std::optional<IterationSettings>& iteration,
-                  const Prepared& prepared);
-    void advanceCut(const Results& results);
-    void advanceOverview(const Results& results);
-    void advanceMeasurement(const Results& results);
-    void advanceBounds(const Results& results);
-    void startAim(const Results& results);
-    void startRequested(const Results& results);
-    void startAdvice(const Results& results, double relativeError);
-    void startComparison(const Results& results);
-    Worker::Job recordLoader(const Session& session);
-    bool isCutAtRest(const Results& results) const;
-    void start(Worker& worker, const Results& results, Step step, Worker::FailureHandler onFailure);
-    void failMeasurement(const std::exception& error);
-    void clearBadInput();
-
-    Worker::Job systemLoader(const IterationSettings& settings);
-    void advanceIteration(IterationResults& run);
-    void startIteration(IterationResults& run);
-    void startThresholds(IterationResults& run);
-    void forgetThresholds();
-
-    std::array<Worker*, 4> workers() { return {&m_loading, &m_cutting, &m_bounding, &m_measuring}; }
 
     State m_state;
-    std::optional<Session> m_arriving;
-    Load m_load = Load::Done;
-    bool m_cutHalted = false;
-    bool m_measuringPoint = false;
-    bool m_justOpened = false;
-    QTimer m_settling; ///< Runs while the cut is moving, when measuring its error would be wasted.
+    bool m_isOpening = false;
+    QTimer m_settling; ///< Runs while the cut is moving.
     QTimer m_lag;
-
-    std::shared_ptr<Preparation> m_preparation; ///< Used only on the loading worker.
-    Worker m_loading;                           ///< Stage 1, and the curves of stage 2.
-    Worker m_cutting;
-    Worker m_bounding; ///< A large map of the bounds, which must not hold up the next step of the slider.
-    Worker m_measuring;
+    Jobs m_jobs;
 };
 
 } // namespace spamm::ui

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "compute/sources/sparse_source.h"
 #include <cmath>
 
 namespace spamm::ui {
@@ -13,6 +12,7 @@ Request requestWithoutAim(const ProblemSettings& problem, const IterationSetting
     Request request{"density", problem};
     request.problem.precision = Precision::Fp64;
     request.problem.symmetric = false;
+    request.problem.transposesB = false;
     request.stepPrecision = settings.aim.precision;
     if (settings.job == IterationSettings::Job::InverseRoot) {
         request.study = "inverse-root";
@@ -76,27 +76,6 @@ std::vector<double> thresholdsAround(const Aim& aim)
         thresholds.push_back(std::stod(fmt::format("1e{}", exponent)));
     }
     return thresholds;
-}
-
-Finished::Finished(std::shared_ptr<IterationOutcome> outcome, TablePtr steps,
-                   std::shared_ptr<const Reordering> reordering)
-    : m_outcome(std::move(outcome)), m_steps(std::move(steps)), m_reordering(std::move(reordering))
-{
-}
-
-SourcePtr Finished::result()
-{
-    const std::scoped_lock lock(m_mutex);
-    if (!m_result && !m_outcome->result.matrix) {
-        throw InputError("a record does not hold the result itself");
-    }
-    if (!m_result) {
-        const SourcePtr fetched =
-            std::make_shared<const SparseSource>("the result", m_outcome->result.matrix->nonzeros(0.0, {}));
-        m_outcome->result.matrix.reset();
-        m_result = m_reordering ? m_reordering->inGivenOrder(fetched) : fetched;
-    }
-    return m_result;
 }
 
 StepMaps mapsOf(const Step& step, Index number, const Device& device, const Progress& progress)

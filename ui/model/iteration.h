@@ -6,8 +6,6 @@
 #include "ui/model/results.h"
 #include "ui/model/view_settings.h"
 
-#include <mutex>
-
 // The job of an iteration: its settings, its results, and the steps that workers take for it.
 
 namespace spamm::ui {
@@ -41,24 +39,10 @@ Request thresholdsRequest(const ProblemSettings& problem, const IterationSetting
 /// Some decades around the threshold that the aim calls for.
 std::vector<double> thresholdsAround(const Aim& aim);
 
-/// A finished iteration. Its matrix stays on the device until someone asks for it.
-class Finished {
-public:
-    /// The outcome of a recorded one has no matrix.
-    Finished(std::shared_ptr<IterationOutcome> outcome, TablePtr steps, std::shared_ptr<const Reordering> reordering);
-
-    const IterationOutcome& outcome() const { return *m_outcome; }
-    const TablePtr& steps() const { return m_steps; }
-
-    /// In the given order. Not for the GUI thread.
-    SourcePtr result();
-
-private:
-    std::shared_ptr<IterationOutcome> m_outcome;
-    TablePtr m_steps;
-    std::shared_ptr<const Reordering> m_reordering;
-    std::mutex m_mutex;
-    SourcePtr m_result;
+struct Finished {
+    std::shared_ptr<const IterationOutcome> outcome;
+    TablePtr steps;
+    SourcePtr matrix; ///< On the device, in the order that is multiplied. Null for a recorded one.
 };
 
 struct StepMaps {
@@ -75,11 +59,16 @@ struct IterationResults {
     IterationSettings settings;
     std::shared_ptr<Prepared> prepared;
     std::vector<Step> steps = {}; ///< As far as they have arrived.
-    std::shared_ptr<Finished> finished = nullptr;
+    std::shared_ptr<const Finished> finished = nullptr;
     QString failure = {}; ///< Why it has ended without a result.
     std::optional<StepMaps> maps = std::nullopt;
     std::optional<ThresholdSweep> sweep = std::nullopt;
     QStringList records = {}; ///< As those of Results.
+    bool isScattered = false;
+    bool hasTriedEigensolver = false;
+    std::optional<double> eigensolverSeconds = std::nullopt; ///< Where that was quick to time.
+    TileMap normsOfFirst = {};                               ///< Of F, or for the root of S.
+    TileMap normsOfSecond = {};
 
     const Problem& matrices() const { return prepared->analysis()->problem(); }
 

@@ -10,9 +10,20 @@ TileMap normsOf(const std::shared_ptr<const NormMap>& map)
     return TileMap(std::shared_ptr<const SparseGrid<double>>(map, &map->norms));
 }
 
-TablePtr tableOf(const Record& record)
+MeasuredPoint pointOf(const std::any& findings, Index validProducts, const TablePtr& table)
 {
-    return record.csv ? std::make_shared<const Table>(*record.csv) : nullptr;
+    const auto errorOf = [=](const MeasuredError& error) {
+        return PointError{validProducts, error.frobenius, error.relative, TileMap::of(error.perTile), nullptr, nullptr};
+    };
+    if (const auto* outcome = std::any_cast<ProductOutcome>(&findings)) {
+        return {PointProduct{validProducts, outcome->figures, outcome->peakBytes},
+                outcome->error ? std::optional(errorOf(*outcome->error)) : std::nullopt};
+    }
+    const auto errors = std::make_shared<const ConvErrors>(std::any_cast<ConvErrors>(findings));
+    PointError error = errorOf(errors->beforeMrelu);
+    error.ofLayer = errors;
+    error.table = table;
+    return {std::nullopt, error};
 }
 
 std::optional<Cut> Results::known(const Cut& cut) const
@@ -65,6 +76,23 @@ bool Results::measureWith(const Measuring& wanted)
     product.reset();
     error.reset();
     return true;
+}
+
+void Results::enter(const StoredRecord& record)
+{
+    if (const auto* sweep = record.found<Sweep>()) {
+        curves.sweep = *sweep;
+    }
+    if (!settings.layer && record.request.measuring != curves.measuring) {
+        return;
+    }
+    if (const auto* point = record.found<MeasuredPoint>()) {
+        product = point->product;
+        error = point->error;
+    } else if (const auto* benchmark = record.found<Benchmark>()) {
+        curves.benchmark = *benchmark;
+        std::ranges::sort(curves.benchmark->points, {}, &BenchPoint::validRatio);
+    }
 }
 
 bool isLiftedByTies(double targetRatio, Index validProducts, Index totalProducts)

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "compute/lab/record.h"
-#include "compute/lab/studies/scale/scaling.h"
-#include "compute/lab/studies/sweep/sweep.h"
-#include "compute/lab/studies/truncate/truncation.h"
+#include "compute/lab/studies/survey/decay.h"
+#include "compute/lab/studies/survey/histogram.h"
 #include "compute/matrix/analysis/arithmetic_bands.h"
+#include "ui/model/curves.h"
+#include "ui/model/record_store.h"
 #include "ui/model/settings.h"
 #include "ui/model/tile_map.h"
 
@@ -14,17 +14,15 @@
 
 namespace spamm::ui {
 
-/// A study's findings as `spamm` exports them. Null until they are there.
-using TablePtr = std::shared_ptr<const Table>;
-
-TablePtr tableOf(const Record& record);
-
 /// Shares the norms.
 TileMap normsOf(const std::shared_ptr<const NormMap>& map);
 
 struct LoadedMatrix {
     TileMap norms;
     Index flushedEntries = 0;
+
+    /// For each l, the largest norm that its tiles there are multiplied by.
+    std::shared_ptr<const std::vector<double>> partners;
 };
 
 struct BoundMap {
@@ -59,25 +57,6 @@ struct CutOutcome {
     double target() const { return cut.kind == Cut::Kind::Ratio ? cut.value : summary.validRatio; }
 };
 
-/// Of the positive norm products. Bin b holds those from edges[b] up to, but not including, edges[b + 1].
-struct Histogram {
-    std::vector<double> edges;
-    std::vector<Index> counts;
-};
-
-/// The stored tile norms of A by their distance from the diagonal, in tiles. Neighbouring distances may be taken
-/// together.
-struct DecayPoint {
-    double distance = 0.0;
-    double largest = 0.0;
-    double typical = 0.0; ///< The geometric mean.
-};
-
-struct NormDecay {
-    std::vector<DecayPoint> points;
-    bool isPeriodic = false; ///< The distances are then counted across the map's edges, where that is shorter.
-};
-
 /// The threshold that was found for a relative error.
 struct AimedCut {
     Cut cut;
@@ -101,6 +80,15 @@ struct PointError {
     TablePtr table;                            ///< Of a layer.
 };
 
+/// What a store keeps of a product or a layer at one cut.
+struct MeasuredPoint {
+    std::optional<PointProduct> product;
+    std::optional<PointError> error;
+};
+
+/// Makes a pyramid of its map of errors, so it is not for the GUI thread.
+MeasuredPoint pointOf(const std::any& findings, Index validProducts, const TablePtr& table);
+
 /// The relative errors of a layer at one target.
 struct LayerPoint {
     double targetRatio = 0.0;
@@ -114,39 +102,6 @@ struct GivenOrder {
     bool isKept = false; ///< No better order was found.
     TileMap normsOfA;
     std::vector<RatioPoint> ratios;
-};
-
-/// The curves of one problem: what pinning keeps. They fill in as they are computed.
-struct Curves {
-    QString matrices;
-    TileSize tile = TileSize::T32;
-    Precision precision = Precision::Fp32;
-    QString device;
-    Index totalProducts = 0;
-    double nonzeroRatio = 0.0;
-    std::vector<RatioPoint> ratios;
-    std::optional<Sweep> sweep;
-    Measuring measuring; ///< Of all products: the floor's, the benchmark's and that at the present cut.
-    std::optional<double> roundingFloor;
-    std::optional<Benchmark> benchmark;
-    QString folder;            ///< Of the matrices' files, which tells apart those of one name.
-    QString name;              ///< As the user has given it, or empty.
-    bool isFromRecord = false; ///< It then needs no saving.
-
-    /// None until the sweep has found the norm of the product, and where that is zero.
-    std::optional<double> relative(double error) const
-    {
-        return sweep && sweep->normExact > 0.0 ? std::optional(error / sweep->normExact) : std::nullopt;
-    }
-
-    bool areErrorsEstimates() const { return measuring.measure == Measure::Probe; }
-
-    /// Whether they differ only in what the dense product does not know.
-    bool sharesDenseCallWith(const Curves& other) const
-    {
-        return device == other.device && folder == other.folder && matrices == other.matrices &&
-               ofEntries(precision) == ofEntries(other.precision);
-    }
 };
 
 /// All that is known about one problem.
@@ -163,7 +118,8 @@ struct Results {
     CutOutcome outcome;
     Curves curves;
     std::optional<Histogram> histogram;
-    NormDecay decay;
+    std::vector<DecayPoint> decay;
+    bool isScattered = false; ///< Another order is likely to pay.
     std::optional<AimedCut> aimed;
     double estimatedFloor = 0.0; ///< From the norm maps, and only in fp32.
     bool matricesLoaded = false;
@@ -172,10 +128,10 @@ struct Results {
     std::shared_ptr<const GivenOrder> given; ///< Null unless the settings ask for reordering.
     std::vector<Index> outputShape;          ///< Of a layer: NOHW.
     std::vector<LayerPoint> layerErrors;
-    std::optional<TruncationStudy> truncation;
-    std::optional<Scaling> scaling;
-    QString boundsFailure;      ///< Why the bounds cannot be mapped.
-    QString measurementFailure; ///< Why stage 3 cannot go on.
+    std::optional<double> denseEstimate; ///< In seconds.
+    bool timesUnasked = true;            ///< Until that has failed.
+    QString boundsFailure;               ///< Why the bounds cannot be mapped.
+    QString measurementFailure;          ///< Why stage 3 cannot go on.
 
     bool isRecorded() const { return !records.isEmpty(); }
 
@@ -212,6 +168,9 @@ struct Results {
     /// Forgets what was found in another way. A layer is always measured exactly, with nothing dropped.
     /// Returns whether anything has changed.
     bool measureWith(const Measuring& wanted);
+
+    /// The one way in for all that has been measured: here, for a session, or for a record.
+    void enter(const StoredRecord& record);
 };
 
 /// Whether equal products make the valid ratio visibly larger than its target.

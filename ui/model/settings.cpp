@@ -24,6 +24,15 @@ std::optional<BoxSpec> boxOf(const SourceSetting& source)
     }
 }
 
+std::optional<KernelSpec> kernelOf(const SourceSetting& source)
+{
+    try {
+        return isKernelSpec(source.text) ? std::optional(parseKernelSpec(source.text)) : std::nullopt;
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
 void setSources(ProblemSettings& problem, const QStringList& specsOrPaths)
 {
     problem.a = sourceFrom(specsOrPaths.front());
@@ -60,8 +69,10 @@ QString matrixNames(const ProblemSettings& problem)
             .arg(tensorName(layer->weights), tensorName(layer->input), QString::number(layer->stride),
                  QString::number(layer->pad));
     }
+    const QString transpose = problem.b ? ", B transposed" : " × its transpose";
     return sourceName(problem.a) + (problem.b ? " × " + sourceName(*problem.b) : "") +
-           (problem.reorder ? ", reordered" : "") + (problem.symmetric ? ", one triangle" : "");
+           (problem.transposesB ? transpose : "") + (problem.reorder ? ", reordered" : "") +
+           (problem.symmetric ? ", one triangle" : "");
 }
 
 QString folderOf(const ProblemSettings& problem)
@@ -103,7 +114,11 @@ std::vector<double> sizesOf(const ScalingSettings& scaling, const SourceSetting&
     }
     try {
         const std::optional<BoxSpec> box = boxOf(source);
-        const auto size = static_cast<double>(box ? box->cells.front() : parseGeneratorSpec(source.text).rows);
+        const auto rows = [&] {
+            return isKernelSpec(source.text) ? parseKernelSpec(source.text).points
+                                             : parseGeneratorSpec(source.text).rows;
+        };
+        const auto size = static_cast<double>(box ? box->cells.front() : rows());
         if (box && box->isEquilateral()) {
             return {size, size + 1, size + 2, size + 3};
         }
@@ -117,6 +132,7 @@ Request scalingRequest(const ProblemSettings& problem, const ScalingSettings& sc
 {
     Request request{"scale", problem, Cut::error(scaling.error)};
     request.problem.b.reset();
+    request.problem.transposesB = false;
     if (problem.a.isFile()) {
         request.problem.series = scaling.files;
     } else {

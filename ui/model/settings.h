@@ -2,6 +2,7 @@
 
 #include "compute/lab/request.h"
 #include "compute/sources/generators/box_spec.h"
+#include "compute/sources/generators/kernel_spec.h"
 #include "ui/model/file_names.h"
 
 #include <QString>
@@ -16,6 +17,7 @@ SourceSetting sourceFrom(const QString& specOrPath);
 
 /// None for any other source, or a generator that does not parse, which the loader reports.
 std::optional<BoxSpec> boxOf(const SourceSetting& source);
+std::optional<KernelSpec> kernelOf(const SourceSetting& source);
 
 /// Sets A, and B if there is a second entry.
 void setSources(ProblemSettings& problem, const QStringList& specsOrPaths);

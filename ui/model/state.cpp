@@ -1,67 +1,173 @@
 #include "ui/model/state.h"
 
+#include "ui/model/timings.h"
+
 #include <algorithm>
-#include <cmath>
 #include <new>
 
 namespace spamm::ui {
-namespace {
 
-/// Of few enough for the GUI thread. Later ones weigh more, so that their order matters.
-double meanLogarithm(std::span<const double> norms)
+Session State::sessionOfResults() const
 {
-    const Index count = std::min<Index>(std::ssize(norms), 4096);
-    double sum = 0.0;
-    for (Index at = 0; at < count; ++at) {
-        sum += static_cast<double>(count + at) * std::log(norms[at * std::ssize(norms) / count]);
+    Session own = session;
+    if (results) {
+        own.problem = results->settings;
+        own.records = results->records;
+        own.iteration.reset();
+    } else if (iteration) {
+        own.problem = iteration->problem;
+        own.records = iteration->records;
+        own.iteration = iteration->settings;
     }
-    return count > 0 ? sum / static_cast<double>(count * count) : 0.0;
+    return own;
 }
 
-} // namespace
-
-MatrixTraits MatrixTraits::of(const Prepared& prepared)
+std::shared_ptr<Prepared> State::prepared() const
 {
-    const Analysis& analysis = *prepared.analysis();
-    return {analysis.problem().shape(), analysis.products().largest(),
-            meanLogarithm(analysis.maps().a->norms.values()) + 2.0 * meanLogarithm(analysis.maps().b->norms.values())};
+    if (iteration) {
+        return iteration->prepared;
+    }
+    return results ? results->prepared : nullptr;
 }
 
-bool MatrixTraits::resembles(const MatrixTraits& other) const
+bool State::isOfResults(const StoredRecord& record) const
 {
-    constexpr double tolerance = 1e-9;
-    return shape == other.shape && std::abs(largestProduct - other.largestProduct) <= tolerance * largestProduct &&
-           std::abs(normSample - other.normSample) <= tolerance;
-}
-
-bool Session::has(Study study) const
-{
-    if (iteration && study != Study::Reordering) {
+    if (!record.fingerprint.matches(fingerprint)) {
         return false;
     }
-    switch (study) {
-    case Study::Convolution: return problem.layer.has_value();
-    case Study::Reordering: return problem.reorder;
-    case Study::Truncation: return studies.truncation;
-    case Study::Scaling: return studies.scaling && !problem.layer;
-    case Study::Devices: break;
+    if (!iteration) {
+        return results && record.problem == results->settings && record.name() != "thresholds";
     }
-    return studies.devices.has_value();
+    IterationSettings settings = iteration->settings;
+    settings.thresholds = record.request.numbers("thresholds");
+    return isRecorded() || record.request == thresholdsRequest(iteration->problem, settings);
 }
 
-Request Session::request() const
+StoredPtr State::recordOf(std::string_view name) const
 {
-    Request request = productRequest(problem, cut, measuring);
-    request.namesPrecision = namesPrecision;
-    return request;
+    return records.newest([&](const StoredRecord& one) { return one.name() == name && isOfResults(one); });
 }
 
-void Session::take(const Request& request)
+StoredPtr State::adviceRecord() const
 {
-    problem = request.problem;
-    cut = request.cut.value_or(cut);
-    measuring = request.measuring;
-    namesPrecision = request.namesPrecision;
+    const auto subjectOf = [](const ProblemSettings& p) {
+        return std::tie(p.a, p.b, p.layer, p.transposesB, p.backend);
+    };
+    return records.newest([&](const StoredRecord& one) {
+        return results && one.name() == "advise" && subjectOf(one.problem) == subjectOf(results->settings) &&
+               one.fingerprint.isRecorded == isRecorded();
+    });
+}
+
+const Advice* State::advice() const
+{
+    const StoredPtr record = adviceRecord();
+    return record ? record->found<Advice>() : nullptr;
+}
+
+const KeptResult* State::currentResult() const
+{
+    const std::optional<KeptResult>& kept = details.result;
+    return kept && (!results || kept->validProducts == results->outcome.summary.validProducts) ? &*kept : nullptr;
+}
+
+void State::enter(const StoredRecord& record)
+{
+    if (!isOfResults(record)) {
+        return;
+    }
+    if (results) {
+        results->enter(record);
+    } else if (const auto* sweep = record.found<ThresholdSweep>(); sweep && iteration) {
+        iteration->sweep = *sweep;
+    }
+}
+
+void State::keep(const StoredPtr& record)
+{
+    records.put(record);
+    enter(*record);
+}
+
+void State::enterRecords()
+{
+    for (const StoredPtr& record : records.all()) {
+        enter(*record);
+    }
+}
+
+void State::wantLoad()
+{
+    ++loadsWanted;
+    outdated = true;
+    loadFailed = paused = false;
+    forgetAsked();
+    notice.reset();
+    widening.clear();
+}
+
+void State::forgetAsked()
+{
+    asked.clear();
+    comparisons.clear();
+    wantsResult = false;
+}
+
+void State::adopt(Results loaded)
+{
+    retireResults(*loaded.prepared);
+    results = std::move(loaded);
+    takeOver();
+}
+
+void State::adopt(IterationResults loaded)
+{
+    retireResults(*loaded.prepared);
+    iteration = std::move(loaded);
+    session.view.step.reset();
+    takeOver();
+    if (iteration && !iteration->settings.thresholds.empty() && !iteration->sweep) {
+        asked.insert("thresholds");
+    }
+}
+
+void State::retireResults(const Prepared& next)
+{
+    if (const std::shared_ptr<Prepared> before = prepared()) {
+        const Problem& earlier = before->analysis()->problem();
+        if (earlier.shape() != next.analysis()->problem().shape()) {
+            session.view.zoom.clear();
+            session.view.space.site.reset();
+        }
+        if (earlier.tiles() != next.analysis()->problem().tiles()) {
+            session.view.selected.reset();
+        }
+    }
+    retired.push_back(std::make_shared<std::optional<Results>>(std::exchange(results, std::nullopt)));
+    retired.push_back(std::make_shared<std::optional<IterationResults>>(std::exchange(iteration, std::nullopt)));
+    retired.push_back(std::make_shared<Details>(std::exchange(details, {})));
+    records.forget([](const StoredRecord& one) { return !one.isTiming() || one.fingerprint.isRecorded; });
+}
+
+void State::takeOver()
+{
+    ++loadsDone;
+    outdated = cutHalted = cutLagging = false;
+    fingerprint = Fingerprint::of(*prepared(), isRecorded());
+    if (const std::optional<Session> arrived = std::exchange(arriving, std::nullopt)) {
+        session = *arrived;
+        session = sessionOfResults();
+    }
+    if (const auto expected = std::exchange(session.expected, std::nullopt);
+        expected && !expected->resembles(fingerprint)) {
+        notice = {Notice::Kind::LeftOut,
+                  "these are not the matrices of the record: their size or their tile norms differ"};
+    }
+    if (results) {
+        results->measureWith(session.measuring);
+    }
+    storeTimings(*this);
+    enterRecords();
 }
 
 DenseTiming State::denseBaselineOf(const Curves& run) const
@@ -83,12 +189,17 @@ DenseTiming State::denseBaselineOf(const Curves& run) const
     return fastest;
 }
 
-const Prepared* State::prepared() const
+std::optional<Benchmark> State::benchmarkOf(const Curves& run) const
 {
-    if (iteration) {
-        return iteration->prepared.get();
+    std::optional<Benchmark> benchmark = run.benchmark;
+    if (const DenseTiming dense = denseBaselineOf(run); benchmark && dense.seconds) {
+        benchmark->denseLibrary = dense.name;
+        benchmark->denseSeconds = dense.seconds;
+        for (BenchPoint& point : benchmark->points) {
+            point.speedup = *dense.seconds / point.seconds;
+        }
     }
-    return results ? results->prepared.get() : nullptr;
+    return benchmark;
 }
 
 Notice Notice::of(const std::exception& error)

@@ -4,14 +4,14 @@
 
 namespace spamm::ui {
 
-/// The session with what has been timed for it, as it is saved.
+/// The names under which a session saves findings, beside its benchmark.
+std::vector<std::string> savedStudies();
+
+/// The session with what has been timed for it on request, as it is saved.
 Session withTimings(const State& state);
 
-/// Keeps those of the results, which are about to go, for when their settings return.
-void rememberTimings(State& state);
-
-/// Moves the timings of a session that was opened into its results. Those of other matrices or another device cannot
-/// stand for these: their speed curve becomes a pin, and a notice says so. Without any, the remembered ones come back.
-void restoreTimings(State& state);
+/// Moves the timings of a session that was opened into the store. Those of other matrices or another device cannot
+/// stand for the results: their speed curve becomes a pin, and a notice says so.
+void storeTimings(State& state);
 
 } // namespace spamm::ui

@@ -1,5 +1,7 @@
 target_sources(spamm_ui PRIVATE
     canvas.cpp
+    cloud_image.cpp
+    cloud_painter.cpp
     legend.cpp
     map_image.cpp
     map_painter.cpp
@@ -9,4 +11,5 @@ target_sources(spamm_ui PRIVATE
     phase_strip.cpp
     polylines.cpp
     theme.cpp
-    ticks.cpp)
+    ticks.cpp
+    wrapping.cpp)

@@ -4,6 +4,7 @@
 #include "ui/plot/marks.h"
 #include "ui/plot/phase_strip.h"
 #include "ui/plot/ticks.h"
+#include "ui/plot/wrapping.h"
 
 namespace spamm::ui {
 namespace {
@@ -65,14 +66,14 @@ Canvas::Canvas(QWidget* parent) : QCustomPlot(parent)
     axisRect()->setMinimumSize(1, 1);
 }
 
-void Canvas::setFigure(const Figure& figure, const Theme& theme, const QFont& font)
+void Canvas::setFigure(const Figure& figure, const Theme& theme, const QFont& font, int leastPixels)
 {
     m_overlay.figure = figure;
     m_overlay.theme = theme;
     m_overlay.font = font;
     m_overlay.font.setPixelSize(QFontInfo(font).pixelSize());
     m_overlay.legendFont = m_overlay.font;
-    m_overlay.legendFont.setPixelSize(qRound(0.92 * m_overlay.font.pixelSize()));
+    m_overlay.legendFont.setPixelSize(std::max(qRound(0.92 * m_overlay.font.pixelSize()), leastPixels));
 
     Backdrop backdrop = backdropOfFigure();
     if (backdrop == m_backdrop) {
@@ -83,12 +84,12 @@ void Canvas::setFigure(const Figure& figure, const Theme& theme, const QFont& fo
     setBackground(QBrush(theme.ground()));
     for (QCPAxis* axis : {xAxis, yAxis, xAxis2, yAxis2}) {
         styleAxis(*axis, m_backdrop.isChart);
-        axis->setVisible(figure.absence() == nullptr);
+        axis->setVisible(figure.absence() == nullptr && (figure.cloud() == nullptr || axis == yAxis2));
     }
     xAxis->grid()->setVisible(m_backdrop.isChart);
     yAxis->grid()->setVisible(m_backdrop.isChart);
     yAxis->setRangeReversed(!m_backdrop.isChart);
-    yAxis2->setOffset(figure.map() ? m_backdrop.colourBarOffset + colourBarWidth : 0);
+    yAxis2->setOffset(m_backdrop.isChart ? 0 : m_backdrop.colourBarOffset + colourBarWidth);
     clearPlottables();
     for (const Stroke& stroke : m_backdrop.strokes) {
         addCurve(stroke);
@@ -129,6 +130,10 @@ Canvas::Backdrop Canvas::backdropOfFigure() const
     if (const Map* map = m_overlay.figure.map()) {
         backdrop.axes = {map->cols.axis, map->rows.axis, map->colours};
         backdrop.colourBarOffset = colourBarOffset(*map);
+    } else if (const Cloud* cloud = m_overlay.figure.cloud()) {
+        backdrop.axes.assign(cloud->values ? 1 : 0, cloud->colours);
+        backdrop.colourBarOffset = colourBarGap;
+        backdrop.isCloud = true;
     } else if (const Chart* chart = m_overlay.figure.chart()) {
         backdrop.axes = {chart->x, chart->y};
         if (chart->right) {
@@ -182,6 +187,8 @@ void Canvas::updateLayout()
         layOut(*map);
     } else if (const Chart* chart = m_overlay.figure.chart()) {
         layOut(*chart);
+    } else if (const Cloud* cloud = m_overlay.figure.cloud()) {
+        layOut(*cloud);
     }
     QCustomPlot::updateLayout();
     // QCustomPlot measures upwards from the top of the last row of pixels.
@@ -213,8 +220,10 @@ int Canvas::labelAxis(QCPAxis& target, const Axis& axis, int length) const
     }
     target.setTicker(QSharedPointer<GivenTicker>::create(axis, ticks));
     target.setTicks(true);
-    target.setLabel(axis.label);
-    return tickLength + 2 * labelGap + (upright ? widest(ticks) : metrics.height()) + metrics.height() + edgeGap;
+    const QStringList lines = wrapped(axis.label, QFontMetricsF(metrics), length + 2 * metrics.height());
+    target.setLabel(lines.join('\n'));
+    return tickLength + 2 * labelGap + (upright ? widest(ticks) : metrics.height()) +
+           static_cast<int>(lines.size()) * metrics.lineSpacing() + edgeGap;
 }
 
 void Canvas::layOut(const Map& map)
@@ -226,13 +235,26 @@ void Canvas::layOut(const Map& map)
     QMargins margins(beside + metrics.horizontalAdvance("000"), metrics.height() / 2 + edgeGap,
                      bar + beside + metrics.horizontalAdvance("10⁻⁰⁰"), beside + metrics.height());
     QRect rect = mapRect(map, viewport() - margins);
-    labelAxis(*xAxis, map.cols.axis, rect.width());
+    margins.setBottom(std::max(margins.bottom(), labelAxis(*xAxis, map.cols.axis, rect.width())));
     margins.setLeft(std::max(margins.left(), labelAxis(*yAxis, map.rows.axis, rect.height())));
     margins.setRight(std::max(margins.right(), bar + labelAxis(*yAxis2, map.colours, rect.height())));
     rect = mapRect(map, viewport() - margins);
     axisRect()->setMargins(
         {rect.left(), rect.top(), viewport().right() - rect.right(), viewport().bottom() - rect.bottom()});
     m_overlay.frame = {{}, map.cols.axis, map.rows.axis, true};
+}
+
+void Canvas::layOut(const Cloud& cloud)
+{
+    const QFontMetrics metrics(m_overlay.font);
+    const int gap = metrics.height() / 2 + edgeGap;
+    // A margin of a usual width keeps the structure still while its colours change.
+    int right = tickLength + 2 * labelGap + metrics.height() + edgeGap + metrics.horizontalAdvance("0000");
+    if (cloud.values) {
+        right = std::max(right, labelAxis(*yAxis2, cloud.colours, viewport().height() - 2 * gap));
+    }
+    axisRect()->setMargins({edgeGap, gap, colourBarGap + colourBarWidth + right, gap});
+    m_overlay.frame = {};
 }
 
 void Canvas::layOut(const Chart& chart)

@@ -15,8 +15,9 @@ class Canvas : public QCustomPlot {
 public:
     explicit Canvas(QWidget* parent = nullptr);
 
-    /// Takes effect at the next redraw() or record().
-    void setFigure(const Figure& figure, const Theme& theme, const QFont& font);
+    /// Takes effect at the next redraw() or record(). The legend is a little smaller than the font, down to
+    /// `leastPixels`.
+    void setFigure(const Figure& figure, const Theme& theme, const QFont& font, int leastPixels = 0);
 
     /// Draws only the overlay if the rest is as it was. That is the rule while the slider moves, and stroking one
     /// jagged line can take longer than all the rest of a step.
@@ -39,6 +40,7 @@ private:
         std::vector<Axis> axes;
         std::vector<Stroke> strokes;
         bool isChart = false;
+        bool isCloud = false;
         bool isDark = false;
         QFont font;
         int colourBarOffset = 0;
@@ -51,6 +53,7 @@ private:
     void addCurve(const Stroke& stroke);
     void layOut(const Map& map);
     void layOut(const Chart& chart);
+    void layOut(const Cloud& cloud);
     int labelAxis(QCPAxis& target, const Axis& axis, int length) const;
 
     Overlay m_overlay;

@@ -2,6 +2,7 @@
 
 #include "ui/plot/marks.h"
 
+#include "ui/plot/wrapping.h"
 #include <algorithm>
 
 namespace spamm::ui {
@@ -28,8 +29,8 @@ Legend::Legend(const Chart& chart, const QFontMetricsF& metrics, double width)
     double room = width - 2 * margin;
     for (Entry& entry : m_entries) {
         const double lead = sampleWidth(entry.style) + textGap;
-        entry.text = metrics.elidedText(entry.text, Qt::ElideMiddle, room - lead);
-        entry.rect.setSize({lead + metrics.horizontalAdvance(entry.text), metrics.height() + 1.0});
+        entry.text = wrapped(entry.text, metrics, room - lead).join('\n');
+        entry.rect.setSize(metrics.size(0, entry.text) + QSizeF(lead, 1.0));
     }
     // The narrowest flow with as few lines is the one whose lines are most alike.
     const int fewestLines = flow(room, width);
@@ -43,16 +44,20 @@ Legend::Legend(const Chart& chart, const QFontMetricsF& metrics, double width)
 int Legend::flow(double room, double width)
 {
     int lines = 0;
+    double top = 2.0;
     for (auto first = m_entries.begin(); first != m_entries.end(); ++lines) {
         double length = first->rect.width();
         auto past = std::next(first);
         for (; past != m_entries.end() && length + entryGap + past->rect.width() <= room; ++past) {
             length += entryGap + past->rect.width();
         }
+        m_height = top;
         for (double left = (width - length) / 2; first != past; ++first) {
-            first->rect.moveTo(left, 2.0 + lines * first->rect.height());
+            first->rect.moveTo(left, top);
             left = first->rect.right() + entryGap;
+            m_height = std::max(m_height, first->rect.bottom());
         }
+        top = m_height;
     }
     return lines;
 }
@@ -77,7 +82,7 @@ void Legend::collect(const Chart& chart)
         const auto isZero = [&](Point point) { return isZeroOnLogAxis(point, chart.x, chart.axisOf(series)); };
         return !series.isHidden && std::ranges::any_of(series.points, isZero);
     };
-    if (std::ranges::any_of(chart.series, hasZero)) {
+    if (chart.marksZeros && std::ranges::any_of(chart.series, hasZero)) {
         m_entries.push_back({"zero", {Ink::Neutral, Line::None, Mark::Zero}, {}, {}});
     }
 }

@@ -14,7 +14,7 @@ public:
         QString text;
         Style style;
         QRectF rect;
-        QString name; ///< The text before it was shortened. Empty where a click hides nothing.
+        QString name; ///< The text before it was wrapped. Empty where a click hides nothing.
         bool isOff = false;
     };
 
@@ -22,7 +22,7 @@ public:
     Legend(const Chart& chart, const QFontMetricsF& metrics, double width);
 
     const std::vector<Entry>& entries() const { return m_entries; }
-    double height() const { return m_entries.empty() ? 0.0 : m_entries.back().rect.bottom(); }
+    double height() const { return m_height; }
 
     /// Null where there is none that a click would switch.
     const Entry* entryAt(QPointF position) const;
@@ -35,6 +35,7 @@ private:
     void add(const QString& text, const Style& style, bool isOff);
 
     std::vector<Entry> m_entries;
+    double m_height = 0.0;
 };
 
 } // namespace spamm::ui

@@ -79,16 +79,55 @@ void largestOfOffsets(const SparseGrid<T>& cells, const Span& rows, std::span<do
     }
 }
 
-QRgb colourAt(double share, const Axis& colours, const Theme& theme)
+QRgb colourAt(double share, const Axis& colours, Ramp ramp, const Theme& theme)
 {
     return colours.format == Axis::Format::FloatBits ? theme.colourOf(inkOfArithmetic(colours.valueAt(share))).rgb()
-                                                     : rampColour(share);
+                                                     : rampColour(share, ramp);
+}
+
+QImage entriesImage(const Map& map, QSize size, const Theme& theme)
+{
+    const auto& [matrix, block, values] = *map.entries;
+    const auto elementAt = [&](const Axis& axis, int pixel, int pixels) {
+        return static_cast<Index>((axis.valueAt((pixel + 0.5) / pixels) + 0.5) * static_cast<double>(map.tileEdge));
+    };
+    Grid<QRgb> colours(block.rows, block.cols);
+    std::ranges::transform(values.cells(), colours.cells().begin(), [&](double entry) {
+        return entry == 0.0 ? theme.zero().rgb() : rampColour(map.colours.shareOf(std::abs(entry)), map.ramp);
+    });
+    std::vector<Index> cols(size.width());
+    for (int x = 0; x < size.width(); ++x) {
+        cols[x] = elementAt(map.cols.axis, x, size.width()) - block.col;
+    }
+    QImage image(size, QImage::Format_RGB32);
+    for (int y = 0; y < size.height(); ++y) {
+        const Index row = elementAt(map.rows.axis, y, size.height()) - block.row;
+        std::ranges::transform(
+            cols, reinterpret_cast<QRgb*>(image.scanLine(y)), [&, ground = theme.ground().rgb()](Index col) {
+                return row >= 0 && row < block.rows && col >= 0 && col < block.cols ? colours(row, col) : ground;
+            });
+    }
+    return image;
+}
+
+/// The least norm with which a tile of these is used. 0 where none is to be dimmed.
+double leastUsed(const Map& map, const Span& span, Index factor, bool isOfL)
+{
+    if (!map.partners || !isOfL) {
+        return 0.0;
+    }
+    const std::vector<double>& partners = *map.partners;
+    return map.threshold / *std::max_element(partners.begin() + span.firstCell * factor,
+                                             partners.begin() + std::min(span.endCell * factor, std::ssize(partners)));
 }
 
 } // namespace
 
 QImage mapImage(const Map& map, QSize size, const Theme& theme)
 {
+    if (map.entries) {
+        return entriesImage(map, size, theme);
+    }
     const QRgb zeroColour = theme.zero().rgb();
     const Interval rowRange = map.rows.axis.range;
     Interval colRange = map.cols.axis.range;
@@ -107,6 +146,13 @@ QImage mapImage(const Map& map, QSize size, const Theme& theme)
     const double low = scaled(map.colours.range.low);
     const double perUnit = 1.0 / (scaled(map.colours.range.high) - low);
 
+    std::vector<double> leastOfCols(cols.size());
+    std::ranges::transform(cols, leastOfCols.begin(), [&](const Span& span) {
+        // Along the diagonal, a column of the picture has every l.
+        return leastUsed(map, map.alongDiagonal ? Span{0, map.values.cols()} : span, level.colFactor,
+                         map.cols.dimension == Dimension::L);
+    });
+
     QImage image(size, QImage::Format_RGB32);
     std::vector<double> largest(cols.back().endCell - firstCol);
     std::vector<QRgb> line(size.width());
@@ -118,13 +164,15 @@ QImage mapImage(const Map& map, QSize size, const Theme& theme)
                                   : largestOfColumns(*cells, rows, firstCol, largest);
             },
             level.cells);
+        const double leastOfRows = leastUsed(map, rows, level.rowFactor, map.rows.dimension == Dimension::L);
         auto pixel = line.begin();
-        for (const Span& span : cols) {
+        for (auto least = leastOfCols.begin(); const Span& span : cols) {
             const double value =
                 std::ranges::max(std::span(largest).subspan(span.firstCell - firstCol, span.endCell - span.firstCell));
-            pixel =
-                std::fill_n(pixel, span.pixels,
-                            value > 0.0 ? colourAt((scaled(value) - low) * perUnit, map.colours, theme) : zeroColour);
+            const QRgb colour =
+                value > 0.0 ? colourAt((scaled(value) - low) * perUnit, map.colours, map.ramp, theme) : zeroColour;
+            pixel = std::fill_n(pixel, span.pixels,
+                                value < std::max(leastOfRows, *least++) ? blended(colour, zeroColour, 13) : colour);
         }
         for (const int end = y + rows.pixels; y < end; ++y) {
             std::ranges::copy(line, reinterpret_cast<QRgb*>(image.scanLine(y)));
@@ -133,12 +181,12 @@ QImage mapImage(const Map& map, QSize size, const Theme& theme)
     return image;
 }
 
-QImage colourBarImage(const Axis& colours, QSize size, const Theme& theme)
+QImage colourBarImage(const Axis& colours, Ramp ramp, QSize size, const Theme& theme)
 {
     QImage image(size, QImage::Format_RGB32);
     for (int y = 0; y < size.height(); ++y) {
         std::fill_n(reinterpret_cast<QRgb*>(image.scanLine(y)), size.width(),
-                    colourAt(1.0 - (y + 0.5) / size.height(), colours, theme));
+                    colourAt(1.0 - (y + 0.5) / size.height(), colours, ramp, theme));
     }
     return image;
 }

@@ -13,6 +13,6 @@ namespace spamm::ui {
 QImage mapImage(const Map& map, QSize size, const Theme& theme);
 
 /// From the bottom to the top.
-QImage colourBarImage(const Axis& colours, QSize size, const Theme& theme);
+QImage colourBarImage(const Axis& colours, Ramp ramp, QSize size, const Theme& theme);
 
 } // namespace spamm::ui

@@ -1,7 +1,5 @@
 #include "ui/plot/map_painter.h"
 
-#include "ui/plot/map_image.h"
-
 #include <algorithm>
 #include <cmath>
 
@@ -9,27 +7,6 @@ namespace spamm::ui {
 namespace {
 
 constexpr int lanesWidth = 32;
-
-/// Makes the image for the device pixels that the rectangle covers, so that the painter never drops one by scaling.
-template <typename MakeImage>
-void paintPixels(QPainter& painter, QRectF rect, int oversampling, MakeImage makeImage)
-{
-    const QTransform toDevice = painter.deviceTransform();
-    const QRect pixels = toDevice.mapRect(rect).toRect();
-    if (!pixels.isEmpty()) {
-        painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform, false);
-        painter.drawImage(toDevice.inverted().mapRect(QRectF(pixels)), makeImage(pixels.size() * oversampling));
-        painter.setRenderHint(QPainter::Antialiasing);
-    }
-}
-
-/// Outside the rectangle, where it hides no cell.
-void outline(QPainter& painter, QRectF rect, const QColor& colour, double width = 1.0)
-{
-    painter.setPen(QPen(colour, width, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
-    painter.setBrush(Qt::NoBrush);
-    painter.drawRect(rect.adjusted(-width / 2, -width / 2, width / 2, width / 2));
-}
 
 /// The visible part of the tiles from `first` to `last`, grown to a size that can be seen.
 QRectF tileRect(const Frame& frame, Tile first, Tile last, QSizeF smallest)
@@ -112,13 +89,37 @@ void ruleOffDevices(QPainter& painter, const Map& map, const Frame& frame, const
     }
 }
 
+/// The tile rows of the selected site, and its tile columns where those are the same.
+void paintLit(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme)
+{
+    for (const Index lit : map.lit) {
+        const Index last = std::max(map.values.rows(), map.values.cols());
+        const bool hasColumns = !map.alongDiagonal && map.cols.elements == map.rows.elements;
+        for (const QRectF& band : {tileRect(frame, {lit, -last}, {lit, last}, {1.0, 2.0}),
+                                   hasColumns ? tileRect(frame, {0, lit}, {last, lit}, {2.0, 1.0}) : QRectF()}) {
+            if (!band.isEmpty()) {
+                outline(painter, band, theme.colourOf(Ink::Accent));
+            }
+        }
+    }
+}
+
 void paintColourBar(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme, int oversampling)
 {
     const QRectF bar(frame.rect.right() + colourBarOffset(map), frame.rect.top(), colourBarWidth, frame.rect.height());
-    outline(painter, bar, theme.axis());
-    paintPixels(painter, bar, oversampling, [&](QSize size) { return colourBarImage(map.colours, size, theme); });
+    paintRamp(painter, bar, map.colours, map.ramp, theme, oversampling);
 
     const double lineHeight = painter.fontMetrics().height();
+    if (const double share = map.colours.shareOf(map.threshold); map.threshold > 0.0 && share >= 0.0 && share <= 1.0) {
+        const double y = bar.bottom() - share * bar.height();
+        // Within the bar, since the ticks have the room beside it.
+        QRectF badge(bar.left(), y - 0.4 * lineHeight, bar.width(), 0.8 * lineHeight);
+        badge.moveTop(std::clamp(badge.top(), bar.top(), std::max(bar.top(), bar.bottom() - badge.height())));
+        painter.fillRect(badge, Qt::white);
+        painter.setPen(QPen(Theme{}.colourOf(Ink::Accent), 2.0, Qt::SolidLine, Qt::FlatCap));
+        painter.drawLine(QPointF(bar.left() - 6, y), QPointF(bar.left(), y));
+        painter.drawText(badge.translated(0, -1), Qt::AlignCenter | Qt::TextDontClip, "τ");
+    }
     const QRectF swatch(bar.left(), bar.bottom() + std::round(0.8 * lineHeight), bar.width(), bar.width());
     painter.fillRect(swatch, theme.zero());
     outline(painter, swatch, theme.axis());
@@ -155,6 +156,7 @@ void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme
         paintLanes(painter, map, frame, theme, oversampling);
         ruleOffDevices(painter, map, frame, theme);
     }
+    paintLit(painter, map, frame, theme);
     if (map.strip) {
         paintStrip(painter, map, *map.strip, frame);
     }

@@ -1,15 +1,9 @@
 #pragma once
 
 #include "ui/plot/frame.h"
-#include "ui/plot/theme.h"
-
-#include <QPainter>
+#include "ui/plot/pixel_painting.h"
 
 namespace spamm::ui {
-
-/// Between the map and its colour bar, and of the bar itself.
-inline constexpr int colourBarGap = 9;
-inline constexpr int colourBarWidth = 11;
 
 /// The largest rectangle within `room` that keeps the cells square, as long as it stays readable.
 QRect mapRect(const Map& map, QRect room);

@@ -1,5 +1,6 @@
 #include "ui/plot/marks.h"
 
+#include "ui/plot/wrapping.h"
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -44,19 +45,26 @@ void paintTags(QPainter& painter, const Chart& chart, const Frame& frame, const 
             text += " / " + level->second.mid(level->second.startsWith(commonStart) ? commonStart.size() : 0);
             bottom = level->first;
         }
-        const QRectF place(frame.rect.left() + 4.0, top - height >= frame.rect.top() ? top - height : bottom,
-                           frame.rect.width() - 8.0, height);
+        const QStringList lines = wrapped(text, metrics, frame.rect.width() - 8.0);
+        const double tall = height * static_cast<double>(lines.size());
+        const QRectF place(frame.rect.left() + 4.0, top - tall >= frame.rect.top() ? top - tall : bottom,
+                           frame.rect.width() - 8.0, tall);
         if (frame.rect.contains(place)) {
-            painter.drawText(place, Qt::AlignRight | Qt::AlignVCenter,
-                             metrics.elidedText(text, Qt::ElideMiddle, place.width()));
+            painter.drawText(place, Qt::AlignRight | Qt::AlignVCenter, lines.join('\n'));
         }
     }
 }
 
-void paintSeriesMarks(QPainter& painter, const Series& series, const Frame& frame, const Theme& theme)
+void paintSeriesMarks(QPainter& painter, const Series& series, const Frame& frame, const Theme& theme, bool marksZeros)
 {
     const QColor colour = theme.colourOf(series.style.ink);
     paintSpread(painter, series, frame, colour);
+    painter.setPen(colour);
+    for (const Point& point : series.doubtful) {
+        if (const QPointF pixel = frame.pixelOf(point); frame.rect.contains(pixel)) {
+            painter.drawText(pixel + QPointF(4, -4), "?");
+        }
+    }
     // On a smooth curve, marks only tell its run.
     const bool isSmooth =
         !series.run.isEmpty() && series.style.line != Line::None && series.spread.empty() && series.points.size() > 12;
@@ -66,7 +74,7 @@ void paintSeriesMarks(QPainter& painter, const Series& series, const Frame& fram
     const QRectF visible = frame.rect.adjusted(-1, -1, 1, 1);
     QPointF previous;
     for (const Point& point : series.points) {
-        const bool isZero = isZeroOnLogAxis(point, frame.x, frame.y);
+        const bool isZero = marksZeros && isZeroOnLogAxis(point, frame.x, frame.y);
         if (!isZero && (series.style.mark == Mark::None || !isPlottable(point, frame.x, frame.y))) {
             continue;
         }
@@ -147,7 +155,7 @@ void paintMarks(QPainter& painter, const Chart& chart, QRectF rect, const Theme&
     painter.setRenderHint(QPainter::Antialiasing);
     for (const Series& series : chart.series) {
         if (!series.isHidden) {
-            paintSeriesMarks(painter, series, {rect, chart.x, chart.axisOf(series)}, theme);
+            paintSeriesMarks(painter, series, {rect, chart.x, chart.axisOf(series)}, theme, chart.marksZeros);
         }
     }
     paintTags(painter, chart, {rect, chart.x, chart.y}, theme);

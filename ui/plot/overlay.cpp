@@ -1,5 +1,6 @@
 #include "ui/plot/overlay.h"
 
+#include "ui/plot/cloud_painter.h"
 #include "ui/plot/map_painter.h"
 #include "ui/plot/marks.h"
 #include "ui/plot/phase_strip.h"
@@ -29,6 +30,9 @@ void Overlay::paint(QPainter& painter, int oversampling) const
     if (const Map* map = figure.map()) {
         painter.setFont(font);
         paintMap(painter, *map, frame, theme, oversampling);
+    } else if (const Cloud* cloud = figure.cloud()) {
+        painter.setFont(legendFont);
+        paintCloud(painter, *cloud, frame.rect, theme, oversampling);
     } else if (const Chart* chart = figure.chart()) {
         painter.setFont(legendFont);
         paintPhases(painter, *chart, frame.rect, theme);

@@ -1,6 +1,5 @@
 #include "ui/plot/page.h"
 
-#include "ui/figures/chart_setting.h"
 #include "ui/plot/canvas.h"
 
 #include <QBuffer>
@@ -32,21 +31,29 @@ QFont pageFont(int pixels, QFont::Weight weight = QFont::Normal)
     return font;
 }
 
+constexpr double usualPoints = 9.0;
+constexpr int labelPixels = 12;
+constexpr double tallestSheet = 240.0;
+
 /// Columns and rows.
-QSize sheetGrid(std::size_t figures, int chosenColumns)
+QSize sheetGrid(std::size_t figures, int chosenColumns, double millimetres)
 {
+    constexpr double narrowestFigure = 58.0;
     const int count = std::max(static_cast<int>(figures), 1);
-    const int usual = count == 4 ? 2 : 3;
+    const int usual = std::clamp(static_cast<int>(millimetres / narrowestFigure), 1, count == 3 || count > 8 ? 3 : 2);
     const int columns = std::min(count, chosenColumns > 0 ? chosenColumns : usual);
     return {columns, (count + columns - 1) / columns};
 }
 
-double shrinkOf(const Page& page)
+QSize gridOf(const Page& page)
 {
-    const QSize grid = sheetGrid(page.figures.size(), page.columns);
-    const QSizeF size = pixelSize(page.millimetres, layoutDpi);
-    return std::min({page.magnification, size.width() / (grid.width() * smallestFigure.width()),
-                     size.height() / (grid.height() * smallestFigure.height())});
+    return sheetGrid(page.figures.size(), page.columns, page.millimetres.width());
+}
+
+/// Those of the layout that text needs to have the least size.
+int leastPixels(double shrink)
+{
+    return qCeil(labelPixels * leastPoints / usualPoints / shrink - 1e-6);
 }
 
 QRect insideMargins(QRect whole)
@@ -83,10 +90,23 @@ void replay(QPainter& painter, const QPicture& picture)
 
 } // namespace
 
-QSizeF usualPageSize(std::size_t figures, int columns)
+double pointsOf(const Page& page)
 {
-    const QSize grid = sheetGrid(figures, columns);
-    return figures > 1 ? QSizeF(105.0 * grid.width(), 85.0 * grid.height() + 10.0) : QSizeF(125.0, 105.0);
+    const QSize grid = gridOf(page);
+    const QSizeF size = pixelSize(page.millimetres, layoutDpi);
+    const double fitting = std::min({page.magnification, size.width() / (grid.width() * smallestFigure.width()),
+                                     size.height() / (grid.height() * smallestFigure.height())});
+    return std::max(page.points.value_or(usualPoints * fitting), leastPoints);
+}
+
+QSizeF usualPageSize(std::size_t figures, int columns, double width)
+{
+    if (figures <= 1) {
+        return {125.0, 105.0};
+    }
+    const QSize grid = sheetGrid(figures, columns, width);
+    const double height = std::round(0.85 * width / grid.width() * grid.height()) + 10.0;
+    return {width, std::clamp(height, 50.0, tallestSheet)};
 }
 
 QSize pixelSize(QSizeF millimetres, int dpi)
@@ -96,17 +116,17 @@ QSize pixelSize(QSizeF millimetres, int dpi)
 
 PageLayout::PageLayout(const Page& page)
     : m_millimetres(page.millimetres),
-      m_shrink(shrinkOf(page)),
+      m_shrink(pointsOf(page) / usualPoints),
       m_whole({}, pixelSize(page.millimetres, layoutDpi) / m_shrink),
       m_caption(page.caption),
-      m_captionFont(pageFont(10)),
+      m_captionFont(pageFont(std::max(10, leastPixels(m_shrink)))),
       m_titleFont(pageFont(13, QFont::DemiBold))
 {
     QRect room = insideMargins(m_whole);
     if (!m_caption.isEmpty()) {
         room.adjust(0, 0, 0, -captionHeight(m_caption, m_captionFont, room) - pageMargin);
     }
-    const QSize grid = sheetGrid(page.figures.size(), page.columns);
+    const QSize grid = gridOf(page);
     const int gap = 2 * pageMargin;
     const QSize step((room.width() + gap) / grid.width(), (room.height() + gap) / grid.height());
     int index = 0;
@@ -123,7 +143,7 @@ void PageLayout::addPanel(const Figure& figure, const QString& title, QRect cell
 {
     Canvas canvas;
     canvas.setAntialiasedElements(QCP::aeAll);
-    canvas.setFigure(forPrint(figure), Theme{}, pageFont(12));
+    canvas.setFigure(figure, Theme{}, pageFont(labelPixels), leastPixels(m_shrink));
     const int titleHeight =
         title.isEmpty() ? 0 : QFontMetrics(m_titleFont).boundingRect(cell, titleFlags, title).height() + pageMargin;
     const QPicture axesAndLines = canvas.record({cell.width(), std::max(cell.height() - titleHeight, 1)});

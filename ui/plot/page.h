@@ -12,16 +12,23 @@
 namespace spamm::ui {
 
 struct Page {
-    std::vector<Figure> figures; ///< More than one make a sheet, lettered row by row.
+    std::vector<Figure> figures; ///< As forPrint() leaves them. More than one make a sheet, lettered row by row.
     QString caption;
     QSizeF millimetres;
     bool titled = true; ///< Without titles, the figures of a sheet keep their letters.
     int columns = 0;    ///< Of a sheet. 0 for the usual number.
     double magnification = 1.0;
+    std::optional<double> points = std::nullopt; ///< As in PageSettings.
 };
 
-/// A size at which the text of this many figures is 9 pt, and in proportion.
-QSizeF usualPageSize(std::size_t figures, int columns = 0);
+/// No text is ever smaller.
+inline constexpr double leastPoints = 7.0;
+
+/// That of its labels.
+double pointsOf(const Page& page);
+
+/// A sheet of this width in millimetres fits a journal's page.
+QSizeF usualPageSize(std::size_t figures, int columns = 0, double width = 180.0);
 
 QSize pixelSize(QSizeF millimetres, int dpi);
 

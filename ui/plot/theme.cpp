@@ -9,11 +9,9 @@ namespace {
 
 constexpr int rampSteps = 256;
 
-std::array<QRgb, rampSteps> makeRamp()
+/// From its colours at every tenth.
+std::array<QRgb, rampSteps> makeRamp(const std::array<QRgb, 11>& stops)
 {
-    // Viridis (van der Walt, Smith and Firing, CC0) at every tenth.
-    constexpr std::array<QRgb, 11> stops{0x440154, 0x482475, 0x414487, 0x355f8d, 0x2a788e, 0x21918c,
-                                         0x22a884, 0x44bf70, 0x7ad151, 0xbddf26, 0xfde725};
     std::array<QRgb, rampSteps> ramp{};
     for (int step = 0; step < rampSteps; ++step) {
         const double position = step * 10.0 / (rampSteps - 1);
@@ -82,10 +80,28 @@ QColor Theme::colourOf(Ink ink) const
     return mutedText();
 }
 
-QRgb rampColour(double share)
+QRgb rampColour(double share, Ramp ramp)
 {
-    static const std::array<QRgb, rampSteps> ramp = makeRamp();
-    return ramp.at(share > 0.0 ? static_cast<std::size_t>(std::min(share * rampSteps, rampSteps - 1.0)) : 0);
+    // Viridis and magma are by van der Walt, Smith and Firing, and cividis by Nuñez, Anderton and Renslow.
+    static const std::array ramps{makeRamp({0x440154, 0x482475, 0x414487, 0x355f8d, 0x2a788e, 0x21918c, 0x22a884,
+                                            0x44bf70, 0x7ad151, 0xbddf26, 0xfde725}),
+                                  makeRamp({0x000004, 0x140e36, 0x3b0f70, 0x641a80, 0x8c2981, 0xb73779, 0xde4968,
+                                            0xf7705c, 0xfe9f6d, 0xfecf92, 0xfcfdbf}),
+                                  makeRamp({0x00224e, 0x083370, 0x35456c, 0x4f576c, 0x666970, 0x7d7c78, 0x948e77,
+                                            0xaea371, 0xc8b866, 0xe5cf52, 0xfee838}),
+                                  // It stays darker than the cells that are zero.
+                                  makeRamp({0xc6c6c6, 0xb1b1b1, 0x9c9c9c, 0x888888, 0x757575, 0x626262, 0x4f4f4f,
+                                            0x3e3e3e, 0x2c2c2c, 0x1c1c1c, 0x000000})};
+    return ramps.at(static_cast<std::size_t>(ramp))
+        .at(share > 0.0 ? static_cast<std::size_t>(std::min(share * rampSteps, rampSteps - 1.0)) : 0);
+}
+
+QRgb blended(QRgb colour, QRgb other, int sixteenths)
+{
+    const auto mixed = [&](int (*channel)(QRgb)) {
+        return (channel(colour) * (16 - sixteenths) + channel(other) * sixteenths) / 16;
+    };
+    return qRgb(mixed(qRed), mixed(qGreen), mixed(qBlue));
 }
 
 } // namespace spamm::ui

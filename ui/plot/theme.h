@@ -22,7 +22,16 @@ struct Theme {
     QColor colourOf(Ink ink) const;
 };
 
-/// Viridis, whose lightness rises evenly. Shares outside 0 to 1 get the colour of the nearer end.
-QRgb rampColour(double share);
+/// The lightness of each ramp changes evenly. Shares outside 0 to 1 get the colour of the nearer end.
+QRgb rampColour(double share, Ramp ramp = Ramp::Viridis);
+
+/// In the order of Ramp.
+inline QStringList rampNames()
+{
+    return {"Viridis", "Magma", "Cividis", "Greys"};
+}
+
+/// With so much of the other.
+QRgb blended(QRgb colour, QRgb other, int sixteenths);
 
 } // namespace spamm::ui

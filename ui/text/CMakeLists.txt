@@ -1,4 +1,5 @@
 target_sources(spamm_ui PRIVATE
+    answer.cpp
     command.cpp
     iteration_text.cpp
     number_text.cpp

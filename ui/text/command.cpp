@@ -1,16 +1,24 @@
 #include "ui/text/command.h"
 
 #include "compute/lab/arguments/command_text.h"
-
 #include "compute/lab/studies/study_list.h"
+
 #include <algorithm>
 
 namespace spamm::ui {
 namespace {
 
-std::vector<Request> requestsOf(const Results& results, const StudySettings& studies)
+Request benchRequestOf(const ProblemSettings& problem, const Curves& curves, const Benchmark& benchmark)
 {
-    ProblemSettings problem = results.settings;
+    std::vector<double> targets(benchmark.points.size());
+    std::ranges::transform(benchmark.points, targets.begin(), &BenchPoint::targetRatio);
+    return {"bench", problem, std::nullopt, curves.measuring, {{"ratios", targets}}};
+}
+
+std::vector<Request> requestsOf(const State& state, const Results& results)
+{
+    Session session = state.sessionOfResults();
+    ProblemSettings& problem = session.problem;
     problem.backend = results.isRecorded() ? problem.backend : results.analysis->device().kind();
     std::vector requests{productRequest(problem, results.outcome.cut, results.curves.measuring)};
     if (problem.layer) {
@@ -19,24 +27,26 @@ std::vector<Request> requestsOf(const Results& results, const StudySettings& stu
     if (!results.measurementFailure.isEmpty()) {
         requests.front().study = "analyze";
     }
-    if (const std::optional<Benchmark>& benchmark = results.curves.benchmark) {
-        std::vector<double> targets(benchmark->points.size());
-        std::ranges::transform(benchmark->points, targets.begin(), &BenchPoint::targetRatio);
-        requests.push_back({"bench", problem, std::nullopt, results.curves.measuring, {{"ratios", targets}}});
+    if (const StoredPtr bench = state.recordOf("bench"); bench && bench->isAsked && results.curves.benchmark) {
+        requests.push_back(benchRequestOf(problem, results.curves, *results.curves.benchmark));
     }
-    if (studies.scaling && results.scaling) {
-        requests.push_back(scalingRequest(problem, *studies.scaling));
+    for (const Curves& pin : session.pins) {
+        if (pin.request && pin.benchmark && !pin.request->problem.layer) {
+            requests.push_back(benchRequestOf(pin.request->problem, pin, *pin.benchmark));
+        }
     }
-    if (studies.truncation) {
-        requests.push_back({"truncate", problem});
+    for (const StudyKind& kind : studyKinds()) {
+        if (kind.timed && hasStudy(session, kind.study) && state.recordOf(kind.timed->command)) {
+            requests.push_back(kind.timed->request(session));
+        }
     }
-    if (studies.devices) {
-        requests.push_back(sliderRequest(problem, results.outcome.cut, studies.devices));
+    if (session.studies.devices) {
+        requests.push_back(sliderRequest(problem, results.outcome.cut, session.studies.devices));
     }
     return requests;
 }
 
-std::vector<Request> requestsOf(const IterationResults& run)
+std::vector<Request> requestsOf(const State& state, const IterationResults& run)
 {
     ProblemSettings problem = run.problem;
     problem.backend = !run.records.isEmpty() ? problem.backend : run.prepared->analysis()->device().kind();
@@ -44,8 +54,10 @@ std::vector<Request> requestsOf(const IterationResults& run)
     if (run.finished || !run.sweep) {
         requests.push_back(iterationRequest(problem, run.settings));
     }
-    if (run.sweep) {
-        requests.push_back(thresholdsRequest(problem, run.settings));
+    if (const StoredPtr compared = state.recordOf("thresholds")) {
+        IterationSettings settings = run.settings;
+        settings.thresholds = compared->request.numbers("thresholds");
+        requests.push_back(thresholdsRequest(problem, settings));
     }
     return requests;
 }
@@ -56,9 +68,9 @@ QString commandOf(const State& state)
 {
     std::vector<Request> requests;
     if (state.iteration) {
-        requests = requestsOf(*state.iteration);
+        requests = requestsOf(state, *state.iteration);
     } else if (state.results) {
-        requests = requestsOf(*state.results, state.session.studies);
+        requests = requestsOf(state, *state.results);
     }
     QStringList commands;
     for (Request& request : requests) {

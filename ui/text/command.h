@@ -5,7 +5,7 @@
 namespace spamm::ui {
 
 /// The `spamm` command that reproduces the outcome, quoted for a POSIX shell.
-/// Truncation and the split over devices add a command each, which the command line has for matrices only.
+/// The studies and the timed pins add a command each, which the command line has for matrices only.
 QString commandOf(const State& state);
 
 } // namespace spamm::ui

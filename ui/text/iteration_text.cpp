@@ -120,7 +120,7 @@ Summary summaryOf(const IterationResults& run)
         const QString state = run.failure.isEmpty() ? ": not finished yet." : ": no result.";
         return {name + state, run.steps.empty() ? " " : workText(run) + " so far.", " ", {}};
     }
-    const IterationOutcome& outcome = run.finished->outcome();
+    const IterationOutcome& outcome = *run.finished->outcome;
     Summary summary{
         QString("%1 in %2, with an estimated relative error of %3; %4.")
             .arg(name, secondsText(outcome.seconds), numberText(outcome.errorEstimate, 2), aimText(run.settings.aim)),
@@ -153,7 +153,7 @@ QString captionOf(const IterationResults& run)
     return QString("%1%2\nn = %3, tile %4, %5%6; %7")
         .arg(matrices, problem.reorder ? ", reordered" : "", countText(run.matrices().a->rows()),
              QString::number(edgeOf(problem.tile)),
-             run.finished ? toQString(nameOf(precisionOf(run.finished->outcome()))) + ", " : QString(),
+             run.finished ? toQString(nameOf(precisionOf(*run.finished->outcome))) + ", " : QString(),
              toQString(run.prepared->devices().name), aimText(run.settings.aim));
 }
 

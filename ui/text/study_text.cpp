@@ -1,5 +1,6 @@
 #include "ui/text/study_text.h"
 
+#include "compute/lab/studies/scale/scaling.h"
 #include "ui/text/number_text.h"
 
 namespace spamm::ui {
@@ -24,7 +25,7 @@ QString orderFindings(const Results& results)
         return "No order was found that beats the given one, so that is kept.";
     }
     const CutSummary& after = results.outcome.summary;
-    return QString("Before → after:\nvalid ratio %1 → %2\nbound %3 → %4")
+    return QString("Before → after:\nvalid ratio %1 → %2\nabs. bound %3 → %4")
         .arg(percentText(before->validRatio), percentText(after.validRatio), boundText(before->errorBound),
              boundText(after.errorBound));
 }
@@ -38,42 +39,47 @@ QString splitFindings(const Results& results)
     return parts.isEmpty() ? QString() : "Predicted imbalance, max ÷ mean:\n" + parts.join('\n');
 }
 
-QString scalingFindings(const Results& results)
+QString scalingFindings(const Scaling* scaling)
 {
-    if (!results.scaling || results.scaling->points.size() < 2) {
+    if (!scaling || scaling->points.size() < 2) {
         return "Not measured yet.";
     }
-    const ScalingPoint& last = results.scaling->points.back();
-    const ScalingPoint& before = *std::next(results.scaling->points.rbegin());
+    const ScalingPoint& last = scaling->points.back();
+    const ScalingPoint& before = *std::next(scaling->points.rbegin());
     return QString("The last %1× in size takes %2× the time.")
         .arg(numberText(static_cast<double>(last.n) / static_cast<double>(before.n), 2),
              numberText(last.seconds / before.seconds, 2));
 }
 
-QString entriesText(const EntryCounts& entries)
-{
-    return QString("keeps %1 and drops %2").arg(countText(entries.kept), countText(entries.dropped));
-}
-
 } // namespace
 
-QString findingsOf(Study study, const Results& results)
+QString studyText(Study study, const State& state)
 {
-    switch (study) {
-    case Study::Convolution: return layerFindings(results);
-    case Study::Reordering: return orderFindings(results);
-    case Study::Devices: return splitFindings(results);
-    case Study::Scaling: return scalingFindings(results);
-    case Study::Truncation: break;
+    if (!state.results) {
+        return {};
     }
-    return results.truncation ? "Hover over a point for its δ and its kept and dropped entries." : "Not measured yet.";
+    switch (study) {
+    case Study::Convolution: return layerFindings(*state.results);
+    case Study::Reordering: return orderFindings(*state.results);
+    case Study::Devices: return splitFindings(*state.results);
+    case Study::Scaling: return scalingFindings(state.found<Scaling>("scale"));
+    default: break;
+    }
+    const std::optional<TimedStudy>& timed = kindOf(study).timed;
+    return timed && state.recordOf(timed->command) ? "Hover over a point for its details." : "Not measured yet.";
 }
 
-QString describe(const TruncationPoint& point)
+QString structureText(const State& state)
 {
-    return QString("Truncation at δ = %1: A %2 entries, B %3; non-zero ratio %4; %5")
-        .arg(numberText(point.delta), entriesText(point.a), entriesText(point.b), percentText(point.nonzeroRatio),
-             point.seconds ? numberText(1e3 * *point.seconds) + " ms" : "out of memory");
+    const std::string& file = state.session.structure;
+    if (file.empty() || !state.details.placement) {
+        return {};
+    }
+    QStringList lines{"Structure: " + sourceName({file, {}})};
+    for (const std::string& note : state.details.placement->space->notes) {
+        lines << sentence(shownSource(note).remove(shownSource(file) + ':').trimmed());
+    }
+    return lines.join('\n');
 }
 
 QString imbalanceText(const DeviceSplit& split)

@@ -5,10 +5,10 @@
 namespace spamm::ui {
 
 /// What a study has found, in a few short lines. Empty while the results do not hold it.
-QString findingsOf(Study study, const Results& results);
+QString studyText(Study study, const State& state);
 
-/// δ, the entries that it keeps and drops, and what became of the product.
-QString describe(const TruncationPoint& point);
+/// The file of the structure, and how it was read. Empty without one.
+QString structureText(const State& state);
 
 QString imbalanceText(const DeviceSplit& split);
 

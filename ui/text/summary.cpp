@@ -1,6 +1,7 @@
 #include "ui/text/summary.h"
 
 #include "compute/matrix/guards/tiny_products.h"
+#include "ui/text/answer.h"
 #include "ui/text/iteration_text.h"
 #include "ui/text/number_text.h"
 
@@ -26,31 +27,15 @@ QString measuringText(const Curves& run)
     return QString("drop %1, %2").arg(numberText(measuring.drop), toQString(nameOf(measuring.measure)));
 }
 
-QString speedupText(double seconds, const Benchmark& benchmark)
+QString gainText(const Gain& gain)
 {
-    const double speedup = benchmark.denseSeconds.value_or(benchmark.fullSeconds) / seconds;
-    const bool faster = speedup >= 1.0;
-    const QString factor = numberText(faster ? speedup : 1.0 / speedup, 2);
-    const QString baseline =
-        benchmark.denseSeconds ? denseName(benchmark) : "without skipping (the dense product does not fit)";
-    return factor == "1" ? "as fast as " + baseline
-                         : QString("%1× %2 than %3").arg(factor, faster ? "faster" : "slower", baseline);
-}
-
-/// Empty outside the ratios that were timed.
-QString speedupAt(const Benchmark& benchmark, double validRatio)
-{
-    const auto next = std::ranges::lower_bound(benchmark.points, validRatio, {}, &BenchPoint::validRatio);
-    if (next != benchmark.points.end() && next->validRatio == validRatio) {
-        return speedupText(next->seconds, benchmark);
-    }
-    if (next == benchmark.points.end() || next == benchmark.points.begin()) {
-        return {};
-    }
-    const BenchPoint& previous = *std::prev(next);
-    const double share = (validRatio - previous.validRatio) / (next->validRatio - previous.validRatio);
-    const double seconds = std::lerp(previous.seconds, next->seconds, share);
-    return "about " + speedupText(seconds, benchmark) + " (interpolated)";
+    const bool faster = gain.factor() >= 1.0;
+    const QString factor =
+        numberText(faster ? gain.factor() : 1.0 / gain.factor(), faster && gain.factor() >= 99.5 ? 3 : 2);
+    const QString text = factor == "1"
+                             ? "as fast as " + gain.baseline
+                             : QString("%1× %2 than %3").arg(factor, faster ? "faster" : "slower", gain.baseline);
+    return gain.caveat.isEmpty() ? text : QString("about %1 (%2)").arg(text, gain.caveat);
 }
 
 QString mreluText(const MeasuredError& before, const MeasuredError& after)
@@ -60,7 +45,7 @@ QString mreluText(const MeasuredError& before, const MeasuredError& after)
         return numberText(relative ? error.relative.value_or(0.0) : error.frobenius);
     };
     return QString("%1 %2 before MReLU, %3 after it")
-        .arg(relative ? "relative error" : "error", text(before), text(after));
+        .arg(relative ? "relative error" : "absolute error", text(before), text(after));
 }
 
 QString matricesOf(const Results& results)
@@ -77,13 +62,14 @@ QString matricesOf(const Results& results)
                  layer->mreluBias ? ", MReLU bias " + exactText(*layer->mreluBias) : QString());
     }
     const QString a = sized(sourceName(settings.a), shape.m, shape.k);
-    return (settings.b ? QString("A = %1, B = %2").arg(a, sized(sourceName(*settings.b), shape.k, shape.n))
-                       : "A = B = " + a) +
+    const QString b = (settings.transposesB ? "the transpose of " : "") + sourceName(settings.b.value_or(settings.a));
+    return (settings.b || settings.transposesB ? QString("A = %1, B = %2").arg(a, sized(b, shape.k, shape.n))
+                                               : "A = B = " + a) +
            (results.given && !results.given->isKept ? ", reordered" : "") +
            (settings.symmetric ? ", one triangle" : "");
 }
 
-QString headlineOf(const Results& results, const DenseTiming& baseline)
+QString headlineOf(const Results& results, const std::optional<Gain>& gain)
 {
     const CutSummary& cut = results.outcome.summary;
     const Index total = results.curves.totalProducts;
@@ -95,18 +81,16 @@ QString headlineOf(const Results& results, const DenseTiming& baseline)
         parts << estimated + "relative error " + numberText(*timed, 2);
     } else if (!error) {
         // A speed-up never stands without an error.
-        parts << "skipping error at most " + boundText(cut.errorBound, 2);
+        parts << "absolute skipping error at most " + boundText(cut.errorBound, 2);
     } else if (const ConvErrors* layer = error->ofLayer.get(); layer && layer->afterMrelu) {
         parts << mreluText(layer->beforeMrelu, *layer->afterMrelu);
     } else if (error->relative) {
         parts << estimated + "relative error " + numberText(*error->relative, 2);
     } else {
-        parts << estimated + "error " + numberText(error->frobenius, 2) + " where the exact product is zero";
+        parts << estimated + "absolute error " + numberText(error->frobenius, 2) + " where the exact product is zero";
     }
-    if (std::optional<Benchmark> benchmark = results.curves.benchmark) {
-        benchmark->denseLibrary = baseline.name;
-        benchmark->denseSeconds = baseline.seconds;
-        parts << speedupAt(*benchmark, cut.validRatio);
+    if (gain) {
+        parts << gainText(*gain);
     }
     parts.removeAll(QString());
     return parts.join("; ") + '.';
@@ -129,9 +113,9 @@ QString detailsOf(const Results& results)
     if (!outcome.bands.empty()) {
         kept += ", " + countText(outcome.bands.back().products) + " of them in fp64";
     }
-    QStringList parts{kept, "skipping error at most " + boundText(outcome.summary.errorBound)};
+    QStringList parts{kept + ". Absolute errors: skipping at most " + boundText(outcome.summary.errorBound)};
     if (const PointError* error = results.currentError()) {
-        parts << (curves.areErrorsEstimates() ? "estimated error " : "measured error ") + numberText(error->frobenius);
+        parts << (curves.areErrorsEstimates() ? "estimated " : "measured ") + numberText(error->frobenius);
     }
     if (curves.roundingFloor) {
         parts << (curves.areErrorsEstimates() ? "estimated rounding floor " : "rounding floor ") +
@@ -160,9 +144,10 @@ QString productOf(const Results& results)
     const ResultFigures& figures = product->figures;
     QStringList parts{storedText(figures.storedTiles)};
     if (const double drop = results.curves.measuring.drop; drop > 0.0) {
-        parts << QString("drop error %1 from the tiles below %2").arg(numberText(figures.dropError), numberText(drop));
+        parts << QString("absolute drop error %1 from the tiles below %2")
+                     .arg(numberText(figures.dropError), numberText(drop));
     }
-    parts << "the product took " + secondsText(figures.seconds);
+    parts << "a single run took " + secondsText(figures.seconds);
     parts << "peak memory " + toQString(bytesAsText(static_cast<double>(product->peakBytes)));
     return parts.join("; ") + '.';
 }
@@ -196,13 +181,8 @@ QStringList warningsOf(const Results& results)
     const Cut& cut = results.outcome.cut;
     const double floor = results.curves.roundingFloor.value_or(0.0);
     if (cut.kind == Cut::Kind::MaxError && cut.value < floor) {
-        warnings << QString("The maximum limits the skipping error only: rounding in %1 alone costs %2.")
+        warnings << QString("The maximum limits the absolute skipping error only: rounding in %1 alone costs %2.")
                         .arg(precisionText(results.curves), numberText(floor, 2));
-    }
-    if (results.scaling) {
-        for (const std::string& failure : results.scaling->failures) {
-            warnings << sentence(toQString(failure));
-        }
     }
     if (results.a.flushedEntries > 0) {
         warnings << "A: " + flushedText(results.a.flushedEntries, results.settings.precision);
@@ -228,10 +208,10 @@ QString captionOf(const Results& results)
              drop > 0.0 ? "; tiles below " + numberText(drop) + " are dropped" : QString());
 }
 
-QString scalingCaptionOf(const Results& results)
+QString scalingCaptionOf(const Results& results, const Scaling& scaling)
 {
     const auto nameOfPoint = [](const ScalingPoint& point) { return sourceName({point.source, {}}); };
-    const std::vector<ScalingPoint> points = results.scaling.value_or(Scaling()).points;
+    const std::vector<ScalingPoint>& points = scaling.points;
     return QString("Squares of %1\n%2, %3, %4")
         .arg(points.empty() ? QString() : nameOfPoint(points.front()) + " to " + nameOfPoint(points.back()),
              capitalised(tileText(results.curves)), precisionText(results.curves), results.curves.device);
@@ -243,9 +223,14 @@ Summary summaryOf(const State& state)
         return summaryOf(*state.iteration);
     }
     if (const std::optional<Results>& results = state.results) {
-        const QStringList widening = state.widening.isEmpty() ? QStringList() : QStringList{sentence(state.widening)};
-        return {headlineOf(*results, state.denseBaselineOf(results->curves)), detailsOf(*results), productOf(*results),
-                widening + warningsOf(*results)};
+        QStringList notes = state.widening.isEmpty() ? QStringList() : QStringList{sentence(state.widening)};
+        if (const auto* scaling = state.found<Scaling>("scale")) {
+            for (const std::string& failure : scaling->failures) {
+                notes << sentence(toQString(failure));
+            }
+        }
+        return {headlineOf(*results, gainOf(state)), detailsOf(*results), productOf(*results),
+                notes + warningsOf(*results)};
     }
     return {"No results yet.", " ", " ", {}};
 }

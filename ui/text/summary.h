@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/lab/studies/scale/scaling.h"
 #include "ui/model/state.h"
 
 #include <span>
@@ -19,7 +20,7 @@ Summary summaryOf(const State& state);
 /// The settings, for the foot of an exported figure.
 QString captionOf(const Results& results);
 
-QString scalingCaptionOf(const Results& results);
+QString scalingCaptionOf(const Results& results, const Scaling& scaling);
 
 /// A figure that compares runs names their settings in its legend, and so leaves them out.
 QString captionOf(const State& state, bool withSettings = true);

@@ -1,7 +1,9 @@
 target_sources(spamm_ui PRIVATE
     advice_dialog.cpp
+    answer_bar.cpp
     appearance.cpp
     box_form.cpp
+    cloud_gestures.cpp
     common.cpp
     comparison_dialog.cpp
     cut_bar.cpp
@@ -9,9 +11,11 @@ target_sources(spamm_ui PRIVATE
     figure_gestures.cpp
     figure_panel.cpp
     figure_view.cpp
+    findings_list.cpp
     form_grid.cpp
     generator_form.cpp
     job_chooser.cpp
+    kernel_form.cpp
     layer_form.cpp
     notice_banner.cpp
     number_field.cpp

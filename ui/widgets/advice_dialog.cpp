@@ -18,7 +18,7 @@ double firstAim(const State& state)
     if (state.session.cut.kind == Cut::Kind::Error) {
         return state.session.cut.value;
     }
-    return state.advised ? state.advised->advice.aim : 1e-6;
+    return state.advice() ? state.advice()->aim : 1e-6;
 }
 
 QStringList cellsOf(const Candidate& candidate, const Advice& advice)
@@ -30,29 +30,16 @@ QStringList cellsOf(const Candidate& candidate, const Advice& advice)
             candidate.tile ? order : QString(),
             candidate.symmetric ? "one" : "both",
             candidate.tile ? percentText(candidate.validRatio) : QString(),
-            secondsText(candidate.seconds),
+            (candidate.isSteady ? "" : "≈ ") + secondsText(candidate.seconds),
             dense ? numberText(*dense / candidate.seconds, 2) + "×" : QString(),
             candidate.errorRelative ? numberText(*candidate.errorRelative, 2) : QString()};
 }
 
 QString verdictOf(const Advice& advice, bool isRecorded)
 {
-    const QString library = toQString(advice.denseLibrary);
-    const std::optional<double> dense = advice.denseSeconds();
-    QStringList sentences;
-    if (advice.candidates.front().isDense()) {
-        sentences << QString("Dense wins: at an error of %1, %2 is faster than every SpAMM setting tried.")
-                         .arg(numberText(advice.aim), library);
-    } else if (dense) {
-        sentences << QString("At an error of %1, SpAMM is %2× as fast as %3.")
-                         .arg(numberText(advice.aim), numberText(*dense / advice.candidates.front().seconds, 2),
-                              library);
-    } else {
-        sentences << "The dense product does not fit in memory.";
-    }
-    if (advice.reorderSeconds) {
-        sentences << "Finding the order takes " + secondsText(*advice.reorderSeconds) +
-                         ", once, and is not in these times.";
+    QStringList sentences{toQString(advice.verdict())};
+    if (!std::ranges::all_of(advice.candidates, &Candidate::isSteady)) {
+        sentences << "≈ marks a time whose repeats disagreed.";
     }
     sentences << "Timed on " + toQString(advice.device) +
                      (isRecorded ? ". Using a row takes the matrices." : ". Click a row to use it.");
@@ -75,7 +62,7 @@ AdviceDialog::AdviceDialog(Exploration& exploration, QWidget* parent)
     m_start->setObjectName("startAdvice");
     m_start->setDefault(true);
     const QStringList columns{"Method", "Precision", "Order",      "Triangles",
-                              "Valid",  "Time",      "Over dense", "Probed error"};
+                              "Valid",  "Time",      "Over dense", "Relative error"};
     m_table->setObjectName("candidates");
     m_table->setColumnCount(static_cast<int>(columns.size()));
     m_table->setHorizontalHeaderLabels(columns);
@@ -104,7 +91,7 @@ AdviceDialog::AdviceDialog(Exploration& exploration, QWidget* parent)
         refresh();
     });
     connect(m_error, &NumberField::refused, m_verdict, &QLabel::setText);
-    connect(m_start, &QPushButton::clicked, this, [this] { m_exploration.requestAdvice(m_aim); });
+    connect(m_start, &QPushButton::clicked, this, [this] { m_exploration.askForAdvice(m_aim); });
     connect(m_table, &QTableWidget::cellClicked, this, &AdviceDialog::apply);
     connect(m_table, &QTableWidget::cellActivated, this, &AdviceDialog::apply);
     connect(&exploration, &Exploration::changed, this, &AdviceDialog::refresh);
@@ -114,17 +101,17 @@ AdviceDialog::AdviceDialog(Exploration& exploration, QWidget* parent)
 void AdviceDialog::refresh()
 {
     const State& state = m_exploration.state();
-    m_aim = state.adviceWanted.value_or(m_aim);
+    const bool isAsked = state.asked.contains("advise");
+    m_aim = isAsked ? state.adviceAim : m_aim;
     m_error->display(numberText(m_aim, 5));
-    m_start->setEnabled(state.results && !state.outdated && !state.adviceWanted && !state.session.problem.layer);
-    if (state.advised && !state.adviceWanted) {
-        fill(state.advised->advice);
+    m_start->setEnabled(state.results && !state.outdated && !isAsked && !state.session.problem.layer);
+    if (state.advice() && !isAsked) {
+        fill(*state.advice());
         return;
     }
     m_table->setRowCount(0);
-    m_verdict->setText(state.adviceWanted
-                           ? "Timing the settings that have a chance…"
-                           : "Times tile sizes, precisions, orders and symmetry beside the dense product.");
+    m_verdict->setText(isAsked ? "Timing the settings that have a chance…"
+                               : "Times tile sizes, precisions, orders and symmetry beside the dense product.");
 }
 
 void AdviceDialog::fill(const Advice& advice)
@@ -145,8 +132,10 @@ void AdviceDialog::fill(const Advice& advice)
 
 void AdviceDialog::apply(int row)
 {
-    if (const std::optional<Advised> advised = m_exploration.state().advised) {
-        m_exploration.applyAdvice(advised->advice.candidates.at(row));
+    const State& state = m_exploration.state();
+    const Advice* advice = state.advice();
+    if (advice && !advice->candidates.at(row).isDense() && m_exploration.requireMatrices()) {
+        m_exploration.apply(advice->candidates.at(row).appliedTo(state.session.problem), Cut::error(advice->aim));
     }
 }
 
@@ -158,9 +147,9 @@ void showAdvice(Exploration& exploration, QWidget& window)
     dialog->raise();
     const State& state = exploration.state();
     const Cut& cut = state.session.cut;
-    if (cut.kind == Cut::Kind::Error && !state.adviceWanted &&
-        (!state.advised || state.advised->advice.aim != cut.value)) {
-        exploration.requestAdvice(cut.value);
+    if (cut.kind == Cut::Kind::Error && !state.asked.contains("advise") &&
+        (state.advice() == nullptr || state.advice()->aim != cut.value)) {
+        exploration.askForAdvice(cut.value);
     }
 }
 

@@ -77,7 +77,7 @@ void ComparisonDialog::accept()
     ViewSettings view = m_exploration.state().session.view;
     bringToFront(view, keys::time);
     m_exploration.setView(view);
-    m_exploration.requestComparison(others());
+    m_exploration.askForComparison(others());
     QDialog::accept();
 }
 

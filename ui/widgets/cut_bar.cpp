@@ -37,9 +37,8 @@ CutBar::CutBar(Exploration& exploration, QAction* advise)
       m_ratio(new NumberField("ratio", ratioHelp, "%")),
       m_threshold(
           new NumberField("threshold", "A tile product is kept if the norms of its two tiles multiply to τ or more.")),
-      m_maxError(new NumberField("maxError",
-                                 "The most that skipping can cost, in the Frobenius norm. Set it to get the "
-                                 "largest τ that guarantees it. Rounding comes on top.")),
+      m_maxError(new NumberField("maxError", "The largest absolute error that skipping can cause. Set it to get the "
+                                             "largest τ that guarantees it. Rounding comes on top.")),
       m_error(new NumberField("relativeError", "The error of the computed product over the norm of the exact one, with "
                                                "rounding and dropping. Set it to get the cut that just meets it."))
 {
@@ -62,14 +61,15 @@ CutBar::CutBar(Exploration& exploration, QAction* advise)
     m_rows->addLayout(m_fieldRow);
     addField({}, m_ratio)->setAccessibleName("Target ratio in percent");
     addField("Th&reshold τ", m_threshold);
-    addField("&Max. skipping", m_maxError);
+    addField("&Max. absolute", m_maxError);
     addField("Re&lative error", m_error);
     QToolButton* button = buttonFor(advise);
     button->setObjectName("advise");
     m_fieldRow->addWidget(button);
     m_fieldRow->addStretch();
 
-    connect(m_slider, &QSlider::valueChanged, this, [this](int position) { m_exploration.setCut(cutAt(position)); });
+    connect(m_slider, &QSlider::valueChanged, this,
+            [this](int position) { m_exploration.setCut(cutAt(position), true); });
     connect(m_log, &QCheckBox::clicked, this, [this](bool log) {
         ViewSettings view = m_exploration.state().session.view;
         view.logTargets = log;

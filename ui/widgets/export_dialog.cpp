@@ -1,13 +1,17 @@
 #include "ui/widgets/export_dialog.h"
 
+#include "ui/figures/catalogue.h"
+#include "ui/figures/chart_setting.h"
 #include "ui/widgets/common.h"
 #include "ui/widgets/form_grid.h"
 
 #include <QCheckBox>
 #include <QComboBox>
+#include <QHeaderView>
 #include <QLabel>
 #include <QListWidget>
 #include <QSpinBox>
+#include <QTableWidget>
 
 #include <algorithm>
 #include <cmath>
@@ -53,12 +57,21 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
       m_dpi(spinBox("dpi", 72, 1200, " dpi")),
       m_titles(new QCheckBox("&Title")),
       m_caption(new QCheckBox("&Caption with the settings")),
+      m_errorBars(new QCheckBox("&Error bars")),
+      m_cursors(new QCheckBox("&Mark the cut and zeros")),
+      m_points(spinBox("points", static_cast<int>(leastPoints), 36, " pt")),
+      m_ramp(new QComboBox),
+      m_texts(new QTableWidget(0, 1)),
       m_pixels(plainLabel({}, "muted")),
       m_preview(plainLabel())
 {
     m_figure->setObjectName("figure");
-    for (const Figure& figure : pageOf(m_keys, state).figures) {
-        m_figure->addItem(figure.title);
+    m_figure->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    if (m_keys.isEmpty()) {
+        throw InputError("no figure has been computed for the present settings");
+    }
+    for (const QString& one : m_keys) {
+        m_figure->addItem(figureOf(one, state).title);
     }
     m_figure->addItem("Several figures as one sheet");
     m_figure->setCurrentIndex(static_cast<int>(m_keys.contains(key) ? m_keys.indexOf(key) : m_keys.size()));
@@ -75,7 +88,20 @@ ExportDialog::ExportDialog(const State& state, const QString& key, const ExportC
     m_titles->setObjectName("titles");
     m_caption->setObjectName("caption");
     m_preview->setObjectName("preview");
-    m_preview->setFixedSize(520, 440);
+    m_errorBars->setObjectName("errorBars");
+    m_cursors->setObjectName("cursors");
+    m_ramp->setObjectName("ramp");
+    m_ramp->addItems(rampNames());
+    m_ramp->setCurrentIndex(static_cast<int>(ramp()));
+    m_texts->setObjectName("texts");
+    m_texts->setHorizontalHeaderLabels({"Labels: type over any"});
+    m_texts->setToolTip(plainTip("An empty label is left out. Type a single minus sign to get the usual one back."));
+    m_texts->horizontalHeader()->setStretchLastSection(true);
+    m_texts->verticalHeader()->hide();
+    m_texts->setEditTriggers(QAbstractItemView::AllEditTriggers);
+    m_texts->setTabKeyNavigation(false);
+    m_texts->setFixedWidth(24 * fontMetrics().horizontalAdvance('0'));
+    m_preview->setFixedSize(400, 400);
     m_preview->setAlignment(Qt::AlignCenter);
     layOut();
     refresh();
@@ -86,6 +112,7 @@ void ExportDialog::fillPanels()
 {
     m_panels->setObjectName("panels");
     m_panels->setToolTip(plainTip("Tick the figures of the sheet, and drag them into their order."));
+    m_panels->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
     m_panels->setDragDropMode(QAbstractItemView::InternalMove);
     const QStringList chosen = sheetFigures(m_state);
     QStringList all = chosen + m_keys;
@@ -93,6 +120,7 @@ void ExportDialog::fillPanels()
     for (const QString& key : all) {
         auto* item = new QListWidgetItem(m_figure->itemText(static_cast<int>(m_keys.indexOf(key))), m_panels);
         item->setData(Qt::UserRole, key);
+        item->setToolTip(plainTip(item->text()));
         item->setCheckState(chosen.contains(key) ? Qt::Checked : Qt::Unchecked);
     }
     m_columns->setSpecialValueText("Automatic");
@@ -110,13 +138,17 @@ void ExportDialog::layOut()
     m_form->addRow("&Height", m_height);
     m_form->addRow("&Resolution", m_dpi);
     m_form->addRow(QString(), m_pixels);
-    m_form->addRow(QString(), m_titles);
-    m_form->addRow(QString(), m_caption);
+    m_form->addRow("Te&xt", m_points);
+    m_form->addRow("Colo&urs", m_ramp);
+    for (QCheckBox* box : {m_titles, m_caption, m_errorBars, m_cursors}) {
+        m_form->addRow(QString(), box);
+    }
     auto* row = new QHBoxLayout;
     row->setSpacing(16);
-    m_form->setSpacing(6);
+    m_form->setSpacing(4);
     row->addLayout(m_form);
     row->addWidget(m_preview);
+    row->addWidget(m_texts);
     finishDialog(*this, "Export Figure", row);
 }
 
@@ -130,12 +162,24 @@ void ExportDialog::connectControls()
     connect(m_panels->model(), &QAbstractItemModel::rowsMoved, this, &ExportDialog::choosePanels);
     connect(m_columns, &QSpinBox::valueChanged, this, &ExportDialog::choosePanels);
     PageSettings& page = m_state.session.view.page;
-    for (const auto& [box, flag] : {std::pair(m_titles, &page.titles), {m_caption, &page.caption}}) {
+    for (const auto& [box, flag] : {std::pair(m_titles, &page.titles),
+                                    {m_caption, &page.caption},
+                                    {m_errorBars, &page.errorBars},
+                                    {m_cursors, &page.cursors}}) {
         connect(box, &QCheckBox::toggled, this, [this, flag = flag](bool on) {
             *flag = on;
             refresh();
         });
     }
+    connect(m_points, &QSpinBox::valueChanged, this, [this, &page](int points) {
+        page.points = points;
+        refresh();
+    });
+    connect(m_ramp, &QComboBox::activated, this, [this](int index) {
+        m_state.session.view.ramp = static_cast<Ramp>(index);
+        refresh();
+    });
+    connect(m_texts, &QTableWidget::itemChanged, this, &ExportDialog::editText);
     for (const QSpinBox* box : {m_width, m_height}) {
         connect(box, &QSpinBox::valueChanged, this, [this] { setSize(QSizeF(m_width->value(), m_height->value())); });
     }
@@ -173,11 +217,11 @@ void ExportDialog::applyPreset()
     const Preset& preset = presets.at(m_preset->currentIndex());
     PageSettings& page = m_state.session.view.page;
     page.magnification = preset.magnification;
-    page.titles = page.caption = !preset.isForJournal;
+    page.titles = page.caption = page.cursors = !preset.isForJournal;
+    page.points.reset();
     QSizeF size = preset.millimetres;
     if (keys().size() > 1 && preset.isForJournal) {
-        const QSizeF usual = usualPageSize(keys().size(), m_columns->value());
-        size.setHeight(std::clamp(std::round(size.width() * usual.height() / usual.width()), 50.0, 1000.0));
+        size = usualPageSize(keys().size(), m_columns->value(), size.width());
     }
     setSize(size);
 }
@@ -202,16 +246,23 @@ void ExportDialog::refresh()
     const Page chosen = page();
     const QSignalBlocker widthBlocker(m_width);
     const QSignalBlocker heightBlocker(m_height);
-    const QSignalBlocker titlesBlocker(m_titles);
-    const QSignalBlocker captionBlocker(m_caption);
+    const QSignalBlocker pointsBlocker(m_points);
+    m_points->setValue(qRound(pointsOf(chosen)));
     m_width->setValue(qRound(chosen.millimetres.width()));
     m_height->setValue(qRound(chosen.millimetres.height()));
-    m_titles->setChecked(settings().titles);
-    m_caption->setChecked(settings().caption);
+    for (const auto& [box, isOn] : {std::pair(m_titles, settings().titles),
+                                    {m_caption, settings().caption},
+                                    {m_errorBars, settings().errorBars},
+                                    {m_cursors, settings().cursors}}) {
+        const QSignalBlocker quiet(box);
+        box->setChecked(isOn);
+    }
+    listTexts();
     const auto* preset = std::ranges::find_if(presets, [&](const Preset& one) {
         return one.millimetres.width() == chosen.millimetres.width() && one.magnification == chosen.magnification;
     });
-    m_preset->setCurrentIndex(preset == presets.end() ? -1 : static_cast<int>(preset - presets.begin()));
+    const bool isAsPreset = preset != presets.end() && (!preset->isForJournal || !settings().cursors);
+    m_preset->setCurrentIndex(!isAsPreset ? -1 : static_cast<int>(preset - presets.begin()));
     m_form->setRowVisible(m_panels, isSheet());
     m_form->setRowVisible(m_columns, isSheet());
 
@@ -221,6 +272,45 @@ void ExportDialog::refresh()
     m_pixels->setText(isRaster ? QString("%1 × %2 pixels").arg(pixels.width()).arg(pixels.height())
                                : "Vector text, lossless cells");
     drawPreview(chosen);
+}
+
+void ExportDialog::listTexts()
+{
+    QStringList texts;
+    Wording wording;
+    for (const QString& key : keys()) {
+        Figure figure = forPrint(figureOf(key, m_state), settings());
+        figure.title = settings().titles ? figure.title : QString();
+        texts << textsOf(figure);
+        if (const auto own = settings().texts.find(key); own != settings().texts.end()) {
+            wording.insert(own->second.begin(), own->second.end());
+        }
+    }
+    texts.removeDuplicates();
+    const QSignalBlocker quiet(m_texts);
+    m_texts->setRowCount(static_cast<int>(texts.size()));
+    for (int row = 0; const QString& text : texts) {
+        if (!m_texts->item(row, 0)) {
+            m_texts->setItem(row, 0, new QTableWidgetItem);
+        }
+        QTableWidgetItem* item = m_texts->item(row++, 0);
+        item->setText(wording.contains(text) ? wording.at(text) : text);
+        item->setData(Qt::UserRole, text);
+    }
+}
+
+void ExportDialog::editText(const QTableWidgetItem* item)
+{
+    const QString usual = item->data(Qt::UserRole).toString();
+    const QString own = printable(item->text().trimmed());
+    for (const QString& key : keys()) {
+        Wording& wording = m_state.session.view.page.texts[key];
+        wording.erase(usual);
+        if (own != usual && own != "-") {
+            wording[usual] = own;
+        }
+    }
+    refresh();
 }
 
 void ExportDialog::drawPreview(const Page& page)

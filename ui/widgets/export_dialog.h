@@ -10,17 +10,20 @@ class QComboBox;
 class QLabel;
 class QListWidget;
 class QSpinBox;
+class QTableWidget;
+class QTableWidgetItem;
 
 namespace spamm::ui {
 
 class FormGrid;
+
 /// What was chosen for the last export beside the page, which the next one starts from.
 struct ExportChoices {
     PageFormat format = PageFormat::Pdf;
     int dpi = 300;
 };
 
-/// Chooses a figure or a sheet of several, with format and size, beside a preview.
+/// Chooses a figure or a sheet of several, with format, size and wording, beside a preview.
 class ExportDialog : public QDialog {
     Q_OBJECT
 
@@ -30,6 +33,7 @@ public:
 
     Page page() const { return pageOf(keys(), m_state); }
     const PageSettings& settings() const { return m_state.session.view.page; }
+    Ramp ramp() const { return m_state.session.view.ramp; }
     ExportChoices choices() const;
     QString suggestedName() const;
 
@@ -43,6 +47,8 @@ private:
     void applyPreset();
     void choosePanels();
     void refresh();
+    void listTexts();
+    void editText(const QTableWidgetItem* item);
     void drawPreview(const Page& page);
 
     State m_state; ///< As it was when the dialog opened, with the page settings as they are chosen here.
@@ -58,6 +64,11 @@ private:
     QSpinBox* m_dpi;
     QCheckBox* m_titles;
     QCheckBox* m_caption;
+    QCheckBox* m_errorBars;
+    QCheckBox* m_cursors;
+    QSpinBox* m_points;
+    QComboBox* m_ramp;
+    QTableWidget* m_texts;
     QLabel* m_pixels;
     QLabel* m_preview;
     Worker m_previewer;

@@ -29,6 +29,7 @@ void deselectTile(Exploration& exploration)
 {
     ViewSettings view = exploration.state().session.view;
     view.selected.reset();
+    view.space.site.reset();
     view.frontFigures.removeAll(keys::tileProducts);
     exploration.setView(view);
 }
@@ -217,24 +218,24 @@ void FigureGestures::steer(const Chart& chart, QPointF position)
     const double value = chart.steeredAlong == Qt::Horizontal ? point.x : point.y;
     if (!chart.stops.empty()) {
         const auto distance = [&](Point stop) { return std::abs(chart.x.shareOf(stop.x) - chart.x.shareOf(value)); };
-        m_exploration.setCut(Cut::ratio(std::ranges::min(chart.stops, {}, distance).y));
+        m_exploration.setCut(Cut::ratio(std::ranges::min(chart.stops, {}, distance).y), true);
     } else if (chart.steers == Cut::Kind::Threshold) {
-        m_exploration.setCut(Cut::threshold(numberText(value).toDouble()));
+        m_exploration.setCut(Cut::threshold(numberText(value).toDouble()), true);
     } else {
         // Left of the curves the axis grows with the target, and would run away from the pointer.
-        m_exploration.setCut(pointedRatio(std::max(value, results->targets.front()), *results));
+        m_exploration.setCut(pointedRatio(std::max(value, results->targets.front()), *results), true);
     }
 }
 
 void FigureGestures::hover()
 {
-    if (!m_pointer) {
+    if (!m_pointer || m_view.figure().cloud()) {
         return;
     }
     QString text;
     if (const Map* map = m_view.figure().map()) {
         if (const std::optional<Tile> tile = tileAt(*map, pointAt(*map, *m_pointer), m_view.frame().rect.size())) {
-            text = describe(*map, *tile);
+            text = map->entries ? describeEntry(*map, pointAt(*map, *m_pointer)) : describe(*map, *tile);
         }
     } else if (const Chart* chart = m_view.figure().chart(); chart && m_view.frame().rect.contains(*m_pointer)) {
         text = describe(*chart, m_view.frame().pointAt(*m_pointer));

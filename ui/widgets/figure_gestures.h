@@ -52,7 +52,7 @@ private:
     ViewSettings m_beforeClick; ///< The first click of a double click must not select.
 };
 
-/// Clears the selected tile, and puts away the chart of its products.
+/// Clears the selected tile and site, and puts away the chart of its products.
 void deselectTile(Exploration& exploration);
 
 } // namespace spamm::ui

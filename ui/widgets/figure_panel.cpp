@@ -1,23 +1,28 @@
 #include "ui/widgets/figure_panel.h"
 
+#include "ui/plot/theme.h"
+#include "ui/widgets/cloud_gestures.h"
 #include "ui/widgets/common.h"
 #include "ui/widgets/figure_gestures.h"
+#include "ui/widgets/findings_list.h"
 #include "ui/widgets/range_dialog.h"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QMenu>
 #include <QTabBar>
 #include <QToolButton>
 
 namespace spamm::ui {
 
-FigurePanel::FigurePanel(Exploration& exploration, Place place, QAction* findMatrices)
+FigurePanel::FigurePanel(Exploration& exploration, Place place, Remedies remedies)
     : m_exploration(exploration),
       m_place(place),
-      m_findMatrices(findMatrices),
+      m_remedies(std::move(remedies)),
       m_tabs(new QTabBar),
       m_offerButton(new QToolButton),
       m_menu(new QMenu(this)),
+      m_quantity(new QComboBox),
       m_view(new FigureView)
 {
     setProperty("role", "card");
@@ -46,13 +51,28 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place, QAction* findMat
     column->setContentsMargins(3, 2, 3, 3);
     column->setSpacing(2);
     column->addLayout(head);
+    m_quantity->setObjectName("siteColour");
+    m_quantity->addItems(
+        {"Colour by workload", "Colour by error", "Colour by population", "Colour by the selected row"});
+    auto* colouring = new QHBoxLayout;
+    colouring->setContentsMargins(8, 0, 0, 0);
+    colouring->addWidget(m_quantity, 0, Qt::AlignLeft);
+    column->addLayout(colouring);
     column->addWidget(m_view, 1);
+    if (kindOf(keys::findings).place == place) {
+        m_findings = new FindingsList(exploration, m_remedies.studies.at("explain"));
+        column->addWidget(m_findings, 1);
+    }
 
     m_view->setContextMenuPolicy(Qt::CustomContextMenu);
     connect(m_view, &QWidget::customContextMenuRequested, this,
             [this](QPoint at) { m_menu->popup(m_view->mapToGlobal(at)); });
     connect(m_menu, &QMenu::aboutToShow, this, &FigurePanel::fillMenu);
     connect(new FigureGestures(*m_view, m_key, exploration), &FigureGestures::hovered, this, &FigurePanel::hovered);
+    connect(new CloudGestures(*m_view, exploration), &CloudGestures::hovered, this, &FigurePanel::hovered);
+    connect(m_quantity, &QComboBox::activated, this, [this](int index) {
+        change([index](ViewSettings& view) { view.space.quantity = static_cast<SiteQuantity>(index); });
+    });
     connect(m_tabs, &QTabBar::tabBarClicked, m_view, qOverload<>(&QWidget::setFocus));
     connect(m_tabs, &QTabBar::tabBarDoubleClicked, this, &FigurePanel::toggleEnlarged);
     connect(m_tabs, &QTabBar::currentChanged, this, [this](int index) {
@@ -64,13 +84,10 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place, QAction* findMat
     refresh();
 }
 
-void FigurePanel::offer(QAction* action, const QStringList& keys)
+QAction* FigurePanel::offeredAction() const
 {
-    for (const QString& key : keys) {
-        m_offers[key] = action;
-    }
-    connect(action, &QAction::enabledChanged, this, &FigurePanel::refresh);
-    refresh();
+    const auto study = m_remedies.studies.find(timedStudyOf(kindOf(m_key)));
+    return study == m_remedies.studies.end() ? nullptr : study->second;
 }
 
 void FigurePanel::mousePressEvent(QMouseEvent* /*event*/)
@@ -84,13 +101,22 @@ void FigurePanel::refresh()
     m_key = frontFigure(state.session, m_place);
     refreshTabs();
     m_view->setFigure(figureOf(m_key, state));
-    QAction* offered = m_offers.contains(m_key) ? m_offers.at(m_key) : nullptr;
+    m_view->setHidden(m_key == keys::findings);
+    if (m_findings) {
+        m_findings->setHidden(m_key != keys::findings);
+    }
+    m_quantity->setHidden(m_key != keys::structure || !state.details.placement);
+    m_quantity->setCurrentIndex(static_cast<int>(state.session.view.space.quantity));
+    QAction* offered = offeredAction();
     if (QAction* earlier = m_offerButton->defaultAction(); offered && offered != earlier) {
         m_offerButton->removeAction(earlier);
         m_offerButton->setDefaultAction(offered);
     }
     const Absence* absence = m_view->figure().absence();
-    QAction* remedy = absence && absence->needsMatrices ? m_findMatrices : offered;
+    QAction* remedy = absence && absence->needsMatrices ? m_remedies.findMatrices : offered;
+    if (m_key == keys::structure && !state.details.placement) {
+        remedy = m_remedies.openStructure;
+    }
     m_view->setRemedy(remedy && remedy->isEnabled() ? remedy : nullptr);
     // More tabs leave no room for the button, whose action is in the menus too.
     m_offerButton->setVisible(offered != nullptr && absence == nullptr && m_keys.size() < 4 && !state.isRecorded());
@@ -121,23 +147,28 @@ void FigurePanel::refreshTabs()
 void FigurePanel::fillMenu()
 {
     m_menu->clear();
+    qDeleteAll(m_menu->findChildren<QMenu*>());
     const Figure& figure = m_view->figure();
     if (const Map* map = figure.map()) {
         addColourActions(*map);
     } else if (const Chart* chart = figure.chart()) {
         addAxisActions(*chart);
+    } else if (figure.cloud()) {
+        addRampActions();
+        m_menu->addAction("&Reset View", this,
+                          [this] { change([](ViewSettings& view) { view.space.camera.reset(); }); });
     }
     const bool isEnlarged = enlargedPlace(m_exploration.state().session.view).has_value();
     m_menu->addAction(isEnlarged ? "Show &All Panels" : "En&large", this, &FigurePanel::toggleEnlarged);
-    if (m_offers.contains(m_key)) {
-        m_menu->addAction(m_offers.at(m_key));
+    if (QAction* offered = offeredAction()) {
+        m_menu->addAction(offered);
     }
     m_menu->addSeparator();
     for (const auto& [text, request] : {std::pair("&Copy Figure", &FigurePanel::copyRequested),
                                         {"&Export Figure…", &FigurePanel::exportRequested},
                                         {"Export &Data as CSV…", &FigurePanel::dataRequested}}) {
         QAction* action = m_menu->addAction(text, this, [this, signal = request] { emit(this->*signal)(m_key); });
-        action->setEnabled(figure.absence() == nullptr && figure.outdated.isEmpty());
+        action->setEnabled(figure.isExportable());
     }
 }
 
@@ -155,6 +186,13 @@ void FigurePanel::addColourActions(const Map& map)
         addSwitch("Loc&k Colour Range", map.coloursLocked,
                   {colours.log, locked ? std::nullopt : std::optional(colours.range)});
         m_menu->addAction("Set Colour &Range…", this, [this, colours] { askForRange(colours); });
+        addRampActions();
+    }
+    if (m_key == keys::normsA || m_key == keys::normsB) {
+        QAction* action = m_menu->addAction(
+            "Dim &Unused Tiles", this, [this](bool on) { change([on](ViewSettings& view) { view.dimsUnused = on; }); });
+        action->setCheckable(true);
+        action->setChecked(m_exploration.state().session.view.dimsUnused);
     }
     if (map.values.rows() == map.values.cols()) {
         QAction* action = m_menu->addAction("Along the Diago&nal", this, [this](bool on) {
@@ -162,6 +200,18 @@ void FigurePanel::addColourActions(const Map& map)
         });
         action->setCheckable(true);
         action->setChecked(map.alongDiagonal);
+    }
+}
+
+void FigurePanel::addRampActions()
+{
+    QMenu* menu = m_menu->addMenu("Colour &Map");
+    for (int index = 0; const QString& name : rampNames()) {
+        const auto ramp = static_cast<Ramp>(index++);
+        QAction* action =
+            menu->addAction(name, this, [this, ramp] { change([ramp](ViewSettings& view) { view.ramp = ramp; }); });
+        action->setCheckable(true);
+        action->setChecked(m_exploration.state().session.view.ramp == ramp);
     }
 }
 

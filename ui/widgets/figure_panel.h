@@ -5,6 +5,7 @@
 
 #include <QFrame>
 
+class QComboBox;
 class QMenu;
 class QTabBar;
 class QToolButton;
@@ -18,13 +19,16 @@ class FigurePanel : public QFrame {
     Q_OBJECT
 
 public:
-    /// `findMatrices` is offered in place of a figure that a record lacks.
-    FigurePanel(Exploration& exploration, Place place, QAction* findMatrices);
+    /// What is offered in place of a figure that is missing.
+    struct Remedies {
+        QAction* findMatrices = nullptr;
+        QAction* openStructure = nullptr;
+        std::map<std::string, QAction*> studies; ///< Those that run on request, by the names of their findings.
+    };
+
+    FigurePanel(Exploration& exploration, Place place, Remedies remedies);
 
     Place place() const { return m_place; }
-
-    /// Offers the action that computes these figures, which are only made on request.
-    void offer(QAction* action, const QStringList& keys);
 
     /// Of the figure in front.
     const QString& key() const { return m_key; }
@@ -41,7 +45,9 @@ protected:
 private:
     void refresh();
     void refreshTabs();
+    QAction* offeredAction() const;
     void fillMenu();
+    void addRampActions();
     void addColourActions(const Map& map);
     void addAxisActions(const Chart& chart);
     void change(const std::function<void(ViewSettings&)>& how);
@@ -51,14 +57,15 @@ private:
 
     Exploration& m_exploration;
     Place m_place;
-    QAction* m_findMatrices;
+    Remedies m_remedies;
     QString m_key;
     QStringList m_keys;
-    std::map<QString, QAction*> m_offers;
     QTabBar* m_tabs;
     QToolButton* m_offerButton;
     QMenu* m_menu;
+    QComboBox* m_quantity; ///< That colours a structure.
     FigureView* m_view;
+    QWidget* m_findings = nullptr;
 };
 
 } // namespace spamm::ui

@@ -37,6 +37,10 @@ protected:
             painter.setPen(theme.text());
             painter.drawText(badge, Qt::AlignCenter, reason);
         }
+        if (m_view->m_figure.isPartial) {
+            painter.setPen(theme.colourOf(Ink::Accent));
+            painter.drawText(rect() - QMargins(6, 0, 0, 3), Qt::AlignLeft | Qt::AlignBottom, "Unfinished");
+        }
         if (m_view->hasFocus()) {
             painter.setPen(theme.colourOf(Ink::Primary));
             painter.setBrush(Qt::NoBrush);
@@ -147,7 +151,7 @@ void FigureView::draw()
 
 void FigureView::updateVeil()
 {
-    m_veil->setVisible(m_figure.absence() == nullptr && (hasFocus() || !m_figure.outdated.isEmpty()));
+    m_veil->setVisible(m_figure.absence() == nullptr && (hasFocus() || !m_figure.isExportable()));
     m_veil->update();
 }
 

@@ -3,6 +3,8 @@
 #include "ui/text/number_text.h"
 #include "ui/widgets/common.h"
 
+#include <QKeyEvent>
+
 namespace spamm::ui {
 
 NumberField::NumberField(const QString& name, const QString& help, QString unit) : m_unit(std::move(unit))
@@ -15,10 +17,34 @@ NumberField::NumberField(const QString& name, const QString& help, QString unit)
 void NumberField::display(const QString& number)
 {
     m_shown = number.isEmpty() ? number : number + m_unit;
-    if (!isModified() && text() != m_shown) {
-        setText(m_shown);
-        setCursorPosition(0);
+    // A cursor in the text shows that the user is about to type there.
+    const bool isInUse = isModified() || (hasFocus() && !text().isEmpty() && selectedText() != text());
+    if (!isInUse && text() != m_shown) {
+        showNumber();
     }
+}
+
+/// In the focused field it is selected, so that typing replaces it.
+void NumberField::showNumber()
+{
+    setText(m_shown);
+    hasFocus() ? selectAll() : setCursorPosition(0);
+}
+
+bool NumberField::event(QEvent* event)
+{
+    // With nothing typed, undo and redo are the window's.
+    if (event->type() == QEvent::ShortcutOverride && !isModified()) {
+        if (const auto* key = static_cast<QKeyEvent*>(event);
+            key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) {
+            return false;
+        }
+    }
+    const bool isHandled = QLineEdit::event(event);
+    if (event->type() == QEvent::FocusOut && !isModified() && text() != m_shown) {
+        showNumber();
+    }
+    return isHandled;
 }
 
 void NumberField::setLeading(bool leads)
@@ -39,7 +65,7 @@ void NumberField::commit()
         return;
     }
     const QString typed = text().trimmed();
-    setText(m_shown);
+    showNumber();
     if (const std::optional<double> value =
             parseNumber(typed.endsWith(m_unit) ? typed.chopped(m_unit.size()) : typed)) {
         emit entered(*value);

@@ -33,7 +33,8 @@ protected:
 
 } // namespace
 
-PinList::PinList(Exploration& exploration, const QList<QAction*>& buttons) : m_exploration(exploration)
+PinList::PinList(Exploration& exploration, const QList<QAction*>& buttons, QAction* clear)
+    : m_exploration(exploration), m_clear(buttonFor(clear))
 {
     auto* head = new QHBoxLayout;
     head->setSpacing(4);
@@ -49,6 +50,9 @@ PinList::PinList(Exploration& exploration, const QList<QAction*>& buttons) : m_e
         m_rows.push_back(makeRow(run > 0 ? std::optional(run - 1) : std::nullopt));
         column->addWidget(m_rows.back().widget);
     }
+    m_clear->setObjectName("clearPins");
+    m_clear->setProperty("role", "flat");
+    column->addWidget(m_clear, 0, Qt::AlignRight);
     connect(&exploration, &Exploration::changed, this, &PinList::refresh);
     paintSwatches();
     refresh();
@@ -64,13 +68,13 @@ void PinList::changeEvent(QEvent* event)
 
 PinList::Row PinList::makeRow(std::optional<std::size_t> pin)
 {
-    const Row row{new QWidget, new QLabel, new NameField};
+    Row row{new QWidget, new QLabel, new NameField};
     row.name->setObjectName(pin ? QString("pinName%1").arg(*pin) : "runName");
     row.name->setProperty("role", "inline");
     connect(row.name, &QLineEdit::editingFinished, this, [this, pin, name = row.name] {
         if (name->isModified()) {
             name->setModified(false);
-            m_exploration.nameRun(pin, name->text());
+            rename(pin, name->text());
         }
     });
     auto* layout = new QHBoxLayout(row.widget);
@@ -78,16 +82,43 @@ PinList::Row PinList::makeRow(std::optional<std::size_t> pin)
     layout->setSpacing(2);
     layout->addWidget(row.swatch);
     layout->addWidget(row.name, 1);
+    const auto addButton = [&](const QString& name, const QString& text, const QString& help) {
+        auto* button = new QToolButton;
+        button->setObjectName(name + QString::number(pin.value_or(0)));
+        button->setProperty("role", "flat");
+        button->setText(text);
+        button->setToolTip(help);
+        layout->addWidget(button);
+        return button;
+    };
     if (pin) {
-        auto* remove = new QToolButton;
-        remove->setObjectName(QString("unpin%1").arg(*pin));
-        remove->setProperty("role", "flat");
-        remove->setText("✕");
-        remove->setToolTip("Remove these curves");
-        connect(remove, &QToolButton::clicked, this, [this, index = *pin] { m_exploration.unpin(index); });
-        layout->addWidget(remove);
+        QToolButton* back = addButton("restore", "↩", "Return to these settings");
+        row.restore = back;
+        connect(back, &QToolButton::clicked, this, [this, index = *pin] { restore(index); });
+        connect(addButton("unpin", "✕", "Remove these curves"), &QToolButton::clicked, this, [this, index = *pin] {
+            m_exploration.edit({"Unpin"}, [index](Session& session) {
+                session.pins.erase(session.pins.begin() + static_cast<std::ptrdiff_t>(index));
+            });
+        });
     }
     return row;
+}
+
+void PinList::rename(std::optional<std::size_t> pin, const QString& name)
+{
+    m_exploration.edit({"Rename"}, [&](Session& session) {
+        (pin ? session.pins.at(*pin).name : session.runName) = name.simplified();
+    });
+}
+
+void PinList::restore(std::size_t pin)
+{
+    m_exploration.edit({"Settings"}, [pin](Session& session) {
+        if (const std::optional<Request> request = session.pins.at(pin).request) {
+            session.take(*request);
+            session.namesPrecision = true;
+        }
+    });
 }
 
 void PinList::paintSwatches()
@@ -114,6 +145,7 @@ void PinList::refresh()
     }
     const std::vector<Run> runs =
         state.results && !state.session.pins.empty() ? runsOf(state, *state.results) : std::vector<Run>();
+    m_clear->setHidden(runs.empty());
     for (std::size_t run = 0; run < m_rows.size(); ++run) {
         const Row& row = m_rows[run];
         row.widget->setVisible(run < runs.size());
@@ -125,6 +157,9 @@ void PinList::refresh()
             row.name->setCursorPosition(0);
         }
         const Curves& curves = *runs[run].curves;
+        if (row.restore) {
+            row.restore->setEnabled(curves.request.has_value());
+        }
         row.name->setToolTip(plainTip(fullLabel(curves) + '\n' + curves.device + "\nType over the name to change it."));
     }
 }

@@ -1,6 +1,7 @@
 #include "ui/widgets/settings_panel.h"
 
 #include "ui/text/number_text.h"
+#include "ui/text/study_text.h"
 #include "ui/widgets/common.h"
 #include "ui/widgets/form_grid.h"
 #include "ui/widgets/job_chooser.h"
@@ -12,6 +13,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
+#include <ranges>
 
 namespace spamm::ui {
 namespace {
@@ -37,7 +39,7 @@ void addRow(FormGrid& form, const QString& label, QWidget* box, const QString& n
 
 } // namespace
 
-SettingsPanel::SettingsPanel(Exploration& exploration, const QList<QAction*>& comparing,
+SettingsPanel::SettingsPanel(Exploration& exploration, const QList<QAction*>& comparing, QAction* clearPins,
                              const QList<QAction*>& studyTables)
     : m_exploration(exploration),
       m_form(new FormGrid),
@@ -53,6 +55,7 @@ SettingsPanel::SettingsPanel(Exploration& exploration, const QList<QAction*>& co
       m_symmetric(new QCheckBox("One triangle")),
       m_stepPrecision(new QComboBox),
       m_backend(new QComboBox),
+      m_structure(paragraph("structureNotes", "muted")),
       m_whyNoGpu(paragraph("whyNoGpu", "muted")),
       m_drop(new NumberField("drop",
                              "Tiles of C whose norm is below this are not kept. The measured error includes them.")),
@@ -69,10 +72,11 @@ SettingsPanel::SettingsPanel(Exploration& exploration, const QList<QAction*>& co
         column->addWidget(new StudySection(exploration, study, studyTables.at(static_cast<qsizetype>(study))));
     };
     addStudy(Study::Convolution);
+    column->addWidget(m_structure);
     column->addLayout(makeProductForm());
-    column->addWidget(new PinList(exploration, comparing));
-    for (const Study study : {Study::Scaling, Study::Reordering, Study::Truncation, Study::Devices}) {
-        addStudy(study);
+    column->addWidget(new PinList(exploration, comparing, clearPins));
+    for (const StudyKind& kind : studyKinds() | std::views::drop(1)) {
+        addStudy(kind.study);
     }
     column->addStretch();
     setWidget(content);
@@ -159,7 +163,7 @@ void SettingsPanel::refresh()
     select(*m_tile, problem.tile);
     m_precision->setCurrentText(toQString(nameOf(problem.precision)));
     m_symmetric->setChecked(problem.symmetric);
-    m_symmetric->setEnabled(!problem.b && !problem.layer);
+    m_symmetric->setEnabled(!problem.b && !problem.layer && !problem.transposesB);
     select(*m_backend, problem.backend);
     const Measuring measuring = problem.layer ? Measuring() : m_exploration.state().session.measuring;
     m_drop->display(exactText(measuring.drop));
@@ -167,8 +171,10 @@ void SettingsPanel::refresh()
     const bool canMeasureOtherwise = !problem.layer && !m_exploration.state().isRecorded();
     m_drop->setEnabled(canMeasureOtherwise);
     m_measure->setEnabled(canMeasureOtherwise);
+    m_structure->setText(structureText(m_exploration.state()));
+    m_structure->setHidden(m_structure->text().isEmpty());
     refreshIteration();
-    const Prepared* prepared = m_exploration.state().prepared();
+    const std::shared_ptr<Prepared> prepared = m_exploration.state().prepared();
     m_whyNoGpu->setText(prepared ? toQString(prepared->devices().whyNoGpu.value_or("")) : QString());
     m_whyNoGpu->setVisible(!m_whyNoGpu->text().isEmpty());
 }

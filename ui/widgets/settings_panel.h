@@ -21,7 +21,8 @@ class SettingsPanel : public QScrollArea {
 
 public:
     /// `comparing` are the buttons above the pins. `studyTables` export the tables of the studies, in their order.
-    SettingsPanel(Exploration& exploration, const QList<QAction*>& comparing, const QList<QAction*>& studyTables);
+    SettingsPanel(Exploration& exploration, const QList<QAction*>& comparing, QAction* clearPins,
+                  const QList<QAction*>& studyTables);
 
 private:
     QLayout* makeProductForm();
@@ -44,6 +45,7 @@ private:
     QCheckBox* m_symmetric;
     QComboBox* m_stepPrecision;
     QComboBox* m_backend;
+    QLabel* m_structure;
     QLabel* m_whyNoGpu;
     NumberField* m_drop;
     QComboBox* m_measure;

@@ -6,11 +6,13 @@
 #include "ui/widgets/common.h"
 #include "ui/widgets/generator_form.h"
 #include "ui/widgets/job_chooser.h"
+#include "ui/widgets/kernel_form.h"
 #include "ui/widgets/read_options_dialog.h"
 #include "ui/widgets/study_switch.h"
 
 #include <QAbstractItemView>
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDropEvent>
 #include <QLabel>
@@ -26,14 +28,14 @@ namespace {
 
 /// The formulas are in the order of Decay, and the boxes in that of the materials. In the place of SameAsA, A offers a
 /// layer.
-enum class Kind { Exponential, Algebraic, Ones, Water, WaterSvp, Silicon, Graphene, File, SameAsA };
+enum class Kind { Exponential, Algebraic, Ones, Water, WaterSvp, Silicon, Graphene, Kernel, File, SameAsA };
 
 constexpr int firstBox = static_cast<int>(Kind::Water);
-static_assert(static_cast<int>(Kind::File) - firstBox == materials.size());
+static_assert(static_cast<int>(Kind::Kernel) - firstBox == materials.size());
 
 bool isBox(Kind kind)
 {
-    return kind >= Kind::Water && kind < Kind::File;
+    return kind >= Kind::Water && kind < Kind::Kernel;
 }
 
 QString letterOf(Operand operand)
@@ -43,7 +45,7 @@ QString letterOf(Operand operand)
 
 bool isOneMatrix(const QStringList& files)
 {
-    return files.size() == 1 && !isSessionPath(files.front());
+    return files.size() == 1 && !isSessionPath(files.front()) && !isXyzPath(sourceText(files.front()));
 }
 
 /// None for a file, or a generator that does not parse, which the loader reports.
@@ -76,25 +78,29 @@ SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
       m_kind(new QComboBox),
       m_generator(new GeneratorForm),
       m_box(new BoxForm),
+      m_kernel(new KernelForm),
       m_fileName(new QLineEdit),
       m_matrices(new QComboBox),
       m_file(makeFileForm()),
+      m_transposed(new QCheckBox("Transposed")),
       m_notes(paragraph("notes", "muted"))
 {
     setObjectName("source" + letterOf(operand));
     setAcceptDrops(true);
     m_kind->setObjectName("kind");
     m_kind->addItems({"Exponential: c·vᵈ", "Algebraic: c / (dᵛ + 1)", "All ones", "Box of water", "Water in def2-SVP",
-                      "Silicon crystal", "Graphene sheet", "File…", ""});
-    m_kind->setToolTip(
-        plainTip("A formula of the distance d from the diagonal, a periodic box, or a file: Matrix Market, NumPy, "
-                 "MATLAB, HDF5, a text table and more. You can also drop a file here."));
+                      "Silicon crystal", "Graphene sheet", "Kernel on points", "File…", ""});
+    m_kind->setToolTip(plainTip("A formula of the distance d from the diagonal, a periodic box, a covariance between "
+                                "random points, or a file: Matrix Market, NumPy, "
+                                "MATLAB, HDF5, a text table and more. You can also drop a file here."));
     m_heading->setBuddy(m_kind);
+    m_transposed->setObjectName("transposed");
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(4);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_heading, m_kind, m_generator, m_box, m_file, m_notes}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{m_heading, m_kind, m_generator, m_box, m_kernel, m_file,
+                                                         m_transposed, m_notes}) {
         column->addWidget(part);
     }
 
@@ -103,9 +109,17 @@ SourceEditor::SourceEditor(Exploration& exploration, Operand operand)
             [this](const GeneratorSpec& spec) { apply(SourceSetting{toText(spec), {}}); });
     connect(m_box, &BoxForm::edited, this,
             [this](const BoxSpec& spec) { setBox(m_exploration, m_operand == Operand::A, spec); });
+    connect(m_kernel, &KernelForm::edited, this,
+            [this](const KernelSpec& spec) { apply(SourceSetting{toText(spec), {}}); });
+    connect(m_transposed, &QCheckBox::clicked, this, [this](bool isOn) {
+        ProblemSettings problem = m_exploration.state().session.problem;
+        problem.transposesB = isOn;
+        m_exploration.setProblem(problem);
+    });
     const auto refuse = [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); };
     connect(m_generator, &GeneratorForm::refused, this, refuse);
     connect(m_box, &BoxForm::refused, this, refuse);
+    connect(m_kernel, &KernelForm::refused, this, refuse);
     connect(&exploration, &Exploration::changed, this, &SourceEditor::refresh);
     display(setting());
     refresh();
@@ -173,8 +187,10 @@ void SourceEditor::refresh()
     if (parentWidget()) {
         const Session& session = m_exploration.state().session;
         const bool isRoot = session.iteration && session.iteration->job == IterationSettings::Job::InverseRoot;
-        setHidden(session.has(Study::Convolution) || (isRoot && m_operand == Operand::B));
+        setHidden(hasStudy(session, Study::Convolution) || (isRoot && m_operand == Operand::B));
     }
+    m_transposed->setHidden(m_operand == Operand::A || m_exploration.state().session.iteration);
+    m_transposed->setChecked(m_exploration.state().session.problem.transposesB);
     nameForJob();
     if (setting() != m_shown) {
         display(setting());
@@ -211,6 +227,9 @@ void SourceEditor::display(const std::optional<SourceSetting>& source)
     } else if (const std::optional<BoxSpec> box = boxOf(source.value_or(SourceSetting{}))) {
         m_box->display(*box);
         kind = static_cast<Kind>(firstBox + (std::ranges::find(materials, box->material) - materials.begin()));
+    } else if (const std::optional<KernelSpec> kernel = kernelOf(source.value_or(SourceSetting{}))) {
+        m_kernel->display(*kernel);
+        kind = Kind::Kernel;
     } else if (source) {
         m_generator->display(specOf(*source).value_or(m_generator->spec()));
         kind = static_cast<Kind>(m_generator->spec().decay);
@@ -218,6 +237,7 @@ void SourceEditor::display(const std::optional<SourceSetting>& source)
     m_kind->setCurrentIndex(static_cast<int>(kind));
     m_file->setVisible(isFile);
     m_box->setVisible(isBox(kind));
+    m_kernel->setVisible(kind == Kind::Kernel);
     m_generator->setVisible(kind < Kind::Water);
 }
 
@@ -293,7 +313,9 @@ void SourceEditor::chooseKind()
         setBox(m_exploration, m_operand == Operand::A, before.isEquilateral() ? box.equilateral(box.cells[0]) : box);
     } else if (static_cast<int>(kind) != m_kind->currentIndex()) {
         const auto [rows, cols] = fittingSize();
-        apply(SourceSetting{toText(defaultSpec(static_cast<Decay>(kind), rows, cols)), {}});
+        apply(SourceSetting{kind == Kind::Kernel ? toText(KernelSpec{.points = rows})
+                                                 : toText(defaultSpec(static_cast<Decay>(kind), rows, cols)),
+                            {}});
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 class QLineEdit;
@@ -12,6 +13,7 @@ namespace spamm::ui {
 
 class GeneratorForm;
 class BoxForm;
+class KernelForm;
 
 enum class Operand { A, B };
 
@@ -48,9 +50,11 @@ private:
     QComboBox* m_kind;
     GeneratorForm* m_generator;
     BoxForm* m_box;
+    KernelForm* m_kernel;
     QLineEdit* m_fileName;
     QComboBox* m_matrices; ///< Those of a file that holds several.
     QWidget* m_file;
+    QCheckBox* m_transposed;
     QLabel* m_notes;
 };
 

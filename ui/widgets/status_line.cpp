@@ -62,7 +62,7 @@ void StatusLine::announce(const QString& text)
 
 void StatusLine::refresh()
 {
-    if (const Prepared* prepared = m_exploration.state().prepared()) {
+    if (const std::shared_ptr<Prepared> prepared = m_exploration.state().prepared()) {
         const bool onGpu = prepared->analysis()->device().kind() == BackendChoice::Cuda;
         const QString lead = onGpu ? "GPU: " : "CPU: ";
         m_device->setText((m_exploration.state().isRecorded() ? "Recorded on " : lead) +
@@ -78,7 +78,7 @@ void StatusLine::refresh()
 
 void StatusLine::showProgress()
 {
-    if (const Activity activity = m_exploration.activity(); !activity.text.isEmpty()) {
+    if (const Activity activity = m_exploration.jobs().activity(); !activity.text.isEmpty()) {
         m_activity->setText(fontMetrics().elidedText(activity.text, Qt::ElideMiddle, width() / 4));
         m_progress->setValue(qRound(100.0 * activity.fraction));
         m_work->show();

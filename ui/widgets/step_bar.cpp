@@ -8,6 +8,7 @@
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QSlider>
+#include <QToolButton>
 
 namespace spamm::ui {
 
@@ -22,21 +23,31 @@ void showStep(Exploration& exploration, Index number)
 }
 
 StepBar::StepBar(Exploration& exploration)
-    : m_exploration(exploration), m_slider(new QSlider(Qt::Horizontal)), m_formula(plainLabel())
+    : m_exploration(exploration),
+      m_play(new QToolButton),
+      m_slider(new QSlider(Qt::Horizontal)),
+      m_formula(plainLabel())
 {
     setProperty("role", "card");
     m_slider->setObjectName("stepSlider");
     m_slider->setToolTip(plainTip("The product whose norm maps and workload are shown."));
     m_slider->setPageStep(3);
+    m_play->setObjectName("play");
+    m_play->setText("▶");
+    m_play->setCheckable(true);
+    m_play->setToolTip("Run through the steps, or stop");
+    m_playing.setInterval(std::chrono::milliseconds(350));
     m_formula->setObjectName("formula");
-    m_formula->setFixedWidth(fontMetrics().horizontalAdvance("88 of 888, search for μ: X ← X² or 2X − X² "));
+    m_formula->setMaximumWidth(fontMetrics().horizontalAdvance("88 of 888, search for μ: X ← X² or 2X − X² "));
+    m_formula->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     setFocusProxy(m_slider);
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(12, 7, 10, 7);
     row->addWidget(labelFor("S&tep", m_slider));
+    row->addWidget(m_play);
     row->addWidget(m_slider, 1);
-    row->addWidget(m_formula);
+    row->addWidget(m_formula, 2);
     m_error =
         addAim("Relative e&rror",
                new NumberField("errorAim", "The most that the final result may be off, in the Frobenius norm and over "
@@ -49,6 +60,9 @@ StepBar::StepBar(Exploration& exploration)
                Aim::Kind::Threshold);
 
     connect(m_slider, &QSlider::valueChanged, this, [this](int number) { showStep(m_exploration, number); });
+    connect(m_play, &QToolButton::toggled, this, &StepBar::play);
+    connect(m_slider, &QSlider::sliderPressed, this, [this] { m_play->setChecked(false); });
+    connect(&m_playing, &QTimer::timeout, this, &StepBar::showNext);
     connect(&exploration, &Exploration::changed, this, &StepBar::refresh);
     hide();
 }
@@ -68,6 +82,27 @@ NumberField* StepBar::addAim(const QString& label, NumberField* field, Aim::Kind
     connect(field, &NumberField::refused, this,
             [this](const QString& reason) { m_exploration.notify(Notice{Notice::Kind::BadInput, reason}); });
     return field;
+}
+
+void StepBar::play(bool isOn)
+{
+    isOn ? m_playing.start() : m_playing.stop();
+    m_play->setText(isOn ? "■" : "▶");
+    if (const State& state = m_exploration.state();
+        isOn && state.iteration && m_slider->value() >= state.iteration->followedStep()) {
+        showStep(m_exploration, 1);
+    }
+}
+
+void StepBar::showNext()
+{
+    const std::optional<IterationResults>& run = m_exploration.state().iteration;
+    const Index shown = m_slider->value();
+    if (!run || !isVisible() || shown >= run->followedStep()) {
+        m_play->setChecked(false);
+    } else if (!run->maps || run->maps->number == shown) { // Large maps take longer than the timer.
+        showStep(m_exploration, shown + 1);
+    }
 }
 
 void StepBar::refresh()

@@ -6,6 +6,7 @@
 
 class QLabel;
 class QSlider;
+class QToolButton;
 
 namespace spamm::ui {
 
@@ -20,9 +21,13 @@ public:
 
 private:
     NumberField* addAim(const QString& label, NumberField* field, Aim::Kind kind);
+    void play(bool isOn);
+    void showNext();
     void refresh();
 
     Exploration& m_exploration;
+    QToolButton* m_play;
+    QTimer m_playing;
     QSlider* m_slider;
     QLabel* m_formula;
     NumberField* m_error = nullptr;

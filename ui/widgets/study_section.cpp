@@ -59,7 +59,7 @@ QWidget* makeDeviceForm(Exploration& exploration)
 
 StudySection::StudySection(Exploration& exploration, Study study, QAction* exportTable)
 {
-    const StudyKind& kind = studyKinds().at(static_cast<std::size_t>(study));
+    const StudyKind& kind = kindOf(study);
     const QString name = QString(kind.name).remove('&');
     setObjectName(name);
     QLabel* heading = plainLabel(name, "heading");
@@ -97,8 +97,8 @@ StudySection::StudySection(Exploration& exploration, Study study, QAction* expor
     connect(&exploration, &Exploration::changed, this, [this, &exploration, study, findings] {
         const State& state = exploration.state();
         const bool current = !state.outdated && !state.cutLagging;
-        setVisible(state.session.has(study));
-        findings->setText(state.results && current ? findingsOf(study, *state.results) : QString());
+        setVisible(hasStudy(state.session, study));
+        findings->setText(current ? studyText(study, state) : QString());
     });
 }
 

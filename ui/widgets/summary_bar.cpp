@@ -41,7 +41,7 @@ void SummaryBar::display(const State& state)
     m_product->setText(summary.product);
     m_product->setEnabled(m_headline->isEnabled());
     m_product->setHidden(summary.product.isEmpty());
-    m_saveResult->setHidden(!state.session.iteration);
+    m_saveResult->setHidden(state.session.problem.layer.has_value());
     m_warnings->setText(summary.warnings.join(' '));
     m_warnings->setHidden(summary.warnings.isEmpty());
 }

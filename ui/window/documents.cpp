@@ -64,8 +64,7 @@ Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& wind
     : QObject(&window), m_exploration(exploration), m_exporter(exporter), m_window(window)
 {
     connect(&exploration, &Exploration::opened, this, [this] {
-        m_sessionPath = m_openingPath;
-        if (!m_sessionPath.isEmpty()) {
+        if (!m_exploration.state().session.file.isEmpty()) {
             m_settled = measuredJson(withTimings(m_exploration.state()));
         }
     });
@@ -74,11 +73,59 @@ Documents::Documents(Exploration& exploration, Exporter& exporter, QWidget& wind
 void Documents::askToOpen()
 {
     askForFiles(&m_window, "Open Matrices, a Session or Records",
-                QString("Matrices, sessions and records (%1 *.json *.spamm)").arg(matrixPatterns),
+                QString("Matrices, sessions and records (%1 *.xyz *.extxyz *.json *.spamm)").arg(matrixPatterns),
                 [this](const QStringList& paths) { open(paths); });
 }
 
+void Documents::askForStructure()
+{
+    askForFiles(&m_window, "Open Structure", "Atoms and points (*.xyz *.extxyz *.csv *.tsv *.txt *.dat *.npy *.gz)",
+                [this](const QStringList& paths) { setStructure(paths.front()); });
+}
+
+void Documents::setStructure(const QString& path)
+{
+    m_exploration.setStructure(sourceFrom(path).text);
+}
+
 void Documents::open(const QStringList& paths)
+{
+    m_reader.cancel();
+    const auto xyz = std::ranges::find_if(paths, [](const QString& path) { return isXyzPath(sourceText(path)); });
+    if (xyz != paths.end()) {
+        QStringList others = paths;
+        others.removeOne(*xyz);
+        others.isEmpty() ? setStructure(*xyz) : open(others, sourceFrom(*xyz).text);
+    } else if (paths.size() == 1 && !isSessionPath(paths.front()) && !isRecordPath(paths.front())) {
+        openPointsOrMatrix(paths.front());
+    } else {
+        open(paths, {});
+    }
+}
+
+/// A table of two or three columns that has a line for each row of the present matrix holds its points.
+void Documents::openPointsOrMatrix(const QString& path)
+{
+    constexpr std::uintmax_t longestPoint = 100;
+    const State& state = m_exploration.state();
+    const Index rows =
+        state.isCurrent() && !state.session.problem.layer ? state.prepared()->analysis()->problem().a->rows() : 0;
+    std::error_code ignored;
+    if (rows <= 3 || std::filesystem::file_size(sourceText(path), ignored) > longestPoint * rows + 1024) {
+        open({path}, {});
+        return;
+    }
+    m_reader.start(
+        [this, path, rows](const Progress& progress) {
+            return
+                [this, path, holdsPoints = openStructure(sourceText(path), rows, progress).structure.sites() == rows] {
+                    holdsPoints ? setStructure(path) : open({path}, {});
+                };
+        },
+        [this, path](const std::exception&) { open({path}, {}); });
+}
+
+void Documents::open(const QStringList& paths, const std::string& structure)
 {
     attempt(m_exploration, [&] {
         if (!paths.isEmpty() && std::ranges::all_of(paths, isRecordPath)) {
@@ -89,6 +136,7 @@ void Documents::open(const QStringList& paths)
                 std::erase_if(session.pins, [](const Curves& pin) { return pin.isFromRecord; });
             }
             session.records = paths;
+            session.structure = structure;
             session.fromRecords = {.pins = true, .cut = true};
             openSession(session, paths);
             return;
@@ -99,9 +147,10 @@ void Documents::open(const QStringList& paths)
         }
         ProblemSettings sources;
         setSources(sources, paths);
-        const Session session = hasSession ? readSession(paths.front()) : continuedWith(sources);
+        Session session = hasSession ? readSession(paths.front()) : continuedWith(sources);
+        session.structure = structure.empty() ? session.structure : structure;
         if (hasSession && hasUnsavedMeasurements()) {
-            askToSave([this, paths] { open(paths); });
+            askToSave([this, paths, structure] { open(paths, structure); });
         } else {
             openSession(session, paths);
         }
@@ -128,8 +177,9 @@ void Documents::findMatrices()
     const State& state = m_exploration.state();
     Session session = state.session;
     session.records.clear();
+    session.file.clear();
     if (state.isCurrent()) {
-        session.expected = MatrixTraits::of(*state.prepared());
+        session.expected = state.fingerprint;
     }
     // The record's device may not be here.
     session.problem.backend = BackendChoice::Auto;
@@ -152,7 +202,6 @@ void Documents::openSession(const Session& session, const QStringList& origins)
             return;
         }
     }
-    m_openingPath = isSaved ? origins.front() : QString();
     if (!origins.isEmpty() && std::ranges::all_of(origins, exists)) {
         remember(origins);
     }
@@ -162,16 +211,17 @@ void Documents::openSession(const Session& session, const QStringList& origins)
 void Documents::save(const std::function<void()>& onSaved)
 {
     // While the figures are not the session's, as after one failed to load, saving could replace it with another.
-    if (m_sessionPath.isEmpty() || m_exploration.state().outdated) {
+    if (const State& state = m_exploration.state(); state.session.file.isEmpty() || state.outdated) {
         saveAs(onSaved);
     } else {
-        saveTo(m_sessionPath, onSaved);
+        saveTo(state.session.file, onSaved);
     }
 }
 
 void Documents::saveAs(const std::function<void()>& onSaved)
 {
-    askWhereToSave(&m_window, "Save Session", m_sessionPath.isEmpty() ? "session.json" : m_sessionPath,
+    const QString& file = m_exploration.state().session.file;
+    askWhereToSave(&m_window, "Save Session", file.isEmpty() ? "session.json" : file,
                    [this, onSaved](const QString& path) { saveTo(path, onSaved); });
 }
 
@@ -217,18 +267,26 @@ void Documents::fillRecentMenu(QMenu& menu)
 Session Documents::continuedWith(const ProblemSettings& sources) const
 {
     Session session = m_exploration.state().session;
+    // The iteration of an example says nothing of what the user's own file is.
+    if (const std::optional<IterationSettings> before = std::exchange(session.iteration, std::nullopt);
+        before && session.problem.a.isFile()) {
+        session.iteration = {.job = before->job, .aim = before->aim};
+    }
     if (!sources.layer) {
         session.problem.a = sources.a;
         session.problem.b = sources.b;
     }
     session.problem.layer = sources.layer;
-    if (session.iteration) {
-        session.iteration = {.job = session.iteration->job, .aim = session.iteration->aim};
-    }
+    session.file.clear();
+    session.structure.clear();
+    session.view.space = {};
+    session.view.page.texts.clear();
+    session.view.frontFigures.removeAll(keys::result);
     session.view.step.reset();
     // The new matrices may not be square.
     session.problem.reorder = false;
     session.problem.symmetric = false;
+    session.problem.transposesB = false;
     session.records.clear();
     session.runName.clear();
     if (session.studies.scaling) {
@@ -263,7 +321,7 @@ void Documents::saveTo(const QString& path, const std::function<void()>& onSaved
     const Session session = withTimings(m_exploration.state());
     m_exporter.write({bytesOutput(path, sessionJson(session, path))},
                      [this, path, measured = measuredJson(session), onSaved] {
-                         m_sessionPath = path;
+                         m_exploration.setFile(path);
                          m_settled = measured;
                          remember({path});
                          if (onSaved) {

@@ -15,11 +15,13 @@ public:
     Documents(Exploration& exploration, Exporter& exporter, QWidget& window);
 
     void askToOpen();
+    void askForStructure();
 
     /// Leaves a record for the matrices that it was made from, and pins what it has measured.
     void findMatrices();
 
-    /// A session, records, or A, or A and B. Matrices keep the present tile size, precision, back end, cut and pins.
+    /// A session, records, A, or A and B, or a structure with any but the first. Matrices keep the present tile size,
+    /// precision, back end, cut and pins.
     void open(const QStringList& paths);
     void openExample(const Example& example);
 
@@ -38,6 +40,9 @@ public:
     void fillRecentMenu(QMenu& menu);
 
 private:
+    void open(const QStringList& paths, const std::string& structure);
+    void setStructure(const QString& path);
+    void openPointsOrMatrix(const QString& path);
     Session continuedWith(const ProblemSettings& sources) const;
     void askWhereItWent(const Session& session, const QStringList& origins, const QString& missing);
     void saveTo(const QString& path, const std::function<void()>& onSaved);
@@ -45,9 +50,8 @@ private:
     Exploration& m_exploration;
     Exporter& m_exporter;
     QWidget& m_window;
-    QString m_sessionPath;
-    QString m_openingPath; ///< Becomes the session's path once that has loaded.
     std::string m_settled; ///< The measurements as JSON, as they were when last opened, saved or given up.
+    Worker m_reader;
 };
 
 } // namespace spamm::ui

@@ -1,12 +1,13 @@
 #include "ui/window/exporter.h"
 
+#include "compute/io/writers/matrix_writer.h"
 #include "ui/text/command.h"
 #include "ui/text/summary.h"
 #include "ui/widgets/common.h"
 
 #include <QClipboard>
-#include <QFileInfo>
 #include <QGuiApplication>
+#include <QMessageBox>
 
 namespace spamm::ui {
 
@@ -22,6 +23,7 @@ void attempt(Exploration& exploration, const std::function<void()>& action)
 Exporter::Exporter(Exploration& exploration, QWidget& window)
     : QObject(&window), m_exploration(exploration), m_window(window)
 {
+    connect(&exploration, &Exploration::changed, this, &Exporter::writeResultWhenThere);
 }
 
 void Exporter::exportFigure(const QString& key)
@@ -32,6 +34,7 @@ void Exporter::exportFigure(const QString& key)
             m_choices = dialog->choices();
             ViewSettings view = m_exploration.state().session.view;
             view.page = dialog->settings();
+            view.ramp = dialog->ramp();
             m_exploration.setView(view);
             save("Export Figure", dialog->suggestedName(), [this, page = dialog->page()](const QString& path) {
                 return pageOutput(path, PageLayout(page), formatOf(path), m_choices.dpi);
@@ -86,8 +89,71 @@ void Exporter::exportWindow()
 void Exporter::exportReport()
 {
     askForFolder(&m_window, "Export Report to Folder", [this](const QString& folder) {
-        attempt(m_exploration, [&] { write(reportOutputs(folder, m_exploration.state(), m_window.grab().toImage())); });
+        attempt(m_exploration, [&] {
+            const FolderReport report(folder, m_exploration.state(), m_window.grab().toImage());
+            const QStringList endangered = report.endangeredFiles();
+            if (endangered.isEmpty()) {
+                writeReport(report, folder);
+                return;
+            }
+            auto* question =
+                new QMessageBox(QMessageBox::Warning, "Replace Files",
+                                QString("Replace or remove %1 of this folder's files?").arg(endangered.size()),
+                                QMessageBox::Yes | QMessageBox::Cancel, &m_window);
+            question->setAttribute(Qt::WA_DeleteOnClose);
+            question->setInformativeText(endangered.join(", "));
+            question->setDefaultButton(QMessageBox::Cancel);
+            connect(question, &QDialog::finished, this, [this, report, folder](int answer) {
+                if (answer == QMessageBox::Yes) {
+                    writeReport(report, folder);
+                }
+            });
+            question->open();
+        });
     });
+}
+
+void Exporter::writeReport(const FolderReport& report, const QString& folder)
+{
+    start([this, report, folder](const Progress&) {
+        report.write({});
+        return [this, count = report.names().size() + 1, folder] {
+            emit done(QString("Wrote %1 files to ").arg(count) + folder);
+        };
+    });
+}
+
+void Exporter::saveResult()
+{
+    askWhereToSave(&m_window, "Save Result", "result.npz", [this](const QString& path) {
+        attempt(m_exploration, [&] {
+            requireMatrixFormat(sourceText(path));
+            m_exploration.wantResult(true);
+            m_awaitedResult = {path, m_exploration.state().session.cut};
+            writeResultWhenThere();
+        });
+    });
+}
+
+void Exporter::writeResultWhenThere()
+{
+    const State& state = m_exploration.state();
+    if (!m_awaitedResult) {
+        return;
+    }
+    const auto [path, cut] = *m_awaitedResult;
+    const bool isOvertaken = !state.wantsResult || state.session.cut != cut;
+    if (!isOvertaken && (state.currentResult() == nullptr || state.isCutBehind())) {
+        return;
+    }
+    m_awaitedResult.reset();
+    if (!isOvertaken) {
+        attempt(m_exploration, [&] { write({resultOutput(path, state)}); });
+    } else if (!state.notice) {
+        m_exploration.notify(
+            Notice{Notice::Kind::Failure, "the result was not saved, since the settings changed before it was there"});
+    }
+    m_exploration.wantResult(false);
 }
 
 void Exporter::copySummary()
@@ -111,9 +177,7 @@ void Exporter::copyCommand()
 
 void Exporter::write(std::vector<Output> outputs, const std::function<void()>& onWritten)
 {
-    const QFileInfo first(outputs.front().path);
-    const QString message = outputs.size() == 1 ? "Wrote " + first.filePath()
-                                                : QString("Wrote %1 files to ").arg(outputs.size()) + first.path();
+    const QString message = "Wrote " + outputs.front().path;
     const auto report = [this, message, onWritten] {
         emit done(message);
         if (onWritten) {

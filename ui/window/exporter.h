@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ui/files/report.h"
 #include "ui/model/exploration.h"
 #include "ui/widgets/export_dialog.h"
-#include "ui/widgets/study_switch.h"
 
 namespace spamm::ui {
 
@@ -22,6 +22,7 @@ public:
     /// Asks for a path, of which `make` makes the output.
     void exportAs(const QString& title, const QString& suggestion, Output (*make)(const QString&, const State&));
     void exportTable(const StudyKind& kind);
+    void saveResult();
     void exportWindow();
     void exportReport();
     void copySummary();
@@ -35,6 +36,8 @@ signals:
 
 private:
     void start(Worker::Job job);
+    void writeResultWhenThere();
+    void writeReport(const FolderReport& report, const QString& folder);
 
     /// Asks where to, and only then makes the output, from the state of that moment.
     void save(const QString& title, const QString& suggestion, const std::function<Output(const QString&)>& make);
@@ -42,6 +45,7 @@ private:
     Exploration& m_exploration;
     QWidget& m_window;
     ExportChoices m_choices;
+    std::optional<std::pair<QString, Cut>> m_awaitedResult; ///< Where it is to go, and of which cut.
     Worker m_worker;
 };
 

@@ -7,20 +7,34 @@
 #include <QVBoxLayout>
 
 namespace spamm::ui {
+namespace {
 
-void showGuide(QWidget& window)
+void showPage(QWidget& window, const QString& title, const QUrl& page)
 {
     auto* text = new QTextBrowser;
     text->document()->setDocumentMargin(14);
-    text->setSource(QUrl("qrc:/guide.html"));
+    text->setOpenLinks(false); // The other pages of the manual are not built in.
+    text->setSource(page);
     auto* dialog = new QDialog(&window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle("Terms and Controls");
+    dialog->setWindowTitle(title);
     auto* layout = new QVBoxLayout(dialog);
     layout->setContentsMargins({});
     layout->addWidget(text);
     dialog->resize(720, 500);
     dialog->show();
+}
+
+} // namespace
+
+void showTutorial(QWidget& window)
+{
+    showPage(window, "Tutorial", QUrl("qrc:/manual/tutorial.md"));
+}
+
+void showGuide(QWidget& window)
+{
+    showPage(window, "Terms and Controls", QUrl("qrc:/guide.html"));
 }
 
 void showAbout(QWidget& window)

@@ -4,6 +4,7 @@ class QWidget;
 
 namespace spamm::ui {
 
+void showTutorial(QWidget& window);
 void showGuide(QWidget& window);
 void showAbout(QWidget& window);
 

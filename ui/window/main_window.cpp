@@ -1,6 +1,8 @@
 #include "ui/window/main_window.h"
 
 #include "ui/widgets/advice_dialog.h"
+#include "ui/widgets/answer_bar.h"
+#include "ui/widgets/common.h"
 #include "ui/widgets/cut_bar.h"
 #include "ui/widgets/figure_panel.h"
 #include "ui/widgets/notice_banner.h"
@@ -11,6 +13,7 @@
 #include "ui/widgets/summary_bar.h"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QDropEvent>
 #include <QScreen>
 #include <QSettings>
@@ -57,12 +60,19 @@ MainWindow::MainWindow(Exploration& exploration)
       m_exporter(new Exporter(exploration, *this)),
       m_documents(new Documents(exploration, *m_exporter, *this)),
       m_menus(new Menus(exploration, *m_documents, *m_exporter, *this)),
-      m_status(new StatusLine(exploration, m_menus->shared().cancel))
+      m_status(new StatusLine(exploration, m_menus->shared().cancel)),
+      m_rowChooser(new QComboBox)
 {
+    m_rowChooser->setObjectName("row");
+    m_rowChooser->addItems({"Maps", "Charts"});
+    m_rowChooser->setToolTip(plainTip("The window is too low for both."));
+    m_rowChooser->hide();
+    connect(m_rowChooser, &QComboBox::currentIndexChanged, this, &MainWindow::updatePanels);
     const Menus::Shared& shared = m_menus->shared();
     QSplitter* body =
         splitter("body", Qt::Horizontal,
-                 {new SettingsPanel(exploration, {shared.compare, shared.pin}, shared.studyTables), makeFigures()});
+                 {new SettingsPanel(exploration, {shared.compare, shared.pin}, shared.clearPins, shared.studyTables),
+                  makeFigures()});
     body->setStretchFactor(1, 1);
     body->setSizes({1, 10000});
     body->setCollapsible(0, true);
@@ -71,12 +81,16 @@ MainWindow::MainWindow(Exploration& exploration)
     auto* column = new QVBoxLayout(centralWidget());
     column->setContentsMargins(gap + 2, gap, gap + 2, 0);
     column->setSpacing(gap);
+    column->addWidget(new AnswerBar(exploration, m_rowChooser));
     column->addWidget(body, 1);
     auto* summary = new SummaryBar(exploration, {shared.copySummary, shared.copyCommand}, shared.saveResult);
     column->addWidget(summary);
-    new NoticeBanner(exploration, *summary, shared.findMatrices);
+    new NoticeBanner(exploration, *summary, shared.remedies.findMatrices);
     setStatusBar(m_status);
     setAcceptDrops(true);
+    // The layout's own minimum is that of two rows of figures, and would keep the window from becoming low.
+    setMinimumHeight(28 * fontMetrics().height());
+    setMinimumWidth(minimumSizeHint().width());
     resize(fittedToScreen({1440, 900}, *screen()));
     findChild<CutBar*>()->setFocus();
 
@@ -85,7 +99,7 @@ MainWindow::MainWindow(Exploration& exploration)
     connect(&exploration, &Exploration::changed, this, &MainWindow::updatePanels);
     connect(&exploration, &Exploration::opened, this, [this] {
         // No figure shows it, and it is all that such a record is for.
-        if (m_exploration.state().isRecorded() && m_exploration.state().advised) {
+        if (m_exploration.state().isRecorded() && m_exploration.state().advice()) {
             showAdvice(m_exploration, *this);
         }
     });
@@ -114,10 +128,16 @@ void MainWindow::closeEvent(QCloseEvent* event)
     m_exploration.cancel();
     QSettings settings;
     settings.setValue(geometryKey, saveGeometry());
-    for (const QSplitter* one : m_enlarged ? QList<QSplitter*>() : rememberedSplitters(*this)) {
+    for (const QSplitter* one : m_enlarged || m_onlyRow ? QList<QSplitter*>() : rememberedSplitters(*this)) {
         settings.setValue(one->objectName(), one->saveState());
     }
     QMainWindow::closeEvent(event);
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event)
+{
+    QMainWindow::resizeEvent(event);
+    updatePanels();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)
@@ -150,11 +170,7 @@ QWidget* MainWindow::makeRow(const QString& name, std::initializer_list<Place> p
 {
     QList<QWidget*> panels;
     for (const Place place : places) {
-        auto* panel = new FigurePanel(m_exploration, place, m_menus->shared().findMatrices);
-        panel->offer(m_menus->shared().measure, {keys::time, keys::speedup, keys::speedupByError});
-        panel->offer(m_menus->shared().measureScaling, {keys::scalingTime, keys::scalingMemory});
-        panel->offer(m_menus->shared().measureTruncation, {keys::truncationByWork, keys::truncationByTime});
-        panel->offer(m_menus->shared().compareThresholds, {keys::errorByThreshold, keys::errorByTime});
+        auto* panel = new FigurePanel(m_exploration, place, m_menus->shared().remedies);
         connect(panel, &FigurePanel::hovered, m_status, &StatusLine::say);
         connect(panel, &FigurePanel::copyRequested, m_exporter, &Exporter::copyFigure);
         connect(panel, &FigurePanel::exportRequested, m_exporter, &Exporter::exportFigure);
@@ -166,14 +182,21 @@ QWidget* MainWindow::makeRow(const QString& name, std::initializer_list<Place> p
 
 void MainWindow::updatePanels()
 {
+    // Below this, two rows of figures would leave no room for their data.
+    const bool isLow = height() < 40 * fontMetrics().height();
     const std::optional<Place> enlarged = enlargedPlace(m_exploration.state().session.view);
-    if (std::exchange(m_enlarged, enlarged) == enlarged) {
+    const std::optional<int> onlyRow = isLow && !enlarged ? std::optional(m_rowChooser->currentIndex()) : std::nullopt;
+    if (m_enlarged == enlarged && m_onlyRow == onlyRow) {
         return;
     }
+    m_enlarged = enlarged;
+    m_onlyRow = onlyRow;
+    m_rowChooser->setVisible(onlyRow.has_value());
     findChild<SettingsPanel*>()->setHidden(enlarged.has_value());
     const QList<FigurePanel*> panels = findChildren<FigurePanel*>();
     for (FigurePanel* panel : panels) {
-        panel->setHidden(enlarged && panel->place() != enlarged);
+        const int row = panel->place() < Place::Products ? 0 : 1;
+        panel->setHidden((enlarged && panel->place() != enlarged) || (onlyRow && row != onlyRow));
     }
     for (const FigurePanel* panel : panels) {
         QWidget* row = panel->parentWidget();

@@ -5,6 +5,8 @@
 
 #include <QMainWindow>
 
+class QComboBox;
+
 namespace spamm::ui {
 
 class StatusLine;
@@ -23,6 +25,7 @@ public:
 
 protected:
     void closeEvent(QCloseEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
@@ -37,7 +40,9 @@ private:
     Documents* m_documents;
     Menus* m_menus;
     StatusLine* m_status;
+    QComboBox* m_rowChooser;
     std::optional<Place> m_enlarged;
+    std::optional<int> m_onlyRow;
 };
 
 } // namespace spamm::ui

@@ -6,7 +6,6 @@
 #include "ui/widgets/common.h"
 #include "ui/widgets/comparison_dialog.h"
 #include "ui/widgets/figure_gestures.h"
-#include "ui/widgets/figure_panel.h"
 #include "ui/widgets/study_switch.h"
 #include "ui/window/help.h"
 
@@ -40,6 +39,11 @@ bool hasCurrentResults(const State& state)
 bool hasFinished(const State& state)
 {
     return state.iteration && !state.outdated && state.iteration->finished;
+}
+
+bool canMeasure(const State& state)
+{
+    return state.results && !state.outdated && state.results->measurementFailure.isEmpty();
 }
 
 QAction* described(QAction* action, const QString& buttonText, const QString& help)
@@ -94,8 +98,14 @@ void Menus::addFileMenu()
     QMenu* recent = menu->addMenu("Open &Recent");
     recent->setToolTipsVisible(true);
     connect(menu, &QMenu::aboutToShow, this, [this, recent] { m_documents.fillRecentMenu(*recent); });
+    m_shared.remedies.openStructure = add(
+        menu, "Open S&tructure…", {}, [this] { m_documents.askForStructure(); },
+        [](const State& state) { return state.isCurrent() && !state.session.problem.layer; });
+    add(
+        menu, "&Close Structure", {}, [this] { m_exploration.setStructure({}); },
+        [](const State& state) { return !state.session.structure.empty(); });
     menu->addSeparator();
-    m_shared.findMatrices =
+    m_shared.remedies.findMatrices =
         described(add(
                       menu, "&Find the Matrices", {}, [this] { m_documents.findMatrices(); },
                       [](const State& state) { return state.isRecorded(); }),
@@ -104,11 +114,13 @@ void Menus::addFileMenu()
     const auto hasResults = [](const State& state) { return state.prepared() != nullptr; };
     add(menu, "&Save Session", QKeySequence::Save, [this] { m_documents.save(); }, hasResults);
     add(menu, "Save Session &As…", {"Ctrl+Shift+S"}, [this] { m_documents.saveAs(); }, hasResults);
-    m_shared.saveResult = described(
-        add(
-            menu, "Save Resu&lt…", {}, [this] { m_exporter.exportAs("Save Result", "result.npz", resultOutput); },
-            [](const State& state) { return hasFinished(state) && !state.isRecorded(); }),
-        "Save Result", "Write the iteration's result: as .npz or .mtx, which stay sparse, or as .npy or .csv.");
+    const auto hasResult = [](const State& state) {
+        return !state.isRecorded() && (hasFinished(state) || (canMeasure(state) && !state.session.problem.layer));
+    };
+    m_shared.saveResult =
+        described(add(
+                      menu, "Save Resu&lt…", {}, [this] { m_exporter.saveResult(); }, hasResult),
+                  "Save Result", "Write the computed matrix: as .npz or .mtx, which stay sparse, or as .npy or .csv.");
     menu->addSeparator();
     addExportActions(menu);
     menu->addSeparator();
@@ -130,7 +142,7 @@ void Menus::addExportActions(QMenu* menu)
         hasTimes);
     add(
         data, "&Advice…", {}, [this] { m_exporter.exportAs("Export Advice", "advice.csv", adviceOutput); },
-        [](const State& s) { return s.advised.has_value(); });
+        [](const State& s) { return s.advice() != nullptr; });
     add(data, "Ste&ps…", {}, [this] { m_exporter.exportAs("Export Steps", "steps.csv", stepsOutput); }, hasFinished);
     add(
         data, "T&hresholds…", {},
@@ -140,19 +152,22 @@ void Menus::addExportActions(QMenu* menu)
     for (const FigureKind& kind : catalogue()) {
         QAction* action = add(data, kind.name + "…", {}, [this, key = kind.key] { m_exporter.exportData(key); });
         connect(data, &QMenu::aboutToShow, action, [this, action, key = kind.key] {
-            action->setVisible(kindOf(key).isIn(m_exploration.state().session));
+            action->setVisible(key != keys::findings && kindOf(key).isIn(m_exploration.state().session));
             action->setEnabled(exportableFigures(m_exploration.state()).contains(key));
         });
     }
     add(menu, "Export &Window as PNG…", {}, [this] { m_exporter.exportWindow(); });
     add(
         menu, "Export Re&port to Folder…", {}, [this] { m_exporter.exportReport(); }, hasCurrentResults)
-        ->setToolTip(plainTip("The main figures as PNG and PDF, the workload and the sweep as CSV, and the window."));
+        ->setToolTip(plainTip("The main figures as PNG and PDF, their data as CSV, and what they were made from."));
 }
 
 void Menus::addEditMenu()
 {
     QMenu* menu = addMenu("&Edit");
+    addHistoryAction(menu, "&Undo", QKeySequence::Undo, &Exploration::undo, &Document::nameOfUndo);
+    addHistoryAction(menu, "&Redo", QKeySequence::Redo, &Exploration::redo, &Document::nameOfRedo);
+    menu->addSeparator();
     add(
         menu, "Copy &Figure", QKeySequence::Copy, [this] { m_exporter.copyFigure(focusedFigure()); },
         hasCurrentResults);
@@ -167,12 +182,34 @@ void Menus::addEditMenu()
                   "Copy Command", "Copy the spamm command that reproduces this result.");
 }
 
+void Menus::addHistoryAction(QMenu* menu, const QString& verb, QKeySequence::StandardKey key,
+                             void (Exploration::*act)(), QString (Document::*nameOfStep)() const)
+{
+    QAction* action = add(
+        menu, verb, {}, [this, act] { (m_exploration.*act)(); },
+        [nameOfStep](const State& state) { return !(state.*nameOfStep)().isEmpty(); });
+    action->setShortcuts(key);
+    connect(menu, &QMenu::aboutToShow, action, [this, action, verb, nameOfStep] {
+        action->setText((verb + ' ' + (m_exploration.state().*nameOfStep)()).trimmed());
+    });
+}
+
+void Menus::addStudyAction(QMenu* menu, const TimedStudy& study, const QString& buttonText, const Condition& allowed)
+{
+    const std::string name = study.command;
+    QAction* action = add(
+        menu, study.action, study.shortcut, [this, name] { m_exploration.ask(name); },
+        [=](const State& state) { return allowed(state) && !state.asked.contains(name); });
+    m_shared.remedies.studies[name] = described(action, buttonText, study.help);
+}
+
 void Menus::addViewMenu()
 {
     QMenu* menu = addMenu("&View");
     const auto resetZoom = [this] {
         ViewSettings view = m_exploration.state().session.view;
         view.zoom.clear();
+        view.space.camera.reset();
         for (auto& [key, chart] : view.charts) {
             chart.ranges.clear();
         }
@@ -180,7 +217,7 @@ void Menus::addViewMenu()
     };
     add(menu, "Reset &Zoom", {"Ctrl+0"}, resetZoom, [](const State& state) {
         const ViewSettings& view = state.session.view;
-        return !view.zoom.empty() ||
+        return !view.zoom.empty() || view.space.camera ||
                std::ranges::any_of(view.charts, [](const auto& one) { return !one.second.ranges.empty(); });
     });
     add(menu, "&Enlarge or Restore Figure", {"Ctrl+M"}, [this] {
@@ -189,8 +226,8 @@ void Menus::addViewMenu()
         m_exploration.setView(view);
     });
     add(
-        menu, "&Deselect Tile", {}, [this] { deselectTile(m_exploration); },
-        [](const State& state) { return state.session.view.selected.has_value(); });
+        menu, "&Deselect", {}, [this] { deselectTile(m_exploration); },
+        [](const State& state) { return state.session.view.selected || state.session.view.space.site; });
     menu->addSeparator();
     addAppearanceMenu(menu->addMenu("&Appearance"));
     add(menu, "&Full Screen", {"F11"},
@@ -217,14 +254,16 @@ void Menus::addExploreMenu()
 {
     QMenu* menu = addMenu("E&xplore");
     const auto canPin = [this](const State&) { return m_exploration.canPin(); };
-    const auto canMeasure = [](const State& state) {
-        return state.results && !state.outdated && !state.benchmarkWanted &&
-               state.results->measurementFailure.isEmpty();
-    };
     m_shared.pin =
         described(add(
                       menu, "&Pin Curves", {"Ctrl+D"}, [this] { m_exploration.pin(); }, canPin),
                   "Pin", "Keep the present curves in the plots, to compare them with those of other settings.");
+    const auto clearPins = [this] {
+        m_exploration.edit({"Clear Pins"}, [](Session& session) { session.pins.clear(); });
+    };
+    m_shared.clearPins = described(add(menu, "C&lear Pins", {"Ctrl+Shift+D"}, clearPins,
+                                       [](const State& state) { return !state.session.pins.empty(); }),
+                                   "Clear All", "Remove all pinned curves.");
     const auto hasProduct = [](const State& state) { return state.results && !state.outdated; };
     m_shared.compare = described(
         add(
@@ -237,16 +276,24 @@ void Menus::addExploreMenu()
                       menu, "&Advise…", {"Ctrl+R"}, [this] { showAdvice(m_exploration, m_window); },
                       [hasProduct](const State& state) { return hasProduct(state) && !state.session.problem.layer; }),
                   "Advise", "Find the fastest tile size, precision and order for a relative error, on this device.");
-    m_shared.measure =
-        described(add(
-                      menu, "&Measure Speed-up", {"Ctrl+B"}, [this] { m_exploration.requestBenchmark(); }, canMeasure),
-                  "Measure", "Time SpAMM against the dense product, at the present target and over a range of errors.");
+    addStudyAction(menu, {"explain", "E&xplain", "Ctrl+I", "Time the present cut, and try other settings.", nullptr},
+                   "Explain", [](const State& state) { return canMeasure(state) && !state.session.problem.layer; });
+    addStudyAction(menu,
+                   {"bench", "&Measure Speed-up", "Ctrl+B",
+                    "Time SpAMM against the dense product, at the present target and over a range of errors.", nullptr},
+                   "Measure", canMeasure);
     add(menu, "&Errors to Time…", {}, [this] { askForTimedErrors(); }, hasProduct);
-    const auto canCompare = [this](const State& state) { return hasFinished(state) && !m_exploration.isMeasuring(); };
-    m_shared.compareThresholds = described(
-        add(
-            menu, "Compare &Thresholds", {"Ctrl+Shift+B"}, [this] { m_exploration.requestThresholds(); }, canCompare),
-        "Compare", "Run the iteration with several thresholds, and time the dense eigensolver.");
+    addStudyAction(menu,
+                   {"thresholds", "Compare &Thresholds", "Ctrl+Shift+B",
+                    "Run the iteration with several thresholds, and time the dense eigensolver.", nullptr},
+                   "Compare", hasFinished);
+    const auto isEager = [this] { return m_exploration.state().unasked != Unasked::Nothing; };
+    QAction* unasked = add(menu, "Time Wit&hout Asking", {}, [this, isEager] {
+        m_exploration.setUnasked(isEager() ? Unasked::Nothing : Unasked::Findings);
+    });
+    unasked->setToolTip(plainTip("Measure the gain and try other settings whenever that is quick."));
+    unasked->setCheckable(true);
+    connect(menu, &QMenu::aboutToShow, unasked, [unasked, isEager] { unasked->setChecked(isEager()); });
     menu->addSeparator();
     const auto isBusy = [this](const State&) { return m_exploration.busy(); };
     m_shared.cancel = described(
@@ -269,7 +316,7 @@ void Menus::askForTimedErrors()
                    StudySettings studies = m_exploration.state().session.studies;
                    studies.timedErrors = errors;
                    m_exploration.setStudies(studies);
-                   m_exploration.requestBenchmark();
+                   m_exploration.ask("bench");
                });
 }
 
@@ -278,12 +325,8 @@ void Menus::addStudiesMenu()
     QMenu* menu = addMenu("St&udies");
     for (const StudyKind& kind : studyKinds()) {
         const Study study = kind.study;
-        const auto isOn = [this, study] { return m_exploration.state().session.has(study); };
-        const auto isPossible = [study](const State& state) {
-            const bool needsSquares = study == Study::Reordering || study == Study::Scaling;
-            return !(needsSquares && state.session.problem.layer) &&
-                   (study == Study::Reordering || !state.session.iteration);
-        };
+        const auto isOn = [this, study] { return hasStudy(m_exploration.state().session, study); };
+        const auto isPossible = [&kind](const State& state) { return kind.suits(state.session); };
         QAction* action =
             add(menu, kind.name, {}, [this, study, isOn] { switchStudy(m_exploration, study, !isOn()); }, isPossible);
         action->setCheckable(true);
@@ -291,27 +334,18 @@ void Menus::addStudiesMenu()
         connect(&m_exploration, &Exploration::changed, action, [action, isOn] { action->setChecked(isOn()); });
     }
     menu->addSeparator();
-    const auto canMeasure = [](const State& state) {
-        return state.session.studies.truncation && state.results && !state.outdated && !state.truncationWanted &&
-               state.results->measurementFailure.isEmpty();
-    };
-    m_shared.measureTruncation = described(
-        add(
-            menu, "&Measure Truncation", {"Ctrl+T"}, [this] { m_exploration.requestTruncation(); }, canMeasure),
-        "Measure", "Time truncation and SpAMM, each at several errors.");
-    const auto canScale = [](const State& state) {
-        return state.session.has(Study::Scaling) && state.results && !state.outdated && !state.scalingWanted &&
-               state.results->measurementFailure.isEmpty();
-    };
-    m_shared.measureScaling =
-        described(add(
-                      menu, "Measure Sca&ling", {"Ctrl+L"}, [this] { m_exploration.requestScaling(); }, canScale),
-                  "Measure", "Time the square of the matrix at each size.");
+    for (const StudyKind& kind : studyKinds()) {
+        if (kind.timed) {
+            addStudyAction(menu, *kind.timed, "Measure", [&kind](const State& state) {
+                return hasStudy(state.session, kind.study) && canMeasure(state);
+            });
+        }
+    }
     menu->addSeparator();
     for (const StudyKind& kind : studyKinds()) {
         QAction* action = add(
             menu, "Export " + kind.table + "…", {}, [this, &kind] { m_exporter.exportTable(kind); },
-            [&kind](const State& state) { return state.session.has(kind.study) && hasTable(kind.study, state); });
+            [&kind](const State& state) { return hasStudy(state.session, kind.study) && hasTable(kind.study, state); });
         m_shared.studyTables << described(action, "CSV", "Export the " + kind.table.toLower() + " as CSV.");
     }
 }
@@ -331,13 +365,14 @@ void Menus::addExamplesMenu()
 void Menus::addHelpMenu()
 {
     QMenu* menu = addMenu("&Help");
+    add(menu, "T&utorial", {}, [this] { showTutorial(m_window); });
     add(menu, "&Terms and Controls", {"F1"}, [this] { showGuide(m_window); });
     add(menu, "&About SpAMM Explorer", {}, [this] { showAbout(m_window); })->setMenuRole(QAction::AboutRole);
 }
 
 void Menus::escape()
 {
-    if (m_exploration.busy()) {
+    if (m_exploration.jobs().isAwaited()) {
         m_exploration.cancel();
     } else if (m_exploration.state().notice) {
         m_exploration.notify({});
@@ -356,7 +391,7 @@ QString Menus::focusedFigure() const
         return frontFigure(session, *enlarged);
     }
     for (const FigurePanel* panel : m_window.findChildren<FigurePanel*>()) {
-        if (panel->isAncestorOf(m_window.focusWidget())) {
+        if (panel->isAncestorOf(m_window.focusWidget()) && panel->key() != keys::findings) {
             return panel->key();
         }
     }

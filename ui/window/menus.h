@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/widgets/figure_panel.h"
 #include "ui/window/documents.h"
 
 class QMainWindow;
@@ -16,11 +17,8 @@ public:
         QAction* pin = nullptr;
         QAction* compare = nullptr;
         QAction* advise = nullptr;
-        QAction* findMatrices = nullptr;
-        QAction* measure = nullptr;
-        QAction* measureScaling = nullptr;
-        QAction* measureTruncation = nullptr;
-        QAction* compareThresholds = nullptr;
+        QAction* clearPins = nullptr;
+        FigurePanel::Remedies remedies;
         QAction* saveResult = nullptr;
         QList<QAction*> studyTables; ///< In the order of Study.
         QAction* cancel = nullptr;
@@ -41,6 +39,9 @@ private:
     void addFileMenu();
     void addExportActions(QMenu* menu);
     void addEditMenu();
+    void addHistoryAction(QMenu* menu, const QString& verb, QKeySequence::StandardKey key, void (Exploration::*act)(),
+                          QString (Document::*nameOfStep)() const);
+    void addStudyAction(QMenu* menu, const TimedStudy& study, const QString& buttonText, const Condition& allowed);
     void addViewMenu();
     void addAppearanceMenu(QMenu* menu);
     void addExploreMenu();

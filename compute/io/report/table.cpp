@@ -7,6 +7,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 #include <stdexcept>
 
 namespace spamm {
@@ -20,6 +22,7 @@ std::string shownNumber(double number, Unit unit)
     case Unit::Times: return fmt::format("{:.2f}x", number);
     case Unit::Precise: return fmt::format("{:.12g}", number);
     case Unit::Bytes:
+    case Unit::Prose:
     case Unit::Plain: break;
     }
     return fmt::format("{:.6g}", number);
@@ -30,7 +33,13 @@ std::string csvCell(const Value& value)
     if (const auto* number = std::get_if<std::optional<double>>(&value)) {
         return *number ? fmt::to_string(number->value_or(0.0)) : "";
     }
-    return shown(value, Unit::Plain);
+    std::string text = shown(value, Unit::Plain);
+    if (text.find_first_of(",\"\n") == std::string::npos) {
+        return text;
+    }
+    std::ostringstream cell;
+    cell << std::quoted(text, '"', '"');
+    return cell.str();
 }
 
 template <typename Cells, typename TextOf>
@@ -83,6 +92,9 @@ Table Table::leading(std::size_t count) const
 
 std::string Table::text() const
 {
+    if (std::ranges::count(m_columns, Unit::Prose, &Column::unit) > 0) {
+        return paragraphs();
+    }
     std::vector<std::string> lines(rows() + 1);
     for (std::size_t col = 0; col < m_columns.size(); ++col) {
         std::vector<std::string> cells{m_columns[col].label};
@@ -99,6 +111,18 @@ std::string Table::text() const
         }
     }
     return fmt::format("{}\n", fmt::join(lines, "\n"));
+}
+
+std::string Table::paragraphs() const
+{
+    std::vector<std::string> all(rows());
+    for (std::size_t cell = 0; cell < m_cells.size(); ++cell) {
+        const Column& column = m_columns[cell % m_columns.size()];
+        if (const std::string text = shown(m_cells[cell], column.unit); !column.label.empty() && !text.empty()) {
+            all[cell / m_columns.size()] += (column.unit == Unit::Prose ? "" : "    ") + text + '\n';
+        }
+    }
+    return fmt::format("{}", fmt::join(all, "\n"));
 }
 
 void Table::writeCsv(const std::filesystem::path& path) const

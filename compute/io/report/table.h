@@ -12,7 +12,7 @@
 namespace spamm {
 
 /// How a number is shown to people. JSON and CSV always have the number itself, with all its digits.
-enum class Unit { Plain, Precise, Percent, Seconds, Times, Bytes };
+enum class Unit { Plain, Precise, Percent, Seconds, Times, Bytes, Prose };
 
 /// An empty optional is JSON's null, and an empty cell in CSV.
 using Value = std::variant<std::optional<double>, Index, std::string, bool>;
@@ -41,13 +41,15 @@ public:
     /// With only the first `count` columns.
     Table leading(std::size_t count) const;
 
-    /// The labelled columns, aligned below their labels.
+    /// The labelled columns, aligned below their labels. With one of prose, each row is a paragraph.
     std::string text() const;
 
     /// A header of the keys, then a line for each row.
     void writeCsv(const std::filesystem::path& path) const;
 
 private:
+    std::string paragraphs() const;
+
     std::string m_name;
     std::vector<Column> m_columns;
     std::vector<Value> m_cells; ///< Row by row.

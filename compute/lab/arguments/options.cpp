@@ -229,6 +229,13 @@ RequestOptions symmetryOptions()
              [](const Request& r) { return textIf(r.problem.symmetric, true); }}};
 }
 
+RequestOptions transposeOptions()
+{
+    return {{"--transpose-b", "", "Multiply by the transpose of B, or without B by that of A",
+             [](Request& r, Word) { r.problem.transposesB = true; },
+             [](const Request& r) { return textIf(r.problem.transposesB, true); }}};
+}
+
 RequestOptions joined(std::initializer_list<RequestOptions> groups)
 {
     RequestOptions all;
@@ -259,13 +266,16 @@ RequestOptions optionsOf(const StudyDefinition& study)
         return joined({operandOptions(),
                        {cutOptions().back(), computeOptions().back(), deviceOptions().front(), overlap},
                        parameterOptions(study),
-                       readOptions()});
+                       readOptions(),
+                       transposeOptions()});
     }
     return joined({study.needsLayer() ? layerOptions() : operandOptions(),
                    study.cut == CutUse::None ? RequestOptions() : cutOptions(), parameterOptions(study),
                    study.takesMeasuring ? measuringOptions() : RequestOptions(),
                    study.takesLists ? listOptions() : computeOptions(), deviceOptions(),
-                   study.needsLayer() ? RequestOptions() : joined({readOptions(), orderOptions(), symmetryOptions()})});
+                   study.needsLayer()
+                       ? RequestOptions()
+                       : joined({readOptions(), orderOptions(), symmetryOptions(), transposeOptions()})});
 }
 
 } // namespace spamm

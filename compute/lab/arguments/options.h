@@ -30,7 +30,8 @@ RequestOptions measuringOptions(); ///< --drop and --measure.
 RequestOptions computeOptions();   ///< --tile, --precision and --backend.
 RequestOptions readOptions();      ///< How text is read: commonReadOptions(), and --read-b.
 RequestOptions orderOptions();     ///< --reorder.
-RequestOptions symmetryOptions();  ///< --symmetric.
+RequestOptions symmetryOptions();
+RequestOptions transposeOptions(); ///< --symmetric.
 
 /// Those that apply to A and B alike.
 RequestOptions commonReadOptions();

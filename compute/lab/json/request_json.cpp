@@ -133,6 +133,7 @@ void transfer(const JsonPlace& json, Request& request)
     transfer(json["layer"], problem.layer);
     transferIfThere(json["reorder"], problem.reorder);
     transferIfThere(json["symmetric"], problem.symmetric);
+    transferIfThere(json["transpose_b"], problem.transposesB);
     transfer(json["tile"], problem.tile);
     transfer(json["precision"], problem.precision);
     transferName(json["backend"], problem.backend, parseBackendChoice);

@@ -5,6 +5,7 @@
 #include "compute/io/numpy/npy_header.h"
 #include "compute/io/streams/zip_reader.h"
 #include "compute/io/streams/zip_writer.h"
+#include "compute/lab/records/recorded_space.h"
 #include "compute/sources/generators/generator_spec.h"
 
 #include <fmt/format.h>
@@ -131,6 +132,9 @@ private:
                           run.shape};
         transferRun(json, saved);
         json["results"].put(run.json());
+        if (run.space) {
+            putSpace(json["structure"], run, fmt::format("structure{}", m_members.size()), m_members);
+        }
         const std::vector<JsonPlace> steps = json["step_maps"].elements(run.stepFactors.size());
         for (std::size_t step = 0; step < steps.size(); ++step) {
             putMaps(steps[step], run.stepFactors[step]);
@@ -206,10 +210,14 @@ private:
         }
         run.maps = mapsOf(json["maps"], run);
         const std::vector<JsonPlace> steps = json["step_maps"].elements(0);
-        if (run.iteration && steps.size() == run.iteration->steps.size()) {
+        if (const auto* iteration = run.found<std::shared_ptr<IterationOutcome>>();
+            iteration && steps.size() == (*iteration)->steps.size()) {
             for (std::size_t step = 0; step < steps.size(); ++step) {
-                run.iteration->steps[step].factors = mapsOf(steps[step], run);
+                (*iteration)->steps[step].factors = mapsOf(steps[step], run);
             }
+        }
+        if (json["structure"].holds()) {
+            readSpace(json["structure"], std::bind_front(&Reader::arrayOf, this), run);
         }
         return run;
     }
@@ -234,14 +242,17 @@ private:
         return map;
     }
 
+    std::vector<double> arrayOf(const std::string& member) const
+    {
+        const auto values = readNpy(*openZipMember(m_path, member), m_progress).values;
+        return {values.begin(), values.end()};
+    }
+
     SparseGrid<double> gridOf(const std::string& name, Index rows, Index cols) const
     {
-        const auto array = [&](const char* part) {
-            return readNpy(*openZipMember(m_path, name + part), m_progress).values;
-        };
-        const auto starts = array("/indptr.npy");
-        const auto columns = array("/indices.npy");
-        const auto norms = array("/data.npy");
+        const auto starts = arrayOf(name + "/indptr.npy");
+        const auto columns = arrayOf(name + "/indices.npy");
+        const auto norms = arrayOf(name + "/data.npy");
         const auto require = [&](bool holds) {
             if (!holds) {
                 throw InputError(fmt::format("{} is not a norm map of {}×{} tiles", name, rows, cols));

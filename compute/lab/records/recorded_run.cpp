@@ -1,5 +1,8 @@
 #include "compute/lab/records/recorded_run.h"
 
+#include "compute/lab/records/saved_findings.h"
+#include "compute/lab/studies/sweep/sweep.h"
+
 #include <algorithm>
 
 namespace spamm {
@@ -98,36 +101,28 @@ std::shared_ptr<IterationOutcome> iterationOf(const JsonPlace& json)
 
 void readFindings(const JsonPlace& results, RecordedRun& run)
 {
-    const std::string& study = run.request.study;
+    const std::string study = findingsNameOf(run.request);
     if (study == "density" || study == "inverse-root") {
-        if (results["steps"].holds()) {
-            run.iteration = iterationOf(results);
-        } else {
-            transfer(results, run.thresholds);
-        }
+        run.findings = iterationOf(results);
         return;
     }
     transfer(results["threshold"], run.threshold);
     transfer(results["rounding_floor"], run.roundingFloor);
-    if (study == "multiply" || study == "conv") {
-        run.product = productOf(results);
-        run.afterMrelu = hasMrelu(results) ? errorOf(results, "") : std::nullopt;
-    } else if (study == "sweep") {
-        Sweep& sweep = run.sweep.emplace();
-        transfer(results, sweep);
-        if (sweep.points.empty()) {
+    if (study == "multiply") {
+        run.findings = productOf(results);
+    } else if (study == "conv") {
+        run.findings = ConvErrors{productOf(results).error.value_or(MeasuredError()),
+                                  hasMrelu(results) ? errorOf(results, "") : std::nullopt, nullptr};
+    } else if (hasSchema(study)) {
+        transferFindings(results, study, run.findings);
+    }
+    if (auto* sweep = std::any_cast<Sweep>(&run.findings)) {
+        if (sweep->points.empty()) {
             results["points"].refuse("a list of at least one point");
         }
-        std::ranges::sort(sweep.points, {}, [](const SweepPoint& point) { return point.cut.targetRatio; });
-    } else if (study == "bench") {
-        transfer(results, run.benchmark);
-    } else if (study == "truncate") {
-        transfer(results, run.truncation);
+        std::ranges::sort(sweep->points, {}, [](const SweepPoint& point) { return point.cut.targetRatio; });
     } else if (study == "advise") {
-        transfer(results, run.advice);
         run.request.problem.precision = Precision::Fp64;
-    } else if (study == "scale") {
-        transfer(results, run.scaling);
     }
 }
 

@@ -1,15 +1,11 @@
 #pragma once
 
+#include "compute/lab/json/request_json.h"
 #include "compute/lab/record.h"
-#include "compute/lab/studies/advise/advice.h"
-#include "compute/lab/studies/iterations/threshold_sweep.h"
-#include "compute/lab/studies/scale/scaling.h"
-#include "compute/lab/studies/sweep/sweep.h"
-#include "compute/lab/studies/truncate/truncation.h"
 
 namespace spamm {
 
-/// One run of a saved record. It has those findings that its study makes.
+/// One run of a saved record.
 struct RecordedRun {
     Request request;
     std::string device;
@@ -21,16 +17,17 @@ struct RecordedRun {
     NormMaps maps = {}; ///< Null for a conversion.
 
     std::optional<double> threshold = {}; ///< Of a product's cut.
-    std::optional<ProductOutcome> product = {};
-    std::optional<MeasuredError> afterMrelu = {}; ///< Of a layer. The product's error is that before it.
-    std::optional<Sweep> sweep = {};
     std::optional<double> roundingFloor = {};
-    std::optional<Benchmark> benchmark = {};
-    std::optional<TruncationStudy> truncation = {};
-    std::optional<Advice> advice = {};
-    std::optional<Scaling> scaling = {};
-    std::shared_ptr<IterationOutcome> iteration = {}; ///< Without its matrix.
-    std::optional<ThresholdSweep> thresholds = {};
+    std::any findings = {}; ///< As those of a Record, without matrices and maps of errors. Empty where it has none.
+    SpacePtr space = nullptr;
+    Permutation order = {}; ///< Empty where it is the given one, or there is no space.
+
+    /// Null for the type of another study.
+    template <typename Findings>
+    const Findings* found() const
+    {
+        return std::any_cast<Findings>(&findings);
+    }
 
     TileSize tile() const { return request.problem.tile; }
 };

@@ -8,8 +8,8 @@ namespace spamm {
 const std::vector<StudyDefinition>& studies()
 {
     static const std::vector list{
-        analyzeStudy(), multiplyStudy(), sweepStudy(), benchStudy(),       adviseStudy(),  scaleStudy(),
-        convStudy(),    truncateStudy(), splitStudy(), inverseRootStudy(), densityStudy(),
+        analyzeStudy(), multiplyStudy(), sweepStudy(),    benchStudy(), adviseStudy(),      explainStudy(),
+        scaleStudy(),   convStudy(),     truncateStudy(), splitStudy(), inverseRootStudy(), densityStudy(),
     };
     return list;
 }

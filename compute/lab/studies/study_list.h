@@ -63,6 +63,7 @@ StudyDefinition multiplyStudy();
 StudyDefinition sweepStudy();
 StudyDefinition benchStudy();
 StudyDefinition adviseStudy();
+StudyDefinition explainStudy();
 StudyDefinition scaleStudy();
 StudyDefinition convStudy();
 StudyDefinition truncateStudy();

@@ -15,10 +15,14 @@ double secondsOfTiming(const Device& device)
     return device.gpu() ? 1.5 : 0.075;
 }
 
-/// The least of three, since the first is cold, and other programs may slow any.
+/// The first run is cold, and other threads may slow any. So it goes on until another confirms the quickest.
 double quickestOf(const std::function<double()>& run)
 {
-    return std::min({run(), run(), run()});
+    std::vector<double> seconds{run(), run(), run()};
+    for (std::ranges::sort(seconds); seconds[1] > 1.15 * seconds[0] && seconds.size() < 8; std::ranges::sort(seconds)) {
+        seconds.push_back(run());
+    }
+    return seconds.front();
 }
 
 /// The nominal rates give the shape of the model, and a trial of each method gives its scale.

@@ -8,10 +8,18 @@
 
 namespace spamm {
 
+struct Element {
+    std::string_view symbol;
+    Index orbitals = 0;
+
+    bool operator==(const Element&) const = default;
+};
+
 /// What a periodic cell is made of: equal molecules, which may be single atoms.
 struct Material {
     std::string_view generator;
     std::string_view basis;
+    std::array<Element, 3> atoms; ///< Of a molecule, as far as it has them.
     Index occupiedInCell = 0;
     bool isOrthogonal = false; ///< Its overlap is the identity.
     bool isSheet = false;
@@ -22,11 +30,13 @@ struct Material {
 
 /// The first of each generator has its default basis.
 inline constexpr std::array materials{
-    Material{.generator = "water", .basis = "xtb", .occupiedInCell = 128},
-    Material{.generator = "water", .basis = "svp", .occupiedInCell = 40},
-    Material{.generator = "silicon", .basis = "sp3", .occupiedInCell = 128, .isOrthogonal = true},
+    Material{.generator = "water", .basis = "xtb", .atoms = {{{"O", 4}, {"H", 1}, {"H", 1}}}, .occupiedInCell = 128},
+    Material{.generator = "water", .basis = "svp", .atoms = {{{"O", 14}, {"H", 5}, {"H", 5}}}, .occupiedInCell = 40},
+    Material{
+        .generator = "silicon", .basis = "sp3", .atoms = {{{"Si", 4}}}, .occupiedInCell = 128, .isOrthogonal = true},
     Material{.generator = "graphene",
              .basis = "sp3",
+             .atoms = {{{"C", 4}}},
              .occupiedInCell = 120,
              .isOrthogonal = true,
              .isSheet = true,

@@ -2,6 +2,7 @@
 
 #include "compute/core/errors.h"
 #include "compute/sources/generators/box_spec.h"
+#include "compute/sources/generators/kernel_spec.h"
 
 #include <fmt/format.h>
 
@@ -114,6 +115,16 @@ Index parseWholeSetting(std::string_view key, std::string_view text)
     return parseNumber<Index>(key, text);
 }
 
+double parseRealSetting(std::string_view key, std::string_view text)
+{
+    return parseNumber<double>(key, text);
+}
+
+std::uint64_t parseSeedSetting(std::string_view text)
+{
+    return parseNumber<std::uint64_t>("seed", text);
+}
+
 GeneratorSpec defaultSpec(Decay decay, Index rows, Index cols)
 {
     GeneratorSpec spec{.decay = decay, .rows = rows, .cols = cols};
@@ -126,7 +137,7 @@ GeneratorSpec defaultSpec(Decay decay, Index rows, Index cols)
 
 bool isGeneratorSpec(std::string_view text)
 {
-    return findDecay(text) != decays.end() || isBoxSpec(text);
+    return findDecay(text) != decays.end() || isBoxSpec(text) || isKernelSpec(text);
 }
 
 GeneratorSpec parseGeneratorSpec(std::string_view text)

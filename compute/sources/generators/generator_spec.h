@@ -29,7 +29,8 @@ struct GeneratorSpec {
 /// A generator of this kind with its default c and v.
 GeneratorSpec defaultSpec(Decay decay, Index rows, Index cols);
 
-/// Whether the text starts with `exp:`, `alg:`, `ones:` or a material such as `water:`, and so does not name a file.
+/// Whether the text starts with `exp:`, `alg:`, `ones:`, `kernel:` or a material such as `water:`, and so names no
+/// file.
 bool isGeneratorSpec(std::string_view text);
 
 /// Reads, for example, `exp:n=4096,v=0.95`. Throws InputError.
@@ -43,5 +44,7 @@ std::set<std::string_view> readSettings(std::string_view settings,
                                         const std::function<void(std::string_view key, std::string_view value)>& apply);
 
 Index parseWholeSetting(std::string_view key, std::string_view text);
+double parseRealSetting(std::string_view key, std::string_view text);
+std::uint64_t parseSeedSetting(std::string_view text);
 
 } // namespace spamm

@@ -2,6 +2,7 @@
 
 #include "compute/sources/tile_pattern.h"
 
+#include "compute/sources/generators/spatial_order.h"
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -9,7 +10,6 @@
 namespace spamm {
 namespace {
 
-using Point = std::array<double, 3>;
 using Corner = std::array<Index, 3>;
 
 /// Of one molecule of the cell with another, which may lie in a neighbouring cell.
@@ -61,43 +61,30 @@ std::vector<Coupling> couplingsOf(const PeriodicCell& cell, Index molecule)
     return couplings;
 }
 
-struct Molecule {
-    Point position;
-    Index number = 0;
-};
-
-void sortAlongLongestExtent(std::span<Molecule> group)
+Corner cornerOf(const BoxSpec& spec, Index number)
 {
-    const auto along = [](int axis) { return [axis](const Molecule& molecule) { return molecule.position[axis]; }; };
-    const auto extent = [&](int axis) {
-        const auto [low, high] = std::ranges::minmax_element(group, {}, along(axis));
-        return high->position[axis] - low->position[axis];
-    };
-    std::ranges::stable_sort(group, {}, along(std::ranges::max({0, 1, 2}, {}, extent)));
+    const Corner& sides = spec.cells;
+    return {number / sides[2] / sides[1], number / sides[2] % sides[1], number % sides[2]};
 }
 
-/// Halves each group across its longest extent, until all are single.
-std::vector<Index> spatialOrder(std::vector<Molecule> molecules)
+/// Molecules are numbered cell by cell.
+Position positionOf(const BoxSpec& spec, const PeriodicCell& cell, Index molecule, Index atom)
 {
-    constexpr Index mostTasks = 64;
-    for (std::vector<std::span<Molecule>> groups{molecules}; !groups.empty();) {
-        const Index tasks = std::min(std::ssize(groups), mostTasks);
-        parallelFor(tasks, [&](Index task) {
-            for (Index at = std::ssize(groups) * task / tasks; at < std::ssize(groups) * (task + 1) / tasks; ++at) {
-                sortAlongLongestExtent(groups[at]);
-            }
-        });
-        for (const std::span<Molecule> group : std::exchange(groups, {})) {
-            for (const std::span<Molecule> half : {group.first(group.size() / 2), group.subspan(group.size() / 2)}) {
-                if (half.size() > 1) {
-                    groups.push_back(half);
-                }
-            }
-        }
+    const Corner corner = cornerOf(spec, molecule / cell.molecules());
+    const Index first = 3 * (cell.atoms.shape[1] * (molecule % cell.molecules()) + atom);
+    const auto at = [&](int axis) {
+        return static_cast<double>(corner[axis]) * cell.sides[axis] + cell.atoms.values[first + axis];
+    };
+    return {at(0), at(1), at(2)};
+}
+
+std::vector<Index> moleculeOrder(const BoxSpec& spec, const PeriodicCell& cell)
+{
+    std::vector<Position> positions(spec.cellCount() * cell.molecules());
+    for (Index molecule = 0; molecule < std::ssize(positions); ++molecule) {
+        positions[molecule] = positionOf(spec, cell, molecule, 0);
     }
-    std::vector<Index> order(molecules.size());
-    std::ranges::transform(molecules, order.begin(), &Molecule::number);
-    return order;
+    return spatialOrder(positions);
 }
 
 class PeriodicBox final : public MatrixSource {
@@ -107,15 +94,15 @@ public:
           m_inCell(cell.molecules()),
           m_orbitals(cell.rows() / m_inCell),
           m_neighbours(spec.cellCount(), cell.shifts.shape.front()),
+          m_order(moleculeOrder(spec, cell)),
           m_places(spec.cellCount() * m_inCell)
     {
         for (Index molecule = 0; molecule < m_inCell; ++molecule) {
             m_couplings.push_back(couplingsOf(cell, molecule));
         }
         const Corner& sides = spec.cells;
-        std::vector<Molecule> molecules;
         for (Index number = 0; number < m_neighbours.rows(); ++number) {
-            const Corner corner{number / sides[2] / sides[1], number / sides[2] % sides[1], number % sides[2]};
+            const Corner corner = cornerOf(spec, number);
             for (Index shift = 0; shift < m_neighbours.cols(); ++shift) {
                 const Corner by = shiftOf(cell, shift);
                 const auto moved = [&](int axis) {
@@ -123,15 +110,7 @@ public:
                 };
                 m_neighbours(number, shift) = (moved(0) * sides[1] + moved(1)) * sides[2] + moved(2);
             }
-            for (Index molecule = 0; molecule < m_inCell; ++molecule) {
-                const auto at = [&](int axis) {
-                    return static_cast<double>(corner[axis]) * cell.sides[axis] +
-                           cell.atoms.values[3 * cell.atoms.shape[1] * molecule + axis];
-                };
-                molecules.push_back({{at(0), at(1), at(2)}, std::ssize(molecules)});
-            }
         }
-        m_order = spatialOrder(std::move(molecules));
         for (Index place = 0; place < std::ssize(m_order); ++place) {
             m_places[m_order[place]] = place;
         }
@@ -187,7 +166,7 @@ private:
     Index m_orbitals;                               ///< Of each.
     std::vector<std::vector<Coupling>> m_couplings; ///< Of each molecule of the cell.
     Grid<Index> m_neighbours;                       ///< Of each cell, by shift.
-    std::vector<Index> m_order;                     ///< The molecule at each place. They are numbered cell by cell.
+    std::vector<Index> m_order;                     ///< The molecule at each place.
     std::vector<Index> m_places;
 };
 
@@ -196,6 +175,24 @@ private:
 SourcePtr makePeriodicBox(const BoxSpec& spec, const PeriodicCell& cell)
 {
     return std::make_shared<const PeriodicBox>(spec, cell);
+}
+
+Structure structureOf(const BoxSpec& spec, const PeriodicCell& cell)
+{
+    Structure structure;
+    for (const Index molecule : moleculeOrder(spec, cell)) {
+        for (Index atom = 0; atom < cell.atoms.shape[1]; ++atom) {
+            const Element& element = spec.material.atoms.at(atom);
+            structure.add(positionOf(spec, cell, molecule, atom), element.orbitals);
+            structure.species.emplace_back(element.symbol);
+        }
+    }
+    Lattice& lattice = structure.lattice.emplace();
+    for (int axis = 0; axis < 3; ++axis) {
+        lattice.vectors[axis][axis] = static_cast<double>(spec.cells[axis]) * cell.sides[axis];
+    }
+    lattice.isPeriodic[2] = !spec.material.isSheet || spec.cells[2] > 1;
+    return structure;
 }
 
 } // namespace spamm

@@ -3,6 +3,7 @@
 #include "compute/sources/convolution/tensor.h"
 #include "compute/sources/generators/box_spec.h"
 #include "compute/sources/matrix_source.h"
+#include "compute/sources/structure.h"
 
 #include <array>
 
@@ -21,5 +22,8 @@ struct PeriodicCell {
 
 /// Molecules that are near each other in space are near each other in the matrix.
 SourcePtr makePeriodicBox(const BoxSpec& spec, const PeriodicCell& cell);
+
+/// Its atoms, in the order of its rows.
+Structure structureOf(const BoxSpec& spec, const PeriodicCell& cell);
 
 } // namespace spamm

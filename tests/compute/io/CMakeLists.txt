@@ -17,6 +17,7 @@ spamm_add_tests(io_tests
     round_trip_test.cpp
     scipy_sparse_test.cpp
     slices_test.cpp
+    structure_test.cpp
     text_reader_test.cpp
     text_table_test.cpp)
 target_link_libraries(io_tests PRIVATE spamm_test_files spamm_test_support ZLIB::ZLIB)

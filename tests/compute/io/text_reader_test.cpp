@@ -72,7 +72,7 @@ TEST_F(Opening, NamesWhatIsWrongWithThePath)
 {
     EXPECT_THAT(refusalOf(pathOf("absent.csv")), HasSubstr("No such file"));
     EXPECT_THAT(refusalOf(pathOf("")), HasSubstr("Is a directory"));
-    EXPECT_THAT(refusalOf("gauss:n=4"), HasSubstr("exp, alg, ones, water, silicon and graphene"));
+    EXPECT_THAT(refusalOf("gauss:n=4"), HasSubstr("exp, alg, ones, kernel, water, silicon and graphene"));
 }
 
 TEST_F(Opening, TakesGeneratorsToo)

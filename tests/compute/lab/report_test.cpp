@@ -57,9 +57,9 @@ TEST(Reports, GiveTheDenseCandidateNoCutAndReadItBack)
     const Table csv = csvOf(advice);
     const Value null;
     EXPECT_THAT(csv.row(0), testing::ElementsAreArray<Value>(
-                                {"spamm", Index{64}, "fp32", false, false, 0.25, 0.5, 1.0, 4.0, 1e-4}));
-    EXPECT_THAT(csv.row(1),
-                testing::ElementsAreArray<Value>({"dense", null, "fp32", false, false, null, null, 4.0, 1.0, null}));
+                                {"spamm", Index{64}, "fp32", false, false, 0.25, 0.5, 1.0, 4.0, 1e-4, 0.0, true}));
+    EXPECT_THAT(csv.row(1), testing::ElementsAreArray<Value>(
+                                {"dense", null, "fp32", false, false, null, null, 4.0, 1.0, null, null, true}));
     const auto read = readFrom<Advice>(reportOf(advice).json());
     EXPECT_EQ(read.denseSeconds(), 4.0);
     EXPECT_EQ(read.fastestSpamm().threshold, 0.25);

@@ -1,6 +1,7 @@
 spamm_add_tests(sources_tests
     derived_source_test.cpp
     generator_test.cpp
+    kernel_test.cpp
     occupancy.cpp
     sparse_grid_test.cpp
     sparse_source_test.cpp)

@@ -1,5 +1,6 @@
 #include "compute/lab/studies/advise/advice.h"
 
+#include "compute/lab/studies/advise/sparse_rival.h"
 #include "compute/matrix/guards/tile_room.h"
 #include "compute/matrix/measuring/error_aim.h"
 #include "compute/matrix/measuring/loaded_problem.h"
@@ -36,6 +37,11 @@ struct Mapped {
     NormMaps maps;
 };
 
+double secondsSince(std::chrono::steady_clock::time_point start)
+{
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 /// Those that may reach the aim, from the one that is usually fastest.
 std::vector<Arithmetic> arithmeticsFor(double aim, const Device& device)
 {
@@ -61,9 +67,14 @@ public:
         m_advice.denseLibrary = given.device().instruments().baselines().denseLibrary();
     }
 
-    Advice advise() &&
+    Advice advise(AdviceScope scope) &&
     {
-        const std::vector<Arithmetic> arithmetics = arithmeticsFor(m_advice.aim, m_given.device());
+        std::vector<Arithmetic> arithmetics = arithmeticsFor(m_advice.aim, m_given.device());
+        if (!scope.triesEmulated && !m_given.device().gpu()) {
+            std::erase_if(arithmetics, [](const Arithmetic& one) {
+                return unitRoundoff(ofEntries(one.precision)) > unitRoundoff(Precision::Fp32);
+            });
+        }
         chooseOrder();
         auto arithmetic = arithmetics.begin();
         for (; arithmetic != arithmetics.end() && m_advice.candidates.empty(); ++arithmetic) {
@@ -80,8 +91,11 @@ public:
             attempt([&] { time(analysed(own, *arithmetic, coarsest.reorder), coarsest.reorder); });
         }
         const bool symmetric = trySymmetry();
-        timeDenseCalls(coarsest, symmetric);
+        if (scope.timesDense) {
+            timeDenseCalls(coarsest, symmetric);
+        }
         sortCandidates();
+        attempt([&] { timeSparse(); });
         return std::move(m_advice);
     }
 
@@ -146,8 +160,8 @@ private:
             const AnalysisPtr after = analysed(TileSize::T32, {Precision::Fp64}, true);
             // A small gain is not worth permuting the user's matrices for.
             if (expectedWork(*after) < 0.9 * expectedWork(*given)) {
-                m_advice.reorderSeconds =
-                    std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+                m_advice.gainOfOrder = expectedWork(*given) / expectedWork(*after);
+                m_advice.reorderSeconds = secondsSince(start);
             }
         });
     }
@@ -185,14 +199,17 @@ private:
         const Problem& problem = analysis->problem();
         requireRoomForTiles(analysis->device(), problem);
         Measurement measurement(analysis, m_silent);
+        const auto start = std::chrono::steady_clock::now();
         const double threshold = thresholdForError(measurement, {m_advice.aim}, m_silent);
+        const double searchSeconds = secondsSince(start);
         const ProductOutcome outcome =
             measurement.multiply({.threshold = threshold, .measure = Measure::Probe, .benchmark = true}, m_silent);
         const ProductIndex& products = analysis->products();
         m_advice.candidates.push_back(
             {problem.tile, problem.precision, reorder, problem.symmetric, threshold,
              static_cast<double>(products.countValid(threshold)) / static_cast<double>(products.total()),
-             outcome.figures.seconds, outcome.error.value_or(MeasuredError{}).relative});
+             outcome.figures.seconds, outcome.error.value_or(MeasuredError{}).relative, searchSeconds,
+             outcome.timing.isSteady()});
     }
 
     /// Returns whether the product is the square of a symmetric matrix.
@@ -265,6 +282,16 @@ private:
         }
     }
 
+    void timeSparse()
+    {
+        report("Timing the sparse product");
+        const Candidate& best = m_advice.fastestSpamm();
+        const Precision precision = ofEntries(best.precision) == Precision::Fp64 ? Precision::Fp64 : Precision::Fp32;
+        const auto [m, k, n] = m_given.problem().shape();
+        const double work = best.validRatio * static_cast<double>(m * k) * static_cast<double>(n);
+        m_advice.sparse = sparseTimingOf(*analysed(TileSize::T32, {precision}, false), m_advice.aim, work, m_silent);
+    }
+
     const Analysis& m_given;
     const Progress& m_progress;
     Progress m_silent;
@@ -277,21 +304,10 @@ private:
 
 } // namespace
 
-const Candidate& Advice::fastestSpamm() const
-{
-    return candidates.at(candidates.front().isDense() ? 1 : 0);
-}
-
-std::optional<double> Advice::denseSeconds() const
-{
-    const auto dense = std::ranges::find_if(candidates, &Candidate::isDense);
-    return dense == candidates.end() ? std::nullopt : std::optional(dense->seconds);
-}
-
-Advice adviceFor(const Analysis& given, double relativeError, const Progress& progress)
+Advice adviceFor(const Analysis& given, double relativeError, const Progress& progress, AdviceScope scope)
 {
     validate(Cut::error(relativeError));
-    return Adviser(given, relativeError, progress).advise();
+    return Adviser(given, relativeError, progress).advise(scope);
 }
 
 } // namespace spamm

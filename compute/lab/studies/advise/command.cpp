@@ -3,19 +3,8 @@
 #include "compute/lab/studies/iterations/method_advice.h"
 #include "compute/lab/studies/shared.h"
 
-#include <fmt/format.h>
-
 namespace spamm {
 namespace {
-
-std::string commandFor(const Candidate& candidate, ProblemSettings problem)
-{
-    problem.tile = candidate.tile.value_or(problem.tile);
-    problem.precision = candidate.precision;
-    problem.reorder = candidate.reorder;
-    problem.symmetric = candidate.symmetric;
-    return commandOf({problem.layer ? "conv" : "multiply", problem, Cut::threshold(candidate.threshold)});
-}
 
 void advise(Prepared& prepared, Record& record, const Progress& progress)
 {
@@ -25,16 +14,20 @@ void advise(Prepared& prepared, Record& record, const Progress& progress)
     }
     const Analysis& given = *prepared.given();
     const Advice advice = adviceFor(given, record.request.cut.value_or(Cut{}).value, progress);
-    const bool denseWins = advice.candidates.front().isDense();
     record.add({{"a", "A", given.problem().a->name()},
                 {"b", "B", given.problem().b->name()},
                 {"backend", "back end", std::string(nameOf(given.device().kind()))}});
     report(advice, record);
-    record.add(
-        {{"command", denseWins ? "fastest SpAMM" : "run", commandFor(advice.fastestSpamm(), record.request.problem)}});
-    if (denseWins) {
-        record.notes.push_back(
-            fmt::format("dense wins: at this error, {} is faster than any SpAMM setting tried", advice.denseLibrary));
+    const Candidate& best = advice.fastestSpamm();
+    const std::optional<double> rival = advice.rivalSeconds();
+    const std::optional<Index> products =
+        rival ? productsToPayOff(advice.onceSeconds(best), *rival, best.seconds) : std::nullopt;
+    record.add({{"once_seconds", "", advice.onceSeconds(best), Unit::Seconds},
+                {"pays_off_after", "", products ? Value(*products) : Value()}});
+    record.add({{"command", products || !rival ? "run" : "fastest SpAMM",
+                 commandOf({"multiply", best.appliedTo(record.request.problem), Cut::threshold(best.threshold)})}});
+    if (rival) {
+        record.add({{"verdict", "verdict", advice.verdict()}});
     }
     noteOnBaseline(advice.denseSeconds(), record);
     const Table& all = record.tables.back();

@@ -22,6 +22,9 @@ struct BenchPoint {
     double dropError = 0.0;
     double fastestSeconds = 0.0; ///< Of the runs whose median was taken.
     double slowestSeconds = 0.0;
+
+    /// Files that lack the spread count as steady.
+    bool isSteady() const { return fastestSeconds == 0.0 || Timing{seconds, fastestSeconds}.isSteady(); }
 };
 
 struct Benchmark {
@@ -48,6 +51,7 @@ inline void transfer(const JsonPlace& json, Benchmark& benchmark)
     const std::array errorLabels{"relative error", "relative error (estimate)", ""};
     const char* errorLabel = errorLabels.at(static_cast<std::size_t>(benchmark.measuring.measure));
     const char* dropLabel = benchmark.measuring.drop > 0.0 ? "drop error" : "";
+    const bool isSteady = std::ranges::all_of(benchmark.points, &BenchPoint::isSteady);
     transferEach(json.reported("points"), benchmark.points, [&](const JsonPlace& row, BenchPoint& point) {
         transfer(row.reported("target_ratio", "target ratio", Unit::Percent), point.targetRatio);
         transfer(row.reported("valid_ratio", "valid ratio", Unit::Percent), point.validRatio);
@@ -60,6 +64,7 @@ inline void transfer(const JsonPlace& json, Benchmark& benchmark)
         transferIfThere(row.reported("drop_error", dropLabel), point.dropError);
         transferIfThere(row.reported("fastest_seconds"), point.fastestSeconds);
         transferIfThere(row.reported("slowest_seconds"), point.slowestSeconds);
+        row.reported("steady", isSteady ? "" : "repeats agree").derive(point.isSteady());
     });
 }
 

@@ -2,6 +2,7 @@
 #include "compute/lab/studies/shared.h"
 #include "compute/sources/generators/box_spec.h"
 #include "compute/sources/generators/generator_spec.h"
+#include "compute/sources/generators/kernel_spec.h"
 
 #include <fmt/format.h>
 
@@ -36,6 +37,11 @@ std::string resized(const std::string& generator, Index size)
         }
         box.cells.front() = size;
         return toText(box);
+    }
+    if (isKernelSpec(generator)) {
+        KernelSpec kernel = parseKernelSpec(generator);
+        kernel.points = size;
+        return toText(kernel);
     }
     GeneratorSpec spec = parseGeneratorSpec(generator);
     spec.rows = spec.cols = size;

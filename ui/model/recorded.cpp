@@ -1,7 +1,8 @@
-// Saved records, as results that have their maps and all that was measured, but no matrices.
+#include "ui/model/recorded.h"
 
 #include "compute/lab/records/record_file.h"
-#include "ui/model/exploration.h"
+#include "compute/lab/studies/scale/scaling.h"
+#include "ui/model/computations.h"
 
 #include <algorithm>
 
@@ -20,7 +21,7 @@ std::vector<RecordedRun> runsOf(const QStringList& records, const Progress& prog
 
 bool iterates(const RecordedRun& run)
 {
-    return run.iteration || run.thresholds;
+    return run.request.study == "density" || run.request.study == "inverse-root";
 }
 
 Cut cutOf(const RecordedRun& run)
@@ -31,8 +32,8 @@ Cut cutOf(const RecordedRun& run)
     if (run.threshold) {
         return Cut::threshold(*run.threshold);
     }
-    if (run.benchmark && !run.benchmark->points.empty()) {
-        return Cut::threshold(run.benchmark->points.at(run.benchmark->points.size() / 2).threshold);
+    if (const auto* benchmark = run.found<Benchmark>(); benchmark && !benchmark->points.empty()) {
+        return Cut::threshold(benchmark->points.at(benchmark->points.size() / 2).threshold);
     }
     return Session().cut;
 }
@@ -42,45 +43,6 @@ ProblemSettings problemOf(const RecordedRun& run)
     ProblemSettings problem = run.request.problem;
     problem.series.clear();
     return problem;
-}
-
-void enterProduct(const ProductOutcome& product, const RecordedRun& run, Results& results)
-{
-    const Index valid = product.figures.validProducts;
-    if (!results.settings.layer) {
-        results.product = {valid, product.figures, product.peakBytes};
-    }
-    if (product.error) {
-        PointError error{valid, product.error->frobenius, product.error->relative, {}, nullptr, nullptr};
-        if (results.settings.layer) {
-            error.ofLayer = std::make_shared<const ConvErrors>(ConvErrors{*product.error, run.afterMrelu, nullptr});
-            error.table = run.csv;
-        }
-        results.error = std::move(error);
-    }
-}
-
-void enter(const RecordedRun& run, Results& results)
-{
-    Curves& curves = results.curves;
-    if (run.product || run.benchmark) {
-        curves.measuring = run.request.measuring;
-    }
-    if (run.product) {
-        enterProduct(*run.product, run, results);
-    } else if (run.sweep) {
-        curves.sweep = run.sweep;
-        curves.roundingFloor = run.roundingFloor;
-        curves.ratios.resize(run.sweep->points.size());
-        std::ranges::transform(run.sweep->points, curves.ratios.begin(), &SweepPoint::cut);
-    } else if (run.benchmark) {
-        curves.benchmark = run.benchmark;
-        std::ranges::sort(curves.benchmark->points, {}, &BenchPoint::validRatio);
-    } else if (run.truncation) {
-        results.truncation = run.truncation;
-    } else if (run.scaling) {
-        results.scaling = run.scaling;
-    }
 }
 
 /// Different studies of one problem on one device show together, as the window's own would.
@@ -101,14 +63,39 @@ std::vector<Group> grouped(std::span<const RecordedRun> runs)
     return groups;
 }
 
+std::vector<StoredPtr> storedOf(const Group& group, const Prepared& prepared)
+{
+    std::vector<StoredPtr> records;
+    for (const RecordedRun* run : group) {
+        StoredRecord record{run->request, problemOf(*run), Fingerprint::of(prepared, true), run->findings, run->csv};
+        if (run->found<ProductOutcome>() || run->found<ConvErrors>()) {
+            const Index valid = prepared.analysis()->products().countValid(run->threshold.value_or(0.0));
+            record.findings = pointOf(run->findings, valid, run->csv);
+        }
+        records.push_back(std::make_shared<const StoredRecord>(std::move(record)));
+    }
+    return records;
+}
+
 Results recordedResults(const Group& group, const Cut& cut, const Progress& progress)
 {
     const RecordedRun& first = *group.front();
     Results results = resultsOf(preparedFrom(first, progress), problemOf(first), first.arithmetics, cut, progress);
+    Curves& curves = results.curves;
+    curves.isFromRecord = true;
     for (const RecordedRun* run : group) {
-        enter(*run, results);
+        if (run->found<ProductOutcome>() || run->found<Benchmark>()) {
+            curves.measuring = run->request.measuring;
+        }
+        if (const auto* sweep = run->found<Sweep>()) {
+            curves.roundingFloor = run->roundingFloor;
+            curves.ratios.resize(sweep->points.size());
+            std::ranges::transform(sweep->points, curves.ratios.begin(), &SweepPoint::cut);
+        }
     }
-    results.curves.isFromRecord = true;
+    for (const StoredPtr& record : storedOf(group, *results.prepared)) {
+        results.enter(*record);
+    }
     return results;
 }
 
@@ -125,11 +112,10 @@ IterationResults iterationOf(const RecordedRun& run, const Progress& progress)
         }
     }
     IterationResults results{request.problem, settings, preparedFrom(run, progress)};
-    if (run.iteration) {
-        results.steps = run.iteration->steps;
-        results.finished = std::make_shared<Finished>(run.iteration, run.csv, nullptr);
+    if (const auto* outcome = run.found<std::shared_ptr<IterationOutcome>>()) {
+        results.steps = (*outcome)->steps;
+        results.finished = std::make_shared<const Finished>(Finished{*outcome, run.csv, nullptr});
     }
-    results.sweep = run.thresholds;
     return results;
 }
 
@@ -138,7 +124,8 @@ struct Opened {
     Session session;
     std::optional<Results> results;
     std::optional<IterationResults> iteration;
-    std::optional<Advised> advised;
+    std::vector<StoredPtr> records;
+    PlacementPtr placement;
     std::size_t runsLeftOut = 0;
 };
 
@@ -146,13 +133,15 @@ struct Opened {
 void showStudyOf(const RecordedRun& run, Session& session)
 {
     QStringList& front = session.view.frontFigures;
-    if (run.truncation) {
-        session.studies.truncation = true;
-        front = {"truncation-by-work", "truncation-by-time"};
-    } else if (run.scaling) {
-        session.studies.scaling = {run.scaling->aim, run.request.numbers("sizes"), run.request.problem.series};
-        front = {"scaling-time", "scaling-memory"};
-    } else if (run.thresholds) {
+    for (const StudyKind& kind : studyKinds()) {
+        if (kind.timed && kind.timed->command == run.request.study) {
+            kind.turn(session, true);
+            front = kind.front;
+        }
+    }
+    if (const auto* scaling = run.found<Scaling>()) {
+        session.studies.scaling = {scaling->aim, run.request.numbers("sizes"), run.request.problem.series};
+    } else if (run.found<ThresholdSweep>()) {
         front = {"error-by-threshold"};
     } else if (run.request.study == "split") {
         session.studies.devices = std::max(run.request.count("count", usualDeviceCount), StudySettings::fewestDevices);
@@ -173,12 +162,13 @@ std::size_t pinAll(std::span<const Group> groups, std::vector<Curves>& pins, con
         if (other.curves.ratios.empty()) {
             other.curves.ratios = other.analysis->ratioCurve(other.targets, progress);
         }
+        other.curves.request = productRequest(other.settings, cutOf(*group.front()), other.curves.measuring);
         pins.push_back(std::move(other.curves));
     }
     return leftOut;
 }
 
-Opened openRecords(Session session, const Progress& progress)
+Opened openedFrom(Session session, const Progress& progress)
 {
     const std::vector<RecordedRun> runs = runsOf(session.records, progress);
     const std::vector<Group> groups = grouped(runs);
@@ -193,13 +183,15 @@ Opened openRecords(Session session, const Progress& progress)
         if (wanted.pins) {
             showStudyOf(*run, session);
         }
-        if (run->advice) {
-            opened.advised = {problemOf(*run), *run->advice};
+        if (run->space) {
+            opened.placement = std::make_shared<const Placement>(run->space, run->order);
+            session.view.frontFigures << (wanted.pins && !iterates(*run) ? QStringList{"structure"} : QStringList());
         }
     }
     if (iterates(*shown.front())) {
         opened.iteration = iterationOf(*shown.front(), progress);
         opened.iteration->records = session.records;
+        opened.records = storedOf({shown.front()}, *opened.iteration->prepared);
         opened.runsLeftOut = runs.size() - 1;
         opened.session = std::move(session);
         return opened;
@@ -207,6 +199,7 @@ Opened openRecords(Session session, const Progress& progress)
     const Cut first = wanted.cut || session.cut.needsMatrices() ? cutOf(*shown.front()) : session.cut;
     Results& results = opened.results.emplace(recordedResults(shown, first, progress));
     results.records = session.records;
+    opened.records = storedOf(shown, *results.prepared);
     if (wanted.cut || !results.known(session.cut)) {
         session.cut = first;
     }
@@ -224,12 +217,13 @@ Opened openRecords(Session session, const Progress& progress)
 }
 
 /// The run that was shown takes the place of the pin that is shown next, so the charts keep all their curves.
-void tradePlaces(const Curves& shown, const Curves& next, Session& session)
+void tradePlaces(const Results& shown, const Curves& next, Session& session)
 {
     const auto pin = std::ranges::find_if(session.pins, [&](const Curves& one) {
         return one.sharesDenseCallWith(next) && one.tile == next.tile && one.precision == next.precision;
     });
-    Curves left = shown;
+    Curves left = shown.curves;
+    left.request = productRequest(shown.settings, session.cut, left.measuring);
     left.name = std::exchange(session.runName, pin == session.pins.end() ? QString() : pin->name);
     const auto place = pin == session.pins.end() ? pin : session.pins.erase(pin);
     if (session.canPin(left)) {
@@ -237,39 +231,41 @@ void tradePlaces(const Curves& shown, const Curves& next, Session& session)
     }
 }
 
+void enterOpened(const Opened& opened, State& state)
+{
+    if (state.arriving) {
+        state.arriving = opened.session;
+    } else if (state.results && opened.results) {
+        tradePlaces(*state.results, opened.results->curves, state.session);
+        state.session.measuring = opened.session.measuring;
+        if (!opened.results->known(state.session.cut)) {
+            state.session.cut = opened.results->outcome.cut;
+        }
+    }
+    if (opened.iteration) {
+        state.adopt(*opened.iteration);
+    } else if (opened.results) {
+        state.adopt(*opened.results);
+    }
+    for (const StoredPtr& record : opened.records) {
+        state.keep(record);
+    }
+    state.asked.clear();
+    state.details.placement = state.details.recordedPlacement = opened.placement;
+    if (opened.runsLeftOut > 0) {
+        state.notice = {Notice::Kind::LeftOut,
+                        QString("%1 of the recorded runs cannot be shown: the window compares up to %2 products, or "
+                                "shows one iteration")
+                            .arg(opened.runsLeftOut)
+                            .arg(maxPins + 1)};
+    }
+}
+
 } // namespace
 
-Worker::Job Exploration::recordLoader(const Session& session)
+Entry openRecords(const Session& session, const Progress& progress)
 {
-    return [this, session](const Progress& progress) {
-        return [this, opened = openRecords(session, progress)] {
-            if (m_arriving) {
-                m_arriving = opened.session;
-                m_state.advised.reset();
-            } else if (m_state.results && opened.results) {
-                tradePlaces(m_state.results->curves, opened.results->curves, m_state.session);
-                m_state.session.measuring = opened.session.measuring;
-                if (!opened.results->known(m_state.session.cut)) {
-                    m_state.session.cut = opened.results->outcome.cut;
-                }
-            }
-            if (opened.iteration) {
-                adopt(*opened.iteration);
-            } else if (opened.results) {
-                adopt(*opened.results);
-            }
-            if (opened.advised) {
-                m_state.advised = opened.advised;
-            }
-            if (opened.runsLeftOut > 0) {
-                m_state.notice = {Notice::Kind::LeftOut,
-                                  QString("%1 of the recorded runs cannot be shown: the window compares up to %2 "
-                                          "products, or shows one iteration")
-                                      .arg(opened.runsLeftOut)
-                                      .arg(maxPins + 1)};
-            }
-        };
-    };
+    return [opened = openedFrom(session, progress)](State& state) { enterOpened(opened, state); };
 }
 
 } // namespace spamm::ui

@@ -1,0 +1,104 @@
+#include "compute/lab/studies/space/row_values.h"
+
+#include "compute/core/norm.h"
+#include "compute/device/device_vectors.h"
+#include "compute/sources/nonzero_rows.h"
+
+#include <cmath>
+
+namespace spamm {
+namespace {
+
+Grid<double> timesVectors(const MatrixSource& matrix, const Grid<double>& vectors, const Progress& progress)
+{
+    Grid<double> result(matrix.rows(), vectors.cols());
+    forEachNonzeroRow(matrix, progress, "Probing the error of each row", [&](Index row, const SparseRow& entries) {
+        const std::span<double> sums = result.row(row);
+        for (Index at = 0; at < entries.size(); ++at) {
+            std::ranges::transform(sums, vectors.row(entries.cols[at]), sums.begin(),
+                                   [entry = entries.values[at]](double sum, double x) { return sum + entry * x; });
+        }
+    });
+    return result;
+}
+
+} // namespace
+
+std::vector<double> rowWorkloads(const SparseGrid<std::int32_t>& workload, bool isUpperTriangle, TileSize tile,
+                                 Index rows)
+{
+    std::vector<Index> ofTileRows(workload.rows());
+    for (Index tileRow = 0; tileRow < workload.rows(); ++tileRow) {
+        const SparseLine<std::int32_t> line = workload.row(tileRow);
+        ofTileRows[tileRow] += std::reduce(line.values.begin(), line.values.end(), Index{0});
+        for (Index at = 0; isUpperTriangle && at < line.size(); ++at) {
+            ofTileRows[line.cols[at]] += line.cols[at] == tileRow ? 0 : line.values[at];
+        }
+    }
+    std::vector<double> loads(rows);
+    for (Index row = 0; row < rows; ++row) {
+        loads[row] = static_cast<double>(ofTileRows[row / edgeOf(tile)]);
+    }
+    return loads;
+}
+
+std::vector<double> rowErrors(const Problem& problem, const MatrixSource& product, const Progress& progress)
+{
+    const Grid<double> probes = gaussianVectors(product.cols());
+    Grid<double> misses = timesVectors(*problem.a, timesVectors(*problem.b, probes, progress), progress);
+    const Grid<double> computed = timesVectors(product, probes, progress);
+    std::ranges::transform(misses.cells(), computed.cells(), misses.cells().begin(), std::minus());
+    std::vector<double> errors(product.rows());
+    for (Index row = 0; row < product.rows(); ++row) {
+        errors[row] = euclideanNorm(misses.row(row)) / std::sqrt(static_cast<double>(probes.cols()));
+    }
+    return errors;
+}
+
+std::vector<double> rowPopulations(const MatrixSource& density, const MatrixSource* overlap, const Progress& progress)
+{
+    std::vector<double> populations(density.rows());
+    const SparseGrid<double> metric = overlap ? overlap->nonzeros(0.0, progress) : SparseGrid<double>();
+    forEachNonzeroRow(density, progress, "Summing the populations", [&](Index row, const SparseRow& entries) {
+        const auto densityAt = [&](Index col) {
+            const SparseRow cell = entries.within(col, 1);
+            return cell.size() > 0 ? cell.values.front() : 0.0;
+        };
+        const SparseRow weights = overlap ? metric.row(row) : SparseRow();
+        populations[row] = overlap ? 0.0 : densityAt(row);
+        for (Index at = 0; at < weights.size(); ++at) {
+            populations[row] += weights.values[at] * densityAt(weights.cols[at]);
+        }
+    });
+    return populations;
+}
+
+std::vector<double> columnNorms(const MatrixSource& matrix, std::span<const Index> rows)
+{
+    std::vector<double> norms(matrix.cols());
+    for (const Index row : rows) {
+        visitNonzeroRows(matrix, {row, 1}, [&](Index, const SparseRow& entries) {
+            for (Index at = 0; at < entries.size(); ++at) {
+                norms[entries.cols[at]] = std::hypot(norms[entries.cols[at]], entries.values[at]);
+            }
+        });
+    }
+    return norms;
+}
+
+std::vector<double> siteValues(std::span<const double> ofRows, OverRows how, const Structure& structure,
+                               std::span<const Index> placeOf)
+{
+    std::vector<double> values(structure.sites());
+    for (Index site = 0; site < structure.sites(); ++site) {
+        const Interval rows = structure.rowsOf(site);
+        for (Index row = rows.first; row < rows.end(); ++row) {
+            const double value = ofRows[placeOf[row]];
+            values[site] = how == OverRows::Norm ? std::hypot(values[site], value) : values[site] + value;
+        }
+        values[site] /= how == OverRows::Mean ? static_cast<double>(std::max<Index>(rows.count, 1)) : 1.0;
+    }
+    return values;
+}
+
+} // namespace spamm
