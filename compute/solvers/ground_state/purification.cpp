@@ -158,7 +158,8 @@ private:
             fold = m_homo < turningPoint ? Fold::reflected(m_homo) : Fold::square(m_lumo);
         }
         // Near the end the trace is mostly noise, and the same polynomial again would double the noise on one side.
-        if (!m_folds.empty() && !m_lags.empty() && m_lags.back() <= 4 * closeEnough()) {
+        // Only noise makes the defect negative, and in a large system it does so while X − X² is still falling.
+        if (!m_folds.empty() && !m_lags.empty() && (m_lags.back() <= 4 * closeEnough() || m_defects.back() < 0.0)) {
             fold = m_folds.back().isReflected() ? Fold::square(m_lumo) : Fold::reflected(m_homo);
         }
         m_folds.push_back(fold);
