@@ -2,13 +2,33 @@
 
 #include "compute/solvers/overlap/equilibration.h"
 #include "compute/solvers/overlap/root_finder.h"
+#include <cmath>
 
 namespace spamm {
+namespace {
+
+bool isIdentity(const DeviceMatrix& matrix, const Spectrum& spectrum, const Stepper& stepper)
+{
+    constexpr double rounding = 1e-9;
+    if (spectrum.lowestSeen() < 1.0 - rounding || spectrum.highestSeen() > 1.0 + rounding) {
+        return false;
+    }
+    DeviceResult rest;
+    stepper.device().combine({.first = {&matrix}, .identity = -1.0, .drop = INFINITY}, rest, stepper.progress());
+    return rest.figures.dropError == 0.0;
+}
+
+} // namespace
 
 Basis::Basis(const NamedMatrix& overlap, const Stepper& stepper) : m_overlap(overlap.matrix)
 {
     constexpr double margin = 0.03; // So a well-conditioned S shows that it is.
     const Spectrum spectrum(*m_overlap, stepper.probes(), margin);
+    // Programs for orthogonal models pass it all the same, and the check of an orthonormal basis is much closer.
+    if (isIdentity(*m_overlap, spectrum, stepper)) {
+        m_overlap = nullptr;
+        return;
+    }
     m_isWellConditioned = spectrum.lowerBound() > spectrum.upperBound() / 100;
     m_weights = m_isWellConditioned ? nullptr : equilibratingWeights(*m_overlap, stepper);
     const NamedMatrix own = normalised(overlap, stepper);

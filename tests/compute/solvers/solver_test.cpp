@@ -45,6 +45,19 @@ TEST_F(Solving, FactorsTheOverlapOnceAndOnlyRefinesItWhenTheAtomsMove)
     expectPromise(moved.outcome, exactOrbitals(fock, &overlap, 100).density, 1e-6);
 }
 
+TEST_F(Solving, AnOverlapThatIsTheIdentityCostsNoStepUntilTheAtomsMove)
+{
+    const Matrix fock = chain(200, 0.3);
+    Matrix overlap = shifted(Matrix(200, 200), 1.0);
+    ChosenDensity found = by(Method::Spamm, fock, &overlap, Filling::lowest(100));
+    EXPECT_EQ(stepsOf(found, StepKind::Orthogonal), 0);
+    expectPromise(found.outcome, exactOrbitals(fock, nullptr, 100).density, 1e-6);
+
+    overlap(0, 1) = overlap(1, 0) = 1e-10;
+    experience.hasMoved = true;
+    EXPECT_EQ(stepsOf(by(Method::Spamm, fock, &overlap, Filling::lowest(100)), StepKind::Orthogonal), 1);
+}
+
 TEST_F(Solving, TheRootOfAnIllConditionedOverlapComesFromTheFactor)
 {
     std::vector<double> spread(200);
