@@ -181,6 +181,18 @@ QImage mapImage(const Map& map, QSize size, const Theme& theme)
     return image;
 }
 
+QImage MapImageCache::imageOf(Map map, QSize size, const Theme& theme)
+{
+    map.threshold = map.partners ? map.threshold : 0.0;
+    map.strip.reset();
+    if (size != m_image.size() || theme.dark != m_isDark || map != m_map) {
+        m_image = mapImage(map, size, theme);
+        m_map = std::move(map);
+        m_isDark = theme.dark;
+    }
+    return m_image;
+}
+
 QImage colourBarImage(const Axis& colours, Ramp ramp, QSize size, const Theme& theme)
 {
     QImage image(size, QImage::Format_RGB32);

@@ -12,6 +12,17 @@ namespace spamm::ui {
 /// alone, since it reads the level of the map's pyramid that suits them.
 QImage mapImage(const Map& map, QSize size, const Theme& theme);
 
+/// Keeps the last image. The slider moves the mark of τ on a factor's map, but seldom changes its cells.
+class MapImageCache {
+public:
+    QImage imageOf(Map map, QSize size, const Theme& theme);
+
+private:
+    Map m_map;
+    bool m_isDark = false;
+    QImage m_image;
+};
+
 /// From the bottom to the top.
 QImage colourBarImage(const Axis& colours, Ramp ramp, QSize size, const Theme& theme);
 

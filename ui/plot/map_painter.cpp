@@ -69,7 +69,7 @@ void paintLanes(QPainter& painter, const Map& map, const Frame& frame, const The
     painter.drawText(numbers, Qt::AlignLeft, "0");
     painter.drawText(numbers, Qt::AlignRight, QString::number(map.devices - 1));
     painter.drawText(numbers.translated(0, lineHeight + 3.0).adjusted(-lanesWidth, 0, lanesWidth, 0),
-                     Qt::AlignHCenter | Qt::TextDontClip, "Predicted GPU");
+                     Qt::AlignHCenter | Qt::TextDontClip, map.ownerLabel);
 }
 
 /// Lines across the map where the device changes, unless they would be so many as to hide it.
@@ -145,12 +145,13 @@ QRect mapRect(const Map& map, QRect room)
     return {room.topLeft() + QPoint(room.width() - size.width(), room.height() - size.height()) / 2, size};
 }
 
-void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme, int oversampling)
+void paintMap(QPainter& painter, const Map& map, const Frame& frame, const Theme& theme, int oversampling,
+              MapImageCache& cache)
 {
     painter.setRenderHint(QPainter::Antialiasing);
     // Before the cells, or at a fractional scale it would tint the outermost ones.
     outline(painter, frame.rect, theme.axis());
-    paintPixels(painter, frame.rect, oversampling, [&](QSize size) { return mapImage(map, size, theme); });
+    paintPixels(painter, frame.rect, oversampling, [&](QSize size) { return cache.imageOf(map, size, theme); });
     paintColourBar(painter, map, frame, theme, oversampling);
     if (!map.owners.empty()) {
         paintLanes(painter, map, frame, theme, oversampling);

@@ -29,7 +29,7 @@ void Overlay::paint(QPainter& painter, int oversampling) const
 {
     if (const Map* map = figure.map()) {
         painter.setFont(font);
-        paintMap(painter, *map, frame, theme, oversampling);
+        paintMap(painter, *map, frame, theme, oversampling, images);
     } else if (const Cloud* cloud = figure.cloud()) {
         painter.setFont(legendFont);
         paintCloud(painter, *cloud, frame.rect, theme, oversampling);

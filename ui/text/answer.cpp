@@ -172,7 +172,11 @@ std::optional<Gain> gainOf(const State& state)
     }
     const Explanation* explanation = currentExplanation(state);
     if (!explanation) {
-        return std::nullopt;
+        const PointProduct* product = results.currentProduct();
+        return product && results.denseEstimate && !benchmark
+                   ? std::optional(Gain{product->figures.seconds, *results.denseEstimate, "the dense product",
+                                        "from one run, and an estimate"})
+                   : std::nullopt;
     }
     return Gain{explanation->seconds, explanation->denseSeconds, "the dense product",
                 explanation->isDenseEstimated ? "whose time is estimated" : ""};

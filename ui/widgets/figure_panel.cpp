@@ -52,8 +52,8 @@ FigurePanel::FigurePanel(Exploration& exploration, Place place, Remedies remedie
     column->setSpacing(2);
     column->addLayout(head);
     m_quantity->setObjectName("siteColour");
-    m_quantity->addItems(
-        {"Colour by workload", "Colour by error", "Colour by population", "Colour by the selected row"});
+    m_quantity->addItems({"Colour by workload", "Colour by error", "Colour by population", "Colour by the selected row",
+                          "Colour by rank"});
     auto* colouring = new QHBoxLayout;
     colouring->setContentsMargins(8, 0, 0, 0);
     colouring->addWidget(m_quantity, 0, Qt::AlignLeft);
@@ -98,7 +98,14 @@ void FigurePanel::mousePressEvent(QMouseEvent* /*event*/)
 void FigurePanel::refresh()
 {
     const State& state = m_exploration.state();
-    m_key = frontFigure(state.session, m_place);
+    const QString earlierKey = std::exchange(m_key, frontFigure(state.session, m_place));
+    // A drag moves only the mark of τ on these, which need not slow down the figures that it changes wholly.
+    constexpr int pauseInMilliseconds = 100;
+    if (state.cutMoving && m_key == earlierKey && (m_key == keys::normsA || m_key == keys::normsB) &&
+        !m_sinceRefresh.hasExpired(pauseInMilliseconds)) {
+        return;
+    }
+    m_sinceRefresh.start();
     refreshTabs();
     m_view->setFigure(figureOf(m_key, state));
     m_view->setHidden(m_key == keys::findings);

@@ -3,6 +3,7 @@
 #include "ui/figures/catalogue.h"
 #include "ui/model/exploration.h"
 
+#include <QElapsedTimer>
 #include <QFrame>
 
 class QComboBox;
@@ -59,6 +60,7 @@ private:
     Place m_place;
     Remedies m_remedies;
     QString m_key;
+    QElapsedTimer m_sinceRefresh;
     QStringList m_keys;
     QTabBar* m_tabs;
     QToolButton* m_offerButton;
