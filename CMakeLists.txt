@@ -8,6 +8,7 @@ include(Gpus)
 
 option(SPAMM_WINDOW "Build spamm-explorer, which needs Qt" ON)
 option(SPAMM_PYTHON "Build the Python module, which needs nanobind" OFF)
+option(SPAMM_MPI "Build spamm-mpi and libspamm_mpi, if MPI is found" ON)
 option(SPAMM_TESTS "Build the tests" ON)
 option(SPAMM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -28,6 +29,11 @@ if(SPAMM_CUDA)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA_STANDARD 20)
     find_package(CUDAToolkit ${oldestCuda} REQUIRED)
+endif()
+
+if(SPAMM_MPI AND NOT SKBUILD)
+    set(MPI_CXX_SKIP_MPICXX ON)
+    find_package(MPI 3 QUIET COMPONENTS CXX)
 endif()
 
 include(cmake/Optimisation.cmake)

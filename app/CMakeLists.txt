@@ -1,4 +1,7 @@
 add_subdirectory(cli)
+if(MPI_CXX_FOUND)
+    add_subdirectory(mpi)
+endif()
 if(SPAMM_WINDOW)
     add_subdirectory(explorer)
 endif()

@@ -22,7 +22,7 @@ function(spamm_add_layer)
     target_link_libraries(spamm_${name} PUBLIC ${layer_ON} PRIVATE OpenMP::OpenMP_CXX)
 endfunction()
 
-foreach(layer core sources device io cpu cuda matrix solvers lab api)
+foreach(layer core sources device io cpu cuda mpi matrix solvers lab api)
     add_subdirectory(${layer})
 endforeach()
 

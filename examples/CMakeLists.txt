@@ -9,3 +9,11 @@ target_link_libraries(multiply PRIVATE Spamm::engine m)
 
 add_executable(purify purify.f90)
 target_link_libraries(purify PRIVATE Spamm::fortran)
+
+find_package(MPI COMPONENTS Fortran)
+if(TARGET Spamm::mpi AND MPI_Fortran_FOUND)
+    add_executable(ranks ranks.f90)
+    target_link_libraries(ranks PRIVATE Spamm::fortran Spamm::mpi MPI::MPI_Fortran)
+    # It compiles the module spamm too, and two compilers must not write one file.
+    set_target_properties(ranks PROPERTIES Fortran_MODULE_DIRECTORY ranks_modules)
+endif()

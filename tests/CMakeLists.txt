@@ -14,12 +14,17 @@ function(spamm_add_tests name)
     spamm_install_tests(${name})
 endfunction()
 
+# Open MPI refuses root, and more ranks than cores, unless it is told otherwise. Its ranks keep to shared memory.
+set(mpiEnvironment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
+    OMPI_MCA_btl=self,vader)
+
 add_subdirectory(support)
-foreach(folder core sources io backend cuda matrix solvers lab)
+foreach(folder core sources io backend cuda mpi matrix solvers lab)
     add_subdirectory(compute/${folder})
 endforeach()
 
-foreach(layer core device io cpu cuda matrix solvers lab api)
+foreach(layer core device io cpu cuda mpi matrix solvers lab api)
     file(GENERATE OUTPUT ${layer}-includes.txt CONTENT "$<TARGET_PROPERTY:spamm_${layer},INCLUDE_DIRECTORIES>")
 endforeach()
 add_test(NAME Layers.FindOnlyTheHeadersBelowThem COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
@@ -30,6 +35,9 @@ add_subdirectory(app)
 add_subdirectory(install)
 if(SPAMM_PYTHON)
     add_subdirectory(python)
+endif()
+if(MPI_CXX_FOUND)
+    add_subdirectory(mpi)
 endif()
 add_subdirectory(fuzz)
 add_subdirectory(benchmarks)

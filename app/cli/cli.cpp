@@ -3,6 +3,7 @@
 #include "app/cli/command.h"
 #include "app/cli/options.h"
 
+#include "compute/lab/ranks/run_on_ranks.h"
 #include <new>
 #include <ostream>
 
@@ -25,12 +26,28 @@ Exit status: 0 done, 2 bad input or usage, 1 any other failure.)",
             {}};
 }
 
-void dispatch(std::span<const std::string> arguments, std::ostream& out, Console& console)
+Syntax syntaxOnRanks()
+{
+    return {"spamm-mpi",
+            "Products, inverse roots and density matrices, spread over the ranks of MPI",
+            R"(Example:
+  mpirun -n 4 spamm-mpi density fock.npz --overlap overlap.npz --occupied 640 --error 1e-5 --output density.npz
+
+'spamm-mpi COMMAND --help' lists the options of a command.
+Exit status: 0 done, 2 bad input or usage, 1 any other failure.)",
+            {}};
+}
+
+void dispatch(std::span<const std::string> arguments, std::ostream& out, Console& console, const mpi::RanksPtr& ranks)
 {
     std::vector<std::unique_ptr<Command>> commands;
-    commands.push_back(makeConvert());
+    if (!ranks) {
+        commands.push_back(makeConvert());
+    }
     for (const StudyDefinition& study : studies()) {
-        commands.push_back(makeStudyCommand(study));
+        if (!ranks || runsOnRanks(study)) {
+            commands.push_back(makeStudyCommand(study, ranks));
+        }
     }
     bool json = false;
     std::vector<Syntax> syntaxes;
@@ -39,7 +56,8 @@ void dispatch(std::span<const std::string> arguments, std::ostream& out, Console
         syntax.options.push_back(
             {"--json", "", "Print the result as one JSON object", [&](const std::string&) { json = true; }});
     }
-    if (const std::optional<std::size_t> chosen = parseCommand(programSyntax(), syntaxes, arguments, out)) {
+    if (const std::optional<std::size_t> chosen =
+            parseCommand(ranks ? syntaxOnRanks() : programSyntax(), syntaxes, arguments, out)) {
         const auto start = std::chrono::steady_clock::now();
         Record record = commands.at(*chosen)->run(console);
         record.add({totalSecondsSince(start)});
@@ -53,10 +71,11 @@ void dispatch(std::span<const std::string> arguments, std::ostream& out, Console
 
 } // namespace
 
-ExitStatus run(std::span<const std::string> arguments, std::ostream& out, Console& console)
+ExitStatus run(std::span<const std::string> arguments, std::ostream& out, Console& console, const mpi::RanksPtr& ranks)
 {
     try {
-        dispatch(arguments, out, console);
+        const auto work = [&] { dispatch(arguments, out, console, ranks); };
+        ranks ? ranks->call(work) : work();
         return ExitStatus::Done;
     } catch (const InputError& error) {
         console.error(error.what());

@@ -4,6 +4,7 @@
 #include "app/cli/syntax.h"
 #include "compute/lab/studies/study_list.h"
 
+#include "compute/mpi/ranks.h"
 #include <memory>
 
 namespace spamm::cli {
@@ -20,7 +21,7 @@ public:
 
 std::unique_ptr<Command> makeConvert();
 
-/// Fills in a request for the study, runs it, and writes the files that were asked for.
-std::unique_ptr<Command> makeStudyCommand(const StudyDefinition& study);
+/// Fills in a request for the study, runs it, and writes the files that were asked for. With ranks, all of them do.
+std::unique_ptr<Command> makeStudyCommand(const StudyDefinition& study, mpi::RanksPtr ranks);
 
 } // namespace spamm::cli

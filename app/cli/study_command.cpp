@@ -9,6 +9,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "compute/lab/ranks/run_on_ranks.h"
+#include "compute/lab/ranks/share_files.h"
 #include <set>
 
 namespace spamm::cli {
@@ -24,9 +26,32 @@ std::string footerOf(const StudyDefinition& study)
     return fmt::format("{}", fmt::join(paragraphs, "\n\n"));
 }
 
+/// Leaves out what needs a whole map, an eigensolver or a team of GPUs.
+void fitToRanks(Syntax& syntax)
+{
+    const std::set<std::string> lacking{"--devices",  "--split",   "--kernels", "--thresholds",
+                                        "--workload", "--norms-a", "--norms-b", "--permutation"};
+    std::erase_if(syntax.options, [&](const Option& option) { return lacking.contains(option.name); });
+    const std::map<std::string, std::string> helps{
+        {"--backend", "cpu (default), or cuda for a GPU on each rank"},
+        {"--measure", "The error: probe (default: an estimate) or none"},
+        {"--method", "spamm or auto (default), which are the same on ranks"},
+        {"--csv", "Write the steps, as CSV"},
+        {"--precision", "fp32, mixed or fp64 (default: the program chooses)"}};
+    for (Option& option : syntax.options) {
+        option.help = helps.contains(option.name) ? helps.at(option.name) : option.help;
+    }
+}
+
 class StudyCommand final : public Command {
 public:
-    explicit StudyCommand(const StudyDefinition& study) : m_study(study), m_request{study.name} {}
+    StudyCommand(const StudyDefinition& study, mpi::RanksPtr ranks)
+        : m_study(study), m_ranks(std::move(ranks)), m_request{study.name}
+    {
+        if (m_ranks) {
+            m_request.measuring.measure = Measure::Probe;
+        }
+    }
 
     Syntax syntax() override
     {
@@ -56,6 +81,9 @@ public:
                                       "Save with it where the rows lie: XYZ, or a table of points",
                                       [this](const std::string& text) { m_request.structure = text; }});
         }
+        if (m_ranks) {
+            fitToRanks(syntax);
+        }
         return syntax;
     }
 
@@ -70,10 +98,15 @@ public:
         const MatrixFormat format = matrixFormatOf(m_output.value_or("")).value_or(MatrixFormat::Npy);
         m_request.wanted.sparseResult = format == MatrixFormat::Npz || format == MatrixFormat::MatrixMarket;
         validate(m_request);
-        checkOutputs();
+        if (writesFiles()) {
+            checkOutputs();
+        }
 
         Record record = compute(console);
-        writeFiles(record, console.progress());
+        if (writesFiles()) {
+            writeFiles(record);
+        }
+        writeMatrices(record, console.progress());
         for (const std::string& warning : record.warnings) {
             console.warn(warning);
         }
@@ -81,6 +114,8 @@ public:
     }
 
 private:
+    bool writesFiles() const { return !m_ranks || m_ranks->rank() == 0; }
+
     void checkOutputs() const
     {
         if (m_permutation && !(m_request.moreTiles.empty() && m_request.morePrecisions.empty())) {
@@ -109,12 +144,13 @@ private:
             }
         };
         Preparation preparation(makeDevice, say);
-        Record record = spamm::run(m_request, preparation, console.progress());
+        Record record = m_ranks ? runOnRanks(m_request, m_ranks, console.progress())
+                                : spamm::run(m_request, preparation, console.progress());
         std::ranges::for_each(record.notes, say);
         return record;
     }
 
-    void writeFiles(const Record& record, const Progress& progress) const
+    void writeFiles(const Record& record) const
     {
         if (m_permutation && !record.reordering) {
             throw InputError("--permutation is for real matrices");
@@ -137,17 +173,25 @@ private:
         if (m_csv && record.csv) {
             record.csv->writeCsv(*m_csv);
         }
+    }
+
+    void writeMatrices(const Record& record, const Progress& progress) const
+    {
+        const auto write = [&](const std::filesystem::path& path, const SourcePtr& matrix) {
+            m_ranks ? writeShares(*m_ranks, path, matrix, progress) : writeMatrix(path, *matrix, progress);
+        };
         if (m_energyDensity) {
-            writeMatrix(*m_energyDensity, *record.energyDensity, progress);
+            write(*m_energyDensity, record.energyDensity);
         }
         if (m_output && record.tensor) {
             writeNpy(*m_output, *record.tensor, progress);
         } else if (m_output) {
-            writeMatrix(*m_output, *record.result, progress);
+            write(*m_output, record.result);
         }
     }
 
     const StudyDefinition& m_study;
+    mpi::RanksPtr m_ranks;
     Request m_request;
     OptionalPath m_permutation;
     OptionalPath m_workload;
@@ -161,9 +205,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> makeStudyCommand(const StudyDefinition& study)
+std::unique_ptr<Command> makeStudyCommand(const StudyDefinition& study, mpi::RanksPtr ranks)
 {
-    return std::make_unique<StudyCommand>(study);
+    return std::make_unique<StudyCommand>(study, std::move(ranks));
 }
 
 } // namespace spamm::cli

@@ -1,5 +1,5 @@
 # What the languages share.
-spamm_add_layer(ON solvers EXCEPT "^(python/|spamm)")
+spamm_add_layer(ON solvers EXCEPT "^(mpi/|python/|spamm)")
 target_include_directories(spamm_api PUBLIC include)
 
 # The engine for C++ and C: two headers, and a shared library that exports nothing else of ours.
@@ -21,6 +21,9 @@ set_target_properties(spamm_fortran PROPERTIES EXPORT_NAME fortran)
 target_sources(spamm_fortran INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/spamm/spamm.f90>)
 target_link_libraries(spamm_fortran INTERFACE spamm_engine)
 
+if(MPI_CXX_FOUND)
+    add_subdirectory(mpi)
+endif()
 if(SPAMM_PYTHON)
     add_subdirectory(python)
 endif()

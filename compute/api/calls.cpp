@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "compute/matrix/ranks/on_ranks.h"
+#include "compute/sources/host_arrays.h"
 #include <chrono>
 
 namespace spamm::api {
@@ -49,9 +51,14 @@ engine::Matrix returned(const engine::Matrix& result, const std::optional<engine
 
 } // namespace
 
-engine::Settings placementFrom(const Options& options, const engine::Matrix* first)
+engine::Settings placementFrom(const Options& options, const engine::Matrix* first, const mpi::RanksPtr& ranks)
 {
-    return {.device = engine::deviceFor(parseBackendChoice(options.backend), options.gpu, first),
+    if (first) {
+        requireShape(first->name(), first->rows(), first->cols());
+    }
+    const BackendChoice backend = parseBackendChoice(options.backend);
+    return {.device =
+                ranks ? spreadDeviceFor(ranks, backend, options.gpu) : engine::deviceFor(backend, options.gpu, first),
             .tile = options.tile ? std::optional(tileSizeOf(*options.tile)) : std::nullopt,
             .precision = options.precision ? std::optional(parsePrecision(*options.precision)) : std::nullopt,
             .reorder = options.reorder};
@@ -76,7 +83,7 @@ engine::Settings productSettingsFrom(const Options& options, const engine::Matri
     return settings;
 }
 
-engine::Settings iterationSettingsFrom(const Options& options, const engine::Matrix* first)
+engine::Settings iterationSettingsFrom(const Options& options, const engine::Matrix* first, const mpi::RanksPtr& ranks)
 {
     const std::vector<Cut> cuts = cutsIn(options);
     if (cuts.size() != 1 || options.ratio || options.maxError) {
@@ -88,7 +95,7 @@ engine::Settings iterationSettingsFrom(const Options& options, const engine::Mat
     if (options.symmetric) {
         throw InputError("symmetric is for products: an iteration uses symmetry by itself");
     }
-    engine::Settings settings = placementFrom(options, first);
+    engine::Settings settings = placementFrom(options, first, ranks);
     settings.cut = cuts.front();
     return settings;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/mpi/ranks.h"
 #include "compute/solvers/solver.h"
 
 namespace spamm::inline v1 {
@@ -9,12 +10,14 @@ struct Options;
 // From the options that callers name to the engine's settings, and the calls as C++ and C make them.
 namespace spamm::api {
 
-/// The device, the tile, the precision and the order.
-engine::Settings placementFrom(const Options& options, const engine::Matrix* first);
+/// The device, which is spread over the ranks if there are any, the tile, the precision and the order.
+engine::Settings placementFrom(const Options& options, const engine::Matrix* first,
+                               const mpi::RanksPtr& ranks = nullptr);
 
 /// Those, and what each kind of call takes beside them. They throw InputError for what does not go together.
 engine::Settings productSettingsFrom(const Options& options, const engine::Matrix& first);
-engine::Settings iterationSettingsFrom(const Options& options, const engine::Matrix* first);
+engine::Settings iterationSettingsFrom(const Options& options, const engine::Matrix* first,
+                                       const mpi::RanksPtr& ranks = nullptr);
 
 /// On the device, in the options' precision if they name one.
 engine::Matrix keep(const engine::Matrix& matrix, const Options& options, const Progress& progress);

@@ -1,5 +1,6 @@
 #include "compute/api/callers_state.h"
-#include "compute/api/calls.h"
+#include "compute/api/held_solver.h"
+#include "compute/api/mpi/entry.h"
 #include "compute/io/open_source.h"
 #include "compute/io/writers/matrix_writer.h"
 #include "compute/matrix/multiply.h"
@@ -59,6 +60,10 @@ struct [[gnu::visibility("hidden")]] Density::State {
     api::DensityWithMore found;
 };
 
+struct [[gnu::visibility("hidden")]] Solver::State {
+    api::HeldSolverPtr held;
+};
+
 struct MatrixAccess {
     static const engine::Matrix& of(const Matrix& matrix) { return matrix.m_state->matrix; }
 
@@ -81,14 +86,22 @@ struct MatrixAccess {
         });
     }
 
-    static Density densityOf(const std::function<engine::Solver()>& solver, const Matrix& fock,
-                             const Occupation& occupation, const std::optional<engine::Matrix>& pattern)
+    /// `find` returns an api::DensityWithMore.
+    template <typename Find>
+    static Density densityOf(const Find& find)
     {
-        const auto state = std::make_shared<const Density::State>(forCaller([&] {
-            const auto [occupied, potential, temperature] = occupation;
-            return api::density(solver, of(fock), api::fillingOf(occupied, potential, temperature), pattern);
-        }));
+        const auto state = std::make_shared<const Density::State>(forCaller(find));
         return {resultOf([&] { return state->found.answer; }), state};
+    }
+
+    static Solver solverOf(api::HeldSolverPtr held)
+    {
+        return Solver(std::make_shared<const Solver::State>(std::move(held)));
+    }
+
+    static Filling of(const Occupation& occupation)
+    {
+        return api::fillingOf(occupation.occupied, occupation.chemicalPotential, occupation.temperature);
     }
 };
 
@@ -336,35 +349,41 @@ Density density(const Matrix& fock, const std::optional<Matrix>& overlap, const 
                 const Options& options)
 {
     const auto solver = [=] { return api::solverFrom(options, Access::of(overlap), &Access::of(fock)); };
-    return Access::densityOf(solver, fock, occupation, Access::of(options.pattern));
+    return Access::densityOf(
+        [&] { return api::density(solver, Access::of(fock), Access::of(occupation), Access::of(options.pattern)); });
 }
 
-struct [[gnu::visibility("hidden")]] Solver::State {
-    engine::Solver solver;
-    std::optional<engine::Matrix> pattern;
-};
+Solver::Solver(std::shared_ptr<const State> state) : m_state(std::move(state)) {}
 
 Solver::Solver(const std::optional<Matrix>& overlap, const Options& options)
-    : m_state(forCaller([&] {
-          const engine::Solver solver =
-              api::solverFrom(options, Access::of(overlap), overlap ? &Access::of(*overlap) : nullptr);
-          solver.loadOverlap({});
-          return std::make_shared<const State>(solver, Access::of(options.pattern));
-      }))
+    : Solver(Access::solverOf(
+          forCaller([&] { return api::loneSolver({options, Access::of(overlap), Access::of(options.pattern)}); })))
 {
 }
 
 Density Solver::density(const Matrix& fock, const Occupation& occupation) const
 {
-    return Access::densityOf([state = m_state] { return state->solver; }, fock, occupation, m_state->pattern);
+    return Access::densityOf([&] {
+        return m_state->held->density(
+            [&] { return std::pair(std::optional(Access::of(fock)), Access::of(occupation)); }, {});
+    });
 }
 
 void Solver::update(const Matrix& overlap, const std::optional<Matrix>& pattern)
 {
-    m_state = forCaller([&] {
-        return std::make_shared<const State>(m_state->solver.movedTo(Access::of(overlap), {}),
-                                             pattern ? Access::of(pattern) : m_state->pattern);
-    });
+    *this = Access::solverOf(forCaller([&] {
+        return m_state->held->movedTo(
+            [&] { return std::pair(std::optional(Access::of(overlap)), Access::of(pattern)); }, {});
+    }));
 }
 
 } // namespace spamm::inline v1
+
+spamm::Solver spamm::solverOnRanks(const MakeTransport& makeTransport, const std::vector<std::int64_t>& rows,
+                                   const std::optional<Matrix>& overlap, const Options& options)
+{
+    const auto parts = [&] {
+        return api::SolverParts{options, Access::of(overlap), Access::of(options.pattern), rows};
+    };
+    return Access::solverOf(forCaller([&] { return api::solverOnRanks(makeTransport(), parts, {}); }));
+}

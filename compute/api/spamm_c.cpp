@@ -1,7 +1,8 @@
 #include "spamm/spamm_c.h"
 
 #include "compute/api/callers_state.h"
-#include "compute/api/calls.h"
+#include "compute/api/held_solver.h"
+#include "compute/api/mpi/entry.h"
 #include "compute/core/memory.h"
 #include "compute/cuda/arrays/gpu_arrays.h"
 #include "compute/matrix/sums.h"
@@ -23,8 +24,7 @@ struct spamm_matrix {
 };
 
 struct spamm_solver {
-    spamm::engine::Solver solver;
-    std::optional<spamm::engine::Matrix> pattern;
+    spamm::api::HeldSolverPtr held;
 };
 
 namespace {
@@ -147,7 +147,7 @@ SourcePtr copyOf(const DenseView<const double>& array)
 CsrArrays csrArrays(Index rows, Index cols, const int64_t* starts, const int32_t* columns, const double* values,
                     std::size_t width, int base)
 {
-    requireShape("the matrix", rows, cols);
+    requireShapeOfCsr("the matrix", rows, cols);
     requireBase(base);
     CsrArrays arrays{rows, cols, std::span(given(starts, "row_starts"), rows + 1), {}, {}, base};
     if (starts[rows] > base) {
@@ -260,8 +260,7 @@ spamm_status solveWith(const spamm_solver* solver, const spamm_matrix* fock, con
                        spamm_matrix** density) noexcept
 {
     return createDensity(density, [&] {
-        return api::density([own = given(solver, "solver")->solver] { return own; }, matrixOf(fock, "fock"), filling,
-                            solver->pattern);
+        return given(solver, "solver")->held->density([&] { return std::pair(matrixUnlessNull(fock), filling); }, {});
     });
 }
 
@@ -275,6 +274,26 @@ const api::DensityWithMore& densityIn(const spamm_matrix* matrix)
 }
 
 } // namespace
+
+spamm_status spamm::createSolverOnRanks(const MakeTransport& makeTransport, std::int64_t count,
+                                        const std::int64_t* rows, int base, const spamm_matrix* overlap,
+                                        const spamm_options* options, spamm_solver** solver) noexcept
+{
+    if (solver) {
+        *solver = nullptr;
+    }
+    const auto parts = [&]() -> api::SolverParts {
+        given(solver, "the place for the solver");
+        requireBase(base);
+        if (count < 0) {
+            throw InputError(fmt::format("a rank cannot have {} rows", count));
+        }
+        const std::span own(count > 0 ? given(rows, "rows") : rows, count);
+        return {optionsOf(options), matrixUnlessNull(overlap), patternIn(options), {own.begin(), own.end()}, base};
+    };
+    return statusOf(
+        [&] { *solver = std::make_unique<spamm_solver>(api::solverOnRanks(makeTransport(), parts, {})).release(); });
+}
 
 // NOLINTBEGIN(readability-identifier-naming): the names are those of the C header
 
@@ -440,18 +459,17 @@ spamm_status spamm_solver_create(const spamm_matrix* overlap, const spamm_option
 {
     return statusOf([&] {
         *given(solver, "the place for the solver") = nullptr;
-        const engine::Solver made =
-            api::solverFrom(optionsOf(options), matrixUnlessNull(overlap), overlap ? &overlap->matrix : nullptr);
-        made.loadOverlap({});
-        *solver = new spamm_solver{made, patternIn(options)};
+        *solver =
+            new spamm_solver{api::loneSolver({optionsOf(options), matrixUnlessNull(overlap), patternIn(options)})};
     });
 }
 
 spamm_status spamm_solver_update(spamm_solver* solver, const spamm_matrix* overlap, const spamm_matrix* pattern)
 {
     return statusOf([&] {
-        solver->solver = given(solver, "solver")->solver.movedTo(matrixOf(overlap, "overlap"), {});
-        solver->pattern = pattern ? pattern->matrix : solver->pattern;
+        solver->held =
+            given(solver, "solver")
+                ->held->movedTo([&] { return std::pair(matrixUnlessNull(overlap), matrixUnlessNull(pattern)); }, {});
     });
 }
 

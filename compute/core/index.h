@@ -28,6 +28,8 @@ struct Interval {
 
     SPAMM_HOST_DEVICE constexpr Index end() const { return first + count; }
 
+    constexpr bool contains(Index index) const { return index >= first && index < end(); }
+
     bool operator==(const Interval&) const = default;
 };
 
@@ -48,6 +50,16 @@ SPAMM_HOST_DEVICE constexpr Index ceilDiv(Index value, Index divisor)
 SPAMM_HOST_DEVICE constexpr Index roundUp(Index value, Index multiple)
 {
     return ceilDiv(value, multiple) * multiple;
+}
+
+/// One of so many consecutive parts of the rows, which have nearly equal numbers of whole units.
+constexpr Interval evenPart(Index rows, Index unit, Index part, Index parts)
+{
+    const auto startOf = [=](Index number) {
+        const Index start = ceilDiv(ceilDiv(rows, unit) * number, parts) * unit;
+        return start < rows ? start : rows;
+    };
+    return {startOf(part), startOf(part + 1) - startOf(part)};
 }
 
 } // namespace spamm

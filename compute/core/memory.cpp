@@ -1,6 +1,7 @@
 #include "compute/core/memory.h"
 
 #include "compute/core/errors.h"
+#include "compute/core/huge_pages.h"
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -109,7 +110,8 @@ Index recentRoomOnMachine()
 
 Index availableHostBytes(const fs::path& root)
 {
-    return std::clamp<Index>(root == "/" ? recentRoomOnMachine() : roomOnMachine(root), 0, reservableHostBytes(root));
+    return std::clamp<Index>(root == "/" ? recentRoomOnMachine() : roomOnMachine(root), 0, reservableHostBytes(root)) +
+           PagesKept::bytes();
 }
 
 Index reservableHostBytes(const fs::path& root)

@@ -57,6 +57,13 @@ public:
         return cpu::loadTiles(source, map, tile, ofEntries(precision), progress);
     }
 
+    TileTable tableOf(const DeviceMatrix& matrix) const override { return TileMatrix::from(matrix).tiles(); }
+
+    std::unique_ptr<DeviceMatrix> matrixOf(TileTable tiles) const override
+    {
+        return std::make_unique<TileMatrix>(std::move(tiles));
+    }
+
     void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, DeviceResult& result,
                   const Progress& progress) const override
     {
@@ -68,7 +75,7 @@ public:
         cpu::combineTiles(combination, result, progress);
     }
 
-    /// Where the sum only mirrors the product, each tile is stored twice while it is in the cache.
+    /// Where the sum at most mirrors the product, each tile is stored while it is in the cache.
     void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
                      Combination combination, DeviceResult& work, DeviceResult& result,
                      const Progress& progress) const override
@@ -77,14 +84,14 @@ public:
                              combination.identity == 0.0 &&
                              resultBytes(combination.precision) == resultBytes(a.layout().precision);
         const bool isInPlace = result.matrix.get() == &a || result.matrix.get() == &b;
-        if (!options.upperTriangle || !isPlain || options.rows || isInPlace) {
+        if (!isPlain || options.rows || isInPlace) {
             Device::multiplyAdd(a, b, options, combination, work, result, progress);
             return;
         }
         ProductOptions dropping = options;
         dropping.drop = std::max(options.drop, combination.drop);
-        cpu::multiplyValid(TileMatrix::from(a), TileMatrix::from(b), dropping, cpu::Given::UpperTriangle, result,
-                           progress);
+        cpu::multiplyValid(TileMatrix::from(a), TileMatrix::from(b), dropping,
+                           options.upperTriangle ? cpu::Given::UpperTriangle : cpu::Given::All, result, progress);
         result.figures.trace = result.matrix->trace();
     }
 

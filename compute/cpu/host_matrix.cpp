@@ -1,9 +1,9 @@
 #include "compute/cpu/host_matrix.h"
 
 #include "compute/core/errors.h"
+#include "compute/core/huge_pages.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 namespace spamm::cpu {
 
@@ -15,26 +15,27 @@ MemoryTally& hostMemory()
 
 HostBuffer::HostBuffer(Index bytes)
 {
-    constexpr Index hugePageBytes = Index{2} << 20;
-    const bool large = bytes >= 2 * hugePageBytes;
-    const Index alignment = large ? hugePageBytes : cacheLineBytes;
-    m_memory = {std::aligned_alloc(alignment, roundUp(std::max<Index>(bytes, 1), alignment)), Release{bytes}};
+    if (bytes >= 2 * hugePageBytes) {
+        const std::span<std::byte> pages = takeHugePages(bytes);
+        m_memory = {pages.data(), Release{bytes, std::ssize(pages)}};
+    } else {
+        m_memory = {std::aligned_alloc(cacheLineBytes, roundUp(std::max<Index>(bytes, 1), cacheLineBytes)),
+                    Release{bytes, 0}};
+    }
     if (!m_memory) {
         throw MemoryError(fmt::format("the host refused {} of memory", bytesAsText(static_cast<double>(bytes))));
     }
     hostMemory().add(bytes);
-    if (large) {
-        // Spares most page faults. This is advice, so a refusal changes only the speed.
-#ifdef MADV_HUGEPAGE
-        madvise(m_memory.get(), bytes, MADV_HUGEPAGE);
-#endif
-    }
 }
 
 void HostBuffer::Release::operator()(void* memory) const
 {
     hostMemory().remove(bytes);
-    std::free(memory);
+    if (bytesOfPages > 0) {
+        returnHugePages({static_cast<std::byte*>(memory), static_cast<std::size_t>(bytesOfPages)});
+    } else {
+        std::free(memory);
+    }
 }
 
 } // namespace spamm::cpu

@@ -35,6 +35,7 @@ public:
 private:
     struct Release {
         Index bytes;
+        Index bytesOfPages; ///< 0 for a small buffer.
 
         void operator()(void* memory) const;
     };

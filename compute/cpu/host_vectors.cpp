@@ -37,6 +37,13 @@ public:
         return entries;
     }
 
+    void fetchRows(std::span<const Interval> runs, double* out) const override
+    {
+        for (const Interval& run : runs) {
+            out = std::copy(at(run.first), at(run.end()), out);
+        }
+    }
+
     void add(const PerVector& keep, const PerVector& factor, const DeviceVectors& other) override
     {
         const HostVectors& given = from(other);

@@ -165,11 +165,12 @@ std::unique_ptr<TileMatrix> loadTiles(const MatrixSource& source, const NormMap&
     const Index tileBytes = TileMatrix::tileBytes(layout);
     requireRoom(source.name(), map.norms.count() * TileMatrix::bytesPerTile(layout), availableHostBytes(), "host");
     HostBuffer storage(map.norms.count() * tileBytes);
-    std::vector<std::byte*> tiles(map.norms.count());
+    std::vector<const std::byte*> tiles(map.norms.count());
     forEachRoundedTile(source, map.norms, layout, progress, "Loading the matrices",
                        [&](Index cell, const double* entries, Index stride) {
-                           tiles[cell] = storage.as<std::byte>() + cell * tileBytes;
-                           store(entries, stride, layout, tiles[cell]);
+                           std::byte* place = storage.as<std::byte>() + cell * tileBytes;
+                           store(entries, stride, layout, place);
+                           tiles[cell] = place;
                        });
     return std::make_unique<TileMatrix>(layout, map.norms, map.largestEntry, std::move(storage), std::move(tiles));
 }

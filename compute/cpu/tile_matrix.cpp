@@ -5,12 +5,21 @@
 namespace spamm::cpu {
 
 TileMatrix::TileMatrix(const MatrixLayout& layout, SparseGrid<double> norms, double largestEntry, HostBuffer storage,
-                       std::vector<std::byte*> tiles)
+                       std::vector<const std::byte*> tiles)
     : m_layout(layout),
       m_norms(std::move(norms)),
       m_largestEntry(largestEntry),
       m_storage(std::move(storage)),
       m_tiles(std::move(tiles))
+{
+}
+
+TileMatrix::TileMatrix(TileTable tiles)
+    : m_layout(tiles.layout),
+      m_norms(std::move(tiles.norms)),
+      m_largestEntry(m_norms.largest()),
+      m_tiles(std::move(tiles.entries)),
+      m_owner(std::move(tiles.owner))
 {
 }
 

@@ -2,7 +2,7 @@
 
 #include "compute/core/sparse_grid.h"
 #include "compute/cpu/host_matrix.h"
-#include "compute/device/device_matrix.h"
+#include "compute/device/tile_table.h"
 
 #include <vector>
 
@@ -14,7 +14,10 @@ class TileMatrix final : public DeviceMatrix {
 public:
     /// `tiles` point into `storage`, one for each cell of `norms`.
     TileMatrix(const MatrixLayout& layout, SparseGrid<double> norms, double largestEntry, HostBuffer storage,
-               std::vector<std::byte*> tiles);
+               std::vector<const std::byte*> tiles);
+
+    /// Reads them where they lie.
+    explicit TileMatrix(TileTable tiles);
 
     /// Throws std::bad_cast for the matrix of another device.
     static const TileMatrix& from(const DeviceMatrix& matrix) { return dynamic_cast<const TileMatrix&>(matrix); }
@@ -45,6 +48,7 @@ public:
     /// No entry is larger in magnitude. For a part of a matrix, it is that of the whole.
     double largestEntry() const { return m_largestEntry; }
 
+    TileTable tiles() const { return {m_layout, m_norms, m_tiles, nullptr}; }
     const std::byte* tile(Index cell) const { return m_tiles[cell]; }
 
     /// For a matrix in fp32 or fp64, whose type Real is.
@@ -85,7 +89,8 @@ private:
     SparseGrid<double> m_norms;
     double m_largestEntry;
     HostBuffer m_storage;
-    std::vector<std::byte*> m_tiles;
+    std::vector<const std::byte*> m_tiles;
+    std::shared_ptr<const void> m_owner; ///< Of tiles that lie elsewhere.
 };
 
 /// The number, among all cells of the map, of the first one of a line.

@@ -14,7 +14,8 @@ target_link_options(spamm_cuda INTERFACE LINKER:-rpath,$<TARGET_FILE_DIR:CUDA::c
 # These use instructions that only Hopper has, and are only ever started there.
 add_library(spamm_hopper OBJECT
     kernels/hopper/fp64_product.cu kernels/hopper/half_product.cu kernels/hopper/correction.cu
-    kernels/hopper/small_product.cu kernels/hopper/split_product.cu kernels/hopper/tf32_product.cu)
+    kernels/hopper/slice_product.cu kernels/hopper/small_product.cu kernels/hopper/split_product.cu
+    kernels/hopper/tf32_product.cu)
 if(SPAMM_GPUS STREQUAL "all" OR 90a-real IN_LIST CMAKE_CUDA_ARCHITECTURES)
     set_target_properties(spamm_hopper PROPERTIES CUDA_ARCHITECTURES 90a-real)
 else()

@@ -34,6 +34,11 @@ GpuContext currentGpuContext()
 
 void makeCurrent(GpuContext /*context*/) {}
 
+int gpuCount()
+{
+    return 0;
+}
+
 int currentGpu()
 {
     return 0;

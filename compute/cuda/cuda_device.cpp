@@ -10,6 +10,7 @@
 #include "compute/cuda/transfer/loading.h"
 
 #include "compute/cuda/cuda_eigensolver.h"
+#include "compute/cuda/mixed/tile_trade.h"
 #include <fmt/format.h>
 
 namespace spamm::cuda {
@@ -96,6 +97,22 @@ public:
         return whole;
     }
 
+    TileTable tableOf(const DeviceMatrix& matrix) const override
+    {
+        return matrix.layout().tile == mixed::tileSize ? mixed::tableOf(matrix) : Device::tableOf(matrix);
+    }
+
+    std::unique_ptr<DeviceMatrix> matrixOf(TileTable tiles) const override
+    {
+        return tiles.layout.tile == mixed::tileSize ? mixed::matrixOf(std::move(tiles), m_device)
+                                                    : Device::matrixOf(std::move(tiles));
+    }
+
+    std::unique_ptr<TileCarrier> carrierFor(TileSize tile) const override
+    {
+        return tile == mixed::tileSize ? mixed::makeCarrier(m_device) : nullptr;
+    }
+
     void retire(std::unique_ptr<DeviceMatrix> result) const override
     {
         if (dynamic_cast<GpuMatrix&>(*result).isReusable) {
@@ -108,8 +125,9 @@ public:
     {
         awaitVectors(m_device);
         if (mixed::canMultiply(a, b, options)) {
-            mixed::multiplyAdd(a, b, options, {.first = {}, .drop = options.drop, .mixedThreshold = options.threshold},
-                               result, progress);
+            mixed::multiplyAdd(a, b, possible(options),
+                               {.first = {}, .drop = options.drop, .mixedThreshold = options.threshold}, result,
+                               progress);
         } else {
             const PatchesPtr left = unpackedIfMixed(a);
             multiplyValid(*left, *(&b == &a ? left : unpackedIfMixed(b)), options, m_capabilities, result, progress);
@@ -134,10 +152,10 @@ public:
         if (!mixed::canMultiply(a, b, options) || !mixed::canCombine(combination)) {
             Device::multiplyAdd(a, b, options, combination, work, result, progress);
         } else if (result.matrix.get() == &a || result.matrix.get() == &b) {
-            mixed::multiplyAdd(a, b, options, combination, work, progress);
+            mixed::multiplyAdd(a, b, possible(options), combination, work, progress);
             std::swap(work, result);
         } else {
-            mixed::multiplyAdd(a, b, options, combination, result, progress);
+            mixed::multiplyAdd(a, b, possible(options), combination, result, progress);
         }
     }
 
@@ -169,6 +187,13 @@ public:
     const Instruments& instruments() const override { return *m_instruments; }
 
 private:
+    /// Only Hopper gains from adding more.
+    ProductOptions possible(ProductOptions options) const
+    {
+        options.mayAddMore = options.mayAddMore && m_capabilities.hopper;
+        return options;
+    }
+
     int m_device;
     std::string m_name;
     Capabilities m_capabilities;
@@ -197,6 +222,12 @@ std::optional<std::string> whyNoGpu()
     } catch (const DeviceError& error) {
         return error.what();
     }
+}
+
+int gpuCount()
+{
+    int count = 0;
+    return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
 } // namespace spamm

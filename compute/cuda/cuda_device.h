@@ -25,4 +25,7 @@ DevicePtr makeCudaDevice(const CudaOptions& options = {});
 /// Why Auto falls back to the CPU. Nothing if a GPU works, or if the build has no CUDA and so none was expected.
 std::optional<std::string> whyNoGpu();
 
+/// 0 where CUDA cannot run.
+int gpuCount();
+
 } // namespace spamm

@@ -68,6 +68,22 @@ public:
         return entries;
     }
 
+    void fetchRows(std::span<const Interval> runs, double* out) const override
+    {
+        if (runs.empty()) {
+            return;
+        }
+        m_stream.makeCurrent();
+        // One copy of all takes less time than one for each run.
+        const PinnedArray<double> all(m_rows * count);
+        check(cudaMemcpyAsync(all.data(), m_view.entries, m_rows * count * sizeof(double), cudaMemcpyDeviceToHost,
+                              m_stream.get()));
+        m_stream.synchronize();
+        for (const Interval& run : runs) {
+            out = std::copy_n(all.data() + run.first * count, run.count * count, out);
+        }
+    }
+
     void add(const PerVector& keep, const PerVector& factor, const DeviceVectors& other) override
     {
         m_stream.makeCurrent();

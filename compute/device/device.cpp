@@ -34,6 +34,12 @@ DeviceResult Device::loadWhole(const MatrixSource& source, TileSize tile, Precis
             {.storedTiles = map.norms.count(), .norm = euclideanNorm(map.norms.values())}};
 }
 
+std::unique_ptr<DeviceMatrix> Device::matrixOf(TileTable tiles) const
+{
+    const MatrixLayout layout = tiles.layout;
+    return loadWhole(*sourceOfTiles(std::move(tiles)), layout.tile, layout.precision, [](const NormMap&) {}, {}).matrix;
+}
+
 void Device::multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options,
                          Combination combination, DeviceResult& work, DeviceResult& result,
                          const Progress& progress) const

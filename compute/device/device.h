@@ -5,7 +5,9 @@
 #include "compute/device/device_vectors.h"
 #include "compute/device/eigenvectors.h"
 #include "compute/device/instruments.h"
+#include "compute/device/tile_table.h"
 
+#include "compute/device/tile_carrier.h"
 #include <memory>
 #include <span>
 #include <string>
@@ -67,6 +69,13 @@ public:
     virtual DeviceResult loadWhole(const MatrixSource& source, TileSize tile, Precision precision,
                                    const std::function<void(const NormMap&)>& check, const Progress& progress) const;
 
+    /// These let ranks trade tiles. By default they are copied, but a device may use them where they lie.
+    virtual TileTable tableOf(const DeviceMatrix& matrix) const { return copiedTiles(matrix); }
+    virtual std::unique_ptr<DeviceMatrix> matrixOf(TileTable tiles) const;
+
+    /// Null where the tiles of a table lie on the host.
+    virtual std::unique_ptr<TileCarrier> carrierFor(TileSize /*tile*/) const { return nullptr; }
+
     /// Takes a result that is no longer needed, whose memory may serve the next.
     virtual void retire(std::unique_ptr<DeviceMatrix> /*result*/) const {}
 
@@ -95,6 +104,9 @@ public:
     /// the metric is positive definite, MemoryError where the dense arrays do not fit, and DeviceError without the
     /// library.
     virtual Eigenvectors diagonalise(const DeviceMatrix& matrix, const DeviceMatrix* metric) const = 0;
+
+    /// Neither diagonalise() nor rates() may be called without one.
+    virtual bool hasEigensolver() const { return true; }
 
     virtual Rates rates() const = 0;
 

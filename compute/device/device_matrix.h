@@ -69,6 +69,10 @@ struct ProductOptions {
     /// threshold.
     std::optional<Precision> precision = std::nullopt;
 
+    /// Lets a device add products that are not valid too, where that is quicker than skipping them. They do not count
+    /// as valid, and which they are may depend on the free memory.
+    bool mayAddMore = false;
+
     /// Rows that A lacks because other devices multiply them. The arithmetic is chosen for the whole.
     Index rowsElsewhere = 0;
 

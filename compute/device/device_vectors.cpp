@@ -16,13 +16,32 @@ DeviceVectors::PerVector sumOf(std::span<const DeviceVectors::PerVector> parts)
     return sum;
 }
 
-void fillGaussian(std::span<double> entries)
+void DeviceVectors::fetchRows(std::span<const Interval> runs, double* out) const
+{
+    const Grid<double> entries = fetch();
+    for (const Interval& run : runs) {
+        out = std::copy_n(&entries(run.first, 0), run.count * count, out);
+    }
+}
+
+std::vector<double> DeviceVectors::rowLengths() const
+{
+    const Grid<double> entries = fetch();
+    std::vector<double> lengths(entries.rows());
+    for (Index row = 0; row < entries.rows(); ++row) {
+        const std::span<const double> own = entries.row(row);
+        lengths[row] = std::sqrt(std::transform_reduce(own.begin(), own.end(), own.begin(), 0.0));
+    }
+    return lengths;
+}
+
+void fillGaussian(std::span<double> entries, Index first)
 {
     constexpr Index entriesPerTask = 1 << 13;
     parallelFor(ceilDiv(std::ssize(entries), entriesPerTask), [&](Index task) {
         for (Index at = task * entriesPerTask; at < std::min(std::ssize(entries), (task + 1) * entriesPerTask);
              at += 2) {
-            gaussianPair(at / 2, &entries[at]);
+            gaussianPair((first + at) / 2, &entries[at]);
         }
     });
 }

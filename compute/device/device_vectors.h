@@ -19,6 +19,12 @@ public:
     virtual void store(const Grid<double>& entries) = 0;
     virtual Grid<double> fetch() const = 0;
 
+    /// Only these runs of rows, end to end.
+    virtual void fetchRows(std::span<const Interval> runs, double* out) const;
+
+    /// For each row, the norm of its entries in all the vectors.
+    virtual std::vector<double> rowLengths() const;
+
     /// To the entries of gaussianVectors().
     virtual void randomise() = 0;
 
@@ -36,8 +42,8 @@ public:
 
 DeviceVectors::PerVector sumOf(std::span<const DeviceVectors::PerVector> parts);
 
-/// Standard normal entries, the same on any number of threads.
-void fillGaussian(std::span<double> entries);
+/// Standard normal entries, the same on any number of threads: those of a fixed sequence, from an even place on.
+void fillGaussian(std::span<double> entries, Index first = 0);
 Grid<double> gaussianVectors(Index rows);
 
 } // namespace spamm

@@ -25,17 +25,7 @@ std::vector<Interval> ResidentSource::occupiedTiles(Index tileRow, TileSize tile
     const SparseGrid<double>& norms = m_norms ? *m_norms : m_norms.emplace(tiles().fetchNorms());
     lock.unlock();
 
-    const Index own = edgeOf(tiles().layout().tile);
-    const Index asked = edgeOf(tile);
-    std::vector<Index> occupied;
-    for (Index row = tileRow * asked / own; row < std::min(norms.rows(), ceilDiv((tileRow + 1) * asked, own)); ++row) {
-        for (const Index stored : norms.row(row).cols) {
-            for (Index col = stored * own; col < std::min(cols(), (stored + 1) * own); col += asked) {
-                occupied.push_back(col / asked);
-            }
-        }
-    }
-    return runsOfTiles(std::move(occupied));
+    return tilesUnder(norms, tiles().layout().tile, cols(), tileRow, tile);
 }
 
 } // namespace spamm

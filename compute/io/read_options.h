@@ -3,9 +3,21 @@
 #include "compute/core/index.h"
 #include "compute/sources/compressed_rows.h"
 
+#include "compute/core/tile_size.h"
 #include <optional>
 
 namespace spamm {
+
+/// One of so many even parts of a matrix's rows.
+struct RowPart {
+    Index number = 0;
+    Index parts = 1;
+
+    /// They start with a tile of the default size.
+    Interval of(Index rows) const { return evenPart(rows, edgeOf(TileSize::T32), number, parts); }
+
+    bool operator==(const RowPart&) const = default;
+};
 
 /// What the user says about text that does not describe itself.
 struct ReadOptions {
@@ -21,6 +33,9 @@ struct ReadOptions {
     Format format = Format::Detect;
     IndexBase indexBase = IndexBase::Detect;         ///< Of triplets.
     std::optional<Symmetry> symmetry = std::nullopt; ///< Of triplets. Without it, a lone triangle is refused.
+
+    /// For one of several ranks. SciPy's CSR and Matrix Market's coordinates leave out all or some of the other rows.
+    RowPart part = {};
 
     bool operator==(const ReadOptions&) const = default;
 };

@@ -9,21 +9,6 @@
 namespace spamm {
 namespace {
 
-void reportSummary(const Cut& cut, const CutSummary& summary, Report& report)
-{
-    if (cut.kind == Cut::Kind::Ratio) {
-        report.add({{"target_ratio", "target ratio", cut.value, Unit::Percent}});
-    } else if (cut.kind == Cut::Kind::MaxError) {
-        report.add({{"max_error", "maximum skipping error", cut.value}});
-    } else if (cut.kind == Cut::Kind::Error) {
-        report.add({{"error_aim", "aim for the relative error", cut.value}});
-    }
-    report.add({{"threshold", "threshold", summary.threshold},
-                {"valid_products", "valid products", summary.validProducts},
-                {"valid_ratio", "valid ratio", summary.validRatio, Unit::Percent},
-                {"error_bound", "skipping-error bound", summary.errorBound}});
-}
-
 void reportArithmetics(const Analysis& analysis, double threshold, Report& report)
 {
     Table table("arithmetics",
@@ -50,6 +35,21 @@ bool isBetter(const CutSummary& one, const CutSummary& other, Cut::Kind kind)
 }
 
 } // namespace
+
+void reportSummary(const Cut& cut, const CutSummary& summary, Report& report)
+{
+    if (cut.kind == Cut::Kind::Ratio) {
+        report.add({{"target_ratio", "target ratio", cut.value, Unit::Percent}});
+    } else if (cut.kind == Cut::Kind::MaxError) {
+        report.add({{"max_error", "maximum skipping error", cut.value}});
+    } else if (cut.kind == Cut::Kind::Error) {
+        report.add({{"error_aim", "aim for the relative error", cut.value}});
+    }
+    report.add({{"threshold", "threshold", summary.threshold},
+                {"valid_products", "valid products", summary.validProducts},
+                {"valid_ratio", "valid ratio", summary.validRatio, Unit::Percent},
+                {"error_bound", "skipping-error bound", summary.errorBound}});
+}
 
 void reportProblem(const Analysis& analysis, const std::string& device, Report& report)
 {
@@ -110,26 +110,31 @@ Evaluation reportCut(PreparedProduct& prepared, const Cut& cut, const Measuring&
     return evaluation;
 }
 
-ProductOutcome reportProduct(PreparedProduct& prepared, const Cut& cut, MultiplyOptions options, Report& report,
-                             const Progress& progress)
+void reportOutcome(const ProductOutcome& outcome, const Measuring& measuring, Report& report)
 {
-    options.mayReuseLast = true;
-    ProductOutcome outcome = prepared.measurement(progress).multiply(options, progress);
     const ResultFigures& figures = outcome.figures;
-    report.add({{"measure", "measure", std::string(nameOf(options.measure))}});
+    report.add({{"measure", "measure", std::string(nameOf(measuring.measure))}});
     report.add(errorFields(outcome.error));
     report.add({{"norm_approx", "norm of result", outcome.error ? outcome.error->normApprox : figures.norm},
-                {"drop", "drop tolerance", options.drop},
+                {"drop", "drop tolerance", measuring.drop},
                 {"drop_error", "drop error", figures.dropError},
                 {"stored_tiles", "stored tiles of result", figures.storedTiles},
                 {"arithmetic", "arithmetic", figures.arithmetic},
                 {"seconds", "time of product", figures.seconds, Unit::Seconds},
                 {"peak_bytes", "peak memory", outcome.peakBytes, Unit::Bytes}});
+}
+
+ProductOutcome reportProduct(PreparedProduct& prepared, const Cut& cut, MultiplyOptions options, Report& report,
+                             const Progress& progress)
+{
+    options.mayReuseLast = true;
+    ProductOutcome outcome = prepared.measurement(progress).multiply(options, progress);
+    reportOutcome(outcome, {options.drop, options.measure}, report);
     if (!outcome.error) {
         warnIfBelowEstimatedFloor(*prepared.analysis(), cut, report, progress);
         return outcome;
     }
-    warnIfAboveMaximum(*outcome.error, figures.dropError, prepared, cut, report, progress);
+    warnIfAboveMaximum(*outcome.error, outcome.figures.dropError, prepared, cut, report, progress);
     // The search goes by probes, whose margin leaves this all but impossible.
     if (cut.kind == Cut::Kind::Error && outcome.error->relative > cut.value) {
         report.warnings.push_back(fmt::format("the error is above --error {:g}; ask for a smaller one", cut.value));

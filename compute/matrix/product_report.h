@@ -31,4 +31,8 @@ void warnIfBelowEstimatedFloor(const Analysis& analysis, const Cut& cut, Report&
 void warnIfAboveMaximum(const MeasuredError& error, double dropError, PreparedProduct& prepared, const Cut& cut,
                         Report& report, const Progress& progress);
 
+/// The fields of a cut, and those of a computed product.
+void reportSummary(const Cut& cut, const CutSummary& summary, Report& report);
+void reportOutcome(const ProductOutcome& outcome, const Measuring& measuring, Report& report);
+
 } // namespace spamm

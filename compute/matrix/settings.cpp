@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "compute/matrix/ordering/spread_order.h"
+#include "compute/mpi/spread_device.h"
 #include <numeric>
 
 namespace spamm::engine {
@@ -24,6 +26,22 @@ Index tilesOf(const Matrix& matrix)
 {
     const std::vector<Index> inRows = occupiedInRows(*matrix.entries(), TileSize::T32, Precision::Fp64);
     return std::reduce(inRows.begin(), inRows.end());
+}
+
+/// None where the given order stays.
+std::optional<std::pair<Matrix, Matrix>> gatheredOnRanks(mpi::Ranks& ranks, const Matrix& a, const Matrix& b,
+                                                         bool isAsked, const Progress& progress)
+{
+    const SpreadOrdering given(ranks, a.entries(), b.entries(), progress);
+    if (!isAsked && !given.isScattered()) {
+        return std::nullopt;
+    }
+    const auto order = std::make_shared<const Order>(given.gatheringOrder());
+    const auto gathered = eachOf(a, b, [&](const Matrix& each) { return each.inOrder(order, progress); });
+    const SourcePtr& first = gathered.first.entries();
+    const bool isWorse =
+        !isAsked && SpreadOrdering(ranks, first, first, progress).occupiedTiles() > given.occupiedTiles();
+    return isWorse || std::ranges::is_sorted(order->permutation) ? std::nullopt : std::optional(gathered);
 }
 
 } // namespace
@@ -67,6 +85,10 @@ std::pair<Matrix, Matrix> inWorkingOrder(const Matrix& a, const Matrix& b, const
     // Below these sizes, even a dense job takes no longer than the host does to find an order.
     const Index leastRows = Index{work == Work::Product ? 1024 : 512} * (settings.device->gpu() ? 16 : 1);
     const bool mayPay = settings.cut.kind == Cut::Kind::Error && a.rows() >= leastRows;
+    if (const auto* spread = mpi::SpreadDevice::of(*settings.device); spread && (settings.reorder || mayPay)) {
+        return gatheredOnRanks(spread->ranks(), given.first, given.second, settings.reorder.has_value(), progress)
+            .value_or(given);
+    }
     if (!settings.reorder && !(mayPay && isScattered(*given.first.entries(), *given.second.entries(), progress))) {
         return given;
     }

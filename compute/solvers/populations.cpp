@@ -13,7 +13,7 @@ namespace {
 
 /// Of real matrices that have each row of the caller's `copies` times.
 std::vector<double> diagonalOfProduct(const Matrix& density, const std::optional<Matrix>& overlap, Index copies,
-                                      double trace, double relativeError, const Progress& progress)
+                                      std::optional<double> trace, double relativeError, const Progress& progress)
 {
     const SparseSource metric = overlap ? SparseSource(overlap->name(), overlap->nonzeros(progress), progress)
                                         : SparseSource("I", diagonalGrid(std::vector(density.rows(), 1.0)), progress);
@@ -45,19 +45,19 @@ std::vector<double> diagonalOfProduct(const Matrix& density, const std::optional
     const double sum = std::reduce(populations.begin(), populations.end());
     const double doubt =
         (relativeError + 1e-6) * euclideanNorm(shared.values()) * euclideanNorm(metric.entries().values);
-    if (!(std::abs(sum - trace) <= 2 * doubt)) {
+    if (trace && !(std::abs(sum - *trace) <= 2 * doubt)) {
         throw InputError(
             fmt::format("the populations add up to {:.9g}, and not to {:.9g}: the pattern lacks places of the "
                         "overlap, or one of the matrices has been changed",
-                        sum, trace));
+                        sum, *trace));
     }
     return populations;
 }
 
 } // namespace
 
-std::vector<double> populationsOf(const Matrix& density, const std::optional<Matrix>& overlap, double trace,
-                                  double relativeError, const Progress& progress)
+std::vector<double> populationsOf(const Matrix& density, const std::optional<Matrix>& overlap,
+                                  std::optional<double> trace, double relativeError, const Progress& progress)
 {
     if (!density.isComplex()) {
         return diagonalOfProduct(density, overlap, 1, trace, relativeError, progress);

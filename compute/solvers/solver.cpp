@@ -59,6 +59,9 @@ Solver::Solver(std::optional<Matrix> overlap, const Settings& settings, Method m
     if (namesSteps && method == Method::Dense) {
         throw InputError("the dense method takes an error, and no threshold, tile or precision");
     }
+    if (method == Method::Dense && !settings.device->hasEigensolver()) {
+        throw InputError("the dense method does not run on several ranks");
+    }
     m_state->settings = settings;
     m_state->method = namesSteps ? Method::Spamm : method;
     m_state->overlap = std::move(overlap);

@@ -136,7 +136,10 @@ void Stepper::take(const StepPlan& plan, DeviceResult& result,
                           .identity = plan.identity,
                           .isSymmetric = plan.isSymmetric};
     m_device.multiplyAdd(*plan.left, *plan.right,
-                         {.threshold = step.threshold, .upperTriangle = plan.isSymmetric, .precision = step.precision},
+                         {.threshold = step.threshold,
+                          .upperTriangle = plan.isSymmetric,
+                          .precision = step.precision,
+                          .mayAddMore = m_budget.promises()},
                          thinned(sum, plan.weight), m_product, result, m_progress.silent());
     step.validProducts = result.figures.validProducts;
     const auto rows = static_cast<double>(tilesAlong(m_size, m_tile) * (plan.isSymmetric ? 1 : 2));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/core/huge_pages.h"
 #include "compute/solvers/error_budget.h"
 #include "compute/solvers/spectrum/probes.h"
 
@@ -93,6 +94,7 @@ private:
     Vectors traceFactors(const StepPlan& plan, Step& step) const;
 
     Clock::time_point m_start = Clock::now(); ///< Moved on by the time that the watcher takes.
+    PagesKept m_pages;
     const Device& m_device;
     Index m_size;
     TileSize m_tile;

@@ -63,8 +63,8 @@ void forEachGroup(const SparseRow& first, const SparseRow& second, const Visit& 
 
 /// forEachInRow(row, add) calls add(col, value) for each cell of the row, from left to right.
 template <typename ForEachInRow>
-SparseGrid<double> gridOfRows(std::string_view name, Index rows, Index cols, const Progress& progress,
-                              const ForEachInRow& forEachInRow)
+SparseGrid<double> gridOfCells(std::string_view name, Index rows, Index cols, const Progress& progress,
+                               const ForEachInRow& forEachInRow)
 {
     std::vector<Index> lengths(rows);
     parallelFor(rows, progress.silent(), {}, [&](Index row) {
@@ -145,7 +145,7 @@ public:
     {
         SparseGrid<double> owner;
         const CsrView form = storedRowsOf(*m_realForm, owner, progress);
-        return gridOfRows(name(), rows(), cols(), progress, [&](Index row, const auto& add) {
+        return gridOfCells(name(), rows(), cols(), progress, [&](Index row, const auto& add) {
             forEachGroup<2>(form.row(2 * row), form.row(2 * row + 1),
                             [&](Index col, const auto& upper, const auto& lower) {
                                 add(2 * col, partOfBlock(upper[0], lower[1], 0));
@@ -164,7 +164,7 @@ SourcePtr sparseRealForm(const MatrixSource& real, const MatrixSource* imaginary
     const CsrView a = storedRowsOf(real, owners[0], progress);
     const CsrView b = imaginary ? storedRowsOf(*imaginary, owners[1], progress) : owners[1].view();
     SparseGrid<double> form =
-        gridOfRows(real.name(), 2 * real.rows(), 2 * real.cols(), progress, [&](Index row, const auto& add) {
+        gridOfCells(real.name(), 2 * real.rows(), 2 * real.cols(), progress, [&](Index row, const auto& add) {
             forEachGroup<1>(a.row(row / 2), b.row(row / 2), [&](Index col, const auto& x, const auto& y) {
                 add(2 * col, entryOfBlock(x[0], y[0], row, 0));
                 add(2 * col + 1, entryOfBlock(x[0], y[0], row, 1));
@@ -222,7 +222,7 @@ SourcePtr complexOf(const SourcePtr& real, const SourcePtr& imaginary, const Pro
 
 SparseGrid<double> placesOfPairs(const SparseGrid<double>& pairs)
 {
-    return gridOfRows("the entries", pairs.rows(), pairs.cols() / 2, {}, [&](Index row, const auto& add) {
+    return gridOfCells("the entries", pairs.rows(), pairs.cols() / 2, {}, [&](Index row, const auto& add) {
         const SparseRow cells = pairs.row(row);
         for (Index at = 0; at < cells.size(); at += 2) {
             add(cells.cols[at] / 2, cells.values[at]);

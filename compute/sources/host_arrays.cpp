@@ -140,6 +140,13 @@ void requireShape(std::string_view name, Index rows, Index cols)
     }
 }
 
+void requireShapeOfCsr(std::string_view name, Index rows, Index cols)
+{
+    if (rows != 0 || cols < 1 || !std::in_range<std::int32_t>(cols)) {
+        requireShape(name, rows, cols);
+    }
+}
+
 template <typename Real>
 SourcePtr borrowDense(std::string name, const DenseView<const Real>& array, std::shared_ptr<const void> owner,
                       const Progress& progress)
@@ -164,7 +171,7 @@ SourcePtr borrowDense(std::string name, const DenseView<const Real>& array, std:
 
 SourcePtr copyCsr(std::string name, const CsrArrays& arrays, const Progress& progress)
 {
-    requireShape(name, arrays.rows, arrays.cols);
+    requireShapeOfCsr(name, arrays.rows, arrays.cols);
     SparseGrid<double> entries = gridWithRoom(name, checkedLengths(name, arrays), arrays.cols);
     entries.forEachRow([&](Index row) {
         progress.throwIfStopped();

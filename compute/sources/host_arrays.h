@@ -33,6 +33,9 @@ struct CsrArrays {
 
 void requireShape(std::string_view name, Index rows, Index cols);
 
+/// The same, but it lets pass the matrix of a rank that has no rows.
+void requireShapeOfCsr(std::string_view name, Index rows, Index cols);
+
 /// Reads the array where it lies, and holds on to its `owner`. Real is float or double.
 template <typename Real>
 SourcePtr borrowDense(std::string name, const DenseView<const Real>& array, std::shared_ptr<const void> owner,

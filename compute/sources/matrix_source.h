@@ -15,6 +15,8 @@
 
 namespace spamm {
 
+using RowVisitor = std::function<void(Index row, const SparseLine<double>& entries)>;
+
 /// A matrix that hands out blocks on demand, so that it need not exist as a dense array.
 /// Sources are immutable, hold finite values only, and may be read from many threads at once.
 class MatrixSource {
@@ -41,6 +43,9 @@ public:
 
     /// Whether it keeps only some of its entries, so that files and copies should stay sparse too.
     virtual bool isSparse() const { return false; }
+
+    /// Visits these rows in order, stored zeros too, if it holds its entries by rows.
+    virtual bool visitStoredRows(const Interval& /*rows*/, const RowVisitor& /*visit*/) const { return false; }
 
     /// Whether it computes its entries, which a GPU then does itself.
     virtual bool isFormula() const { return false; }

@@ -1,7 +1,6 @@
 #include "compute/sources/nonzero_rows.h"
 
 #include "compute/core/memory.h"
-#include "compute/sources/sparse_source.h"
 #include <atomic>
 #include <cmath>
 #include <fmt/format.h>
@@ -65,10 +64,7 @@ private:
 
 void visitNonzeroRows(const MatrixSource& source, const Interval& rows, const RowVisitor& visit)
 {
-    if (const auto* sparse = dynamic_cast<const SparseSource*>(&source)) {
-        for (Index row = rows.first; row < rows.end(); ++row) {
-            visit(row, sparse->entries().row(row));
-        }
+    if (source.visitStoredRows(rows, visit)) {
         return;
     }
     TileRowReader reader;
@@ -93,6 +89,18 @@ SparseGrid<double> gridWithRoom(std::string_view name, std::span<const Index> le
     const Index count = std::min(std::reduce(lengths.begin(), lengths.end()), mostCountable);
     requireRoom(fmt::format("a copy of {}", name), count * bytesPerStoredEntry, availableHostBytes(), "host");
     return {lengths, cols};
+}
+
+SparseGrid<double> gridOfRows(std::string_view name, std::span<const SparseRow> rows, Index cols)
+{
+    std::vector<Index> lengths(rows.size());
+    std::ranges::transform(rows, lengths.begin(), &SparseRow::size);
+    SparseGrid<double> grid = gridWithRoom(name, lengths, cols);
+    grid.forEachRow([&](Index row) {
+        std::ranges::copy(rows[row].cols, grid.columnsOf(row).begin());
+        std::ranges::copy(rows[row].values, grid.valuesOf(row).begin());
+    });
+    return grid;
 }
 
 Index MatrixSource::countNonzeros() const

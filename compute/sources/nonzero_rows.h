@@ -10,8 +10,6 @@
 // The non-zero entries of any source, for the cost of its occupied tiles, or of its entries where it holds them.
 namespace spamm {
 
-using RowVisitor = std::function<void(Index row, const SparseRow& entries)>;
-
 /// Visits each row once, on any thread.
 void forEachNonzeroRow(const MatrixSource& source, const Progress& progress, std::string_view activity,
                        const RowVisitor& visit);
@@ -23,5 +21,8 @@ std::vector<Index> nonzerosInRows(const MatrixSource& source, const Progress& pr
 
 /// Throws MemoryError unless the host has room for so many entries.
 SparseGrid<double> gridWithRoom(std::string_view name, std::span<const Index> lengths, Index cols);
+
+/// A copy of these rows, one below the other. Throws likewise.
+SparseGrid<double> gridOfRows(std::string_view name, std::span<const SparseRow> rows, Index cols);
 
 } // namespace spamm

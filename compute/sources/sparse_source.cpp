@@ -73,6 +73,14 @@ std::vector<Interval> SparseSource::occupiedTiles(Index tileRow, TileSize tile, 
     return m_occupied.inRow(tileRow, tile);
 }
 
+bool SparseSource::visitStoredRows(const Interval& rows, const RowVisitor& visit) const
+{
+    for (Index row = rows.first; row < rows.end(); ++row) {
+        visit(row, m_entries.row(row));
+    }
+    return true;
+}
+
 SparseGrid<double> PatternSource::nonzeros(double /*least*/, const Progress& /*progress*/) const
 {
     SparseGrid<double> copy = gridLike(entries());

@@ -30,6 +30,7 @@ public:
     std::vector<Interval> occupiedTiles(Index tileRow, TileSize tile, Precision precision) const override;
 
     bool isSparse() const override { return true; }
+    bool visitStoredRows(const Interval& rows, const RowVisitor& visit) const override;
 
     const CsrView& entries() const { return m_entries; }
 

@@ -127,4 +127,20 @@ std::vector<Index> productCellsInRows(const SparseGrid<double>& a, const SparseG
     return counts;
 }
 
+std::vector<Interval> tilesUnder(const SparseGrid<double>& norms, TileSize ofMap, Index cols, Index tileRow,
+                                 TileSize tile)
+{
+    const Index own = edgeOf(ofMap);
+    const Index asked = edgeOf(tile);
+    std::vector<Index> occupied;
+    for (Index row = tileRow * asked / own; row < std::min(norms.rows(), ceilDiv((tileRow + 1) * asked, own)); ++row) {
+        for (const Index stored : norms.row(row).cols) {
+            for (Index col = stored * own; col < std::min(cols, (stored + 1) * own); col += asked) {
+                occupied.push_back(col / asked);
+            }
+        }
+    }
+    return runsOfTiles(std::move(occupied));
+}
+
 } // namespace spamm

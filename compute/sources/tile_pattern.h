@@ -25,4 +25,8 @@ SparseGrid<double> pooled(const SparseGrid<double>& map, Index factor);
 std::vector<Index> productCellsInRows(const SparseGrid<double>& a, const SparseGrid<double>& b, double threshold,
                                       const Progress& progress);
 
+/// As MatrixSource::occupiedTiles(), for a matrix with so many columns whose map has tiles of another size.
+std::vector<Interval> tilesUnder(const SparseGrid<double>& norms, TileSize ofMap, Index cols, Index tileRow,
+                                 TileSize tile);
+
 } // namespace spamm

@@ -1,6 +1,6 @@
 # Preprocesses one include of each layer, with the include path that each layer is built with.
 set(problems "")
-foreach(case core:sources:no device:sources:yes device:cpu:no io:device:no cpu:cuda:no cuda:matrix:no
+foreach(case core:sources:no device:sources:yes device:cpu:no io:device:no cpu:cuda:no cuda:matrix:no mpi:matrix:no
         matrix:solvers:no solvers:cuda:yes solvers:lab:no lab:api:no api:lab:no api:solvers:yes)
     string(REPLACE ":" ";" parts ${case})
     list(POP_FRONT parts layer other expected)

@@ -22,4 +22,6 @@ find_program(FORTRAN_COMPILER gfortran)
 add_test(NAME Install.ServesTheProgramAndAConsumer COMMAND ${CMAKE_COMMAND}
     -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch -DGENERATOR=${CMAKE_GENERATOR}
     -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS}" -DFORTRAN=${FORTRAN_COMPILER}
+    -DMPIEXEC=$<$<BOOL:${MPI_CXX_FOUND}>:${MPIEXEC_EXECUTABLE}>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)
+set_tests_properties(Install.ServesTheProgramAndAConsumer PROPERTIES ENVIRONMENT "${mpiEnvironment}")

@@ -24,7 +24,7 @@ def tile_products(tile):
 
 
 def assert_has_what_it_declares(result):
-    assert {name for name in typing.get_type_hints(type(result)) if name[0] != "_"} <= vars(result).keys()
+    assert {name for name in typing.get_type_hints(type(result)) if name[0] != "_"} <= set(dir(result))
 
 
 @pytest.mark.parametrize("precision", ["fp32", "fp64", "mixed"])

@@ -32,6 +32,6 @@ spamm_add_tests(ui_tests
     window_fixture.cpp
     worker_test.cpp)
 qt_add_resources(ui_tests test_data PREFIX / FILES data/session-v1.json)
-target_link_libraries(ui_tests PRIVATE spamm_ui Qt6::Svg Qt6::Test)
+target_link_libraries(ui_tests PRIVATE spamm_ui spamm_test_support Qt6::Svg Qt6::Test)
 add_dependencies(ui_tests spamm spamm-explorer)
 spamm_optimise_less(ui_tests 0)

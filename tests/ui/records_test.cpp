@@ -1,7 +1,9 @@
 #include "tests/ui/window_fixture.h"
 
+#include "compute/lab/ranks/run_on_ranks.h"
 #include "compute/lab/records/record_file.h"
 #include "compute/lab/run.h"
+#include "tests/support/thread_ranks.h"
 #include "ui/files/session_file.h"
 #include "ui/plot/map_image.h"
 
@@ -39,6 +41,32 @@ struct Recorded : WindowTest {
 
     static ProblemSettings problemOf(const QString& source) { return {sourceFrom(source), std::nullopt, std::nullopt}; }
 };
+
+TEST_F(Recorded, ARunOnRanksShowsEachOnesRowsTimeAndTraffic)
+{
+    Request request{"inverse-root", problemOf("water:cells=2,matrix=overlap")};
+    request.parameters = {{"error", {1e-3}}};
+    request.wanted = {.forRecord = true, .noMaps = true};
+    spamm::test::onRanks(3, [&](const mpi::RanksPtr& ranks) {
+        const Record found = ranks->call([&] { return runOnRanks(request, ranks, {}); });
+        if (ranks->rank() == 0) {
+            writeRecord(pathOf("ranks.spamm").toStdString(), found);
+        }
+    });
+    const std::vector<RankShare> shares = readRecord(pathOf("ranks.spamm").toStdString(), {}).front().ranks;
+    start({noisyBand});
+    open({pathOf("ranks.spamm")});
+
+    EXPECT_EQ(frontFigure(state().session, Place::MapOfC), keys::rankMap);
+    EXPECT_EQ(std::ranges::count(map(keys::rankMap).owners, 1), shares[1].rows / 32);
+    EXPECT_EQ(seriesOf(chart(keys::rankTime), "work").points.at(4).y, shares[2].workSeconds);
+    EXPECT_EQ(seriesOf(chart(keys::rankTraffic), "sent").points.front().y * (1 << 20), shares[0].sentBytes);
+    ASSERT_NE(state().details.colours, nullptr);
+    EXPECT_THAT(state().details.colours->values, AllOf(testing::Contains(0.0), testing::Contains(2.0)));
+
+    open({record("alone.spamm", {"analyze", problemOf(noisyBand), Cut::ratio(0.1)})});
+    EXPECT_FALSE(kindOf(keys::rankMap).isIn(state().session));
+}
 
 TEST_F(Recorded, AMixedProductShowsTheThreeArithmeticsOfAGpuApart)
 {

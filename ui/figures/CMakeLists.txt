@@ -9,6 +9,7 @@ target_sources(spamm_ui PRIVATE
     pointing.cpp
     product_figures.cpp
     projection.cpp
+    rank_figures.cpp
     scaling_figures.cpp
     space_figures.cpp
     speed_figures.cpp

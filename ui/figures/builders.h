@@ -35,6 +35,12 @@ Figure deviceLoadsChart(const State& state, const Results& results);
 Figure scalingTimeChart(const State& state, const Results& results);
 Figure scalingMemoryChart(const State& state, const Results& results);
 
+Figure rankMap(const State& state);
+Figure rankLoadsChart(const State& state);
+Figure rankTimeChart(const State& state);
+Figure rankTrafficChart(const State& state);
+void addRanks(Map& map, const Session& session);
+
 std::vector<FigureKind> truncationFigures();
 
 Figure stepLeftMap(const State& state, const IterationResults& run);

@@ -45,6 +45,11 @@ bool mayHaveStructure(const Session& session)
     return hasStructure(session) || (!session.records.isEmpty() && isOfMatrices(session));
 }
 
+bool showsRanks(const Session& session)
+{
+    return session.showsRanks();
+}
+
 bool isMixed(const Session& session)
 {
     return session.problem.precision == Precision::Mixed;
@@ -188,6 +193,21 @@ const std::vector<FigureKind>& catalogue()
         where(isOfMatrices, ofAnyJob<resultMap>(
                                 keys::result, Place::MapOfC, "Result", "Tile norms of the result",
                                 "The Frobenius norm of each tile of the computed result. Zoom in to see its entries.")),
+        where(showsRanks, ofAnyJob<rankMap>(keys::rankMap, Place::MapOfC, "Ranks", "The rows of each rank",
+                                            "Which rank has held each tile row, over the workload of a product or the "
+                                            "first matrix of an iteration.")),
+        where(showsRanks,
+              ofAnyJob<rankLoadsChart>(
+                  keys::rankLoads, Place::Products, "Shares", "Valid products of each rank",
+                  "The tile products that each rank has computed. The imbalance is the largest share over the mean.")),
+        where(showsRanks,
+              ofAnyJob<rankTrafficChart>(
+                  keys::rankTraffic, Place::Error, "Traffic", "Traffic of each rank",
+                  "The bytes that each rank has sent and received, beside the most memory that it has held.")),
+        where(showsRanks,
+              ofAnyJob<rankTimeChart>(
+                  keys::rankTime, Place::Speed, "Waiting", "Time of each rank",
+                  "How long each rank has worked, and how long it has exchanged messages or waited for the others.")),
         where(mayHaveStructure,
               ofAnyJob<distanceChart>(keys::distance, Place::MapOfB, "Distance", "Decay with distance",
                                       "The entries of some hundred rows, by the distance between their two atoms or "

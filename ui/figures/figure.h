@@ -64,7 +64,9 @@ struct Map {
     std::optional<Tile> selected;
     std::vector<Index> owners; ///< The device of each tile row, or empty.
     Index devices = 0;
-    QString name; ///< Of its matrix.
+    QString ownerLabel = "Predicted GPU";
+    QStringList ownerNotes; ///< For each of them, or empty.
+    QString name;           ///< Of its matrix.
 
     /// Its columns are offsets from the diagonal, so that a narrow band fills the picture.
     bool alongDiagonal = false;

@@ -118,7 +118,8 @@ Figure mapFigure(const MapRecipe& recipe, const TileMap& values, const State& st
 Figure stepMap(const MapRecipe& recipe, TileMap StepMaps::* values, const State& state, const IterationResults& run)
 {
     const bool isLeft = values == &StepMaps::left;
-    if (!run.maps && !recipe.counts && run.records.isEmpty() && (isLeft || run.problem.b)) {
+    const bool lacksSteps = run.records.isEmpty() || run.steps.empty() || !run.steps.front().factors.a;
+    if (!run.maps && !recipe.counts && lacksSteps && (isLeft || run.problem.b)) {
         Figure given = mapFigure(recipe, isLeft ? run.normsOfFirst : run.normsOfSecond, state,
                                  {&run.matrices(), run.normsOfFirst, run.normsOfSecond});
         Map& map = std::get<Map>(given.content);
@@ -254,6 +255,23 @@ Figure deviceMap(const State& state, const Results& results)
                        .arg(toQString(nameOf(split.kind)), imbalanceText(split));
     if (outcome.devices() != state.session.studies.devices) {
         figure.outdated = "Earlier settings";
+    }
+    return figure;
+}
+
+Figure rankMap(const State& state)
+{
+    const std::optional<IterationResults>& run = state.iteration;
+    Figure figure = awaited(state);
+    if (run) {
+        figure = mapFigure({keys::rankMap, Dimension::I, Dimension::L, "Tile norm"}, run->normsOfFirst, state,
+                           {&run->matrices(), run->normsOfFirst, run->normsOfSecond});
+    } else if (state.results) {
+        figure = mapFigure({keys::rankMap, Dimension::I, Dimension::J, "Valid products", true},
+                           state.results->outcome.workload, state, *state.results);
+    }
+    if (Map* map = std::get_if<Map>(&figure.content)) {
+        addRanks(*map, state.session);
     }
     return figure;
 }

@@ -159,7 +159,11 @@ std::optional<Tile> tileAt(const Map& map, Point point, QSizeF pixels)
 
 QString describe(const Map& map, Tile tile)
 {
-    QString more = map.owners.empty() ? QString() : QString(". Predicted GPU: %1").arg(map.owners[tile.row]);
+    QString more;
+    if (!map.owners.empty()) {
+        const Index owner = map.owners[tile.row];
+        more = QString(". %1: %2").arg(map.ownerLabel).arg(owner) + map.ownerNotes.value(owner);
+    }
     if (map.placement) {
         more += ". Rows of " + sitesText(*map.placement, tile.row, map.tileEdge);
     }

@@ -26,6 +26,9 @@ Figure withoutPlacement(const State& state)
 /// Why the quantity has no colours in this job.
 Figure withoutQuantity(const State& state)
 {
+    if (state.session.view.space.quantity == SiteQuantity::Rank) {
+        return {{}, Absence{"Ranks are those of a run of spamm-mpi. Open its record."}, {}};
+    }
     if (state.isRecorded()) {
         return notRecorded();
     }
@@ -41,6 +44,7 @@ QString quantityOf(const State& state, const Structure& structure, SiteColours::
     case SiteQuantity::Workload: return "Valid products of its tile row";
     case SiteQuantity::Error: return "Absolute error (estimate)";
     case SiteQuantity::Population: return "Population (one spin)";
+    case SiteQuantity::Rank: return "Rank";
     case SiteQuantity::Row: break;
     }
     return QString("%1 with %2").arg(state.iteration ? "Result" : "Norm of A", toQString(structure.nameOf(key.second)));
@@ -50,7 +54,9 @@ void colour(Cloud& cloud, const SiteColours& values, const QString& label)
 {
     const bool isRow = values.key.first == SiteQuantity::Row;
     AxisFitter fitter(label, isRow,
-                      values.key.first == SiteQuantity::Workload ? Axis::Format::Whole : Axis::Format::Number);
+                      values.key.first == SiteQuantity::Workload || values.key.first == SiteQuantity::Rank
+                          ? Axis::Format::Whole
+                          : Axis::Format::Number);
     fitter.include(isRow ? values.smallestPositive : values.range.low);
     fitter.include(values.range.high);
     if (isRow) {

@@ -102,7 +102,7 @@ void transferPage(const JsonPlace& json, PageSettings& page)
 
 void transferSpace(const JsonPlace& json, SpaceView& space)
 {
-    transferChoice(json["colour"], space.quantity, {"workload", "error", "population", "row"});
+    transferChoice(json["colour"], space.quantity, {"workload", "error", "population", "row", "rank"});
     transfer(json["selected"], space.site);
     if (const JsonPlace place = json["camera"]; place.holds(space.camera.has_value())) {
         Camera& camera = space.camera ? *space.camera : space.camera.emplace();

@@ -103,6 +103,11 @@ RowValues rowValuesFor(const State& state, const Placement& placement, SiteColou
                                 isTriangle, problem.tile, problem.a->rows());
         };
     }
+    if (key.first == SiteQuantity::Rank) {
+        return [owners = state.session.ownersOf(problem.a->rows(), 1)](const Progress&) {
+            return std::vector<double>(owners.begin(), owners.end());
+        };
+    }
     if (!computed && (key.first != SiteQuantity::Row || state.iteration)) {
         return {};
     }
@@ -132,7 +137,7 @@ std::optional<Task> coloursTask(const State& state)
         return std::nullopt;
     }
     const auto work = [placement, key = *key, ofRows](const Progress& progress, const Hear&) -> Entry {
-        constexpr std::array overRows{OverRows::Mean, OverRows::Norm, OverRows::Sum, OverRows::Norm};
+        constexpr std::array overRows{OverRows::Mean, OverRows::Norm, OverRows::Sum, OverRows::Norm, OverRows::Mean};
         const auto colours = std::make_shared<const SiteColours>(
             key, siteValues(ofRows(progress), overRows.at(static_cast<std::size_t>(key.first)), placement->structure(),
                             placement->placeOf));
@@ -191,8 +196,9 @@ std::optional<Task> entriesTask(const State& state)
 bool isResultWanted(const State& state)
 {
     const std::optional<SiteColours::Key> colours = wantedColours(state);
-    const bool isInColours =
-        colours && colours->first != SiteQuantity::Workload && (colours->first != SiteQuantity::Row || state.iteration);
+    const bool isInColours = colours && colours->first != SiteQuantity::Workload &&
+                             colours->first != SiteQuantity::Rank &&
+                             (colours->first != SiteQuantity::Row || state.iteration);
     return !state.session.problem.layer &&
            (state.wantsResult || isInColours || state.session.view.frontFigures.contains(resultFigure));
 }
@@ -211,6 +217,7 @@ std::optional<SiteColours::Key> wantedColours(const State& state)
     case SiteQuantity::Error: return keyIf(!run && !state.isRecorded(), ofCut);
     case SiteQuantity::Population:
         return keyIf(run && run->settings.job == IterationSettings::Job::Density && !state.isRecorded(), 0);
+    case SiteQuantity::Rank: return keyIf(state.session.showsRanks(), std::ssize(state.session.ranks));
     case SiteQuantity::Row: break;
     }
     const Index site = placement && view.site < placement->structure().sites() ? view.site.value_or(0) : 0;

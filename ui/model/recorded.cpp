@@ -112,6 +112,8 @@ IterationResults iterationOf(const RecordedRun& run, const Progress& progress)
         }
     }
     IterationResults results{request.problem, settings, preparedFrom(run, progress)};
+    results.normsOfFirst = normsOf(run.maps.a);
+    results.normsOfSecond = normsOf(run.maps.b);
     if (const auto* outcome = run.found<std::shared_ptr<IterationOutcome>>()) {
         results.steps = (*outcome)->steps;
         results.finished = std::make_shared<const Finished>(Finished{*outcome, run.csv, nullptr});
@@ -146,6 +148,9 @@ void showStudyOf(const RecordedRun& run, Session& session)
     } else if (run.request.study == "split") {
         session.studies.devices = std::max(run.request.count("count", usualDeviceCount), StudySettings::fewestDevices);
         front = {"device-map", "device-loads"};
+    } else if (!run.ranks.empty()) {
+        front = {"rank-map", "rank-loads", "rank-traffic", "rank-time"};
+        session.view.space.quantity = SiteQuantity::Rank;
     }
 }
 
@@ -179,13 +184,16 @@ Opened openedFrom(Session session, const Progress& progress)
     const auto chosen = std::ranges::find_if(groups, isChosen);
     const Group& shown = chosen == groups.end() ? groups.front() : *chosen;
     Opened opened;
+    session.ranks = shown.front()->ranks;
     for (const RecordedRun* run : shown) {
         if (wanted.pins) {
             showStudyOf(*run, session);
         }
         if (run->space) {
             opened.placement = std::make_shared<const Placement>(run->space, run->order);
-            session.view.frontFigures << (wanted.pins && !iterates(*run) ? QStringList{"structure"} : QStringList());
+            session.view.frontFigures << (wanted.pins && (!iterates(*run) || !run->ranks.empty())
+                                              ? QStringList{"structure"}
+                                              : QStringList());
         }
     }
     if (iterates(*shown.front())) {
@@ -238,6 +246,7 @@ void enterOpened(const Opened& opened, State& state)
     } else if (state.results && opened.results) {
         tradePlaces(*state.results, opened.results->curves, state.session);
         state.session.measuring = opened.session.measuring;
+        state.session.ranks = opened.session.ranks;
         if (!opened.results->known(state.session.cut)) {
             state.session.cut = opened.results->outcome.cut;
         }

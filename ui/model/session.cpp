@@ -14,6 +14,17 @@ bool Session::loadsAlike(const Session& other) const
     return problem == other.problem && records == other.records && runOf(iteration) == runOf(other.iteration);
 }
 
+std::vector<Index> Session::ownersOf(Index count, Index rowsOfEach) const
+{
+    std::vector<Index> owners(count);
+    for (Index at = 0, rank = 0; at < count; owners[at++] = rank) {
+        while (rank + 1 < std::ssize(ranks) && ranks[rank + 1].firstRow <= at * rowsOfEach) {
+            ++rank;
+        }
+    }
+    return owners;
+}
+
 Request Session::request() const
 {
     Request request = productRequest(problem, cut, measuring);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/matrix/ranks/rank_share.h"
 #include "ui/model/curves.h"
 #include "ui/model/iteration.h"
 
@@ -60,10 +61,16 @@ struct Session {
     // These are not saved.
     QString file; ///< That it was opened from or saved to.
     FromRecords fromRecords;
+    std::vector<RankShare> ranks;        ///< Of the record that is shown, if spamm-mpi has made it.
     bool namesPrecision = false;         ///< As in a Request. A file always names one.
     std::optional<Fingerprint> expected; ///< Only on the way from a record to its matrices.
 
     std::optional<Timings> timings; ///< Only on their way to a file, or from one to the store.
+
+    bool showsRanks() const { return !records.isEmpty() && !ranks.empty(); }
+
+    /// For each of so many rows or tile rows, the rank that has held it.
+    std::vector<Index> ownersOf(Index count, Index rowsOfEach) const;
 
     bool canPin(const Curves& curves) const { return !curves.ratios.empty() && pins.size() < maxPins; }
 

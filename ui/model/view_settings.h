@@ -68,7 +68,7 @@ struct PageSettings {
 
 enum class Ramp { Viridis, Magma, Cividis, Greys };
 
-enum class SiteQuantity { Workload, Error, Population, Row };
+enum class SiteQuantity { Workload, Error, Population, Row, Rank };
 
 /// In radians, about the vertical axis and then the horizontal one.
 struct Camera {

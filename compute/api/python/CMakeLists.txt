@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(spamm_python NB_SUPPRESS_WARNINGS NB_DOMAIN spamm engine.cpp engine_call.cpp)
+nanobind_add_module(spamm_python NB_SUPPRESS_WARNINGS NB_DOMAIN spamm engine.cpp engine_call.cpp ranks.cpp)
 set_target_properties(nanobind-static PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 target_link_libraries(spamm_python PRIVATE spamm_api)
 target_link_options(spamm_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -1,6 +1,7 @@
 // spamm._engine: the engine's calls as they are. The Python files beside it make them pleasant to use.
 #include "compute/api/calls.h"
-#include "compute/api/python/engine_call.h"
+#include "compute/api/python/ranks.h"
+#include "compute/api/python/stop.h"
 #include "compute/core/parallel.h"
 #include "compute/io/writers/matrix_writer.h"
 #include "compute/matrix/multiply.h"
@@ -34,31 +35,6 @@ using DenseArray = nb::ndarray<Real, nb::ndim<2>, nb::device::cpu>;
 
 template <typename Element>
 using FlatArray = nb::ndarray<const Element, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-/// Lets Python run its signal handlers. If one raises, that exception stays set while the call unwinds.
-void handleSignals(std::string_view /*activity*/, double /*fraction*/)
-{
-    const nb::gil_scoped_acquire acquired;
-    if (PyErr_CheckSignals() != 0) {
-        throw Cancelled();
-    }
-}
-
-/// Lets one Python thread end a call that another is making. A short call that the main thread makes itself looks
-/// for signals instead, whenever it reports its progress.
-class Stop {
-public:
-    explicit Stop(bool bySignals) : m_bySignals(bySignals) {}
-
-    void request() { m_source.request_stop(); }
-
-    Progress progress() const { return m_bySignals ? Progress({}, handleSignals) : Progress(m_source.get_token()); }
-
-private:
-    bool m_bySignals;
-    std::stop_source m_source;
-    std::stop_callback<std::function<void()>> m_atTheEnd{endOfPython(), [this] { request(); }};
-};
 
 /// What a thread has been told to use, for another that makes a call in its place.
 struct ThreadSettings {
@@ -416,6 +392,7 @@ void translate(const std::exception_ptr& exception, void* /*payload*/)
 
 void defineAll(nb::module_& module)
 {
+    const nb::exception<Cancelled> cancelled(module, "Cancelled", PyExc_RuntimeError);
     nb::register_exception_translator(translate);
     // A matrix that a program still holds when it ends is no fault.
     nb::set_leak_warnings(false);
@@ -432,6 +409,7 @@ void defineAll(nb::module_& module)
     defineGpuArrays(module);
     defineCalls(module);
     defineSolver(module);
+    defineRanks(module);
 }
 
 } // namespace

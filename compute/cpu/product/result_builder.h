@@ -41,7 +41,7 @@ private:
     Index m_edge;
     SparseGrid<double> m_squares; ///< Of each tile's entries.
     HostBuffer m_storage;
-    std::vector<std::byte*> m_tiles; ///< Null for those that are dropped.
+    std::vector<const std::byte*> m_tiles; ///< Null for those that are dropped.
     Finish<Real> m_finish;
     double m_drop;
     Given m_given;

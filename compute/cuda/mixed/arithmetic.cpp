@@ -4,7 +4,9 @@
 #include "compute/cuda/kernels/mixed/tilewise.h"
 #include "compute/device/mixed_limit.h"
 
+#include "compute/cuda/mixed/sliced_factors.h"
 #include <array>
+#include <bit>
 #include <chrono>
 #include <cmath>
 #include <numeric>
@@ -18,13 +20,30 @@ struct ResultMatrix final : BuiltMatrix {
 
     Index bytes() const override
     {
-        Index sum = BuiltMatrix::bytes();
+        Index sum = BuiltMatrix::bytes() + overflowingPairs.bytes();
         for (const DeviceResult& copy : copies) {
             sum += copy.matrix ? gpuMatrix(*copy.matrix).bytes() : 0;
         }
         return sum;
     }
 
+    /// A pair that finds no room is searched for by each tile, which takes far longer.
+    Overflow overflowFor(const MixedMatrix& left)
+    {
+        constexpr Index mostPairs = 2048;
+        // No row is taken to be more than so many times as long as the mean.
+        constexpr Index unevenness = 4;
+        const Index longest = std::min(
+            {ceilDiv(left.shape.cols, patchEdge), mostPairs, 2 * unevenness * left.records / left.patchRows()});
+        if (longest <= Overflow::pairsInSharedMemory) {
+            return {};
+        }
+        const auto each = static_cast<int>(std::bit_ceil(static_cast<unsigned>(longest)));
+        overflowingPairs.reserve(Index{each} * Overflow::openJobs * mostThreadBlocks());
+        return {overflowingPairs.data(), each};
+    }
+
+    DeviceArray<int2> overflowingPairs;
     std::chrono::steady_clock::time_point began; ///< Building ends in a wait, so the GPU's clock would add nothing.
     std::array<DeviceResult, 3> copies;
 };
@@ -57,7 +76,7 @@ const MixedMatrix& pack(const PatchMatrix& matrix, const Keeping& keeping, Packe
     copy.start(keeping, matrix.slots * (keeping.hasHeads ? 4 : 16) / (keeping.isSymmetric ? 2 : 1));
     copy.setJobs(matrix.patchCount);
     const auto launch = [&](const Target& target, unsigned threadBlocks) {
-        launchPacking(matrix.view(), 0, target, threadBlocks, copy.stream().get());
+        launchPacking(matrix.view(), matrix.shape.precision, 0, target, threadBlocks, copy.stream().get());
     };
     copy.build(launch, progress.silent(), {});
     return copy;
@@ -190,16 +209,35 @@ void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOpti
                           .factor = combination.first.factor,
                           .terms = {rowsOf(combination.second, keeping, c.copies[2], likely, progress)},
                           .identity = combination.identity,
-                          .patchRows = {rows.first / patchEdge, ceilDiv(rows.count, patchEdge)}};
+                          .patchRows = {rows.first / patchEdge, ceilDiv(rows.count, patchEdge)},
+                          .headStart = {},
+                          .overflow = c.overflowFor(left)};
     const Index panels = c.patchRows() / formula.patchRows.count;
     c.start(keeping, likely.planes / panels, options.mostBytes);
     const Job* jobs = c.listJobs(formula, likely.jobs / panels);
-    const auto launch = [&](const Target& target, unsigned threadBlocks) {
-        launchProduct(formula, jobs, target, threadBlocks, c.stream().get());
+    const auto buildJobs = [&](const Interval& part, const Formula& rest) {
+        const auto launch = [&](const Target& target, unsigned threadBlocks) {
+            launchProduct(rest, jobs, target, threadBlocks, c.stream().get());
+        };
+        c.buildPart(part, launch, progress, "Multiplying");
     };
-    c.build(launch, progress, "Multiplying");
+    std::optional<SlicedFactors> sliced;
+    if (options.mayAddMore) {
+        const Index toCome = std::max<Index>(3 * likely.planes * planeBytes - c.bytes(), 0);
+        sliced = SlicedFactors::ifWorthIt(left, right, {formula, {}, {}, keeping.isSymmetric, jobs}, c.records, toCome,
+                                          c.stream());
+    }
+    if (!sliced) {
+        buildJobs({0, c.records}, formula);
+    }
+    for (Index first = 0; sliced && first < c.records; first += sliced->jobsAtOnce()) {
+        const Interval part{first, std::min(sliced->jobsAtOnce(), c.records - first)};
+        buildJobs(part, sliced->launchHeadStart(part, c.stream()));
+    }
     result.figures = figuresOf(c);
-    result.figures.arithmetic = "fp16, pairs of fp16 and fp64 on tensor cores (mma.sync), by the norms";
+    result.figures.arithmetic = sliced
+                                    ? "fp16, pairs of fp16 and fp64 on tensor cores (wgmma and mma.sync), by the norms"
+                                    : "fp16, pairs of fp16 and fp64 on tensor cores (mma.sync), by the norms";
 }
 
 void combine(const Combination& combination, DeviceResult& result, const Progress& progress)
@@ -219,6 +257,13 @@ void combine(const Combination& combination, DeviceResult& result, const Progres
     formula.identity = combination.identity;
     buildSum(formula, keeping, likely, c, progress);
     result.figures = figuresOf(c);
+}
+
+std::unique_ptr<MixedMatrix> exactTilesOf(const PatchMatrix& matrix)
+{
+    auto copy = std::make_unique<PackedMatrix>(matrix.shape, matrix.device);
+    pack(matrix, {}, *copy, {});
+    return copy;
 }
 
 double innerProductOf(const MixedMatrix& a, const MixedMatrix& b)

@@ -18,6 +18,9 @@ void multiplyAdd(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOpti
 
 void combine(const Combination& combination, DeviceResult& result, const Progress& progress);
 
+/// Of a matrix in fp32 or fp64, on the current device.
+std::unique_ptr<MixedMatrix> exactTilesOf(const PatchMatrix& matrix);
+
 double innerProductOf(const MixedMatrix& a, const MixedMatrix& b);
 
 /// Keeps one triangle of a matrix that is exactly symmetric, and leaves any other as it is.

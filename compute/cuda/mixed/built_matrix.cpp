@@ -68,6 +68,20 @@ void BuiltMatrix::setJobs(Index count)
     m_stream.clear(m_arrays.isDone, count);
 }
 
+void BuiltMatrix::link(std::span<const Record> given, std::span<const Tile> tiles, bool haveHeads)
+{
+    start({.hasHeads = haveHeads, .limits = {}}, 0);
+    records = std::ssize(given);
+    makeRoomFor(records);
+    if (records > 0) {
+        m_stream.upload(given, m_arrays.records);
+        m_stream.upload(tiles, m_arrays.tiles);
+    }
+    queueLinking();
+    m_stream.synchronize();
+    takeFigures();
+}
+
 void BuiltMatrix::setRecords(Index count)
 {
     makeRoomFor(count);

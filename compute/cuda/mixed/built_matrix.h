@@ -16,6 +16,7 @@ public:
     BuiltMatrix(const MatrixLayout& layout, int onDevice);
 
     const Stream& stream() const { return m_stream; }
+    unsigned mostThreadBlocks() const { return m_threadBlocks; }
     Index bytes() const override { return m_memory.bytes() + m_slabs.bytes(); }
 
     /// `likelyPlanes` sizes its first slab. Whatever takes it beyond `mostBytes` throws MemoryError.
@@ -26,6 +27,9 @@ public:
 
     /// For a kernel that knows its jobs.
     void setJobs(Index count);
+
+    /// In place of all the rest, for tiles that lie elsewhere. Each record has those of a patch.
+    void link(std::span<const Record> given, std::span<const Tile> tiles, bool haveHeads);
 
     using Launch = std::function<void(const Target& target, unsigned threadBlocks)>;
 

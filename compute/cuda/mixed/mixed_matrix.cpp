@@ -42,7 +42,7 @@ std::unique_ptr<PatchMatrix> MixedMatrix::unpacked(const Interval& ofPatchRows) 
     const Index bytes = std::max<Index>(matrix->slots, 1) * matrix->slotBytes();
     requireRoom("the matrix in fp64", bytes, std::min(deviceRoom(), mostSlots * matrix->slotBytes()), "GPU");
     matrix->entries.reserve(bytes);
-    launchUnpacking(rows, firstLink, matrix->view(), stream.get());
+    launchUnpacking(rows, firstLink, matrix->view(), shape.precision, stream.get());
     stream.synchronize();
     return std::move(matrix);
 }

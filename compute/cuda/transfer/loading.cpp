@@ -188,7 +188,8 @@ DeviceResult loadExactTiles(const MatrixSource& source, int device, const Progre
         const MatrixView view{.patches = patches.data(),
                               .entries = reinterpret_cast<std::byte*>(rounder.fetch(slots).entries)};
         const auto launch = [&](const mixed::Target& target, unsigned threadBlocks) {
-            mixed::launchPacking(view, static_cast<int>(slots.first), target, threadBlocks, stream.get());
+            mixed::launchPacking(view, Precision::Fp64, static_cast<int>(slots.first), target, threadBlocks,
+                                 stream.get());
         };
         matrix->buildPart(records, launch, progress.silent(), {});
     });

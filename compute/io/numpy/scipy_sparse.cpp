@@ -31,6 +31,7 @@ public:
 
     Index count() const { return m_elements.count(); }
     void read(std::span<double> values) { m_elements.read(values); }
+    void skipTo(Index offset) { m_elements.skipTo(offset); }
     void requireEnd() { m_elements.requireEnd(); }
 
     /// Checked to be whole numbers below `limit`.
@@ -85,7 +86,7 @@ private:
 /// Streams the arrays of scipy.sparse.save_npz into compressed rows, which are all that it allocates.
 class SparseReader {
 public:
-    SparseReader(const fs::path& archive, Index rows, Index cols, ComplexAs part, Progress progress)
+    SparseReader(const fs::path& archive, Index rows, Index cols, ComplexAs part, Progress progress, Index parts = 1)
         : m_archive(archive),
           m_rows(rows),
           m_cols(cols),
@@ -93,22 +94,30 @@ public:
           m_data(archive, "data.npy", part)
     {
         const double pointers = 2.0 * static_cast<double>(rows) + static_cast<double>(cols);
-        requireRoomToRead(archive.string(),
-                          static_cast<double>(m_data.count()) * bytesPerStoredEntry + pointers * sizeof(Index));
+        requireRoomToRead(archive.string(), static_cast<double>(ceilDiv(m_data.count(), parts)) * bytesPerStoredEntry +
+                                                pointers * sizeof(Index));
     }
 
-    SparseGrid<double> readCsr()
+    /// The other rows stay empty.
+    SparseGrid<double> readCsr(const Interval& rows)
     {
         std::vector<Index> starts = readPointers(m_rows);
+        const Interval own{starts[rows.first], starts[rows.end()] - starts[rows.first]};
+        std::ranges::transform(starts, starts.begin(),
+                               [&](Index start) { return std::clamp<Index>(start - own.first, 0, own.count); });
         Member indices = openIndices("indices.npy");
-        auto columns = unfilledVector<std::int32_t>(m_data.count());
-        auto values = unfilledVector<double>(m_data.count());
-        forEachBatch([&](const Interval& batch) {
+        indices.skipTo(own.first);
+        m_data.skipTo(own.first);
+        auto columns = unfilledVector<std::int32_t>(own.count);
+        auto values = unfilledVector<double>(own.count);
+        forEachBatch(own.count, [&](const Interval& batch) {
             inParallel({[&] { m_data.read(std::span(values).subspan(batch.first, batch.count)); },
                         [&] { indices.readIndices(std::span(columns).subspan(batch.first, batch.count), m_cols); }});
         });
-        indices.requireEnd();
-        m_data.requireEnd();
+        if (own.end() == m_data.count()) {
+            indices.requireEnd();
+            m_data.requireEnd();
+        }
         return {m_cols, std::move(starts), std::move(columns), std::move(values)};
     }
 
@@ -143,13 +152,13 @@ private:
         parallelFor(std::ssize(tasks), [&](Index task) { tasks[task](); });
     }
 
-    void forEachBatch(const std::function<void(const Interval&)>& visit) const
+    void forEachBatch(Index count, const std::function<void(const Interval&)>& visit) const
     {
         constexpr Index batchEntries = Index{1} << 20;
         const std::string activity = "Reading " + m_archive.filename().string();
-        for (Index first = 0; first < m_data.count(); first += batchEntries) {
-            m_progress.report(activity, static_cast<double>(first) / static_cast<double>(m_data.count()));
-            visit({first, std::min(batchEntries, m_data.count() - first)});
+        for (Index first = 0; first < count; first += batchEntries) {
+            m_progress.report(activity, static_cast<double>(first) / static_cast<double>(count));
+            visit({first, std::min(batchEntries, count - first)});
         }
     }
 
@@ -177,7 +186,7 @@ private:
         Member rowIndices = openIndices(rowMember);
         std::vector<Index> lengths(m_rows);
         std::vector<std::int32_t> rows;
-        forEachBatch([&](const Interval& batch) {
+        forEachBatch(m_data.count(), [&](const Interval& batch) {
             rows.resize(batch.count);
             rowIndices.readIndices(std::span(rows), m_rows);
             for (const std::int32_t row : rows) {
@@ -195,7 +204,7 @@ private:
         std::ranges::fill(filled, 0);
         Member rowIndices = openIndices(rowMember);
         EntryList list;
-        forEachBatch([&](const Interval& batch) {
+        forEachBatch(m_data.count(), [&](const Interval& batch) {
             list.rows.resize(batch.count);
             list.cols.resize(batch.count);
             list.values.resize(batch.count);
@@ -242,12 +251,12 @@ std::string sparseFormatOf(const fs::path& archive)
     return format;
 }
 
-SparseGrid<double> readEntries(const fs::path& archive, Index rows, Index cols, ComplexAs part,
+SparseGrid<double> readEntries(const fs::path& archive, Index rows, Index cols, ComplexAs part, const RowPart& rowPart,
                                const Progress& progress)
 {
     const std::string format = sparseFormatOf(archive);
     if (format == "csr") {
-        return SparseReader(archive, rows, cols, part, progress).readCsr();
+        return SparseReader(archive, rows, cols, part, progress, rowPart.parts).readCsr(rowPart.of(rows));
     }
     if (format == "csc") {
         return SparseReader(archive, rows, cols, part, progress).readCsc();
@@ -266,7 +275,7 @@ SparseGrid<double> readEntries(const fs::path& archive, Index rows, Index cols, 
 
 } // namespace
 
-SourcePtr readScipySparse(const fs::path& archive, const Progress& progress)
+SourcePtr readScipySparse(const fs::path& archive, const Progress& progress, const RowPart& rowPart)
 {
     const std::vector<Index> shape = Member(archive, "shape.npy").allIndices(Index{1} << 53);
     if (shape.size() != 2) {
@@ -274,7 +283,7 @@ SourcePtr readScipySparse(const fs::path& archive, const Progress& progress)
     }
     requireReadableShape(archive.string(), shape[0], shape[1]);
     const auto read = [&](ComplexAs part) -> SourcePtr {
-        SparseGrid<double> entries = readEntries(archive, shape[0], shape[1], part, progress);
+        SparseGrid<double> entries = readEntries(archive, shape[0], shape[1], part, rowPart, progress);
         tidy(entries, archive.string(), progress);
         return std::make_shared<SparseSource>(archive.string(), std::move(entries), progress);
     };

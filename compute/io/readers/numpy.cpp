@@ -100,7 +100,7 @@ OpenedSource readNpz(const Input& input)
         if (!input.choice().empty()) {
             input.fail("the file holds one sparse matrix, which has no name; give the file alone");
         }
-        return {readScipySparse(file, input.progress()), {}};
+        return {readScipySparse(file, input.progress(), input.options().part), {}};
     }
     return readChosen(input, arrays, [&](std::size_t place, const std::string& source, std::string_view subscript) {
         const bool isAlone = arrays.size() == 1 && subscript.empty();

@@ -19,8 +19,9 @@ bool isMatrixMarket(const Input& input)
                                                     matrixFormatOf(input.name()) == MatrixFormat::MatrixMarket);
 }
 
-constexpr Reader matrixMarketReader{
-    isMatrixMarket, [](const Input& input) { return readMatrixMarket(input.stream(), input.progress()); }};
+constexpr Reader matrixMarketReader{isMatrixMarket, [](const Input& input) {
+                                        return readMatrixMarket(input.stream(), input.progress(), input.options().part);
+                                    }};
 
 /// From the surest signs to the weakest. The last takes anything.
 constexpr std::array readers{&tarReader,          &compressedReader,   &npzReader,  &zipReader,     &matlab73Reader,

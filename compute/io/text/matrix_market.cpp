@@ -132,6 +132,32 @@ struct ValueList {
     }
 };
 
+/// An EntryList that only counts the entries of other ranks, which have a negative row.
+struct OwnEntries {
+    static constexpr Index bytesPerEntry = EntryList::bytesPerEntry;
+
+    EntryList own;
+    Index others = 0;
+
+    Index size() const { return own.size() + others; }
+    void reserve(Index count) { own.reserve(count); }
+
+    void add(const SparseEntry& entry)
+    {
+        if (entry.row < 0) {
+            ++others;
+        } else {
+            own.add(entry);
+        }
+    }
+
+    void take(OwnEntries& other)
+    {
+        own.take(other.own);
+        others += std::exchange(other.others, 0);
+    }
+};
+
 /// One list for each part of complex entries, with the same members.
 template <typename List>
 struct PartLists {
@@ -164,13 +190,14 @@ struct PartLists {
 
 /// One entry from each line, and exactly as many as the head declares.
 template <typename List, typename TakeEntry>
-List readBody(TextReader& reader, const MatrixMarketHead& head, const TakeEntry& take)
+List readBody(TextReader& reader, const MatrixMarketHead& head, const TakeEntry& take, Index parts = 1)
 {
     List entries;
+    const Index expected = ceilDiv(head.entries, parts);
     // A file too short for its declaration is read all the same, to say where it ends.
     if (head.entries <= reader.stream().sizeBound() / 2) {
-        requireRoomToRead(reader.where(head.sizeLine), static_cast<double>(head.entries) * List::bytesPerEntry);
-        entries.reserve(head.entries);
+        requireRoomToRead(reader.where(head.sizeLine), static_cast<double>(expected) * List::bytesPerEntry);
+        entries.reserve(expected);
     }
     const auto parseLine = [&](std::string_view line, List& part) {
         if (isBlankOrComment(withoutLeadingBlanks(line))) {
@@ -194,7 +221,8 @@ List readBody(TextReader& reader, const MatrixMarketHead& head, const TakeEntry&
     return entries;
 }
 
-SourcePtr readCoordinates(TextReader& reader, const MatrixMarketHead& head, const Progress& progress)
+SourcePtr readCoordinates(TextReader& reader, const MatrixMarketHead& head, const RowPart& part,
+                          const Progress& progress)
 {
     const std::string& name = reader.stream().name();
     const auto sourceOf = [&](EntryList entries, Symmetry symmetry) -> SourcePtr {
@@ -203,9 +231,13 @@ SourcePtr readCoordinates(TextReader& reader, const MatrixMarketHead& head, cons
         return std::make_shared<SparseSource>(name, std::move(rows), progress);
     };
     if (!head.ofImaginaryPart) {
-        return sourceOf(
-            readBody<EntryList>(reader, head, [&](std::string_view& line) { return takeEntry(line, head); }),
-            head.symmetry);
+        const auto take = [&, rows = part.of(head.rows)](std::string_view& line) {
+            const SparseEntry entry = takeEntry(line, head);
+            const bool isOwn =
+                rows.contains(entry.row) || (head.symmetry != Symmetry::General && rows.contains(entry.col));
+            return isOwn ? entry : SparseEntry{.row = -1};
+        };
+        return sourceOf(readBody<OwnEntries>(reader, head, take, part.parts).own, head.symmetry);
     }
     auto parts = readBody<PartLists<EntryList>>(reader, head, [&](std::string_view& line) {
         const SparseEntry real = takeEntry(line, head);
@@ -251,12 +283,12 @@ SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head, const Prog
 
 } // namespace
 
-OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress)
+OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress, const RowPart& part)
 {
     TextReader reader(stream, progress);
     const MatrixMarketHead head = readMatrixMarketHead(reader);
-    OpenedSource opened{head.coordinate ? readCoordinates(reader, head, progress) : readArray(reader, head, progress),
-                        {}};
+    OpenedSource opened{
+        head.coordinate ? readCoordinates(reader, head, part, progress) : readArray(reader, head, progress), {}};
     if (!head.hasBanner) {
         opened.notes.push_back(fmt::format("{}: there is no banner, so it was read as Matrix Market '{} real general'",
                                            stream.name(), head.coordinate ? "coordinate" : "array"));

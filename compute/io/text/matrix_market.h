@@ -5,6 +5,6 @@
 namespace spamm {
 
 /// A coordinate file becomes a sparse source, and an array a dense one.
-OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress);
+OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress, const RowPart& part = {});
 
 } // namespace spamm

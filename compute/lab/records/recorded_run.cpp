@@ -97,10 +97,27 @@ std::shared_ptr<IterationOutcome> iterationOf(const JsonPlace& json)
     return outcome;
 }
 
+RankShare shareOf(const JsonPlace& json)
+{
+    RankShare share;
+    transfer(json["first_row"], share.firstRow);
+    transfer(json["rows"], share.rows);
+    transfer(json["valid_products"], share.validProducts);
+    transfer(json["work_seconds"], share.workSeconds);
+    transfer(json["exchange_seconds"], share.exchangeSeconds);
+    transfer(json["sent_bytes"], share.sentBytes);
+    transfer(json["received_bytes"], share.receivedBytes);
+    transfer(json["peak_bytes"], share.peakBytes);
+    return share;
+}
+
 } // namespace
 
 void readFindings(const JsonPlace& results, RecordedRun& run)
 {
+    if (results["rank_shares"].holds()) {
+        std::ranges::transform(results["rank_shares"].elements(0), std::back_inserter(run.ranks), shareOf);
+    }
     const std::string study = findingsNameOf(run.request);
     if (study == "density" || study == "inverse-root") {
         run.findings = iterationOf(results);

@@ -2,6 +2,7 @@
 
 #include "compute/lab/json/request_json.h"
 #include "compute/lab/record.h"
+#include "compute/matrix/ranks/rank_share.h"
 
 namespace spamm {
 
@@ -20,7 +21,8 @@ struct RecordedRun {
     std::optional<double> roundingFloor = {};
     std::any findings = {}; ///< As those of a Record, without matrices and maps of errors. Empty where it has none.
     SpacePtr space = nullptr;
-    Permutation order = {}; ///< Empty where it is the given one, or there is no space.
+    std::vector<RankShare> ranks = {}; ///< Of a run of spamm-mpi.
+    Permutation order = {};            ///< Empty where it is the given one, or there is no space.
 
     /// Null for the type of another study.
     template <typename Findings>

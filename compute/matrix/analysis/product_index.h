@@ -15,33 +15,47 @@ inline double justAbove(double product)
     return std::nextafter(product, std::numeric_limits<double>::infinity());
 }
 
-/// Answers questions about all the products a[i,l]·b[l,j] without storing them. For each l it keeps column l of a and
-/// row l of b sorted, so one walk of two pointers finds the products on either side of any value.
-class ProductIndex {
+/// Answers questions about all the products a[i,l]·b[l,j].
+class ProductCounts {
+public:
+    virtual ~ProductCounts() = default;
+
+    virtual Index positive() const = 0;
+
+    /// 0 where none is positive.
+    virtual double largest() const = 0;
+
+    /// The number of valid products at this threshold.
+    virtual Index countValid(double threshold) const = 0;
+
+    /// The rank-th largest product, from 1; the smallest positive one where that is zero.
+    virtual double nthLargest(Index rank, const Progress& progress = {}) const = 0;
+
+    /// The Euclidean norm of those that a positive threshold skips: the error to expect if they are unrelated.
+    virtual double normBelow(double threshold) const = 0;
+};
+
+/// Does so without storing them. For each l it keeps column l of a and row l of b sorted, so one walk of two pointers
+/// finds the products on either side of any value.
+class ProductIndex final : public ProductCounts {
 public:
     ProductIndex(const NormMaps& maps, const Progress& progress);
 
     Index total() const { return m_total; }
-    Index positive() const { return m_positive; }
+    Index positive() const override { return m_positive; }
+    double largest() const override { return m_largest; }
+    Index countValid(double threshold) const override;
+    double nthLargest(Index rank, const Progress& progress = {}) const override;
+    double normBelow(double threshold) const override;
 
     /// Of the positive products; 0 where there is none.
     double smallest() const { return m_smallest; }
-    double largest() const { return m_largest; }
-
-    /// The number of valid products at this threshold.
-    Index countValid(double threshold) const;
-
-    /// The rank-th largest product, from 1; the smallest positive one where that is zero.
-    double nthLargest(Index rank, const Progress& progress = {}) const;
 
     /// A product of about that rank among the positive ones, at no cost.
     double roughlyNthLargest(Index rank) const;
 
-    /// The Euclidean norm of all but the `kept` largest products: the skipping error to expect if they are unrelated.
+    /// As normBelow(), for all but the `kept` largest products.
     double normBeyond(Index kept, const Progress& progress = {}) const;
-
-    /// The same of the products that a positive threshold skips, in one walk.
-    double normBelow(double threshold) const;
 
 private:
     /// The products from `low` up to, but not including, `high`.

@@ -9,7 +9,7 @@ namespace spamm {
 namespace {
 
 /// Inverts ProductIndex::normBelow, to a few percent of the threshold.
-double thresholdForNorm(const ProductIndex& products, double norm)
+double thresholdForNorm(const ProductCounts& products, double norm)
 {
     // Skipping products up to t leaves a norm between t and t·√count.
     double low = norm / std::sqrt(products.positive());
@@ -39,13 +39,8 @@ struct Trial {
 /// Closes in on the aim from both sides. Each trial tells by what factor the norm maps misjudge the error.
 class Search {
 public:
-    Search(Measurement& measurement, const ErrorAim& aim, const Progress& progress, const MeasureAt& measureAt)
-        : m_measurement(measurement),
-          m_problem(measurement.analysis().problem()),
-          m_products(measurement.analysis().products()),
-          m_aim(aim),
-          m_progress(progress),
-          m_measureAt(measureAt)
+    Search(const AimedProduct& product, const ErrorAim& aim, const Progress& progress)
+        : m_product(product), m_products(product.products), m_aim(aim), m_progress(progress)
     {
     }
 
@@ -72,21 +67,10 @@ public:
     }
 
 private:
-    /// Small products are measured exactly, since that costs next to nothing and their few cuts lie far apart.
-    Measure measure() const
-    {
-        constexpr double fewOperations = 1e8;
-        const double operations = static_cast<double>(m_products.positive()) * std::pow(edgeOf(m_problem.tile), 3);
-        return operations <= fewOperations ? Measure::Exact : Measure::Probe;
-    }
-
     Trial tryAt(double threshold)
     {
         m_progress.report("Finding the cut for the error", 1.0 - std::pow(0.5, m_trials++));
-        const ProductOutcome outcome =
-            m_measureAt ? m_measureAt(threshold, m_progress.silent())
-                        : m_measurement.multiply({.threshold = threshold, .drop = m_aim.drop, .measure = measure()},
-                                                 m_progress.silent());
+        const ProductOutcome outcome = m_product.measureAt(threshold, m_progress.silent());
         const MeasuredError error = outcome.error.value_or(MeasuredError{});
         return {threshold,
                 m_products.countValid(threshold),
@@ -139,11 +123,8 @@ private:
         const double error = trial.error * trial.normExact;
         const double negligible = error / 20;
         const bool roundingFollowsCut =
-            m_problem.precision == Precision::Mixed && trial.threshold * std::sqrt(trial.kept) > negligible;
-        return !roundingFollowsCut && trial.expected <= negligible &&
-               m_measurement.analysis()
-                       .evaluate(Cut::threshold(trial.threshold), CutMaps::None, m_progress.silent())
-                       .summary.errorBound <= negligible;
+            m_product.precision == Precision::Mixed && trial.threshold * std::sqrt(trial.kept) > negligible;
+        return !roundingFollowsCut && trial.expected <= negligible && m_product.boundAt(trial.threshold) <= negligible;
     }
 
     double endAtFloor(const Trial& floor) const
@@ -158,7 +139,7 @@ private:
         }
         throw AimOutOfReach(fmt::format("a relative error of {:g} is below the rounding floor of {}, which is {:.2g} "
                                         "here; {}",
-                                        m_aim.relative, nameOf(m_problem.precision), floor.error,
+                                        m_aim.relative, nameOf(m_product.precision), floor.error,
                                         remedyFor(floor.error)));
     }
 
@@ -167,25 +148,23 @@ private:
         const auto reaches = [&](Precision other) {
             // Long sums add to the rounding of the entries, which is all that a coarser precision shows.
             constexpr double margin = 16.0;
-            const double amplified = std::max(1.0, floor / unitRoundoff(m_problem.precision));
-            return unitRoundoff(other) < unitRoundoff(m_problem.precision) &&
+            const double amplified = std::max(1.0, floor / unitRoundoff(m_product.precision));
+            return unitRoundoff(other) < unitRoundoff(m_product.precision) &&
                    margin * amplified * unitRoundoff(other) <= m_aim.relative;
         };
         if (reaches(Precision::Fp32)) {
             return "choose fp32";
         }
-        if (isWide(m_problem.precision)) {
+        if (isWide(m_product.precision)) {
             return "no precision is finer";
         }
         return reaches(Precision::Fp64) ? "choose mixed or fp64" : "even fp64 may not reach it";
     }
 
-    Measurement& m_measurement;
-    const Problem& m_problem;
-    const ProductIndex& m_products;
+    const AimedProduct& m_product;
+    const ProductCounts& m_products;
     ErrorAim m_aim;
     const Progress& m_progress;
-    const MeasureAt& m_measureAt;
     int m_trials = 0;
     std::optional<Trial> m_tooLoose;
     std::optional<Trial> m_tooTight;
@@ -193,7 +172,7 @@ private:
 
 } // namespace
 
-double guessedThreshold(const ProductIndex& products, double relativeError)
+double guessedThreshold(const ProductCounts& products, double relativeError)
 {
     return products.positive() > 0
                ? thresholdForNorm(products, relativeError * products.normBelow(justAbove(products.largest())))
@@ -203,8 +182,26 @@ double guessedThreshold(const ProductIndex& products, double relativeError)
 double thresholdForError(Measurement& measurement, const ErrorAim& aim, const Progress& progress,
                          const MeasureAt& measureAt)
 {
+    const Analysis& analysis = measurement.analysis();
+    // Small products are measured exactly, since that costs next to nothing and their few cuts lie far apart.
+    constexpr double fewOperations = 1e8;
+    const double operations =
+        static_cast<double>(analysis.products().positive()) * std::pow(edgeOf(analysis.problem().tile), 3);
+    const Measure measure = operations <= fewOperations ? Measure::Exact : Measure::Probe;
+    const MeasureAt itself = [&](double threshold, const Progress& own) {
+        return measurement.multiply({.threshold = threshold, .drop = aim.drop, .measure = measure}, own);
+    };
+    const auto boundAt = [&](double threshold) {
+        return analysis.evaluate(Cut::threshold(threshold), CutMaps::None, progress.silent()).summary.errorBound;
+    };
+    return thresholdForError(
+        {analysis.products(), analysis.problem().precision, boundAt, measureAt ? measureAt : itself}, aim, progress);
+}
+
+double thresholdForError(const AimedProduct& product, const ErrorAim& aim, const Progress& progress)
+{
     validate(Cut::error(aim.relative));
-    return Search(measurement, aim, progress, measureAt).run();
+    return Search(product, aim, progress).run();
 }
 
 } // namespace spamm

@@ -21,12 +21,22 @@ public:
 };
 
 /// The threshold at which the norm maps expect this relative error. It is good for comparing settings, and as a start.
-double guessedThreshold(const ProductIndex& products, double relativeError);
+double guessedThreshold(const ProductCounts& products, double relativeError);
 
 /// A threshold whose measured relative error, with rounding and dropping, is at most the aim, and above a third of it
 /// wherever a cut gives that. It usually takes one cheap product and one at the threshold that it returns.
 /// Throws AimOutOfReach, naming the remedy. Without `measureAt`, the error is that of the product itself.
 double thresholdForError(Measurement& measurement, const ErrorAim& aim, const Progress& progress,
                          const MeasureAt& measureAt = {});
+
+/// All that this search needs of a product.
+struct AimedProduct {
+    const ProductCounts& products;
+    Precision precision;
+    std::function<double(double threshold)> boundAt; ///< On the skipping error.
+    MeasureAt measureAt;
+};
+
+double thresholdForError(const AimedProduct& product, const ErrorAim& aim, const Progress& progress);
 
 } // namespace spamm

@@ -72,4 +72,38 @@ void requireFinite(double figure, Precision precision)
     }
 }
 
+ErrorSums totalOf(std::span<const ErrorSums> parts)
+{
+    ErrorSums total;
+    for (const ErrorSums& part : parts) {
+        total.add(part);
+    }
+    return total;
+}
+
+MeasuredError errorOfProbes(std::span<const ErrorSums> ofVectors, const Shape& shape)
+{
+    const ErrorSums total = totalOf(ofVectors);
+    MeasuredError error = errorOf(total, shape);
+    error.entries = std::nullopt;
+    // From how much the vectors disagree: 12% for an error of rank 1, and under 1% for one spread over many tiles.
+    const auto count = static_cast<double>(ofVectors.size());
+    const double mean = total.squaredError / count;
+    double variance = 0.0;
+    for (const ErrorSums& ofVector : ofVectors) {
+        variance += mean > 0.0 ? std::pow(ofVector.squaredError / mean - 1.0, 2) / (count - 1.0) : 0.0;
+    }
+    error.uncertainty = std::sqrt(variance / count) / 2;
+    return error;
+}
+
+void rescaleProbed(MeasuredError& probed, double normApprox)
+{
+    if (probed.normApprox > 0.0 && normApprox > 0.0) {
+        probed.normExact *= normApprox / probed.normApprox;
+        probed.relative = relativeError(probed.frobenius, probed.normExact);
+    }
+    probed.normApprox = normApprox;
+}
+
 } // namespace spamm

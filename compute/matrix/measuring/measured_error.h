@@ -52,6 +52,14 @@ std::optional<double> relativeError(double error, double normExact);
 /// From the sums over all entries of an m×n product.
 MeasuredError errorOf(const ErrorSums& sums, const Shape& shape);
 
+ErrorSums totalOf(std::span<const ErrorSums> parts);
+
+/// From the sums for each of the Gaussian vectors, which are divided by the root of their number.
+MeasuredError errorOfProbes(std::span<const ErrorSums> ofVectors, const Shape& shape);
+
+/// The norm of C̃ is known exactly, and corrects that of C for the luck of the vectors.
+void rescaleProbed(MeasuredError& probed, double normApprox);
+
 /// That of matrices which are 2^exponent times as large.
 MeasuredError scaled(MeasuredError error, int exponent);
 

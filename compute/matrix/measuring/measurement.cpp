@@ -18,15 +18,6 @@ namespace {
 
 using Share = LoadedTeam::Share;
 
-ErrorSums totalOf(std::span<const ErrorSums> parts)
-{
-    ErrorSums total;
-    for (const ErrorSums& part : parts) {
-        total.add(part);
-    }
-    return total;
-}
-
 MeasuredError exactError(LoadedTeam& team, const Problem& problem, bool mapErrors, const Progress& progress)
 {
     std::vector<ErrorSums> sums(team.shareCount());
@@ -45,28 +36,6 @@ MeasuredError exactError(LoadedTeam& team, const Problem& problem, bool mapError
     return error;
 }
 
-/// From how much the vectors disagree: 12% for an error of rank 1, and under 1% for one that is spread over many tiles.
-double uncertaintyOf(std::span<const ErrorSums> ofVectors)
-{
-    const auto count = static_cast<double>(ofVectors.size());
-    const double mean = totalOf(ofVectors).squaredError / count;
-    double variance = 0.0;
-    for (const ErrorSums& ofVector : ofVectors) {
-        variance += mean > 0.0 ? std::pow(ofVector.squaredError / mean - 1.0, 2) / (count - 1.0) : 0.0;
-    }
-    return std::sqrt(variance / count) / 2;
-}
-
-/// The norm of C̃ is known exactly, and corrects that of C for the luck of the vectors.
-void rescale(MeasuredError& probed, double normApprox)
-{
-    if (probed.normApprox > 0.0 && normApprox > 0.0) {
-        probed.normExact *= normApprox / probed.normApprox;
-        probed.relative = relativeError(probed.frobenius, probed.normExact);
-    }
-    probed.normApprox = normApprox;
-}
-
 MeasuredError probedError(LoadedTeam& team, const Problem& problem, const Progress& progress)
 {
     const Grid<double> vectors = gaussianVectors(problem.b->cols());
@@ -79,10 +48,7 @@ MeasuredError probedError(LoadedTeam& team, const Problem& problem, const Progre
             ofVectors[vector].add(ofShare[vector]);
         }
     }
-    MeasuredError error = errorOf(totalOf(ofVectors), problem.shape());
-    error.entries = std::nullopt;
-    error.uncertainty = uncertaintyOf(ofVectors);
-    return error;
+    return errorOfProbes(ofVectors, problem.shape());
 }
 
 ResultFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, Precision precision, const Progress& progress)
@@ -195,7 +161,7 @@ ProductOutcome Measurement::multiplyLoaded(const MultiplyOptions& options, const
 
     outcome.error = errorOfLast(options, progress);
     if (outcome.error && options.measure == Measure::Probe) {
-        rescale(*outcome.error, outcome.figures.norm);
+        rescaleProbed(*outcome.error, outcome.figures.norm);
     }
     outcome.peakBytes = std::max(outcome.peakBytes, memory.peak());
     if (!options.benchmark) {

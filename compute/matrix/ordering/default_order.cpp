@@ -88,15 +88,15 @@ int scatterOf(const MatrixSource& source, Index tileRow)
 
 } // namespace
 
-bool isScattered(const MatrixSource& a, const MatrixSource& b, const Progress& progress)
+bool isScattered(const MatrixSource& a, const MatrixSource& b, const Progress& progress, std::optional<Interval> only)
 {
     constexpr Index fewestTileRows = 16; // Fewer are all neighbours in any order.
     constexpr int fewestSamples = 3;
     constexpr int mostSamples = 12;
     constexpr int enoughToGoOn = 2 * likelyScatter;
     constexpr int enough = 3 * clearScatter;
-    const Index tileRows = a.rows() / sampleEdge;
-    if (tileRows < fewestTileRows) {
+    const Interval tileRows = only.value_or(Interval{0, a.rows() / sampleEdge});
+    if (a.rows() / sampleEdge < fewestTileRows) {
         return false;
     }
     int scatter = 0;
@@ -105,7 +105,8 @@ bool isScattered(const MatrixSource& a, const MatrixSource& b, const Progress& p
         progress.throwIfStopped();
         // Steps of the golden ratio spread any number of samples evenly.
         const double place = std::fmod((sample + 0.5) * std::numbers::phi, 1.0);
-        scatter += scatterOf(sample % 2 == 0 ? a : b, static_cast<Index>(place * static_cast<double>(tileRows)));
+        scatter += scatterOf(sample % 2 == 0 ? a : b,
+                             tileRows.first + static_cast<Index>(place * static_cast<double>(tileRows.count)));
     }
     return scatter >= enough;
 }

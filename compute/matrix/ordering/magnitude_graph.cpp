@@ -48,18 +48,22 @@ std::array<LargeEntry, edgesPerRow> largestOf(Index row, const SparseRow& entrie
 /// Weighted by their square roots, so that near neighbours count too and not only bonds.
 class LargeEntries {
 public:
-    LargeEntries(const MatrixSource& source, const Progress& progress)
-        : m_edges(unfilledVector<Edge>(source.rows() * edgesPerRow)), m_scales(source.rows())
+    LargeEntries(const MatrixSource& source, const Interval& rows, const Progress& progress)
+        : m_edges(unfilledVector<Edge>(rows.count * edgesPerRow)), m_scales(rows.count)
     {
-        forEachNonzeroRow(source, progress, "Finding the large entries", [&](Index row, const SparseRow& entries) {
-            const auto largest = largestOf(row, entries);
+        forEachNonzeroRow(source, progress, "Finding the large entries", [&](Index inWhole, const SparseRow& entries) {
+            if (!rows.contains(inWhole)) {
+                return;
+            }
+            const Index row = inWhole - rows.first;
+            const auto largest = largestOf(inWhole, entries);
             const double scale = std::max(largest.front().magnitude, std::numeric_limits<double>::min());
             m_scales[row] = std::sqrt(scale);
             std::ranges::transform(largest, &m_edges[row * edgesPerRow], [&](const LargeEntry& entry) {
                 return Edge{entry.col, static_cast<float>(std::sqrt(entry.magnitude / scale))};
             });
         });
-        m_largest = std::ranges::max(m_scales);
+        m_largest = m_scales.empty() ? 0.0 : std::ranges::max(m_scales);
     }
 
     /// Merges the row's into those from `first` on. A column keeps the edge that it has.
@@ -107,14 +111,16 @@ double floorOfLargest(std::span<const double> values, Index count)
     return maxima[count - 1];
 }
 
-Graph magnitudeGraph(const MatrixSource& a, const MatrixSource& b, const Progress& progress)
+Graph magnitudeGraph(const MatrixSource& a, const MatrixSource& b, const Progress& progress,
+                     std::optional<Interval> only)
 {
+    const Interval rows = only.value_or(Interval{0, a.rows()});
     std::vector<LargeEntries> ofMatrices;
-    ofMatrices.emplace_back(a, progress);
+    ofMatrices.emplace_back(a, rows, progress);
     if (&b != &a) {
-        ofMatrices.emplace_back(b, progress);
+        ofMatrices.emplace_back(b, rows, progress);
     }
-    return {a.rows(), [&](Index row, std::vector<Edge>& edges) {
+    return {rows.count, [&](Index row, std::vector<Edge>& edges) {
                 for (const Index first = std::ssize(edges); const LargeEntries& large : ofMatrices) {
                     large.mergeInto(edges, first, row);
                 }

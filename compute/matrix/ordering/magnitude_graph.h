@@ -11,6 +11,8 @@ namespace spamm {
 double floorOfLargest(std::span<const double> values, Index count);
 
 /// Links each row of square matrices to the columns of its largest entries, the largest first. A and B weigh the same.
-Graph magnitudeGraph(const MatrixSource& a, const MatrixSource& b, const Progress& progress);
+/// With `only`, it has a node for each of those rows, whose edges still lead to columns of the whole.
+Graph magnitudeGraph(const MatrixSource& a, const MatrixSource& b, const Progress& progress,
+                     std::optional<Interval> only = std::nullopt);
 
 } // namespace spamm

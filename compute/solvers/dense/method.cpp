@@ -171,6 +171,10 @@ ChosenDensity densityBy(Method method, const Device& device, const Orbitals& orb
                         Experience& experience, const Progress& progress)
 {
     const auto start = std::chrono::steady_clock::now();
+    if (!device.hasEigensolver()) {
+        return {densityMatrix(device, orbitals, aim, {}, progress, &experience), Method::Spamm,
+                "the eigensolver does not run on several ranks"};
+    }
     ChosenDensity chosen{{}, method, "the settings ask for it"};
     switch (method) {
     case Method::Auto: chosen = fasterDensity(device, orbitals, aim, experience, progress); break;

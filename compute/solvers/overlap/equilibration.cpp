@@ -1,28 +1,8 @@
 #include "compute/solvers/overlap/equilibration.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace spamm {
-namespace {
-
-/// Of W·S·W, through the probes.
-std::vector<double> rowLengthsOf(const DeviceMatrix& overlap, std::span<const double> weights, const Probes& probes)
-{
-    Grid<double> given = probes.gaussian().fetch();
-    for (Index row = 0; row < given.rows(); ++row) {
-        std::ranges::transform(given.row(row), given.row(row).begin(), [&](double one) { return weights[row] * one; });
-    }
-    const Grid<double> product = (overlap * probes.vectorsOf(given)).fetch();
-    std::vector<double> lengths(weights.size());
-    for (Index row = 0; row < product.rows(); ++row) {
-        const std::span<const double> own = product.row(row);
-        lengths[row] = weights[row] * std::sqrt(std::transform_reduce(own.begin(), own.end(), own.begin(), 0.0));
-    }
-    return lengths;
-}
-
-} // namespace
 
 std::unique_ptr<DeviceMatrix> equilibratingWeights(const DeviceMatrix& overlap, const Stepper& stepper)
 {
@@ -33,7 +13,11 @@ std::unique_ptr<DeviceMatrix> equilibratingWeights(const DeviceMatrix& overlap, 
 
     std::vector<double> weights(stepper.size(), 1.0);
     for (int round = 0; round < rounds; ++round) {
-        const std::vector<double> lengths = rowLengthsOf(overlap, weights, stepper.probes());
+        // Of the rows of W·S·W, through the probes.
+        const Vectors& g = stepper.probes().gaussian();
+        std::vector<double> lengths =
+            (round == 0 ? overlap * g : overlap * (*stepper.diagonal(weights) * g)).rowLengths();
+        std::ranges::transform(weights, lengths, lengths.begin(), std::multiplies());
         const auto [shortest, longest] = std::ranges::minmax(lengths);
         if (shortest == 0.0 || (round == 0 && longest <= harmlessSpread * shortest)) {
             return nullptr;

@@ -48,6 +48,7 @@ public:
     void addProduct(double factor, const DeviceMatrix& matrix, const Vectors& other, double keep = 1.0);
 
     Grid<double> fetch() const { return m_entries->fetch(); }
+    std::vector<double> rowLengths() const { return m_entries->rowLengths(); }
 
     /// factor·matrix·this.
     Vectors times(const DeviceMatrix& matrix, double factor) const;

@@ -1,5 +1,6 @@
 # DBCSR's own CMake package asks for a Fortran compiler, which its C interface does not need.
-add_executable(spamm-dbcsr main.cpp dbcsr_square.cpp)
+# Both sides run on the MPI that DBCSR was built with.
+add_executable(spamm-dbcsr main.cpp dbcsr_square.cpp ${PROJECT_SOURCE_DIR}/compute/api/mpi/mpi_transport.cpp)
 target_include_directories(spamm-dbcsr SYSTEM PRIVATE ${SPAMM_DBCSR}/include)
 target_link_libraries(spamm-dbcsr PRIVATE spamm_meters ${SPAMM_DBCSR}/lib/libdbcsr_c.so ${SPAMM_DBCSR}/lib/libmpi.so)
 

@@ -1,5 +1,7 @@
 #include "tests/benchmarks/dbcsr/square.h"
 
+#include "compute/api/mpi/mpi_transport.h"
+
 #include <dbcsr.h>
 
 #include <algorithm>
@@ -56,19 +58,32 @@ public:
           m_sizes(ceilDiv(source.rows(), edge), static_cast<int>(edge))
     {
         m_sizes.back() = static_cast<int>((source.rows() - 1) % edge + 1);
-        std::vector<int> owners(m_sizes.size());
-        c_dbcsr_distribution_new(&m_distribution, m_grid, owners.data(), blocks(), owners.data(), blocks());
+        std::array<int, 2> sides{};
+        std::array<int, 2> wraps{};
+        std::array<int, 2> place{};
+        MPI_Cart_get(m_grid, 2, sides.data(), wraps.data(), place.data());
+        std::array<std::vector<int>, 2> owners;
+        for (int block = 0; block < blocks(); ++block) {
+            owners[0].push_back(block % sides[0]);
+            owners[1].push_back(block % sides[1]);
+        }
+        c_dbcsr_distribution_new(&m_distribution, m_grid, owners[0].data(), blocks(), owners[1].data(), blocks());
         m_a = create();
 
         // Reserved at once, the blocks take no more memory than they need.
         std::vector<int> rows;
         std::vector<int> cols;
         forEachBlock(source, edge, symmetric, [&](int row, int col, const Grid<double>& /*block*/) {
-            rows.push_back(row);
-            cols.push_back(col);
+            if (isOwn(row, col)) {
+                rows.push_back(row);
+                cols.push_back(col);
+            }
         });
         c_dbcsr_reserve_blocks(m_a, rows.data(), cols.data(), static_cast<int>(rows.size()));
         forEachBlock(source, edge, symmetric, [&](int row, int col, Grid<double> block) {
+            if (!isOwn(row, col)) {
+                return;
+            }
             if (purification) {
                 startSp2(*purification, row == col, block);
             }
@@ -129,6 +144,8 @@ public:
             }
         }
         c_dbcsr_iterator_stop(&next);
+        MPI_Allreduce(MPI_IN_PLACE, sums.cells().data(), static_cast<int>(sums.cells().size()), MPI_DOUBLE, MPI_SUM,
+                      m_grid);
         return sums;
     }
 
@@ -172,11 +189,24 @@ private:
         c_dbcsr_release(&squared);
     }
 
-    static MPI_Comm gridOfOneProcess()
+    bool isOwn(int row, int col) const
+    {
+        int owner = 0;
+        int rank = 0;
+        c_dbcsr_get_stored_coordinates(m_a, row, col, &owner);
+        MPI_Comm_rank(m_grid, &rank);
+        return owner == rank;
+    }
+
+    static MPI_Comm squarestGrid()
     {
         const std::array ones{1, 1};
+        std::array<int, 2> sides{};
+        int size = 0;
+        MPI_Comm_size(MPI_COMM_WORLD, &size);
+        MPI_Dims_create(size, 2, sides.data());
         MPI_Comm grid = MPI_COMM_NULL;
-        MPI_Cart_create(MPI_COMM_WORLD, 2, ones.data(), ones.data(), 0, &grid);
+        MPI_Cart_create(MPI_COMM_WORLD, 2, sides.data(), ones.data(), 0, &grid);
         return grid;
     }
 
@@ -195,7 +225,7 @@ private:
     Index m_edge;
     bool m_symmetric;
     std::vector<int> m_sizes;
-    MPI_Comm m_grid = gridOfOneProcess();
+    MPI_Comm m_grid = squarestGrid();
     dbcsr_distribution m_distribution = nullptr;
     dbcsr_matrix m_a = nullptr;
     dbcsr_matrix m_c = nullptr;
@@ -214,6 +244,11 @@ DbcsrLibrary::~DbcsrLibrary()
 {
     c_dbcsr_finalize_lib();
     MPI_Finalize();
+}
+
+mpi::RanksPtr DbcsrLibrary::allRanks()
+{
+    return std::make_shared<mpi::Ranks>(mpi::transportOn(MPI_COMM_WORLD));
 }
 
 std::unique_ptr<Square> makeDbcsrSquare(const MatrixSource& source, Index block, bool symmetric,

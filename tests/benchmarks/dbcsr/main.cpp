@@ -1,6 +1,7 @@
 #include "compute/core/norm.h"
 #include "compute/cpu/cpu_device.h"
 #include "compute/io/open_source.h"
+#include "compute/mpi/spread_device.h"
 #include "compute/solvers/iteration.h"
 #include "compute/solvers/spectrum/spectrum.h"
 #include "tests/benchmarks/dbcsr/square.h"
@@ -8,22 +9,29 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <cmath>
-#include <ctime>
 
-// Squares a symmetric matrix, or purifies it, on one thread, with DBCSR and with SpAMM, each tuned to the same error.
+// Squares a symmetric matrix, or purifies it, with DBCSR and with SpAMM, each tuned to the same error. Each rank has
+// one thread.
 namespace spamm::benchmarks {
 namespace {
 
 constexpr std::string_view usage =
-    "usage: OMP_NUM_THREADS=1 spamm-dbcsr [--occupied N] FILE RELATIVE_ERROR METHOD:BLOCK...\n"
+    "usage: OMP_NUM_THREADS=1 [mpiexec -n RANKS] spamm-dbcsr [--occupied N] FILE RELATIVE_ERROR METHOD:BLOCK...\n"
     "METHOD is spamm, dbcsr or dbcsr-symmetric, all in fp64; or for a purification spamm-auto, which may take fp32";
+
+DevicePtr deviceOfAllRanks()
+{
+    const mpi::RanksPtr ranks = DbcsrLibrary::allRanks();
+    return ranks->size() == 1 ? makeCpuDevice() : std::make_shared<const mpi::SpreadDevice>(ranks, makeCpuDevice());
+}
 
 class SpammSquare final : public Square {
 public:
     /// With occupied orbitals, it computes their projector.
     SpammSquare(const MatrixSource& source, TileSize tile, Index occupied, std::optional<Precision> precision)
-        : m_a(m_cpu->load(source, m_cpu->normMap(source, tile, Precision::Fp64, {}), tile, Precision::Fp64, {})),
+        : m_a(m_device->loadWhole(source, tile, Precision::Fp64, [](const NormMap&) {}, {}).matrix),
           m_occupied(occupied),
           m_precision(precision)
     {
@@ -36,26 +44,27 @@ public:
         m_c = {};
         if (m_occupied > 0) {
             const Aim aim{Aim::Kind::Error, tolerance, m_precision};
-            m_c = densityMatrix(*m_cpu, {{"the matrix", m_a}, std::nullopt, Filling::lowest(m_occupied)}, aim, {}, {})
-                      .result;
+            m_c =
+                densityMatrix(*m_device, {{"the matrix", m_a}, std::nullopt, Filling::lowest(m_occupied)}, aim, {}, {})
+                    .result;
         } else {
-            m_cpu->multiply(*m_a, *m_a, {.threshold = tolerance, .drop = tolerance, .renewNorms = true}, m_c, {});
+            m_device->multiply(*m_a, *m_a, {.threshold = tolerance, .drop = tolerance, .renewNorms = true}, m_c, {});
         }
     }
 
     Grid<double> times(const Grid<double>& vectors) const override
     {
-        const std::unique_ptr<DeviceVectors> given = m_cpu->vectors(vectors.rows());
-        const std::unique_ptr<DeviceVectors> sums = m_cpu->vectors(vectors.rows());
+        const std::unique_ptr<DeviceVectors> given = m_device->vectors(vectors.rows());
+        const std::unique_ptr<DeviceVectors> sums = m_device->vectors(vectors.rows());
         given->store(vectors);
         sums->addProduct(0.0, 1.0, *m_c.matrix, *given, {});
         return sums->fetch();
     }
 
-    Spectrum spectrum() const { return {*m_a, Probes(*m_cpu, m_a->layout().rows, {})}; }
+    Spectrum spectrum() const { return {*m_a, Probes(*m_device, m_a->layout().rows, {})}; }
 
 private:
-    DevicePtr m_cpu = makeCpuDevice();
+    DevicePtr m_device = deviceOfAllRanks();
     std::shared_ptr<const DeviceMatrix> m_a;
     Index m_occupied;
     std::optional<Precision> m_precision;
@@ -120,7 +129,8 @@ double toleranceFor(Square& square, const Probe& probe, double aim)
     return good;
 }
 
-void printRow(const MatrixSource& source, const Probe& probe, double aim, const std::string& candidate)
+void printRow(const MatrixSource& source, const Probe& probe, double aim, const std::string& candidate,
+              mpi::Ranks& ranks)
 {
     const double tolerance = toleranceFor(*makeSquare(source, probe, candidate), probe, aim);
     std::unique_ptr<Square> square;
@@ -130,13 +140,16 @@ void printRow(const MatrixSource& source, const Probe& probe, double aim, const 
     });
     std::array<double, 5> seconds{};
     std::ranges::generate(seconds, [&] {
-        const std::clock_t start = std::clock();
+        ranks.meet();
+        const auto start = std::chrono::steady_clock::now();
         square->compute(tolerance);
-        return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+        return ranks.largest(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     });
     std::ranges::sort(seconds);
-    fmt::print("| {} | {:.2e} | {:.2e} | {:.3f} | {:.0f} |\n", candidate, tolerance, probe.errorOf(*square),
-               seconds[seconds.size() / 2], bytes / 0x1p20);
+    const std::string row =
+        fmt::format("| {} | {:.2e} | {:.2e} | {:.3f} | {:.0f} |\n", candidate, tolerance, probe.errorOf(*square),
+                    seconds[seconds.size() / 2], ranks.largest(bytes) / 0x1p20);
+    fmt::print("{}", ranks.rank() == 0 ? row : "");
     std::fflush(stdout);
 }
 
@@ -156,10 +169,14 @@ void run(std::span<const std::string> arguments)
     }
     const DbcsrLibrary library;
     const Probe probe(*source, occupied, std::stod(arguments[1]));
-    fmt::print("n={}, on {}\n\n| method and block | tolerance | probed error | CPU seconds | MiB |\n|-|-|-|-|-|\n",
-               source->rows(), makeCpuDevice()->name());
+    const mpi::RanksPtr ranks = DbcsrLibrary::allRanks();
+    if (ranks->rank() == 0) {
+        fmt::print("n={}, on {} x {}\n\n| method and block | tolerance | probed error | seconds | MiB of a rank "
+                   "|\n|-|-|-|-|-|\n",
+                   source->rows(), ranks->size(), makeCpuDevice()->name());
+    }
     for (const std::string& candidate : arguments.subspan(2)) {
-        printRow(*source, probe, std::stod(arguments[1]), candidate);
+        printRow(*source, probe, std::stod(arguments[1]), candidate, *ranks);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/core/grid.h"
+#include "compute/mpi/ranks.h"
 #include "compute/sources/matrix_source.h"
 
 #include <memory>
@@ -20,13 +21,15 @@ public:
     virtual Grid<double> times(const Grid<double>& vectors) const = 0;
 };
 
-/// Starts MPI and DBCSR on this one process, and ends them.
+/// Starts MPI and DBCSR on all ranks, and ends them.
 class DbcsrLibrary {
 public:
     DbcsrLibrary();
     ~DbcsrLibrary();
     DbcsrLibrary(const DbcsrLibrary&) = delete;
     DbcsrLibrary& operator=(const DbcsrLibrary&) = delete;
+
+    static mpi::RanksPtr allRanks();
 };
 
 /// What SP2 needs to know. DBCSR gets the bounds of the spectrum for free.

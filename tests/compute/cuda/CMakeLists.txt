@@ -1,7 +1,7 @@
 spamm_add_tests(cuda_tests eigensolver_test.cpp large_product_test.cpp split_accuracy_test.cpp uneven_tiles_test.cpp)
 target_link_libraries(cuda_tests PRIVATE spamm_test_support)
 if(SPAMM_CUDA)
-    # It looks into the GPU's memory.
-    target_sources(cuda_tests PRIVATE stopping_test.cpp)
+    # They look into the back end.
+    target_sources(cuda_tests PRIVATE slice_product_test.cpp stopping_test.cpp)
     target_link_libraries(cuda_tests PRIVATE CUDA::cudart_static)
 endif()

@@ -13,7 +13,7 @@ module spamm
               spamm_figure, spamm_resident, spamm_add, spamm_norm, spamm_trace, spamm_release_memory, &
               spamm_solver_create, spamm_solver_update, spamm_solver_density, spamm_solver_density_at, &
               spamm_solver_free, spamm_energy_density, spamm_populations, spamm_from_dense_complex, &
-              spamm_from_csr_complex, spamm_to_dense_complex, spamm_to_csr_complex
+              spamm_from_csr_complex, spamm_to_dense_complex, spamm_to_csr_complex, spamm_solver_create_mpi
 
     integer(c_int), parameter, public :: SPAMM_OK = 0, SPAMM_BAD_INPUT = 1, SPAMM_NO_MEMORY = 2, SPAMM_NO_DEVICE = 3, &
                                          SPAMM_FAILED = 4
@@ -180,6 +180,18 @@ module spamm
 
         integer(c_int) function spamm_solver_create(overlap, options, solver) bind(c)
             import
+            type(c_ptr), value :: overlap
+            type(spamm_options), intent(in) :: options
+            type(c_ptr), intent(out) :: solver
+        end function
+
+        !> That of spamm_mpi.h, which needs Spamm::mpi too. With the module mpi_f08, give comm%mpi_val.
+        integer(c_int) function spamm_solver_create_mpi(comm, count, rows, base, overlap, options, solver) &
+            bind(c, name="spamm_solver_create_mpi_f")
+            import
+            integer(c_int), value :: comm, base
+            integer(c_int64_t), value :: count
+            integer(c_int64_t), intent(in) :: rows(*)
             type(c_ptr), value :: overlap
             type(spamm_options), intent(in) :: options
             type(c_ptr), intent(out) :: solver

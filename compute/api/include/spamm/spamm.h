@@ -229,7 +229,10 @@ public:
     void update(const Matrix& overlap, const std::optional<Matrix>& pattern = {});
 
 private:
+    friend struct MatrixAccess;
     struct State;
+    explicit Solver(std::shared_ptr<const State> state);
+
     std::shared_ptr<const State> m_state;
 };
 

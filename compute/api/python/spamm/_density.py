@@ -14,6 +14,7 @@ from ._call import Call
 from ._interrupts import sized
 from ._matrix import matrix_of, options_for
 from ._options import Backend, Method, Tile
+from ._ranks import SolverOnRanks
 from ._results import Density, Kind, with_steps
 
 
@@ -33,6 +34,8 @@ def density(
     gpu: int | None = None,
     reorder: bool | None = None,
     pattern: object = None,
+    comm: object = None,
+    rows: object = None,
 ) -> Density[Kind]:
     """The density matrix D = C f C^T, where F C = S C e. The other arguments are those of `inverse_root`.
 
@@ -47,8 +50,9 @@ def density(
         temperature: kT of the Fermi function, in the units of F.
         method: "spamm", "dense" for the eigensolver, or by default whichever should be faster. A threshold, a tile or a
             precision means "spamm".
+        comm: With `rows`, as in `Solver`.
     """
-    options: dict[str, object] = {
+    options: dict[str, Any] = {
         "error": error,
         "threshold": threshold,
         "method": method,
@@ -56,6 +60,9 @@ def density(
         "precision": precision,
     }
     options |= {"backend": backend, "gpu": gpu, "reorder": reorder}
+    if comm is not None or rows is not None:
+        solver = Solver(overlap, **options, pattern=pattern, comm=comm, rows=rows)
+        return solver.density(fock, occupied=occupied, chemical_potential=chemical_potential, temperature=temperature)
 
     def begin() -> tuple[Call, _engine.Solver]:
         call = Call("FS", fock, overlap, **options)
@@ -70,6 +77,11 @@ class Solver:
     It keeps S on the device, with its factor, the order, the gap and the thresholds that have worked. The promised
     error holds in every call, also when all of that has become wrong. It does not depend on the arrays of S and of the
     pattern.
+
+    Args:
+        comm: An mpi4py communicator, whose ranks then make every call together, `energy_density` too. Each gives and
+            gets only its own rows of the matrices, with all their columns. All get the same figures or the same error.
+        rows: With `comm`: the indices of this rank's rows, in the order in which its matrices have them. May be empty.
     """
 
     def __init__(
@@ -85,9 +97,17 @@ class Solver:
         gpu: int | None = None,
         reorder: bool | None = None,
         pattern: object = None,
+        comm: object = None,
+        rows: object = None,
     ) -> None:
-        given = {"error": error, "threshold": threshold, "method": method, "tile": tile, "precision": precision}
-        options = options_for(overlap, **given, backend=backend, gpu=gpu, reorder=reorder)
+        given: dict[str, object] = {"error": error, "threshold": threshold, "method": method, "tile": tile}
+        given |= {"precision": precision, "backend": backend, "gpu": gpu, "reorder": reorder}
+        self._on_ranks = None if comm is None else SolverOnRanks(comm, rows, overlap, pattern, given)
+        if self._on_ranks:
+            return
+        if rows is not None:
+            raise ValueError("rows are for a solver with a communicator, so give comm too")
+        options = options_for(overlap, **given)
         matrix = None if overlap is None else matrix_of(overlap, "S", options.gpu)
         self._solver = _engine.make_solver(options, matrix, matrix)
         self._pattern = _own_copy(pattern)
@@ -103,6 +123,8 @@ class Solver:
         temperature: float = 0.0,
     ) -> Density[Kind]:
         """As `spamm.density`."""
+        if self._on_ranks:
+            return self._on_ranks.density(fock, lambda: _filling(occupied, chemical_potential, temperature))
         solver = self._solver
 
         def begin() -> tuple[Call, _engine.Solver]:
@@ -112,6 +134,9 @@ class Solver:
 
     def update(self, overlap: object, *, pattern: object = None) -> None:
         """Takes the overlap after the atoms have moved, and refines its factor. With no pattern, the last stays."""
+        if self._on_ranks:
+            self._on_ranks.update(overlap, pattern)
+            return
         matrix = matrix_of(overlap, "S", self._solver.gpu)
         copied = self._pattern if pattern is None else _own_copy(pattern)
         self._solver = sized(matrix.shape, _engine.moved, self._solver, matrix)
@@ -139,11 +164,7 @@ class _Question:
         return found
 
     def _run(self, *, wants_energy_density: bool) -> tuple[Call, _engine.Answer, Callable[[_engine.Matrix], Any]]:
-        filling = _engine.Filling(
-            _number("occupied", self.occupied),
-            _number("chemical_potential", self.potential),
-            _number("temperature", self.temperature) or 0.0,
-        )
+        filling = _filling(self.occupied, self.potential, self.temperature)
         call, solver = self.begin()
         places = None if self.pattern is None else _arrays.Pattern(self.pattern, call.first.shape)
         is_sparse = _arrays.is_sparse(self.fock) and not places
@@ -159,6 +180,14 @@ class _Question:
     def _populations(self, result: object, trace: float, error: float) -> NDArray[np.float64]:
         matrix = matrix_of(result, "D")
         return np.array(sized(matrix.shape, _engine.populations, matrix, self.begin()[1].overlap(), trace, error))
+
+
+def _filling(occupied: object, potential: object, temperature: object) -> _engine.Filling:
+    return _engine.Filling(
+        _number("occupied", occupied),
+        _number("chemical_potential", potential),
+        _number("temperature", temperature) or 0.0,
+    )
 
 
 def _number(name: str, value: object) -> float | None:

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 version: str
 
+class Cancelled(RuntimeError): ...  # noqa: N818
+
 @final
 class Stop:
     def __init__(self, by_signals: bool = False) -> None: ...
@@ -132,3 +134,30 @@ def density(
     solver: Solver, fock: Matrix, filling: Filling, wants_energy_density: bool, is_sparse: bool, stop: Stop, /
 ) -> Answer: ...
 def populations(density: Matrix, overlap: Matrix | None, trace: float, error: float, stop: Stop, /) -> list[float]: ...
+
+@final
+class DensityOnRanks:
+    @property
+    def answer(self) -> Answer: ...
+    def energy_density(self) -> Matrix: ...
+    def populations(self) -> list[float]: ...
+
+@final
+class SolverOnRanks:
+    def moved(
+        self, refusal: str | None, overlap: Matrix | None, pattern: Matrix | None, stop: Stop, /
+    ) -> SolverOnRanks: ...
+    def density(
+        self, refusal: str | None, fock: Matrix | None, filling: Filling | None, stop: Stop, /
+    ) -> DensityOnRanks: ...
+
+def solver_on_ranks(
+    transport: object,
+    refusal: str | None,
+    options: Options,
+    rows: list[int],
+    overlap: Matrix | None,
+    pattern: Matrix | None,
+    stop: Stop,
+    /,
+) -> SolverOnRanks: ...

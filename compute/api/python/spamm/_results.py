@@ -88,7 +88,8 @@ class Density(Iteration[Kind]):
     `homo`, `lumo` and `chemical_potential` are estimates, or None where there is no such energy or it is not known.
     `method` is "spamm" or "dense", and `method_reason` says why. The dense one has no `steps`.
     `expected_dense_seconds` is the eigensolver's time by the model of the device, and `break_even_rows` the size from
-    which products should be faster for such matter.
+    which products should be faster for such matter. A solver with a communicator lacks those two, and counts its
+    `ranks` and their `exchanged_bytes`.
     """
 
     __slots__ = ("_later",)
@@ -106,6 +107,8 @@ class Density(Iteration[Kind]):
     method_reason: str
     expected_dense_seconds: float
     break_even_rows: int | None
+    ranks: int = 1
+    exchanged_bytes: int = 0
 
     def energy_density(self) -> Kind:
         """W = C f e C^T, which forces need, to the same error and on the same pattern.

@@ -107,6 +107,15 @@ __device__ void addProduct(float* sums, const Fragment& a, Descriptor b)
     }
 }
 
+/// sums += a·bᵀ in fp16, at depth 16 and for 128 columns, with both in shared memory.
+__device__ inline void addSharedProduct(float* sums, Descriptor a, Descriptor b)
+{
+    asm volatile("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {" SPAMM_FIRST_32 SPAMM_NEXT_32
+                 "}, %64, %65, 1, 1, 1, 0, 0;"
+                 : SPAMM_SUMS_32("+f", 0), SPAMM_SUMS_32("+f", 32)
+                 : "l"(a.bits()), "l"(b.bits()));
+}
+
 /// sums += a·bᵀ, at depth 8 and for 128 or 256 columns.
 template <int Cols>
 __device__ void addTf32Product(float* sums, const Fragment& a, Descriptor b)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/cuda/kernels/mixed/keeper.cuh"
+#include "compute/cuda/kernels/mixed/pairs.cuh"
 
 #include <cuda/barrier>
 
@@ -9,56 +10,36 @@
 // operands through the L1 cache.
 namespace spamm::cuda::mixed {
 
-/// The patches of the two factors that meet at some of the left one's links. Where none do, the second is −1.
-template <int Count>
-__device__ void findPairs(const Formula& formula, const Job& job, int firstLink, Pair<int> (&pairs)[Count])
-{
-    const Link* ofRight = formula.rightTransposed.links + job.right.first;
-    Link left[Count];
-    int places[Count] = {};
-#pragma unroll
-    for (int at = 0; at < Count; ++at) {
-        const int link = firstLink + at * lanesPerWarp;
-        left[at] = link < job.left.count ? formula.left.links[job.left.first + link] : Link{};
-    }
-    // The searches go side by side, since each turn waits for memory.
-    for (int length = job.right.count; length > 1; length -= length / 2) {
-#pragma unroll
-        for (int at = 0; at < Count; ++at) {
-            places[at] += ofRight[places[at] + length / 2].col <= left[at].col ? length / 2 : 0;
-        }
-    }
-#pragma unroll
-    for (int at = 0; at < Count; ++at) {
-        const Link right = job.right.count > 0 ? ofRight[places[at]] : Link{};
-        const bool meets = right.col == left[at].col && left[at].largestNorm * right.largestNorm >= formula.threshold;
-        pairs[at] = {meets ? left[at].patch : -1, meets ? right.patch : -1};
-    }
-}
-
 /// A job while its tiles are computed.
 struct OpenJob {
-    static constexpr int mostPairs = 96;
+    static constexpr int mostPairs = Overflow::pairsInSharedMemory;
 
     Job job;
     int number;        ///< Negative if none was left.
     unsigned computed; ///< A bit for each tile. None if an earlier launch has finished the job.
+    int productsAhead; ///< The valid ones in its head start.
     int pairCount;
     int unlistedLink; ///< The first of the left factor's for which there was no room. Each tile searches from there.
     Pair<int> pairs[mostPairs];
+    Pair<int>* morePairs;
     Tile terms[patchTiles];
     Tally tallies[patchTiles];
     bool hadRoom[patchTiles];
 
+    __device__ Pair<int>* pairAt(int place)
+    {
+        return place < mostPairs ? pairs + place : morePairs + (place - mostPairs);
+    }
+
     /// Calls visit(left, right) in order of l, with one product of a tile in each lane.
     template <typename Visit>
-    __device__ void forProductsOf(int tile, const Formula& formula, const Visit& visit) const
+    __device__ void forProductsOf(int tile, const Formula& formula, const Visit& visit)
     {
         for (int first = 0; first < pairCount + job.left.count - unlistedLink; first += lanesPerWarp / tilesAcross) {
             const int place = first + laneIndex() / tilesAcross;
-            Pair<int> pair[] = {place < pairCount ? pairs[place] : Pair<int>{-1, -1}};
+            Pair<int> pair[] = {place < pairCount ? *pairAt(place) : Pair<int>{-1, -1}};
             if (place >= pairCount && unlistedLink < job.left.count) {
-                findPairs(formula, job, unlistedLink + place - pairCount, pair);
+                findPairs(formula, job, unlistedLink + place - pairCount, formula.headStart.takenOf(number), pair);
             }
             const int l = laneIndex() % tilesAcross;
             visit(tileOf(formula.left, pair[0].first, tile / tilesAcross, l),
@@ -66,20 +47,20 @@ struct OpenJob {
         }
     }
 
-    __device__ void listPairs(const Formula& formula, const Job& taken)
+    __device__ void listPairs(const Formula& formula, const Job& taken, int ticket)
     {
         constexpr int atOnce = 4;
         int count = 0;
         int link = 0;
         for (bool fits = true; fits && link < taken.left.count;) {
             Pair<int> found[atOnce];
-            findPairs(formula, taken, link + laneIndex(), found);
+            findPairs(formula, taken, link + laneIndex(), formula.headStart.takenOf(ticket), found);
 #pragma unroll
             for (const Pair<int>& pair : found) {
                 const unsigned ballot = ballotOf(pair.second >= 0);
-                fits = fits && count + __popc(ballot) <= mostPairs;
+                fits = fits && count + __popc(ballot) <= mostPairs + formula.overflow.pairsEach;
                 if (fits && pair.second >= 0) {
-                    pairs[count + placeInBallot(ballot)] = pair;
+                    *pairAt(count + placeInBallot(ballot)) = pair;
                 }
                 count += fits ? __popc(ballot) : 0;
                 link += fits ? lanesPerWarp : 0;
@@ -101,7 +82,7 @@ struct OpenJob {
         const bool isComputed = (computed >> tile & 1U) != 0;
         const Tally own = isComputed ? tallies[tile] : Tally{};
         const Tally sum{warpSum(own.keptTiles, patchTiles),
-                        warpSum(own.validProducts, patchTiles),
+                        warpSum(own.validProducts, patchTiles) + productsAhead,
                         warpMax(own.largestNorm),
                         warpSum(own.squaredNorm, patchTiles),
                         warpSum(own.squaredDropped, patchTiles),
@@ -126,6 +107,8 @@ public:
             init(&m_isOpen[threadIdx.x], lanesPerWarp);
             init(&m_isFinished[threadIdx.x], patchTiles * lanesPerWarp);
             m_jobs[threadIdx.x].computed = 0;
+            m_jobs[threadIdx.x].morePairs = reinterpret_cast<Pair<int>*>(formula.overflow.pairs) +
+                                            Index{blockIdx.x * length + threadIdx.x} * formula.overflow.pairsEach;
         }
         if (threadIdx.x == 0) {
             m_nextTask = 0;
@@ -160,7 +143,7 @@ public:
     }
 
     /// Of the ring, and the fewest warps of its thread block.
-    static constexpr unsigned length = 16;
+    static constexpr unsigned length = Overflow::openJobs;
 
 private:
     using Barrier = ::cuda::barrier<::cuda::thread_scope_block>;
@@ -195,13 +178,14 @@ private:
         __syncwarp();
         const Tile term = tileOfLane(formula.terms[0].rows, job.terms[0]);
         if (isWanted) {
-            opened.listPairs(formula, job);
+            opened.listPairs(formula, job, ticket);
         }
         if (laneIndex() < patchTiles) {
             opened.terms[laneIndex()] = term;
         }
         if (laneIndex() == 0) {
             opened.job = job;
+            opened.productsAhead = isWanted ? formula.headStart.productsOf(ticket) : 0;
             opened.number = isLeft ? ticket : -1;
             opened.computed = isWanted ? computedTiles(target, job.row, job.col) : 0;
         }

@@ -120,7 +120,7 @@ __device__ void finish(const Arguments& given, OpenJob& open, int tile, Stock& s
         finishInFp64(given, open, tile, stock, halves, summed);
         return;
     }
-    if (summed.products == 0 && term.norm == 0.0) {
+    if (summed.products == 0 && open.productsAhead == 0 && term.norm == 0.0) {
         keeper.keepNothing(tile);
     } else {
 #pragma unroll
@@ -146,6 +146,9 @@ __global__ void __launch_bounds__(threads, 1) multiplyTiles(const __grid_constan
     const unsigned places = pinned(Plane::placesOfLane());
     shared.Alias().ring.run(formula, given.jobs, given.target, [&](OpenJob& open, int tile) {
         HalfSums halves(places);
+        if (open.productsAhead > 0) {
+            halves.startFrom(formula.headStart.sumsOf(open.number, tile));
+        }
         Summed summed;
         open.forProductsOf(tile, formula, [&](const Tile& left, const Tile& right) {
             const double product = left.norm * right.norm;

@@ -14,6 +14,18 @@ public:
 
     float sums[ownEntries] = {};
 
+    __device__ void startFrom(const float4* quads)
+    {
+#pragma unroll
+        for (int own = 0; own < ownEntries; own += 4) {
+            const float4 quad = __ldcs(quads + own / 4 * lanesPerWarp + laneIndex());
+            sums[own] = quad.x;
+            sums[own + 1] = quad.y;
+            sums[own + 2] = quad.z;
+            sums[own + 3] = quad.w;
+        }
+    }
+
     /// Adds the products of the lanes in the ballot.
     __device__ void add(unsigned ballot, const Tile& left, const Tile& right, bool withTails, int unitExponent)
     {

@@ -39,10 +39,11 @@ __device__ constexpr int offsetInQuarter(int own)
 }
 
 /// This lane's first entry of a tile, or null where the quarter is not stored.
-__device__ double* firstEntryOf(std::byte* entries, const Quarters& quarters, int tile)
+template <typename Real>
+__device__ Real* firstEntryOf(std::byte* entries, const Quarters& quarters, int tile)
 {
-    return entryAt<double>(entries, quarters, tile / tilesAcross * tileEdge + rowOf(0),
-                           tile % tilesAcross * tileEdge + colOf(0));
+    return entryAt<Real>(entries, quarters, tile / tilesAcross * tileEdge + rowOf(0),
+                         tile % tilesAcross * tileEdge + colOf(0));
 }
 
 __global__ void __launch_bounds__(threads, 2)
@@ -74,6 +75,7 @@ __global__ void __launch_bounds__(threads, 2)
     });
 }
 
+template <typename Real>
 __global__ void __launch_bounds__(threads, 2)
     packTiles(const __grid_constant__ MatrixView matrix, int firstSlot, const __grid_constant__ Target target)
 {
@@ -91,12 +93,13 @@ __global__ void __launch_bounds__(threads, 2)
                 keeper.keepNothing(tile);
                 continue;
             }
-            const double* first =
-                firstEntryOf(matrix.entries, patch.quarters, tile) - Index{firstSlot} * quarterEntries;
+            const Real* first =
+                firstEntryOf<Real>(matrix.entries, patch.quarters, tile) - Index{firstSlot} * quarterEntries;
             double entries[ownEntries];
 #pragma unroll
             for (int own = 0; own < ownEntries; own += 2) {
-                const double2 pair = __ldcs(reinterpret_cast<const double2*>(first + offsetInQuarter(own)));
+                using Two = std::conditional_t<std::is_same_v<Real, double>, double2, float2>;
+                const Two pair = __ldcs(reinterpret_cast<const Two*>(first + offsetInQuarter(own)));
                 entries[own] = pair.x;
                 entries[own + 1] = pair.y;
             }
@@ -168,11 +171,12 @@ __global__ void describePatches(Rows matrix, int firstRow, int firstLink, Matrix
 }
 
 /// One thread block for each record.
+template <typename Real>
 __global__ void __launch_bounds__(threads) unpackTiles(Rows matrix, int firstLink, MatrixView to)
 {
     const int patch = matrix.links[firstLink + blockIdx.x].patch;
     for (int tile = warpIndex(); tile < patchTiles; tile += warps) {
-        double* first = firstEntryOf(to.entries, to.patches[blockIdx.x].quarters, tile);
+        Real* first = firstEntryOf<Real>(to.entries, to.patches[blockIdx.x].quarters, tile);
         if (!first) {
             continue;
         }
@@ -182,12 +186,31 @@ __global__ void __launch_bounds__(threads) unpackTiles(Rows matrix, int firstLin
         }
 #pragma unroll
         for (int own = 0; own < ownEntries; own += 2) {
-            storeResultPair(first + offsetInQuarter(own), entries[own], entries[own + 1]);
+            storeResultPair(first + offsetInQuarter(own), static_cast<Real>(entries[own]),
+                            static_cast<Real>(entries[own + 1]));
+        }
+    }
+}
+
+/// One warp for each tile.
+__global__ void __launch_bounds__(threads) copyPlanes(const PlaneCopy* copies, Index count)
+{
+    if (const Index own = globalThreadIndex() / lanesPerWarp; own < count) {
+        const PlaneCopy copy = copies[own];
+        for (int at = laneIndex(); at < copy.planes * planeBytes / static_cast<int>(sizeof(uint4));
+             at += lanesPerWarp) {
+            reinterpret_cast<uint4*>(copy.to)[at] = reinterpret_cast<const uint4*>(addressOf(copy.place))[at];
         }
     }
 }
 
 } // namespace
+
+void launchCopyPlanes(const PlaneCopy* copies, Index count, cudaStream_t stream)
+{
+    copyPlanes<<<gridFor(count, warps), threads, 0, stream>>>(copies, count);
+    check(cudaGetLastError());
+}
 
 void launchSum(const Formula& formula, const Job* jobs, const Target& target, unsigned threadBlocks,
                cudaStream_t stream)
@@ -196,10 +219,12 @@ void launchSum(const Formula& formula, const Job* jobs, const Target& target, un
     check(cudaGetLastError());
 }
 
-void launchPacking(const MatrixView& matrix, int firstSlot, const Target& target, unsigned threadBlocks,
-                   cudaStream_t stream)
+void launchPacking(const MatrixView& matrix, Precision precision, int firstSlot, const Target& target,
+                   unsigned threadBlocks, cudaStream_t stream)
 {
-    packTiles<<<threadBlocks, threads, 0, stream>>>(matrix, firstSlot, target);
+    withResultType(precision, [&]<typename Real>(Real) {
+        packTiles<Real><<<threadBlocks, threads, 0, stream>>>(matrix, firstSlot, target);
+    });
     check(cudaGetLastError());
 }
 
@@ -223,10 +248,12 @@ void launchDescribePatches(const Rows& matrix, const Interval& patchRows, int fi
     check(cudaGetLastError());
 }
 
-void launchUnpacking(const Rows& matrix, int firstLink, const MatrixView& to, cudaStream_t stream)
+void launchUnpacking(const Rows& matrix, int firstLink, const MatrixView& to, Precision precision, cudaStream_t stream)
 {
     if (to.patchCount > 0) {
-        unpackTiles<<<gridFor(to.patchCount, 1), threads, 0, stream>>>(matrix, firstLink, to);
+        withResultType(precision, [&]<typename Real>(Real) {
+            unpackTiles<Real><<<gridFor(to.patchCount, 1), threads, 0, stream>>>(matrix, firstLink, to);
+        });
         check(cudaGetLastError());
     }
 }

@@ -11,10 +11,10 @@ namespace spamm::cuda::mixed {
 void launchSum(const Formula& formula, const Job* jobs, const Target& target, unsigned threadBlocks,
                cudaStream_t stream);
 
-/// Each record of a matrix in fp64 is a job, whose norms are computed again, and may be left out. `entries` starts at
-/// the first slot.
-void launchPacking(const MatrixView& matrix, int firstSlot, const Target& target, unsigned threadBlocks,
-                   cudaStream_t stream);
+/// Each record of a matrix in fp32 or fp64 is a job, whose norms are computed again, and may be left out. `entries`
+/// starts at the first slot.
+void launchPacking(const MatrixView& matrix, Precision precision, int firstSlot, const Target& target,
+                   unsigned threadBlocks, cudaStream_t stream);
 
 /// Raises `largest` to the largest tile norm.
 void launchLargestNorm(const MatrixView& matrix, double* largest, cudaStream_t stream);
@@ -29,7 +29,17 @@ void launchInnerProducts(const Rows& one, const Rows& other, Index patchRows, do
 void launchDescribePatches(const Rows& matrix, const Interval& patchRows, int firstLink, const MatrixView& to,
                            int* slots, cudaStream_t stream);
 
-/// Then fills in its entries, in fp64.
-void launchUnpacking(const Rows& matrix, int firstLink, const MatrixView& to, cudaStream_t stream);
+/// Then fills in its entries, in fp32 or fp64.
+void launchUnpacking(const Rows& matrix, int firstLink, const MatrixView& to, Precision precision, cudaStream_t stream);
+
+/// The first planes of a tile.
+struct PlaneCopy {
+    std::uint64_t place = 0;
+    std::byte* to = nullptr;
+    int planes = 0;
+};
+
+/// For at least one.
+void launchCopyPlanes(const PlaneCopy* copies, Index count, cudaStream_t stream);
 
 } // namespace spamm::cuda::mixed

@@ -2,6 +2,8 @@
 
 #include "compute/cuda/kernels/views.h"
 
+#include <vector_types.h>
+
 #include <cstdint>
 
 // A mixed matrix keeps each tile of 32×32 in as few bits as its norm allows. Mixed products take and return one.
@@ -54,6 +56,43 @@ struct TermRows {
     double factor = 1.0;
 };
 
+/// What the product of slices has already summed, for each of some consecutive jobs. Without one, all is null.
+struct HeadStart {
+    static constexpr int quadsInTile = tileEdge * tileEdge / 4;
+
+    struct Counts {
+        int links = 0; ///< A job without any has no sums.
+        int validProducts = 0;
+    };
+
+    int firstJob = 0;
+    int wordsEach = 0;
+    unsigned* taken = nullptr; ///< A bit for each link of the left factor that it has dealt with.
+    Counts* counts = nullptr;
+    float4* sums = nullptr; ///< In units of the power of two below the threshold.
+
+    SPAMM_HOST_DEVICE unsigned* takenOf(int job) const
+    {
+        return taken ? taken + Index{job - firstJob} * wordsEach : nullptr;
+    }
+    SPAMM_HOST_DEVICE int productsOf(int job) const { return counts ? counts[job - firstJob].validProducts : 0; }
+
+    /// Four entries of each lane at a time, in the order in which a warp holds them.
+    SPAMM_HOST_DEVICE float4* sumsOf(int job, int tile) const
+    {
+        return sums + (Index{job - firstJob} * patchTiles + tile) * quadsInTile;
+    }
+};
+
+/// For the pairs of patches of each open job that shared memory has no room for.
+struct Overflow {
+    static constexpr int pairsInSharedMemory = 96;
+    static constexpr int openJobs = 16; ///< Of a thread block.
+
+    int2* pairs = nullptr;
+    int pairsEach = 0;
+};
+
 /// factor·left·right + the terms + identity·I. Any of the matrices may be left out.
 struct Formula {
     Rows left;
@@ -66,6 +105,8 @@ struct Formula {
     TermRows terms[2]; ///< A product has at most the first.
     double identity = 0.0;
     Interval patchRows; ///< Those that are computed.
+    HeadStart headStart;
+    Overflow overflow;
 };
 
 /// One patch of the result, whose record has the job's number.

@@ -1,0 +1,76 @@
+#include "compute/lab/ranks/share_files.h"
+
+#include "compute/io/writers/matrix_writer.h"
+#include "compute/mpi/row_exchange.h"
+#include "compute/sources/complex_source.h"
+#include "compute/sources/nonzero_rows.h"
+
+#include <fmt/format.h>
+
+namespace spamm {
+namespace {
+
+bool isReadInParts(const SourceSetting& setting)
+{
+    std::error_code ignored;
+    const std::optional<MatrixFormat> format = matrixFormatOf(setting.text);
+    return !setting.isFile() || ((format == MatrixFormat::Npz || format == MatrixFormat::MatrixMarket) &&
+                                 std::filesystem::is_regular_file(setting.text, ignored));
+}
+
+SourcePtr onlyRows(const SourcePtr& source, const Interval& rows, const Progress& progress)
+{
+    if (const auto* sparse = dynamic_cast<const SparseSource*>(source.get())) {
+        if (const CsrView& entries = sparse->entries();
+            entries.starts[rows.end()] - entries.starts[rows.first] == entries.count()) {
+            return source;
+        }
+    }
+    constexpr Index rowsPerTask = 32;
+    std::vector<RowCells<double>> kept(source->rows());
+    parallelFor(ceilDiv(rows.count, rowsPerTask), progress, "Reading this rank's rows", [&](Index task) {
+        const Index first = rows.first + task * rowsPerTask;
+        visitNonzeroRows(*source, {first, std::min(rowsPerTask, rows.end() - first)},
+                         [&](Index row, const SparseRow& entries) {
+                             kept[row] = {{entries.cols.begin(), entries.cols.end()},
+                                          {entries.values.begin(), entries.values.end()}};
+                         });
+    });
+    return std::make_shared<const SparseSource>(source->name(), SparseGrid<double>(std::move(kept), source->cols()),
+                                                progress);
+}
+
+} // namespace
+
+OpenedSource openShare(mpi::Ranks& ranks, const SourceSetting& setting, const Progress& progress)
+{
+    const bool isShared = ranks.any(ranks.rank() == 0 && isReadInParts(setting));
+    ReadOptions options = setting.read;
+    options.part = isShared ? RowPart{ranks.rank(), ranks.size()} : RowPart();
+    OpenedSource opened = isShared || ranks.rank() == 0 ? openSource(setting.text, options, progress) : OpenedSource();
+
+    const ComplexSource* complex = opened.source ? asComplex(*opened.source) : nullptr;
+    SourcePtr form = complex ? complex->realForm() : opened.source;
+    const std::array<Index, 3> own{form ? form->rows() : 0, form ? form->cols() : 0, complex ? 2 : 1};
+    const auto first = ranks.gathered(own).front();
+    const auto [rows, cols, copies] = first;
+    if (form && own != first) {
+        throw InputError(fmt::format("{} is not the file that rank 0 has under this name", setting.text));
+    }
+    const Interval part = options.part.of(rows / copies);
+    form = form ? onlyRows(form, {copies * part.first, copies * part.count}, progress)
+                : std::make_shared<const SparseSource>(setting.text, SparseGrid<double>(rows, cols));
+    opened.source = copies == 2 ? std::make_shared<const ComplexSource>(form) : form;
+    return opened;
+}
+
+void writeShares(mpi::Ranks& ranks, const std::filesystem::path& path, const SourcePtr& share, const Progress& progress)
+{
+    const ComplexSource* complex = asComplex(*share);
+    const auto write = [&](const SourcePtr& whole) {
+        writeMatrix(path, *(complex ? std::make_shared<const ComplexSource>(whole) : whole), progress);
+    };
+    mpi::withWholeOnFirstRank(ranks, complex ? complex->realForm() : share, write, progress);
+}
+
+} // namespace spamm

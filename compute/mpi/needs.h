@@ -1,0 +1,25 @@
+#pragma once
+
+#include "compute/mpi/shipment.h"
+
+namespace spamm::mpi {
+
+/// What a rank's rows of A need of one tile row of B: the tiles that make a valid product with these norms.
+struct Need {
+    Index tileRow = 0;
+    double largest = 0.0;            ///< Of the rank's tiles in that column of A.
+    double largestInOddPanels = 0.0; ///< See RowBands::dutyOf().
+};
+
+/// Ascending, and only those of other ranks' rows.
+std::vector<Need> needsOf(const RowBands& bands, int rank, std::span<const PlacedTile> ofA);
+
+/// Adds those of the tile row's tiles that a rank needs for such a product.
+void addNeeded(const RowBands& bands, int rank, const Need& need, std::span<const PlacedTile> rowOfB,
+               const ProductOptions& options, std::vector<Parcel>& parcels);
+
+/// On all ranks together: for each rank, those of this one's tiles of B that it needs.
+std::vector<std::vector<Parcel>> neededByEach(Ranks& ranks, const RowBands& bands, const TileList& a, const TileList& b,
+                                              const ProductOptions& options);
+
+} // namespace spamm::mpi

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "compute/mpi/spread_matrix.h"
+
+namespace spamm::mpi {
+
+// As the calls of a Device, on all ranks together. The figures of a result are those of this rank's band.
+
+void multiplyAddBands(const std::shared_ptr<Crew>& crew, const DeviceMatrix& a, const DeviceMatrix& b,
+                      const ProductOptions& options, const Combination& combination, DeviceResult& work,
+                      DeviceResult& result, const Progress& progress);
+
+void combineBands(const std::shared_ptr<Crew>& crew, const Combination& combination, DeviceResult& result,
+                  const Progress& progress);
+
+double innerProductOfBands(const Crew& crew, const DeviceMatrix& a, const DeviceMatrix& b, const Progress& progress);
+
+} // namespace spamm::mpi

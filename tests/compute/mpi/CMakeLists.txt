@@ -1,0 +1,2 @@
+spamm_add_tests(mpi_tests ranks_test.cpp spread_device_test.cpp spread_solver_test.cpp)
+target_link_libraries(mpi_tests PRIVATE spamm_test_support)
