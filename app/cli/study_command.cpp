@@ -33,7 +33,7 @@ void fitToRanks(Syntax& syntax)
                                         "--workload", "--norms-a", "--norms-b", "--permutation"};
     std::erase_if(syntax.options, [&](const Option& option) { return lacking.contains(option.name); });
     const std::map<std::string, std::string> helps{
-        {"--backend", "cpu (default), or cuda for a GPU on each rank"},
+        {"--backend", "auto (default: cuda if every rank sees a GPU), cuda or cpu"},
         {"--measure", "The error: probe (default: an estimate) or none"},
         {"--method", "spamm or auto (default), which are the same on ranks"},
         {"--csv", "Write the steps, as CSV"},

@@ -35,7 +35,7 @@ SpreadDevicePtr spreadDeviceFor(const mpi::RanksPtr& ranks, BackendChoice backen
     if (backend == BackendChoice::Cuda && !gpu) {
         gpu = ranks->rankOnMachine() % std::max(gpuCount(), 1);
     }
-    const DevicePtr local = engine::deviceFor(gpu ? backend : BackendChoice::Cpu, gpu);
+    const DevicePtr local = engine::deviceFor(backend, gpu);
     // Each kind has its own arithmetics, and so leads an iteration to other steps.
     if (ranks->any(local->kind() != ranks->gathered(local->kind()).front())) {
         throw InputError("all ranks must use the same back end");
