@@ -91,7 +91,8 @@ public:
         }
         const Index bytes = gpuMatrix(*whole.matrix).bytes();
         const Index room = deviceRoom();
-        if (source.rows() == source.cols() && !canSpareMore(bytes, room) && bytes < room) {
+        // What an iteration makes of it may take ten times its memory.
+        if (source.rows() == source.cols() && !canSpareMore(10 * bytes, room) && bytes < room) {
             mixed::halveIfSymmetric(whole, progress);
         }
         return whole;
@@ -111,6 +112,12 @@ public:
     std::unique_ptr<TileCarrier> carrierFor(TileSize tile) const override
     {
         return tile == mixed::tileSize ? mixed::makeCarrier(m_device) : nullptr;
+    }
+
+    std::unique_ptr<const DeviceMatrix> transposedView(const std::shared_ptr<const DeviceMatrix>& matrix) const override
+    {
+        auto tiles = std::dynamic_pointer_cast<const mixed::MixedMatrix>(matrix);
+        return tiles ? mixed::transposedView(std::move(tiles)) : nullptr;
     }
 
     void retire(std::unique_ptr<DeviceMatrix> result) const override

@@ -76,6 +76,16 @@ public:
     /// Null where the tiles of a table lie on the host.
     virtual std::unique_ptr<TileCarrier> carrierFor(TileSize /*tile*/) const { return nullptr; }
 
+    /// The transpose in the same memory, or null where the device would have to copy it.
+    virtual std::unique_ptr<const DeviceMatrix>
+    transposedView(const std::shared_ptr<const DeviceMatrix>& /*matrix*/) const
+    {
+        return nullptr;
+    }
+
+    /// Whether its products may be limited to some rows.
+    virtual bool computesPanels() const { return true; }
+
     /// Takes a result that is no longer needed, whose memory may serve the next.
     virtual void retire(std::unique_ptr<DeviceMatrix> /*result*/) const {}
 

@@ -55,6 +55,7 @@ public:
     double innerProduct(const DeviceMatrix& a, const DeviceMatrix& b, const Progress& progress) const override;
     std::unique_ptr<DeviceVectors> vectors(Index rows) const override;
 
+    bool computesPanels() const override { return false; }
     bool hasEigensolver() const override { return false; }
     Eigenvectors diagonalise(const DeviceMatrix& matrix, const DeviceMatrix* metric) const override;
     Rates rates() const override { return m_crew->local->rates(); }

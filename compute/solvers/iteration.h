@@ -43,9 +43,16 @@ enum class StepKind {
     Series,
     FockTimesDensity,
     EnergyDensity,
+    // Those that mend an X, with U = I − 2X.
+    Defect,     ///< N = X² − X
+    Purity,     ///< X + U·N
+    Commutator, ///< H·X, for K = H·X − X·H
+    Rotation,   ///< U·K
+    Distance,   ///< A = H·U, whose eigenvalues are the distances from the middle of the gap
+    Response,   ///< A·Δ
 };
 
-inline constexpr int stepKindCount = static_cast<int>(StepKind::EnergyDensity) + 1;
+inline constexpr int stepKindCount = static_cast<int>(StepKind::Response) + 1;
 
 /// For JSON, such as "square".
 std::string_view nameOf(StepKind kind);

@@ -33,7 +33,13 @@ const KindNames& namesOf(StepKind kind)
                                                                  {"chebyshev", {"T", "T"}},
                                                                  {"series", {"T", "B"}},
                                                                  {"fock_times_density", {"F", "D"}},
-                                                                 {"energy_density", {"D", "FD"}}}};
+                                                                 {"energy_density", {"D", "FD"}},
+                                                                 {"defect", {"X", "X"}},
+                                                                 {"purity", {"U", "N"}},
+                                                                 {"commutator", {"H", "X"}},
+                                                                 {"rotation", {"U", "K"}},
+                                                                 {"distance", {"H", "U"}},
+                                                                 {"response", {"A", "Δ"}}}};
     return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -129,7 +135,7 @@ void Stepper::take(const StepPlan& plan, DeviceResult& result,
     step.drop = m_budget.threshold(plan.weight / m_crowding);
 
     const Clock::time_point paused = Clock::now();
-    const std::optional<Vectors> exact = m_watcher.traces ? std::optional(traceFactors(plan, step)) : std::nullopt;
+    const std::optional<Vectors> exact = m_watcher.traces ? traceFactors(plan, step) : std::nullopt;
     const Clock::time_point resumed = Clock::now();
     const Combination sum{.first = {nullptr, plan.factor},
                           .second = plan.addend,
@@ -137,6 +143,7 @@ void Stepper::take(const StepPlan& plan, DeviceResult& result,
                           .isSymmetric = plan.isSymmetric};
     m_device.multiplyAdd(*plan.left, *plan.right,
                          {.threshold = step.threshold,
+                          .rows = plan.panel,
                           .upperTriangle = plan.isSymmetric,
                           .precision = step.precision,
                           .mayAddMore = m_budget.promises()},
@@ -145,7 +152,9 @@ void Stepper::take(const StepPlan& plan, DeviceResult& result,
     const auto rows = static_cast<double>(tilesAlong(m_size, m_tile) * (plan.isSymmetric ? 1 : 2));
     // One light step says little of the next.
     constexpr double memory = 0.85;
-    m_crowding = std::max(m_budget.crowdingOf(static_cast<double>(step.validProducts) / rows), memory * m_crowding);
+    if (plan.isTypical()) {
+        m_crowding = std::max(m_budget.crowdingOf(static_cast<double>(step.validProducts) / rows), memory * m_crowding);
+    }
     step.storedTiles = result.figures.storedTiles;
     step.residual = residualOf ? residualOf(result.figures) : std::nullopt;
 
@@ -254,13 +263,17 @@ Combination Stepper::thinned(Combination combination, double weight) const
     return combination;
 }
 
-Vectors Stepper::traceFactors(const StepPlan& plan, Step& step) const
+std::optional<Vectors> Stepper::traceFactors(const StepPlan& plan, Step& step) const
 {
-    const auto mapOf = [](const DeviceMatrix& matrix) {
-        return std::make_shared<const NormMap>(NormMap{matrix.fetchNorms()});
+    const auto mapOf = [&](const DeviceMatrix& matrix) {
+        return std::make_shared<const NormMap>(
+            NormMap{plan.panel ? spamm::transposed(matrix.fetchNorms()) : matrix.fetchNorms()});
     };
-    step.factors.a = mapOf(*plan.left);
-    step.factors.b = plan.right == plan.left ? step.factors.a : mapOf(*plan.right);
+    step.factors.a = mapOf(plan.panel ? *plan.right : *plan.left);
+    step.factors.b = plan.right == plan.left ? step.factors.a : mapOf(plan.panel ? *plan.left : *plan.right);
+    if (plan.panel) {
+        return std::nullopt;
+    }
 
     const Vectors& g = m_probes.gaussian();
     Vectors exact = g.scaled(plan.identity);

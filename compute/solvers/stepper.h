@@ -23,6 +23,12 @@ struct StepPlan {
     std::optional<double> ruinousError = std::nullopt;
 
     bool reachesResult = true; ///< Whether its error does, and is not corrected by a later step.
+
+    /// Only these rows are computed. Such a step stands for the same columns of the transposed product.
+    std::optional<Interval> panel = std::nullopt;
+
+    /// Whether its number of products says something about the steps that follow.
+    bool isTypical() const { return !panel && kind < StepKind::Defect; }
 };
 
 /// What all iterations run on. It takes their steps as strictly as the aim demands, and keeps the list and the clock.
@@ -90,8 +96,8 @@ private:
     /// Sets how the result of a combination is kept.
     Combination thinned(Combination combination, double weight) const;
 
-    /// Gives the step its maps. Returns its exact result times the probes.
-    Vectors traceFactors(const StepPlan& plan, Step& step) const;
+    /// Gives the step its maps. Returns its exact result times the probes, unless it is a panel.
+    std::optional<Vectors> traceFactors(const StepPlan& plan, Step& step) const;
 
     Clock::time_point m_start = Clock::now(); ///< Moved on by the time that the watcher takes.
     PagesKept m_pages;

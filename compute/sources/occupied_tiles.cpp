@@ -46,7 +46,7 @@ private:
 } // namespace
 
 OccupiedTiles::OccupiedTiles(const CsrView& pattern, const Progress& progress)
-    : m_occupied(ceilDiv(pattern.rows(), smallestEdge))
+    : m_cols(pattern.cols), m_blockEdge(smallestEdge), m_occupied(ceilDiv(pattern.rows(), smallestEdge))
 {
     constexpr Index tileRowsPerTask = 8;
     const Index tileRows = std::ssize(m_occupied);
@@ -60,18 +60,34 @@ OccupiedTiles::OccupiedTiles(const CsrView& pattern, const Progress& progress)
     });
 }
 
+OccupiedTiles::OccupiedTiles(const Grid<std::uint8_t>& isOccupied, TileSize block, Index cols)
+    : m_cols(cols), m_blockEdge(edgeOf(block)), m_occupied(isOccupied.rows())
+{
+    for (Index row = 0; row < isOccupied.rows(); ++row) {
+        for (std::int32_t col = 0; col < isOccupied.cols(); ++col) {
+            if (isOccupied(row, col) != 0) {
+                m_occupied[row].push_back(col);
+            }
+        }
+    }
+}
+
 std::vector<Interval> OccupiedTiles::inRow(Index tileRow, TileSize tile) const
 {
-    const Index factor = edgeOf(tile) / smallestEdge;
-    const int shift = std::countr_zero(static_cast<std::uint32_t>(factor));
-    std::vector<std::int32_t> smallest;
-    for (Index row = tileRow * factor; row < std::min(std::ssize(m_occupied), (tileRow + 1) * factor); ++row) {
-        const auto added = smallest.insert(smallest.end(), m_occupied[row].begin(), m_occupied[row].end());
-        std::ranges::inplace_merge(smallest, added);
+    const Index edge = edgeOf(tile);
+    const Index endRow = std::min(std::ssize(m_occupied), ceilDiv((tileRow + 1) * edge, m_blockEdge));
+    std::vector<std::int32_t> blocks;
+    for (Index row = tileRow * edge / m_blockEdge; row < endRow; ++row) {
+        const auto added = blocks.insert(blocks.end(), m_occupied[row].begin(), m_occupied[row].end());
+        std::ranges::inplace_merge(blocks, added);
     }
+    const int shift = std::countr_zero(static_cast<std::uint32_t>(edge));
     std::vector<Interval> runs;
-    for (const std::int32_t col : smallest) {
-        addTile(runs, col >> shift);
+    for (const std::int32_t block : blocks) {
+        const Index last = (std::min((block + 1) * m_blockEdge, m_cols) - 1) >> shift;
+        for (Index col = (block * m_blockEdge) >> shift; col <= last; ++col) {
+            addTile(runs, col);
+        }
     }
     return runs;
 }

@@ -30,6 +30,12 @@ StepWords wordsFor(const Step& step)
     case StepKind::Reflected: return {ofSquares, "X ← 2X − X²"};
     case StepKind::Chebyshev: return {"Fermi series", "T ← 2T·T′ − T″"};
     case StepKind::Series: return {"Fermi series", "X ← X + T·B"};
+    case StepKind::Defect: return {"mending", "N ← X² − X"};
+    case StepKind::Purity: return {"mending", "X ← X + U·N"};
+    case StepKind::Commutator: return {"mending", "K ← H·X − X·H"};
+    case StepKind::Rotation: return {"mending", "R ← U·K"};
+    case StepKind::Distance: return {"mending", "A ← H·U"};
+    case StepKind::Response: return {"mending", "Δ from A·Δ + Δ·A = R"};
     case StepKind::ProjectorTimesZ: return {"back", "X·Zᵀ"};
     case StepKind::Density: return {"back", "D ← Z·XZᵀ"};
     case StepKind::FockTimesDensity: return {"energy density", "F·D"};

@@ -13,15 +13,14 @@ namespace {
 
 class ArraySource final : public MatrixSource {
 public:
-    /// `occupied` is for compressed rows.
-    ArraySource(const std::string& name, const Readable& array, int gpu, std::optional<OccupiedTiles> occupied = {})
+    ArraySource(const std::string& name, const Readable& array, int gpu, OccupiedTiles occupied)
         : MatrixSource(name, array.rows, array.cols), m_array(array), m_gpu(gpu), m_occupied(std::move(occupied))
     {
     }
 
     const Readable& array() const { return m_array; }
     std::optional<int> gpu() const override { return m_gpu; }
-    bool isSparse() const override { return m_occupied.has_value(); }
+    bool isSparse() const override { return m_array.form == Readable::Form::Csr; }
 
     void read(const Block& block, double* out, Index stride) const override
     {
@@ -33,32 +32,38 @@ public:
         return nonzerosOf(m_array, m_gpu, least, progress);
     }
 
-    std::vector<Interval> occupiedTiles(Index tileRow, TileSize tile, Precision precision) const override
+    std::vector<Interval> occupiedTiles(Index tileRow, TileSize tile, Precision /*precision*/) const override
     {
-        return m_occupied ? m_occupied->inRow(tileRow, tile) : MatrixSource::occupiedTiles(tileRow, tile, precision);
+        return m_occupied.inRow(tileRow, tile);
     }
 
 private:
     Readable m_array;
     int m_gpu;
-    std::optional<OccupiedTiles> m_occupied;
+    OccupiedTiles m_occupied;
 };
 
-void requireFiniteEntries(std::string_view name, const GpuArray& array, const Progress& progress)
+/// Throws InputError for an entry that is not finite.
+OccupiedTiles surveyOf(std::string_view name, const GpuArray& array, const Progress& progress)
 {
     constexpr Index quartersAtOnce = Index{1} << 18;
     constexpr std::array<std::string_view, 3> values{"nan", "inf", "-inf"};
     const Stream stream(array.gpu);
     const DeviceArray<unsigned long long> first = stream.upload<unsigned long long>({{allFinite}});
-    const Index quarters = ceilDiv(array.rows, quarterEdge) * ceilDiv(array.cols, quarterEdge);
+    Grid<std::uint8_t> isOccupied(ceilDiv(array.rows, quarterEdge), ceilDiv(array.cols, quarterEdge));
+    const Index quarters = std::ssize(isOccupied.cells());
+    const PinnedArray<std::uint8_t> marks(quarters);
     for (Index done = 0; done < quarters; done += quartersAtOnce) {
         progress.report("Checking the entries", static_cast<double>(done) / static_cast<double>(quarters));
-        launchFindNotFinite(array, {done, std::min(quartersAtOnce, quarters - done)}, first.data(), stream.get());
+        launchSurvey(array, {done, std::min(quartersAtOnce, quarters - done)}, first.data(), marks.data(),
+                     stream.get());
         if (const unsigned long long key = stream.download(first.data(), 1).front(); key != allFinite) {
             throw InputError(fmt::format("{} has an entry that is not finite: {} in row {}, column {}, counted from 0",
                                          name, values.at(key % 4), key / 4 / array.cols, key / 4 % array.cols));
         }
     }
+    std::copy_n(marks.data(), quarters, isOccupied.cells().begin());
+    return {isOccupied, tileSizeOf(quarterEdge), array.cols};
 }
 
 } // namespace
@@ -77,9 +82,8 @@ SourcePtr borrowGpuArray(const std::string& name, const GpuArray& array, const P
 {
     cuda::enterCallersStream(array.gpu, cuda::streamOf(array));
     cuda::check(cudaStreamSynchronize(cuda::streamOf(array)));
-    cuda::requireFiniteEntries(name, array, progress);
     const cuda::Readable readable{cuda::Readable::Form::Dense, array.rows, array.cols, array.type, {}, {}, array};
-    return std::make_shared<const cuda::ArraySource>(name, readable, array.gpu);
+    return std::make_shared<const cuda::ArraySource>(name, readable, array.gpu, cuda::surveyOf(name, array, progress));
 }
 
 SourcePtr borrowGpuCsr(const std::string& name, const GpuCsr& arrays, const Progress& progress)

@@ -255,6 +255,10 @@ void combine(const Combination& combination, DeviceResult& result, const Progres
     formula.terms[0] = rowsOf(combination.first, keeping, copies[0], likely, progress);
     formula.terms[1] = rowsOf(combination.second, keeping, copies[1], likely, progress);
     formula.identity = combination.identity;
+    // It may drop nearly all, so a large one starts with a part and grows.
+    if (constexpr Index planesOfSmall = Index{1} << 16; keeping.drop > 0.0) {
+        likely.planes = std::min(likely.planes, std::max(planesOfSmall, likely.planes / 16));
+    }
     buildSum(formula, keeping, likely, c, progress);
     result.figures = figuresOf(c);
 }

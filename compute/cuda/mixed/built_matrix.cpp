@@ -32,7 +32,7 @@ void BuiltMatrix::start(const Keeping& keeping, Index likelyPlanes, Index mostBy
     m_keeping = keeping;
     m_likelyPlanes = likelyPlanes;
     m_mostBytes = mostBytes;
-    m_slabs.restart();
+    m_slabs.restart(planes);
     m_slab = {};
     planes = 0;
 }

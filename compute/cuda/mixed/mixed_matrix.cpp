@@ -27,7 +27,24 @@ Outline outlineOf(const MixedMatrix& tiles, const Interval& patchRows, const Str
     return {std::move(matrix), starts.front()};
 }
 
+struct TransposedMatrix final : MixedMatrix {
+    explicit TransposedMatrix(std::shared_ptr<const MixedMatrix> matrix)
+        : MixedMatrix(*matrix), owner(std::move(matrix))
+    {
+        std::swap(rows, transposed);
+        std::swap(shape.rows, shape.cols);
+        isReusable = false;
+    }
+
+    std::shared_ptr<const MixedMatrix> owner;
+};
+
 } // namespace
+
+std::unique_ptr<MixedMatrix> transposedView(std::shared_ptr<const MixedMatrix> matrix)
+{
+    return std::make_unique<TransposedMatrix>(std::move(matrix));
+}
 
 SparseGrid<double> MixedMatrix::fetchNorms() const
 {

@@ -30,6 +30,9 @@ struct MixedMatrix : GpuMatrix {
     Index planes = 0;
 };
 
+/// It shares the tiles, and keeps their owner alive.
+std::unique_ptr<MixedMatrix> transposedView(std::shared_ptr<const MixedMatrix> matrix);
+
 /// Null for a matrix of another kind.
 inline const MixedMatrix* asMixed(const DeviceMatrix* matrix)
 {

@@ -6,10 +6,14 @@
 
 namespace spamm::cuda::mixed {
 
-void Slabs::restart()
+void Slabs::restart(Index usedPlanes)
 {
-    // The next result is likely to need as much, and one slab saves it launches.
-    if (const Index total = bytes(); std::exchange(m_taken, 0) > 1) {
+    // The next result is likely to need as much, and one slab saves it launches. For a large one, the memory that it
+    // leaves unused counts for more than allocating does.
+    constexpr Index mostUnused = Index{1} << 30;
+    const Index ample = usedPlanes * planeBytes / 16 * 17;
+    const Index total = usedPlanes > 0 && bytes() > ample + mostUnused ? ample : bytes();
+    if (std::exchange(m_taken, 0) > 1 || total < bytes()) {
         m_slabs.clear();
         m_slabs.emplace_back(total);
     }

@@ -13,8 +13,8 @@ public:
         Index planes = 0;
     };
 
-    /// Forgets the tiles.
-    void restart();
+    /// Forgets the tiles, which took so many planes.
+    void restart(Index usedPlanes);
 
     /// One that is held, or else a new one for about so many planes, with which all take at most `mostBytes`. Throws
     /// MemoryError if there is no room for it.

@@ -17,6 +17,12 @@ constexpr double mostOrthonormalError = 0.3;
 /// Beyond this, the terms of first order no longer tell the error.
 constexpr double mostDistortion = 0.6;
 
+/// From a bound on x − x².
+double leastOccupationFor(double defect)
+{
+    return (1.0 + std::sqrt(std::max(1.0 - 4 * defect, 0.0))) / 2;
+}
+
 /// X is D in the orthonormal basis, and Δ its error there.
 class DensityCheck {
 public:
@@ -26,6 +32,8 @@ public:
           m_probes(probes),
           m_d(*claim.density.matrix),
           m_pencil(claim.pencil),
+          m_metricFault(claim.pencil.bounds.metricFault),
+          m_largestOfInverse(claim.pencil.bounds.largestOfInverse),
           m_duals(dualsOf(probes.gaussian()))
     {
     }
@@ -45,12 +53,6 @@ public:
         measureDistortion(occupied);
         if (const double distortion = m_distortion + m_distanceOfSketch; !(distortion <= mostDistortion)) {
             return {.excess = 4 * distortion / mostDistortion};
-        }
-        if (m_pencil.leastOfOverlap) {
-            m_largestOfInverse = 1.0 / *m_pencil.leastOfOverlap;
-        } else if (m_pencil.overlap) {
-            m_largestOfInverse = largestEigenvalueBound(
-                [&](const Vectors& v) { return m_pencil.timesFactor(m_pencil.timesTransposedFactor(v)); }, m_probes);
         }
         if (m_claim.occupied == m_probes.rows()) {
             return verdictFor(m_defect, normOf(defectOf(m_d * m_probes.gaussian())));
@@ -86,11 +88,6 @@ private:
         return m_effort.proves ? m_mostMiscounted == 0.0 : miss < 0.5 + count.doubt;
     }
 
-    double spectralNormOf(const Operator& matrix) const
-    {
-        return spectralNormBound(matrix, matrix(m_probes.gaussian()), m_probes);
-    }
-
     /// The basis is not quite orthonormal, and the sketch neither quite a projector nor quite D.
     void measureDistortion(const Vectors& occupied)
     {
@@ -98,38 +95,38 @@ private:
             one.add(-1.0, other);
             return one;
         };
-        if (m_pencil.overlap) {
-            m_metricFault = spectralNormOf([&](const Vectors& v) { return less(m_pencil.timesMetric(v), v); });
-        }
         const DeviceMatrix& x = *m_claim.sketch.projector;
-        const double defect = spectralNormOf([&](const Vectors& v) {
+        const Operator timesDefect = [&](const Vectors& v) {
             const Vectors once = x * v;
             return less(x * once, once);
-        });
-        const double leastOccupation = (1.0 + std::sqrt(std::max(1.0 - 4 * defect, 0.0))) / 2;
+        };
+        const double defect = spectralNormBound(timesDefect, timesDefect(m_probes.gaussian()), m_probes);
+        const double leastOccupation = leastOccupationFor(defect);
         m_distortion = (1.0 + m_metricFault) / (leastOccupation * leastOccupation) - 1.0;
         m_distanceOfSketch =
             spectralNormBound([&](const Vectors& v) { return less(orthonormal(m_d * dualsOf(v)), x * v); },
                               less(occupied.copy(), x * m_probes.gaussian()), m_probes, mostDistortion / 10);
+        m_leastOccupation = std::max(leastOccupation - m_distanceOfSketch, leastOccupationFor(m_defect));
     }
 
-    /// How far the sketch of H may move a level (Weyl's inequality).
-    double shiftOfLevels() const
+    /// How far the sketch of H may move a level (Weyl's inequality). The bound is close unless it is below `tiny`.
+    double shiftOfLevels(double tiny) const
     {
         const double energy = m_claim.outer.middle();
         const double unit = m_claim.outer.width();
-        return unit * spectralNormOf([&](const Vectors& v) {
-                   Vectors fault =
-                       m_pencil.timesTransposedFactor(m_pencil.timesShiftedFock(energy, m_pencil.timesFactor(v)));
-                   fault.add(-1.0 / unit, m_claim.sketch.timesShifted(energy, v), 1.0 / unit);
-                   return fault;
-               });
+        const Operator timesFault = [&](const Vectors& v) {
+            Vectors fault = m_pencil.timesTransposedFactor(m_pencil.timesShiftedFock(energy, m_pencil.timesFactor(v)));
+            fault.add(-1.0 / unit, m_claim.sketch.timesShifted(energy, v), 1.0 / unit);
+            return fault;
+        };
+        return unit * (1.0 + m_distortion) *
+               spectralNormBound(timesFault, timesFault(m_probes.gaussian()), m_probes, tiny / unit);
     }
 
     DensityVerdict verdictAcrossGap()
     {
         const double narrowest = narrowestGap(m_claim.lowerBound, m_claim.upperBound);
-        const double shift = shiftOfLevels() * (1.0 + m_distortion);
+        double shift = shiftOfLevels(m_claim.outer.width() / 100);
         // The distortion moves an edge by its share of the way from the origin, and the metric by its share of the way
         // from where the shift was measured.
         const auto blurAt = [&](double energy, double origin) {
@@ -143,8 +140,12 @@ private:
         };
         GapEdges origins = m_claim.outer.widened(m_claim.outer.width() / 4);
         BandEdges edges = edgesFrom(origins);
-        if (const double gap = std::abs(edges.seen.width());
-            m_distortion * origins.width() > m_effort.edgeTolerance * gap && origins.width() > 4 * gap) {
+        const double gap = std::abs(edges.seen.width());
+        // The rough bound grows with the size of the system.
+        if (const double harmless = m_effort.edgeTolerance * gap / 2; shift > harmless) {
+            shift = std::min(shift, shiftOfLevels(harmless));
+        }
+        if (m_distortion * origins.width() > m_effort.edgeTolerance * gap && origins.width() > 4 * gap) {
             origins = edges.seen.widened(m_distortion * origins.width() + gap / 2);
             edges = edgesFrom(origins);
         }
@@ -170,8 +171,9 @@ private:
     {
         const double resolving = StepFilter::resolvingDegree(bands);
         if (m_pencil.overlap) {
-            const double largestOfD =
-                m_pencil.leastOfOverlap ? m_largestOfInverse : largestEigenvalueBound(operatorOf(m_d), m_probes);
+            const double largestOfD = m_pencil.bounds.isWellConditioned
+                                          ? m_largestOfInverse
+                                          : largestEigenvalueBound(operatorOf(m_d), m_probes);
             m_gainAcrossGap = std::min(m_largestOfInverse, std::sqrt(2 * m_largestOfInverse * largestOfD));
             m_duals.add({0.0, 1.0}, m_probes.gaussian(), {1.0, 0.0});
         }
@@ -196,33 +198,46 @@ private:
         }
     }
 
-    /// Between two occupied orbitals X² − X is Δ, and between two empty ones −Δ. Across the gap, the commutator with
-    /// the filter is Δ times the filter's rise. With an overlap, the first half of the probes measures in the
-    /// orthonormal basis, and the second in the given one.
+    /// By S⁻¹·F − energy·I. S takes a pass of its own only for an energy far from the others, which would cost digits.
+    Operator shiftedTo(double energy, const Bands& bands) const
+    {
+        const double inFock = std::abs(energy) > bands.upperBound - bands.lowerBound ? energy : 0.0;
+        return [=, this](const Vectors& orbitals) {
+            Vectors product = m_pencil.overOverlap(m_pencil.timesShiftedFock(inFock, orbitals));
+            product.add(inFock - energy, orbitals);
+            return product;
+        };
+    }
+
+    /// Between two occupied orbitals X² − X is Δ, and between two empty ones −Δ. Across the gap, (I − X)²·f·X² is one
+    /// block of Δ times the rise of the filter f, and the squares leave nothing of the first order within the bands.
+    /// With an overlap, the first half of the probes measures in the orthonormal basis, and the second in the given
+    /// one.
     DensityVerdict verdictBy(const StepFilter& filter, const Bands& bands)
     {
-        const double middle = bands.gap.middle();
-        const Vectors orbitals = m_d * m_duals;
-        Vectors commutator = filter.of(
-            [&](const Vectors& v) { return m_pencil.overOverlap(m_pencil.timesShiftedFock(middle, v)); }, orbitals);
-        commutator.addProduct(
-            -1.0, m_d,
-            filter.of([&](const Vectors& v) { return m_pencil.timesShiftedFock(middle, m_pencil.overOverlap(v)); },
-                      m_duals));
-        const double size = normOf(orthonormal(commutator), m_pencil.overlap ? Columns::FirstHalf : Columns::All);
-        const double across = size / filter.leastRise();
-        const double orthonormalError = std::hypot(m_defect, across);
-        m_across = across / std::numbers::sqrt2;
+        const Vectors once = m_d * m_duals;
+        const Vectors twice = m_d * m_pencil.timesOverlap(once);
+        Vectors leak = filter.of(shiftedTo(bands.gap.middle(), bands), twice);
+        leak.addProduct(-1.0, m_d, m_pencil.timesOverlap(leak));
+        leak.addProduct(-1.0, m_d, m_pencil.timesOverlap(leak));
+
+        const double fading = m_effort.proves ? std::pow(m_leastOccupation, 4) : 1.0;
+        const double leastRise = filter.leastRise() * fading;
+        const double size = normOf(orthonormal(leak), m_pencil.overlap ? Columns::FirstHalf : Columns::All);
+        m_across = size / leastRise;
+        const double orthonormalError = std::hypot(m_defect, std::numbers::sqrt2 * m_across);
         if (!m_pencil.overlap) {
             return verdictFor(orthonormalError, orthonormalError);
         }
-        // The rise is taken to be the same everywhere, and a proof adds what that misses at its worst.
-        const double spread = (1.0 / filter.leastRise() - 1.0 / filter.mostRise()) / 2;
-        Vectors error = defectOf(orbitals);
-        error.add(1.0 / filter.leastRise() - (m_effort.proves ? spread : 0.0), commutator);
-        error.addProduct(2.0, m_d, m_pencil.timesOverlap(error), -1.0);
-        const double found = normOf(error, Columns::SecondHalf);
-        const double missed = m_effort.proves ? m_gainAcrossGap * spread * size : 0.0;
+        // D's error is half of that within the bands plus one block, and the transpose of this sum. The rise is taken
+        // to be the same everywhere. A proof adds what that misses at its worst, and lets the two blocks coincide.
+        const double spread = (1.0 / leastRise - fading / filter.mostRise()) / 2;
+        Vectors half = twice.scaled(0.5);
+        half.add(-0.5, once);
+        half.addProduct(2.0, m_d, m_pencil.timesOverlap(half), -1.0);
+        half.add(m_effort.proves ? spread - 1.0 / leastRise : -1.0 / (std::numbers::sqrt2 * leastRise), leak);
+        const double found = 2 * normOf(half, Columns::SecondHalf);
+        const double missed = m_effort.proves ? m_gainAcrossGap * spread * std::numbers::sqrt2 * size : 0.0;
         m_magnification = 1.0 + missed / found;
         return verdictFor(orthonormalError, found + missed);
     }
@@ -248,17 +263,17 @@ private:
     const Probes& m_probes;
     const DeviceMatrix& m_d;
     const Pencil& m_pencil;
-    Vectors m_duals;            ///< What D multiplies in order to probe X: S·Z·G.
-    double m_defect = 0.0;      ///< ‖X² − X‖
-    double m_metricFault = 0.0; ///< The largest eigenvalue of Zᵀ·S·Z − I.
-    double m_distortion = 0.0;  ///< Relative, of the energies in a band.
+    double m_metricFault;
+    double m_largestOfInverse;
+    Vectors m_duals;                ///< What D multiplies in order to probe X: S·Z·G.
+    double m_defect = 0.0;          ///< ‖X² − X‖
+    double m_leastOccupation = 1.0; ///< No eigenvalue of X is further from both 0 and 1 than this is from 1.
+    double m_distortion = 0.0;      ///< Relative, of the energies in a band.
     double m_mostMiscounted = 0.0;
     double m_distanceOfSketch = 0.0; ///< From X, in the spectral norm.
     double m_across = 0.0;           ///< The norm of one block of Δ across the gap.
 
-    /// Of S⁻¹: the most that an error grows from the orthonormal basis to the given one.
-    double m_largestOfInverse = 1.0;
-    double m_gainAcrossGap = 1.0; ///< The same for an error between an occupied orbital and an empty one.
+    double m_gainAcrossGap = 1.0; ///< The most that an error across the gap grows on its way to the given basis.
     double m_magnification = 1.0; ///< Of the last filter's bound, by that worst case.
 };
 

@@ -1,5 +1,6 @@
 #include "compute/solvers/check/pencil.h"
 
+#include "compute/solvers/spectrum/lanczos.h"
 #include <cmath>
 
 namespace spamm {
@@ -12,6 +13,19 @@ Vectors timesUnlessNull(const DeviceMatrix* matrix, const Vectors& vectors, doub
 }
 
 } // namespace
+
+FactorBounds Pencil::measureFactor(std::optional<double> leastOfOverlap, const Probes& probes) const
+{
+    const Operator fault = [&](const Vectors& vectors) {
+        Vectors product = timesMetric(vectors);
+        product.add(-1.0, vectors);
+        return product;
+    };
+    const Operator inverse = [&](const Vectors& vectors) { return timesFactor(timesTransposedFactor(vectors)); };
+    return {spectralNormBound(fault, fault(probes.gaussian()), probes),
+            leastOfOverlap ? 1.0 / *leastOfOverlap : largestEigenvalueBound(inverse, probes),
+            leastOfOverlap.has_value()};
+}
 
 Vectors Pencil::timesOverlap(const Vectors& vectors) const
 {
@@ -50,6 +64,9 @@ Vectors Pencil::overOverlap(const Vectors& vectors) const
 
 Vectors Pencil::timesShiftedFock(double energy, const Vectors& vectors) const
 {
+    if (energy == 0.0) {
+        return *fock * vectors;
+    }
     Vectors product = timesOverlap(vectors);
     product.addProduct(1.0, *fock, vectors, -energy);
     return product;

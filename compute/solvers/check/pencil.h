@@ -4,6 +4,12 @@
 
 namespace spamm {
 
+struct FactorBounds {
+    double metricFault = 0.0;      ///< On the eigenvalues of Zᵀ·S·Z − I.
+    double largestOfInverse = 1.0; ///< On those of S⁻¹: the most that an error grows on its way to the given basis.
+    bool isWellConditioned = true; ///< So that the eigenvalues of a D are not much smaller.
+};
+
 /// F·c = ε·S·c as it was given, with a factor Z for which Zᵀ·S·Z is nearly I. So Z takes vectors in an orthonormal
 /// basis to orbitals, and Zᵀ·S takes them back.
 struct Pencil {
@@ -20,7 +26,10 @@ struct Pencil {
     const DeviceMatrix* roughRoot = nullptr;
     const DeviceMatrix* roughTransposedRoot = nullptr;
 
-    std::optional<double> leastOfOverlap = std::nullopt; ///< A close bound on its eigenvalues, if one is known.
+    FactorBounds bounds = {};
+
+    /// `leastOfOverlap` is a close bound on its eigenvalues, if one is known.
+    FactorBounds measureFactor(std::optional<double> leastOfOverlap, const Probes& probes) const;
 
     Vectors timesOverlap(const Vectors& vectors) const;
     Vectors timesFactor(const Vectors& vectors) const;

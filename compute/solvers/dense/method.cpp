@@ -47,8 +47,7 @@ public:
         m_recent = {m_recent[1], m_recent[2],
                     workOf(static_cast<double>(step.validProducts), static_cast<double>(step.storedTiles))};
         const bool isNearTheEnd = step.kind == StepKind::ProjectorTimesZ || step.kind == StepKind::Density ||
-                                  step.kind == StepKind::Series || step.kind == StepKind::FockTimesDensity ||
-                                  step.kind == StepKind::EnergyDensity;
+                                  step.kind == StepKind::Series || step.kind >= StepKind::FockTimesDensity;
         m_purified +=
             step.kind == StepKind::Square || step.kind == StepKind::Reflected || step.kind == StepKind::Chebyshev ? 1
                                                                                                                   : 0;

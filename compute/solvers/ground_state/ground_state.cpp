@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "compute/solvers/ground_state/mending.h"
 #include <cmath>
 
 namespace spamm {
@@ -49,6 +50,8 @@ public:
     std::optional<FoundDensity> attempt()
     {
         const double planned = m_gapShare;
+        // Its X is of use only while the factor is refined, and not made anew.
+        NearMiss miss = std::exchange(m_nearMiss, {});
         if (!m_basis.startAttempt(m_stepper, planned)) {
             return std::nullopt;
         }
@@ -61,7 +64,7 @@ public:
                                  (m_budget.promises() && 4 * m_gapShare < planned))) {
             return std::nullopt;
         }
-        return finish(projectorOf(std::move(h), spectrum, scale), spectrum, scale, planned);
+        return finish(projectorOf(std::move(h), spectrum, scale, std::move(miss)), spectrum, scale, planned);
     }
 
 private:
@@ -85,7 +88,8 @@ private:
         return m_budget.hasMissed() || !m_budget.promises() ? ofSteps : std::max(ofSteps, 1e-3 * edgeTolerance() * gap);
     }
 
-    Projector projectorOf(std::shared_ptr<const DeviceMatrix> h, const Spectrum& spectrum, const EnergyScale& scale)
+    Projector projectorOf(std::shared_ptr<const DeviceMatrix> h, const Spectrum& spectrum, const EnergyScale& scale,
+                          NearMiss miss)
     {
         m_outer = spectrum.around(m_occupied);
         if (m_gap) {
@@ -99,6 +103,11 @@ private:
         const double slack = m_inherited ? m_outer.width() / folded.width() : 1.0;
         m_sketchOfH =
             m_stepper.sketchOf(*h, spectrum.width() > 0.0 ? 1.0 / spectrum.width() : 0.0, dropOfSketch(m_gapShare));
+        if (miss.x.matrix) {
+            const double share = std::sqrt(occupiedShare());
+            return {.x = mended(m_stepper, std::move(miss), std::move(h), scale,
+                                {m_gapShare * share, lateWeight() * share})};
+        }
         const ExactHamiltonian exact{[&](const Vectors& v) {
                                          const Vectors product =
                                              m_pencil.timesShiftedFock(scale.origin, m_pencil.timesFactor(v));
@@ -161,9 +170,8 @@ private:
         }
         const DeviceResult sketchOfX = m_stepper.sketchOf(*projector.x.matrix, 1.0, dropOfSketch(lateWeight()));
         const Sketch sketch{m_sketchOfH.matrix.get(), sketchOfX.matrix.get(), {scale.origin, width}};
-        const double share = static_cast<double>(m_occupied) / static_cast<double>(m_stepper.size());
         DeviceResult density =
-            m_basis.transformedBack(m_stepper, std::move(projector.x), lateWeight() * std::sqrt(share));
+            m_basis.transformedBack(m_stepper, projector.x, lateWeight() * std::sqrt(occupiedShare()));
         density = polished(std::move(density), m_basis, m_stepper);
         m_stepper.report("Checking the result");
         const double trace = m_basis.traceOf(density, m_stepper);
@@ -172,6 +180,8 @@ private:
                           scale.energyOf(spectrum.upperBound()), scale.energiesOf(m_outer)},
                          effortFor(density), m_stepper.probes());
         if (!(verdict.error <= m_budget.goal())) {
+            keepForMending(std::move(m_pencil.overlap ? projector.x : density), verdict,
+                           scale.energiesOf({spectrum.lowerBound(), spectrum.upperBound()}));
             if (!hasInherited || std::isfinite(verdict.excess)) {
                 retryOrRefuse(verdict, width);
             }
@@ -193,6 +203,18 @@ private:
         return found;
     }
 
+    /// Only after the first miss. A second shows that the errors are not what the steps make of them.
+    void keepForMending(DeviceResult x, const DensityVerdict& verdict, const GapEdges& bounds)
+    {
+        if (verdict.edges && std::isfinite(verdict.error) && m_budget.promises() && !m_budget.hasMissed()) {
+            NearMiss miss{std::move(x),
+                          {bounds.homo, verdict.edges->widened(-verdict.doubtOfEdges), bounds.lumo},
+                          verdict.excess};
+            m_nearMiss = miss.isWorthMending() ? std::move(miss) : NearMiss{};
+        }
+    }
+
+    double occupiedShare() const { return static_cast<double>(m_occupied) / static_cast<double>(m_stepper.size()); }
     bool needsCloseEdges() const { return m_budget.goal() <= aimOfCloseEdges; }
     double edgeTolerance() const { return needsCloseEdges() ? 0.96 * closeEdges : 0.15; }
 
@@ -290,6 +312,7 @@ private:
     std::optional<GapEdges> m_inherited; ///< The gap of an earlier F, until an attempt has tried it.
     std::optional<GapEdges> m_gap;       ///< It holds the edges, as an earlier attempt has found them.
     GapEdges m_outer;                    ///< The same for the running attempt, among the eigenvalues of its H.
+    NearMiss m_nearMiss;
     bool m_trustsEdges = true;
 };
 

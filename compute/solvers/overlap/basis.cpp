@@ -1,5 +1,6 @@
 #include "compute/solvers/overlap/basis.h"
 
+#include "compute/solvers/overlap/congruence.h"
 #include "compute/solvers/overlap/equilibration.h"
 #include "compute/solvers/overlap/root_finder.h"
 #include <cmath>
@@ -60,46 +61,66 @@ Basis Basis::movedTo(const NamedMatrix& overlap, const Stepper& stepper) const
 bool Basis::startAttempt(Stepper& stepper, double resolution)
 {
     ErrorBudget& budget = stepper.budget();
-    const auto allowForOverlap = [&] {
-        // An error across the gap grows by up to the root of the condition number, and the check allows for part of
-        // that.
-        budget.expectMagnification(m_isWellConditioned ? 1.0 : std::max(std::sqrt(condition()), 16.0) / 4);
-    };
-    allowForOverlap();
+    allowForOverlap(budget);
     stepper.startAttempt(growth() / resolution);
-    if (!m_s || m_factor.serves(budget, resolution)) {
+    if (!m_s || (m_bounds && m_factor.serves(budget, resolution))) {
         return true;
     }
+    m_bounds.reset();
     m_rough = {};
+    if (!m_factor.serves(budget, resolution) && !makeFactor(stepper, resolution)) {
+        return false;
+    }
+    // Not where the factor is nearly as rough, since the check would then miss a good part of its error.
+    if (budget.promises() && budget.weightFor(1e-4) > resolution) {
+        m_rough = m_factor.roughCopy(stepper);
+    }
+    m_bounds = pencilOf(*m_overlap).measureFactor(m_leastOfOverlap, stepper.probes());
+    return true;
+}
+
+void Basis::allowForOverlap(ErrorBudget& budget) const
+{
+    // An error across the gap grows by up to the root of the condition number, and the check allows for part of that.
+    budget.expectMagnification(m_isWellConditioned ? 1.0 : std::max(std::sqrt(condition()), 16.0) / 4);
+}
+
+bool Basis::makeFactor(Stepper& stepper, double resolution)
+{
+    ErrorBudget& budget = stepper.budget();
+    Conditioning& s = m_s.value(); // NOLINT(bugprone-unchecked-optional-access): only an overlap has a factor
     // The coupled iteration needs no transpose, and so less memory. But each of its steps must be strict, which costs
     // little only while they are few.
     if (!m_factor.exists() && growth() == 1.0) {
-        std::optional<DeviceResult> root = symmetricRoot(stepper, *m_s, 1.0 / resolution);
+        std::optional<DeviceResult> root = symmetricRoot(stepper, s, 1.0 / resolution);
         m_factor = root ? Factor(std::move(*root), budget.threshold(resolution)) : Factor();
         return m_factor.exists();
     }
-    bool hasConverged = m_factor.refine(stepper, *m_s, resolution);
-    allowForOverlap();
+    bool hasConverged = m_factor.refine(stepper, s, resolution);
+    allowForOverlap(budget);
     if (hasConverged && budget.keepsPrecisionFor(growth() / resolution) && !m_factor.serves(budget, resolution)) {
-        hasConverged = m_factor.refine(stepper, *m_s, resolution);
+        hasConverged = m_factor.refine(stepper, s, resolution);
     }
-    // Not where the factor is nearly as rough, since the check would then miss a good part of its error.
-    const bool isFine = budget.promises() && budget.weightFor(1e-4) > resolution;
-    m_rough = hasConverged && isFine ? m_factor.roughCopy(stepper) : Factor();
     if (!budget.keepsPrecisionFor(growth() / resolution)) {
         return false;
     }
     if (!hasConverged) {
-        m_s->retryOrRefuse(budget);
+        s.retryOrRefuse(budget);
     }
     return hasConverged;
 }
 
 Pencil Basis::pencilOf(const DeviceMatrix& fock) const
 {
-    return {&fock,           m_overlap.get(),          m_factor.matrix(), m_factor.transposed(),
-            m_weights.get(), m_s ? m_s->scale() : 1.0, m_rough.matrix(),  m_rough.transposed(),
-            m_leastOfOverlap};
+    return {&fock,
+            m_overlap.get(),
+            m_factor.matrix(),
+            m_factor.transposed(),
+            m_weights.get(),
+            m_s ? m_s->scale() : 1.0,
+            m_rough.matrix(),
+            m_rough.transposed(),
+            m_bounds.value_or(FactorBounds{})};
 }
 
 Orthogonal Basis::orthogonal(Stepper& stepper, const NamedMatrix& fock, std::optional<double> origin,
@@ -123,24 +144,23 @@ Orthogonal Basis::orthogonal(Stepper& stepper, const NamedMatrix& fock, std::opt
     DeviceResult h;
     stepper.combine({.first = {f.get(), 1.0 / length}, .second = {&s, -zero / length}, .isSymmetric = true},
                     resolution / (gain * gain), h);
-    stepper.take({StepKind::FockTimesZ, h.matrix.get(), m_factor.matrix(), resolution / gain}, h);
-    stepper.take({StepKind::Orthogonal, m_factor.transposed(), h.matrix.get(), resolution, true}, h);
-    // The triangles that follow need only half as much.
-    stepper.releaseWorkSpace();
+    h = transformed(stepper, h,
+                    {m_factor.matrix(), m_factor.transposed(), StepKind::FockTimesZ, resolution / gain,
+                     StepKind::Orthogonal, resolution});
     return {std::move(h.matrix), {zero, length / m_s->scale()}};
 }
 
-DeviceResult Basis::transformedBack(Stepper& stepper, DeviceResult x, double weight) const
+DeviceResult Basis::transformedBack(Stepper& stepper, DeviceResult& x, double weight) const
 {
     if (!m_s) {
-        return x;
+        return std::exchange(x, {});
     }
     stepper.report("Transforming back");
-    stepper.take({StepKind::ProjectorTimesZ, x.matrix.get(), m_factor.transposed(), weight}, x);
-    stepper.take({StepKind::Density, m_factor.matrix(), x.matrix.get(), weight, true}, x);
-    stepper.releaseWorkSpace();
-    x = stepper.scaled(*x.matrix, 1.0 / m_s->scale(), weight);
-    return m_weights ? weighted(*x.matrix, *m_weights, stepper) : std::move(x);
+    DeviceResult d = transformed(
+        stepper, x,
+        {m_factor.transposed(), m_factor.matrix(), StepKind::ProjectorTimesZ, weight, StepKind::Density, weight});
+    d = stepper.scaled(*d.matrix, 1.0 / m_s->scale(), weight);
+    return m_weights ? weighted(*d.matrix, *m_weights, stepper) : std::move(d);
 }
 
 double Basis::traceOf(const DeviceResult& density, const Stepper& stepper) const

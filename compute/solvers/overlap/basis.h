@@ -45,13 +45,15 @@ public:
     Orthogonal orthogonal(Stepper& stepper, const NamedMatrix& fock, std::optional<double> origin,
                           double resolution) const;
 
-    /// Z·X·Zᵀ, for a symmetric X.
-    DeviceResult transformedBack(Stepper& stepper, DeviceResult x, double weight) const;
+    /// Z·X·Zᵀ, for a symmetric X. That is emptied if it is the result itself, or if memory is short.
+    DeviceResult transformedBack(Stepper& stepper, DeviceResult& x, double weight) const;
 
     /// That of D·S.
     double traceOf(const DeviceResult& density, const Stepper& stepper) const;
 
 private:
+    bool makeFactor(Stepper& stepper, double resolution);
+    void allowForOverlap(ErrorBudget& budget) const;
     NamedMatrix normalised(const NamedMatrix& matrix, const Stepper& stepper) const;
 
     std::shared_ptr<const DeviceMatrix> m_overlap;
@@ -61,7 +63,8 @@ private:
     bool m_isWellConditioned = true;
     Factor m_factor;
     Factor m_rough;
-    Index m_tilesWhenFresh = 0; ///< Of the factor, before the atoms first moved.
+    std::optional<FactorBounds> m_bounds; ///< Of the present factor.
+    Index m_tilesWhenFresh = 0;           ///< Of the factor, before the atoms first moved.
 };
 
 } // namespace spamm

@@ -18,7 +18,9 @@ constexpr double mostGrowthForRoot = 1e5;
 } // namespace
 
 Factor::Factor(DeviceResult root, double threshold)
-    : m_z(std::make_shared<const DeviceResult>(std::move(root))), m_transposed(m_z), m_threshold(threshold)
+    : m_z(std::make_shared<const DeviceResult>(std::move(root))),
+      m_transposed(m_z, m_z->matrix.get()),
+      m_threshold(threshold)
 {
 }
 
@@ -33,7 +35,10 @@ Factor Factor::roughCopy(const Stepper& stepper) const
 Factor Factor::withTranspose(DeviceResult z, const Stepper& stepper, double weight)
 {
     Factor factor(std::move(z), INFINITY);
-    factor.m_transposed = std::make_shared<const DeviceResult>(stepper.transposed(*factor.matrix(), weight));
+    factor.m_transposed = stepper.device().transposedView(factor.m_transposed);
+    if (!factor.m_transposed) {
+        factor.m_transposed = stepper.transposed(*factor.matrix(), weight).matrix;
+    }
     return factor;
 }
 

@@ -21,7 +21,7 @@ public:
 
     bool exists() const { return m_z != nullptr; }
     const DeviceMatrix* matrix() const { return m_z ? m_z->matrix.get() : nullptr; }
-    const DeviceMatrix* transposed() const { return m_transposed ? m_transposed->matrix.get() : nullptr; }
+    const DeviceMatrix* transposed() const { return m_transposed.get(); }
     Index storedTiles() const { return m_z ? m_z->figures.storedTiles : 0; }
 
     /// Without its small tiles.
@@ -61,7 +61,7 @@ private:
     Operator residual(const Conditioning& s) const;
 
     std::shared_ptr<const DeviceResult> m_z;
-    std::shared_ptr<const DeviceResult> m_transposed;
+    std::shared_ptr<const DeviceMatrix> m_transposed;
     double m_threshold = INFINITY;
 };
 

@@ -171,7 +171,8 @@ private:
         if (m_wantsEnergyDensity) {
             found.energyDensity = energyDensityOf(x, levels, weight);
         }
-        found.density = m_job.basis.transformedBack(m_stepper, std::move(x), weight);
+        found.density = m_job.basis.transformedBack(m_stepper, x, weight);
+        x = {};
         return checked(std::move(found), levels);
     }
 
@@ -222,8 +223,7 @@ private:
                         .factor = unit / size,
                         .addend = {x.matrix.get(), origin / size}},
                        w);
-        return m_stepper.scaled(*m_job.basis.transformedBack(m_stepper, std::move(w), weight / 4).matrix, size,
-                                weight / 4);
+        return m_stepper.scaled(*m_job.basis.transformedBack(m_stepper, w, weight / 4).matrix, size, weight / 4);
     }
 
     std::optional<FoundDensity> checked(FoundDensity found, const Levels& levels)

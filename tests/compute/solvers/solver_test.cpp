@@ -58,6 +58,60 @@ TEST_F(Solving, AnOverlapThatIsTheIdentityCostsNoStepUntilTheAtomsMove)
     EXPECT_EQ(stepsOf(by(Method::Spamm, fock, &overlap, Filling::lowest(100)), StepKind::Orthogonal), 1);
 }
 
+TEST_F(Solving, ASecondAttemptMendsTheFirstWithFewerProducts)
+{
+    const Matrix fock = water("fock");
+    const Matrix overlap = water("overlap");
+    const Filling filling = Filling::lowest(512);
+    for (const Matrix* metric : {&overlap, static_cast<const Matrix*>(nullptr)}) {
+        experience = {};
+        ChosenDensity found = by(Method::Spamm, fock, metric, filling);
+        for (int doublings = 1; doublings < 12 && found.outcome.steps.back().attempt == 1; ++doublings) {
+            experience.lessonFor(filling).strictness = std::exp2(doublings);
+            found = by(Method::Spamm, fock, metric, filling);
+        }
+        std::map<Index, Index> productsOfX;
+        for (const Step& step : found.outcome.steps) {
+            const bool isSquare = step.kind == StepKind::Square || step.kind == StepKind::Reflected;
+            EXPECT_FALSE(isSquare && step.attempt > 1);
+            productsOfX[step.attempt] += isSquare || step.kind >= StepKind::Defect ? step.validProducts : 0;
+        }
+        EXPECT_EQ(found.outcome.steps.back().attempt, 2);
+        EXPECT_LT(productsOfX[2], productsOfX[1]);
+        expectPromise(found.outcome, exactOrbitals(fock, metric, 512).density, 1e-6);
+    }
+}
+
+/// Once it is cramped, it has room for no whole product but a triangle.
+class CrampedDevice final : public ForwardingDevice {
+public:
+    bool isCramped = false;
+
+    void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, DeviceResult& result,
+                  const Progress& progress) const override
+    {
+        if (isCramped && !options.rows && !options.upperTriangle) {
+            throw MemoryError("no room");
+        }
+        ForwardingDevice::multiply(a, b, options, result, progress);
+    }
+};
+
+TEST_F(Solving, ChangesTheBasisPanelByPanelWhereMemoryIsShort)
+{
+    const auto cramped = std::make_shared<CrampedDevice>();
+    device = cramped;
+    const Matrix fock = water("fock");
+    const Matrix overlap = water("overlap");
+    by(Method::Spamm, fock, &overlap, Filling::lowest(512));
+    cramped->isCramped = true;
+    ChosenDensity found = by(Method::Spamm, fock, &overlap, Filling::lowest(512));
+    EXPECT_GT(stepsOf(found, StepKind::Orthogonal), 1);
+    EXPECT_GT(stepsOf(found, StepKind::Density), 1);
+    EXPECT_EQ(found.outcome.steps.back().attempt, 1);
+    expectPromise(found.outcome, exactOrbitals(fock, &overlap, 512).density, 1e-6);
+}
+
 TEST_F(Solving, TheRootOfAnIllConditionedOverlapComesFromTheFactor)
 {
     std::vector<double> spread(200);

@@ -72,11 +72,14 @@ struct Staged {
 };
 
 template <typename Element>
-__global__ void __launch_bounds__(threads) findNotFinite(GpuArray array, Index firstQuarter, unsigned long long* first)
+__global__ void __launch_bounds__(threads)
+    surveyQuarters(GpuArray array, Index firstQuarter, unsigned long long* first, std::uint8_t* isOccupied)
 {
     const QuarterPlace quarter = quarterNumbered(firstQuarter + blockIdx.x, array);
     unsigned long long own = allFinite;
+    bool hasEntry = false;
     forOwnEntries<Element>(array, quarter, [&](Place place, SumOf<Element> value) {
+        hasEntry = hasEntry || value != 0;
         if (!isfinite(value)) {
             const NotFinite infinity = value > 0 ? NotFinite::Infinity : NotFinite::MinusInfinity;
             const Index row = Index{quarter.row} * quarterEdge + place.row;
@@ -87,6 +90,10 @@ __global__ void __launch_bounds__(threads) findNotFinite(GpuArray array, Index f
     });
     if (own != allFinite) {
         atomicMin(first, own);
+    }
+    const int anyHasEntry = __syncthreads_or(hasEntry ? 1 : 0);
+    if (threadIdx.x == 0) {
+        isOccupied[firstQuarter + blockIdx.x] = anyHasEntry != 0 ? 1 : 0;
     }
 }
 
@@ -233,11 +240,12 @@ __global__ void __launch_bounds__(threads)
 
 } // namespace
 
-void launchFindNotFinite(const GpuArray& array, const Interval& quarters, unsigned long long* first,
-                         cudaStream_t stream)
+void launchSurvey(const GpuArray& array, const Interval& quarters, unsigned long long* first, std::uint8_t* isOccupied,
+                  cudaStream_t stream)
 {
     withInputType(array.type, [&]<typename Element>(Element) {
-        findNotFinite<Element><<<gridFor(quarters.count, 1), threads, 0, stream>>>(array, quarters.first, first);
+        surveyQuarters<Element>
+            <<<gridFor(quarters.count, 1), threads, 0, stream>>>(array, quarters.first, first, isOccupied);
     });
     check(cudaGetLastError());
 }

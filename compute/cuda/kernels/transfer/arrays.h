@@ -15,9 +15,10 @@ inline cudaStream_t streamOf(const GpuArray& array)
 enum class NotFinite { Nan, Infinity, MinusInfinity };
 inline constexpr unsigned long long allFinite = ~0ULL;
 
-/// Lowers `first` to the key of each such entry in some of the quarters, which are counted row by row.
-void launchFindNotFinite(const GpuArray& array, const Interval& quarters, unsigned long long* first,
-                         cudaStream_t stream);
+/// Lowers `first` to the key of each such entry in some of the quarters, which are counted row by row. Marks
+/// those of them that are not zero.
+void launchSurvey(const GpuArray& array, const Interval& quarters, unsigned long long* first, std::uint8_t* isOccupied,
+                  cudaStream_t stream);
 
 void launchGather(const GpuArray& array, const QuarterBatch& batch, cudaStream_t stream);
 
