@@ -4,6 +4,8 @@
 #include "compute/cpu/subnormals.h"
 #include "compute/cpu/tile_matrix.h"
 
+#include <cstring>
+
 namespace spamm::cpu {
 namespace {
 
@@ -37,12 +39,14 @@ public:
         return entries;
     }
 
-    void fetchRows(std::span<const Interval> runs, double* out) const override
+    void packRows(std::span<const Interval> runs, std::byte* out) const override
     {
         for (const Interval& run : runs) {
-            out = std::copy(at(run.first), at(run.end()), out);
+            out = std::ranges::copy(std::as_bytes(std::span(at(run.first), at(run.end()))), out).out;
         }
     }
+
+    void unpackRows(const std::byte* rows) override { std::memcpy(at(0), rows, m_rows * rowBytes); }
 
     void add(const PerVector& keep, const PerVector& factor, const DeviceVectors& other) override
     {

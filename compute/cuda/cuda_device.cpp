@@ -1,16 +1,17 @@
 #include "compute/cuda/cuda_device.h"
 
 #include "compute/core/underflow.h"
+#include "compute/cuda/cuda_eigensolver.h"
 #include "compute/cuda/cuda_sums.h"
 #include "compute/cuda/cuda_vectors.h"
 #include "compute/cuda/kernels/transfer/entries.h"
 #include "compute/cuda/measuring/cuda_instruments.h"
 #include "compute/cuda/mixed/arithmetic.h"
+#include "compute/cuda/mixed/tile_trade.h"
 #include "compute/cuda/product/cuda_product.h"
+#include "compute/cuda/runtime/cuda_buffers.h"
 #include "compute/cuda/transfer/loading.h"
 
-#include "compute/cuda/cuda_eigensolver.h"
-#include "compute/cuda/mixed/tile_trade.h"
 #include <fmt/format.h>
 
 namespace spamm::cuda {
@@ -108,6 +109,8 @@ public:
         return tiles.layout.tile == mixed::tileSize ? mixed::matrixOf(std::move(tiles), m_device)
                                                     : Device::matrixOf(std::move(tiles));
     }
+
+    std::unique_ptr<GpuBuffers> buffers() const override { return makeBuffers(m_device); }
 
     std::unique_ptr<TileCarrier> carrierFor(TileSize tile) const override
     {

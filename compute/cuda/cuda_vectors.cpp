@@ -49,9 +49,7 @@ public:
     {
         m_stream.makeCurrent();
         m_stream.upload(entries.cells(), m_view.entries);
-        PerVector ones;
-        ones.fill(1.0);
-        add({}, ones, *this); // For the heads and tails.
+        renewHalves();
     }
 
     void randomise() override
@@ -68,20 +66,17 @@ public:
         return entries;
     }
 
-    void fetchRows(std::span<const Interval> runs, double* out) const override
+    void packRows(std::span<const Interval> runs, std::byte* out) const override
     {
-        if (runs.empty()) {
-            return;
-        }
         m_stream.makeCurrent();
-        // One copy of all takes less time than one for each run.
-        const PinnedArray<double> all(m_rows * count);
-        check(cudaMemcpyAsync(all.data(), m_view.entries, m_rows * count * sizeof(double), cudaMemcpyDeviceToHost,
-                              m_stream.get()));
-        m_stream.synchronize();
-        for (const Interval& run : runs) {
-            out = std::copy_n(all.data() + run.first * count, run.count * count, out);
-        }
+        launchPackRows(m_view.entries, runs, reinterpret_cast<double*>(out), m_stream.get());
+    }
+
+    void unpackRows(const std::byte* rows) override
+    {
+        m_stream.makeCurrent();
+        check(cudaMemcpyAsync(m_view.entries, rows, m_rows * rowBytes, cudaMemcpyDeviceToDevice, m_stream.get()));
+        renewHalves();
     }
 
     void add(const PerVector& keep, const PerVector& factor, const DeviceVectors& other) override
@@ -125,6 +120,13 @@ public:
     }
 
 private:
+    void renewHalves()
+    {
+        PerVector ones;
+        ones.fill(1.0);
+        add({}, ones, *this);
+    }
+
     static const VectorsView& viewOf(const DeviceVectors& vectors)
     {
         return dynamic_cast<const CudaVectors&>(vectors).m_view;

@@ -4,10 +4,11 @@
 #include "compute/device/combination.h"
 #include "compute/device/device_vectors.h"
 #include "compute/device/eigenvectors.h"
+#include "compute/device/gpu_buffers.h"
 #include "compute/device/instruments.h"
+#include "compute/device/tile_carrier.h"
 #include "compute/device/tile_table.h"
 
-#include "compute/device/tile_carrier.h"
 #include <memory>
 #include <span>
 #include <string>
@@ -72,6 +73,9 @@ public:
     /// These let ranks trade tiles. By default they are copied, but a device may use them where they lie.
     virtual TileTable tableOf(const DeviceMatrix& matrix) const { return copiedTiles(matrix); }
     virtual std::unique_ptr<DeviceMatrix> matrixOf(TileTable tiles) const;
+
+    /// Null for a device that computes in the host's memory.
+    virtual std::unique_ptr<GpuBuffers> buffers() const { return nullptr; }
 
     /// Null where the tiles of a table lie on the host.
     virtual std::unique_ptr<TileCarrier> carrierFor(TileSize /*tile*/) const { return nullptr; }

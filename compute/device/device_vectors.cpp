@@ -16,14 +16,6 @@ DeviceVectors::PerVector sumOf(std::span<const DeviceVectors::PerVector> parts)
     return sum;
 }
 
-void DeviceVectors::fetchRows(std::span<const Interval> runs, double* out) const
-{
-    const Grid<double> entries = fetch();
-    for (const Interval& run : runs) {
-        out = std::copy_n(&entries(run.first, 0), run.count * count, out);
-    }
-}
-
 std::vector<double> DeviceVectors::rowLengths() const
 {
     const Grid<double> entries = fetch();

@@ -11,6 +11,7 @@ namespace spamm {
 class DeviceVectors {
 public:
     static constexpr Index count = 32;
+    static constexpr Index rowBytes = count * Index{sizeof(double)};
     using PerVector = std::array<double, count>;
 
     virtual ~DeviceVectors() = default;
@@ -19,8 +20,10 @@ public:
     virtual void store(const Grid<double>& entries) = 0;
     virtual Grid<double> fetch() const = 0;
 
-    /// Only these runs of rows, end to end.
-    virtual void fetchRows(std::span<const Interval> runs, double* out) const;
+    /// For ranks, with the bytes in the device's own memory: some runs of rows end to end, and all rows. A GPU only
+    /// queues these.
+    virtual void packRows(std::span<const Interval> runs, std::byte* out) const = 0;
+    virtual void unpackRows(const std::byte* rows) = 0;
 
     /// For each row, the norm of its entries in all the vectors.
     virtual std::vector<double> rowLengths() const;

@@ -20,7 +20,7 @@ struct Parcel {
     Precision usedIn = Precision::Fp64; ///< For a tile in fp64, the finest arithmetic that its receiver will use.
 };
 
-/// Turns the tiles of one size and precision into bytes on the host, and back.
+/// Turns the tiles of one size and precision into bytes in the memory where they lie, and back.
 class TileCarrier {
 public:
     /// What the receiver is told of a tile beforehand.
@@ -31,9 +31,10 @@ public:
         std::uint64_t form = 0;
     };
 
-    using Buffer = std::shared_ptr<std::byte>;
-
     virtual ~TileCarrier() = default;
+
+    /// Puts the tiles for one rank in the order in which they are to be packed.
+    virtual void arrange(std::span<Parcel> /*parcels*/) const {}
 
     virtual std::uint64_t formOf(const Parcel& parcel, bool isTransposed) const = 0;
     virtual Index bytesOf(std::span<const Label> labels) const = 0;
@@ -41,14 +42,11 @@ public:
     /// What the tiles take once they are unpacked.
     virtual Index roomFor(std::span<const Label> labels) const { return bytesOf(labels); }
 
-    virtual Buffer buffer(Index bytes) const = 0;
+    /// A GPU may be at it until the carrier is destroyed.
+    virtual void pack(std::span<const Parcel> parcels, std::span<const Label> labels, std::byte* out) = 0;
 
-    /// Those that are used in fp64 come first.
-    virtual void pack(std::span<const Parcel> parcels, std::span<const Label> labels, std::byte* out) const = 0;
-
-    /// The bytes of each sender start where the room of those before it ends. Returns the owner of the added tiles.
-    virtual std::shared_ptr<const void> unpack(std::span<const std::vector<Label>> fromEach, Buffer bytes,
-                                               std::vector<PlacedTile>& tiles) const = 0;
+    /// In place, for the bytes of one sender, which start their room.
+    virtual void unpack(std::span<const Label> labels, std::byte* bytes, std::span<PlacedTile> tiles) const = 0;
 };
 
 } // namespace spamm

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/device/device.h"
+#include "compute/mpi/gpu_post.h"
 #include "compute/mpi/ranks.h"
 #include "compute/mpi/row_bands.h"
 
@@ -15,6 +16,18 @@ struct Crew {
 
     /// For the matrices of each size. Matrices and vectors move to new bands when they are next used.
     std::map<Index, std::shared_ptr<const RowBands>> bands = {};
+
+    mutable std::weak_ptr<Post> gpuPost = {};
+
+    /// For bytes in the device's own memory.
+    std::shared_ptr<Post> post() const
+    {
+        std::shared_ptr<Post> kept = gpuPost.lock();
+        if (std::unique_ptr<GpuBuffers> buffers = kept ? nullptr : local->buffers()) {
+            gpuPost = kept = makeGpuPost(*ranks, std::move(buffers));
+        }
+        return kept ? kept : makeHostPost(*ranks);
+    }
 };
 
 } // namespace spamm::mpi

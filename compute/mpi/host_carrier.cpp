@@ -1,6 +1,6 @@
 #include "compute/mpi/host_carrier.h"
 
-#include "compute/cpu/host_matrix.h"
+#include "compute/core/parallel.h"
 #include "compute/cpu/kernels.h"
 
 #include <cmath>
@@ -31,6 +31,11 @@ public:
     {
     }
 
+    void arrange(std::span<Parcel> parcels) const override
+    {
+        std::ranges::stable_partition(parcels, [](const Parcel& parcel) { return parcel.usedIn == Precision::Fp64; });
+    }
+
     std::uint64_t formOf(const Parcel& parcel, bool isTransposed) const override
     {
         if (parcel.usedIn != Precision::Fp64) {
@@ -46,13 +51,7 @@ public:
 
     Index roomFor(std::span<const Label> labels) const override { return std::ssize(labels) * m_tileBytes; }
 
-    Buffer buffer(Index bytes) const override
-    {
-        const auto owner = std::make_shared<cpu::HostBuffer>(bytes);
-        return {owner, owner->as<std::byte>()};
-    }
-
-    void pack(std::span<const Parcel> parcels, std::span<const Label> labels, std::byte* out) const override
+    void pack(std::span<const Parcel> parcels, std::span<const Label> labels, std::byte* out) override
     {
         const Index whole = wholeAmong(labels);
         parallelFor(std::ssize(parcels), [&](Index at) {
@@ -69,27 +68,22 @@ public:
         });
     }
 
-    std::shared_ptr<const void> unpack(std::span<const std::vector<Label>> fromEach, Buffer bytes,
-                                       std::vector<PlacedTile>& tiles) const override
+    void unpack(std::span<const Label> labels, std::byte* bytes, std::span<PlacedTile> tiles) const override
     {
         std::vector<float> narrow(m_edge * m_edge);
-        std::byte* first = bytes.get();
-        for (const std::vector<Label>& labels : fromEach) {
-            // From the end, since each tile that is widened covers narrow ones behind it.
-            Index end = bytesOf(labels);
-            for (Index at = std::ssize(labels) - 1; at >= 0 && labels[at].form == narrowed; --at) {
+        // From the end, since each tile that is widened covers narrow ones behind it.
+        Index end = bytesOf(labels);
+        for (Index at = std::ssize(labels) - 1; at >= 0; --at) {
+            const Label& label = labels[at];
+            tiles[at] = {label.row, label.col, label.norm, bytes + at * m_tileBytes};
+            if (label.form == narrowed) {
                 end -= m_tileBytes / 2;
-                std::memcpy(narrow.data(), first + end, m_tileBytes / 2);
+                std::memcpy(narrow.data(), bytes + end, m_tileBytes / 2);
                 std::ranges::transform(
-                    narrow, reinterpret_cast<double*>(first + at * m_tileBytes),
-                    [factor = 1.0 / narrowingFor(labels[at].norm)](float entry) { return factor * entry; });
-            }
-            for (const Label& label : labels) {
-                tiles.push_back({label.row, label.col, label.norm, first});
-                first += m_tileBytes;
+                    narrow, reinterpret_cast<double*>(bytes + at * m_tileBytes),
+                    [factor = 1.0 / narrowingFor(label.norm)](float entry) { return factor * entry; });
             }
         }
-        return bytes;
     }
 
 private:

@@ -5,18 +5,18 @@
 
 namespace spamm::mpi {
 
-std::vector<Need> needsOf(const RowBands& bands, int rank, std::span<const PlacedTile> ofA)
+std::vector<Need> needsOf(const RowBands& bands, int rank, const TileList& ofA)
 {
     const Interval own = bands.tileRowsOf(rank);
     std::vector<Need> needs(tilesAlong(bands.rows(), bands.tile()));
-    for (const PlacedTile& tile : ofA) {
+    ofA.forEachTile([&](const PlacedTile& tile) {
         if (!own.contains(tile.col)) {
             Need& need = needs[tile.col];
             need.tileRow = tile.col;
             need.largest = std::max(need.largest, tile.norm);
             need.largestInOddPanels = std::max(need.largestInOddPanels, bands.isInOddPanel(tile.row) ? tile.norm : 0.0);
         }
-    }
+    });
     std::erase_if(needs, [](const Need& need) { return need.largest == 0.0; });
     return needs;
 }
@@ -45,20 +45,18 @@ std::vector<std::vector<Parcel>> neededByEach(Ranks& ranks, const RowBands& band
                                               const ProductOptions& options)
 {
     std::vector<std::vector<Need>> needs(ranks.size());
-    for (const Need& need : needsOf(bands, ranks.rank(), a.tiles)) {
+    for (const Need& need : needsOf(bands, ranks.rank(), a)) {
         needs[bands.ownerOf(need.tileRow)].push_back(need);
     }
     needs = ranks.exchanged(needs);
 
-    const Interval own = bands.tileRowsOf(ranks.rank());
-    std::vector<std::vector<PlacedTile>> rows(own.count);
-    for (const PlacedTile& tile : b.tiles) {
-        rows[tile.row - own.first].push_back(tile);
-    }
     std::vector<std::vector<Parcel>> parcels(ranks.size());
     parallelFor(ranks.size(), [&](Index peer) {
+        std::vector<PlacedTile> row;
         for (const Need& need : needs[peer]) {
-            addNeeded(bands, static_cast<int>(peer), need, rows[need.tileRow - own.first], options, parcels[peer]);
+            row.clear();
+            b.forTilesOf(need.tileRow, [&](const PlacedTile& tile) { row.push_back(tile); });
+            addNeeded(bands, static_cast<int>(peer), need, row, options, parcels[peer]);
         }
     });
     return parcels;

@@ -12,7 +12,7 @@ struct Need {
 };
 
 /// Ascending, and only those of other ranks' rows.
-std::vector<Need> needsOf(const RowBands& bands, int rank, std::span<const PlacedTile> ofA);
+std::vector<Need> needsOf(const RowBands& bands, int rank, const TileList& ofA);
 
 /// Adds those of the tile row's tiles that a rank needs for such a product.
 void addNeeded(const RowBands& bands, int rank, const Need& need, std::span<const PlacedTile> rowOfB,

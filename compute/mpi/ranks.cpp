@@ -55,13 +55,18 @@ Ranks::Ranks(std::unique_ptr<Transport> transport)
 {
     const Seat own = ownSeat();
     int rivals = 0;
-    for (int other = 0; const Seat& seat : gathered(own)) {
+    for (const Seat& seat : gathered(own)) {
         cpu_set_t shared{};
         CPU_AND(&shared, &seat.cores, &own.cores);
         rivals += seat.machine == own.machine && CPU_COUNT(&shared) > 0 ? 1 : 0;
-        m_rankOnMachine += other++ < m_rank && seat.machine == own.machine ? 1 : 0;
+        m_sharesMachine.push_back(seat.machine == own.machine);
     }
     m_ownCores = rivals == 0 ? threadCount() : std::max(1, CPU_COUNT(&own.cores) / rivals);
+}
+
+int Ranks::rankOnMachine() const
+{
+    return static_cast<int>(std::count(m_sharesMachine.begin(), m_sharesMachine.begin() + m_rank, true));
 }
 
 void Ranks::runCall(const std::function<void()>& work)
@@ -75,6 +80,7 @@ void Ranks::runCall(const std::function<void()>& work)
         setThreadLimit(threads);
         ranks->m_isInCall = ranks->m_endsCall = false;
         ranks->m_agreed = nullptr;
+        ranks->m_endings.clear();
     };
     const std::unique_ptr<Ranks, decltype(leave)> inCall(this, leave);
     const PagesKept pages;
@@ -83,10 +89,13 @@ void Ranks::runCall(const std::function<void()>& work)
     if (std::getenv("OMP_NUM_THREADS") == nullptr) { // NOLINT(concurrency-mt-unsafe): nothing of ours sets a variable
         setThreadLimit(std::min(threads, m_ownCores));
     }
+    const auto end = [this] { std::ranges::for_each(m_endings, [](const auto& ending) { ending(); }); };
     try {
         work();
+        end();
         meet();
     } catch (...) {
+        end();
         announce(Fate::FailedCall);
     }
 }
@@ -123,7 +132,7 @@ void Ranks::meet(std::span<const std::byte> value, Place place)
 
 void Ranks::send(int to, std::span<const std::byte> bytes)
 {
-    m_traffic.sentBytes += to == m_rank ? 0 : std::ssize(bytes);
+    countTraffic(to, std::ssize(bytes), 0);
     for (std::size_t first = 0; first < bytes.size(); first += mostBytesOfMessage) {
         m_transport->send(to, bytes.subspan(first, std::min(mostBytesOfMessage, bytes.size() - first)));
     }
@@ -131,9 +140,17 @@ void Ranks::send(int to, std::span<const std::byte> bytes)
 
 void Ranks::receive(int from, std::span<std::byte> bytes)
 {
-    m_traffic.receivedBytes += from == m_rank ? 0 : std::ssize(bytes);
+    countTraffic(from, 0, std::ssize(bytes));
     for (std::size_t first = 0; first < bytes.size(); first += mostBytesOfMessage) {
         m_transport->receive(from, bytes.subspan(first, std::min(mostBytesOfMessage, bytes.size() - first)));
+    }
+}
+
+void Ranks::countTraffic(int peer, Index sent, Index received)
+{
+    if (peer != m_rank) {
+        m_traffic.sentBytes += sent;
+        m_traffic.receivedBytes += received;
     }
 }
 
@@ -177,7 +194,7 @@ Ranks::Failure Ranks::failureNow()
     return failure;
 }
 
-std::vector<Index> Ranks::exchangedCounts(std::span<const Index> toEach, Place place)
+std::vector<Index> Ranks::exchangedNumbers(std::span<const Index> toEach, Place place)
 {
     std::vector<Index> fromEach(m_size);
     meet({}, place);

@@ -38,7 +38,10 @@ public:
     const Traffic& traffic() const { return m_traffic; }
 
     /// This rank's number among those on its machine.
-    int rankOnMachine() const { return m_rankOnMachine; }
+    int rankOnMachine() const;
+    bool sharesMachineWith(int peer) const { return m_sharesMachine[peer]; }
+
+    bool takesGpuMemory() const { return m_transport->takesGpuMemory(); }
 
     /// All work on the ranks lies within this. If it throws on one rank, it throws the same on all, and they can
     /// go on to the next call. It shares out the cores among the ranks that may run on them.
@@ -53,6 +56,9 @@ public:
             return *std::move(result); // NOLINT(bugprone-unchecked-optional-access): the work has not thrown
         }
     }
+
+    /// It runs before the last meeting of the outermost call, even one that fails, and is destroyed after that meeting.
+    void atEndOfCall(std::function<void()> ending) { m_endings.push_back(std::move(ending)); }
 
     /// For a step of a call whose error the caller may catch and get over: it is thrown by this step on every rank.
     void step(const std::function<void()>& work, Place place = Place::current());
@@ -99,6 +105,9 @@ public:
         return all;
     }
 
+    /// One number to each rank, and one from each. It counts as a meeting.
+    std::vector<Index> exchangedNumbers(std::span<const Index> toEach, Place place = Place::current());
+
     /// Gives each rank its list, and returns those that the ranks have for this one.
     template <typename T>
     std::vector<std::vector<T>> exchanged(const std::vector<std::vector<T>>& toEach, Place place = Place::current())
@@ -107,7 +116,7 @@ public:
         for (int to = 0; to < m_size; ++to) {
             counts[to] = std::ssize(toEach[to]);
         }
-        counts = exchangedCounts(counts, place);
+        counts = exchangedNumbers(counts, place);
         std::vector<std::vector<T>> fromEach(counts.begin(), counts.end());
         meet({}, place);
         for (int peer = 0; peer < m_size; ++peer) {
@@ -124,6 +133,9 @@ public:
     /// Of any length. The bytes stay as they are until they have been awaited.
     void send(int to, std::span<const std::byte> bytes);
     void receive(int from, std::span<std::byte> bytes);
+
+    /// Of bytes that go another way.
+    void countTraffic(int peer, Index sent, Index received);
 
     void awaitSends();
     void awaitAll();
@@ -145,7 +157,6 @@ private:
     static Failure failureNow();
 
     void runCall(const std::function<void()>& work);
-    std::vector<Index> exchangedCounts(std::span<const Index> toEach, Place place);
     void greet(const Greeting& own, const Failure& failure);
     [[noreturn]] void announce(Fate fate);
     void timed(const std::function<void()>& wait);
@@ -155,9 +166,10 @@ private:
     int m_size;
     std::vector<Greeting> m_greetings; ///< Set aside, since a rank without memory must still be able to say so.
     std::vector<Failure> m_failures;
-    int m_rankOnMachine = 0;
+    std::vector<bool> m_sharesMachine;
     int m_ownCores = 1;
     bool m_isInCall = false;
+    std::vector<std::function<void()>> m_endings;
     std::exception_ptr m_agreed; ///< The last error that all ranks have thrown.
     bool m_endsCall = false;     ///< That one does, since a rank has left the call with it.
     Traffic m_traffic;

@@ -16,22 +16,21 @@ public:
     /// Takes each tile to the owner of the row in which it then lies.
     Shipment(const Crew& crew, const RowBands& bands, const TileList& list, Form form);
 
-    ~Shipment() { m_ranks.awaitAll(); }
-    Shipment(const Shipment&) = delete;
-    Shipment& operator=(const Shipment&) = delete;
-
     /// Waits for those that come to this rank.
     TileList arrived() &&;
 
 private:
     using Label = TileCarrier::Label;
 
-    Ranks& m_ranks;
-    std::unique_ptr<TileCarrier> m_carrier;
+    Shipment(const Crew& crew, const TileList& like, std::unique_ptr<TileCarrier> ofDevice);
+
     TileList m_arrived;
+    bool m_isOnDevice;
+    std::unique_ptr<TileCarrier> m_carrier;
     std::vector<std::vector<Label>> m_fromEach;
-    TileCarrier::Buffer m_outgoing;
-    TileCarrier::Buffer m_incoming;
+    Buffer m_incoming;
+    std::vector<std::span<std::byte>> m_parts; ///< Of that, for each rank.
+    Delivery m_delivery;
 };
 
 } // namespace spamm::mpi

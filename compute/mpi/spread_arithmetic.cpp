@@ -68,7 +68,7 @@ class BandProduct {
 public:
     BandProduct(const Crew& crew, const SpreadMatrix& a, const SpreadMatrix& b, const ProductOptions& options,
                 const Combination& combination, const Progress& progress)
-        : m_device(*crew.local),
+        : m_device(crew.local),
           m_band(a.band()),
           m_options(options),
           m_combination(combination),
@@ -76,20 +76,23 @@ public:
           m_a(a.tiles()),
           m_b(&a == &b ? m_a : b.tiles()),
           m_addend(outerTilesOf(crew, combination.second, m_a.tile)),
-          m_depth(Numbering::ofPanels(m_a))
+          m_depth(Numbering::ofPanels(a.outer(), m_band.tileRows()))
     {
-        m_b.add(
-            Shipment(crew, m_b, neededByEach(*crew.ranks, *m_band.bands, m_a, m_b, options), Shipment::Form::AsTheyAre)
-                .arrived());
+        const TileList ofOthers = Shipment(crew, m_b, neededByEach(*crew.ranks, *m_band.bands, a.outer(), m_b, options),
+                                           Shipment::Form::AsTheyAre)
+                                      .arrived();
+        m_b.add(ofOthers);
+        m_outerOfB = b.outer().with(ofOthers);
     }
 
     /// The tiles beside the inner square that this rank computes.
     TileList outer(ResultFigures& figures) const
     {
         TileList computed{m_a.tile, m_combination.precision};
-        addOuter(RowBands::Duty::Always, computed, figures);
+        const Numbering columns = Numbering::ofColumns(m_outerOfB.with(m_addend));
+        addOuter(RowBands::Duty::Always, columns, computed, figures);
         if (m_options.upperTriangle) {
-            addOuter(RowBands::Duty::InOddPanels, computed, figures);
+            addOuter(RowBands::Duty::InOddPanels, columns, computed, figures);
         }
         return computed;
     }
@@ -97,55 +100,52 @@ public:
     /// `isInPlace` where the result's memory is that of a factor, which the device cannot tell.
     void inner(bool isInPlace, DeviceResult& work, DeviceResult& result) const
     {
-        const auto a = Frame{m_band.numbering(), m_depth}.matrixOf(m_device, m_a);
-        const auto b = Frame{m_depth, m_band.numbering()}.matrixOf(m_device, m_b);
+        const auto a = Frame{m_band.numbering(), m_depth}.matrixOf(*m_device, m_a);
+        const auto b = Frame{m_depth, m_band.numbering()}.matrixOf(*m_device, m_b);
         const Combination sum = onDiagonal(m_combination, m_band);
-        if (isInPlace && m_device.gpu()) {
+        if (isInPlace && m_device->gpu()) {
             DeviceResult fresh;
-            m_device.multiplyAdd(*a, *b, m_options, sum, work, fresh, m_progress);
+            m_device->multiplyAdd(*a, *b, m_options, sum, work, fresh, m_progress);
             result = std::move(fresh);
         } else if (isInPlace) {
-            m_device.Device::multiplyAdd(*a, *b, m_options, sum, work, result, m_progress);
+            m_device->Device::multiplyAdd(*a, *b, m_options, sum, work, result, m_progress);
         } else {
-            m_device.multiplyAdd(*a, *b, m_options, sum, work, result, m_progress);
+            m_device->multiplyAdd(*a, *b, m_options, sum, work, result, m_progress);
         }
     }
 
 private:
-    void addOuter(RowBands::Duty duty, TileList& computed, ResultFigures& figures) const
+    void addOuter(RowBands::Duty duty, const Numbering& columns, TileList& computed, ResultFigures& figures) const
     {
         const RowBands& bands = *m_band.bands;
-        const auto inRows = [&](const PlacedTile& tile) {
-            return duty == RowBands::Duty::Always || bands.isInOddPanel(tile.row);
-        };
-        const auto inColumns = [&, own = m_band.tileRows()](const PlacedTile& tile) {
-            return !own.contains(tile.col) && (!m_options.upperTriangle || bands.dutyOf(m_band.rank, tile.col) == duty);
-        };
-        const TileList right = m_b.where(inColumns);
-        const TileList addend = m_addend.where([&](const PlacedTile& tile) { return inRows(tile) && inColumns(tile); });
-        if (right.tiles.empty() && addend.tiles.empty()) {
+        const Frame frame = Frame::square(m_band.numbering(), columns.where([&, own = m_band.tileRows()](Index col) {
+            return !own.contains(col) && (!m_options.upperTriangle || bands.dutyOf(m_band.rank, col) == duty);
+        }));
+        if (frame.cols.tiles() == 0) {
             return;
         }
-        const Frame frame = Frame::square(m_band.numbering(), Numbering::ofColumns({&right, &addend}));
-        const auto a = Frame{frame.rows, m_depth, frame.height}.matrixOf(m_device, m_a.where(inRows));
-        const auto b = Frame{m_depth, frame.cols, m_depth.side(), frame.width}.matrixOf(m_device, right);
-        const auto second = m_combination.second.matrix ? frame.matrixOf(m_device, addend) : nullptr;
+        const auto inRows = [&](Index row) { return duty == RowBands::Duty::Always || bands.isInOddPanel(row); };
+        const auto a = Frame{frame.rows, m_depth, frame.height}.matrixOf(*m_device, m_a, inRows);
+        const auto b = Frame{m_depth, frame.cols, m_depth.side(), frame.width}.matrixOf(*m_device, m_outerOfB);
+        const auto second = m_combination.second.matrix ? frame.matrixOf(*m_device, m_addend, inRows) : nullptr;
         ProductOptions options = m_options;
         options.upperTriangle = false;
         DeviceResult work;
         DeviceResult sum;
-        m_device.multiplyAdd(*a, *b, options, offDiagonal(m_combination, nullptr, second.get()), work, sum, m_progress);
+        m_device->multiplyAdd(*a, *b, options, offDiagonal(m_combination, nullptr, second.get()), work, sum,
+                              m_progress);
         addOuterFigures(figures, sum.figures, m_options.upperTriangle ? 2 : 1);
         computed.add(frame.takeTiles(m_device, sum));
     }
 
-    const Device& m_device;
+    DevicePtr m_device;
     OwnBand m_band;
     const ProductOptions& m_options;
     const Combination& m_combination;
     const Progress& m_progress;
     TileList m_a;
     TileList m_b;
+    TileList m_outerOfB; ///< All of that but its inner square.
     TileList m_addend;
     Numbering m_depth; ///< The columns of A, and the rows of B.
 };
@@ -198,13 +198,13 @@ void combineBands(const std::shared_ptr<Crew>& crew, const Combination& combinat
     DeviceResult inner = takeInner(result);
     device.combine(onDiagonal(combination, band), inner, progress);
 
-    const Frame frame = Frame::square(band.numbering(), Numbering::ofColumns({&first, &second}));
+    const Frame frame = Frame::square(band.numbering(), Numbering::ofColumns(first.with(second)));
     const auto one = frame.matrixOf(device, first);
     const auto other = combination.second.matrix ? frame.matrixOf(device, second) : nullptr;
     DeviceResult outer;
     device.combine(offDiagonal(combination, one.get(), other.get()), outer, progress);
     addOuterFigures(inner.figures, outer.figures, 1);
-    result = {std::make_unique<SpreadMatrix>(crew, band, std::move(inner.matrix), frame.takeTiles(device, outer)),
+    result = {std::make_unique<SpreadMatrix>(crew, band, std::move(inner.matrix), frame.takeTiles(crew->local, outer)),
               inner.figures};
 }
 
@@ -213,7 +213,7 @@ double innerProductOfBands(const Crew& crew, const DeviceMatrix& a, const Device
     const Device& device = *crew.local;
     const SpreadMatrix& one = SpreadMatrix::inPlace(a);
     const SpreadMatrix& other = SpreadMatrix::inPlace(b);
-    const Frame frame = Frame::square(one.band().numbering(), Numbering::ofColumns({&one.outer()}));
+    const Frame frame = Frame::square(one.band().numbering(), Numbering::ofColumns(one.outer()));
     return device.innerProduct(one.inner(), other.inner(), progress) +
            device.innerProduct(*frame.matrixOf(device, one.outer()), *frame.matrixOf(device, other.outer()), progress);
 }

@@ -32,15 +32,17 @@ NormMaps SpreadDevice::mapsOfBand(const DeviceMatrix& a, const DeviceMatrix& b) 
     const SpreadMatrix& left = SpreadMatrix::inPlace(a);
     const TileList ofA = left.tiles();
     TileList ofB = SpreadMatrix::inPlace(b).tiles();
+    std::vector<PlacedTile> ofOthers;
     for (const std::vector<Parcel>& parcels :
          ranks().exchanged(neededByEach(ranks(), *left.band().bands, ofA, ofB, {}))) {
-        std::ranges::transform(parcels, std::back_inserter(ofB.tiles), &Parcel::tile);
+        std::ranges::transform(parcels, std::back_inserter(ofOthers), &Parcel::tile);
     }
-    const Numbering depth = Numbering::ofColumns({&ofA});
+    ofB.add(TileList::of(ofB.tile, ofB.precision, ofOthers, nullptr));
+    const Numbering depth = Numbering::ofColumns(ofA);
     const auto mapOf = [](const Frame& frame, const TileList& list) {
         return std::make_shared<const NormMap>(NormMap{frame.arranged(list).norms});
     };
-    return {mapOf({left.band().numbering(), depth}, ofA), mapOf({depth, Numbering::ofColumns({&ofB})}, ofB)};
+    return {mapOf({left.band().numbering(), depth}, ofA), mapOf({depth, Numbering::ofColumns(ofB)}, ofB)};
 }
 
 Storage SpreadDevice::storage(TileSize tile) const
@@ -71,7 +73,7 @@ DeviceResult SpreadDevice::loadWhole(const MatrixSource& source, TileSize tile, 
         whole = m_crew->local->loadWhole(*ownRowsOf(source, tile, progress), tile,
                                          gpu() ? precision : ofEntries(precision), check, progress);
         const Numbering all({0, source.rows()}, tile);
-        const TileList tiles = Frame{all, all}.takeTiles(*m_crew->local, whole);
+        const TileList tiles = Frame{all, all}.takeTiles(m_crew->local, whole);
         whole.matrix =
             std::make_unique<SpreadMatrix>(m_crew, OwnBand{m_crew->bands.at(source.rows()), ranks().rank()}, tiles);
     });
@@ -180,9 +182,7 @@ void SpreadDevice::learnFrom(const DeviceResult& product, std::span<const Index>
         const SpreadMatrix& matrix = SpreadMatrix::inPlace(*product.matrix);
         const Interval own = matrix.band().tileRows();
         std::vector<double> loads(own.count, 1.0);
-        for (const PlacedTile& tile : matrix.tiles().tiles) {
-            ++loads[tile.row - own.first];
-        }
+        matrix.tiles().forEachTile([&](const PlacedTile& tile) { ++loads[tile.row - own.first]; });
         // A row's products go with the square of its tiles.
         const double share =
             m_loads[ranks().rank()] / std::transform_reduce(loads.begin(), loads.end(), loads.begin(), 0.0);

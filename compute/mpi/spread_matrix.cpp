@@ -105,7 +105,7 @@ void SpreadMatrix::readInto(SparseGrid<double>& grid, std::span<const std::int32
 std::vector<Index> SpreadMatrix::countsIn(const MagnitudeBins& bins) const
 {
     const TileList own = tiles();
-    const Frame frame{m_band.numbering(), Numbering::ofColumns({&own})};
+    const Frame frame{m_band.numbering(), Numbering::ofColumns(own)};
     const std::vector<Index> all = m_crew->ranks->joined<Index>(frame.matrixOf(*m_crew->local, own)->countsIn(bins));
     std::vector<Index> counts(MagnitudeBins::count);
     for (std::size_t at = 0; at < all.size(); ++at) {
@@ -116,9 +116,7 @@ std::vector<Index> SpreadMatrix::countsIn(const MagnitudeBins& bins) const
 
 TileList SpreadMatrix::tiles() const
 {
-    TileList all = m_band.inner().tilesOf(*m_crew->local, *m_inner);
-    all.add(m_outer);
-    return all;
+    return m_band.inner().tilesOf(*m_crew->local, *m_inner).with(m_outer);
 }
 
 SpreadMatrix::Halo& SpreadMatrix::halo() const
@@ -129,25 +127,30 @@ SpreadMatrix::Halo& SpreadMatrix::halo() const
     Ranks& ranks = *m_crew->ranks;
     const Index edge = edgeOf(m_layout.tile);
     const auto rowsOf = [&](Index tileRow) { return std::min(edge, m_layout.rows - tileRow * edge); };
-    const Frame frame{m_band.numbering(), Numbering::ofColumns({&m_outer})};
-    Halo halo{frame.matrixOf(*m_crew->local, m_outer),
-              m_crew->local->vectors(frame.width),
-              {frame.width, DeviceVectors::count},
-              std::vector<Index>(ranks.size()),
-              {},
-              std::vector<Index>(ranks.size())};
-    std::vector<std::vector<std::int32_t>> wanted(ranks.size());
-    for (const std::int32_t tileRow : frame.cols.listed()) {
+    const Frame frame{m_band.numbering(), Numbering::ofColumns(m_outer)};
+    Halo halo{frame.matrixOf(*m_crew->local, m_outer), m_crew->local->vectors(frame.width), {}, {}, {}, {}};
+    std::vector<std::vector<Interval>> wanted(ranks.size());
+    for (Index place = 0; place < frame.cols.tiles(); ++place) {
+        const Index tileRow = frame.cols.tileAt(place);
         const int owner = m_band.bands->ownerOf(tileRow);
-        wanted[owner].push_back(tileRow);
-        halo.rowsFromEach[owner] += rowsOf(tileRow);
-    }
-    wanted = ranks.exchanged(wanted);
-    for (int peer = 0; peer < ranks.size(); ++peer) {
-        for (const std::int32_t tileRow : wanted[peer]) {
-            halo.sentRuns.push_back({tileRow * edge - m_band.rows().first, rowsOf(tileRow)});
-            halo.rowsToEach[peer] += rowsOf(tileRow);
+        const Interval rows{tileRow * edge - m_band.bands->rowsOf(owner).first, rowsOf(tileRow)};
+        if (std::vector<Interval>& runs = wanted[owner]; !runs.empty() && runs.back().end() == rows.first) {
+            runs.back().count += rows.count;
+        } else {
+            runs.push_back(rows);
         }
+    }
+    const auto bytesOf = [](std::span<const Interval> runs) {
+        return DeviceVectors::rowBytes *
+               std::transform_reduce(runs.begin(), runs.end(), Index{0}, std::plus(), std::mem_fn(&Interval::count));
+    };
+    halo.runsToEach = ranks.exchanged(wanted);
+    std::ranges::transform(halo.runsToEach, std::back_inserter(halo.bytesToEach), bytesOf);
+    // It starts as zeros, for the rows that the last tile of the whole lacks.
+    halo.received = m_crew->post()->buffer(frame.width * DeviceVectors::rowBytes);
+    halo.vectors->packRows(std::array{Interval{0, frame.width}}, halo.received.get());
+    for (std::byte* next = halo.received.get(); const std::vector<Interval>& runs : wanted) {
+        next += halo.fromEach.emplace_back(next, bytesOf(runs)).size();
     }
     return m_halo.emplace(std::move(halo));
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/mpi/crew.h"
-#include "compute/mpi/tile_list.h"
+#include "compute/mpi/frame.h"
 
 namespace spamm::mpi {
 
@@ -55,10 +55,10 @@ public:
     struct Halo {
         std::unique_ptr<DeviceMatrix> outer; ///< With only the columns that have a tile.
         std::unique_ptr<DeviceVectors> vectors;
-        Grid<double> received;
-        std::vector<Index> rowsFromEach;
-        std::vector<Interval> sentRuns; ///< Counted within the band.
-        std::vector<Index> rowsToEach;
+        Buffer received;
+        std::vector<std::span<std::byte>> fromEach;    ///< Within that.
+        std::vector<std::vector<Interval>> runsToEach; ///< Of rows, counted within the band.
+        std::vector<Index> bytesToEach;
     };
 
     /// On all ranks together.

@@ -31,6 +31,9 @@ public:
         return m_ranks.joined(std::span(own).first(m_band.rows().count));
     }
 
+    void packRows(std::span<const Interval> runs, std::byte* out) const override { m_own->packRows(runs, out); }
+    void unpackRows(const std::byte* rows) override { m_own->unpackRows(rows); }
+
     void randomise() override
     {
         std::vector<double> entries(m_band.rows().count * count);
@@ -51,25 +54,13 @@ public:
         DeviceVectors& own = ownOf(*this);
         const DeviceVectors& given = ownOf(other);
         SpreadMatrix::Halo& halo = spread.halo();
-        UnfilledVector<double> sent(std::reduce(halo.rowsToEach.begin(), halo.rowsToEach.end()) * count);
-        given.fetchRows(halo.sentRuns, sent.data());
-
-        m_ranks.meet();
-        {
-            const auto await = [](Ranks* ranks) { ranks->awaitAll(); };
-            const std::unique_ptr<Ranks, decltype(await)> underWay(&m_ranks);
-            std::span<double> in = halo.received.cells();
-            std::span<const double> out = sent;
-            for (int peer = 0; peer < m_ranks.size(); ++peer) {
-                m_ranks.receive(peer, std::as_writable_bytes(in.first(halo.rowsFromEach[peer] * count)));
-                m_ranks.send(peer, std::as_bytes(out.first(halo.rowsToEach[peer] * count)));
-                in = in.subspan(halo.rowsFromEach[peer] * count);
-                out = out.subspan(halo.rowsToEach[peer] * count);
-            }
-            own.addProduct(keep, factor, spread.inner(), given, progress);
-        }
-        if (!spread.outer().tiles.empty()) {
-            halo.vectors->store(halo.received);
+        Delivery delivery(m_crew->post());
+        delivery->start(
+            halo.bytesToEach, [&](int to, std::byte* out) { given.packRows(halo.runsToEach[to], out); }, halo.fromEach);
+        own.addProduct(keep, factor, spread.inner(), given, progress);
+        delivery.await();
+        if (!spread.outer().parts.empty()) {
+            halo.vectors->unpackRows(halo.received.get());
             own.addProduct(1.0, factor, *halo.outer, *halo.vectors, progress);
         }
     }

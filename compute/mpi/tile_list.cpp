@@ -2,135 +2,68 @@
 
 namespace spamm::mpi {
 
+TileList TileList::of(TileSize tile, Precision precision, std::span<const PlacedTile> tiles,
+                      std::shared_ptr<const void> owner)
+{
+    if (tiles.empty()) {
+        return {tile, precision};
+    }
+    const auto [first, last] = std::ranges::minmax(tiles, {}, &PlacedTile::row);
+    std::vector<Index> lengths(last.row - first.row + 1);
+    for (const PlacedTile& one : tiles) {
+        ++lengths[one.row - first.row];
+    }
+    TileTable table{{}, {lengths, std::numeric_limits<std::int32_t>::max()}, {}, std::move(owner)};
+    table.entries.resize(tiles.size());
+    const std::span<const Index> starts = table.norms.starts();
+    std::vector<Index> next(starts.begin(), starts.end());
+    UnfilledVector<PlacedTile> byRows(tiles.size());
+    for (const PlacedTile& one : tiles) {
+        byRows[next[one.row - first.row]++] = one;
+    }
+    table.norms.forEachRow(
+        [&](Index row) { fillRow(table, row, std::span(byRows).subspan(starts[row], lengths[row])); });
+    return {tile, precision, {std::make_shared<const Part>(first.row, std::move(table))}};
+}
+
 void TileList::add(const TileList& more)
 {
-    tiles.insert(tiles.end(), more.tiles.begin(), more.tiles.end());
-    owners.insert(owners.end(), more.owners.begin(), more.owners.end());
+    parts.insert(parts.end(), more.parts.begin(), more.parts.end());
 }
 
-Numbering::Numbering(const Interval& elements, TileSize tile)
-    : m_run{elements.first / edgeOf(tile), tilesAlong(elements.count, tile)}, m_side(elements.count)
+TileList TileList::with(const TileList& more) const
 {
+    TileList both = *this;
+    both.add(more);
+    return both;
 }
 
-Numbering::Numbering(std::initializer_list<const TileList*> lists, Index group)
+TileList TileList::where(const std::function<bool(const PlacedTile&)>& isKept) const
 {
-    std::vector<std::uint8_t> hasTile;
-    for (const TileList* list : lists) {
-        for (const PlacedTile& tile : list->tiles) {
-            if (tile.col >= std::ssize(hasTile)) {
-                hasTile.resize(roundUp(tile.col + 1, group));
-            }
-            hasTile[tile.col] = 1;
+    std::vector<PlacedTile> kept;
+    forEachTile([&](const PlacedTile& one) {
+        if (isKept(one)) {
+            kept.push_back(one);
         }
-    }
-    m_places.assign(hasTile.size(), -1);
-    for (Index first = 0; first < std::ssize(hasTile); first += group) {
-        const bool isListed = std::ranges::max(std::span(hasTile).subspan(first, group)) != 0;
-        for (Index col = first; isListed && col < first + group; ++col) {
-            m_places[col] = static_cast<std::int32_t>(m_listed.size());
-            m_listed.push_back(static_cast<std::int32_t>(col));
-        }
-    }
-    m_side = std::ssize(m_listed) * edgeOf((*lists.begin())->tile);
+    });
+    return of(tile, precision, kept, std::make_shared<const TileList>(*this));
 }
 
-Numbering Numbering::ofColumns(std::initializer_list<const TileList*> lists)
+void fillRow(TileTable& table, Index row, std::span<PlacedTile> tiles)
 {
-    return {lists, 1};
-}
-
-Numbering Numbering::ofPanels(const TileList& list)
-{
-    return Numbering({&list}, panelUnit / edgeOf(list.tile));
-}
-
-Index Numbering::placeOf(Index tile) const
-{
-    if (m_run.contains(tile)) {
-        return tile - m_run.first;
-    }
-    return tile < std::ssize(m_places) ? m_places[tile] : -1;
-}
-
-std::int32_t Numbering::tileAt(Index place) const
-{
-    return m_listed.empty() ? static_cast<std::int32_t>(m_run.first + place) : m_listed[place];
-}
-
-Frame Frame::square(const Numbering& rows, const Numbering& cols)
-{
-    const Index side = std::max(rows.side(), cols.side());
-    return {rows, cols, side, side};
-}
-
-TileTable Frame::arranged(const TileList& list) const
-{
-    const auto forEachWithin = [&](const auto& visit) {
-        for (const PlacedTile& tile : list.tiles) {
-            const Index row = rows.placeOf(tile.row);
-            if (const Index col = row < 0 ? -1 : cols.placeOf(tile.col); col >= 0) {
-                visit(tile, row, static_cast<std::int32_t>(col));
-            }
-        }
+    // They come in a few sorted runs, which suits merging.
+    const auto endOfRun = [&](auto start) {
+        return std::ranges::is_sorted_until(start, tiles.end(), {}, &PlacedTile::col);
     };
-    std::vector<Index> lengths(tilesAlong(height, list.tile));
-    forEachWithin([&](const PlacedTile&, Index row, std::int32_t) { ++lengths[row]; });
-    TileTable tiles{{height, width, list.tile, list.precision},
-                    {lengths, tilesAlong(width, list.tile)},
-                    {},
-                    std::make_shared<const decltype(list.owners)>(list.owners)};
-    SparseGrid<double>& norms = tiles.norms;
-    tiles.entries.resize(norms.count());
-    std::vector<Index> next(norms.starts().begin(), norms.starts().end());
-    forEachWithin([&](const PlacedTile& tile, Index row, std::int32_t col) {
-        const Index cell = next[row]++;
-        norms.columns()[cell] = col;
-        norms.values()[cell] = tile.norm;
-        tiles.entries[cell] = tile.entries;
-    });
-    norms.forEachRow([&](Index row) {
-        if (std::ranges::is_sorted(norms.columnsOf(row))) {
-            return;
-        }
-        const Index first = norms.starts()[row];
-        std::vector<PlacedTile> ofRow;
-        ofRow.reserve(lengths[row]);
-        for (Index cell = first; cell < next[row]; ++cell) {
-            ofRow.push_back({0, norms.columns()[cell], norms.values()[cell], tiles.entries[cell]});
-        }
-        // It comes in a few sorted runs, which suits merging.
-        std::ranges::stable_sort(ofRow, {}, &PlacedTile::col);
-        for (Index cell = first; const PlacedTile& tile : ofRow) {
-            norms.columns()[cell] = tile.col;
-            norms.values()[cell] = tile.norm;
-            tiles.entries[cell++] = tile.entries;
-        }
-    });
-    return tiles;
-}
-
-TileList Frame::tilesOf(const Device& device, const DeviceMatrix& matrix,
-                        const std::shared_ptr<const void>& owner) const
-{
-    const TileTable tiles = device.tableOf(matrix);
-    const SparseGrid<double>& norms = tiles.norms;
-    TileList list{tiles.layout.tile, tiles.layout.precision, {}, {tiles.owner ? tiles.owner : owner}};
-    list.tiles.reserve(norms.count());
-    for (Index row = 0; row < norms.rows(); ++row) {
-        for (Index cell = norms.starts()[row]; cell < norms.starts()[row + 1]; ++cell) {
-            if (const double norm = norms.values()[cell]; norm != 0.0) {
-                list.tiles.push_back({rows.tileAt(row), cols.tileAt(norms.columns()[cell]), norm, tiles.entries[cell]});
-            }
-        }
+    for (auto sorted = endOfRun(tiles.begin()); sorted != tiles.end();) {
+        const auto end = endOfRun(sorted);
+        std::ranges::inplace_merge(tiles.begin(), std::exchange(sorted, end), end, {}, &PlacedTile::col);
     }
-    return list;
-}
-
-TileList Frame::takeTiles(const Device& device, DeviceResult& result) const
-{
-    const std::shared_ptr<const DeviceMatrix> matrix = std::move(result.matrix);
-    return tilesOf(device, *matrix, matrix);
+    for (Index cell = table.norms.starts()[row]; const PlacedTile& one : tiles) {
+        table.norms.columns()[cell] = one.col;
+        table.norms.values()[cell] = one.norm;
+        table.entries[cell++] = one.entries;
+    }
 }
 
 } // namespace spamm::mpi

@@ -15,6 +15,9 @@ public:
     virtual int rank() const = 0;
     virtual int size() const = 0;
 
+    /// Whether send() and receive() may be given a GPU's memory.
+    virtual bool takesGpuMemory() const { return false; }
+
     /// `all` has room for the bytes of every rank, in their order.
     virtual void allGather(std::span<const std::byte> own, std::span<std::byte> all) = 0;
 

@@ -101,13 +101,21 @@ void FigurePanel::refresh()
     const QString earlierKey = std::exchange(m_key, frontFigure(state.session, m_place));
     // A drag moves only the mark of τ on these, which need not slow down the figures that it changes wholly.
     constexpr int pauseInMilliseconds = 100;
-    if (state.cutMoving && m_key == earlierKey && (m_key == keys::normsA || m_key == keys::normsB) &&
-        !m_sinceRefresh.hasExpired(pauseInMilliseconds)) {
+    const bool onlyMarkMoves =
+        state.cutMoving && m_key == earlierKey && (m_key == keys::normsA || m_key == keys::normsB);
+    if (onlyMarkMoves && !m_sinceRefresh.hasExpired(pauseInMilliseconds)) {
         return;
     }
     m_sinceRefresh.start();
     refreshTabs();
-    m_view->setFigure(figureOf(m_key, state));
+    Figure figure = figureOf(m_key, state);
+    if (const Map* shown = m_view->figure().map(); onlyMarkMoves && shown && figure.map()) {
+        // Their colours follow the cut once it rests.
+        Map& map = std::get<Map>(figure.content);
+        map.colours.range = map.values == shown->values && map.colours.log == shown->colours.log ? shown->colours.range
+                                                                                                 : map.colours.range;
+    }
+    m_view->setFigure(std::move(figure));
     m_view->setHidden(m_key == keys::findings);
     if (m_findings) {
         m_findings->setHidden(m_key != keys::findings);

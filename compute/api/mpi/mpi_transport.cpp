@@ -4,6 +4,10 @@
 
 #include <vector>
 
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
 namespace spamm::mpi {
 namespace {
 
@@ -36,6 +40,16 @@ public:
 
     int rank() const override { return m_rank; }
     int size() const override { return m_size; }
+
+    /// The standard has no such question, but Open MPI and MPICH agree on one.
+    bool takesGpuMemory() const override
+    {
+#if defined(OMPI_HAVE_MPI_EXT_CUDA) || defined(MPIX_GPU_SUPPORT_CUDA)
+        return MPIX_Query_cuda_support() == 1;
+#else
+        return false;
+#endif
+    }
 
     void allGather(std::span<const std::byte> own, std::span<std::byte> all) override
     {

@@ -72,10 +72,14 @@ void BuiltMatrix::link(std::span<const Record> given, std::span<const Tile> tile
 {
     start({.hasHeads = haveHeads, .limits = {}}, 0);
     records = std::ssize(given);
-    makeRoomFor(records);
+    // It never grows, and the next is of about its size.
+    m_roomForLines = lineCount();
+    m_roomForRecords = std::max<Index>(records, 1);
+    m_memory.reserve(amongFewSizes(layOut(nullptr, m_roomForRecords)));
+    layOut(m_memory.data(), m_roomForRecords);
     if (records > 0) {
-        m_stream.upload(given, m_arrays.records);
-        m_stream.upload(tiles, m_arrays.tiles);
+        check(cudaMemcpyAsync(m_arrays.records, given.data(), given.size_bytes(), cudaMemcpyDefault, m_stream.get()));
+        check(cudaMemcpyAsync(m_arrays.tiles, tiles.data(), tiles.size_bytes(), cudaMemcpyDefault, m_stream.get()));
     }
     queueLinking();
     m_stream.synchronize();

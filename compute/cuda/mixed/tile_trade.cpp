@@ -4,15 +4,31 @@
 #include "compute/cuda/kernels/mixed/tilewise.h"
 #include "compute/cuda/mixed/arithmetic.h"
 
+#include <atomic>
 #include <bit>
 #include <numeric>
 
 namespace spamm::cuda::mixed {
 namespace {
 
+/// Pinned, since fresh pages and a staged copy would take longer than filling them.
+template <typename T>
+class PinnedList {
+public:
+    explicit PinnedList(Index count) : m_count(count), m_memory(amongFewSizes(count)) {}
+
+    std::span<T> all() const { return {m_memory.data(), static_cast<std::size_t>(m_count)}; }
+    T& operator[](Index at) const { return m_memory.data()[at]; }
+
+private:
+    Index m_count;
+    PinnedArray<T> m_memory;
+};
+
 struct Patches {
-    std::vector<Record> records;
-    UnfilledVector<Tile> tiles;
+    PinnedList<Record> records;
+    PinnedList<Tile> tiles;
+    Index heads = 0;
 };
 
 Patches patchesOf(const TileTable& table)
@@ -24,23 +40,31 @@ Patches patchesOf(const TileTable& table)
     };
     std::vector<std::vector<int>> columns(patchRows);
     parallelFor(patchRows, [&](Index patchRow) {
-        std::vector<int>& own = columns[patchRow];
+        std::vector<int> inRow;
+        std::vector<int> merged;
         for (Index row = patchRow * tilesAcross; row < (patchRow + 1) * tilesAcross; ++row) {
-            const Index merged = std::ssize(own);
+            inRow.clear();
             for (auto [cell, end] = cellsOf(row); cell < end; ++cell) {
-                own.push_back(norms.columns()[cell] / tilesAcross);
+                if (const int col = norms.columns()[cell] / tilesAcross; inRow.empty() || inRow.back() != col) {
+                    inRow.push_back(col);
+                }
             }
-            std::ranges::inplace_merge(own, own.begin() + merged);
-            own.erase(std::ranges::unique(own).begin(), own.end());
+            merged.clear();
+            std::ranges::set_union(columns[patchRow], inRow, std::back_inserter(merged));
+            std::swap(columns[patchRow], merged);
         }
     });
     std::vector<Index> starts(patchRows + 1);
     std::transform_inclusive_scan(columns.begin(), columns.end(), starts.begin() + 1, std::plus(),
                                   [](const auto& own) { return std::ssize(own); });
-    Patches patches{std::vector<Record>(starts.back()), UnfilledVector<Tile>(starts.back() * patchTiles)};
+    Patches patches{PinnedList<Record>(starts.back()), PinnedList<Tile>(starts.back() * patchTiles)};
+    std::atomic<Index> heads = 0;
     parallelFor(patchRows, [&](Index patchRow) {
         const Index first = starts[patchRow];
-        std::fill_n(patches.tiles.begin() + first * patchTiles, columns[patchRow].size() * patchTiles, Tile{});
+        const Index count = starts[patchRow + 1] - first;
+        std::ranges::fill(patches.records.all().subspan(first, count), Record{});
+        std::ranges::fill(patches.tiles.all().subspan(first * patchTiles, count * patchTiles), Tile{});
+        Index ownHeads = 0;
         for (Index row = 0; row < tilesAcross; ++row) {
             Index record = first;
             for (auto [cell, end] = cellsOf(patchRow * tilesAcross + row); cell < end; ++cell) {
@@ -49,29 +73,31 @@ Patches patchesOf(const TileTable& table)
                     ++record;
                 }
                 const double norm = norms.values()[cell];
-                patches.tiles[record * patchTiles + row * tilesAcross + col % tilesAcross] = {
-                    norm, std::bit_cast<std::uint64_t>(table.entries[cell])};
+                const auto place = std::bit_cast<std::uint64_t>(table.entries[cell]);
+                ownHeads += (place & Tile::hasHead) != 0 ? 1 : 0;
+                patches.tiles[record * patchTiles + row * tilesAcross + col % tilesAcross] = {norm, place};
                 patches.records[record] = {static_cast<int>(patchRow), col / tilesAcross,
                                            patches.records[record].tally +
                                                Tally{.keptTiles = 1, .largestNorm = norm, .squaredNorm = norm * norm}};
             }
         }
+        heads += ownHeads;
     });
+    patches.heads = heads;
     return patches;
 }
 
 class SharingMatrix final : public BuiltMatrix {
 public:
-    SharingMatrix(const MatrixLayout& layout, int onDevice, const Patches& patches, bool haveHeads,
-                  std::shared_ptr<const void> owner)
+    SharingMatrix(const MatrixLayout& layout, int onDevice, std::span<const Record> given, std::span<const Tile> tiles,
+                  bool haveHeads, std::shared_ptr<const void> owner)
         : BuiltMatrix(layout, onDevice), m_owner(std::move(owner))
     {
-        link(patches.records, patches.tiles, haveHeads);
-        for (Index at = 0; const Record& record : patches.records) {
-            const auto own = patches.tiles.begin() + patchTiles * at++;
-            if (record.row == record.col) {
-                m_diagonal.records.push_back(record);
-                m_diagonal.tiles.insert(m_diagonal.tiles.end(), own, own + patchTiles);
+        link(given, tiles, haveHeads);
+        for (std::size_t at = 0; at < given.size(); ++at) {
+            if (given[at].row == given[at].col) {
+                m_diagonal.push_back(given[at]);
+                std::ranges::copy(tiles.subspan(at * patchTiles, patchTiles), std::back_inserter(m_tilesOfDiagonal));
             }
         }
     }
@@ -81,7 +107,7 @@ public:
     {
         const CurrentGpuKept kept;
         check(cudaSetDevice(device));
-        const SharingMatrix diagonal(shape, device, m_diagonal, hasHeads, nullptr);
+        const SharingMatrix diagonal(shape, device, m_diagonal, m_tilesOfDiagonal, hasHeads, nullptr);
         DeviceResult copy;
         combine({.first = {&diagonal}}, copy, {});
         return copy.figures.trace;
@@ -89,7 +115,8 @@ public:
 
 private:
     std::shared_ptr<const void> m_owner;
-    Patches m_diagonal;
+    std::vector<Record> m_diagonal;
+    std::vector<Tile> m_tilesOfDiagonal;
 };
 
 int planesOf(std::uint64_t form)
@@ -117,54 +144,32 @@ public:
                                                   [](const Label& label) { return planesOf(label.form); });
     }
 
-    /// Pinning takes longer than copying, so there are few sizes, which the pool keeps.
-    Buffer buffer(Index bytes) const override
-    {
-        m_stream.makeCurrent();
-        const auto owner = std::make_shared<PinnedArray<std::byte>>(std::bit_ceil(static_cast<std::size_t>(bytes)));
-        return {owner, owner->data()};
-    }
-
-    void pack(std::span<const Parcel> parcels, std::span<const Label> labels, std::byte* out) const override
+    void pack(std::span<const Parcel> parcels, std::span<const Label> labels, std::byte* out) override
     {
         if (parcels.empty()) {
             return;
         }
         m_stream.makeCurrent();
-        const PinnedArray<PlaneCopy> copies(static_cast<Index>(std::bit_ceil(parcels.size())));
+        const std::span<PlaneCopy> copies = m_copies.emplace_back(std::ssize(parcels)).all();
         for (std::size_t at = 0; at < parcels.size(); ++at) {
             const int planes = planesOf(labels[at].form);
-            copies.data()[at] = {std::bit_cast<std::uint64_t>(parcels[at].tile.entries), out, planes};
+            copies[at] = {std::bit_cast<std::uint64_t>(parcels[at].tile.entries), out, planes};
             out += Index{planes} * planeBytes;
         }
-        launchCopyPlanes(copies.data(), std::ssize(parcels), m_stream.get());
-        m_stream.synchronize();
+        launchCopyPlanes(copies.data(), std::ssize(copies), m_stream.get());
     }
 
-    std::shared_ptr<const void> unpack(std::span<const std::vector<Label>> fromEach, Buffer bytes,
-                                       std::vector<PlacedTile>& tiles) const override
+    void unpack(std::span<const Label> labels, std::byte* bytes, std::span<PlacedTile> tiles) const override
     {
-        m_stream.makeCurrent();
-        Index size = 0;
-        for (const std::vector<Label>& labels : fromEach) {
-            size += bytesOf(labels);
+        for (auto tile = tiles.begin(); const Label& label : labels) {
+            *tile++ = {label.row, label.col, label.norm, bytes + label.form};
+            bytes += Index{planesOf(label.form)} * planeBytes;
         }
-        requireRoom("the tiles of other ranks", size, deviceRoomFor(size), "GPU");
-        const auto copy = std::make_shared<const DeviceArray<std::byte>>(size);
-        check(cudaMemcpyAsync(copy->data(), bytes.get(), size, cudaMemcpyHostToDevice, m_stream.get()));
-        const std::byte* next = copy->data();
-        for (const std::vector<Label>& labels : fromEach) {
-            for (const Label& label : labels) {
-                tiles.push_back({label.row, label.col, label.norm, next + label.form});
-                next += Index{planesOf(label.form)} * planeBytes;
-            }
-        }
-        m_stream.synchronize();
-        return copy;
     }
 
 private:
     Stream m_stream;
+    std::vector<PinnedList<PlaneCopy>> m_copies;
 };
 
 } // namespace
@@ -175,10 +180,15 @@ TileTable tableOf(const DeviceMatrix& matrix)
     const std::shared_ptr<const MixedMatrix> copy =
         asMixed(&matrix) ? nullptr : exactTilesOf(dynamic_cast<const PatchMatrix&>(matrix));
     const MixedMatrix& mixed = copy ? *copy : *asMixed(&matrix);
-    const std::vector<int> starts = stream.download(mixed.rows.starts, mixed.patchRows() + 1);
-    const std::vector<Link> links = stream.download(mixed.rows.links, starts.back());
-    UnfilledVector<Tile> tiles(mixed.records * patchTiles);
-    stream.download<Tile>(mixed.rows.tiles, tiles);
+    const auto queueFetch = [&]<typename T>(const T* from, Index count) {
+        PinnedList<T> list(count);
+        check(cudaMemcpyAsync(list.all().data(), from, list.all().size_bytes(), cudaMemcpyDeviceToHost, stream.get()));
+        return list;
+    };
+    const PinnedList<int> starts = queueFetch(mixed.rows.starts, mixed.patchRows() + 1);
+    const PinnedList<Link> links = queueFetch(mixed.rows.links, 2 * mixed.records);
+    const PinnedList<Tile> tiles = queueFetch(mixed.rows.tiles, mixed.records * patchTiles);
+    stream.synchronize();
 
     const auto forTilesOf = [&](Index row, const auto& visit) {
         for (int at = starts[row / tilesAcross]; at < starts[row / tilesAcross + 1]; ++at) {
@@ -216,16 +226,14 @@ TileTable tableOf(const DeviceMatrix& matrix)
 std::unique_ptr<DeviceMatrix> matrixOf(TileTable table, int device)
 {
     check(cudaSetDevice(device));
-    const Index heads = std::ranges::count_if(table.entries, [](const std::byte* place) {
-        return (std::bit_cast<std::uint64_t>(place) & Tile::hasHead) != 0;
-    });
-    const bool haveHeads = heads == std::ssize(table.entries);
-    auto matrix =
-        std::make_unique<SharingMatrix>(table.layout, device, patchesOf(table), haveHeads, std::move(table.owner));
+    const Patches patches = patchesOf(table);
+    const bool haveHeads = patches.heads == std::ssize(table.entries);
+    auto matrix = std::make_unique<SharingMatrix>(table.layout, device, patches.records.all(), patches.tiles.all(),
+                                                  haveHeads, std::move(table.owner));
     if (table.layout.precision != Precision::Fp64) {
         return matrix->unpacked({0, matrix->patchRows()});
     }
-    if (haveHeads || heads == 0) {
+    if (haveHeads || patches.heads == 0) {
         return matrix;
     }
     // Only a sum reads tiles of both kinds.

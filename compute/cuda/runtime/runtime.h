@@ -2,11 +2,12 @@
 
 #include "compute/core/memory.h"
 #include "compute/cuda/runtime/gpu_context.h"
+#include "compute/cuda/runtime/pool.h"
 
 #include <cuda_runtime_api.h>
 
-#include "compute/cuda/runtime/pool.h"
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <source_location>
 #include <span>
@@ -49,6 +50,12 @@ inline Index deviceRoomFor(Index bytes)
 constexpr bool canSpareMore(Index bytes, Index room)
 {
     return 6 * bytes <= room;
+}
+
+/// Rounds up a size that differs from call to call, so that the pool is likely to have a spare for it.
+constexpr Index amongFewSizes(Index size)
+{
+    return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(size)));
 }
 
 /// An owned, uninitialised array on the current device.

@@ -115,7 +115,44 @@ __global__ void __launch_bounds__(stripThreads)
     sums.finish(update);
 }
 
+/// As many runs of rows as the parameters of a launch hold, so that no list has to outlive it.
+struct Runs {
+    static constexpr int most = 224;
+
+    int firstRows[most] = {};
+    int starts[most + 1] = {}; ///< Among the rows that are written.
+};
+
+/// The runs along y.
+__global__ void __launch_bounds__(threads)
+    packRows(const double* vectors, const __grid_constant__ Runs runs, double* out)
+{
+    const Index start = runs.starts[blockIdx.y] * vectorCount;
+    const Index entries = runs.starts[blockIdx.y + 1] * vectorCount - start;
+    const double* from = vectors + runs.firstRows[blockIdx.y] * vectorCount;
+    for (Index at = globalThreadIndex(); at < entries; at += Index{gridDim.x} * threads) {
+        out[start + at] = from[at];
+    }
+}
+
 } // namespace
+
+void launchPackRows(const double* vectors, std::span<const Interval> runs, double* out, cudaStream_t stream)
+{
+    constexpr unsigned threadBlocksOfRun = 32;
+    while (!runs.empty()) {
+        Runs some;
+        unsigned count = 0;
+        for (; count < Runs::most && count < runs.size(); ++count) {
+            some.firstRows[count] = static_cast<int>(runs[count].first);
+            some.starts[count + 1] = some.starts[count] + static_cast<int>(runs[count].count);
+        }
+        packRows<<<dim3(threadBlocksOfRun, count), threads, 0, stream>>>(vectors, some, out);
+        check(cudaGetLastError());
+        out += some.starts[count] * vectorCount;
+        runs = runs.subspan(count);
+    }
+}
 
 void launchGaussian(const VectorsView& vectors, Index rows, cudaStream_t stream)
 {

@@ -4,6 +4,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <span>
+
 namespace spamm::cuda {
 
 inline constexpr Index vectorCount = 32;
@@ -55,6 +57,9 @@ struct UpdateOfEach {
 };
 
 void launchGaussian(const VectorsView& vectors, Index rows, cudaStream_t stream);
+
+/// Copies the runs of rows end to end.
+void launchPackRows(const double* vectors, std::span<const Interval> runs, double* out, cudaStream_t stream);
 
 /// The vectors may be the sums themselves.
 void launchAddVectors(const double* vectors, Index rows, const UpdateOfEach& update, cudaStream_t stream);

@@ -38,8 +38,9 @@ Prediction predictOn(const Cluster& cluster, const Analysis& analysis, const Eva
     std::vector<Index> received(cluster.ranks);
     parallelFor(cluster.ranks, progress, "Counting the traffic", [&](Index number) {
         const auto rank = static_cast<int>(number);
-        for (const mpi::Need& need :
-             mpi::needsOf(bands, rank, tilesIn(analysis.maps().a->norms, bands.tileRowsOf(rank)))) {
+        const auto ofA = mpi::TileList::of(problem.tile, problem.precision,
+                                           tilesIn(analysis.maps().a->norms, bands.tileRowsOf(rank)), nullptr);
+        for (const mpi::Need& need : mpi::needsOf(bands, rank, ofA)) {
             std::vector<Parcel> parcels;
             mpi::addNeeded(bands, rank, need, tilesIn(analysis.maps().b->norms, {need.tileRow, 1}), options, parcels);
             const Index bytes =
