@@ -3,15 +3,16 @@
 #include "compute/io/numpy/npy.h"
 #include "compute/io/writers/map_file.h"
 #include "compute/io/writers/matrix_writer.h"
+#include "compute/lab/ranks/run_on_ranks.h"
+#include "compute/lab/ranks/share_files.h"
 #include "compute/lab/records/record_file.h"
 #include "compute/lab/run.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "compute/lab/ranks/run_on_ranks.h"
-#include "compute/lab/ranks/share_files.h"
 #include <set>
+#include <sstream>
 
 namespace spamm::cli {
 namespace {
@@ -98,6 +99,9 @@ public:
         const MatrixFormat format = matrixFormatOf(m_output.value_or("")).value_or(MatrixFormat::Npy);
         m_request.wanted.sparseResult = format == MatrixFormat::Npz || format == MatrixFormat::MatrixMarket;
         validate(m_request);
+        if (!m_ranks && needsRankForEachDevice(m_request)) {
+            return runOnEachDevice(console);
+        }
         if (writesFiles()) {
             checkOutputs();
         }
@@ -114,6 +118,24 @@ public:
     }
 
 private:
+    Record runOnEachDevice(Console& console) const
+    {
+        Record record;
+        onRankForEachDevice(m_request, [&](const mpi::RanksPtr& ranks) {
+            StudyCommand own = *this;
+            own.m_ranks = ranks;
+            if (ranks->rank() == 0) {
+                record = own.run(console);
+            } else {
+                // All have the same to say, and a stop of one ends all.
+                std::ostringstream unheard;
+                Console quiet(unheard, false, {});
+                own.run(quiet);
+            }
+        });
+        return record;
+    }
+
     bool writesFiles() const { return !m_ranks || m_ranks->rank() == 0; }
 
     void checkOutputs() const

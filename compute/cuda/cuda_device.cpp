@@ -7,6 +7,7 @@
 #include "compute/cuda/kernels/transfer/entries.h"
 #include "compute/cuda/measuring/cuda_instruments.h"
 #include "compute/cuda/mixed/arithmetic.h"
+#include "compute/cuda/mixed/parking.h"
 #include "compute/cuda/mixed/tile_trade.h"
 #include "compute/cuda/product/cuda_product.h"
 #include "compute/cuda/runtime/cuda_buffers.h"
@@ -122,6 +123,8 @@ public:
         auto tiles = std::dynamic_pointer_cast<const mixed::MixedMatrix>(matrix);
         return tiles ? mixed::transposedView(std::move(tiles)) : nullptr;
     }
+
+    Parked parked(const DeviceMatrix& matrix) const override { return mixed::parked(matrix); }
 
     void retire(std::unique_ptr<DeviceMatrix> result) const override
     {

@@ -87,6 +87,13 @@ public:
         return nullptr;
     }
 
+    /// Puts a matrix back on the device, with the same bits. It throws MemoryError as a load does.
+    using Parked = std::function<std::unique_ptr<DeviceMatrix>()>;
+
+    /// A copy on the host, so that the matrix can make room for a while. Empty where that is of no use, or does not
+    /// fit. Only a matrix that has a transposedView() can be parked.
+    virtual Parked parked(const DeviceMatrix& /*matrix*/) const { return {}; }
+
     /// Whether its products may be limited to some rows.
     virtual bool computesPanels() const { return true; }
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 namespace spamm {
-namespace {
 
 DevicePtr numberedDevice(Index number, const ProblemSettings& settings, const DeviceFactory& factory)
 {
@@ -22,8 +21,6 @@ DevicePtr numberedDevice(Index number, const ProblemSettings& settings, const De
     }
     return makeCudaDevice({.device = static_cast<int>(number), .kernels = settings.kernels});
 }
-
-} // namespace
 
 DevicePtr makeDevice(BackendChoice choice)
 {

@@ -12,6 +12,9 @@ DevicePtr makeDevice(BackendChoice choice);
 
 using DeviceFactory = std::function<DevicePtr(BackendChoice)>;
 
+/// One that `--devices` names.
+DevicePtr numberedDevice(Index number, const ProblemSettings& settings, const DeviceFactory& factory);
+
 /// The first of the team also does stages 1 and 2.
 struct Devices {
     DeviceTeam team;

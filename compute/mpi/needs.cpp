@@ -5,6 +5,18 @@
 
 namespace spamm::mpi {
 
+RowBands::Duty dutyIn(const ProductOptions& options, const RowBands& bands, int rank, Index tileCol)
+{
+    if (!options.upperTriangle) {
+        return RowBands::Duty::Always;
+    }
+    // For a mirror image, a GPU would add the heads and tails in another order, and so give other bits than one rank.
+    if (options.precision == Precision::Mixed && !options.mayAddMore) {
+        return tileCol < bands.tileRowsOf(rank).first ? RowBands::Duty::Never : RowBands::Duty::Always;
+    }
+    return bands.dutyOf(rank, tileCol);
+}
+
 std::vector<Need> needsOf(const RowBands& bands, int rank, const TileList& ofA)
 {
     const Interval own = bands.tileRowsOf(rank);
@@ -32,7 +44,7 @@ void addNeeded(const RowBands& bands, int rank, const Need& need, std::span<cons
         if (tile.norm * need.largest < floor) {
             continue;
         }
-        const auto duty = options.upperTriangle ? bands.dutyOf(rank, tile.col) : RowBands::Duty::Always;
+        const auto duty = dutyIn(options, bands, rank, tile.col);
         const double product = tile.norm * (duty == RowBands::Duty::Always ? need.largest : need.largestInOddPanels);
         if (duty != RowBands::Duty::Never && product >= floor) {
             const Precision narrow = product < ofFp32 ? Precision::Fp16 : Precision::Fp32;
@@ -41,8 +53,8 @@ void addNeeded(const RowBands& bands, int rank, const Need& need, std::span<cons
     }
 }
 
-std::vector<std::vector<Parcel>> neededByEach(Ranks& ranks, const RowBands& bands, const TileList& a, const TileList& b,
-                                              const ProductOptions& options)
+Needed neededByEach(Ranks& ranks, const RowBands& bands, const TileList& a, const TileList& b,
+                    const ProductOptions& options)
 {
     std::vector<std::vector<Need>> needs(ranks.size());
     for (const Need& need : needsOf(bands, ranks.rank(), a)) {
@@ -50,16 +62,25 @@ std::vector<std::vector<Parcel>> neededByEach(Ranks& ranks, const RowBands& band
     }
     needs = ranks.exchanged(needs);
 
-    std::vector<std::vector<Parcel>> parcels(ranks.size());
-    parallelFor(ranks.size(), [&](Index peer) {
+    Needed needed{std::vector<std::vector<Parcel>>(ranks.size()), std::vector<std::vector<Parcel>>(ranks.size())};
+    parallelFor(2 * Index{ranks.size()}, [&](Index task) {
+        const auto peer = static_cast<int>(task / 2);
+        const bool isInner = task % 2 == 1;
+        const Interval ofPeer = bands.tileRowsOf(peer);
+        std::vector<Parcel> parcels;
         std::vector<PlacedTile> row;
         for (const Need& need : needs[peer]) {
             row.clear();
-            b.forTilesOf(need.tileRow, [&](const PlacedTile& tile) { row.push_back(tile); });
-            addNeeded(bands, static_cast<int>(peer), need, row, options, parcels[peer]);
+            b.forTilesOf(need.tileRow, [&](const PlacedTile& tile) {
+                if (ofPeer.contains(tile.col) == isInner && tile.norm * need.largest >= options.threshold) {
+                    row.push_back(tile);
+                }
+            });
+            addNeeded(bands, peer, need, row, options, parcels);
         }
+        (isInner ? needed.forInner : needed.forOuter)[peer] = std::move(parcels);
     });
-    return parcels;
+    return needed;
 }
 
 } // namespace spamm::mpi

@@ -11,6 +11,9 @@ struct Need {
     double largestInOddPanels = 0.0; ///< See RowBands::dutyOf().
 };
 
+/// As RowBands::dutyOf(), for any product.
+RowBands::Duty dutyIn(const ProductOptions& options, const RowBands& bands, int rank, Index tileCol);
+
 /// Ascending, and only those of other ranks' rows.
 std::vector<Need> needsOf(const RowBands& bands, int rank, const TileList& ofA);
 
@@ -18,8 +21,14 @@ std::vector<Need> needsOf(const RowBands& bands, int rank, const TileList& ofA);
 void addNeeded(const RowBands& bands, int rank, const Need& need, std::span<const PlacedTile> rowOfB,
                const ProductOptions& options, std::vector<Parcel>& parcels);
 
-/// On all ranks together: for each rank, those of this one's tiles of B that it needs.
-std::vector<std::vector<Parcel>> neededByEach(Ranks& ranks, const RowBands& bands, const TileList& a, const TileList& b,
-                                              const ProductOptions& options);
+/// For each rank, those of this one's tiles of B that it needs for its inner square, and for the tiles beside that.
+struct Needed {
+    std::vector<std::vector<Parcel>> forInner;
+    std::vector<std::vector<Parcel>> forOuter;
+};
+
+/// On all ranks together.
+Needed neededByEach(Ranks& ranks, const RowBands& bands, const TileList& a, const TileList& b,
+                    const ProductOptions& options);
 
 } // namespace spamm::mpi

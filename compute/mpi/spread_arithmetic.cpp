@@ -78,15 +78,14 @@ public:
           m_addend(outerTilesOf(crew, combination.second, m_a.tile)),
           m_depth(Numbering::ofPanels(a.outer(), m_band.tileRows()))
     {
-        const TileList ofOthers = Shipment(crew, m_b, neededByEach(*crew.ranks, *m_band.bands, a.outer(), m_b, options),
-                                           Shipment::Form::AsTheyAre)
-                                      .arrived();
-        m_b.add(ofOthers);
-        m_outerOfB = b.outer().with(ofOthers);
+        Needed needed = neededByEach(*crew.ranks, *m_band.bands, a.outer(), m_b, options);
+        m_outerOfB =
+            b.outer().with(Shipment(crew, m_b, std::move(needed.forOuter), Shipment::Form::AsTheyAre).arrived());
+        m_forInner.emplace(crew, m_b, std::move(needed.forInner), Shipment::Form::AsTheyAre);
     }
 
-    /// The tiles beside the inner square that this rank computes.
-    TileList outer(ResultFigures& figures) const
+    /// The tiles beside the inner square that this rank computes. Meanwhile the rest of B arrives.
+    TileList outer(ResultFigures& figures)
     {
         TileList computed{m_a.tile, m_combination.precision};
         const Numbering columns = Numbering::ofColumns(m_outerOfB.with(m_addend));
@@ -94,10 +93,12 @@ public:
         if (m_options.upperTriangle) {
             addOuter(RowBands::Duty::InOddPanels, columns, computed, figures);
         }
+        m_b.add(
+            std::move(m_forInner).value().arrived()); // NOLINT(bugprone-unchecked-optional-access): it is always made
         return computed;
     }
 
-    /// `isInPlace` where the result's memory is that of a factor, which the device cannot tell.
+    /// After outer(). `isInPlace` where the result's memory is that of a factor, which the device cannot tell.
     void inner(bool isInPlace, DeviceResult& work, DeviceResult& result) const
     {
         const auto a = Frame{m_band.numbering(), m_depth}.matrixOf(*m_device, m_a);
@@ -119,7 +120,7 @@ private:
     {
         const RowBands& bands = *m_band.bands;
         const Frame frame = Frame::square(m_band.numbering(), columns.where([&, own = m_band.tileRows()](Index col) {
-            return !own.contains(col) && (!m_options.upperTriangle || bands.dutyOf(m_band.rank, col) == duty);
+            return !own.contains(col) && dutyIn(m_options, bands, m_band.rank, col) == duty;
         }));
         if (frame.cols.tiles() == 0) {
             return;
@@ -145,9 +146,10 @@ private:
     const Progress& m_progress;
     TileList m_a;
     TileList m_b;
-    TileList m_outerOfB; ///< All of that but its inner square.
+    TileList m_outerOfB; ///< Its tiles in the columns of other ranks.
     TileList m_addend;
     Numbering m_depth; ///< The columns of A, and the rows of B.
+    std::optional<Shipment> m_forInner;
 };
 
 } // namespace
@@ -170,7 +172,7 @@ void multiplyAddBands(const std::shared_ptr<Crew>& crew, const DeviceMatrix& a, 
         result = {std::make_unique<SpreadMatrix>(crew, band, std::move(all.matrix), none), all.figures};
         return;
     }
-    const BandProduct product(*crew, left, right, options, combination, progress);
+    BandProduct product(*crew, left, right, options, combination, progress);
     const bool isInPlace = result.matrix.get() == &a || result.matrix.get() == &b;
     DeviceResult inner = takeInner(result);
 

@@ -33,9 +33,11 @@ NormMaps SpreadDevice::mapsOfBand(const DeviceMatrix& a, const DeviceMatrix& b) 
     const TileList ofA = left.tiles();
     TileList ofB = SpreadMatrix::inPlace(b).tiles();
     std::vector<PlacedTile> ofOthers;
-    for (const std::vector<Parcel>& parcels :
-         ranks().exchanged(neededByEach(ranks(), *left.band().bands, ofA, ofB, {}))) {
-        std::ranges::transform(parcels, std::back_inserter(ofOthers), &Parcel::tile);
+    const Needed needed = neededByEach(ranks(), *left.band().bands, ofA, ofB, {});
+    for (const auto* toEach : {&needed.forInner, &needed.forOuter}) {
+        for (const std::vector<Parcel>& parcels : ranks().exchanged(*toEach)) {
+            std::ranges::transform(parcels, std::back_inserter(ofOthers), &Parcel::tile);
+        }
     }
     ofB.add(TileList::of(ofB.tile, ofB.precision, ofOthers, nullptr));
     const Numbering depth = Numbering::ofColumns(ofA);

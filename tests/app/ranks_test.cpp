@@ -67,6 +67,25 @@ TEST_F(OnRanks, EveryCutGivesTheThresholdAndTheBitsOfOneProcess)
     }
 }
 
+TEST_F(OnRanks, AnIterationOnSeveralDevicesTakesARankForEach)
+{
+    std::vector<double> levels(300, 1.0);
+    std::fill_n(levels.begin(), 150, -1.0);
+    const Matrix h = withEigenvalues(levels, 3, 1);
+    const Arguments density{"density", saved("f.npz", h), "--occupied", "150", "--devices", "0,0,0"};
+    const auto with = [&](const Arguments& more) {
+        Arguments all = density;
+        all.insert(all.end(), more.begin(), more.end());
+        return all;
+    };
+    EXPECT_EQ(reportOn(0, with({"--error", "1e-6", "--output", pathOf("d.npz")}))["ranks"], 3);
+    EXPECT_LE(relativeDistance(matrixIn("d.npz"), exactOrbitals(h, nullptr, 150).density), 1e-6);
+
+    const Outcome refused = runSpamm(with({"--error", "1e-20", "--backend", "cpu", "--output", pathOf("no.npz")}));
+    EXPECT_EQ(refused.status, cli::ExitStatus::BadInput);
+    EXPECT_FALSE(std::filesystem::exists(pathOf("no.npz")));
+}
+
 TEST_F(OnRanks, AnErrorIsMetWithATransposedB)
 {
     const std::string a = saved("a.npy", decaying(400, 250, 25.0, 1));

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "compute/mpi/ranks.h"
+#include "compute/mpi/thread_ranks.h"
 
 namespace spamm::test {
 
-/// Runs the work on so many ranks, each of which is a thread. Their messages behave as the strictest MPI allows: a send
-/// is not done until its receiver waits for it. An exception fails the test.
-void onRanks(int count, const std::function<void(const mpi::RanksPtr&)>& work);
+/// As mpi::onThreads(), where an exception fails the test.
+void onRanks(int count, const std::function<void(const mpi::RanksPtr&)>& work,
+             const mpi::BuffersOfRank& buffersOf = {});
 
 /// The message of the exception that a call throws.
 template <typename Error, typename Work>

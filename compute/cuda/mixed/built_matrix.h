@@ -16,6 +16,7 @@ public:
     BuiltMatrix(const MatrixLayout& layout, int onDevice);
 
     const Stream& stream() const { return m_stream; }
+    const Slabs& slabs() const { return m_slabs; }
     unsigned mostThreadBlocks() const { return m_threadBlocks; }
     Index bytes() const override { return m_memory.bytes() + m_slabs.bytes(); }
 

@@ -22,6 +22,9 @@ public:
 
     Index bytes() const;
 
+    /// Those that have tiles.
+    std::span<const DeviceArray<std::byte>> taken() const { return std::span(m_slabs).first(m_taken); }
+
 private:
     std::vector<DeviceArray<std::byte>> m_slabs;
     std::size_t m_taken = 0;

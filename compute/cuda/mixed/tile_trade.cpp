@@ -38,20 +38,20 @@ Patches patchesOf(const TileTable& table)
     const auto cellsOf = [&](Index row) {
         return std::pair(norms.starts()[std::min(row, norms.rows())], norms.starts()[std::min(row + 1, norms.rows())]);
     };
+    constexpr int wordBits = 64;
     std::vector<std::vector<int>> columns(patchRows);
     parallelFor(patchRows, [&](Index patchRow) {
-        std::vector<int> inRow;
-        std::vector<int> merged;
-        for (Index row = patchRow * tilesAcross; row < (patchRow + 1) * tilesAcross; ++row) {
-            inRow.clear();
-            for (auto [cell, end] = cellsOf(row); cell < end; ++cell) {
-                if (const int col = norms.columns()[cell] / tilesAcross; inRow.empty() || inRow.back() != col) {
-                    inRow.push_back(col);
-                }
+        std::vector<std::uint64_t> marks(ceilDiv(norms.cols(), Index{wordBits} * tilesAcross));
+        const Index end = cellsOf((patchRow + 1) * tilesAcross).first;
+        for (Index cell = cellsOf(patchRow * tilesAcross).first; cell < end; ++cell) {
+            const auto col = static_cast<std::size_t>(norms.columns()[cell] / tilesAcross);
+            marks[col / wordBits] |= std::uint64_t{1} << col % wordBits;
+        }
+        for (int first = 0; std::uint64_t word : marks) {
+            for (; word != 0; word &= word - 1) {
+                columns[patchRow].push_back(first + std::countr_zero(word));
             }
-            merged.clear();
-            std::ranges::set_union(columns[patchRow], inRow, std::back_inserter(merged));
-            std::swap(columns[patchRow], merged);
+            first += wordBits;
         }
     });
     std::vector<Index> starts(patchRows + 1);
@@ -62,24 +62,26 @@ Patches patchesOf(const TileTable& table)
     parallelFor(patchRows, [&](Index patchRow) {
         const Index first = starts[patchRow];
         const Index count = starts[patchRow + 1] - first;
-        std::ranges::fill(patches.records.all().subspan(first, count), Record{});
         std::ranges::fill(patches.tiles.all().subspan(first * patchTiles, count * patchTiles), Tile{});
+        std::array<std::pair<Index, Index>, tilesAcross> left; // The cells of each row that are still to come.
+        for (int row = 0; row < tilesAcross; ++row) {
+            left.at(row) = cellsOf(patchRow * tilesAcross + row);
+        }
+        const std::span<const std::int32_t> cols = norms.columns();
         Index ownHeads = 0;
-        for (Index row = 0; row < tilesAcross; ++row) {
-            Index record = first;
-            for (auto [cell, end] = cellsOf(patchRow * tilesAcross + row); cell < end; ++cell) {
-                const int col = norms.columns()[cell];
-                while (columns[patchRow][record - first] < col / tilesAcross) {
-                    ++record;
+        for (Index record = first; const int patchCol : columns[patchRow]) {
+            Tally tally;
+            for (Tile* line = &patches.tiles[record * patchTiles]; auto& [cell, end] : left) {
+                for (; cell < end && cols[cell] / tilesAcross == patchCol; ++cell) {
+                    const double norm = norms.values()[cell];
+                    const auto place = std::bit_cast<std::uint64_t>(table.entries[cell]);
+                    ownHeads += (place & Tile::hasHead) != 0 ? 1 : 0;
+                    line[cols[cell] % tilesAcross] = {norm, place};
+                    tally = tally + Tally{.keptTiles = 1, .largestNorm = norm, .squaredNorm = norm * norm};
                 }
-                const double norm = norms.values()[cell];
-                const auto place = std::bit_cast<std::uint64_t>(table.entries[cell]);
-                ownHeads += (place & Tile::hasHead) != 0 ? 1 : 0;
-                patches.tiles[record * patchTiles + row * tilesAcross + col % tilesAcross] = {norm, place};
-                patches.records[record] = {static_cast<int>(patchRow), col / tilesAcross,
-                                           patches.records[record].tally +
-                                               Tally{.keptTiles = 1, .largestNorm = norm, .squaredNorm = norm * norm}};
+                line += tilesAcross;
             }
+            patches.records[record++] = {static_cast<int>(patchRow), patchCol, tally};
         }
         heads += ownHeads;
     });

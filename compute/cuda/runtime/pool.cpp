@@ -1,11 +1,14 @@
 #include "compute/cuda/runtime/pool.h"
 
+#include "compute/core/huge_pages.h"
+#include "compute/core/parallel.h"
 #include "compute/cuda/runtime/runtime.h"
 
 #include <algorithm>
 #include <list>
 #include <map>
 #include <mutex>
+#include <sys/mman.h>
 #include <utility>
 
 namespace spamm::cuda {
@@ -82,6 +85,34 @@ std::list<Kept> shelve(Kept newest)
         }
     }
     return evicted;
+}
+
+void returnUnpinned(std::span<std::byte> pages)
+{
+    madvise(pages.data(), pages.size(), MADV_DOFORK);
+    returnHugePages(pages);
+}
+
+/// While CUDA pins memory, no other thread of the process can allocate any, so the window stalls. Pages that are in use
+/// are pinned several times as fast as fresh ones. Empty where CUDA's own allocation serves better.
+std::span<std::byte> pinnedPages(Index bytes)
+{
+    if (bytes < 2 * hugePageBytes || deviceAttribute(cudaDevAttrCanUseHostPointerForRegisteredMem, currentGpu()) == 0) {
+        return {};
+    }
+    const std::span<std::byte> pages = takeHugePages(bytes);
+    parallelFor(std::ssize(pages) / hugePageBytes, [=](Index page) {
+        std::ranges::fill(pages.subspan(page * hugePageBytes, hugePageBytes), std::byte{});
+    });
+    // After a fork, a write would otherwise move this process to copies that the GPU does not see.
+    madvise(pages.data(), pages.size(), MADV_DONTFORK);
+    if (cudaHostRegister(pages.data(), pages.size(), cudaHostRegisterPortable | cudaHostRegisterMapped) !=
+        cudaSuccess) {
+        cudaGetLastError();
+        returnUnpinned(pages);
+        return {};
+    }
+    return pages;
 }
 
 } // namespace
@@ -172,14 +203,24 @@ void MemoryBlock::Retire::operator()(MemoryBlock* block) const
 
 MemoryBlock::MemoryBlock(Index size, Place place) : m_size(size), m_place(place)
 {
-    check(place == Place::Gpu ? cudaMalloc(&m_data, size)
-                              : cudaHostAlloc(&m_data, size, cudaHostAllocPortable | cudaHostAllocMapped));
+    if (place == Place::Gpu) {
+        check(cudaMalloc(&m_data, size));
+    } else if (m_pages = pinnedPages(size); !m_pages.empty()) {
+        m_data = m_pages.data();
+    } else {
+        check(cudaHostAlloc(&m_data, size, cudaHostAllocPortable | cudaHostAllocMapped));
+    }
     countInUse(bytes());
 }
 
 MemoryBlock::~MemoryBlock()
 {
-    (m_place == Place::Gpu ? cudaFree : cudaFreeHost)(m_data);
+    if (m_pages.empty()) {
+        (m_place == Place::Gpu ? cudaFree : cudaFreeHost)(m_data);
+    } else {
+        cudaHostUnregister(m_data);
+        returnUnpinned(m_pages);
+    }
     countInUse(-bytes());
 }
 

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <typeinfo>
 
 // What a GPU keeps for later calls, since allocating takes longer than most products: blocks of memory, streams, and
@@ -79,6 +80,7 @@ public:
 
 private:
     void* m_data = nullptr;
+    std::span<std::byte> m_pages; ///< Of a pinned block that is not CUDA's own.
     Index m_size;
     Place m_place;
 };

@@ -68,7 +68,7 @@ RequestOptions deviceOptions()
         {"--kernels", "NAME", "On a GPU: fastest (default), portable (mma.sync) or plain (no tensor cores)",
          [](Request& r, Word text) { r.problem.kernels = parseKernels(text); },
          [](const Request& r) { return textIf(r.problem.kernels != CudaKernels::Fastest, nameOf(r.problem.kernels)); }},
-        {"--devices", "N,N,...", "Share the product among these GPUs; one may be named twice",
+        {"--devices", "N,N,...", "Share the work among these GPUs; one may be named twice",
          [](Request& r, Word text) { r.problem.devices = devicesFrom(text); },
          [](const Request& r) {
              return textIf(!r.problem.devices.empty(), fmt::format("{}", fmt::join(r.problem.devices, ",")));
@@ -103,7 +103,8 @@ RequestOptions iterationOptions(const StudyDefinition& study, const RequestOptio
     operands.push_back({"--pattern", "P", "Write the result at the entries of this matrix alone, such as the overlap",
                         [](Request& r, Word text) { r.problem.pattern = text; },
                         [](const Request& r) { return r.problem.pattern; }});
-    return joined({operands, parameters, compute, {deviceOptions().front()}, readOptions(), orderOptions()});
+    return joined(
+        {operands, parameters, compute, {deviceOptions().at(0), deviceOptions().at(1)}, readOptions(), orderOptions()});
 }
 
 /// Those of a product, of which the tile size and the precision may be lists.

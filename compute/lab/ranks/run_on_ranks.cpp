@@ -1,10 +1,12 @@
 #include "compute/lab/ranks/run_on_ranks.h"
 
+#include "compute/lab/devices.h"
 #include "compute/lab/ranks/share_files.h"
 #include "compute/lab/run.h"
 #include "compute/matrix/ranks/on_ranks.h"
 #include "compute/matrix/ranks/spread_product.h"
 #include "compute/mpi/row_exchange.h"
+#include "compute/mpi/thread_ranks.h"
 
 namespace spamm {
 namespace {
@@ -83,11 +85,31 @@ bool runsOnRanks(const StudyDefinition& study)
     return study.name == "multiply" || study.iterates();
 }
 
+bool needsRankForEachDevice(const Request& request)
+{
+    return request.problem.devices.size() > 1 && studyNamed(request.study).iterates();
+}
+
+void onRankForEachDevice(const Request& request, const std::function<void(const mpi::RanksPtr&)>& work)
+{
+    if (request.parameters.contains("thresholds")) {
+        throw InputError("--thresholds compares runs on one device, not on several");
+    }
+    const ProblemSettings& problem = request.problem;
+    mpi::onThreads(
+        static_cast<int>(problem.devices.size()),
+        [&](const mpi::RanksPtr& ranks) { ranks->call([&] { work(ranks); }); },
+        [&](int rank) { return numberedDevice(problem.devices.at(rank), problem, makeDevice)->buffers(); });
+}
+
 Record runOnRanks(const Request& request, const mpi::RanksPtr& ranks, const Progress& progress)
 {
     validate(request);
     const ProblemSettings& problem = request.problem;
-    const SpreadDevicePtr device = spreadDeviceFor(ranks, problem.backend, std::nullopt);
+    const SpreadDevicePtr device =
+        problem.devices.empty() ? spreadDeviceFor(ranks, problem.backend, std::nullopt)
+                                : std::make_shared<const mpi::SpreadDevice>(
+                                      ranks, numberedDevice(problem.devices.at(ranks->rank()), problem, makeDevice));
     const OpenedSource a = openShare(*ranks, problem.a, progress);
     Operands operands{a, problem.b && problem.b != problem.a ? openShare(*ranks, *problem.b, progress) : a};
     if (problem.pattern) {

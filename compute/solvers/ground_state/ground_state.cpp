@@ -55,19 +55,20 @@ public:
         if (!m_basis.startAttempt(m_stepper, planned)) {
             return std::nullopt;
         }
-        m_pencil = m_basis.pencilOf(*m_fock.matrix);
         const std::optional<GapEdges>& likely = m_gap ? m_gap : m_inherited;
         auto [h, scale] =
             m_basis.orthogonal(m_stepper, m_fock, likely ? std::optional(likely->middle()) : std::nullopt, planned);
         const Spectrum spectrum = spectrumOf(*h);
-        if (m_pencil.overlap && (!m_budget.keepsPrecisionFor(m_basis.growth() / m_gapShare) ||
-                                 (m_budget.promises() && 4 * m_gapShare < planned))) {
+        if (m_basis.overlap() && (!m_budget.keepsPrecisionFor(m_basis.growth() / m_gapShare) ||
+                                  (m_budget.promises() && 4 * m_gapShare < planned))) {
             return std::nullopt;
         }
         return finish(projectorOf(std::move(h), spectrum, scale, std::move(miss)), spectrum, scale, planned);
     }
 
 private:
+    Pencil pencil() const { return m_basis.pencilOf(*m_fock.matrix); }
+
     /// The narrower the gap, the more products a close bound saves.
     Spectrum spectrumOf(const DeviceMatrix& h)
     {
@@ -109,11 +110,12 @@ private:
                                 {m_gapShare * share, lateWeight() * share})};
         }
         const ExactHamiltonian exact{[&](const Vectors& v) {
+                                         const Pencil given = pencil();
                                          const Vectors product =
-                                             m_pencil.timesShiftedFock(scale.origin, m_pencil.timesFactor(v));
-                                         return m_pencil.timesTransposedFactor(product.scaled(1.0 / scale.unit));
+                                             given.timesShiftedFock(scale.origin, given.timesFactor(v));
+                                         return given.timesTransposedFactor(product.scaled(1.0 / scale.unit));
                                      },
-                                     [&](const Vectors& v) { return m_pencil.timesMetric(v); }};
+                                     [&](const Vectors& v) { return pencil().timesMetric(v); }};
         const auto isWorthStopping = [&](const Frontier& frontier) {
             const bool canDoBetter = frontier.showsGap() ? m_trustsEdges : !m_budget.isFinest();
             return frontier.widestGap() * scale.unit <= narrowestGapIn(spectrum, scale) ||
@@ -176,11 +178,11 @@ private:
         m_stepper.report("Checking the result");
         const double trace = m_basis.traceOf(density, m_stepper);
         const DensityVerdict verdict =
-            checkDensity({density, m_pencil, sketch, m_occupied, trace, scale.energyOf(spectrum.lowerBound()),
+            checkDensity({density, pencil(), sketch, m_occupied, trace, scale.energyOf(spectrum.lowerBound()),
                           scale.energyOf(spectrum.upperBound()), scale.energiesOf(m_outer)},
                          effortFor(density), m_stepper.probes());
         if (!(verdict.error <= m_budget.goal())) {
-            keepForMending(std::move(m_pencil.overlap ? projector.x : density), verdict,
+            keepForMending(std::move(m_basis.overlap() ? projector.x : density), verdict,
                            scale.energiesOf({spectrum.lowerBound(), spectrum.upperBound()}));
             if (!hasInherited || std::isfinite(verdict.excess)) {
                 retryOrRefuse(verdict, width);
@@ -221,7 +223,7 @@ private:
     /// The filter may take as much work as another attempt would. Where none can follow, it may take far more.
     CheckEffort effortFor(const DeviceResult& density) const
     {
-        const Index passesPerDegree = m_pencil.overlap ? 14 : 2;
+        const Index passesPerDegree = m_basis.overlap() ? 14 : 2;
         const Index productsPerPass = std::max<Index>(
             density.figures.storedTiles * DeviceVectors::count / edgeOf(density.matrix->layout().tile), 1);
         const Index affordable =
@@ -306,7 +308,6 @@ private:
     NamedMatrix m_fock;
     Lesson& m_lesson;
     Index m_occupied;
-    Pencil m_pencil;                     ///< Of the running attempt.
     DeviceResult m_sketchOfH;            ///< Over the width of its spectrum.
     double m_gapShare;                   ///< Of the width of the spectrum.
     std::optional<GapEdges> m_inherited; ///< The gap of an earlier F, until an attempt has tried it.

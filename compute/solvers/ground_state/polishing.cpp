@@ -14,9 +14,14 @@ std::optional<ProductOptions> optionsFor(const DeviceResult& density, const Basi
     // In a nearly dependent basis, the rounding of these products would exceed what they correct.
     const bool isSafe =
         1e3 * unitRoundoff(Precision::Fp64) * std::pow(basis.condition(), 2) < budget.goal() && !budget.isFinest();
-    // Its tiles would take four times the memory.
-    const bool usesFp16 = budget.precision() == Precision::Mixed && coarsest == Precision::Fp16;
-    if (!budget.promises() || budget.isHeldToFp32() || !isSafe || usesFp16) {
+    // Its result is denser, and the check that follows must fit too.
+    const Index tileBytes = edgeOf(layout.tile) * edgeOf(layout.tile) * Index{sizeof(double)};
+    const auto hasRoom = [&] {
+        constexpr Index neverShort = Index{1} << 28;
+        const Index bytes = 3 * density.figures.storedTiles * tileBytes / 2;
+        return bytes <= neverShort || bytes <= stepper.device().storage(layout.tile).room;
+    };
+    if (!budget.promises() || budget.isHeldToFp32() || !isSafe || !hasRoom()) {
         return std::nullopt;
     }
     constexpr double neverFelt = 10'000;
@@ -27,9 +32,11 @@ std::optional<ProductOptions> optionsFor(const DeviceResult& density, const Basi
         const bool isCheap = products <= std::max(neverFelt, static_cast<double>(stepper.productsOfAttempt()) / 4);
         return isCheap ? std::optional(ProductOptions()) : std::nullopt;
     }
-    const bool mayMix = coarsest == Precision::Fp32 && budget.precision() != Precision::Fp64;
+    const bool mayMix = budget.precision() == Precision::Mixed ||
+                        (coarsest == Precision::Fp32 && budget.precision() != Precision::Fp64);
     return ProductOptions{.threshold = budget.threshold(0.01 / stepper.crowding()),
-                          .precision = mayMix ? Precision::Mixed : Precision::Fp64};
+                          .precision = mayMix ? Precision::Mixed : Precision::Fp64,
+                          .mayAddMore = true};
 }
 
 /// With U = 2·D·S − I and R = D − D·S·D, the step is D + U·R. R is small, so that product skips nearly all.
@@ -39,23 +46,26 @@ DeviceResult stepFrom(const DeviceResult& density, const DeviceMatrix* overlap, 
     const Device& device = stepper.device();
     const Progress progress = stepper.progress();
     const DeviceMatrix* d = density.matrix.get();
+    const auto kept = [&](Combination sum) {
+        sum.drop = options.threshold;
+        sum.mixedThreshold = options.precision == Precision::Mixed ? std::optional(options.threshold) : std::nullopt;
+        return sum;
+    };
     DeviceResult u;
     DeviceResult work;
     if (overlap) {
-        device.multiplyAdd(*d, *overlap, options,
-                           {.first = {nullptr, 2.0}, .identity = -1.0, .drop = options.threshold}, work, u, progress);
+        device.multiplyAdd(*d, *overlap, options, kept({.first = {nullptr, 2.0}, .identity = -1.0}), work, u, progress);
     } else {
-        device.combine({.first = {d, 2.0}, .identity = -1.0, .isSymmetric = true}, u, progress);
+        device.combine(kept({.first = {d, 2.0}, .identity = -1.0, .isSymmetric = true}), u, progress);
     }
     options.threshold *= density.figures.norm / std::sqrt(static_cast<double>(stepper.size()));
     options.upperTriangle = true;
     DeviceResult result;
     device.multiplyAdd(*u.matrix, *d, options,
-                       {.first = {nullptr, -0.5}, .second = {d, 0.5}, .drop = options.threshold, .isSymmetric = true},
-                       work, result, progress);
-    device.multiplyAdd(*u.matrix, *result.matrix, options,
-                       {.first = {}, .second = {d}, .drop = options.threshold, .isSymmetric = true}, work, result,
+                       kept({.first = {nullptr, -0.5}, .second = {d, 0.5}, .isSymmetric = true}), work, result,
                        progress);
+    device.multiplyAdd(*u.matrix, *result.matrix, options, kept({.first = {}, .second = {d}, .isSymmetric = true}),
+                       work, result, progress);
     return result;
 }
 

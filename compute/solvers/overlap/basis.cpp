@@ -1,6 +1,5 @@
 #include "compute/solvers/overlap/basis.h"
 
-#include "compute/solvers/overlap/congruence.h"
 #include "compute/solvers/overlap/equilibration.h"
 #include "compute/solvers/overlap/root_finder.h"
 #include <cmath>
@@ -123,8 +122,7 @@ Pencil Basis::pencilOf(const DeviceMatrix& fock) const
             m_bounds.value_or(FactorBounds{})};
 }
 
-Orthogonal Basis::orthogonal(Stepper& stepper, const NamedMatrix& fock, std::optional<double> origin,
-                             double resolution) const
+Orthogonal Basis::orthogonal(Stepper& stepper, const NamedMatrix& fock, std::optional<double> origin, double resolution)
 {
     if (!m_s) {
         return {fock.matrix, {}};
@@ -150,7 +148,7 @@ Orthogonal Basis::orthogonal(Stepper& stepper, const NamedMatrix& fock, std::opt
     return {std::move(h.matrix), {zero, length / m_s->scale()}};
 }
 
-DeviceResult Basis::transformedBack(Stepper& stepper, DeviceResult& x, double weight) const
+DeviceResult Basis::transformedBack(Stepper& stepper, DeviceResult& x, double weight)
 {
     if (!m_s) {
         return std::exchange(x, {});
@@ -161,6 +159,27 @@ DeviceResult Basis::transformedBack(Stepper& stepper, DeviceResult& x, double we
         {m_factor.transposed(), m_factor.matrix(), StepKind::ProjectorTimesZ, weight, StepKind::Density, weight});
     d = stepper.scaled(*d.matrix, 1.0 / m_s->scale(), weight);
     return m_weights ? weighted(*d.matrix, *m_weights, stepper) : std::move(d);
+}
+
+DeviceResult Basis::transformed(Stepper& stepper, DeviceResult& middle, const Congruence& by)
+{
+    try {
+        DeviceResult result = inOneGo(stepper, *middle.matrix, by);
+        stepper.releaseWorkSpace();
+        return result;
+    } catch (const MemoryError&) {
+        if (!stepper.device().computesPanels()) {
+            throw;
+        }
+    }
+    stepper.releaseWorkSpace();
+    m_rough = {};
+    std::vector<DeviceResult> panels = panelsOf(stepper, *middle.matrix, by);
+    stepper.releaseWorkSpace();
+    middle = {};
+    // It is as large as the two matrices that a sum or a square holds, and neither needs it.
+    m_factor.park(stepper.device());
+    return sumOfPanels(stepper, std::move(panels), by.secondWeight);
 }
 
 double Basis::traceOf(const DeviceResult& density, const Stepper& stepper) const

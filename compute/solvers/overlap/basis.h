@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/solvers/check/pencil.h"
+#include "compute/solvers/overlap/congruence.h"
 #include "compute/solvers/overlap/factor.h"
 
 namespace spamm {
@@ -37,21 +38,23 @@ public:
     /// which levels must be told apart. Returns false where the attempt must be started again.
     bool startAttempt(Stepper& stepper, double resolution);
 
-    /// It lasts until the next attempt.
+    /// It lasts until the next attempt, or change of basis.
     Pencil pencilOf(const DeviceMatrix& fock) const;
 
     /// H = Zᵀ·F·Z, of an F whose zero of energy is the origin, or else the multiple of S that it holds, and with rows
     /// of unit length. So neither its units nor its zero bear on the thresholds.
-    Orthogonal orthogonal(Stepper& stepper, const NamedMatrix& fock, std::optional<double> origin,
-                          double resolution) const;
+    Orthogonal orthogonal(Stepper& stepper, const NamedMatrix& fock, std::optional<double> origin, double resolution);
 
     /// Z·X·Zᵀ, for a symmetric X. That is emptied if it is the result itself, or if memory is short.
-    DeviceResult transformedBack(Stepper& stepper, DeviceResult& x, double weight) const;
+    DeviceResult transformedBack(Stepper& stepper, DeviceResult& x, double weight);
 
     /// That of D·S.
     double traceOf(const DeviceResult& density, const Stepper& stepper) const;
 
 private:
+    /// Where memory is short, it empties `middle`, and leaves the factor parked.
+    DeviceResult transformed(Stepper& stepper, DeviceResult& middle, const Congruence& by);
+
     bool makeFactor(Stepper& stepper, double resolution);
     void allowForOverlap(ErrorBudget& budget) const;
     NamedMatrix normalised(const NamedMatrix& matrix, const Stepper& stepper) const;

@@ -1,7 +1,6 @@
 #include "compute/solvers/overlap/congruence.h"
 
 namespace spamm {
-namespace {
 
 DeviceResult inOneGo(Stepper& stepper, const DeviceMatrix& middle, const Congruence& by)
 {
@@ -11,7 +10,6 @@ DeviceResult inOneGo(Stepper& stepper, const DeviceMatrix& middle, const Congrue
     return result;
 }
 
-/// Each has some rows of the upper triangle, and their mirror image.
 std::vector<DeviceResult> panelsOf(Stepper& stepper, const DeviceMatrix& middle, const Congruence& by)
 {
     constexpr Index count = 8;
@@ -34,28 +32,13 @@ std::vector<DeviceResult> panelsOf(Stepper& stepper, const DeviceMatrix& middle,
     return panels;
 }
 
-} // namespace
-
-DeviceResult transformed(Stepper& stepper, DeviceResult& middle, const Congruence& congruence)
+DeviceResult sumOfPanels(const Stepper& stepper, std::vector<DeviceResult> panels, double weight)
 {
-    try {
-        DeviceResult result = inOneGo(stepper, *middle.matrix, congruence);
-        stepper.releaseWorkSpace();
-        return result;
-    } catch (const MemoryError&) {
-        if (!stepper.device().computesPanels()) {
-            throw;
-        }
-    }
-    stepper.releaseWorkSpace();
-    std::vector<DeviceResult> panels = panelsOf(stepper, *middle.matrix, congruence);
-    stepper.releaseWorkSpace();
-    middle = {};
     for (; panels.size() > 1; panels.pop_back()) {
         DeviceResult& before = panels[panels.size() - 2];
         DeviceResult sum;
         stepper.combine({.first = {before.matrix.get()}, .second = {panels.back().matrix.get()}, .isSymmetric = true},
-                        congruence.secondWeight, sum);
+                        weight, sum);
         before = std::move(sum);
     }
     return std::move(panels.front());

@@ -14,8 +14,12 @@ struct Congruence {
     double secondWeight = 1.0;
 };
 
-/// M·R is the largest matrix of an iteration. Where it does not fit, this goes panel by panel, and then empties
-/// `middle` to make room for their sum.
-DeviceResult transformed(Stepper& stepper, DeviceResult& middle, const Congruence& congruence);
+/// Throws MemoryError where M·R, which is the largest matrix of an iteration, does not fit.
+DeviceResult inOneGo(Stepper& stepper, const DeviceMatrix& middle, const Congruence& by);
+
+/// The same in parts, which never hold more than a panel of M·R. Each has some rows of the upper triangle, and their
+/// mirror image.
+std::vector<DeviceResult> panelsOf(Stepper& stepper, const DeviceMatrix& middle, const Congruence& by);
+DeviceResult sumOfPanels(const Stepper& stepper, std::vector<DeviceResult> panels, double weight);
 
 } // namespace spamm

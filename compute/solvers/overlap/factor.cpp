@@ -18,10 +18,43 @@ constexpr double mostGrowthForRoot = 1e5;
 } // namespace
 
 Factor::Factor(DeviceResult root, double threshold)
-    : m_z(std::make_shared<const DeviceResult>(std::move(root))),
-      m_transposed(m_z, m_z->matrix.get()),
+    : m_layout(root.matrix->layout()),
+      m_figures(root.figures),
+      m_z(std::move(root.matrix)),
+      m_transposed(m_z),
       m_threshold(threshold)
 {
+}
+
+const DeviceMatrix* Factor::matrix() const
+{
+    fetchIfParked();
+    return m_z.get();
+}
+
+const DeviceMatrix* Factor::transposed() const
+{
+    fetchIfParked();
+    return m_transposed.get();
+}
+
+void Factor::park(const Device& device)
+{
+    if (m_z && !m_parked) {
+        m_parked = device.parked(*m_z);
+        m_parkedFrom = &device;
+    }
+    if (m_parked) {
+        m_z = m_transposed = nullptr;
+    }
+}
+
+void Factor::fetchIfParked() const
+{
+    if (!m_z && m_parked) {
+        m_z = m_parked();
+        m_transposed = m_parkedFrom->transposedView(m_z);
+    }
 }
 
 Factor Factor::roughCopy(const Stepper& stepper) const
@@ -44,13 +77,13 @@ Factor Factor::withTranspose(DeviceResult z, const Stepper& stepper, double weig
 
 double Factor::gain() const
 {
-    return m_z ? m_z->figures.norm / std::sqrt(static_cast<double>(m_z->matrix->layout().rows)) : 1.0;
+    return exists() ? m_figures.norm / std::sqrt(static_cast<double>(m_layout.rows)) : 1.0;
 }
 
 bool Factor::serves(const ErrorBudget& budget, double weight) const
 {
     return exists() && m_threshold <= 1.5 * budget.threshold(weight) &&
-           matrix()->layout().precision == ofEntries(budget.precision());
+           m_layout.precision == ofEntries(budget.precision());
 }
 
 Operator Factor::residual(const Conditioning& s) const

@@ -19,10 +19,15 @@ public:
     /// From a symmetric root whose last product had this threshold.
     Factor(DeviceResult root, double threshold);
 
-    bool exists() const { return m_z != nullptr; }
-    const DeviceMatrix* matrix() const { return m_z ? m_z->matrix.get() : nullptr; }
-    const DeviceMatrix* transposed() const { return m_transposed.get(); }
-    Index storedTiles() const { return m_z ? m_z->figures.storedTiles : 0; }
+    bool exists() const { return m_layout.rows > 0; }
+    Index storedTiles() const { return m_figures.storedTiles; }
+
+    /// These fetch it back if it is parked, and last until it is parked again.
+    const DeviceMatrix* matrix() const;
+    const DeviceMatrix* transposed() const;
+
+    /// Lets it wait on the host, if that makes room on the device.
+    void park(const Device& device);
 
     /// Without its small tiles.
     Factor roughCopy(const Stepper& stepper) const;
@@ -60,8 +65,14 @@ private:
     /// M − I.
     Operator residual(const Conditioning& s) const;
 
-    std::shared_ptr<const DeviceResult> m_z;
-    std::shared_ptr<const DeviceMatrix> m_transposed;
+    void fetchIfParked() const;
+
+    MatrixLayout m_layout;
+    ResultFigures m_figures;
+    mutable std::shared_ptr<const DeviceMatrix> m_z;
+    mutable std::shared_ptr<const DeviceMatrix> m_transposed;
+    Device::Parked m_parked; ///< It stays once it is made, so that parking again costs nothing.
+    const Device* m_parkedFrom = nullptr;
     double m_threshold = INFINITY;
 };
 

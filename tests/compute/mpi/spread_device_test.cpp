@@ -1,16 +1,17 @@
+#include "compute/cuda/cuda_device.h"
 #include "tests/compute/mpi/shares.h"
 #include "tests/support/eigenproblems.h"
 #include "tests/support/forwarding_device.h"
+#include "tests/support/gpu_absence.h"
 #include "tests/support/thread_ranks.h"
 
-#include "compute/cuda/cuda_device.h"
-#include "tests/support/gpu_absence.h"
 #include <gmock/gmock.h>
 
 namespace spamm::test {
 namespace {
 
-enum class Local { Cpu, CopyingTiles, Gpu };
+/// Tiles leave a Gpu through pinned memory, and a DirectGpu as they lie.
+enum class Local { Cpu, CopyingTiles, Gpu, DirectGpu };
 
 struct Spreading {
     const char* name;
@@ -27,12 +28,13 @@ protected:
 
     void SetUp() override
     {
-        if (const auto reason = GetParam().local == Local::Gpu ? whyNoGpu() : std::nullopt) {
+        if (const auto reason = isOnGpu() ? whyNoGpu() : std::nullopt) {
             skipForLackOfGpu(reason->c_str());
         }
     }
 
-    static DevicePtr oneDevice() { return GetParam().local == Local::Gpu ? makeCudaDevice() : makeCpuDevice(); }
+    static bool isOnGpu() { return GetParam().local == Local::Gpu || GetParam().local == Local::DirectGpu; }
+    static DevicePtr oneDevice() { return isOnGpu() ? makeCudaDevice() : makeCpuDevice(); }
 
     static Matrix someMatrix(std::uint64_t seed)
     {
@@ -48,11 +50,13 @@ protected:
 
     static void onDevices(const std::function<void(const mpi::SpreadDevice&)>& work)
     {
-        onRanks(GetParam().ranks, [&](const mpi::RanksPtr& ranks) {
+        const auto onRank = [&](const mpi::RanksPtr& ranks) {
             const DevicePtr local =
                 GetParam().local == Local::CopyingTiles ? std::make_shared<const ForwardingDevice>() : oneDevice();
             ranks->call([&] { work(mpi::SpreadDevice(ranks, local)); });
-        });
+        };
+        onRanks(GetParam().ranks, onRank,
+                [](int) { return GetParam().local == Local::DirectGpu ? oneDevice()->buffers() : nullptr; });
     }
 
     static DeviceResult load(const Device& device, const Matrix& matrix)
@@ -62,7 +66,7 @@ protected:
                         GetParam().precision);
     }
 
-    static void expectSameBits(const Matrix& a, const Matrix& b, const Compute& compute, double rounding = 0.0)
+    static void expectSameBits(const Matrix& a, const Matrix& b, const Compute& compute)
     {
         const DevicePtr one = oneDevice();
         // On ranks a GPU sums fp32 in fp64, as it does for a matrix that it has computed itself.
@@ -75,12 +79,12 @@ protected:
         const Matrix expected = wholeOf(*alone.matrix);
         ASSERT_GT(alone.figures.norm, 0.0);
         // A GPU finds the norm of a product from those of its tiles, which have 24 bits.
-        const double tolerance = (GetParam().local == Local::Gpu ? 1e-7 : 1e-12) * alone.figures.norm;
+        const double tolerance = (isOnGpu() ? 1e-7 : 1e-12) * alone.figures.norm;
         onDevices([&](const Device& device) {
             const DeviceResult left = load(device, a);
             const DeviceResult right = load(device, b);
             const DeviceResult spread = compute(device, *left.matrix, *right.matrix);
-            EXPECT_LE(relativeDistance(wholeOf(*spread.matrix), expected), rounding);
+            EXPECT_EQ(relativeDistance(wholeOf(*spread.matrix), expected), 0.0);
             EXPECT_EQ(spread.figures.storedTiles, alone.figures.storedTiles);
             EXPECT_EQ(spread.figures.validProducts, alone.figures.validProducts);
             EXPECT_NEAR(spread.figures.norm, alone.figures.norm, tolerance);
@@ -107,29 +111,24 @@ TEST_P(SpreadDevice, GivesAProductTheBitsThatOneDeviceDoes)
 
 TEST_P(SpreadDevice, SquaresASymmetricMatrixInPlaceLikewise)
 {
-    // A rank may compute the mirror image of a tile, whose heads and tails a GPU then adds in the other order.
-    const double rounding = GetParam().local == Local::Gpu && GetParam().precision == Precision::Mixed ? 1e-9 : 0.0;
-    expectSameBits(
-        someSymmetric(1), someSymmetric(2),
-        [](const Device& device, const auto& a, const auto& b) {
-            ProductOptions options = usualOptions();
-            options.upperTriangle = true;
-            options.drop = 0.0;
-            DeviceResult work;
-            DeviceResult x;
-            device.multiplyAdd(a, a, options,
-                               {.first = {nullptr, -0.5},
-                                .second = {&b, 2.0},
-                                .identity = 3.0,
-                                .drop = 1e-6,
-                                .precision = ofResult(),
-                                .isSymmetric = true},
-                               work, x, {});
-            device.multiplyAdd(*x.matrix, *x.matrix, options,
-                               {.first = {}, .precision = ofResult(), .isSymmetric = true}, work, x, {});
-            return x;
-        },
-        rounding);
+    expectSameBits(someSymmetric(1), someSymmetric(2), [](const Device& device, const auto& a, const auto& b) {
+        ProductOptions options = usualOptions();
+        options.upperTriangle = true;
+        options.drop = 0.0;
+        DeviceResult work;
+        DeviceResult x;
+        device.multiplyAdd(a, a, options,
+                           {.first = {nullptr, -0.5},
+                            .second = {&b, 2.0},
+                            .identity = 3.0,
+                            .drop = 1e-6,
+                            .precision = ofResult(),
+                            .isSymmetric = true},
+                           work, x, {});
+        device.multiplyAdd(*x.matrix, *x.matrix, options, {.first = {}, .precision = ofResult(), .isSymmetric = true},
+                           work, x, {});
+        return x;
+    });
 }
 
 TEST_P(SpreadDevice, AddsMatricesHoweverTheyAreRead)
@@ -180,6 +179,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Spreading{"MoreThanTileRows", 7, 130, TileSize::T32, Precision::Fp64},
                     Spreading{"ThreeThatCopyTiles", 3, 450, TileSize::T32, Precision::Fp32, Local::CopyingTiles},
                     Spreading{"CudaThreeMixed", 3, 701, TileSize::T32, Precision::Mixed, Local::Gpu},
+                    Spreading{"CudaFourDirectly", 4, 901, TileSize::T32, Precision::Mixed, Local::DirectGpu},
                     Spreading{"CudaTwo", 2, 1301, TileSize::T32, Precision::Fp32, Local::Gpu},
                     Spreading{"CudaMoreThanTileRows", 7, 130, TileSize::T32, Precision::Fp64, Local::Gpu},
                     Spreading{"CudaWithLargeTiles", 3, 700, TileSize::T64, Precision::Fp64, Local::Gpu}),

@@ -86,6 +86,7 @@ TEST_F(Solving, ASecondAttemptMendsTheFirstWithFewerProducts)
 class CrampedDevice final : public ForwardingDevice {
 public:
     bool isCramped = false;
+    mutable int fetches = 0;
 
     void multiply(const DeviceMatrix& a, const DeviceMatrix& b, const ProductOptions& options, DeviceResult& result,
                   const Progress& progress) const override
@@ -94,6 +95,21 @@ public:
             throw MemoryError("no room");
         }
         ForwardingDevice::multiply(a, b, options, result, progress);
+    }
+
+    Parked parked(const DeviceMatrix& matrix) const override
+    {
+        return [this, copy = copiedTiles(matrix)] {
+            ++fetches;
+            return matrixOf(copy);
+        };
+    }
+
+    std::unique_ptr<const DeviceMatrix> transposedView(const std::shared_ptr<const DeviceMatrix>& matrix) const override
+    {
+        DeviceResult copy;
+        combine({.first = {matrix.get(), 1.0, Reading::Transposed}, .precision = matrix->layout().precision}, copy, {});
+        return std::move(copy.matrix);
     }
 };
 
@@ -108,6 +124,7 @@ TEST_F(Solving, ChangesTheBasisPanelByPanelWhereMemoryIsShort)
     ChosenDensity found = by(Method::Spamm, fock, &overlap, Filling::lowest(512));
     EXPECT_GT(stepsOf(found, StepKind::Orthogonal), 1);
     EXPECT_GT(stepsOf(found, StepKind::Density), 1);
+    EXPECT_EQ(cramped->fetches, 2) << "to transform back, and for the check";
     EXPECT_EQ(found.outcome.steps.back().attempt, 1);
     expectPromise(found.outcome, exactOrbitals(fock, &overlap, 512).density, 1e-6);
 }
