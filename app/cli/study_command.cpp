@@ -27,7 +27,7 @@ std::string footerOf(const StudyDefinition& study)
     return fmt::format("{}", fmt::join(paragraphs, "\n\n"));
 }
 
-/// Leaves out what needs a whole map, an eigensolver or a team of GPUs.
+/// Leaves out what needs a whole map, an eigensolver or a list of GPUs.
 void fitToRanks(Syntax& syntax)
 {
     const std::set<std::string> lacking{"--devices",  "--split",   "--kernels", "--thresholds",
@@ -35,7 +35,7 @@ void fitToRanks(Syntax& syntax)
     std::erase_if(syntax.options, [&](const Option& option) { return lacking.contains(option.name); });
     const std::map<std::string, std::string> helps{
         {"--backend", "auto (default: cuda if every rank sees a GPU), cuda or cpu"},
-        {"--measure", "The error: probe (default: an estimate) or none"},
+        {"--measure", "The error: probe (default: an estimate), exact or none"},
         {"--method", "spamm or auto (default), which are the same on ranks"},
         {"--csv", "Write the steps, as CSV"},
         {"--precision", "fp32, mixed or fp64 (default: the program chooses)"}};
@@ -95,12 +95,17 @@ public:
         m_request.wanted.result = m_output.has_value();
         m_request.wanted.energyDensity = m_energyDensity.has_value();
         m_request.wanted.forRecord = m_record.has_value();
-        m_request.wanted.noMaps = !m_workload && !m_normsA && !m_normsB && !m_record;
+        m_request.wanted.wholeMaps = m_workload || m_normsA || m_normsB;
+        m_request.wanted.noMaps = !m_request.wanted.wholeMaps && !m_record;
         const MatrixFormat format = matrixFormatOf(m_output.value_or("")).value_or(MatrixFormat::Npy);
         m_request.wanted.sparseResult = format == MatrixFormat::Npz || format == MatrixFormat::MatrixMarket;
         validate(m_request);
-        if (!m_ranks && needsRankForEachDevice(m_request)) {
-            return runOnEachDevice(console);
+        if (const std::vector<Index>& devices = m_request.problem.devices; !m_ranks && devices.size() > 1) {
+            const std::optional<std::string> obstacle = whyNotOnRanks(m_request);
+            if (!obstacle) {
+                return runOnEachDevice(console);
+            }
+            console.note(fmt::format("{}, so it runs on device {} alone", *obstacle, devices.front()));
         }
         if (writesFiles()) {
             checkOutputs();
@@ -109,6 +114,10 @@ public:
         Record record = compute(console);
         if (writesFiles()) {
             writeFiles(record);
+        }
+        if (m_record) {
+            m_ranks ? writeRecordOfRanks(*m_ranks, *m_record, record, console.progress())
+                    : writeRecord(*m_record, record);
         }
         writeMatrices(record, console.progress());
         for (const std::string& warning : record.warnings) {
@@ -124,6 +133,8 @@ private:
         onRankForEachDevice(m_request, [&](const mpi::RanksPtr& ranks) {
             StudyCommand own = *this;
             own.m_ranks = ranks;
+            // As on one device, a map is in the given order unless another is asked for.
+            own.m_request.keepsOrder |= !m_request.wanted.noMaps && !m_request.problem.reorder;
             if (ranks->rank() == 0) {
                 record = own.run(console);
             } else {
@@ -179,9 +190,6 @@ private:
         }
         if (m_permutation) {
             permutationTable(record.reordering->permutation).writeCsv(*m_permutation);
-        }
-        if (m_record) {
-            writeRecord(*m_record, record);
         }
         if (m_workload) {
             writeMap(*m_workload, record.cut.maps.workload);

@@ -73,9 +73,6 @@ struct ProductOptions {
     /// as valid, and which they are may depend on the free memory.
     bool mayAddMore = false;
 
-    /// Rows that A lacks because other devices multiply them. The arithmetic is chosen for the whole.
-    Index rowsElsewhere = 0;
-
     /// For timing: first computes the norms of both A and B from their entries again, even where they are one matrix.
     bool renewNorms = false;
 

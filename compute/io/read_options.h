@@ -34,7 +34,7 @@ struct ReadOptions {
     IndexBase indexBase = IndexBase::Detect;         ///< Of triplets.
     std::optional<Symmetry> symmetry = std::nullopt; ///< Of triplets. Without it, a lone triangle is refused.
 
-    /// For one of several ranks. SciPy's CSR and Matrix Market's coordinates leave out all or some of the other rows.
+    /// For one of several ranks. The readers of large files leave out all or most of the other rows.
     RowPart part = {};
 
     bool operator==(const ReadOptions&) const = default;

@@ -37,24 +37,18 @@ DevicePtr makeDevice(BackendChoice choice)
     }
 }
 
-Devices startDevices(const ProblemSettings& settings, const DeviceFactory& factory)
+StartedDevice startDevice(const ProblemSettings& settings, const DeviceFactory& factory)
 {
-    Devices devices;
-    devices.team.split = settings.split.value_or(SplitKind::Balanced);
-    for (const Index number : settings.devices) {
-        devices.team.devices.push_back(numberedDevice(number, settings, factory));
+    if (!settings.devices.empty()) {
+        const DevicePtr device = numberedDevice(settings.devices.front(), settings, factory);
+        return {device, device->name(), std::nullopt};
     }
-    if (settings.devices.empty()) {
-        const DevicePtr device = factory(settings.backend);
-        const bool isGpu = device->kind() == BackendChoice::Cuda;
-        if (!isGpu && settings.backend == BackendChoice::Auto) {
-            devices.whyNoGpu = whyNoGpu();
-        }
-        const bool hasOwnKernels = isGpu && settings.kernels != CudaKernels::Fastest;
-        devices.team.devices = {hasOwnKernels ? numberedDevice(0, settings, factory) : device};
-    }
-    devices.name = devices.team.name();
-    return devices;
+    const DevicePtr usual = factory(settings.backend);
+    const bool isGpu = usual->kind() == BackendChoice::Cuda;
+    const DevicePtr device =
+        isGpu && settings.kernels != CudaKernels::Fastest ? numberedDevice(0, settings, factory) : usual;
+    return {device, device->name(),
+            !isGpu && settings.backend == BackendChoice::Auto ? std::optional(whyNoGpu()) : std::nullopt};
 }
 
 std::string_view nameOf(CudaKernels kernels)

@@ -15,15 +15,14 @@ using DeviceFactory = std::function<DevicePtr(BackendChoice)>;
 /// One that `--devices` names.
 DevicePtr numberedDevice(Index number, const ProblemSettings& settings, const DeviceFactory& factory);
 
-/// The first of the team also does stages 1 and 2.
-struct Devices {
-    DeviceTeam team;
-    std::string name;
+struct StartedDevice {
+    DevicePtr device;
+    std::string name;                    ///< For a record that was opened, that of the device which made it.
     std::optional<std::string> whyNoGpu; ///< Where the automatic choice fell back to the CPU.
 };
 
-/// Those that the settings name. Listed devices are GPUs, unless the back end is the CPU, which is device 0.
-Devices startDevices(const ProblemSettings& settings, const DeviceFactory& factory);
+/// The first that the settings name. Listed devices are GPUs, unless the back end is the CPU, which is device 0.
+StartedDevice startDevice(const ProblemSettings& settings, const DeviceFactory& factory);
 
 std::string_view nameOf(CudaKernels kernels);
 

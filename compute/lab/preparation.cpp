@@ -13,7 +13,7 @@ namespace {
 
 auto deviceChoiceOf(const ProblemSettings& settings)
 {
-    return std::tie(settings.backend, settings.kernels, settings.devices, settings.split);
+    return std::tie(settings.backend, settings.kernels, settings.devices);
 }
 
 auto identityOf(const Problem& problem)
@@ -56,7 +56,7 @@ Preparation::Preparation(DeviceFactory factory, NoteListener listener)
 Operands Preparation::open(const ProblemSettings& settings, const Progress& progress)
 {
     // Before reading large files, since an explicit `cuda` may fail.
-    startDevicesFor(settings, progress);
+    startDeviceFor(settings, progress);
     Operands operands = openOperands(settings, progress);
     if (!settings.transposesB) {
         m_transposed = {};
@@ -83,13 +83,13 @@ std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, 
 std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, const Operands& operands, Reach reach,
                                                const Progress& progress)
 {
-    startDevicesFor(settings, progress);
+    startDeviceFor(settings, progress);
     if (const MatrixSource* complex = operands.complexOne()) {
         throw InputError(fmt::format("{} is complex, and only the commands multiply, density, inverse-root and convert "
                                      "take that, with no map, no record and no --thresholds",
                                      complex->name()));
     }
-    const DevicePtr& device = m_devices.team.devices.front();
+    const DevicePtr& device = m_started.device;
     const Problem problem{operands.a.source, operands.b.source, settings.tile, settings.precision, settings.symmetric};
     if (reach == Reach::Iteration) {
         requireSquares(*problem.a, *problem.b);
@@ -105,21 +105,21 @@ std::shared_ptr<Prepared> Preparation::prepare(const ProblemSettings& settings, 
 
     const auto given = isAnalysed ? m_last->given() : std::make_shared<const Analysis>(device, problem, progress);
     const auto reordering = settings.reorder ? std::make_shared<const Reordering>(reorder(given, progress)) : nullptr;
-    m_last = std::make_shared<Prepared>(m_devices, operands, given, reordering);
+    m_last = std::make_shared<Prepared>(m_started, operands, given, reordering);
     return m_last;
 }
 
-void Preparation::startDevicesFor(const ProblemSettings& settings, const Progress& progress)
+void Preparation::startDeviceFor(const ProblemSettings& settings, const Progress& progress)
 {
-    if (m_devicesFor && deviceChoiceOf(*m_devicesFor) == deviceChoiceOf(settings)) {
+    if (m_startedFor && deviceChoiceOf(*m_startedFor) == deviceChoiceOf(settings)) {
         return;
     }
     progress.report("Starting the back end", 0.0);
-    m_devices = startDevices(settings, m_factory);
-    m_devicesFor = settings;
+    m_started = startDevice(settings, m_factory);
+    m_startedFor = settings;
     m_last.reset();
-    if (m_devices.whyNoGpu) {
-        say(fallbackNote(*m_devices.whyNoGpu));
+    if (m_started.whyNoGpu) {
+        say(fallbackNote(*m_started.whyNoGpu));
     }
 }
 
@@ -172,7 +172,7 @@ void Preparation::say(const std::string& note) const
 std::vector<std::string> notesOf(const Prepared& prepared)
 {
     std::vector<std::string> notes;
-    if (const std::optional<std::string>& reason = prepared.devices().whyNoGpu) {
+    if (const std::optional<std::string>& reason = prepared.started().whyNoGpu) {
         notes.push_back(fallbackNote(*reason));
     }
     const Operands& operands = prepared.operands();

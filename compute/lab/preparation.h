@@ -33,7 +33,7 @@ public:
 
     /// Only starts the devices and opens the matrices.
     Operands open(const ProblemSettings& settings, const Progress& progress);
-    const Devices& devices() const { return m_devices; }
+    const StartedDevice& started() const { return m_started; }
 
 private:
     using FileTimes = std::vector<std::filesystem::file_time_type>;
@@ -50,15 +50,15 @@ private:
         Operands operands;
     };
 
-    void startDevicesFor(const ProblemSettings& settings, const Progress& progress);
+    void startDeviceFor(const ProblemSettings& settings, const Progress& progress);
     Operands openOperands(const ProblemSettings& settings, const Progress& progress);
     OpenMatrix openMatrix(const SourceSetting& setting, const Progress& progress) const;
     void say(const std::string& note) const;
 
     DeviceFactory m_factory;
     NoteListener m_listener;
-    std::optional<ProblemSettings> m_devicesFor;
-    Devices m_devices;
+    std::optional<ProblemSettings> m_startedFor;
+    StartedDevice m_started;
     OpenMatrix m_a;
     OpenMatrix m_b;
     OpenLayer m_layer;

@@ -4,10 +4,10 @@
 
 namespace spamm {
 
-Prepared::Prepared(Devices devices, Operands operands, std::shared_ptr<const Analysis> given,
+Prepared::Prepared(StartedDevice started, Operands operands, std::shared_ptr<const Analysis> given,
                    std::shared_ptr<const Reordering> reordering)
-    : PreparedProduct(devices.team, std::move(given), std::move(reordering)),
-      m_devices(std::move(devices)),
+    : PreparedProduct(std::move(given), std::move(reordering)),
+      m_started(std::move(started)),
       m_operands(std::move(operands))
 {
 }

@@ -20,10 +20,10 @@ struct Operands {
 /// What any study can run on.
 class Prepared : public PreparedProduct {
 public:
-    Prepared(Devices devices, Operands operands, std::shared_ptr<const Analysis> given,
+    Prepared(StartedDevice started, Operands operands, std::shared_ptr<const Analysis> given,
              std::shared_ptr<const Reordering> reordering);
 
-    const Devices& devices() const { return m_devices; }
+    const StartedDevice& started() const { return m_started; }
     const Operands& operands() const { return m_operands; }
 
     /// The cut itself, or the threshold for one by relative error. With a bias, the error is that after MReLU.
@@ -31,7 +31,7 @@ public:
                         const Progress& progress);
 
 private:
-    Devices m_devices;
+    StartedDevice m_started;
     Operands m_operands;
     std::optional<std::pair<ErrorAim, double>> m_lastActivated; ///< With its bias.
     double m_activatedThreshold = 0.0;

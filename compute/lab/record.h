@@ -10,6 +10,12 @@ namespace spamm {
 /// Hears a study's findings as they arrive, on the thread that runs it. The study's source file names their type.
 using Listener = std::function<void(const std::any& finding)>;
 
+/// A rank's rows of a norm map.
+struct MapShare {
+    SourcePtr norms;
+    Index flushedEntries = 0; ///< Of the whole matrix.
+};
+
 /// What a request has found.
 struct Record : Report {
     Request request;
@@ -19,6 +25,7 @@ struct Record : Report {
     std::optional<Table> csv;           ///< The study's findings as the one table that is exported.
 
     NormMaps norms;
+    std::vector<MapShare> mapShares; ///< On ranks, in their place: that of A, and that of B unless it is A.
     Shape shape;
     std::vector<NormMaps> stepFactors; ///< Of an iteration whose steps were traced.
     Evaluation cut;                    ///< Of a study that needs a cut, with the maps that were wanted.

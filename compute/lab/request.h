@@ -3,6 +3,7 @@
 #include "compute/cuda/cuda_device.h"
 #include "compute/io/open_source.h"
 #include "compute/lab/studies/conv/conv_layer.h"
+#include "compute/lab/studies/split/device_split.h"
 #include "compute/matrix/analysis/cut.h"
 #include "compute/matrix/measuring/measured_error.h"
 #include "compute/solvers/dense/method.h"
@@ -39,10 +40,10 @@ struct ProblemSettings {
     bool reorder = false;              ///< Never with a layer.
     TileSize tile = TileSize::T32;
     Precision precision = Precision::Fp32;
-    bool symmetric = false; ///< As Problem::symmetric. Never with a B, a layer or several devices.
+    bool symmetric = false; ///< As Problem::symmetric. Never with a B or a layer.
     BackendChoice backend = BackendChoice::Auto;
     CudaKernels kernels = CudaKernels::Fastest;
-    std::vector<Index> devices = {};               ///< Those that share the product. Empty for the back end's first.
+    std::vector<Index> devices = {};               ///< Those that share the work. Empty for the back end's first.
     std::optional<SplitKind> split = std::nullopt; ///< Among the devices. By default balanced.
 
     std::vector<std::string> series = {}; ///< Further matrices for a study of scaling, which are read as A is.
@@ -62,6 +63,7 @@ struct ProblemSettings {
 /// The large things that a record is to hold. Each costs time and memory, so none comes unasked.
 struct Wanted {
     CutMaps cutMaps = CutMaps::None;
+    bool wholeMaps = false; ///< On ranks: the first gets all of the norm maps.
     bool errorMap = false;
     bool result = false;
     bool energyDensity = false; ///< Beside a density matrix.

@@ -25,13 +25,13 @@ void validateProblem(const ProblemSettings& problem, bool needsLayer)
         throw InputError(problem.layer ? "a layer has no B to transpose"
                                        : "give only one of --symmetric and --transpose-b");
     }
-    if (problem.symmetric && problem.devices.size() > 1) {
-        throw InputError("one triangle of a symmetric square is computed on one device, not on several");
-    }
     if (!problem.devices.empty()) {
         requireDeviceCount(std::ssize(problem.devices));
     } else if (problem.split) {
         throw InputError("--split needs --devices");
+    }
+    if (problem.split == SplitKind::Cyclic) {
+        throw InputError("with --split cyclic every device would need all of B; choose balanced or bands");
     }
 }
 
@@ -60,7 +60,7 @@ std::function<std::shared_ptr<Prepared>(const ProblemSettings&)>
 inOrderThatPays(const Request& request, Preparation& preparation, const Progress& progress)
 {
     const Operands operands = preparation.open(request.problem, progress);
-    const DevicePtr device = preparation.devices().team.devices.front();
+    const DevicePtr device = preparation.started().device;
     const auto ordered = engine::inWorkingOrder(engine::Matrix(operands.a.source), engine::Matrix(operands.b.source),
                                                 {device, request.cut.value_or(Cut())}, engine::Work::Product, progress);
     if (!ordered.first.order()) {
@@ -72,7 +72,7 @@ inOrderThatPays(const Request& request, Preparation& preparation, const Progress
         requireRoomToReach(Reach::Matrices, *device, problem);
         const auto analysis = std::make_shared<const Analysis>(device, problem, progress);
         return std::make_shared<Prepared>(
-            preparation.devices(), operands, analysis,
+            preparation.started(), operands, analysis,
             std::make_shared<const Reordering>(ordered.first.order()->permutation, analysis));
     };
 }
@@ -86,7 +86,7 @@ Record runOne(const Request& request, Preparation& preparation, const Progress& 
         if (const auto direct = operands.complexOne() ? study.runComplex : study.runWithoutMaps) {
             Record record;
             record.request = request;
-            direct(preparation.devices().team.devices.front(), operands, record, progress);
+            direct(preparation.started().device, operands, record, progress);
             return record;
         }
     }
@@ -209,7 +209,7 @@ Record run(const Request& request, Prepared& prepared, const Progress& progress,
     Record record;
     record.request = request;
     record.listener = listener;
-    record.device = prepared.devices().name;
+    record.device = prepared.started().name;
     record.notes = notesOf(prepared);
     record.norms = prepared.analysis()->maps();
     record.arithmetics = prepared.analysis()->device().mixedArithmetics(request.problem.tile);

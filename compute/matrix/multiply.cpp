@@ -177,8 +177,7 @@ private:
             requireRoomForTiles(*device, problem);
         }
         const auto given = std::make_shared<const Analysis>(device, problem, m_progress);
-        return {{{device}},
-                given,
+        return {given,
                 m_settings.reorder == true ? std::make_shared<const Reordering>(reorder(given, m_progress)) : nullptr};
     }
 

@@ -29,12 +29,8 @@ struct PreparedProduct::LastCut {
     Evaluation withoutMaps;
 };
 
-PreparedProduct::PreparedProduct(DeviceTeam team, std::shared_ptr<const Analysis> given,
-                                 std::shared_ptr<const Reordering> reordering)
-    : m_team(std::move(team)),
-      m_given(std::move(given)),
-      m_reordering(std::move(reordering)),
-      m_lastCut(std::make_shared<LastCut>())
+PreparedProduct::PreparedProduct(std::shared_ptr<const Analysis> given, std::shared_ptr<const Reordering> reordering)
+    : m_given(std::move(given)), m_reordering(std::move(reordering)), m_lastCut(std::make_shared<LastCut>())
 {
 }
 
@@ -61,7 +57,7 @@ Measurement& PreparedProduct::measurement(const Progress& progress)
     if (!m_measurement) {
         requireRoomForTiles(analysis()->device(), analysis()->problem());
         requireNoUnderflow(*analysis(), progress);
-        m_measurement = std::make_shared<Measurement>(analysis(), m_team, progress);
+        m_measurement = std::make_shared<Measurement>(analysis(), progress);
     }
     return *m_measurement;
 }

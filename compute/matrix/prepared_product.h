@@ -20,8 +20,7 @@ struct Evaluation {
 class PreparedProduct {
 public:
     /// `reordering` is null unless an order was looked for. Where that was found before any map, `given` is in it too.
-    PreparedProduct(DeviceTeam team, std::shared_ptr<const Analysis> given,
-                    std::shared_ptr<const Reordering> reordering);
+    PreparedProduct(std::shared_ptr<const Analysis> given, std::shared_ptr<const Reordering> reordering);
 
     const std::shared_ptr<const Analysis>& given() const { return m_given; }
     const std::shared_ptr<const Reordering>& reordering() const { return m_reordering; }
@@ -46,7 +45,6 @@ public:
 private:
     struct LastCut;
 
-    DeviceTeam m_team;
     std::shared_ptr<const Analysis> m_given;
     std::shared_ptr<const Reordering> m_reordering;
     std::shared_ptr<LastCut> m_lastCut;

@@ -9,17 +9,6 @@
 namespace spamm {
 namespace {
 
-void reportArithmetics(const Analysis& analysis, double threshold, Report& report)
-{
-    Table table("arithmetics",
-                {{"arithmetic", "arithmetic"}, {"from", "norm products from"}, {"products", "products"}});
-    for (const ArithmeticBand& band :
-         arithmeticBands(analysis.products(), analysis.device().mixedArithmetics(analysis.problem().tile), threshold)) {
-        table.add({std::string(nameOf(band.arithmetic)), band.from, band.products});
-    }
-    report.tables.push_back(std::move(table));
-}
-
 /// In what the cut leaves open: the bound for a ratio, the work for a maximum error, and both for a threshold.
 bool isBetter(const CutSummary& one, const CutSummary& other, Cut::Kind kind)
 {
@@ -35,6 +24,17 @@ bool isBetter(const CutSummary& one, const CutSummary& other, Cut::Kind kind)
 }
 
 } // namespace
+
+void reportArithmetics(const ProductCounts& products, std::span<const Precision> arithmetics, double threshold,
+                       Report& report)
+{
+    Table table("arithmetics",
+                {{"arithmetic", "arithmetic"}, {"from", "norm products from"}, {"products", "products"}});
+    for (const ArithmeticBand& band : arithmeticBands(products, arithmetics, threshold)) {
+        table.add({std::string(nameOf(band.arithmetic)), band.from, band.products});
+    }
+    report.tables.push_back(std::move(table));
+}
 
 void reportSummary(const Cut& cut, const CutSummary& summary, Report& report)
 {
@@ -92,8 +92,9 @@ Evaluation reportCut(PreparedProduct& prepared, const Cut& cut, const Measuring&
         mustSearch ? Cut::threshold(prepared.thresholdFor(cut, measuring, progress)) : known.value_or(cut), wanted,
         progress);
     reportSummary(cut, evaluation.summary, report);
-    if (prepared.analysis()->problem().precision == Precision::Mixed) {
-        reportArithmetics(*prepared.analysis(), evaluation.summary.threshold, report);
+    if (const Analysis& analysis = *prepared.analysis(); analysis.problem().precision == Precision::Mixed) {
+        reportArithmetics(analysis.products(), analysis.device().mixedArithmetics(analysis.problem().tile),
+                          evaluation.summary.threshold, report);
     }
     if (prepared.reordering()) {
         report.add({orderField(prepared.reordering()->changesOrder())});

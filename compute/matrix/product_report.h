@@ -31,6 +31,10 @@ void warnIfBelowEstimatedFloor(const Analysis& analysis, const Cut& cut, Report&
 void warnIfAboveMaximum(const MeasuredError& error, double dropError, PreparedProduct& prepared, const Cut& cut,
                         Report& report, const Progress& progress);
 
+/// How many valid products of a mixed product get each arithmetic.
+void reportArithmetics(const ProductCounts& products, std::span<const Precision> arithmetics, double threshold,
+                       Report& report);
+
 /// The fields of a cut, and those of a computed product.
 void reportSummary(const Cut& cut, const CutSummary& summary, Report& report);
 void reportOutcome(const ProductOutcome& outcome, const Measuring& measuring, Report& report);

@@ -10,31 +10,42 @@ struct RowHead {
     std::int32_t length = 0;
 };
 
-/// What rank 0 sees of the matrix. It holds one window of rows, and asks all ranks for the next.
+/// What rank 0 asks all ranks for. No rows end the asking.
+struct Wish {
+    Index matrix = 0;
+    Interval rows;
+};
+
+Wish wishOfFirstRank(Ranks& ranks, const Wish& own = {})
+{
+    return ranks.gathered(own).front();
+}
+
+/// What rank 0 sees of a matrix. It holds one window of rows, and asks all ranks for the next.
 class ServedRows final : public MatrixSource {
 public:
-    ServedRows(Ranks& ranks, const SparseSource& share, Index rowsOfWindow)
-        : MatrixSource(share.name(), share.rows(), share.cols()),
+    ServedRows(Ranks& ranks, Index number, std::shared_ptr<const SparseSource> share)
+        : MatrixSource(share->name(), share->rows(), share->cols()),
           m_ranks(ranks),
-          m_share(share),
-          m_rowsOfWindow(rowsOfWindow)
+          m_number(number),
+          m_share(std::move(share)),
+          m_rowsOfWindow(1 + entriesOfWindow * rows() / (1 + ranks.sum(m_share->entries().count())))
     {
     }
 
-    /// On every rank, with the rows that rank 0 wants. False where it wants none.
-    bool serve(const Interval& wanted = {}) const
+    /// On every rank.
+    void serve(const Interval& wanted) const
     {
-        m_window = m_ranks.gathered(wanted).front();
+        m_window = wanted;
         m_rows = {};
-        m_rows = exchangedRows(m_ranks, m_share.entries(), m_window, [](Index) { return 0; });
-        return m_window.count > 0;
+        m_rows = exchangedRows(m_ranks, m_share->entries(), m_window, [](Index) { return 0; });
     }
 
     bool visitStoredRows(const Interval& wanted, const RowVisitor& visit) const override
     {
         for (Index row = wanted.first; row < wanted.end(); ++row) {
             if (!m_window.contains(row)) {
-                serve({row, std::min(m_rowsOfWindow, rows() - row)});
+                serve(wishOfFirstRank(m_ranks, {m_number, {row, std::min(m_rowsOfWindow, rows() - row)}}).rows);
             }
             visit(row, m_rows.row(row - m_window.first));
         }
@@ -56,8 +67,11 @@ public:
     bool isSparse() const override { return true; }
 
 private:
+    static constexpr Index entriesOfWindow = Index{1} << 18;
+
     Ranks& m_ranks;
-    const SparseSource& m_share;
+    Index m_number;
+    std::shared_ptr<const SparseSource> m_share;
     Index m_rowsOfWindow;
     mutable Interval m_window;
     mutable SparseGrid<double> m_rows;
@@ -117,18 +131,19 @@ std::shared_ptr<const SparseSource> routed(Ranks& ranks, const SourcePtr& share,
                                                 exchangedRows(ranks, entries, {0, entries.rows()}, ownerOf), progress);
 }
 
-void withWholeOnFirstRank(Ranks& ranks, const SourcePtr& share, const std::function<void(const SourcePtr&)>& use,
-                          const Progress& progress)
+void withWholeOnFirstRank(Ranks& ranks, std::span<const SourcePtr> shares,
+                          const std::function<void(std::span<const SourcePtr>)>& use, const Progress& progress)
 {
-    constexpr Index entriesOfWindow = Index{1} << 18;
-    const auto stored = storedRows(share, progress);
-    const Index rows = 1 + entriesOfWindow * share->rows() / (1 + ranks.sum(stored->entries().count()));
-    const auto served = std::make_shared<const ServedRows>(ranks, *stored, rows);
+    std::vector<std::shared_ptr<const ServedRows>> served;
+    for (const SourcePtr& share : shares) {
+        served.push_back(std::make_shared<const ServedRows>(ranks, std::ssize(served), storedRows(share, progress)));
+    }
     if (ranks.rank() == 0) {
         const OneThreadIfSmall onlyThisThreadSends(0);
-        use(served);
+        use(std::vector<SourcePtr>(served.begin(), served.end()));
     }
-    while (served->serve()) {
+    for (Wish wish = wishOfFirstRank(ranks); wish.rows.count > 0; wish = wishOfFirstRank(ranks)) {
+        served[wish.matrix]->serve(wish.rows);
         progress.throwIfStopped();
     }
 }

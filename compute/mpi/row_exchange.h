@@ -20,8 +20,8 @@ SparseGrid<double> exchangedRows(Ranks& ranks, const CsrView& share, const Inter
 std::shared_ptr<const SparseSource> routed(Ranks& ranks, const SourcePtr& share, const OwnerOfRow& ownerOf,
                                            const Progress& progress);
 
-/// Rank 0 calls `use` with the whole matrix, which it reads from the other ranks a few rows at a time.
-void withWholeOnFirstRank(Ranks& ranks, const SourcePtr& share, const std::function<void(const SourcePtr&)>& use,
-                          const Progress& progress);
+/// Rank 0 calls `use` with the whole matrices, which it reads from the other ranks a few rows at a time.
+void withWholeOnFirstRank(Ranks& ranks, std::span<const SourcePtr> shares,
+                          const std::function<void(std::span<const SourcePtr>)>& use, const Progress& progress);
 
 } // namespace spamm::mpi

@@ -220,4 +220,32 @@ double innerProductOfBands(const Crew& crew, const DeviceMatrix& a, const Device
            device.innerProduct(*frame.matrixOf(device, one.outer()), *frame.matrixOf(device, other.outer()), progress);
 }
 
+ErrorSums compareBands(const std::shared_ptr<Crew>& crew, const DeviceMatrix& approx, const DeviceMatrix& a,
+                       const DeviceMatrix& b, double threshold, Index slices, const Progress& progress)
+{
+    const Device& device = *crew->local;
+    const SpreadMatrix& left = SpreadMatrix::inPlace(a);
+    const TileList ofA = left.tiles();
+    const TileList computed = SpreadMatrix::inPlace(approx).tiles();
+    const Interval own = left.band().tileRows();
+    const Index edge = edgeOf(ofA.tile);
+    ErrorSums sums;
+    for (Index slice = 0; slice < slices; ++slice) {
+        progress.report("Measuring the error", static_cast<double>(slice) / static_cast<double>(slices));
+        const Index first = own.count * slice / slices;
+        const Interval rows{own.first + first, own.count * (slice + 1) / slices - first};
+        const auto inSlice = [=](const PlacedTile& tile) { return rows.contains(tile.row); };
+        DeviceResult work;
+        DeviceResult product;
+        multiplyAddBands(crew, SpreadMatrix(crew, left.band(), ofA.where(inSlice)), b, {.threshold = threshold},
+                         {.first = {}, .precision = Precision::Fp64}, work, product, progress.silent());
+        const TileList exact = SpreadMatrix::inPlace(*product.matrix).tiles();
+        const Frame frame{{{rows.first * edge, rows.count * edge}, ofA.tile},
+                          Numbering::ofColumns(computed.where(inSlice).with(exact))};
+        sums.add(device.instruments().compare(*frame.matrixOf(device, computed), *frame.matrixOf(device, exact),
+                                              {0, 0, frame.height, frame.width}, {}, progress.silent()));
+    }
+    return sums;
+}
+
 } // namespace spamm::mpi

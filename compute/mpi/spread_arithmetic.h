@@ -15,4 +15,8 @@ void combineBands(const std::shared_ptr<Crew>& crew, const Combination& combinat
 
 double innerProductOfBands(const Crew& crew, const DeviceMatrix& a, const DeviceMatrix& b, const Progress& progress);
 
+/// Of this rank's band of `approx` against the product in fp64, which is formed in so many slices of rows.
+ErrorSums compareBands(const std::shared_ptr<Crew>& crew, const DeviceMatrix& approx, const DeviceMatrix& a,
+                       const DeviceMatrix& b, double threshold, Index slices, const Progress& progress);
+
 } // namespace spamm::mpi

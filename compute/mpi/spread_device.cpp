@@ -5,23 +5,26 @@
 #include "compute/mpi/row_exchange.h"
 #include "compute/mpi/spread_arithmetic.h"
 #include "compute/mpi/spread_vectors.h"
+#include "compute/sources/tile_pattern.h"
 
 #include <chrono>
 #include <fmt/format.h>
 
 namespace spamm::mpi {
 
-SpreadDevice::SpreadDevice(RanksPtr ranks, DevicePtr local)
+SpreadDevice::SpreadDevice(RanksPtr ranks, DevicePtr local, bool balances)
     : m_crew(std::make_shared<Crew>(std::move(ranks), std::move(local))),
       m_name(fmt::format("{} {} of {}", m_crew->ranks->size(), m_crew->ranks->size() == 1 ? "rank" : "ranks",
                          m_crew->local->name())),
+      m_balances(balances),
       m_loads(m_crew->ranks->size())
 {
 }
 
 void SpreadDevice::balance(Index rows, std::span<const double> ownLoads) const
 {
-    if (const RowBands dealt = bandsFor(rows).dealtFor(ranks().joined(ownLoads)); dealt != bandsFor(rows)) {
+    if (const RowBands dealt = bandsFor(rows).dealtFor(ranks().joined(ownLoads));
+        m_balances && dealt != bandsFor(rows)) {
         m_crew->bands[rows] = std::make_shared<const RowBands>(dealt);
     }
     std::ranges::fill(m_loads, 0.0);
@@ -45,6 +48,28 @@ NormMaps SpreadDevice::mapsOfBand(const DeviceMatrix& a, const DeviceMatrix& b) 
         return std::make_shared<const NormMap>(NormMap{frame.arranged(list).norms});
     };
     return {mapOf({left.band().numbering(), depth}, ofA), mapOf({depth, Numbering::ofColumns(ofB)}, ofB)};
+}
+
+ErrorSums SpreadDevice::compareWithExact(const DeviceMatrix& approx, const DeviceMatrix& a, const DeviceMatrix& b,
+                                         double threshold, const Progress& progress) const
+{
+    ErrorSums sums;
+    ranks().step([&] {
+        const NormMaps maps = mapsOfBand(a, b);
+        const std::vector<Index> cells = productCellsInRows(maps.a->norms, maps.b->norms, threshold, progress.silent());
+        const Index edge = edgeOf(a.layout().tile);
+        const Index bytes = std::reduce(cells.begin(), cells.end()) * edge * edge * Index{sizeof(double)};
+        // The ranks may share a device, and comparing takes copies.
+        constexpr Index copies = 8;
+        const Index room = m_crew->local->storage(a.layout().tile).room / (copies * ranks().size());
+        const Index slices =
+            std::ranges::max(ranks().gathered(std::min(1 + bytes / (1 + room), 1 + std::ssize(cells))));
+        for (const ErrorSums& ofBand :
+             ranks().gathered(compareBands(m_crew, approx, a, b, threshold, slices, progress))) {
+            sums.add(ofBand);
+        }
+    });
+    return sums;
 }
 
 Storage SpreadDevice::storage(TileSize tile) const

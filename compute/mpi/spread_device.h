@@ -9,7 +9,8 @@ namespace spamm::mpi {
 /// that is loaded is the rank's share, with any rows.
 class SpreadDevice final : public Device {
 public:
-    SpreadDevice(RanksPtr ranks, DevicePtr local);
+    /// Without `balances`, every rank keeps an equal number of rows.
+    SpreadDevice(RanksPtr ranks, DevicePtr local, bool balances = true);
 
     /// Null for another device.
     static const SpreadDevice* of(const Device& device) { return dynamic_cast<const SpreadDevice*>(&device); }
@@ -25,6 +26,10 @@ public:
 
     /// This rank's rows of the map of A, with only the columns that have a tile, and those rows of the map of B.
     NormMaps mapsOfBand(const DeviceMatrix& a, const DeviceMatrix& b) const;
+
+    /// Holds a product against that of A and B in fp64 at this threshold, which is formed a few rows at a time.
+    ErrorSums compareWithExact(const DeviceMatrix& approx, const DeviceMatrix& a, const DeviceMatrix& b,
+                               double threshold, const Progress& progress) const;
 
     /// Of this rank, since the last time that it was asked.
     Index takeValidProducts() const { return std::exchange(m_validProducts, 0); }
@@ -73,6 +78,7 @@ private:
 
     std::shared_ptr<Crew> m_crew;
     std::string m_name;
+    bool m_balances;
     mutable Index m_validProducts = 0;
     mutable std::vector<double> m_loads; ///< The valid products of each rank, since the rows were last dealt.
 };

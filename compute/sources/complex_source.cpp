@@ -119,6 +119,16 @@ private:
     SourcePtr m_imaginary;
 };
 
+/// Calls add(col, value) for both parts of each entry that two rows of a real form hold.
+template <typename Add>
+void addPairs(const SparseRow& upperRow, const SparseRow& lowerRow, const Add& add)
+{
+    forEachGroup<2>(upperRow, lowerRow, [&](Index col, const auto& upper, const auto& lower) {
+        add(2 * col, partOfBlock(upper[0], lower[1], 0));
+        add(2 * col + 1, partOfBlock(upper[1], lower[0], 1));
+    });
+}
+
 class PairsSource final : public MatrixSource {
 public:
     explicit PairsSource(SourcePtr realForm)
@@ -138,6 +148,21 @@ public:
         }
     }
 
+    bool visitStoredRows(const Interval& wanted, const RowVisitor& visit) const override
+    {
+        RowCells<double> upper;
+        return m_realForm->visitStoredRows({2 * wanted.first, 2 * wanted.count}, [&](Index row,
+                                                                                     const SparseRow& entries) {
+            if (row % 2 == 0) {
+                upper = {{entries.cols.begin(), entries.cols.end()}, {entries.values.begin(), entries.values.end()}};
+                return;
+            }
+            RowCells<double> pairs;
+            addPairs({upper.cols, upper.values}, entries, [&](Index col, double value) { pairs.add(col, value); });
+            visit(row / 2, {pairs.cols, pairs.values});
+        });
+    }
+
     std::optional<int> gpu() const override { return m_realForm->gpu(); }
     Index countNonzeros() const override { return nonzeros(0.0, {}).count(); }
 
@@ -146,11 +171,7 @@ public:
         SparseGrid<double> owner;
         const CsrView form = storedRowsOf(*m_realForm, owner, progress);
         return gridOfCells(name(), rows(), cols(), progress, [&](Index row, const auto& add) {
-            forEachGroup<2>(form.row(2 * row), form.row(2 * row + 1),
-                            [&](Index col, const auto& upper, const auto& lower) {
-                                add(2 * col, partOfBlock(upper[0], lower[1], 0));
-                                add(2 * col + 1, partOfBlock(upper[1], lower[0], 1));
-                            });
+            addPairs(form.row(2 * row), form.row(2 * row + 1), add);
         });
     }
 

@@ -1,5 +1,6 @@
 #include "compute/io/writers/matrix_writer.h"
 #include "compute/lab/records/record_file.h"
+#include "compute/sources/complex_source.h"
 #include "tests/app/command_line.h"
 #include "tests/support/eigenproblems.h"
 #include "tests/support/thread_ranks.h"
@@ -67,6 +68,58 @@ TEST_F(OnRanks, EveryCutGivesTheThresholdAndTheBitsOfOneProcess)
     }
 }
 
+TEST_F(OnRanks, SeveralDevicesGiveTheFilesAndTheExactErrorOfOne)
+{
+    const std::string a = saved("a.npz", decaying(700, 450, 25.0, 1));
+    const std::string b = saved("b.npy", decaying(450, 170, 25.0, 2));
+    for (const char* precision : {"fp32", "mixed", "fp64"}) {
+        const auto reportOf = [&](const std::string& devices) {
+            return reportOn(0, {"multiply", a, b, "--ratio", "0.2", "--precision", precision, "--devices", devices,
+                                "--output", pathOf(devices + ".npy"), "--workload", pathOf(devices + "w.csv"),
+                                "--norms-b", pathOf(devices + "b.csv")});
+        };
+        const nlohmann::json one = reportOf("0");
+        const nlohmann::json several = reportOf("0,0,0");
+        EXPECT_EQ(several["ranks"], 3);
+        for (const auto& [key, value] : one.items()) {
+            EXPECT_TRUE(several.contains(key)) << key;
+        }
+        for (const char* key : {"error_frobenius", "error_max", "error_mean", "norm_exact"}) {
+            EXPECT_NEAR(several[key].get<double>() / one[key].get<double>(), 1.0, 1e-9) << key;
+        }
+        for (const std::string file : {".npy", "w.csv", "b.csv"}) {
+            EXPECT_TRUE(matrixIn("0,0,0" + file) == matrixIn("0" + file)) << precision << file;
+        }
+    }
+}
+
+TEST_F(OnRanks, DevicesShareTheWorkloadUnlessEqualBandsAreAskedFor)
+{
+    Matrix a = decaying(2048, 2048, 1000.0, 1);
+    for (Index row = 0; row < 512; ++row) {
+        std::ranges::fill(a.row(row).first(512), 1.0);
+    }
+    const std::string file = saved("a.npz", a);
+    const auto rowsOfFirst = [&](const char* split) {
+        return reportOn(0, {"multiply", file, "--threshold", "1e-3", "--devices", "0,0", "--split", split})
+            .at("rank_shares")
+            .at(0)["rows"]
+            .get<Index>();
+    };
+    EXPECT_EQ(rowsOfFirst("bands"), 1024);
+    EXPECT_LT(rowsOfFirst("balanced"), 512);
+}
+
+TEST_F(OnRanks, WhatDevicesCannotShareRunsOnTheFirstAndSaysSo)
+{
+    for (Arguments arguments : {Arguments{"multiply", "--ratio", "0.5", "--precision", "bf16"}, {"sweep"}}) {
+        arguments.insert(arguments.end(), {"exp:n=64", "--devices", "0,0", "--backend", "cpu"});
+        const Outcome outcome = runSpamm(arguments);
+        EXPECT_EQ(outcome.status, cli::ExitStatus::Done);
+        EXPECT_THAT(outcome.err, testing::HasSubstr("on device 0 alone"));
+    }
+}
+
 TEST_F(OnRanks, AnIterationOnSeveralDevicesTakesARankForEach)
 {
     std::vector<double> levels(300, 1.0);
@@ -112,6 +165,22 @@ TEST_F(OnRanks, OneTriangleOfAFileIsMirroredAcrossTheRanks)
     EXPECT_LE(relativeDistance(matrixIn("z.mtx"), exactInverseRoot(matrixIn("s.mtx"))), 1e-9);
 }
 
+TEST_F(OnRanks, AComplexResultPassesThroughTheFirst)
+{
+    std::string text = "%%MatrixMarket matrix coordinate complex hermitian\n100 100 199\n1 1 4 0\n";
+    for (int row = 2; row <= 100; ++row) {
+        text += std::to_string(row) + ' ' + std::to_string(row) + " 4 0\n" + std::to_string(row) + ' ' +
+                std::to_string(row / 2) + " 0.5 0.5\n";
+    }
+    const auto pairsOn = [&](int ranks, const std::string& output) {
+        reportOn(ranks, {"inverse-root", save("s.mtx", text), "--error", "1e-9", "--output", pathOf(output)});
+        return readAll(*asComplex(*openSource(pathOf(output), {}, {}).source)->pairs());
+    };
+    const Matrix alone = pairsOn(0, "z.npy");
+    EXPECT_LE(relativeDistance(pairsOn(3, "z.npz"), alone), 2e-9);
+    EXPECT_LE(relativeDistance(pairsOn(3, "z.mtx"), alone), 2e-9);
+}
+
 TEST_F(OnRanks, ARecordHoldsTheWholeMapsAndEachRanksShare)
 {
     const Arguments density{"density",    "water:cells=1", "--overlap", "water:cells=1,matrix=overlap",
@@ -140,7 +209,6 @@ TEST_F(OnRanks, WhatTheyCannotDoIsRefusedByName)
              {{"multiply", pathOf("absent.npy"), "--ratio", "1"}, "absent.npy"},
              {{"multiply", "exp:n=64", "--ratio", "1", "--output", pathOf("nowhere/c.npz")}, "nowhere"},
              {{"multiply", "exp:n=64", "--ratio", "1", "--precision", "fp16"}, "not in fp16"},
-             {{"multiply", "exp:n=64", "--ratio", "1", "--measure", "exact"}, "probe or none"},
              {{"multiply", "exp:n=64,noise=1", "--ratio", "1", "--symmetric"}, "not symmetric"},
              {{"multiply", "exp:n=64,noise=1", "--error", "1e-12"}, "choose mixed or fp64"},
              {{"density", "exp:n=64", "--occupied", "3", "--error", "1e-3", "--method", "dense"}, "several ranks"}}) {

@@ -104,16 +104,6 @@ TEST_F(Studies, SplitPredictsTheLoads)
     EXPECT_THAT(contentsOf(pathOf("s.csv")), HasSubstr("\ncyclic,0,18,1.3333333333333333,0 2\n"));
 }
 
-TEST_F(Studies, DevicesGiveTheResultOfOne)
-{
-    const std::string a = "exp:n=90,noise=1,signs=random";
-    reportOf({"multiply", a, "--ratio", "0.3", "--output", pathOf("one.npy")});
-    const json report = reportOf(
-        {"multiply", a, "--ratio", "0.3", "--output", pathOf("two.npy"), "--devices", "0,0", "--split", "cyclic"});
-    EXPECT_THAT(report["device"].get<std::string>(), EndsWith("(cyclic split)"));
-    EXPECT_EQ(contentsOf(pathOf("two.npy")), contentsOf(pathOf("one.npy")));
-}
-
 TEST_F(Studies, RefusalsNameTheirCause)
 {
     const std::string x = saveTensor("x.npy", {{1, 1}, {1}});
@@ -127,6 +117,7 @@ TEST_F(Studies, RefusalsNameTheirCause)
         {{"analyze", "ones:rows=2,cols=1", x, "--reorder"}, "square"},
         {{"multiply", x, "--devices", "0,1"}, "only device 0"},
         {{"multiply", x, "--split", "bands"}, "needs --devices"},
+        {{"multiply", x, "--devices", "0,0", "--split", "cyclic"}, "balanced or bands"},
         {{"split", x, "--count", "17"}, "16"}};
     for (auto [arguments, cause] : cases) {
         arguments.insert(arguments.end(), {"--ratio", "1"});

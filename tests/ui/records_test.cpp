@@ -1,6 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
 #include "compute/lab/ranks/run_on_ranks.h"
+#include "compute/lab/ranks/share_files.h"
 #include "compute/lab/records/record_file.h"
 #include "compute/lab/run.h"
 #include "tests/support/thread_ranks.h"
@@ -48,10 +49,9 @@ TEST_F(Recorded, ARunOnRanksShowsEachOnesRowsTimeAndTraffic)
     request.parameters = {{"error", {1e-3}}};
     request.wanted = {.forRecord = true, .noMaps = true};
     spamm::test::onRanks(3, [&](const mpi::RanksPtr& ranks) {
-        const Record found = ranks->call([&] { return runOnRanks(request, ranks, {}); });
-        if (ranks->rank() == 0) {
-            writeRecord(pathOf("ranks.spamm").toStdString(), found);
-        }
+        ranks->call([&] {
+            writeRecordOfRanks(*ranks, pathOf("ranks.spamm").toStdString(), runOnRanks(request, ranks, {}), {});
+        });
     });
     const std::vector<RankShare> shares = readRecord(pathOf("ranks.spamm").toStdString(), {}).front().ranks;
     start({noisyBand});

@@ -90,7 +90,7 @@ Results resultsOf(std::shared_ptr<Prepared> whole, const ProblemSettings& settin
     results.curves.tile = settings.tile;
     results.curves.precision = settings.precision;
     results.curves.folder = folderOf(settings);
-    results.curves.device = QString::fromStdString(prepared.devices().name);
+    results.curves.device = QString::fromStdString(prepared.started().name);
     results.curves.totalProducts = analysis.products().total();
     results.curves.nonzeroRatio = analysis.nonzeroRatio();
     return results;

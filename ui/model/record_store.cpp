@@ -30,7 +30,7 @@ TablePtr tableOf(const Record& record)
 Fingerprint Fingerprint::of(const Prepared& prepared, bool isRecorded)
 {
     const Analysis& analysis = *prepared.analysis();
-    return {QString::fromStdString(prepared.devices().name), analysis.products().positive(),
+    return {QString::fromStdString(prepared.started().name), analysis.products().positive(),
             analysis.products().largest(),
             meanLogarithm(analysis.maps().a->norms.values()) + 2.0 * meanLogarithm(analysis.maps().b->norms.values()),
             isRecorded};

@@ -160,7 +160,7 @@ QString captionOf(const IterationResults& run)
         .arg(matrices, problem.reorder ? ", reordered" : "", countText(run.matrices().a->rows()),
              QString::number(edgeOf(problem.tile)),
              run.finished ? toQString(nameOf(precisionOf(*run.finished->outcome))) + ", " : QString(),
-             toQString(run.prepared->devices().name), aimText(run.settings.aim));
+             toQString(run.prepared->started().name), aimText(run.settings.aim));
 }
 
 } // namespace spamm::ui

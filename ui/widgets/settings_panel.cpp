@@ -175,7 +175,7 @@ void SettingsPanel::refresh()
     m_structure->setHidden(m_structure->text().isEmpty());
     refreshIteration();
     const std::shared_ptr<Prepared> prepared = m_exploration.state().prepared();
-    m_whyNoGpu->setText(prepared ? toQString(prepared->devices().whyNoGpu.value_or("")) : QString());
+    m_whyNoGpu->setText(prepared ? toQString(prepared->started().whyNoGpu.value_or("")) : QString());
     m_whyNoGpu->setVisible(!m_whyNoGpu->text().isEmpty());
 }
 

@@ -66,7 +66,7 @@ void StatusLine::refresh()
         const bool onGpu = prepared->analysis()->device().kind() == BackendChoice::Cuda;
         const QString lead = onGpu ? "GPU: " : "CPU: ";
         m_device->setText((m_exploration.state().isRecorded() ? "Recorded on " : lead) +
-                          QString::fromStdString(prepared->devices().name));
+                          QString::fromStdString(prepared->started().name));
     }
     if (!m_exploration.busy()) {
         m_poll.stop();

@@ -103,8 +103,8 @@ Premise ArrayOperands::premise() const
     if (m_product.precision != Precision::Fp32) {
         return {};
     }
-    return {&m_statistics.data()->ofA.uneven, &m_statistics.data()->ofB.uneven, fewUnevenTiles(a().shape, b().shape, 0),
-            evennessOf(a(), b(), 0)};
+    return {&m_statistics.data()->ofA.uneven, &m_statistics.data()->ofB.uneven, fewUnevenTiles(a().shape, b().shape),
+            evennessOf(a(), b())};
 }
 
 bool ArrayOperands::confirms(const Premise& premise) const

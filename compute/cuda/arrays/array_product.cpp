@@ -84,7 +84,7 @@ private:
         const PatchMatrix& b = m_operands.b();
         const ProductOptions options{.threshold = product.threshold, .drop = product.drop};
         const Embedding guess{streamOf(product.c),
-                              chooseProductKernel(a, b, 0, m_capabilities),
+                              chooseProductKernel(a, b, m_capabilities),
                               m_operands.premise(),
                               {[this] { m_operands.queueLoading(); }, [this] { m_operands.queueFetchingStatistics(); }},
                               mayBorrow && product.drop == 0.0 ? borrowedAs(ofSums(product.precision), product.c)
@@ -95,7 +95,7 @@ private:
             check(cudaStreamSynchronize(guess.stream)); // Tiles may still be being dropped.
             return std::nullopt;
         }
-        if (const ProductKernel kernel = chooseProductKernel(a, b, 0, m_capabilities);
+        if (const ProductKernel kernel = chooseProductKernel(a, b, m_capabilities);
             kernel != guess.kernel || !m_operands.confirms(guess.premise)) {
             multiplyEmbedded(a, b, options, m_capabilities, {.stream = guess.stream, .kernel = kernel, .c = guess.c},
                              m_c, progress);

@@ -188,7 +188,7 @@ void multiplyValid(const PatchMatrix& a, const PatchMatrix& b, const ProductOpti
     progress.throwIfStopped();
     check(cudaSetDevice(a.device));
     auto& c = reusedOrNew<ProductMatrix>(result, productLayout(a.shape, b.shape), a.device);
-    const ProductKernel kernel = chooseProductKernel(a, b, options.rowsElsewhere, capabilities);
+    const ProductKernel kernel = chooseProductKernel(a, b, capabilities);
     const JobRequest request = requestFor(kernel, options, a.shape.rows, capabilities);
     const Index validProducts = multiplyWith(kernel, a, b, options, request, timing(a, b, options, c), c, progress);
     result.figures = finish(c, options, request.patchRows);

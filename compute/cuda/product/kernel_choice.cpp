@@ -21,7 +21,7 @@ bool hasRoomToSplit(const PatchMatrix& left, const PatchMatrix& right)
 
 /// Whether tests find the split product's error within twice SGEMM's for even tiles. Its sums round less often than
 /// SGEMM's but more coarsely, which pays only where SGEMM rounds often.
-bool hasShapeToSplit(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere)
+bool hasShapeToSplit(const PatchMatrix& a, const PatchMatrix& b)
 {
     constexpr Index leastDepth = 128;
     // Where the result is small, or small for the length of its sums, cuBLAS cuts each sum into many short ones.
@@ -29,11 +29,10 @@ bool hasShapeToSplit(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsew
 
     const Index k = a.layout().cols;
     const Index side = std::max(k, leastSide);
-    return k >= leastDepth && (a.layout().rows + rowsElsewhere) * b.layout().cols / side >= side;
+    return k >= leastDepth && a.layout().rows * b.layout().cols / side >= side;
 }
 
-std::optional<ProductKernel> splitKernelFor(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere,
-                                            CudaKernels allowed)
+std::optional<ProductKernel> splitKernelFor(const PatchMatrix& a, const PatchMatrix& b, CudaKernels allowed)
 {
     if (a.layout().precision != Precision::Fp32 || !hasRoomToSplit(a, b)) {
         return std::nullopt;
@@ -41,8 +40,8 @@ std::optional<ProductKernel> splitKernelFor(const PatchMatrix& a, const PatchMat
     if (allowed == CudaKernels::AlwaysSplit || allowed == CudaKernels::AlwaysCorrect) {
         return allowed == CudaKernels::AlwaysSplit ? ProductKernel::HopperSplit : ProductKernel::HopperCorrectedSplit;
     }
-    const Evenness evenness = evennessOf(a, b, rowsElsewhere);
-    if (evenness == Evenness::Little || !hasShapeToSplit(a, b, rowsElsewhere)) {
+    const Evenness evenness = evennessOf(a, b);
+    if (evenness == Evenness::Little || !hasShapeToSplit(a, b)) {
         return std::nullopt;
     }
     return evenness == Evenness::Throughout ? ProductKernel::HopperSplit : ProductKernel::HopperCorrectedSplit;
@@ -74,30 +73,28 @@ Capabilities capabilitiesOf(int gpu, CudaKernels allowed)
     return {allowed, architecture, architecture == 90 && deviceAttribute(cudaDevAttrComputeCapabilityMajor, gpu) == 9};
 }
 
-Index fewUnevenTiles(const MatrixLayout& a, const MatrixLayout& b, Index rowsElsewhere)
+Index fewUnevenTiles(const MatrixLayout& a, const MatrixLayout& b)
 {
     // A second pass over a quarter of C then takes less than splitting has saved.
-    return tilesAlong(std::min(a.rows + rowsElsewhere, b.cols), a.tile) / 8;
+    return tilesAlong(std::min(a.rows, b.cols), a.tile) / 8;
 }
 
-Evenness evennessOf(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere)
+Evenness evennessOf(const PatchMatrix& a, const PatchMatrix& b)
 {
-    return a.uneven && b.uneven ? evennessOf(*a.uneven, *b.uneven, fewUnevenTiles(a.shape, b.shape, rowsElsewhere))
-                                : Evenness::Little;
+    return a.uneven && b.uneven ? evennessOf(*a.uneven, *b.uneven, fewUnevenTiles(a.shape, b.shape)) : Evenness::Little;
 }
 
-ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere,
-                                  const Capabilities& capabilities)
+ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, const Capabilities& capabilities)
 {
     const Precision precision = a.layout().precision;
     const CudaKernels allowed = capabilities.allowed;
     if (!capabilities.hopper || allowed == CudaKernels::Portable || allowed == CudaKernels::Plain) {
         return portableKernelFor(precision, capabilities);
     }
-    if (const std::optional<ProductKernel> split = splitKernelFor(a, b, rowsElsewhere, allowed)) {
+    if (const std::optional<ProductKernel> split = splitKernelFor(a, b, allowed)) {
         return *split;
     }
-    if (allowed == CudaKernels::Fastest && isSmall(a.layout().rows + rowsElsewhere, b.layout().cols)) {
+    if (allowed == CudaKernels::Fastest && isSmall(a.layout().rows, b.layout().cols)) {
         return ProductKernel::HopperSmall;
     }
     if (precision == Precision::Fp32 || precision == Precision::Fp64) {

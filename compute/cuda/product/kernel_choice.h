@@ -33,13 +33,12 @@ Capabilities capabilitiesOf(int gpu, CudaKernels allowed);
 
 /// How many uneven tiles each of A and B may have inside, so that correcting a split product is quicker than not
 /// splitting.
-Index fewUnevenTiles(const MatrixLayout& a, const MatrixLayout& b, Index rowsElsewhere);
+Index fewUnevenTiles(const MatrixLayout& a, const MatrixLayout& b);
 
 /// A product, whose tiles are not counted, is taken to be uneven.
-Evenness evennessOf(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere);
+Evenness evennessOf(const PatchMatrix& a, const PatchMatrix& b);
 
-ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, Index rowsElsewhere,
-                                  const Capabilities& capabilities);
+ProductKernel chooseProductKernel(const PatchMatrix& a, const PatchMatrix& b, const Capabilities& capabilities);
 
 /// Whether every kernel that may be chosen for a result of this size reads and writes a caller's arrays where they lie.
 bool takesBorrowedArrays(Index rows, Index cols, const Capabilities& capabilities);

@@ -5,8 +5,11 @@
 #include "compute/io/numpy/stored_array_source.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/writers/matrix_output.h"
+#include "compute/sources/complex_source.h"
 #include "compute/sources/dense_source.h"
 #include "compute/sources/host_arrays.h"
+#include "compute/sources/nonzero_rows.h"
+#include "compute/sources/sparse_source.h"
 
 #include <fmt/format.h>
 
@@ -102,6 +105,37 @@ std::vector<double> readSliceElements(ByteStream& stream, const NpyHeader& heade
     return values;
 }
 
+SourcePtr readSlice(ByteStream& stream, const NpyHeader& header, const ArraySlice& slice, const Progress& progress)
+{
+    std::vector<double> values = readSliceElements(stream, header, slice, progress);
+    if (holdsComplex(header)) {
+        const auto pairs = std::make_shared<const std::vector<double>>(std::move(values));
+        return borrowComplexDense(stream.name(),
+                                  {pairs->data(), slice.rows(), slice.cols(),
+                                   header.fortranOrder ? 2 : 2 * slice.cols(),
+                                   header.fortranOrder ? 2 * slice.rows() : 2},
+                                  pairs, progress);
+    }
+    if (header.fortranOrder) {
+        return std::make_shared<StoredArraySource>(stream.name(), slice.rows(), slice.cols(), std::move(values),
+                                                   Symmetry::General);
+    }
+    return std::make_shared<DenseSource>(stream.name(), Grid<double>(slice.rows(), slice.cols(), std::move(values)));
+}
+
+/// The sparse matrix of so many rows that has the band from row `first` on.
+SourcePtr amongEmptyRows(const MatrixSource& band, Index first, Index rows, const Progress& progress)
+{
+    const ComplexSource* complex = asComplex(band);
+    const Index copies = complex ? 2 : 1;
+    const SparseGrid<double> entries = (complex ? *complex->realForm() : band).nonzeros(0.0, progress);
+    std::vector<SparseRow> all(copies * rows);
+    entries.forEachRow([&](Index row) { all[copies * first + row] = entries.row(row); });
+    const SourcePtr placed =
+        std::make_shared<const SparseSource>(band.name(), gridOfRows(band.name(), all, entries.cols()), progress);
+    return complex ? std::make_shared<const ComplexSource>(placed) : placed;
+}
+
 } // namespace
 
 Tensor readNpy(const std::filesystem::path& path, const Progress& progress)
@@ -116,30 +150,24 @@ Tensor readNpy(ByteStream& stream, const Progress& progress, ComplexAs complex)
 }
 
 SourcePtr readNpyMatrix(ByteStream& stream, const NpyHeader& header, std::string_view subscript,
-                        const Progress& progress)
+                        const Progress& progress, const RowPart& part)
 {
     requireNumbers(stream, header);
-    const ArraySlice slice = sliceOf(stream.name(), header.shape, subscript);
-    if (holdsComplex(header)) {
-        const auto pairs =
-            std::make_shared<const std::vector<double>>(readSliceElements(stream, header, slice, progress));
-        return borrowComplexDense(stream.name(),
-                                  {pairs->data(), slice.rows(), slice.cols(),
-                                   header.fortranOrder ? 2 : 2 * slice.cols(),
-                                   header.fortranOrder ? 2 * slice.rows() : 2},
-                                  pairs, progress);
+    ArraySlice slice = sliceOf(stream.name(), header.shape, subscript);
+    if (part.parts > 1) {
+        const Index rows = slice.rows();
+        const Interval own = part.of(rows);
+        // No source is without rows.
+        const Index first = slice.first[slice.rowAxis] = std::min(own.first, rows - 1);
+        slice.counts[slice.rowAxis] = std::max<Index>(own.count, 1);
+        return amongEmptyRows(*readSlice(stream, header, slice, progress), first, rows, progress);
     }
-    if (header.shape.size() == 2) {
+    if (header.shape.size() == 2 && !holdsComplex(header)) {
         return std::make_shared<DenseSource>(
             stream.name(),
             Grid<double>(slice.rows(), slice.cols(), readElements(stream, header, ComplexAs::Refused, progress)));
     }
-    std::vector<double> values = readSliceElements(stream, header, slice, progress);
-    if (header.fortranOrder) {
-        return std::make_shared<StoredArraySource>(stream.name(), slice.rows(), slice.cols(), std::move(values),
-                                                   Symmetry::General);
-    }
-    return std::make_shared<DenseSource>(stream.name(), Grid<double>(slice.rows(), slice.cols(), std::move(values)));
+    return readSlice(stream, header, slice, progress);
 }
 
 void writeNpy(const std::filesystem::path& path, const Tensor& tensor, const Progress& progress)

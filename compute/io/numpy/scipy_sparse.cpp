@@ -86,23 +86,25 @@ private:
 /// Streams the arrays of scipy.sparse.save_npz into compressed rows, which are all that it allocates.
 class SparseReader {
 public:
-    SparseReader(const fs::path& archive, Index rows, Index cols, ComplexAs part, Progress progress, Index parts = 1)
+    SparseReader(const fs::path& archive, Index rows, Index cols, ComplexAs part, Progress progress,
+                 const RowPart& rowPart)
         : m_archive(archive),
           m_rows(rows),
           m_cols(cols),
+          m_own(rowPart.of(rows)),
           m_progress(std::move(progress)),
           m_data(archive, "data.npy", part)
     {
         const double pointers = 2.0 * static_cast<double>(rows) + static_cast<double>(cols);
-        requireRoomToRead(archive.string(), static_cast<double>(ceilDiv(m_data.count(), parts)) * bytesPerStoredEntry +
-                                                pointers * sizeof(Index));
+        requireRoomToRead(archive.string(),
+                          static_cast<double>(ceilDiv(m_data.count(), rowPart.parts)) * bytesPerStoredEntry +
+                              pointers * sizeof(Index));
     }
 
-    /// The other rows stay empty.
-    SparseGrid<double> readCsr(const Interval& rows)
+    SparseGrid<double> readCsr()
     {
         std::vector<Index> starts = readPointers(m_rows);
-        const Interval own{starts[rows.first], starts[rows.end()] - starts[rows.first]};
+        const Interval own{starts[m_own.first], starts[m_own.end()] - starts[m_own.first]};
         std::ranges::transform(starts, starts.begin(),
                                [&](Index start) { return std::clamp<Index>(start - own.first, 0, own.count); });
         Member indices = openIndices("indices.npy");
@@ -190,7 +192,7 @@ private:
             rows.resize(batch.count);
             rowIndices.readIndices(std::span(rows), m_rows);
             for (const std::int32_t row : rows) {
-                ++lengths[row];
+                lengths[row] += m_own.contains(row) ? 1 : 0;
             }
         });
         return lengths;
@@ -212,8 +214,10 @@ private:
                         [&] { rowIndices.readIndices(std::span(list.rows), m_rows); },
                         [&] { readColumns(batch.first, list.cols); }});
             // Each thread picks out the entries of its own rows, so that repeats keep their order.
-            const Index share = ceilDiv(m_rows, threadCount());
-            parallelFor(threadCount(), [&](Index part) { place(list, {part * share, share}, filled, entries); });
+            parallelFor(threadCount(), [&](Index part) {
+                const Interval rows = evenPart(m_own.count, 1, part, threadCount());
+                place(list, {m_own.first + rows.first, rows.count}, filled, entries);
+            });
         });
         rowIndices.requireEnd();
         m_data.requireEnd();
@@ -237,6 +241,7 @@ private:
     fs::path m_archive;
     Index m_rows;
     Index m_cols;
+    Interval m_own; ///< The other rows stay empty.
     Progress m_progress;
     Member m_data;
 };
@@ -256,13 +261,13 @@ SparseGrid<double> readEntries(const fs::path& archive, Index rows, Index cols, 
 {
     const std::string format = sparseFormatOf(archive);
     if (format == "csr") {
-        return SparseReader(archive, rows, cols, part, progress, rowPart.parts).readCsr(rowPart.of(rows));
+        return SparseReader(archive, rows, cols, part, progress, rowPart).readCsr();
     }
     if (format == "csc") {
-        return SparseReader(archive, rows, cols, part, progress).readCsc();
+        return SparseReader(archive, rows, cols, part, progress, rowPart).readCsc();
     }
     if (format == "coo") {
-        return SparseReader(archive, rows, cols, part, progress).readCoo();
+        return SparseReader(archive, rows, cols, part, progress, rowPart).readCoo();
     }
     if (format == "bsr") {
         return readScipyBsr(archive, rows, cols, part, progress);

@@ -35,7 +35,8 @@ OpenedSource readOneArray(const Input& input)
     const std::array arrays{NamedArray{"", header.shape}};
     return readChosen(input, arrays, [&](std::size_t, const std::string& source, std::string_view subscript) {
         input.stream().rename(source);
-        return OpenedSource{readNpyMatrix(input.stream(), header, subscript, input.progress()), {}};
+        return OpenedSource{readNpyMatrix(input.stream(), header, subscript, input.progress(), input.options().part),
+                            {}};
     });
 }
 
@@ -106,7 +107,7 @@ OpenedSource readNpz(const Input& input)
         const bool isAlone = arrays.size() == 1 && subscript.empty();
         const auto stream = ArchiveReader::openPresentFile(archiveAt(file, place), isAlone ? input.name() : source);
         const NpyHeader header = readNpyHeader(*stream);
-        return OpenedSource{readNpyMatrix(*stream, header, subscript, input.progress()), {}};
+        return OpenedSource{readNpyMatrix(*stream, header, subscript, input.progress(), input.options().part), {}};
     });
 }
 

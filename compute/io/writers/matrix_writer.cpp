@@ -128,7 +128,7 @@ void writeSparse(const std::filesystem::path& path, const MatrixSource& matrix, 
         requireDiskSpace(path, fewestEntriesOfFormula(matrix) * bytesPerEntry);
     }
     // The writer passes over the rows three times, a few at a time.
-    const auto copy = matrix.gpu() || isComplex
+    const auto copy = matrix.gpu() || (isComplex && !matrix.visitStoredRows({}, {}))
                           ? std::make_unique<SparseSource>(matrix.name(), matrix.nonzeros(0.0, progress))
                           : nullptr;
     const SparseWriter writer(path, copy ? *copy : matrix, isComplex, progress);

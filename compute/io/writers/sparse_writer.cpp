@@ -1,7 +1,6 @@
 #include "compute/io/writers/sparse_writer.h"
 
 #include "compute/io/numpy/npy_header.h"
-#include "compute/io/streams/zip_writer.h"
 #include "compute/io/writers/matrix_output.h"
 #include "compute/sources/nonzero_rows.h"
 
@@ -130,14 +129,24 @@ SparseWriter::SparseWriter(std::filesystem::path path, const MatrixSource& matri
 
 void SparseWriter::writeNpz() const
 {
-    RowEncoder columns(m_matrix, m_starts, m_isComplex ? encodeColumnsOfPairs : encodeColumns);
-    RowEncoder values(m_matrix, m_starts, encodeValues);
-    const std::string activity = "Writing " + m_path.filename().string();
-    const auto piecesOf = [&](RowEncoder& encoder) {
-        return [&] {
-            m_progress.report(activity, static_cast<double>(columns.rowsDone() + 2 * values.rowsDone()) /
+    std::vector<ZipMember> members{
+        {"format.npy", npyPreamble("S3", {}) + "csr"},
+        {"_is_array.npy", npyPreamble("b1", {}) + '\1'},
+        {"shape.npy", npyOfIntegers<Index>(std::array{m_matrix.rows(), m_matrix.cols() / width()})}};
+    std::ranges::move(csrArrays(""), std::back_inserter(members));
+    writeZip(m_path, members);
+}
+
+std::vector<ZipMember> SparseWriter::csrArrays(const std::string& prefix) const
+{
+    const auto columns =
+        std::make_shared<RowEncoder>(m_matrix, m_starts, m_isComplex ? encodeColumnsOfPairs : encodeColumns);
+    const auto values = std::make_shared<RowEncoder>(m_matrix, m_starts, encodeValues);
+    const auto piecesOf = [&](const std::shared_ptr<RowEncoder>& encoder) {
+        return [this, columns, values, encoder, activity = "Writing " + m_path.filename().string()] {
+            m_progress.report(activity, static_cast<double>(columns->rowsDone() + 2 * values->rowsDone()) /
                                             static_cast<double>(3 * m_matrix.rows()));
-            return encoder.nextPiece();
+            return encoder->nextPiece();
         };
     };
     // SciPy widens the column indices to the type of the pointers.
@@ -145,16 +154,11 @@ void SparseWriter::writeNpz() const
     const std::array length{count()};
     std::vector<Index> starts(m_starts.size());
     std::ranges::transform(m_starts, starts.begin(), [this](Index start) { return start / width(); });
-    writeZip(m_path,
-             std::array<ZipMember, 6>{{
-                 {"format.npy", npyPreamble("S3", {}) + "csr"},
-                 {"_is_array.npy", npyPreamble("b1", {}) + '\1'},
-                 {"shape.npy", npyOfIntegers<Index>(std::array{m_matrix.rows(), m_matrix.cols() / width()})},
-                 {"indptr.npy", narrow ? npyOfIntegers<std::int32_t>(starts) : npyOfIntegers<Index>(starts)},
-                 {"indices.npy", npyPreamble("i4", length), count() * Index{sizeof(std::int32_t)}, piecesOf(columns)},
-                 {"data.npy", npyPreamble(m_isComplex ? "c16" : "f8", length), m_starts.back() * Index{sizeof(double)},
-                  piecesOf(values)},
-             }});
+    return {
+        {prefix + "indptr.npy", narrow ? npyOfIntegers<std::int32_t>(starts) : npyOfIntegers<Index>(starts)},
+        {prefix + "indices.npy", npyPreamble("i4", length), count() * Index{sizeof(std::int32_t)}, piecesOf(columns)},
+        {prefix + "data.npy", npyPreamble(m_isComplex ? "c16" : "f8", length), m_starts.back() * Index{sizeof(double)},
+         piecesOf(values)}};
 }
 
 void SparseWriter::writeCoordinates() const

@@ -73,7 +73,7 @@ RequestOptions deviceOptions()
          [](const Request& r) {
              return textIf(!r.problem.devices.empty(), fmt::format("{}", fmt::join(r.problem.devices, ",")));
          }},
-        {"--split", "NAME", "How they share the rows: balanced (default), bands or cyclic",
+        {"--split", "NAME", "How they share the rows: balanced by the workload (default), or in equal bands",
          [](Request& r, Word text) { r.problem.split = parseSplitKind(text); },
          [](const Request& r) { return r.problem.split ? Text(nameOf(*r.problem.split)) : Text(); }}};
 }

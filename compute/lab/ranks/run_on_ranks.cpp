@@ -8,26 +8,37 @@
 #include "compute/mpi/row_exchange.h"
 #include "compute/mpi/thread_ranks.h"
 
+#include <fmt/format.h>
+
+#include <numeric>
+
 namespace spamm {
 namespace {
 
-/// Whole on rank 0, and empty on the others.
-std::shared_ptr<const NormMap> gatheredMap(mpi::Ranks& ranks, const engine::Matrix& resident, Index rows, Index cols)
+MapShare mapShareOf(const engine::Matrix& resident, Index rows, Index cols, Index flushed, const Progress& progress)
 {
-    const SparseGrid<double> own = resident.resident()->tiles().fetchNorms();
-    const TileSize tile = resident.resident()->tiles().layout().tile;
-    CsrView view = own.view();
-    view.cols = tilesAlong(cols, tile);
-    return std::make_shared<const NormMap>(
-        NormMap{mpi::exchangedRows(ranks, view, {0, tilesAlong(rows, tile)}, [](Index) { return 0; })});
+    const DeviceMatrix& tiles = resident.resident()->tiles();
+    const TileSize tile = tiles.layout().tile;
+    return {engine::resized(std::make_shared<const SparseSource>(resident.name(), tiles.fetchNorms(), progress),
+                            tilesAlong(rows, tile), tilesAlong(cols, tile), progress),
+            flushed};
 }
 
-void keepMaps(mpi::Ranks& ranks, const engine::Matrix& a, const engine::Matrix& b, Record& record)
+void keepMapShares(const engine::SpreadProduct& product, Record& record, const Progress& progress)
 {
-    const auto [m, k, n] = record.shape;
-    record.norms.a = gatheredMap(ranks, a, m, k);
-    record.norms.b = b.entries() == a.entries() ? record.norms.a : gatheredMap(ranks, b, k, n);
-    record.reordering = a.order() ? std::make_shared<const Reordering>(a.order()->permutation) : nullptr;
+    const auto [m, k, n] = product.shape;
+    record.mapShares = {mapShareOf(product.a, m, k, product.flushedOfA, progress)};
+    if (product.b.entries() != product.a.entries()) {
+        record.mapShares.push_back(mapShareOf(product.b, k, n, product.flushedOfB, progress));
+    }
+}
+
+/// Whole on rank 0, and empty on the others.
+std::shared_ptr<const NormMap> gatheredMap(mpi::Ranks& ranks, const MapShare& share, const Progress& progress)
+{
+    const auto own = mpi::storedRows(share.norms, progress);
+    return std::make_shared<const NormMap>(
+        NormMap{mpi::exchangedRows(ranks, own->entries(), {0, own->rows()}, [](Index) { return 0; })});
 }
 
 void multiplyOn(const SpreadDevicePtr& device, const Operands& operands, Record& record, const Progress& progress)
@@ -50,8 +61,24 @@ void multiplyOn(const SpreadDevicePtr& device, const Operands& operands, Record&
     if (request.wanted.result) {
         record.result = engine::resized(product.c.onHost(progress).entries(), record.shape.m, record.shape.n, progress);
     }
-    if (request.wanted.forRecord) {
-        keepMaps(device->ranks(), product.a, product.b, record);
+    if (const auto& order = product.a.order()) {
+        record.reordering = std::make_shared<const Reordering>(order->permutation);
+    } else if (problem.reorder) {
+        Permutation unchanged(record.shape.m);
+        std::iota(unchanged.begin(), unchanged.end(), 0);
+        record.reordering = std::make_shared<const Reordering>(std::move(unchanged));
+    }
+    if (request.wanted.forRecord || request.wanted.wholeMaps) {
+        keepMapShares(product, record, progress);
+    }
+    if (request.wanted.wholeMaps) {
+        record.norms = {gatheredMap(device->ranks(), record.mapShares.front(), progress),
+                        gatheredMap(device->ranks(), record.mapShares.back(), progress)};
+    }
+    if (request.wanted.cutMaps != CutMaps::None && device->ranks().rank() == 0) {
+        record.cut.maps = device->instruments()
+                              .workloadCounter(record.norms)
+                              ->count(product.threshold, request.wanted.cutMaps, progress);
     }
 }
 
@@ -68,13 +95,16 @@ void iterateOn(const SpreadDevicePtr& device, const Operands& operands, Record& 
         const auto order = record.reordering->changesOrder()
                                ? std::make_shared<const engine::Order>(record.reordering->permutation)
                                : nullptr;
-        const auto loaded = [&](const OpenedSource& opened) {
-            return engine::Matrix(opened.source)
-                .inOrder(order, progress)
-                .onDevice(device, record.request.problem.tile, Precision::Fp64, progress);
+        const auto keepMapOf = [&](const OpenedSource& opened) {
+            const engine::Matrix loaded = engine::Matrix(opened.source)
+                                              .inOrder(order, progress)
+                                              .onDevice(device, record.request.problem.tile, Precision::Fp64, progress);
+            record.mapShares.push_back(mapShareOf(loaded, rows, rows, 0, progress));
         };
-        const engine::Matrix a = loaded(operands.a);
-        keepMaps(device->ranks(), a, operands.b.source == operands.a.source ? a : loaded(operands.b), record);
+        keepMapOf(operands.a);
+        if (operands.b.source != operands.a.source) {
+            keepMapOf(operands.b);
+        }
     }
 }
 
@@ -85,16 +115,23 @@ bool runsOnRanks(const StudyDefinition& study)
     return study.name == "multiply" || study.iterates();
 }
 
-bool needsRankForEachDevice(const Request& request)
+std::optional<std::string> whyNotOnRanks(const Request& request)
 {
-    return request.problem.devices.size() > 1 && studyNamed(request.study).iterates();
+    const StudyDefinition& study = studyNamed(request.study);
+    if (!runsOnRanks(study)) {
+        return fmt::format("{} is not shared among devices", study.name);
+    }
+    if (request.parameters.contains("thresholds")) {
+        return "--thresholds is not shared among devices";
+    }
+    if (const Precision precision = request.problem.precision; precision != Precision::Fp32 && !isWide(precision)) {
+        return fmt::format("a product in {} is not shared among devices", nameOf(precision));
+    }
+    return std::nullopt;
 }
 
 void onRankForEachDevice(const Request& request, const std::function<void(const mpi::RanksPtr&)>& work)
 {
-    if (request.parameters.contains("thresholds")) {
-        throw InputError("--thresholds compares runs on one device, not on several");
-    }
     const ProblemSettings& problem = request.problem;
     mpi::onThreads(
         static_cast<int>(problem.devices.size()),
@@ -109,7 +146,8 @@ Record runOnRanks(const Request& request, const mpi::RanksPtr& ranks, const Prog
     const SpreadDevicePtr device =
         problem.devices.empty() ? spreadDeviceFor(ranks, problem.backend, std::nullopt)
                                 : std::make_shared<const mpi::SpreadDevice>(
-                                      ranks, numberedDevice(problem.devices.at(ranks->rank()), problem, makeDevice));
+                                      ranks, numberedDevice(problem.devices.at(ranks->rank()), problem, makeDevice),
+                                      problem.split != SplitKind::Bands);
     const OpenedSource a = openShare(*ranks, problem.a, progress);
     Operands operands{a, problem.b && problem.b != problem.a ? openShare(*ranks, *problem.b, progress) : a};
     if (problem.pattern) {

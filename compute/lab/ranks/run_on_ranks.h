@@ -8,13 +8,13 @@ namespace spamm {
 
 bool runsOnRanks(const StudyDefinition& study);
 
-/// As run(), on all ranks together. Its matrices are each rank's share, and only rank 0 gets what a saved record needs.
+/// As run(), on all ranks together. Its matrices and maps are each rank's share, and only rank 0 gets the structure.
 Record runOnRanks(const Request& request, const mpi::RanksPtr& ranks, const Progress& progress);
 
-/// Whether it is an iteration that names several devices.
-bool needsRankForEachDevice(const Request& request);
+/// Empty where ranks can do what it asks.
+std::optional<std::string> whyNotOnRanks(const Request& request);
 
-/// Runs the work on a rank for each device of such a request, as threads of this process.
+/// Runs the work on a rank for each device of the request, as threads of this process.
 void onRankForEachDevice(const Request& request, const std::function<void(const mpi::RanksPtr&)>& work);
 
 } // namespace spamm

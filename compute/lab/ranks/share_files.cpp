@@ -1,6 +1,7 @@
 #include "compute/lab/ranks/share_files.h"
 
 #include "compute/io/writers/matrix_writer.h"
+#include "compute/lab/records/record_file.h"
 #include "compute/mpi/row_exchange.h"
 #include "compute/sources/complex_source.h"
 #include "compute/sources/nonzero_rows.h"
@@ -12,10 +13,13 @@ namespace {
 
 bool isReadInParts(const SourceSetting& setting)
 {
+    if (!setting.isFile()) {
+        return true;
+    }
+    const std::filesystem::path file = splitFileAndName(setting.text).file;
     std::error_code ignored;
-    const std::optional<MatrixFormat> format = matrixFormatOf(setting.text);
-    return !setting.isFile() || ((format == MatrixFormat::Npz || format == MatrixFormat::MatrixMarket) &&
-                                 std::filesystem::is_regular_file(setting.text, ignored));
+    return (matrixFormatOf(file).value_or(MatrixFormat::Csv) != MatrixFormat::Csv || file.extension() == ".csc") &&
+           std::filesystem::is_regular_file(file, ignored);
 }
 
 SourcePtr onlyRows(const SourcePtr& source, const Interval& rows, const Progress& progress)
@@ -67,10 +71,23 @@ OpenedSource openShare(mpi::Ranks& ranks, const SourceSetting& setting, const Pr
 void writeShares(mpi::Ranks& ranks, const std::filesystem::path& path, const SourcePtr& share, const Progress& progress)
 {
     const ComplexSource* complex = asComplex(*share);
-    const auto write = [&](const SourcePtr& whole) {
-        writeMatrix(path, *(complex ? std::make_shared<const ComplexSource>(whole) : whole), progress);
+    const auto write = [&](std::span<const SourcePtr> whole) {
+        writeMatrix(path, *(complex ? std::make_shared<const ComplexSource>(whole.front()) : whole.front()), progress);
     };
-    mpi::withWholeOnFirstRank(ranks, complex ? complex->realForm() : share, write, progress);
+    mpi::withWholeOnFirstRank(ranks, std::array{complex ? complex->realForm() : share}, write, progress);
+}
+
+void writeRecordOfRanks(mpi::Ranks& ranks, const std::filesystem::path& path, Record record, const Progress& progress)
+{
+    std::vector<SourcePtr> shares(record.mapShares.size());
+    std::ranges::transform(record.mapShares, shares.begin(), &MapShare::norms);
+    const auto write = [&](std::span<const SourcePtr> whole) {
+        for (std::size_t map = 0; map < whole.size(); ++map) {
+            record.mapShares[map].norms = whole[map];
+        }
+        writeRecord(path, record);
+    };
+    mpi::withWholeOnFirstRank(ranks, shares, write, progress);
 }
 
 } // namespace spamm

@@ -1,17 +1,21 @@
 #pragma once
 
-#include "compute/lab/request.h"
+#include "compute/lab/record.h"
 #include "compute/mpi/ranks.h"
 
 namespace spamm {
 
 // For all ranks together.
 
-/// Each rank reads its own rows of a generator, an .npz or a Matrix Market file. Rank 0 alone reads any other.
+/// Each rank reads its own rows of a generator, or of a file of NumPy, SciPy, ELSI or Matrix Market. Rank 0 alone reads
+/// any other.
 OpenedSource openShare(mpi::Ranks& ranks, const SourceSetting& setting, const Progress& progress);
 
 /// The rows pass through rank 0, a few at a time.
 void writeShares(mpi::Ranks& ranks, const std::filesystem::path& path, const SourcePtr& share,
                  const Progress& progress);
+
+/// Likewise, for its norm maps.
+void writeRecordOfRanks(mpi::Ranks& ranks, const std::filesystem::path& path, Record record, const Progress& progress);
 
 } // namespace spamm

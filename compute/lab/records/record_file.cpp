@@ -5,6 +5,7 @@
 #include "compute/io/numpy/npy_header.h"
 #include "compute/io/streams/zip_reader.h"
 #include "compute/io/streams/zip_writer.h"
+#include "compute/io/writers/sparse_writer.h"
 #include "compute/lab/records/recorded_space.h"
 #include "compute/sources/generators/generator_spec.h"
 
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 
 namespace spamm {
 namespace {
@@ -120,7 +122,10 @@ public:
 private:
     void putRun(const JsonPlace& json, const Record& run)
     {
-        if (run.norms.a) {
+        if (!run.mapShares.empty()) {
+            putMap(json["maps"]["a"], run.mapShares.front());
+            putMap(json["maps"]["b"], run.mapShares.back());
+        } else if (run.norms.a) {
             putMaps(json["maps"], run.norms);
         }
         RecordedRun saved{withAbsolutePaths(run.request),
@@ -147,22 +152,35 @@ private:
         putMap(json["b"], *maps.b);
     }
 
+    /// Returns the name of its arrays, unless they have been put before.
+    std::optional<std::string> nameMap(const JsonPlace& json, const void* map, Index flushed)
+    {
+        const auto [known, isNew] = m_names.try_emplace(map, fmt::format("map{}", m_names.size()));
+        transfer(json["arrays"], known->second);
+        transfer(json["flushed_entries"], flushed);
+        return isNew ? std::optional(known->second) : std::nullopt;
+    }
+
     void putMap(const JsonPlace& json, const NormMap& map)
     {
-        const auto [known, isNew] = m_names.try_emplace(&map, fmt::format("map{}", m_names.size()));
-        std::string name = known->second;
-        Index flushed = map.flushedEntries;
-        transfer(json["arrays"], name);
-        transfer(json["flushed_entries"], flushed);
-        if (isNew) {
-            m_members.push_back(arrayMember(name + "/indptr.npy", "i8", map.norms.starts()));
-            m_members.push_back(arrayMember(name + "/indices.npy", "i4", map.norms.columns()));
-            m_members.push_back(arrayMember(name + "/data.npy", "f8", map.norms.values()));
+        if (const std::optional<std::string> name = nameMap(json, &map, map.flushedEntries)) {
+            m_members.push_back(arrayMember(*name + "/indptr.npy", "i8", map.norms.starts()));
+            m_members.push_back(arrayMember(*name + "/indices.npy", "i4", map.norms.columns()));
+            m_members.push_back(arrayMember(*name + "/data.npy", "f8", map.norms.values()));
+        }
+    }
+
+    void putMap(const JsonPlace& json, const MapShare& map)
+    {
+        if (const std::optional<std::string> name = nameMap(json, &map, map.flushedEntries)) {
+            std::ranges::move(m_streamed.emplace_back(*name, *map.norms, false, Progress()).csrArrays(*name + "/"),
+                              std::back_inserter(m_members));
         }
     }
 
     std::vector<ZipMember> m_members;
-    std::map<const NormMap*, std::string> m_names;
+    std::map<const void*, std::string> m_names;
+    std::list<SparseWriter> m_streamed; ///< Members refer to these.
 };
 
 class Reader {

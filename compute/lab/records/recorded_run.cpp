@@ -155,8 +155,8 @@ std::shared_ptr<Prepared> preparedFrom(const RecordedRun& run, const Progress& p
     const DevicePtr cpu = makeDevice(BackendChoice::Cpu);
     const auto analysis = std::make_shared<const Analysis>(
         cpu, Problem{a, b, settings.tile, settings.precision, settings.symmetric}, run.maps, progress);
-    return std::make_shared<Prepared>(Devices{{{cpu}}, run.device, std::nullopt}, Operands{{a, {}}, {b, {}}}, analysis,
-                                      nullptr);
+    return std::make_shared<Prepared>(StartedDevice{cpu, run.device, std::nullopt}, Operands{{a, {}}, {b, {}}},
+                                      analysis, nullptr);
 }
 
 } // namespace spamm

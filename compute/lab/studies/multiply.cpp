@@ -25,9 +25,6 @@ void multiplyComplex(const DevicePtr& device, const Operands& operands, Record& 
 {
     const Request& request = record.request;
     const ProblemSettings& problem = request.problem;
-    if (problem.devices.size() > 1) {
-        throw InputError("complex matrices are multiplied on one device, not on several");
-    }
     // As for real ones, the default is fp32 wherever that is wide enough.
     const auto operand = [](const OpenedSource& opened) { return engine::Matrix(opened.source, Precision::Fp32); };
     engine::Answer answer = engine::multiply(operand(operands.a), operand(operands.b),

@@ -6,7 +6,7 @@
 
 namespace spamm {
 
-std::vector<ArithmeticBand> arithmeticBands(const ProductIndex& products, std::span<const Precision> arithmetics,
+std::vector<ArithmeticBand> arithmeticBands(const ProductCounts& products, std::span<const Precision> arithmetics,
                                             double threshold)
 {
     std::vector<ArithmeticBand> bands;

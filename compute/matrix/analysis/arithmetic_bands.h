@@ -16,7 +16,7 @@ struct ArithmeticBand {
 };
 
 /// From the coarsest, which starts at the threshold, to fp64. `arithmetics` are Device::mixedArithmetics().
-std::vector<ArithmeticBand> arithmeticBands(const ProductIndex& products, std::span<const Precision> arithmetics,
+std::vector<ArithmeticBand> arithmeticBands(const ProductCounts& products, std::span<const Precision> arithmetics,
                                             double threshold);
 
 /// For each tile of C, the bits of the widest arithmetic among its products. `workload` is that of all the bands.

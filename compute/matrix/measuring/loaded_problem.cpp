@@ -6,7 +6,9 @@
 #include <utility>
 
 namespace spamm {
+namespace {
 
+/// Adds the figures of some rows of a product to those of other rows.
 void addFigures(ResultFigures& whole, const ResultFigures& part)
 {
     whole = {whole.storedTiles + part.storedTiles,
@@ -16,6 +18,8 @@ void addFigures(ResultFigures& whole, const ResultFigures& part)
              part.arithmetic,
              whole.validProducts + part.validProducts};
 }
+
+} // namespace
 
 bool denseIsSyrk(const Device& device, const Problem& problem)
 {

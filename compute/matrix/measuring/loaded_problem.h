@@ -8,9 +8,6 @@ namespace spamm {
 
 enum class DenseKernel { OfLibrary, Own };
 
-/// Adds the figures of some rows of a product to those of other rows.
-void addFigures(ResultFigures& whole, const ResultFigures& part);
-
 /// Whether the dense product that a problem is held against computes one triangle too.
 bool denseIsSyrk(const Device& device, const Problem& problem);
 
@@ -32,7 +29,7 @@ public:
     /// Whether all of the last product is on the device.
     bool holdsResult() const { return m_isHeld; }
 
-    /// Must come before the first measurement. The guide's map of A has the rows that this problem has.
+    /// Must come before the first measurement.
     void prepareReference(ReferenceGuide guide, const Progress& progress);
     bool hasReference() const { return m_reference.has_value(); }
 

@@ -1,103 +1,36 @@
 #include "compute/matrix/measuring/measurement.h"
 
-#include "compute/core/norm.h"
 #include "compute/matrix/guards/tiny_products.h"
-#include "compute/matrix/team/dealt_rows_source.h"
-#include "compute/matrix/team/loaded_team.h"
+#include "compute/matrix/measuring/loaded_problem.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "compute/sources/sparse_source.h"
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <utility>
 
 namespace spamm {
 namespace {
 
-using Share = LoadedTeam::Share;
-
-MeasuredError exactError(LoadedTeam& team, const Problem& problem, bool mapErrors, const Progress& progress)
+MeasuredError exactError(LoadedProblem& loaded, const Problem& problem, bool mapErrors, const Progress& progress)
 {
-    std::vector<ErrorSums> sums(team.shareCount());
     std::vector<RowCells<double>> tileErrors(mapErrors ? problem.tiles().m : 0);
-    team.onEach(progress, [&](Share& share, const Progress& own) {
-        std::vector<RowCells<double>> ofShare(mapErrors ? share.tileRows.size() : 0);
-        sums[share.number] = share.problem.compareWithExact(ofShare, own);
-        for (std::size_t row = 0; row < ofShare.size(); ++row) {
-            tileErrors[share.tileRows[row]] = std::move(ofShare[row]);
-        }
-    });
-    MeasuredError error = errorOf(totalOf(sums), problem.shape());
+    MeasuredError error = errorOf(loaded.compareWithExact(tileErrors, progress), problem.shape());
     if (mapErrors) {
         error.perTile = {std::move(tileErrors), problem.tiles().n};
     }
     return error;
 }
 
-MeasuredError probedError(LoadedTeam& team, const Problem& problem, const Progress& progress)
-{
-    const Grid<double> vectors = gaussianVectors(problem.b->cols());
-    std::vector<std::vector<ErrorSums>> ofShares(team.shareCount());
-    team.onEach(progress,
-                [&](Share& share, const Progress& own) { ofShares[share.number] = share.problem.probe(vectors, own); });
-    std::vector<ErrorSums> ofVectors(vectors.cols());
-    for (const std::vector<ErrorSums>& ofShare : ofShares) {
-        for (std::size_t vector = 0; vector < ofShare.size(); ++vector) {
-            ofVectors[vector].add(ofShare[vector]);
-        }
-    }
-    return errorOfProbes(ofVectors, problem.shape());
-}
-
-ResultFigures runOnce(LoadedTeam& team, const MultiplyOptions& options, Precision precision, const Progress& progress)
-{
-    std::vector<ResultFigures> ofShares(team.shareCount());
-    const double seconds = team.onEach(progress, [&](Share& share, const Progress& own) {
-        ofShares[share.number] = share.problem.multiply({.threshold = options.threshold,
-                                                         .drop = options.drop,
-                                                         .precision = precision,
-                                                         .rowsElsewhere = share.rowsElsewhere,
-                                                         .renewNorms = options.benchmark},
-                                                        options.keepResult, own);
-    });
-    ResultFigures figures;
-    for (const ResultFigures& ofShare : ofShares) {
-        addFigures(figures, ofShare);
-    }
-    if (!options.benchmark || team.shareCount() > 1) {
-        figures.seconds = seconds;
-    }
-    return figures;
-}
-
 /// None where it does not fit.
-std::optional<double> denseSecondsOf(LoadedTeam& team, DenseKernel kernel, const Progress& progress)
+std::optional<double> denseSecondsOf(LoadedProblem& loaded, DenseKernel kernel, const Progress& progress)
 {
-    std::vector<std::unique_ptr<DenseProduct>> products;
-    for (Share& share : team.shares()) {
-        if (!products.emplace_back(share.problem.denseProduct(kernel, progress))) {
-            return std::nullopt;
-        }
-    }
-    const auto run = [&] {
-        return products.size() == 1 ? products.front()->run(progress)
-                                    : team.onEach(progress, [&](Share& share, const Progress& own) {
-                                          products[share.number]->run(own);
-                                      });
-    };
-    return timingOf(run).median;
+    const std::unique_ptr<DenseProduct> product = loaded.denseProduct(kernel, progress);
+    return product ? std::optional(timingOf([&] { return product->run(progress); }).median) : std::nullopt;
 }
 
 } // namespace
-
-std::string DeviceTeam::name() const
-{
-    std::vector<std::string> names(devices.size());
-    std::ranges::transform(devices, names.begin(), &Device::name);
-    return names.size() == 1 ? names.front() : fmt::format("{} ({} split)", fmt::join(names, " + "), nameOf(split));
-}
 
 void validateDrop(double drop)
 {
@@ -106,18 +39,12 @@ void validateDrop(double drop)
     }
 }
 
-Measurement::Measurement(const std::shared_ptr<const Analysis>& analysis, const Progress& progress)
-    : Measurement(analysis, {{analysis->sharedDevice()}}, progress)
-{
-}
-
-Measurement::Measurement(std::shared_ptr<const Analysis> analysis, DeviceTeam team, const Progress& progress)
+Measurement::Measurement(std::shared_ptr<const Analysis> analysis, const Progress& progress)
     : m_analysis(std::move(analysis)),
-      m_team(std::move(team)),
       m_scale(std::make_unique<ProductScale>(m_analysis, progress)),
-      m_loaded(std::make_unique<LoadedTeam>(m_scale->analysis(), m_team))
+      m_loaded(std::make_unique<LoadedProblem>(m_analysis->sharedDevice(), m_scale->analysis()->problem(),
+                                               m_scale->analysis()->maps(), progress))
 {
-    m_loaded->dealFor(0.0, progress);
 }
 
 Measurement::~Measurement() = default;
@@ -132,22 +59,32 @@ ProductOutcome Measurement::multiply(const MultiplyOptions& options, const Progr
 bool Measurement::canReuse(const LastProduct& last, const MultiplyOptions& options) const
 {
     return options.mayReuseLast && !options.benchmark && options.threshold == last.options.threshold &&
-           options.drop == last.options.drop &&
-           std::ranges::all_of(m_loaded->shares(), [](const Share& share) { return share.problem.holdsResult(); });
+           options.drop == last.options.drop && m_loaded->holdsResult();
+}
+
+ResultFigures Measurement::runOnce(const MultiplyOptions& options, const Progress& progress)
+{
+    const auto start = std::chrono::steady_clock::now();
+    ResultFigures figures = m_loaded->multiply({.threshold = options.threshold,
+                                                .drop = options.drop,
+                                                .precision = m_analysis->problem().precision,
+                                                .renewNorms = options.benchmark},
+                                               options.keepResult, progress);
+    if (!options.benchmark) {
+        figures.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    }
+    return figures;
 }
 
 ProductOutcome Measurement::multiplyLoaded(const MultiplyOptions& options, const Progress& progress)
 {
     const std::optional<LastProduct> last = std::exchange(m_last, std::nullopt);
     const Problem& problem = m_analysis->problem();
-    m_loaded->dealFor(options.threshold, progress);
-    MemoryTally& memory = m_team.devices.front()->memory();
+    MemoryTally& memory = m_analysis->device().memory();
     memory.restartPeak();
 
     ProductOutcome outcome;
-    const auto run = [&] {
-        return (outcome.figures = runOnce(*m_loaded, options, problem.precision, progress)).seconds;
-    };
+    const auto run = [&] { return (outcome.figures = runOnce(options, progress)).seconds; };
     if (options.benchmark) {
         outcome.timing = timingOf(run);
         outcome.figures.seconds = outcome.timing.median;
@@ -168,48 +105,31 @@ ProductOutcome Measurement::multiplyLoaded(const MultiplyOptions& options, const
         m_last = {options, outcome.figures, outcome.peakBytes};
     }
     if (options.keepResult) {
-        std::vector<DealtRows> parts;
-        for (Share& share : m_loaded->shares()) {
-            const SourcePtr part = share.problem.takeResult();
-            parts.push_back({m_loaded->shareCount() > 1 ? onHost(part, progress) : part, share.tileRows});
-        }
-        outcome.result = joinedRows(std::move(parts), problem.a->rows(), problem.tile);
+        outcome.result = m_loaded->takeResult();
     }
     return outcome;
 }
 
 MeasuredError Measurement::roundingFloor(const Progress& progress)
 {
-    m_loaded->dealFor(0.0, progress);
-    for (Share& share : m_loaded->shares()) {
-        share.problem.defer({.rowsElsewhere = share.rowsElsewhere});
-    }
+    m_loaded->defer({});
     return m_scale->down(errorOfLast({}, progress).value_or(MeasuredError{}));
 }
 
 std::vector<double> Measurement::skippingErrors(std::span<const double> thresholds, const Progress& progress)
 {
-    m_loaded->dealFor(0.0, progress);
     std::vector<double> scaled(thresholds.size());
     std::ranges::transform(thresholds, scaled.begin(), [&](double threshold) { return m_scale->up(threshold); });
-    Grid<double> ofShares(std::ssize(thresholds), m_loaded->shareCount());
-    m_loaded->onEach(progress, [&](Share& share, const Progress& own) {
-        const std::vector<double> errors = share.problem.skippingErrors(scaled, own);
-        for (Index point = 0; point < ofShares.rows(); ++point) {
-            requireFinite(errors[point], m_analysis->problem().precision);
-            ofShares(point, share.number) = errors[point];
-        }
-    });
-    std::vector<double> errors(thresholds.size());
-    for (Index point = 0; point < ofShares.rows(); ++point) {
-        errors[point] = m_scale->down(euclideanNorm(ofShares.row(point)));
+    std::vector<double> errors = m_loaded->skippingErrors(scaled, progress);
+    for (double& error : errors) {
+        requireFinite(error, m_analysis->problem().precision);
+        error = m_scale->down(error);
     }
     return errors;
 }
 
 DenseTiming Measurement::fastestDense(const Progress& progress)
 {
-    m_loaded->dealEvenly(progress);
     const std::optional<double> ofLibrary = denseSecondsOf(*m_loaded, DenseKernel::OfLibrary, progress);
     const std::optional<double> own = denseSecondsOf(*m_loaded, DenseKernel::Own, progress);
     const Device& device = m_analysis->device();
@@ -226,10 +146,13 @@ std::optional<MeasuredError> Measurement::errorOfLast(const MultiplyOptions& opt
         return std::nullopt;
     }
     const Problem& problem = m_analysis->problem();
-    m_loaded->prepareReferences(progress);
-    MeasuredError error = options.measure == Measure::Probe
-                              ? probedError(*m_loaded, problem, progress)
-                              : exactError(*m_loaded, problem, options.mapErrors, progress);
+    if (!m_loaded->hasReference()) {
+        m_loaded->prepareReference(referenceGuideOf(*m_scale->analysis(), progress), progress);
+    }
+    MeasuredError error =
+        options.measure == Measure::Probe
+            ? errorOfProbes(m_loaded->probe(gaussianVectors(problem.b->cols()), progress), problem.shape())
+            : exactError(*m_loaded, problem, options.mapErrors, progress);
     requireFinite(error.frobenius, problem.precision);
     return error;
 }

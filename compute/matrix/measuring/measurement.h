@@ -3,7 +3,6 @@
 #include "compute/matrix/analysis/analysis.h"
 #include "compute/matrix/measuring/measured_error.h"
 #include "compute/matrix/measuring/timing.h"
-#include "compute/matrix/team/device_split.h"
 
 #include <memory>
 #include <optional>
@@ -13,17 +12,8 @@
 
 namespace spamm {
 
-class LoadedTeam;
+class LoadedProblem;
 class ProductScale;
-
-/// The devices that share stage 3. Each holds all of B, and its own tile rows of A and C. One may be named twice.
-struct DeviceTeam {
-    std::vector<DevicePtr> devices;
-    SplitKind split = SplitKind::Balanced;
-
-    /// That of a single device, or all of them with the split.
-    std::string name() const;
-};
 
 struct MultiplyOptions {
     double threshold = 0.0;
@@ -47,7 +37,7 @@ struct ProductOutcome {
     Timing timing;                      ///< Of a benchmark.
     Index peakBytes = 0;                ///< The most that the back end held, the reference included.
     std::optional<MeasuredError> error; ///< None for Measure::None.
-    SourcePtr result; ///< Sparse, and still on the device where that is one. Null unless it was to be kept.
+    SourcePtr result;                   ///< Sparse, and still on the device. Null unless it was to be kept.
 };
 
 /// What a speed-up is stated over.
@@ -64,16 +54,11 @@ void validateDrop(double drop);
 class Measurement {
 public:
     /// Loads A and B onto the analysis' device. Throws MemoryError if they do not fit.
-    Measurement(const std::shared_ptr<const Analysis>& analysis, const Progress& progress);
-
-    /// The same on a team, whose results have the bits that one device gives. A balanced split deals the rows again,
-    /// untimed, when a threshold calls for it. Throws InputError for no devices, or more than maxDevices.
-    Measurement(std::shared_ptr<const Analysis> analysis, DeviceTeam team, const Progress& progress);
+    Measurement(std::shared_ptr<const Analysis> analysis, const Progress& progress);
 
     ~Measurement();
 
     const Analysis& analysis() const { return *m_analysis; }
-    const DeviceTeam& team() const { return m_team; }
 
     ProductOutcome multiply(const MultiplyOptions& options, const Progress& progress);
 
@@ -95,13 +80,13 @@ private:
 
     bool canReuse(const LastProduct& last, const MultiplyOptions& options) const;
     ProductOutcome multiplyLoaded(const MultiplyOptions& options, const Progress& progress);
+    ResultFigures runOnce(const MultiplyOptions& options, const Progress& progress);
     std::optional<MeasuredError> errorOfLast(const MultiplyOptions& options, const Progress& progress);
 
     std::shared_ptr<const Analysis> m_analysis;
-    DeviceTeam m_team;
     std::unique_ptr<const ProductScale> m_scale; ///< Of all that is loaded.
-    std::unique_ptr<LoadedTeam> m_loaded;
-    std::optional<LastProduct> m_last; ///< Of use only while the devices hold its result.
+    std::unique_ptr<LoadedProblem> m_loaded;
+    std::optional<LastProduct> m_last; ///< Of use only while the device holds its result.
 };
 
 } // namespace spamm

@@ -8,9 +8,6 @@
 namespace spamm {
 namespace {
 
-/// Twice the digits of fp64: even 2^50 skipped products stay below the rounding of the largest.
-constexpr double negligibleShare = 0x1p-110;
-
 ReferenceGuide guideFrom(const NormMaps& maps)
 {
     return {maps, largestProductOf(maps.a->norms, maps.b->norms) * negligibleShare};

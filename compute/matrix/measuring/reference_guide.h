@@ -4,6 +4,10 @@
 
 namespace spamm {
 
+/// Of the largest norm product, for those that an exact product may skip. It has twice the digits of fp64, so even 2^50
+/// of them stay below the rounding of the largest.
+inline constexpr double negligibleShare = 0x1p-110;
+
 /// Which tile products make up the fp64 reference: all that could change it.
 struct ReferenceGuide {
     NormMaps maps;          ///< Close to the norms of the unrounded tiles, for every tile that matters.

@@ -1,13 +1,17 @@
 #include "compute/matrix/ranks/spread_product.h"
 
 #include "compute/core/underflow.h"
+#include "compute/matrix/guards/tiny_products.h"
 #include "compute/matrix/measuring/error_aim.h"
+#include "compute/matrix/measuring/reference_guide.h"
 #include "compute/matrix/product_report.h"
 #include "compute/matrix/ranks/spread_analysis.h"
 #include "compute/mpi/row_exchange.h"
 #include "compute/sources/nonzero_rows.h"
 
 #include <fmt/format.h>
+
+#include <atomic>
 
 namespace spamm::engine {
 namespace {
@@ -25,9 +29,6 @@ Shape checkedShapeOf(const SpreadFactors& factors, const Settings& settings)
     if (const Precision precision = settings.precision.value_or(Precision::Fp32);
         precision != Precision::Fp32 && !isWide(precision)) {
         throw InputError(fmt::format("ranks multiply in fp32, mixed or fp64, not in {}", nameOf(precision)));
-    }
-    if (settings.measuring.measure == Measure::Exact) {
-        throw InputError("ranks do not measure the error exactly; give --measure probe or none");
     }
     if (settings.symmetric && a != b) {
         throw InputError("one triangle is enough only for the square of a symmetric matrix, but B is not A");
@@ -98,6 +99,9 @@ public:
                      static_cast<double>(m_analysis.positive()) / static_cast<double>(m_total), Unit::Percent},
                     orderField(m_a.order() != nullptr)});
         reportSummary(m_settings.cut, m_analysis.summaryAt(threshold, m_progress), report);
+        if (m_precision == Precision::Mixed) {
+            reportArithmetics(m_analysis, m_device.mixedArithmetics(m_tile), threshold, report);
+        }
         reportOutcome(outcome, m_settings.measuring, report);
         if (mayRoundBeyondMaximum()) {
             report.warnings.push_back(fmt::format(
@@ -106,7 +110,7 @@ public:
         }
         const auto c =
             std::make_shared<const ResidentSource>("the product", m_settings.device, std::move(m_c), m_precision);
-        return {std::move(report), m_a, m_b, Matrix(c, ofEntries(m_precision), m_a.order()), m_shape};
+        return {std::move(report), m_a, m_b, Matrix(c, ofEntries(m_precision), m_a.order()), m_shape, threshold};
     }
 
 private:
@@ -139,11 +143,21 @@ private:
                            .precision = m_precision},
                           m_c, progress);
         requireFinite(m_c.figures.norm, m_precision);
-        return {m_c.figures,
-                {},
-                m_device.memory().peak(),
-                measure == Measure::None ? std::nullopt : std::optional(probedError()),
-                nullptr};
+        std::optional<MeasuredError> error;
+        if (measure != Measure::None) {
+            error = measure == Measure::Exact ? exactError(threshold) : probedError();
+        }
+        return {m_c.figures, {}, m_device.memory().peak(), error, nullptr};
+    }
+
+    MeasuredError exactError(double threshold) const
+    {
+        // In fp64, products that the exact one lacked would show as an error.
+        const double negligible = negligibleShare * m_analysis.largest();
+        return errorOf(m_device.compareWithExact(*m_c.matrix, tilesOf(m_exactA), tilesOf(m_exactB),
+                                                 isWide(m_precision) ? std::min(threshold, negligible) : negligible,
+                                                 m_progress),
+                       m_shape);
     }
 
     MeasuredError probedError() const
@@ -198,6 +212,27 @@ DeviceResult withTranspose(double factor, const Matrix& matrix, double drop, con
     return sum;
 }
 
+/// Reports the non-zero entries that the precision rounds to zero.
+void countFlushed(const SpreadFactors& factors, mpi::Ranks& ranks, SpreadProduct& product, const Progress& progress)
+{
+    const Precision precision = product.c.resident()->precision();
+    const auto countIn = [&, least = smallestSurvivor(precision)](const MatrixSource& share) {
+        std::atomic<Index> own = 0;
+        forEachNonzeroRow(share, progress.silent(), {}, [&](Index, const SparseRow& entries) {
+            own += std::ranges::count_if(entries.values,
+                                         [=](double entry) { return entry != 0.0 && std::abs(entry) < least; });
+        });
+        const Index all = ranks.sum(own.load());
+        if (all > 0) {
+            product.report.warnings.push_back(flushWarning(precision, all, share.name()));
+        }
+        return all;
+    };
+    product.flushedOfA = countIn(*factors.a);
+    product.flushedOfB = factors.b == factors.a ? product.flushedOfA : countIn(*factors.b);
+    product.report.add({{"flushed_a", "", product.flushedOfA}, {"flushed_b", "", product.flushedOfB}});
+}
+
 } // namespace
 
 SpreadProduct multiplyShares(const SpreadFactors& factors, const Settings& settings, const Progress& progress)
@@ -237,6 +272,7 @@ SpreadProduct multiplyShares(const SpreadFactors& factors, const Settings& setti
                                      nameOf(widens ? Precision::Fp64 : precision)));
     }
     SpreadProduct product = work->product();
+    countFlushed(factors, mpi::SpreadDevice::of(*settings.device)->ranks(), product, progress);
     if (widens) {
         product.report.notes.emplace_back("fp32 is too narrow for this product, so the precision is fp64");
     }

@@ -4,7 +4,7 @@
 
 namespace spamm::engine {
 
-/// The shares of A and B, for all ranks to multiply together on the settings' SpreadDevice.
+/// The shares of A and B, for all ranks to multiply together on the settings' SpreadDevice. No row is in two shares.
 struct SpreadFactors {
     SourcePtr a;
     SourcePtr b;
@@ -20,10 +20,13 @@ struct SpreadProduct {
     Matrix c;
 
     Shape shape;
+    double threshold = 0.0;
+    Index flushedOfA = 0;
+    Index flushedOfB = 0;
 };
 
-/// As multiply(), for real matrices in fp32, fp64 or mixed, and with an error that is probed or not measured. Without a
-/// precision it takes fp32 where that is wide enough.
+/// As multiply(), for real matrices in fp32, fp64 or mixed. Without a precision it takes fp32 where that is wide
+/// enough.
 SpreadProduct multiplyShares(const SpreadFactors& factors, const Settings& settings, const Progress& progress);
 
 /// A share that is cut down, or filled up with zeros.

@@ -131,26 +131,5 @@ TEST_P(EveryBackend, RefusesAProductThatOverflows)
     }
 }
 
-TEST_P(EveryBackend, GivesTheSameBitsAndErrorsOnSeveralDevices)
-{
-    const Problem matrices = problemOf(decaying(300, 280, 9.0, 30), decaying(280, 140, 6.0, 31));
-    for (const Precision precision : entryPrecisions) {
-        const Problem problem{matrices.a, matrices.b, TileSize::T32, precision};
-        const auto analysis = std::make_shared<const Analysis>(sharedBackend(), problem, Progress());
-        const MultiplyOptions options{
-            .threshold = Reference(problem).thresholdFor(0.5), .drop = 2.0, .keepResult = true};
-        const ProductOutcome alone = Measurement(analysis, {}).multiply(options, {});
-        for (const SplitKind kind : allSplitKinds) {
-            SCOPED_TRACE(describe(problem) + ", " + std::string(nameOf(kind)));
-            const ProductOutcome shared =
-                Measurement(analysis, {std::vector(3, sharedBackend()), kind}, {}).multiply(options, {});
-            EXPECT_EQ(readAll(*shared.result), readAll(*alone.result));
-            EXPECT_EQ(shared.figures.storedTiles, alone.figures.storedTiles);
-            EXPECT_NEAR(shared.figures.dropError / alone.figures.dropError, 1.0, 1e-6);
-            EXPECT_NEAR(errorIn(shared).frobenius / errorIn(alone).frobenius, 1.0, 1e-9);
-        }
-    }
-}
-
 } // namespace
 } // namespace spamm::test

@@ -71,22 +71,5 @@ TEST_F(Unevenness, IsIgnoredOnlyInWhatUnderflowLeaves)
     EXPECT_EQ(of(matrix, TileSize::T32), oneInside);
 }
 
-// On its own, a share would be too small to split in the first case, and have no more than a few uneven tiles in the
-// last. In the second, the corrected tiles share their patches with other rows.
-TEST_F(Unevenness, AndSizeAreThoseOfTheWholeMatrixOnEveryDevice)
-{
-    for (const auto& [rows, peaks] : {std::pair<Index, Index>{1024, 0}, {4096, 2}, {4096, 9}}) {
-        Matrix a = readAll(*generated("alg:cols=160,signs=random,noise=0.5,rows=" + std::to_string(rows)));
-        for (Index peak = 0; peak < peaks; ++peak) {
-            a(5 + 450 * peak, 70) *= 1e3;
-        }
-        const Problem problem{sourceOf(a), generated("alg:rows=160,cols=1024,signs=random,noise=0.5")};
-        const auto analysis = std::make_shared<const Analysis>(gpu(), problem, Progress());
-        EXPECT_TRUE(readAll(*productOf({analysis, {{3, gpu()}, SplitKind::Bands}, {}}).result) ==
-                    readAll(*productOf({analysis, {}}).result))
-            << rows << " rows, " << peaks << " peaks";
-    }
-}
-
 } // namespace
 } // namespace spamm::test

@@ -15,6 +15,7 @@ spamm_add_tests(io_tests
     output_file_test.cpp
     program_text_test.cpp
     round_trip_test.cpp
+    row_part_test.cpp
     scipy_sparse_test.cpp
     slices_test.cpp
     structure_test.cpp

@@ -38,6 +38,17 @@ TEST_F(Elsi, IsReadByColumnsAndStaysSparse)
     }
 }
 
+TEST_F(Elsi, ARankHoldsOnlyItsRows)
+{
+    ElsiFile<> file{
+        .header = {170915, 0, 0, 40, 2, 4}, .starts = std::vector<std::int64_t>(40, 3), .rows = {1, 40, 33, 2}};
+    file.starts.front() = 1;
+    const SourcePtr source = openSource(save("H.csc", file.bytes()), {.part = {1, 2}}, {}).source;
+    EXPECT_EQ(source->countNonzeros(), 2);
+    EXPECT_EQ(readAll(*source)(39, 0), 2);
+    EXPECT_EQ(readAll(*source)(32, 39), 3);
+}
+
 TEST_F(Elsi, RefusesWhatIsNoSoundRealMatrix)
 {
     const auto refusalFor = [this](ElsiFile<> file) { return refusalOf(save("H.csc", file.bytes())); };

@@ -66,6 +66,13 @@ TEST_F(ScipySparse, ReadsMoreEntriesThanOneBatchHolds)
         const std::string path =
             saveSparse(format, {1300, 1200}, first, second, {lines.values().begin(), lines.values().end()});
         EXPECT_TRUE(readAll(*openSource(path, {}, {}).source) == matrix) << format;
+
+        const RowPart part{1, 3};
+        Matrix own(matrix.rows(), matrix.cols());
+        for (Index row = part.of(1300).first; row < part.of(1300).end(); ++row) {
+            std::ranges::copy(matrix.row(row), own.row(row).begin());
+        }
+        EXPECT_TRUE(readAll(*openSource(path, {.part = part}, {}).source) == own) << format;
     }
 }
 

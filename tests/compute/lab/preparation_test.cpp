@@ -42,8 +42,9 @@ TEST_F(Preparing, MakesAnewOnlyWhatHasChanged)
     EXPECT_EQ(prepare()->operands().b.source, first->operands().a.source);
     EXPECT_EQ(devicesStarted, 1);
 
-    problem.devices = {0, 0};
-    EXPECT_EQ(prepare()->devices().team.devices.size(), 2);
+    problem.devices = {0};
+    prepare();
+    EXPECT_EQ(devicesStarted, 2);
 }
 
 TEST_F(Preparing, AFileIsReadAgainOnceItHasChanged)
@@ -76,7 +77,7 @@ TEST_F(Preparing, ARecordHoldsOnlyTheLargeThingsThatWereWanted)
     EXPECT_EQ(bare.found<ProductOutcome>().error.value_or(MeasuredError{}).perTile.rows(), 0);
     EXPECT_EQ(bare.result, nullptr);
 
-    request.wanted = {CutMaps::Workload, true, true};
+    request.wanted = {.cutMaps = CutMaps::Workload, .errorMap = true, .result = true};
     Record full = run(request, preparation, {});
     EXPECT_EQ(full.cut.maps.workload.rows(), 2);
     EXPECT_EQ(full.cut.maps.bounds.rows(), 0);

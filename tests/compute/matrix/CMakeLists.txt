@@ -1,6 +1,5 @@
 spamm_add_tests(matrix_tests
     analysis_test.cpp
-    devices_test.cpp
     error_aim_test.cpp
     max_error_test.cpp
     measurement_test.cpp

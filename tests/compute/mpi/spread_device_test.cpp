@@ -13,6 +13,11 @@ namespace {
 /// Tiles leave a Gpu through pinned memory, and a DirectGpu as they lie.
 enum class Local { Cpu, CopyingTiles, Gpu, DirectGpu };
 
+/// It claims to be nearly full, so the exact product is formed in many slices.
+struct CrampedDevice final : ForwardingDevice {
+    Storage storage(TileSize tile) const override { return {tile, Index{1} << 20, "host"}; }
+};
+
 struct Spreading {
     const char* name;
     int ranks;
@@ -52,7 +57,7 @@ protected:
     {
         const auto onRank = [&](const mpi::RanksPtr& ranks) {
             const DevicePtr local =
-                GetParam().local == Local::CopyingTiles ? std::make_shared<const ForwardingDevice>() : oneDevice();
+                GetParam().local == Local::CopyingTiles ? std::make_shared<const CrampedDevice>() : oneDevice();
             ranks->call([&] { work(mpi::SpreadDevice(ranks, local)); });
         };
         onRanks(GetParam().ranks, onRank,
@@ -138,6 +143,35 @@ TEST_P(SpreadDevice, AddsMatricesHoweverTheyAreRead)
         device.combine({{&a, 2.0, Reading::Transposed}, {&b, -1.0, Reading::UpperMirrored}, 0.5, 1e-5, ofResult()}, sum,
                        {});
         return sum;
+    });
+}
+
+TEST_P(SpreadDevice, MeasuresTheErrorOfEveryEntry)
+{
+    const Matrix a = someMatrix(1);
+    const Matrix b = someMatrix(2);
+    const auto wide = [](const Device& device, const SourcePtr& source) {
+        return loadedOn(device, source, GetParam().tile, Precision::Fp64);
+    };
+    const DevicePtr cpu = makeCpuDevice();
+    DeviceResult product;
+    cpu->multiply(*wide(*cpu, sourceOf(a)).matrix, *wide(*cpu, sourceOf(b)).matrix, {}, product, {});
+    const Matrix exact = wholeOf(*product.matrix);
+    onDevices([&](const mpi::SpreadDevice& device) {
+        DeviceResult approx;
+        device.multiply(*load(device, a).matrix, *load(device, b).matrix,
+                        {.threshold = 0.1, .precision = GetParam().precision}, approx, {});
+        const ErrorSums found =
+            device.compareWithExact(*approx.matrix, *wide(device, shareOf(a, device.ranks())).matrix,
+                                    *wide(device, shareOf(b, device.ranks())).matrix, 0.0, {});
+        ErrorSums expected;
+        const Matrix computed = wholeOf(*approx.matrix);
+        for (std::size_t at = 0; at < exact.cells().size(); ++at) {
+            expected.add(computed.cells()[at], exact.cells()[at]);
+        }
+        EXPECT_NEAR(found.squaredError / expected.squaredError, 1.0, 1e-7);
+        EXPECT_NEAR(found.largestError / expected.largestError, 1.0, 1e-7);
+        EXPECT_NEAR(found.squaredExact / expected.squaredExact, 1.0, 1e-7);
     });
 }
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr Index elsiFileVersion = 170915;
 constexpr Index elsiHeaderLength = 16;
+constexpr Index elsiChunk = Index{1} << 17;
 
 template <typename Integer>
 bool startsWithElsiVersion(const Input& input)
@@ -32,16 +33,59 @@ bool startsWithElsiVersion(const Input& input)
 template <typename T>
 UnfilledVector<T> readElsiArray(const Input& input, Index count)
 {
-    constexpr Index chunk = Index{1} << 17;
     UnfilledVector<T> array = unfilledVector<T>(count);
-    for (Index done = 0; done < count; done += chunk) {
+    for (Index done = 0; done < count; done += elsiChunk) {
         input.stream().report(input.progress());
-        const std::span bytes(reinterpret_cast<char*>(&array[done]), std::min(chunk, count - done) * sizeof(T));
+        const std::span bytes(reinterpret_cast<char*>(&array[done]), std::min(elsiChunk, count - done) * sizeof(T));
         if (input.stream().read(bytes) < std::ssize(bytes)) {
             failTruncatedElsi(input);
         }
     }
     return array;
+}
+
+/// Visits the elements in order, without holding them all.
+template <typename T, typename Visit>
+void streamElsiArray(const Input& input, Index count, const Visit& visit)
+{
+    for (Index at = 0; at < count;) {
+        for (const T element : readElsiArray<T>(input, std::min(elsiChunk, count - at))) {
+            visit(at++, element);
+        }
+    }
+}
+
+/// Those in these rows. `starts` count from 1.
+EntryList readElsiEntries(const Input& input, std::span<const Index> starts, Index count, const Interval& own)
+{
+    const Index n = std::ssize(starts);
+    EntryList entries;
+    entries.reserve(count / input.options().part.parts);
+    std::vector<bool> isOwn(count);
+    std::int32_t col = 0;
+    streamElsiArray<std::int32_t>(input, count, [&](Index at, std::int32_t row) {
+        while (col + 1 < n && starts[col + 1] <= at + 1) {
+            ++col;
+        }
+        if (row < 1 || row > n) {
+            input.fail(fmt::format("the ELSI file is damaged: column {} has row {} of {}", col + 1, row, n));
+        }
+        if (own.contains(row - 1)) {
+            isOwn[at] = true;
+            entries.add({row - 1, col, 0.0});
+        }
+    });
+    Index next = 0;
+    streamElsiArray<double>(input, count, [&](Index at, double value) {
+        if (isOwn[at] && !std::isfinite(value)) {
+            input.fail(
+                fmt::format("element ({}, {}) is not a finite number", entries.rows[next] + 1, entries.cols[next] + 1));
+        }
+        if (isOwn[at]) {
+            entries.values[next++] = value;
+        }
+    });
+    return entries;
 }
 
 /// Integer is the type of the header and of the starts.
@@ -62,29 +106,17 @@ OpenedSource readElsiWith(const Input& input)
     if (count * bytesPerStoredEntry > input.stream().sizeBound()) {
         failTruncatedElsi(input);
     }
-    requireRoomToRead(input.name(), static_cast<double>(count) * (EntryList::bytesPerEntry + bytesPerStoredEntry));
+    const RowPart& part = input.options().part;
+    requireRoomToRead(input.name(), static_cast<double>(ceilDiv(count, part.parts)) *
+                                        (EntryList::bytesPerEntry + bytesPerStoredEntry));
 
     const UnfilledVector<Integer> starts = readElsiArray<Integer>(input, n);
     if (starts.front() != 1 || !std::ranges::is_sorted(starts) || starts.back() > count + 1) {
         input.fail("the ELSI file is damaged: the starts of its columns do not rise from 1 to its number of entries");
     }
-    EntryList entries{readElsiArray<std::int32_t>(input, count), unfilledVector<std::int32_t>(count),
-                      readElsiArray<double>(input, count)};
+    EntryList entries = readElsiEntries(input, std::vector<Index>(starts.begin(), starts.end()), count, part.of(n));
     if (!input.stream().peek(1).empty()) {
         input.fail("the ELSI file is damaged: more bytes follow the entries that it declares");
-    }
-    for (std::int32_t col = 0; col < n; ++col) {
-        for (Index at = starts[col] - 1; at < (col + 1 < n ? starts[col + 1] - 1 : count); ++at) {
-            const Index row = entries.rows[at];
-            if (row < 1 || row > n) {
-                input.fail(fmt::format("the ELSI file is damaged: column {} has row {} of {}", col + 1, row, n));
-            }
-            if (!std::isfinite(entries.values[at])) {
-                input.fail(fmt::format("element ({}, {}) is not a finite number", row, col + 1));
-            }
-            --entries.rows[at];
-            entries.cols[at] = col;
-        }
     }
     SparseGrid<double> rows = compressed(input.name(), n, n, std::move(entries), Symmetry::General, input.progress());
     return {std::make_shared<SparseSource>(input.name(), std::move(rows), input.progress()), {}};

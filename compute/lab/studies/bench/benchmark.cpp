@@ -25,7 +25,7 @@ Benchmark benchmarkOf(Measurement& measurement, std::span<const Cut> cuts, const
     };
 
     Benchmark benchmark;
-    benchmark.device = measurement.team().name();
+    benchmark.device = analysis.device().name();
     benchmark.measuring = {options.drop, options.measure};
     begin("Timing the dense product");
     const DenseTiming dense = measurement.fastestDense(silent);

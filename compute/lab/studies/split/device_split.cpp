@@ -1,4 +1,4 @@
-#include "compute/matrix/team/device_split.h"
+#include "compute/lab/studies/split/device_split.h"
 
 #include "compute/core/errors.h"
 #include "compute/sources/permuted_source.h"

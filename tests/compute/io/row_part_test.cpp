@@ -1,0 +1,58 @@
+#include "compute/io/numpy/npy_header.h"
+#include "compute/sources/complex_source.h"
+#include "tests/compute/io/scratch_folder.h"
+
+#include <numeric>
+
+namespace spamm::test {
+namespace {
+
+struct DensePart : ScratchFolder {
+    /// Its numbers count from 1.
+    std::string saveArray(bool isComplex, bool fortranOrder, const std::vector<Index>& shape) const
+    {
+        std::vector<double> values(
+            std::reduce(shape.begin(), shape.end(), Index{isComplex ? 2 : 1}, std::multiplies()));
+        std::iota(values.begin(), values.end(), 1.0);
+        std::string bytes = npyPreamble(isComplex ? "c16" : "f8", shape);
+        bytes.replace(bytes.find("False"), 5, fortranOrder ? "True " : "False");
+        return save("m.npy",
+                    bytes.append(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()));
+    }
+
+    static Grid<double> entriesOf(const std::string& path, const RowPart& part)
+    {
+        const SourcePtr source = openSource(path, {.part = part}, {}).source;
+        return readAll(asComplex(*source) ? *asComplex(*source)->pairs() : *source);
+    }
+
+    static void expectOnlyOwnRows(const std::string& path)
+    {
+        const RowPart part{1, 3};
+        Grid<double> own = entriesOf(path, {});
+        for (Index row = 0; row < own.rows(); ++row) {
+            if (!part.of(own.rows()).contains(row)) {
+                std::ranges::fill(own.row(row), 0.0);
+            }
+        }
+        EXPECT_TRUE(entriesOf(path, part) == own);
+    }
+};
+
+TEST_F(DensePart, HasOnlyTheRanksRowsInEitherOrder)
+{
+    for (const bool isComplex : {false, true}) {
+        for (const bool fortranOrder : {false, true}) {
+            expectOnlyOwnRows(saveArray(isComplex, fortranOrder, {90, 7}));
+            expectOnlyOwnRows(saveArray(isComplex, fortranOrder, {2, 90, 7}) + "[1]");
+        }
+    }
+}
+
+TEST_F(DensePart, OfARankWithoutRowsHasTheSizeOfTheWhole)
+{
+    EXPECT_EQ(entriesOf(saveArray(false, false, {5, 3}), {3, 4}).rows(), 5);
+}
+
+} // namespace
+} // namespace spamm::test
