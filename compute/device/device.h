@@ -49,6 +49,9 @@ public:
 
     virtual Storage storage(TileSize tile) const = 0;
 
+    /// In bytes, for results that are spread as the matrices are. Ranks ask it together, and get one answer.
+    virtual Index roomForResults(TileSize tile) const { return storage(tile).room; }
+
     /// Of the matrices and work space on all devices of this kind.
     virtual MemoryTally& memory() const = 0;
 

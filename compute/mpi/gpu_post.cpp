@@ -1,6 +1,7 @@
 #include "compute/mpi/gpu_post.h"
 
 #include <random>
+#include <unistd.h>
 
 namespace spamm::mpi {
 namespace {
@@ -67,6 +68,7 @@ private:
     struct Address {
         std::optional<GpuBuffers::Handle> handle;
         std::uint64_t token = 0;
+        pid_t process = getpid(); ///< No handle can be opened in the process that it comes from.
     };
 
     void renewOutboxes(Index bytes)
@@ -97,7 +99,7 @@ private:
 
     Buffer open(const Address& address) const
     {
-        Buffer theirs = address.handle ? m_buffers->opened(*address.handle) : nullptr;
+        Buffer theirs = address.handle && address.process != getpid() ? m_buffers->opened(*address.handle) : nullptr;
         std::uint64_t token = 0;
         if (theirs) {
             m_buffers->copy(reinterpret_cast<std::byte*>(&token), theirs.get(), sizeof(token));

@@ -59,9 +59,9 @@ ErrorSums SpreadDevice::compareWithExact(const DeviceMatrix& approx, const Devic
         const std::vector<Index> cells = productCellsInRows(maps.a->norms, maps.b->norms, threshold, progress.silent());
         const Index edge = edgeOf(a.layout().tile);
         const Index bytes = std::reduce(cells.begin(), cells.end()) * edge * edge * Index{sizeof(double)};
-        // The ranks may share a device, and comparing takes copies.
-        constexpr Index copies = 8;
-        const Index room = m_crew->local->storage(a.layout().tile).room / (copies * ranks().size());
+        constexpr Index enough = Index{1} << 30;
+        constexpr Index copies = 8; // For the tiles of B and for the comparison.
+        const Index room = std::min(enough, roomForResults(a.layout().tile) / (copies * ranks().size()));
         const Index slices =
             std::ranges::max(ranks().gathered(std::min(1 + bytes / (1 + room), 1 + std::ssize(cells))));
         for (const ErrorSums& ofBand :
@@ -78,6 +78,17 @@ Storage SpreadDevice::storage(TileSize tile) const
     Storage own = m_crew->local->storage(tile);
     own.room = std::numeric_limits<Index>::max();
     return own;
+}
+
+Index SpreadDevice::roomForResults(TileSize tile) const
+{
+    const std::vector<int> gpus = ranks().gathered(gpu().value_or(-1));
+    Index sharers = 0;
+    for (int peer = 0; peer < ranks().size(); ++peer) {
+        sharers += ranks().sharesMachineWith(peer) && gpus[peer] == gpus[ranks().rank()] ? 1 : 0;
+    }
+    // A rank holds the tiles that it needs of others too.
+    return std::ranges::min(ranks().gathered(m_crew->local->roomForResults(tile) / sharers)) * ranks().size() / 2;
 }
 
 NormMap SpreadDevice::normMap(const MatrixSource& source, TileSize tile, Precision precision,

@@ -38,6 +38,7 @@ public:
     std::optional<int> gpu() const override { return m_crew->local->gpu(); }
     std::string name() const override { return m_name; }
     Storage storage(TileSize tile) const override;
+    Index roomForResults(TileSize tile) const override;
     MemoryTally& memory() const override { return m_crew->local->memory(); }
     std::vector<Precision> mixedArithmetics(TileSize tile) const override
     {

@@ -187,7 +187,8 @@ MemoryBlock::Held MemoryBlock::of(Index size, Place place)
     auto block = takeSpare<MemoryBlock>([=](const MemoryBlock& spare) {
         return spare.m_place == place && spare.m_size >= size && spare.m_size <= size + size / 8 + page;
     });
-    if (!block && place == Place::Gpu && size > deviceRoom() - spareBytes()) {
+    // Other processes on the GPU cannot claim our spares, so those never take more than is left free.
+    if (!block && place == Place::Gpu && size + spareBytes() > deviceRoom() - spareBytes()) {
         freeSpares();
     }
     return Held((block ? std::move(block) : std::make_unique<MemoryBlock>(roundUp(size, page), place)).release());

@@ -19,7 +19,7 @@ std::optional<ProductOptions> optionsFor(const DeviceResult& density, const Basi
     const auto hasRoom = [&] {
         constexpr Index neverShort = Index{1} << 28;
         const Index bytes = 3 * density.figures.storedTiles * tileBytes / 2;
-        return bytes <= neverShort || bytes <= stepper.device().storage(layout.tile).room;
+        return bytes <= neverShort || bytes <= stepper.device().roomForResults(layout.tile);
     };
     if (!budget.promises() || budget.isHeldToFp32() || !isSafe || !hasRoom()) {
         return std::nullopt;

@@ -1,4 +1,5 @@
-spamm_add_tests(cuda_tests eigensolver_test.cpp large_product_test.cpp split_accuracy_test.cpp uneven_tiles_test.cpp)
+spamm_add_tests(cuda_tests
+    eigensolver_test.cpp large_product_test.cpp parking_test.cpp split_accuracy_test.cpp uneven_tiles_test.cpp)
 target_link_libraries(cuda_tests PRIVATE spamm_test_support)
 if(SPAMM_CUDA)
     # They look into the back end.

@@ -219,6 +219,15 @@ INSTANTIATE_TEST_SUITE_P(
                     Spreading{"CudaWithLargeTiles", 3, 700, TileSize::T64, Precision::Fp64, Local::Gpu}),
     [](const auto& row) { return row.param.name; });
 
+TEST(SpreadRoom, IsSharedByTheRanksOfOneDevice)
+{
+    onRanks(4, [](const mpi::RanksPtr& ranks) {
+        const mpi::SpreadDevice device(ranks, std::make_shared<const CrampedDevice>());
+        EXPECT_THAT(ranks->call([&] { return device.roomForResults(TileSize::T32); }),
+                    testing::AllOf(testing::Gt(0), testing::Le(CrampedDevice().storage(TileSize::T32).room)));
+    });
+}
+
 /// The bytes that rank 0 gets for the square of a matrix of two tile rows, whose tiles have these entries.
 Index bytesForSquare(double diagonal, double beside, const ProductOptions& options)
 {
