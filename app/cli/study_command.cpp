@@ -7,6 +7,7 @@
 #include "compute/lab/ranks/share_files.h"
 #include "compute/lab/records/record_file.h"
 #include "compute/lab/run.h"
+#include "compute/matrix/ranks/spread_product.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -101,11 +102,11 @@ public:
         m_request.wanted.sparseResult = format == MatrixFormat::Npz || format == MatrixFormat::MatrixMarket;
         validate(m_request);
         if (const std::vector<Index>& devices = m_request.problem.devices; !m_ranks && devices.size() > 1) {
-            const std::optional<std::string> obstacle = whyNotOnRanks(m_request);
-            if (!obstacle) {
-                return runOnEachDevice(console);
+            Attempt shared = runOnEachDevice(console);
+            if (!shared.obstacle) {
+                return std::move(shared.record);
             }
-            console.note(fmt::format("{}, so it runs on device {} alone", *obstacle, devices.front()));
+            console.note(fmt::format("{}, so this runs on device {} alone", *shared.obstacle, devices.front()));
         }
         if (writesFiles()) {
             checkOutputs();
@@ -127,24 +128,34 @@ public:
     }
 
 private:
-    Record runOnEachDevice(Console& console) const
+    struct Attempt {
+        std::optional<std::string> obstacle;
+        Record record = {};
+    };
+
+    Attempt runOnEachDevice(Console& console) const
     {
-        Record record;
+        Attempt attempt{whyNotOnRanks(m_request)};
+        if (attempt.obstacle) {
+            return attempt;
+        }
         onRankForEachDevice(m_request, [&](const mpi::RanksPtr& ranks) {
             StudyCommand own = *this;
             own.m_ranks = ranks;
             // As on one device, a map is in the given order unless another is asked for.
             own.m_request.keepsOrder |= !m_request.wanted.noMaps && !m_request.problem.reorder;
-            if (ranks->rank() == 0) {
-                record = own.run(console);
-            } else {
-                // All have the same to say, and a stop of one ends all.
-                std::ostringstream unheard;
-                Console quiet(unheard, false, {});
-                own.run(quiet);
+            // All have the same to say, and a stop of one ends all.
+            std::ostringstream unheard;
+            Console quiet(unheard, false, {});
+            Attempt ofOther;
+            Attempt& ofRank = ranks->rank() == 0 ? attempt : ofOther;
+            try {
+                ofRank.record = own.run(ranks->rank() == 0 ? console : quiet);
+            } catch (const engine::BeyondRanks& refusal) {
+                ofRank.obstacle = refusal.what();
             }
         });
-        return record;
+        return attempt;
     }
 
     bool writesFiles() const { return !m_ranks || m_ranks->rank() == 0; }

@@ -1,7 +1,6 @@
 #include "compute/mpi/gpu_post.h"
 
 #include <random>
-#include <unistd.h>
 
 namespace spamm::mpi {
 namespace {
@@ -68,7 +67,6 @@ private:
     struct Address {
         std::optional<GpuBuffers::Handle> handle;
         std::uint64_t token = 0;
-        pid_t process = getpid(); ///< No handle can be opened in the process that it comes from.
     };
 
     void renewOutboxes(Index bytes)
@@ -86,9 +84,11 @@ private:
 
         std::vector<Index> isOpened(m_ranks.size());
         for (int peer = 0; const Address& address : m_ranks.gathered(own)) {
-            m_opened[peer] = peer == m_ranks.rank()            ? outbox
-                             : m_ranks.sharesMachineWith(peer) ? open(address)
-                                                               : nullptr;
+            if (peer == m_ranks.rank()) {
+                m_opened[peer] = outbox;
+            } else if (m_ranks.sharesMachineWith(peer) && !m_ranks.areThreads()) { // A handle is for other processes.
+                m_opened[peer] = open(address);
+            }
             isOpened[peer] = m_opened[peer] ? 1 : 0;
             ++peer;
         }
@@ -99,7 +99,7 @@ private:
 
     Buffer open(const Address& address) const
     {
-        Buffer theirs = address.handle && address.process != getpid() ? m_buffers->opened(*address.handle) : nullptr;
+        const Buffer theirs = address.handle ? m_buffers->opened(*address.handle) : nullptr;
         std::uint64_t token = 0;
         if (theirs) {
             m_buffers->copy(reinterpret_cast<std::byte*>(&token), theirs.get(), sizeof(token));

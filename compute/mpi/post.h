@@ -3,6 +3,8 @@
 #include "compute/device/gpu_buffers.h"
 #include "compute/mpi/ranks.h"
 
+#include <utility>
+
 namespace spamm::mpi {
 
 /// Takes bytes from each rank's memory to that of the others, which is either the host's or the GPU's.

@@ -5,6 +5,7 @@
 #include "compute/core/parallel.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <fmt/format.h>
 #include <sched.h>
@@ -32,8 +33,9 @@ std::exception_ptr errorOfKind(std::uint8_t kind, const std::string& message)
 
 /// Where a rank may run.
 struct Seat {
-    std::array<char, 128> machine{};
+    std::array<char, HOST_NAME_MAX + 1> machine{};
     cpu_set_t cores{};
+    pid_t process = getpid();
 };
 
 Seat ownSeat()
@@ -60,6 +62,7 @@ Ranks::Ranks(std::unique_ptr<Transport> transport)
         CPU_AND(&shared, &seat.cores, &own.cores);
         rivals += seat.machine == own.machine && CPU_COUNT(&shared) > 0 ? 1 : 0;
         m_sharesMachine.push_back(seat.machine == own.machine);
+        m_areThreads = m_areThreads && seat.machine == own.machine && seat.process == own.process;
     }
     m_ownCores = rivals == 0 ? threadCount() : std::max(1, CPU_COUNT(&own.cores) / rivals);
 }

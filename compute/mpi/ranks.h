@@ -41,6 +41,9 @@ public:
     int rankOnMachine() const;
     bool sharesMachineWith(int peer) const { return m_sharesMachine[peer]; }
 
+    /// Whether there are several, all in one process.
+    bool areThreads() const { return m_areThreads; }
+
     bool takesGpuMemory() const { return m_transport->takesGpuMemory(); }
 
     /// All work on the ranks lies within this. If it throws on one rank, it throws the same on all, and they can
@@ -167,6 +170,7 @@ private:
     std::vector<Greeting> m_greetings; ///< Set aside, since a rank without memory must still be able to say so.
     std::vector<Failure> m_failures;
     std::vector<bool> m_sharesMachine;
+    bool m_areThreads = m_size > 1;
     int m_ownCores = 1;
     bool m_isInCall = false;
     std::vector<std::function<void()>> m_endings;

@@ -112,7 +112,9 @@ TEST_F(OnRanks, DevicesShareTheWorkloadUnlessEqualBandsAreAskedFor)
 
 TEST_F(OnRanks, WhatDevicesCannotShareRunsOnTheFirstAndSaysSo)
 {
-    for (Arguments arguments : {Arguments{"multiply", "--ratio", "0.5", "--precision", "bf16"}, {"sweep"}}) {
+    for (Arguments arguments : {Arguments{"multiply", "--ratio", "0.5", "--precision", "bf16"},
+                                {"multiply", "--ratio", "1", "exp:n=64,c=1e-100"},
+                                {"sweep"}}) {
         arguments.insert(arguments.end(), {"exp:n=64", "--devices", "0,0", "--backend", "cpu"});
         const Outcome outcome = runSpamm(arguments);
         EXPECT_EQ(outcome.status, cli::ExitStatus::Done);
@@ -147,6 +149,15 @@ TEST_F(OnRanks, AnErrorIsMetWithATransposedB)
     reportOn(4, {"multiply", a, "--transpose-b", "--error", "1e-4", "--output", pathOf("c.csv")});
     EXPECT_THAT(relativeDistance(matrixIn("c.csv"), matrixIn("exact.npy")),
                 testing::AllOf(testing::Le(1e-4), testing::Gt(1e-5)));
+}
+
+TEST_F(OnRanks, AProductThatIsTrulyZeroIsNotTakenForUnderflow)
+{
+    Matrix corner(100, 100);
+    corner(0, 99) = 1.0;
+    for (const Matrix& a : {corner, Matrix(100, 100)}) {
+        EXPECT_EQ(reportOn(2, {"multiply", saved("a.npz", a), "--ratio", "1"})["stored_tiles"], 0);
+    }
 }
 
 TEST_F(OnRanks, AProductTooSmallForFp32IsWidened)
@@ -209,6 +220,8 @@ TEST_F(OnRanks, WhatTheyCannotDoIsRefusedByName)
              {{"multiply", pathOf("absent.npy"), "--ratio", "1"}, "absent.npy"},
              {{"multiply", "exp:n=64", "--ratio", "1", "--output", pathOf("nowhere/c.npz")}, "nowhere"},
              {{"multiply", "exp:n=64", "--ratio", "1", "--precision", "fp16"}, "not in fp16"},
+             {{"multiply", "exp:n=64,c=1e-160", "exp:n=64,c=1e50", "--ratio", "1", "--precision", "fp64"}, "underflow"},
+             {{"multiply", "exp:n=64,c=1e-200", "--ratio", "1", "--precision", "fp32"}, "underflow"},
              {{"multiply", "exp:n=64,noise=1", "--ratio", "1", "--symmetric"}, "not symmetric"},
              {{"multiply", "exp:n=64,noise=1", "--error", "1e-12"}, "choose mixed or fp64"},
              {{"density", "exp:n=64", "--occupied", "3", "--error", "1e-3", "--method", "dense"}, "several ranks"}}) {

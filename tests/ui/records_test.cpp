@@ -50,7 +50,8 @@ TEST_F(Recorded, ARunOnRanksShowsEachOnesRowsTimeAndTraffic)
     request.wanted = {.forRecord = true, .noMaps = true};
     spamm::test::onRanks(3, [&](const mpi::RanksPtr& ranks) {
         ranks->call([&] {
-            writeRecordOfRanks(*ranks, pathOf("ranks.spamm").toStdString(), runOnRanks(request, ranks, {}), {});
+            Record found = runOnRanks(request, ranks, {});
+            writeRecordOfRanks(*ranks, pathOf("ranks.spamm").toStdString(), found, {});
         });
     });
     const std::vector<RankShare> shares = readRecord(pathOf("ranks.spamm").toStdString(), {}).front().ranks;

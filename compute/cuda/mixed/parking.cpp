@@ -43,7 +43,7 @@ std::unique_ptr<DeviceMatrix> restored(const HostCopy& copy, int device)
 Device::Parked parked(const DeviceMatrix& matrix)
 {
     const auto* built = dynamic_cast<const BuiltMatrix*>(&matrix);
-    if (!built || built->slabs().taken().empty() || 2 * built->bytes() > availableHostBytes()) {
+    if (built == nullptr || built->slabs().taken().empty() || 2 * built->bytes() > availableHostBytes()) {
         return {};
     }
     const std::span<const DeviceArray<std::byte>> slabs = built->slabs().taken();

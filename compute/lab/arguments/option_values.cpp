@@ -1,6 +1,7 @@
 #include "compute/lab/arguments/option_values.h"
 
 #include "compute/io/text/number_text.h"
+#include "compute/lab/studies/split/device_split.h"
 
 #include <fmt/format.h>
 

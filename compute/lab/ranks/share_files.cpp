@@ -77,7 +77,7 @@ void writeShares(mpi::Ranks& ranks, const std::filesystem::path& path, const Sou
     mpi::withWholeOnFirstRank(ranks, std::array{complex ? complex->realForm() : share}, write, progress);
 }
 
-void writeRecordOfRanks(mpi::Ranks& ranks, const std::filesystem::path& path, Record record, const Progress& progress)
+void writeRecordOfRanks(mpi::Ranks& ranks, const std::filesystem::path& path, Record& record, const Progress& progress)
 {
     std::vector<SourcePtr> shares(record.mapShares.size());
     std::ranges::transform(record.mapShares, shares.begin(), &MapShare::norms);
@@ -88,6 +88,7 @@ void writeRecordOfRanks(mpi::Ranks& ranks, const std::filesystem::path& path, Re
         writeRecord(path, record);
     };
     mpi::withWholeOnFirstRank(ranks, shares, write, progress);
+    record.mapShares.clear();
 }
 
 } // namespace spamm

@@ -15,7 +15,7 @@ OpenedSource openShare(mpi::Ranks& ranks, const SourceSetting& setting, const Pr
 void writeShares(mpi::Ranks& ranks, const std::filesystem::path& path, const SourcePtr& share,
                  const Progress& progress);
 
-/// Likewise, for its norm maps.
-void writeRecordOfRanks(mpi::Ranks& ranks, const std::filesystem::path& path, Record record, const Progress& progress);
+/// Likewise for its norm maps, which the record then lacks.
+void writeRecordOfRanks(mpi::Ranks& ranks, const std::filesystem::path& path, Record& record, const Progress& progress);
 
 } // namespace spamm

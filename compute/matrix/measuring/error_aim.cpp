@@ -129,18 +129,18 @@ private:
 
     double endAtFloor(const Trial& floor) const
     {
-        if (floor.error * (1.0 + 3 * floor.uncertainty) <= m_aim.relative) {
+        const double error = floor.error * (1.0 + 3 * floor.uncertainty);
+        if (error <= m_aim.relative) {
             return floor.threshold;
         }
         if (floor.dropError > 0.7 * floor.error * floor.normExact) {
             throw AimOutOfReach(fmt::format("dropping the tiles below {:g} leaves a relative error of {:.2g}, which is "
                                             "above the aim of {:g}; lower the drop tolerance",
-                                            m_aim.drop, floor.error, m_aim.relative));
+                                            m_aim.drop, error, m_aim.relative));
         }
         throw AimOutOfReach(fmt::format("a relative error of {:g} is below the rounding floor of {}, which is {:.2g} "
                                         "here; {}",
-                                        m_aim.relative, nameOf(m_product.precision), floor.error,
-                                        remedyFor(floor.error)));
+                                        m_aim.relative, nameOf(m_product.precision), error, remedyFor(floor.error)));
     }
 
     std::string_view remedyFor(double floor) const
@@ -179,15 +179,18 @@ double guessedThreshold(const ProductCounts& products, double relativeError)
                : 0.0;
 }
 
+Measure measureForSearch(const ProductCounts& products, TileSize tile)
+{
+    constexpr double fewOperations = 1e8;
+    const double operations = static_cast<double>(products.positive()) * std::pow(edgeOf(tile), 3);
+    return operations <= fewOperations ? Measure::Exact : Measure::Probe;
+}
+
 double thresholdForError(Measurement& measurement, const ErrorAim& aim, const Progress& progress,
                          const MeasureAt& measureAt)
 {
     const Analysis& analysis = measurement.analysis();
-    // Small products are measured exactly, since that costs next to nothing and their few cuts lie far apart.
-    constexpr double fewOperations = 1e8;
-    const double operations =
-        static_cast<double>(analysis.products().positive()) * std::pow(edgeOf(analysis.problem().tile), 3);
-    const Measure measure = operations <= fewOperations ? Measure::Exact : Measure::Probe;
+    const Measure measure = measureForSearch(analysis.products(), analysis.problem().tile);
     const MeasureAt itself = [&](double threshold, const Progress& own) {
         return measurement.multiply({.threshold = threshold, .drop = aim.drop, .measure = measure}, own);
     };

@@ -23,6 +23,9 @@ public:
 /// The threshold at which the norm maps expect this relative error. It is good for comparing settings, and as a start.
 double guessedThreshold(const ProductCounts& products, double relativeError);
 
+/// Exact for small products, since that costs next to nothing and their few cuts lie far apart.
+Measure measureForSearch(const ProductCounts& products, TileSize tile);
+
 /// A threshold whose measured relative error, with rounding and dropping, is at most the aim, and above a third of it
 /// wherever a cut gives that. It usually takes one cheap product and one at the threshold that it returns.
 /// Throws AimOutOfReach, naming the remedy. Without `measureAt`, the error is that of the product itself.

@@ -7,7 +7,7 @@
 namespace spamm {
 namespace {
 
-Table tableOf(std::span<const RankShare> shares)
+Table tableOf(std::span<const RankShare> shares, bool areThreads)
 {
     Table table("rank_shares", {{"rank", "rank"},
                                 {"first_row"},
@@ -17,7 +17,7 @@ Table tableOf(std::span<const RankShare> shares)
                                 {"exchange_seconds", "exchange and waiting", Unit::Seconds},
                                 {"sent_bytes", "sent", Unit::Bytes},
                                 {"received_bytes", "received", Unit::Bytes},
-                                {"peak_bytes", "peak memory", Unit::Bytes}});
+                                {"peak_bytes", areThreads ? "" : "peak memory", Unit::Bytes}});
     for (Index rank = 0; const RankShare& share : shares) {
         table.add({rank++, share.firstRow, share.rows, share.validProducts, share.workSeconds, share.exchangeSeconds,
                    share.sentBytes, share.receivedBytes, share.peakBytes});
@@ -53,14 +53,14 @@ void reportRanks(const mpi::SpreadDevice& device, Index rows, Report& report)
         ranks.gathered(RankShare{own.first, own.count, device.takeValidProducts(), seconds - traffic.seconds,
                                  traffic.seconds, traffic.sentBytes, traffic.receivedBytes, device.memory().peak()});
     std::erase_if(report.fields, [](const Field& field) { return field.key == "peak_bytes"; });
-    report.add({{"peak_bytes", "peak memory of a rank", std::ranges::max(shares, {}, &RankShare::peakBytes).peakBytes,
-                 Unit::Bytes},
+    report.add({{"peak_bytes", ranks.areThreads() ? "peak memory of all ranks" : "peak memory of a rank",
+                 std::ranges::max(shares, {}, &RankShare::peakBytes).peakBytes, Unit::Bytes},
                 {"ranks", "ranks", Index{ranks.size()}},
                 {"exchanged_bytes", "exchanged",
                  std::transform_reduce(shares.begin(), shares.end(), Index{0}, std::plus(),
                                        std::mem_fn(&RankShare::sentBytes)),
                  Unit::Bytes}});
-    report.tables.push_back(tableOf(shares));
+    report.tables.push_back(tableOf(shares, ranks.areThreads()));
 }
 
 } // namespace spamm

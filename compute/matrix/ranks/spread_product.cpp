@@ -19,8 +19,9 @@ namespace {
 Shape checkedShapeOf(const SpreadFactors& factors, const Settings& settings)
 {
     const auto& [a, b, transposesB] = factors;
-    requireReal(*a);
-    requireReal(*b);
+    if (asComplex(*a) != nullptr || asComplex(*b) != nullptr) {
+        throw BeyondRanks("ranks do not multiply complex matrices");
+    }
     const auto [rowsOfB, colsOfB] = transposesB ? std::pair(b->cols(), b->rows()) : std::pair(b->rows(), b->cols());
     if (a->cols() != rowsOfB) {
         throw InputError(fmt::format("A is {}×{} and B is {}×{}: B needs {} rows, one for each column of A", a->rows(),
@@ -37,6 +38,28 @@ Shape checkedShapeOf(const SpreadFactors& factors, const Settings& settings)
         throw InputError("reordering needs square matrices of one size");
     }
     return {a->rows(), a->cols(), colsOfB};
+}
+
+/// How many non-zero entries a matrix has, and how many of them are too small for some use.
+struct EntryCounts {
+    Index all = 0;
+    Index flushedInFp32 = 0;
+    Index belowAnyNorm = 0;
+};
+
+EntryCounts countEntries(const MatrixSource& share, mpi::Ranks& ranks, const Progress& progress)
+{
+    const std::array limits{std::numeric_limits<double>::infinity(), smallestSurvivor(Precision::Fp32),
+                            smallestTileNorm};
+    std::array<std::atomic<Index>, 3> below{};
+    forEachNonzeroRow(share, progress.silent(), {}, [&](Index, const SparseRow& entries) {
+        for (std::size_t limit = 0; limit < limits.size(); ++limit) {
+            below.at(limit) += std::ranges::count_if(entries.values, [most = limits.at(limit)](double entry) {
+                return entry != 0.0 && std::abs(entry) < most;
+            });
+        }
+    });
+    return {ranks.sum(below[0].load()), ranks.sum(below[1].load()), ranks.sum(below[2].load())};
 }
 
 /// The products of A and B in one precision.
@@ -61,11 +84,12 @@ public:
     }
 
     /// Whether nothing that matters overflows or underflows.
-    bool isWithinRange() const
+    bool isWithinRange(const EntryCounts& inA, const EntryCounts& inB) const
     {
         const double ofA = m_exactA.resident()->figures().norm;
         const double ofB = m_exactB.resident()->figures().norm;
-        const bool isZero = m_analysis.positive() == 0 && (isWide(m_precision) || ofA * ofB == 0.0);
+        const bool hasAllTiles = isWide(m_precision) && inA.belowAnyNorm + inB.belowAnyNorm == 0;
+        const bool isZero = inA.all == 0 || inB.all == 0 || (hasAllTiles && m_analysis.positive() == 0);
         return isZero || isFarFromRangeEnds(m_precision, std::max(ofA, ofB), m_analysis.largest(), ofA * ofB);
     }
 
@@ -125,10 +149,11 @@ private:
             return m_analysis.thresholdFor(cut, m_progress);
         }
         m_analysis.balanceFor(guessedThreshold(m_analysis, cut.value), m_progress);
-        return thresholdForError(
-            {m_analysis, m_precision, [this](double threshold) { return boundAt(threshold); },
-             [this](double threshold, const Progress& own) { return productAt(threshold, Measure::Probe, own); }},
-            {cut.value, m_settings.measuring.drop}, m_progress);
+        return thresholdForError({m_analysis, m_precision, [this](double threshold) { return boundAt(threshold); },
+                                  [this](double threshold, const Progress& own) {
+                                      return productAt(threshold, measureForSearch(m_analysis, m_tile), own);
+                                  }},
+                                 {cut.value, m_settings.measuring.drop}, m_progress);
     }
 
     ProductOutcome productAt(double threshold, Measure measure, const Progress& progress)
@@ -212,25 +237,15 @@ DeviceResult withTranspose(double factor, const Matrix& matrix, double drop, con
     return sum;
 }
 
-/// Reports the non-zero entries that the precision rounds to zero.
-void countFlushed(const SpreadFactors& factors, mpi::Ranks& ranks, SpreadProduct& product, const Progress& progress)
+void reportFlushed(const SpreadFactors& factors, SpreadProduct& product)
 {
-    const Precision precision = product.c.resident()->precision();
-    const auto countIn = [&, least = smallestSurvivor(precision)](const MatrixSource& share) {
-        std::atomic<Index> own = 0;
-        forEachNonzeroRow(share, progress.silent(), {}, [&](Index, const SparseRow& entries) {
-            own += std::ranges::count_if(entries.values,
-                                         [=](double entry) { return entry != 0.0 && std::abs(entry) < least; });
-        });
-        const Index all = ranks.sum(own.load());
-        if (all > 0) {
-            product.report.warnings.push_back(flushWarning(precision, all, share.name()));
-        }
-        return all;
-    };
-    product.flushedOfA = countIn(*factors.a);
-    product.flushedOfB = factors.b == factors.a ? product.flushedOfA : countIn(*factors.b);
     product.report.add({{"flushed_a", "", product.flushedOfA}, {"flushed_b", "", product.flushedOfB}});
+    if (product.flushedOfA > 0) {
+        product.report.warnings.push_back(flushWarning(Precision::Fp32, product.flushedOfA, factors.a->name()));
+    }
+    if (product.flushedOfB > 0 && factors.b != factors.a) {
+        product.report.warnings.push_back(flushWarning(Precision::Fp32, product.flushedOfB, factors.b->name()));
+    }
 }
 
 } // namespace
@@ -250,7 +265,7 @@ SpreadProduct multiplyShares(const SpreadFactors& factors, const Settings& setti
                    ? a
                    : second.onDevice(settings.device, settings.tileFor(first), Precision::Fp64, progress);
     if (factors.transposesB) {
-        b = Matrix(std::make_shared<const ResidentSource>(b.name(), settings.device,
+        b = Matrix(std::make_shared<const ResidentSource>("the transpose of " + b.name(), settings.device,
                                                           withTranspose(0.0, b, 0.0, progress), Precision::Fp64),
                    Precision::Fp64, b.order());
     }
@@ -260,22 +275,31 @@ SpreadProduct multiplyShares(const SpreadFactors& factors, const Settings& setti
         throw InputError(fmt::format("{} is not symmetric, so one triangle of its square is not enough", a.name()));
     }
 
+    mpi::Ranks& ranks = mpi::SpreadDevice::of(*settings.device)->ranks();
+    const EntryCounts inA = countEntries(*factors.a, ranks, progress);
+    const EntryCounts inB = factors.b == factors.a ? inA : countEntries(*factors.b, ranks, progress);
     std::optional<SpreadMultiplication> work;
-    const Precision precision = settings.precision.value_or(Precision::Fp32);
+    Precision precision = settings.precision.value_or(Precision::Fp32);
     work.emplace(a, b, shape, settings, precision, progress);
-    const bool widens = !settings.precision && (!work->isWithinRange() || work->mayRoundBeyondMaximum());
-    if (widens) {
-        work.emplace(a, b, shape, settings, Precision::Fp64, progress);
+    std::vector<std::string> notes;
+    if (!settings.precision && (!work->isWithinRange(inA, inB) || work->mayRoundBeyondMaximum())) {
+        notes.push_back(fmt::format("{}, so the precision is fp64",
+                                    work->isWithinRange(inA, inB) ? "rounding in fp32 may exceed the maximum error"
+                                                                  : "the product is near an end of the range of fp32"));
+        precision = Precision::Fp64;
+        work.emplace(a, b, shape, settings, precision, progress);
     }
-    if (!work->isWithinRange()) {
-        throw InputError(fmt::format("the product is too near an end of the range of {} for ranks; scale the matrices",
-                                     nameOf(widens ? Precision::Fp64 : precision)));
+    if (!work->isWithinRange(inA, inB)) {
+        throw BeyondRanks(
+            fmt::format("ranks do not multiply so near to underflow or overflow in {}", nameOf(precision)));
     }
     SpreadProduct product = work->product();
-    countFlushed(factors, mpi::SpreadDevice::of(*settings.device)->ranks(), product, progress);
-    if (widens) {
-        product.report.notes.emplace_back("fp32 is too narrow for this product, so the precision is fp64");
+    product.report.notes = std::move(notes);
+    if (!isWide(precision)) {
+        product.flushedOfA = inA.flushedInFp32;
+        product.flushedOfB = inB.flushedInFp32;
     }
+    reportFlushed(factors, product);
     return product;
 }
 

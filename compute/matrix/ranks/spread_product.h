@@ -4,6 +4,12 @@
 
 namespace spamm::engine {
 
+/// What one device may still do. All ranks throw it together, and can go on.
+class BeyondRanks : public InputError {
+public:
+    using InputError::InputError;
+};
+
 /// The shares of A and B, for all ranks to multiply together on the settings' SpreadDevice. No row is in two shares.
 struct SpreadFactors {
     SourcePtr a;

@@ -142,10 +142,11 @@ Orthogonal Basis::orthogonal(Stepper& stepper, const NamedMatrix& fock, std::opt
     DeviceResult h;
     stepper.combine({.first = {f.get(), 1.0 / length}, .second = {&s, -zero / length}, .isSymmetric = true},
                     resolution / (gain * gain), h);
+    const EnergyScale scale{zero, length / m_s->scale()};
     h = transformed(stepper, h,
                     {m_factor.matrix(), m_factor.transposed(), StepKind::FockTimesZ, resolution / gain,
                      StepKind::Orthogonal, resolution});
-    return {std::move(h.matrix), {zero, length / m_s->scale()}};
+    return {std::move(h.matrix), scale};
 }
 
 DeviceResult Basis::transformedBack(Stepper& stepper, DeviceResult& x, double weight)
@@ -154,10 +155,11 @@ DeviceResult Basis::transformedBack(Stepper& stepper, DeviceResult& x, double we
         return std::exchange(x, {});
     }
     stepper.report("Transforming back");
+    const double scale = m_s->scale();
     DeviceResult d = transformed(
         stepper, x,
         {m_factor.transposed(), m_factor.matrix(), StepKind::ProjectorTimesZ, weight, StepKind::Density, weight});
-    d = stepper.scaled(*d.matrix, 1.0 / m_s->scale(), weight);
+    d = stepper.scaled(*d.matrix, 1.0 / scale, weight);
     return m_weights ? weighted(*d.matrix, *m_weights, stepper) : std::move(d);
 }
 
