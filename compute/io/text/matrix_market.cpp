@@ -230,21 +230,21 @@ SourcePtr readCoordinates(TextReader& reader, const MatrixMarketHead& head, cons
         SparseGrid<double> rows = compressed(name, head.rows, head.cols, std::move(entries), symmetry, progress);
         return std::make_shared<SparseSource>(name, std::move(rows), progress);
     };
+    const auto ifOwn = [&, rows = part.of(head.rows)](const SparseEntry& entry) {
+        const bool isOwn = rows.contains(entry.row) || (head.symmetry != Symmetry::General && rows.contains(entry.col));
+        return isOwn ? entry : SparseEntry{.row = -1};
+    };
     if (!head.ofImaginaryPart) {
-        const auto take = [&, rows = part.of(head.rows)](std::string_view& line) {
-            const SparseEntry entry = takeEntry(line, head);
-            const bool isOwn =
-                rows.contains(entry.row) || (head.symmetry != Symmetry::General && rows.contains(entry.col));
-            return isOwn ? entry : SparseEntry{.row = -1};
-        };
+        const auto take = [&](std::string_view& line) { return ifOwn(takeEntry(line, head)); };
         return sourceOf(readBody<OwnEntries>(reader, head, take, part.parts).own, head.symmetry);
     }
-    auto parts = readBody<PartLists<EntryList>>(reader, head, [&](std::string_view& line) {
+    const auto takeBoth = [&](std::string_view& line) {
         const SparseEntry real = takeEntry(line, head);
-        return std::pair(real, checkedDiagonal({real.row, real.col, takeImaginaryPart(line)}, head));
-    });
-    return complexOf(sourceOf(std::move(parts.real), head.symmetry),
-                     sourceOf(std::move(parts.imaginary), *head.ofImaginaryPart), progress);
+        return std::pair(ifOwn(real), ifOwn(checkedDiagonal({real.row, real.col, takeImaginaryPart(line)}, head)));
+    };
+    auto parts = readBody<PartLists<OwnEntries>>(reader, head, takeBoth, part.parts);
+    return complexOf(sourceOf(std::move(parts.real.own), head.symmetry),
+                     sourceOf(std::move(parts.imaginary.own), *head.ofImaginaryPart), progress);
 }
 
 /// Of the imaginary part of a Hermitian array, whose file has the diagonal too. That may hold rounding errors.

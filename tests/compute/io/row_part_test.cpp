@@ -7,7 +7,7 @@
 namespace spamm::test {
 namespace {
 
-struct DensePart : ScratchFolder {
+struct PartOfRows : ScratchFolder {
     /// Its numbers count from 1.
     std::string saveArray(bool isComplex, bool fortranOrder, const std::vector<Index>& shape) const
     {
@@ -39,7 +39,7 @@ struct DensePart : ScratchFolder {
     }
 };
 
-TEST_F(DensePart, HasOnlyTheRanksRowsInEitherOrder)
+TEST_F(PartOfRows, OfAnArrayHasNoOthersInEitherOrder)
 {
     for (const bool isComplex : {false, true}) {
         for (const bool fortranOrder : {false, true}) {
@@ -49,7 +49,13 @@ TEST_F(DensePart, HasOnlyTheRanksRowsInEitherOrder)
     }
 }
 
-TEST_F(DensePart, OfARankWithoutRowsHasTheSizeOfTheWhole)
+TEST_F(PartOfRows, OfComplexCoordinatesHasNoOthers)
+{
+    expectOnlyOwnRows(
+        save("m.mtx", "%%MatrixMarket matrix coordinate complex general\n90 90 3\n1 40 1 2\n40 2 3 4\n90 1 5 6\n"));
+}
+
+TEST_F(PartOfRows, OfARankWithoutRowsHasTheSizeOfTheWhole)
 {
     EXPECT_EQ(entriesOf(saveArray(false, false, {5, 3}), {3, 4}).rows(), 5);
 }
