@@ -51,6 +51,18 @@ void reportSummary(const Cut& cut, const CutSummary& summary, Report& report)
                 {"error_bound", "skipping-error bound", summary.errorBound}});
 }
 
+void reportFlushed(Precision precision, const MatrixSource& a, Index ofA, const MatrixSource& b, Index ofB,
+                   Report& report)
+{
+    report.add({{"flushed_a", "", ofA}, {"flushed_b", "", ofB}});
+    if (ofA > 0) {
+        report.warnings.push_back(flushWarning(precision, ofA, a.name()));
+    }
+    if (ofB > 0 && &b != &a) {
+        report.warnings.push_back(flushWarning(precision, ofB, b.name()));
+    }
+}
+
 void reportProblem(const Analysis& analysis, const std::string& device, Report& report)
 {
     const Problem& problem = analysis.problem();
@@ -64,21 +76,11 @@ void reportProblem(const Analysis& analysis, const std::string& device, Report& 
                 {"precision", "precision", std::string(nameOf(problem.precision))},
                 {"symmetric", problem.symmetric ? "one triangle" : "", problem.symmetric},
                 {"backend", "back end", std::string(nameOf(analysis.device().kind()))},
-                {"device", "device", device},
-                {"flushed_a", "", analysis.maps().a->flushedEntries},
-                {"flushed_b", "", analysis.maps().b->flushedEntries},
-                {"total_products", "tile products", analysis.products().total()},
+                {"device", "device", device}});
+    reportFlushed(problem.precision, *problem.a, analysis.maps().a->flushedEntries, *problem.b,
+                  analysis.maps().b->flushedEntries, report);
+    report.add({{"total_products", "tile products", analysis.products().total()},
                 {"nonzero_ratio", "non-zero ratio", analysis.nonzeroRatio(), Unit::Percent}});
-
-    const auto warnOfFlushed = [&](const NormMap& map, const MatrixSource& source) {
-        if (map.flushedEntries > 0) {
-            report.warnings.push_back(flushWarning(problem.precision, map.flushedEntries, source.name()));
-        }
-    };
-    warnOfFlushed(*analysis.maps().a, *problem.a);
-    if (problem.b != problem.a) {
-        warnOfFlushed(*analysis.maps().b, *problem.b);
-    }
     if (const std::optional<std::string> warning = underflowWarning(analysis)) {
         report.warnings.push_back(*warning);
     }

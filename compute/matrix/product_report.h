@@ -31,6 +31,10 @@ void warnIfBelowEstimatedFloor(const Analysis& analysis, const Cut& cut, Report&
 void warnIfAboveMaximum(const MeasuredError& error, double dropError, PreparedProduct& prepared, const Cut& cut,
                         Report& report, const Progress& progress);
 
+/// The non-zero entries of A and of B that the precision rounds to zero, with a warning where there are any.
+void reportFlushed(Precision precision, const MatrixSource& a, Index ofA, const MatrixSource& b, Index ofB,
+                   Report& report);
+
 /// How many valid products of a mixed product get each arithmetic.
 void reportArithmetics(const ProductCounts& products, std::span<const Precision> arithmetics, double threshold,
                        Report& report);

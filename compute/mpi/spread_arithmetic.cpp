@@ -232,8 +232,8 @@ ErrorSums compareBands(const std::shared_ptr<Crew>& crew, const DeviceMatrix& ap
     ErrorSums sums;
     for (Index slice = 0; slice < slices; ++slice) {
         progress.report("Measuring the error", static_cast<double>(slice) / static_cast<double>(slices));
-        const Index first = own.count * slice / slices;
-        const Interval rows{own.first + first, own.count * (slice + 1) / slices - first};
+        const Interval part = evenPart(own.count, 1, slice, slices);
+        const Interval rows{own.first + part.first, part.count};
         const auto inSlice = [=](const PlacedTile& tile) { return rows.contains(tile.row); };
         DeviceResult work;
         DeviceResult product;

@@ -10,8 +10,6 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 namespace spamm {
 namespace {
 
@@ -64,16 +62,15 @@ void multiplyOn(const SpreadDevicePtr& device, const Operands& operands, Record&
     if (const auto& order = product.a.order()) {
         record.reordering = std::make_shared<const Reordering>(order->permutation);
     } else if (problem.reorder) {
-        Permutation unchanged(record.shape.m);
-        std::iota(unchanged.begin(), unchanged.end(), 0);
-        record.reordering = std::make_shared<const Reordering>(std::move(unchanged));
+        record.reordering = std::make_shared<const Reordering>(identityPermutation(record.shape.m));
     }
     if (request.wanted.forRecord || request.wanted.wholeMaps) {
         keepMapShares(product, record, progress);
     }
     if (request.wanted.wholeMaps) {
-        record.norms = {gatheredMap(device->ranks(), record.mapShares.front(), progress),
-                        gatheredMap(device->ranks(), record.mapShares.back(), progress)};
+        record.norms.a = gatheredMap(device->ranks(), record.mapShares.front(), progress);
+        record.norms.b = record.mapShares.size() == 1 ? record.norms.a
+                                                      : gatheredMap(device->ranks(), record.mapShares.back(), progress);
     }
     if (request.wanted.cutMaps != CutMaps::None && device->ranks().rank() == 0) {
         record.cut.maps = device->instruments()

@@ -1,7 +1,6 @@
 #include "compute/matrix/ranks/spread_product.h"
 
 #include "compute/core/underflow.h"
-#include "compute/matrix/guards/tiny_products.h"
 #include "compute/matrix/measuring/error_aim.h"
 #include "compute/matrix/measuring/reference_guide.h"
 #include "compute/matrix/product_report.h"
@@ -237,17 +236,6 @@ DeviceResult withTranspose(double factor, const Matrix& matrix, double drop, con
     return sum;
 }
 
-void reportFlushed(const SpreadFactors& factors, SpreadProduct& product)
-{
-    product.report.add({{"flushed_a", "", product.flushedOfA}, {"flushed_b", "", product.flushedOfB}});
-    if (product.flushedOfA > 0) {
-        product.report.warnings.push_back(flushWarning(Precision::Fp32, product.flushedOfA, factors.a->name()));
-    }
-    if (product.flushedOfB > 0 && factors.b != factors.a) {
-        product.report.warnings.push_back(flushWarning(Precision::Fp32, product.flushedOfB, factors.b->name()));
-    }
-}
-
 } // namespace
 
 SpreadProduct multiplyShares(const SpreadFactors& factors, const Settings& settings, const Progress& progress)
@@ -299,7 +287,7 @@ SpreadProduct multiplyShares(const SpreadFactors& factors, const Settings& setti
         product.flushedOfA = inA.flushedInFp32;
         product.flushedOfB = inB.flushedInFp32;
     }
-    reportFlushed(factors, product);
+    reportFlushed(precision, *factors.a, product.flushedOfA, *factors.b, product.flushedOfB, product.report);
     return product;
 }
 
