@@ -39,7 +39,7 @@ private:
 
     struct Lane {
         Worker worker;
-        Task task; ///< While the worker is busy.
+        Task task = {}; ///< While the worker is busy.
         Index loadsDone = 0;
     };
 
@@ -47,7 +47,8 @@ private:
 
     State& m_state;
     std::shared_ptr<Preparation> m_preparation; ///< Used only on the loading worker.
-    std::array<Lane, 4> m_lanes;
+    std::array<Lane, 4> m_lanes{Lane{Worker()}, Lane{Worker()}, Lane{Worker(Worker::Priority::Interactive)},
+                                Lane{Worker()}};
 };
 
 } // namespace spamm::ui

@@ -1,10 +1,14 @@
 #include "ui/model/worker.h"
 
+#include <unistd.h>
+
+#include <tuple>
 #include <utility>
 
 namespace spamm::ui {
 
-Worker::Worker() : m_thread([this](const std::stop_token& quit) { runTasks(quit); })
+Worker::Worker(Priority priority)
+    : m_thread([this, priority](const std::stop_token& quit) { runTasks(priority, quit); })
 {
     connect(this, &Worker::finished, this, &Worker::deliver, Qt::QueuedConnection);
 }
@@ -43,8 +47,11 @@ void Worker::enqueue(std::function<void()> task)
     m_wake.notify_one();
 }
 
-void Worker::runTasks(const std::stop_token& quit)
+void Worker::runTasks(Priority priority, const std::stop_token& quit)
 {
+    if (priority == Priority::Background) {
+        std::ignore = nice(10); // On Linux this is for the calling thread, and for the team that it starts.
+    }
     for (;;) {
         std::unique_lock lock(m_mutex);
         if (!m_wake.wait(lock, quit, [this] { return !m_tasks.empty(); })) {

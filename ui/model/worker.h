@@ -28,7 +28,10 @@ public:
     using Job = std::function<Delivery(const Progress&)>;
     using FailureHandler = std::function<void(const std::exception&)>;
 
-    Worker();
+    /// Long jobs fill every core. They give way to the thread that paints, and to the jobs that it is waiting for.
+    enum class Priority { Background, Interactive };
+
+    explicit Worker(Priority priority = Priority::Background);
 
     /// Waits for the jobs that were not cancelled, and delivers nothing more.
     ~Worker() override;
@@ -58,7 +61,7 @@ private:
     };
 
     void enqueue(std::function<void()> task);
-    void runTasks(const std::stop_token& quit);
+    void runTasks(Priority priority, const std::stop_token& quit);
     void runJob(const Job& job, const FailureHandler& onFailure, const std::stop_token& stop);
     void deliver();
 
