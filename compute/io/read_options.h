@@ -1,9 +1,9 @@
 #pragma once
 
 #include "compute/core/index.h"
+#include "compute/core/tile_size.h"
 #include "compute/sources/compressed_rows.h"
 
-#include "compute/core/tile_size.h"
 #include <optional>
 
 namespace spamm {
@@ -13,8 +13,13 @@ struct RowPart {
     Index number = 0;
     Index parts = 1;
 
+    bool isWhole() const { return parts == 1; }
+
     /// They start with a tile of the default size.
     Interval of(Index rows) const { return evenPart(rows, edgeOf(TileSize::T32), number, parts); }
+
+    /// The other way to share them out, for text that shows only at its end how many there are: a tile of rows each.
+    bool hasInTurn(Index row) const { return isWhole() || row / edgeOf(TileSize::T32) % parts == number; }
 
     bool operator==(const RowPart&) const = default;
 };
@@ -34,7 +39,7 @@ struct ReadOptions {
     IndexBase indexBase = IndexBase::Detect;         ///< Of triplets.
     std::optional<Symmetry> symmetry = std::nullopt; ///< Of triplets. Without it, a lone triangle is refused.
 
-    /// For one of several ranks. The readers of large files leave out all or most of the other rows.
+    /// For one of several ranks. A reader keeps the rows of this part alone, or throws NeedsWholeFile.
     RowPart part = {};
 
     bool operator==(const ReadOptions&) const = default;

@@ -43,6 +43,18 @@ def test_bad_input_is_named_once_and_exits_with_2(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_file_that_is_read_whole_must_be_small(tmp_path):
+    octave = tmp_path / "s.txt"
+    text = "# name: S\n# type: matrix\n# rows: 2\n# columns: 2\n2 1\n1 2\n"
+    words = ["-n", 2, SPAMM_MPI, "inverse-root", octave, "--error", 1e-6, "--json"]
+    octave.write_text(text)
+    assert json.loads(run(*words).stdout)["n"] == 2
+    octave.write_text(text + (" " * 1023 + "\n") * 2**16)
+    done = run(*words)
+    assert done.returncode == 2
+    assert done.stderr.count("spamm convert") == 1
+
+
 def test_a_rank_that_lacks_memory_ends_all(tmp_path):
     command = [SPAMM_MPI, "multiply", "exp:n=6000,v=0.999", "--ratio", 1, "--output", tmp_path / "c.npz"]
     done = run("-n", 1, *command, ":", "-n", 1, "sh", "-c", 'ulimit -d 200000; exec "$@"', "sh", *command)

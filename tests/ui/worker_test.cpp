@@ -3,6 +3,8 @@
 #include <QTest>
 #include <gmock/gmock.h>
 
+#include <sys/resource.h>
+
 #include <atomic>
 
 namespace spamm::ui::test {
@@ -27,6 +29,24 @@ TEST(Worker, DeliversInOrderOnTheOwnersThread)
     worker.start([](const Progress&) -> Worker::Delivery { throw InputError("refused"); }, logFailure);
     ASSERT_TRUE(QTest::qWaitFor([&] { return !worker.busy(); }, patience));
     EXPECT_THAT(log, testing::ElementsAre("handed over", "refused"));
+}
+
+TEST(Worker, GivesWayToItsOwnerUnlessItIsInteractive)
+{
+    const auto nicenessOf = [](Worker::Priority priority) {
+        int niceness = 0;
+        Worker(priority).start(
+            [&](const Progress&) {
+                niceness = getpriority(PRIO_PROCESS, 0);
+                return [] {};
+            },
+            {});
+        return niceness;
+    };
+    const int own = getpriority(PRIO_PROCESS, 0);
+    constexpr int nicest = 19;
+    EXPECT_GE(nicenessOf(Worker::Priority::Background), std::min(own + 1, nicest));
+    EXPECT_EQ(nicenessOf(Worker::Priority::Interactive), own);
 }
 
 TEST(Worker, DropsAFinishedResultThatIsCancelledAndFreesItOnItsOwnThread)

@@ -78,8 +78,8 @@ Indices forEachAxis(Indices given, std::span<const Index> shape, Stacking stacki
 std::vector<Index> ArraySlice::positionOf(Index row, Index col) const
 {
     std::vector<Index> position = first;
-    position[rowAxis] = row;
-    position[colAxis] = col;
+    position[rowAxis] += row;
+    position[colAxis] += col;
     return position;
 }
 

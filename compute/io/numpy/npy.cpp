@@ -1,15 +1,13 @@
 #include "compute/io/numpy/npy.h"
 
 #include "compute/core/large_vector.h"
-#include "compute/io/numpy/array_slice.h"
 #include "compute/io/numpy/stored_array_source.h"
+#include "compute/io/own_band.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/writers/matrix_output.h"
 #include "compute/sources/complex_source.h"
 #include "compute/sources/dense_source.h"
 #include "compute/sources/host_arrays.h"
-#include "compute/sources/nonzero_rows.h"
-#include "compute/sources/sparse_source.h"
 
 #include <fmt/format.h>
 
@@ -43,10 +41,9 @@ std::vector<double> inCOrder(std::span<const double> values, std::span<const Ind
     return ordered;
 }
 
-std::vector<double> readElements(ByteStream& stream, const NpyHeader& header, ComplexAs complex,
-                                 const Progress& progress)
+std::vector<double> readElements(ByteStream& stream, const NpyHeader& header, const Progress& progress)
 {
-    NpyElements elements(stream, header, complex);
+    NpyElements elements(stream, header);
     const Index count = elements.count();
     requireRoomToRead(stream.name(), static_cast<double>(count) * sizeof(double) * (header.fortranOrder ? 2 : 1));
 
@@ -123,19 +120,6 @@ SourcePtr readSlice(ByteStream& stream, const NpyHeader& header, const ArraySlic
     return std::make_shared<DenseSource>(stream.name(), Grid<double>(slice.rows(), slice.cols(), std::move(values)));
 }
 
-/// The sparse matrix of so many rows that has the band from row `first` on.
-SourcePtr amongEmptyRows(const MatrixSource& band, Index first, Index rows, const Progress& progress)
-{
-    const ComplexSource* complex = asComplex(band);
-    const Index copies = complex ? 2 : 1;
-    const SparseGrid<double> entries = (complex ? *complex->realForm() : band).nonzeros(0.0, progress);
-    std::vector<SparseRow> all(copies * rows);
-    entries.forEachRow([&](Index row) { all[copies * first + row] = entries.row(row); });
-    const SourcePtr placed =
-        std::make_shared<const SparseSource>(band.name(), gridOfRows(band.name(), all, entries.cols()), progress);
-    return complex ? std::make_shared<const ComplexSource>(placed) : placed;
-}
-
 } // namespace
 
 Tensor readNpy(const std::filesystem::path& path, const Progress& progress)
@@ -143,31 +127,23 @@ Tensor readNpy(const std::filesystem::path& path, const Progress& progress)
     return readNpy(*openFile(path), progress);
 }
 
-Tensor readNpy(ByteStream& stream, const Progress& progress, ComplexAs complex)
+Tensor readNpy(ByteStream& stream, const Progress& progress)
 {
     const NpyHeader header = readNpyHeader(stream);
-    return {header.shape, readElements(stream, header, complex, progress)};
+    return {header.shape, readElements(stream, header, progress)};
 }
 
 SourcePtr readNpyMatrix(ByteStream& stream, const NpyHeader& header, std::string_view subscript,
                         const Progress& progress, const RowPart& part)
 {
     requireNumbers(stream, header);
-    ArraySlice slice = sliceOf(stream.name(), header.shape, subscript);
-    if (part.parts > 1) {
-        const Index rows = slice.rows();
-        const Interval own = part.of(rows);
-        // No source is without rows.
-        const Index first = slice.first[slice.rowAxis] = std::min(own.first, rows - 1);
-        slice.counts[slice.rowAxis] = std::max<Index>(own.count, 1);
-        return amongEmptyRows(*readSlice(stream, header, slice, progress), first, rows, progress);
-    }
-    if (header.shape.size() == 2 && !holdsComplex(header)) {
+    const ArraySlice slice = sliceOf(stream.name(), header.shape, subscript);
+    if (part.isWhole() && header.shape.size() == 2 && !holdsComplex(header)) {
         return std::make_shared<DenseSource>(
-            stream.name(),
-            Grid<double>(slice.rows(), slice.cols(), readElements(stream, header, ComplexAs::Refused, progress)));
+            stream.name(), Grid<double>(slice.rows(), slice.cols(), readElements(stream, header, progress)));
     }
-    return readSlice(stream, header, slice, progress);
+    return readOwnBand(
+        slice, part, [&](const ArraySlice& band) { return readSlice(stream, header, band, progress); }, progress);
 }
 
 void writeNpy(const std::filesystem::path& path, const Tensor& tensor, const Progress& progress)

@@ -11,9 +11,7 @@ namespace spamm {
 
 /// Reads booleans, integers and floats of up to 64 bits, in either order and byte order. Throws InputError.
 Tensor readNpy(const std::filesystem::path& path, const Progress& progress);
-
-/// Of a complex array it can read either part, but no pairs.
-Tensor readNpy(ByteStream& stream, const Progress& progress, ComplexAs complex = ComplexAs::Refused);
+Tensor readNpy(ByteStream& stream, const Progress& progress);
 
 /// The same for a real or complex matrix, or for the one that a subscript such as [1] picks from more dimensions. The
 /// stream is past its header. Memory is taken for that matrix alone, or for that part of it.

@@ -86,18 +86,17 @@ private:
 /// Streams the arrays of scipy.sparse.save_npz into compressed rows, which are all that it allocates.
 class SparseReader {
 public:
-    SparseReader(const fs::path& archive, Index rows, Index cols, ComplexAs part, Progress progress,
-                 const RowPart& rowPart)
-        : m_archive(archive),
-          m_rows(rows),
-          m_cols(cols),
-          m_own(rowPart.of(rows)),
+    SparseReader(const ScipyArchive& archive, Progress progress)
+        : m_archive(archive.path),
+          m_rows(archive.rows),
+          m_cols(archive.cols),
+          m_own(archive.part.of(m_rows)),
           m_progress(std::move(progress)),
-          m_data(archive, "data.npy", part)
+          m_data(m_archive, "data.npy", archive.complexAs)
     {
-        const double pointers = 2.0 * static_cast<double>(rows) + static_cast<double>(cols);
-        requireRoomToRead(archive.string(),
-                          static_cast<double>(ceilDiv(m_data.count(), rowPart.parts)) * bytesPerStoredEntry +
+        const double pointers = 2.0 * static_cast<double>(m_rows) + static_cast<double>(m_cols);
+        requireRoomToRead(m_archive.string(),
+                          static_cast<double>(ceilDiv(m_data.count(), archive.part.parts)) * bytesPerStoredEntry +
                               pointers * sizeof(Index));
     }
 
@@ -256,26 +255,25 @@ std::string sparseFormatOf(const fs::path& archive)
     return format;
 }
 
-SparseGrid<double> readEntries(const fs::path& archive, Index rows, Index cols, ComplexAs part, const RowPart& rowPart,
-                               const Progress& progress)
+SparseGrid<double> readEntries(const ScipyArchive& archive, const Progress& progress)
 {
-    const std::string format = sparseFormatOf(archive);
+    const std::string format = sparseFormatOf(archive.path);
     if (format == "csr") {
-        return SparseReader(archive, rows, cols, part, progress, rowPart).readCsr();
+        return SparseReader(archive, progress).readCsr();
     }
     if (format == "csc") {
-        return SparseReader(archive, rows, cols, part, progress, rowPart).readCsc();
+        return SparseReader(archive, progress).readCsc();
     }
     if (format == "coo") {
-        return SparseReader(archive, rows, cols, part, progress, rowPart).readCoo();
+        return SparseReader(archive, progress).readCoo();
     }
     if (format == "bsr") {
-        return readScipyBsr(archive, rows, cols, part, progress);
+        return readScipyBsr(archive, progress);
     }
     if (format == "dia") {
-        return readScipyDia(archive, rows, cols, part, progress);
+        return readScipyDia(archive, progress);
     }
-    fail(archive, fmt::format("the sparse format is {}; save it as CSR, CSC, COO, BSR or DIA", excerpt(format)));
+    fail(archive.path, fmt::format("the sparse format is {}; save it as CSR, CSC, COO, BSR or DIA", excerpt(format)));
 }
 
 } // namespace
@@ -288,7 +286,7 @@ SourcePtr readScipySparse(const fs::path& archive, const Progress& progress, con
     }
     requireReadableShape(archive.string(), shape[0], shape[1]);
     const auto read = [&](ComplexAs part) -> SourcePtr {
-        SparseGrid<double> entries = readEntries(archive, shape[0], shape[1], part, rowPart, progress);
+        SparseGrid<double> entries = readEntries({archive, shape[0], shape[1], part, rowPart}, progress);
         tidy(entries, archive.string(), progress);
         return std::make_shared<SparseSource>(archive.string(), std::move(entries), progress);
     };

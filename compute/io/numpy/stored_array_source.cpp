@@ -17,13 +17,12 @@ double StoredArraySource::entry(Index row, Index col) const
     }
     const auto [left, low] = std::minmax(row, col);
     const Index withDiagonal = left * rows() - left * (left + 1) / 2 + low;
-    if (m_symmetry == Symmetry::Symmetric) {
-        return m_values[withDiagonal];
-    }
-    if (row == col) {
+    const bool hasDiagonal = std::ssize(m_values) == rows() * (rows() + 1) / 2;
+    if (row == col && !hasDiagonal) {
         return 0.0;
     }
-    return row > col ? m_values[withDiagonal - left - 1] : -m_values[withDiagonal - left - 1];
+    const double value = m_values[hasDiagonal ? withDiagonal : withDiagonal - left - 1];
+    return m_symmetry == Symmetry::Skew && row < col ? -value : value;
 }
 
 void StoredArraySource::read(const Block& block, double* out, Index stride) const

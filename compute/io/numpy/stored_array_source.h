@@ -8,7 +8,7 @@
 namespace spamm {
 
 /// A dense matrix kept as Matrix Market stores it, which saves a copy: column by column, and with a symmetry only the
-/// lower triangle, without its diagonal if the symmetry is skew.
+/// lower triangle, whose diagonal may be left out if it is zero.
 class StoredArraySource final : public MatrixSource {
 public:
     StoredArraySource(std::string name, Index rows, Index cols, std::vector<double> values, Symmetry symmetry);

@@ -58,6 +58,13 @@ std::filesystem::path Input::plainFile(std::string_view kind) const
     return name();
 }
 
+void Input::requireWhole(std::string_view kind) const
+{
+    if (!m_options.part.isWhole()) {
+        throw NeedsWholeFile(std::string(kind));
+    }
+}
+
 Input Input::within(ByteStream& stream, std::string choice) const
 {
     constexpr int deepest = 4;

@@ -32,6 +32,9 @@ public:
     /// For a library that opens the file itself. Refuses a pipe and a packed file, calling it `kind`.
     std::filesystem::path plainFile(std::string_view kind) const;
 
+    /// Throws NeedsWholeFile if a part of the rows is asked for.
+    void requireWhole(std::string_view kind) const;
+
     /// A file that is packed into this one.
     Input within(ByteStream& stream, std::string choice) const;
 

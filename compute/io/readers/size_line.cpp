@@ -4,9 +4,11 @@
 
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/flattened.h"
+#include "compute/io/readers/table_share.h"
 #include "compute/io/readers/triplets.h"
 #include "compute/io/text/number_text.h"
 #include "compute/io/text/table_cells.h"
+#include "compute/io/text/text_table.h"
 #include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
@@ -15,11 +17,6 @@
 
 namespace spamm {
 namespace {
-
-struct SizeLine {
-    Index number = 0;
-    std::vector<Index> sizes;
-};
 
 std::vector<std::string_view> wordsOfRow(std::string_view line)
 {
@@ -84,7 +81,18 @@ bool hasSizeLine(const Input& input)
 
 OpenedSource readSizedTable(const Input& input)
 {
-    auto [sizes, table] = readBelowSizeLine(input);
+    const SizeLine line = sizeLineOf(input);
+    const std::vector<Index>& sizes = line.sizes;
+    if (!input.options().part.isWhole()) {
+        OpenedSource share = readTableShare(input, line.optionsBelow);
+        if (share.source->rows() != sizes.front() || share.source->cols() != sizes.back()) {
+            input.requireWhole("a table that has not the size of its first line");
+        }
+        share.notes.push_back(line.note);
+        return share;
+    }
+    TextTable table = readTextTable(input.stream(), line.optionsBelow, input.progress());
+    table.notes.push_back(line.note);
     if (table.cells.rows() != sizes.front() || table.cells.cols() != sizes.back()) {
         refuseTriplets(input, table.cells);
         if (const Index n = sizes.front();
@@ -101,17 +109,15 @@ OpenedSource readSizedTable(const Input& input)
 
 } // namespace
 
-SizedTable readBelowSizeLine(const Input& input)
+SizeLine sizeLineOf(const Input& input)
 {
-    const std::optional<SizeLine> line = findSizeLine(input);
-    ReadOptions options = input.options();
-    options.skipLines = line ? line->number : options.skipLines;
-    SizedTable sized{{}, readTextTable(input.stream(), options, input.progress())};
-    if (line) {
-        sized.sizes = line->sizes;
-        sized.table.notes.push_back(input.message(fmt::format("line {} was taken as the size", line->number)));
+    SizeLine line = findSizeLine(input).value_or(SizeLine());
+    line.optionsBelow = input.options();
+    if (!line.sizes.empty()) {
+        line.optionsBelow.skipLines = line.number;
+        line.note = input.message(fmt::format("line {} was taken as the size", line.number));
     }
-    return sized;
+    return line;
 }
 
 const Reader sizedTableReader{hasSizeLine, readSizedTable};

@@ -2,6 +2,7 @@
 
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/flattened.h"
+#include "compute/io/readers/table_share.h"
 #include "compute/io/readers/triplets.h"
 #include "compute/io/text/text_table.h"
 #include "compute/sources/dense_source.h"
@@ -65,6 +66,9 @@ void examineFirstRow(const Input& input, TextTable& table)
 
 OpenedSource readTable(const Input& input)
 {
+    if (!input.options().part.isWhole()) {
+        return readTableShare(input, input.options());
+    }
     TextTable table = readTextTable(input.stream(), input.options(), input.progress());
     if (input.options().format == ReadOptions::Format::Detect && !table.cells.cells().empty()) {
         refuseTriplets(input, table.cells);

@@ -4,14 +4,17 @@
 
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/size_line.h"
+#include "compute/io/sparse_entries.h"
+#include "compute/io/text/text_table.h"
 #include "compute/io/writers/matrix_output.h"
-#include "compute/sources/sparse_source.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
+#include <utility>
 
 namespace spamm {
 namespace {
@@ -45,45 +48,102 @@ bool looksLikePositions(const Grid<double>& cells)
     return largest <= static_cast<double>(cells.rows()) && repeats <= 1 && (byRows || byCols || hasDiagonal);
 }
 
-/// The rows and columns that entries reach, from a given entry on.
+/// The rows and columns that entries reach.
 struct Reach {
     Index lowest = maxFileSide;
     Index highestRow = 0;
     Index highestCol = 0;
     bool above = false;
     bool below = false;
+
+    void include(const SparseEntry& entry)
+    {
+        lowest = std::min<Index>({lowest, entry.row, entry.col});
+        highestRow = std::max<Index>(highestRow, entry.row);
+        highestCol = std::max<Index>(highestCol, entry.col);
+        above = above || (entry.row < entry.col && entry.value != 0.0);
+        below = below || (entry.row > entry.col && entry.value != 0.0);
+    }
 };
 
-Reach reachOf(const Input& input, const Grid<double>& cells, Index first)
-{
-    Reach reach;
-    for (Index at = first; at < cells.rows(); ++at) {
-        if (!isIndex(cells(at, 0)) || !isIndex(cells(at, 1))) {
-            input.fail(fmt::format("triplet {} starts with {} and {}, but a row and a column are whole numbers from 0 "
-                                   "to {}",
-                                   at + 1, cells(at, 0), cells(at, 1), maxFileSide));
-        }
-        const auto row = static_cast<Index>(cells(at, 0));
-        const auto col = static_cast<Index>(cells(at, 1));
-        reach.lowest = std::min({reach.lowest, row, col});
-        reach.highestRow = std::max(reach.highestRow, row);
-        reach.highestCol = std::max(reach.highestCol, col);
-        reach.above = reach.above || (row < col && cells(at, 2) != 0.0);
-        reach.below = reach.below || (row > col && cells(at, 2) != 0.0);
-    }
-    return reach;
-}
+/// Gathers the triplets that this part of the rows needs, with their indices as in the file. The first is set aside,
+/// since only the others can show whether it is "rows columns entries", as in Matrix Market.
+class Triplets {
+public:
+    explicit Triplets(const Input& input) : m_input(input) {}
 
-/// Whether the first line is "rows columns entries", as in Matrix Market.
-bool startsWithSize(const Input& input, const Grid<double>& cells)
-{
-    if (cells.rows() < 2 || cells(0, 2) != static_cast<double>(cells.rows() - 1) || !isIndex(cells(0, 0)) ||
-        !isIndex(cells(0, 1))) {
-        return false;
+    void read(std::span<const double> values, Index width)
+    {
+        if (width != 3) {
+            m_input.fail(fmt::format("expected a row, a column and a value on each line, but found {} numbers{}", width,
+                                     width == 4 ? "; if the values are complex, save them as Matrix Market" : ""));
+        }
+        if (const Index needed = m_own.size() + std::ssize(values) / 3;
+            std::cmp_greater(needed, m_own.values.capacity())) {
+            requireRoomToRead(m_input.name(), static_cast<double>(2 * needed * EntryList::bytesPerEntry));
+            m_own.reserve(2 * needed);
+        }
+        for (; !values.empty(); values = values.subspan(3)) {
+            ++m_count;
+            if (!isIndex(values[0]) || !isIndex(values[1])) {
+                m_input.fail(fmt::format("triplet {} starts with {} and {}, but a row and a column are whole numbers "
+                                         "from 0 to {}",
+                                         m_count, values[0], values[1], maxFileSide));
+            }
+            const SparseEntry entry{static_cast<std::int32_t>(values[0]), static_cast<std::int32_t>(values[1]),
+                                    values[2]};
+            if (m_count == 1) {
+                m_first = entry;
+            } else {
+                add(entry, m_count);
+            }
+        }
     }
-    const Reach reach = reachOf(input, cells, 1);
-    return cells(0, 0) >= static_cast<double>(reach.highestRow) && cells(0, 1) >= static_cast<double>(reach.highestCol);
-}
+
+    Index count() const { return m_count; }
+    const Reach& reach() const { return m_reach; }
+
+    /// The rows and columns that the first triplet gives, if it can be a size.
+    std::vector<Index> sizesInFirst() const
+    {
+        const bool isSize = m_count > 1 && m_first.value == static_cast<double>(m_count - 1) &&
+                            m_first.row >= m_reach.highestRow && m_first.col >= m_reach.highestCol;
+        return isSize ? std::vector<Index>{m_first.row, m_first.col} : std::vector<Index>();
+    }
+
+    void takeFirstAsEntry() { add(m_first, 1); }
+
+    SourcePtr matrix(Index rows, Index cols, Index base, Symmetry symmetry) &&
+    {
+        for (UnfilledVector<std::int32_t>* indices : {&m_own.rows, &m_own.cols}) {
+            std::ranges::for_each(*indices, [base](std::int32_t& index) { index -= static_cast<std::int32_t>(base); });
+        }
+        const RowPart& part = m_input.options().part;
+        return matrixOfEntries(
+            m_input.name(), rows, cols, std::move(m_own), m_input.progress(), symmetry,
+            part.isWhole() ? RowTest() : [&](Index row) { return part.hasInTurn(row + base); });
+    }
+
+private:
+    void add(const SparseEntry& entry, Index number)
+    {
+        const ReadOptions& options = m_input.options();
+        const Symmetry symmetry = options.symmetry.value_or(Symmetry::General);
+        if (symmetry == Symmetry::Skew && entry.row == entry.col && entry.value != 0.0) {
+            m_input.fail(fmt::format("triplet {} lies on the diagonal, where a skew-symmetric matrix is zero", number));
+        }
+        m_reach.include(entry);
+        if (options.part.hasInTurn(entry.row) || (symmetry != Symmetry::General && options.part.hasInTurn(entry.col))) {
+            m_own.add(entry);
+        }
+    }
+
+    const Input& m_input;
+    SparseEntry m_first;
+    Index m_count = 0;
+    Reach m_reach;
+    EntryList m_own;
+};
 
 bool isCp2k(const Input& input)
 {
@@ -109,39 +169,28 @@ Symmetry symmetryOf(const Input& input, const Reach& reach)
     return input.options().symmetry.value_or(Symmetry::General);
 }
 
-EntryList entriesOf(const Input& input, Grid<double> cells, Index first, Index base, Symmetry symmetry)
-{
-    requireRoomToRead(input.name(), static_cast<double>(cells.rows()) * EntryList::bytesPerEntry);
-    EntryList entries;
-    entries.reserve(cells.rows());
-    for (Index at = first; at < cells.rows(); ++at) {
-        const auto indexIn = [&](Index col) {
-            return static_cast<std::int32_t>(static_cast<Index>(cells(at, col)) - base);
-        };
-        if (symmetry == Symmetry::Skew && indexIn(0) == indexIn(1) && cells(at, 2) != 0.0) {
-            input.fail(fmt::format("triplet {} lies on the diagonal, where a skew-symmetric matrix is zero", at + 1));
-        }
-        entries.add({indexIn(0), indexIn(1), cells(at, 2)});
-    }
-    return entries;
-}
-
 OpenedSource readTriplets(const Input& input)
 {
-    auto [sizes, table] = readBelowSizeLine(input);
-    if (table.cells.cols() != 3) {
-        input.fail(
-            fmt::format("expected a row, a column and a value on each line, but found {} numbers{}", table.cells.cols(),
-                        table.cells.cols() == 4 ? "; if the values are complex, save them as Matrix Market" : ""));
+    const SizeLine line = sizeLineOf(input);
+    Triplets triplets(input);
+    std::vector<std::string> notes =
+        readTextTable(input.stream(), line.optionsBelow, input.progress(), std::bind_front(&Triplets::read, &triplets))
+            .notes;
+    std::vector<Index> sizes = line.sizes.empty() ? triplets.sizesInFirst() : line.sizes;
+    if (line.sizes.empty() && !sizes.empty()) {
+        notes.push_back(input.message("the first three numbers were taken as the rows, columns and entries"));
+    } else if (triplets.count() == 0) {
+        input.fail("there are no triplets");
+    } else {
+        triplets.takeFirstAsEntry();
     }
-    const Index first = sizes.empty() && startsWithSize(input, table.cells) ? 1 : 0;
-    if (first == 1) {
-        sizes = {static_cast<Index>(table.cells(0, 0)), static_cast<Index>(table.cells(0, 1))};
-        table.notes.push_back(input.message("the first three numbers were taken as the rows, columns and entries"));
-    } else if (!sizes.empty() && sizes.back() == table.cells.rows()) {
-        sizes.pop_back(); // It counts the entries.
+    if (!line.sizes.empty()) {
+        notes.push_back(line.note);
+        if (sizes.back() == triplets.count()) {
+            sizes.pop_back(); // It counts the entries.
+        }
     }
-    const Reach reach = reachOf(input, table.cells, first);
+    const Reach& reach = triplets.reach();
     const Index base = baseOf(input, reach);
     const Symmetry symmetry = symmetryOf(input, reach);
     Index rows = reach.highestRow + 1 - base;
@@ -161,13 +210,10 @@ OpenedSource readTriplets(const Input& input)
     requireReadableShape(input.name(), rows, cols);
 
     // What the table reader doubts about a first column that counts up is no doubt here.
-    std::erase_if(table.notes, [](const std::string& note) { return note.find(" counts up") != std::string::npos; });
-    table.notes.push_back(
+    std::erase_if(notes, [](const std::string& note) { return note.find(" counts up") != std::string::npos; });
+    notes.push_back(
         input.message(fmt::format("read as triplets that count from {}, which make {}×{}", base, rows, cols)));
-    EntryList entries = entriesOf(input, std::move(table.cells), first, base, symmetry);
-    requireRoomToRead(input.name(), static_cast<double>(bytesToCompress(entries, symmetry)));
-    SparseGrid<double> matrix = compressed(input.name(), rows, cols, std::move(entries), symmetry, input.progress());
-    return {std::make_shared<SparseSource>(input.name(), std::move(matrix), input.progress()), std::move(table.notes)};
+    return {std::move(triplets).matrix(rows, cols, base, symmetry), std::move(notes)};
 }
 
 bool isTriplets(const Input& input)

@@ -1,8 +1,8 @@
 #include "compute/io/text/matrix_market.h"
 
-#include "compute/core/large_vector.h"
-#include "compute/io/numpy/stored_array_source.h"
+#include "compute/io/array_values.h"
 #include "compute/io/read_limits.h"
+#include "compute/io/sparse_entries.h"
 #include "compute/io/text/matrix_market_head.h"
 #include "compute/io/text/number_text.h"
 #include "compute/sources/complex_source.h"
@@ -115,23 +115,6 @@ double takeImaginaryPart(std::string_view& line)
     return takeValue(line);
 }
 
-/// The entries of an array, with the members of an EntryList.
-struct ValueList {
-    static constexpr Index bytesPerEntry = sizeof(double);
-
-    std::vector<double> values;
-
-    Index size() const { return std::ssize(values); }
-    void add(double value) { values.push_back(value); }
-    void reserve(Index count) { reserveLarge(values, count); }
-
-    void take(ValueList& other)
-    {
-        values.insert(values.end(), other.values.begin(), other.values.end());
-        other.values.clear();
-    }
-};
-
 /// An EntryList that only counts the entries of other ranks, which have a negative row.
 struct OwnEntries {
     static constexpr Index bytesPerEntry = EntryList::bytesPerEntry;
@@ -190,10 +173,10 @@ struct PartLists {
 
 /// One entry from each line, and exactly as many as the head declares.
 template <typename List, typename TakeEntry>
-List readBody(TextReader& reader, const MatrixMarketHead& head, const TakeEntry& take, Index parts = 1)
+List readBody(TextReader& reader, const MatrixMarketHead& head, const TakeEntry& take, const RowPart& rows,
+              List entries)
 {
-    List entries;
-    const Index expected = ceilDiv(head.entries, parts);
+    const Index expected = ceilDiv(head.entries, rows.parts);
     // A file too short for its declaration is read all the same, to say where it ends.
     if (head.entries <= reader.stream().sizeBound() / 2) {
         requireRoomToRead(reader.where(head.sizeLine), static_cast<double>(expected) * List::bytesPerEntry);
@@ -224,61 +207,47 @@ List readBody(TextReader& reader, const MatrixMarketHead& head, const TakeEntry&
 SourcePtr readCoordinates(TextReader& reader, const MatrixMarketHead& head, const RowPart& part,
                           const Progress& progress)
 {
-    const std::string& name = reader.stream().name();
-    const auto sourceOf = [&](EntryList entries, Symmetry symmetry) -> SourcePtr {
-        requireRoomToRead(name, static_cast<double>(bytesToCompress(entries, symmetry)));
-        SparseGrid<double> rows = compressed(name, head.rows, head.cols, std::move(entries), symmetry, progress);
-        return std::make_shared<SparseSource>(name, std::move(rows), progress);
+    const Interval rows = part.of(head.rows);
+    const auto sourceOf = [&](EntryList entries, Symmetry symmetry) {
+        return matrixOfEntries(
+            reader.stream().name(), head.rows, head.cols, std::move(entries), progress, symmetry,
+            part.isWhole() ? RowTest() : [&](Index row) { return rows.contains(row); });
     };
-    const auto ifOwn = [&, rows = part.of(head.rows)](const SparseEntry& entry) {
+    const auto ifOwn = [&](const SparseEntry& entry) {
         const bool isOwn = rows.contains(entry.row) || (head.symmetry != Symmetry::General && rows.contains(entry.col));
         return isOwn ? entry : SparseEntry{.row = -1};
     };
     if (!head.ofImaginaryPart) {
         const auto take = [&](std::string_view& line) { return ifOwn(takeEntry(line, head)); };
-        return sourceOf(readBody<OwnEntries>(reader, head, take, part.parts).own, head.symmetry);
+        return sourceOf(readBody(reader, head, take, part, OwnEntries()).own, head.symmetry);
     }
     const auto takeBoth = [&](std::string_view& line) {
         const SparseEntry real = takeEntry(line, head);
         return std::pair(ifOwn(real), ifOwn(checkedDiagonal({real.row, real.col, takeImaginaryPart(line)}, head)));
     };
-    auto parts = readBody<PartLists<OwnEntries>>(reader, head, takeBoth, part.parts);
+    auto parts = readBody(reader, head, takeBoth, part, PartLists<OwnEntries>());
     return complexOf(sourceOf(std::move(parts.real.own), head.symmetry),
                      sourceOf(std::move(parts.imaginary.own), *head.ofImaginaryPart), progress);
 }
 
-/// Of the imaginary part of a Hermitian array, whose file has the diagonal too. That may hold rounding errors.
-std::vector<double> wholeColumnsOf(std::span<const double> triangle, Index size)
+SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head, const RowPart& part, const Progress& progress)
 {
-    std::vector<double> columns(size * size);
-    for (Index col = 0, at = 0; col < size; ++col) {
-        for (Index row = col; row < size; ++row, ++at) {
-            columns[row * size + col] = -triangle[at];
-            columns[col * size + row] = triangle[at];
-        }
-    }
-    return columns;
-}
-
-SourcePtr readArray(TextReader& reader, const MatrixMarketHead& head, const Progress& progress)
-{
-    const auto sourceOf = [&](std::vector<double> values, Symmetry symmetry) -> SourcePtr {
-        return std::make_shared<StoredArraySource>(reader.stream().name(), head.rows, head.cols, std::move(values),
-                                                   symmetry);
+    const std::string& name = reader.stream().name();
+    // The imaginary part of a Hermitian array is skew, but has the diagonal too. That may hold rounding errors.
+    const auto listFor = [&](Symmetry symmetry) {
+        return ArrayValues({ArrayOrder::Lines::Columns, head.rows, symmetry, head.symmetry != Symmetry::Skew}, part);
     };
     if (!head.ofImaginaryPart) {
-        return sourceOf(
-            readBody<ValueList>(reader, head, [](std::string_view& line) { return takeValue(line); }).values,
-            head.symmetry);
+        const auto take = [](std::string_view& line) { return takeValue(line); };
+        return readBody(reader, head, take, part, listFor(head.symmetry)).matrix(name, progress);
     }
-    auto parts = readBody<PartLists<ValueList>>(reader, head, [](std::string_view& line) {
+    const auto takeBoth = [](std::string_view& line) {
         const double real = takeValue(line);
         return std::pair(real, takeImaginaryPart(line));
-    });
-    const SourcePtr imaginary = head.ofImaginaryPart == head.symmetry
-                                    ? sourceOf(std::move(parts.imaginary.values), head.symmetry)
-                                    : sourceOf(wholeColumnsOf(parts.imaginary.values, head.rows), Symmetry::General);
-    return complexOf(sourceOf(std::move(parts.real.values), head.symmetry), imaginary, progress);
+    };
+    auto [real, imaginary] = readBody(reader, head, takeBoth, part,
+                                      PartLists<ArrayValues>{listFor(head.symmetry), listFor(*head.ofImaginaryPart)});
+    return complexOf(std::move(real).matrix(name, progress), std::move(imaginary).matrix(name, progress), progress);
 }
 
 } // namespace
@@ -288,7 +257,7 @@ OpenedSource readMatrixMarket(ByteStream& stream, const Progress& progress, cons
     TextReader reader(stream, progress);
     const MatrixMarketHead head = readMatrixMarketHead(reader);
     OpenedSource opened{
-        head.coordinate ? readCoordinates(reader, head, part, progress) : readArray(reader, head, progress), {}};
+        head.coordinate ? readCoordinates(reader, head, part, progress) : readArray(reader, head, part, progress), {}};
     if (!head.hasBanner) {
         opened.notes.push_back(fmt::format("{}: there is no banner, so it was read as Matrix Market '{} real general'",
                                            stream.name(), head.coordinate ? "coordinate" : "array"));

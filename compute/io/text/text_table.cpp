@@ -145,7 +145,7 @@ void requireClearCommas(const MarkEvidence& marks, bool commaExpected, std::stri
 
 } // namespace
 
-TextTable readTextTable(ByteStream& stream, const ReadOptions& options, const Progress& progress)
+TextTable readTextTable(ByteStream& stream, const ReadOptions& options, const Progress& progress, const RowsSink& sink)
 {
     TextReader reader(stream, progress);
     const std::vector<NumberedLine> firstLines = readFirstLines(reader, options.skipLines);
@@ -179,9 +179,19 @@ TextTable readTextTable(ByteStream& stream, const ReadOptions& options, const Pr
             reader.fail(line.number, error.what());
         }
     }
-    reader.parseRest<TableRows>(parseLine, [&](TableRows& part) { merge(part, all, stream); });
-
     const Index cols = width.value_or(0);
+    const auto handOn = [&](std::vector<double>& values) {
+        if (sink && !values.empty()) {
+            sink(values, cols);
+            values.clear();
+        }
+    };
+    handOn(all.values);
+    reader.parseRest<TableRows>(parseLine, [&](TableRows& part) {
+        handOn(part.values);
+        merge(part, all, stream);
+    });
+
     const Index rows = cols == 0 ? 0 : std::ssize(all.values) / cols;
     if (!all.marks.pointExample.empty() && !all.marks.certainPoint) {
         throw InputError(fmt::format("{}: with a decimal comma, the point in {} would group thousands; save the file "

@@ -11,15 +11,34 @@
 namespace spamm {
 namespace {
 
-bool isReadInParts(const SourceSetting& setting)
+/// The source is null on a rank that reads nothing.
+OpenedSource openPart(mpi::Ranks& ranks, const SourceSetting& setting, const Progress& progress)
 {
-    if (!setting.isFile()) {
-        return true;
-    }
-    const std::filesystem::path file = splitFileAndName(setting.text).file;
+    namespace fs = std::filesystem;
+    // So little is no burden to one rank, however many there are.
+    constexpr std::uintmax_t mostWholeBytes = std::uintmax_t{64} << 20U;
+    const bool areApart = ranks.size() > 1 && !ranks.areThreads();
+    const fs::path file = setting.isFile() ? splitFileAndName(setting.text).file : "";
     std::error_code ignored;
-    return (matrixFormatOf(file).value_or(MatrixFormat::Csv) != MatrixFormat::Csv || file.extension() == ".csc") &&
-           std::filesystem::is_regular_file(file, ignored);
+    if (ranks.any(ranks.rank() == 0 && fs::is_other(file, ignored))) {
+        if (areApart) {
+            throw InputError(fmt::format(
+                "{}: each rank reads its own rows, which a pipe does not allow; save it as a file", setting.text));
+        }
+    } else {
+        try {
+            ReadOptions options = setting.read;
+            options.part = {ranks.rank(), ranks.size()};
+            return openSource(setting.text, options, progress);
+        } catch (const NeedsWholeFile& kind) {
+            if (areApart && fs::file_size(file) > mostWholeBytes) {
+                throw InputError(fmt::format("{0}: each rank reads its own rows of a large file, which {1} does not "
+                                             "allow; run `spamm convert {0} OUT.npz` first",
+                                             setting.text, kind.what()));
+            }
+        }
+    }
+    return ranks.rank() == 0 ? openSource(setting.text, setting.read, progress) : OpenedSource();
 }
 
 SourcePtr onlyRows(const SourcePtr& source, const Interval& rows, const Progress& progress)
@@ -48,10 +67,7 @@ SourcePtr onlyRows(const SourcePtr& source, const Interval& rows, const Progress
 
 OpenedSource openShare(mpi::Ranks& ranks, const SourceSetting& setting, const Progress& progress)
 {
-    const bool isShared = ranks.any(ranks.rank() == 0 && isReadInParts(setting));
-    ReadOptions options = setting.read;
-    options.part = isShared ? RowPart{ranks.rank(), ranks.size()} : RowPart();
-    OpenedSource opened = isShared || ranks.rank() == 0 ? openSource(setting.text, options, progress) : OpenedSource();
+    OpenedSource opened = openPart(ranks, setting, progress);
 
     const ComplexSource* complex = opened.source ? asComplex(*opened.source) : nullptr;
     SourcePtr form = complex ? complex->realForm() : opened.source;
@@ -61,7 +77,8 @@ OpenedSource openShare(mpi::Ranks& ranks, const SourceSetting& setting, const Pr
     if (form && own != first) {
         throw InputError(fmt::format("{} is not the file that rank 0 has under this name", setting.text));
     }
-    const Interval part = options.part.of(rows / copies);
+    // A file has been cut while it was read.
+    const Interval part = (setting.isFile() ? RowPart() : RowPart{ranks.rank(), ranks.size()}).of(rows / copies);
     form = form ? onlyRows(form, {copies * part.first, copies * part.count}, progress)
                 : std::make_shared<const SparseSource>(setting.text, SparseGrid<double>(rows, cols));
     opened.source = copies == 2 ? std::make_shared<const ComplexSource>(form) : form;

@@ -7,8 +7,8 @@ namespace spamm {
 
 // For all ranks together.
 
-/// Each rank reads its own rows of a generator, or of a file of NumPy, SciPy, ELSI or Matrix Market. Rank 0 alone reads
-/// any other.
+/// Each rank reads its own rows of a generator or a file. Rank 0 reads a file that makes sense only as a whole, and
+/// processes refuse a large one.
 OpenedSource openShare(mpi::Ranks& ranks, const SourceSetting& setting, const Progress& progress);
 
 /// The rows pass through rank 0, a few at a time.

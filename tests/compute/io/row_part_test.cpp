@@ -1,6 +1,9 @@
 #include "compute/io/numpy/npy_header.h"
 #include "compute/sources/complex_source.h"
 #include "tests/compute/io/scratch_folder.h"
+#include "tests/support/test_data.h"
+
+#include <fmt/format.h>
 
 #include <numeric>
 
@@ -20,9 +23,10 @@ struct PartOfRows : ScratchFolder {
                     bytes.append(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()));
     }
 
-    static Grid<double> entriesOf(const std::string& path, const RowPart& part)
+    static Grid<double> entriesOf(const std::string& path, const RowPart& part, ReadOptions options = {})
     {
-        const SourcePtr source = openSource(path, {.part = part}, {}).source;
+        options.part = part;
+        const SourcePtr source = openSource(path, options, {}).source;
         return readAll(asComplex(*source) ? *asComplex(*source)->pairs() : *source);
     }
 
@@ -37,7 +41,89 @@ struct PartOfRows : ScratchFolder {
         }
         EXPECT_TRUE(entriesOf(path, part) == own);
     }
+
+    /// However they are shared out, each row is whole in one part and empty in the others, and no part has most.
+    static void expectSharedOut(const std::string& path, const ReadOptions& options = {})
+    {
+        SCOPED_TRACE(path);
+        const Grid<double> whole = entriesOf(path, {}, options);
+        std::vector<int> holders(whole.rows());
+        for (Index number = 0; number < 3; ++number) {
+            const Grid<double> share = entriesOf(path, {number, 3}, options);
+            ASSERT_EQ(std::pair(share.rows(), share.cols()), std::pair(whole.rows(), whole.cols()));
+            Index held = 0;
+            for (Index row = 0; row < share.rows(); ++row) {
+                if (std::ranges::count(share.row(row), 0.0) < share.cols()) {
+                    EXPECT_TRUE(std::ranges::equal(share.row(row), whole.row(row))) << row;
+                    ++holders[row];
+                    ++held;
+                }
+            }
+            EXPECT_LT(3 * held, 2 * whole.rows());
+        }
+        EXPECT_THAT(holders, testing::Each(1));
+    }
 };
+
+/// The text of each element of a 100×100 matrix, row by row, from so many places right of the diagonal on. The format
+/// takes the row, the column and the value.
+std::string elements(std::string_view format, int fromDiagonal = -100, std::string_view rowEnd = "")
+{
+    std::string text;
+    for (int row = 1; row <= 100; ++row) {
+        for (int col = std::max(1, row + fromDiagonal); col <= 100; ++col) {
+            text += fmt::format(fmt::runtime(format), row, col, 100 * row + col + 0.5);
+        }
+        text += rowEnd;
+    }
+    return text;
+}
+
+TEST_F(PartOfRows, OfBinaryContainersAreSharedOut)
+{
+    for (const char* name : {"band_bsr.npz", "band_dia.npz", "band.h5", "band.mat:A", "band.mat:P"}) {
+        expectSharedOut(sample(name));
+        EXPECT_EQ(entriesOf(sample(name), {})(70, 72), 7073.0) << name;
+    }
+}
+
+TEST_F(PartOfRows, OfTablesAreSharedOut)
+{
+    const std::string table = elements("{2} ", -100, "\n");
+    expectSharedOut(save("plain.txt", table));
+    expectSharedOut(save("sized.txt", "100 100\n" + table));
+    expectSharedOut(save("oversqr.dat", "# REAL NALLORB NKPOINT\nT 100 1\n# MATRIX\n" + table));
+}
+
+TEST_F(PartOfRows, OfTripletsAreSharedOut)
+{
+    expectSharedOut(save("general.csr", elements("{} {} {}\n")));
+    expectSharedOut(save("sized.csr", "100 100 10000\n" + elements("{} {} {}\n")));
+    expectSharedOut(save("upper.csr", elements("{} {} {}\n", 0)), {.symmetry = Symmetry::Symmetric});
+}
+
+TEST_F(PartOfRows, OfMatrixMarketAreSharedOutWithEachSymmetry)
+{
+    const auto expectOf = [this](const std::string& head, const std::string& body) {
+        SCOPED_TRACE(head);
+        expectSharedOut(save("m.mtx", "%%MatrixMarket matrix " + head + '\n' + body));
+    };
+    expectOf("array real general\n100 100", elements("{2}\n"));
+    expectOf("array real symmetric\n100 100", elements("{2}\n", 0));
+    expectOf("array real skew-symmetric\n100 100", elements("{2}\n", 1));
+    expectOf("array complex hermitian\n100 100", elements("{2} {1}\n", 0));
+    expectOf("coordinate real symmetric\n100 100 5050", elements("{} {} {}\n", 0));
+}
+
+TEST_F(PartOfRows, IsNotReadWhereOnlyTheWholeShowsWhatTheFileMeans)
+{
+    for (const std::string& path :
+         {save("triplets.txt", elements("{} {} {}\n")), save("flat.txt", "2\n1.5\n2\n2\n4\n"),
+          save("blocks.txt", "1 .5 .5 .5\n2 .5 .5 .5\n3 .5 .5 .5\n1 .5 .5 .5\n2 .5 .5 .5\n3 .5 .5 .5\n"),
+          sample("version5.mat")}) {
+        EXPECT_THROW(entriesOf(path, {0, 2}), NeedsWholeFile) << path;
+    }
+}
 
 TEST_F(PartOfRows, OfAnArrayHasNoOthersInEitherOrder)
 {

@@ -106,6 +106,7 @@ bool isColumnBlocks(const Input& input)
 
 OpenedSource readPrintedMatrix(const Input& input)
 {
+    input.requireWhole("a matrix in blocks of columns");
     TextReader reader(input.stream(), input.progress());
     for (std::size_t title = firstHeading(input.firstLines()).value_or(0); title > 0; --title) {
         reader.nextLine();

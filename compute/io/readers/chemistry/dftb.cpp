@@ -1,10 +1,10 @@
 // The hamsqr1.dat and oversqr.dat of DFTB+: the size, and then a square matrix for each k-point.
 
+#include "compute/io/array_values.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/matrix_choice.h"
 #include "compute/io/text/number_text.h"
 #include "compute/io/text/text_reader.h"
-#include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
 
@@ -53,24 +53,25 @@ Index readSize(TextReader& reader)
                                          "writes for a molecule or for the Γ point alone");
     }
     requireReadableShape(reader.where(reader.lineNumber()), *size, *size);
-    requireRoomToRead(reader.where(reader.lineNumber()), static_cast<double>(*size * *size) * sizeof(double));
     return *size;
 }
 
-Grid<double> readSquare(TextReader& reader, Index size)
+ArrayValues readSquare(TextReader& reader, Index size, const RowPart& part)
 {
-    std::vector<double> values;
+    requireRoomToRead(reader.where(reader.lineNumber()),
+                      static_cast<double>(ceilDiv(size * size, part.parts)) * ArrayValues::bytesPerEntry);
+    ArrayValues values({.lineLength = size}, part);
     values.reserve(std::min(size * size, reader.stream().sizeBound()));
     for (auto line = reader.peekLine(); line && !trimmed(*line).starts_with('#'); line = reader.peekLine()) {
         for (const std::string_view word : wordsOf(reader.nextLine().value_or(""))) {
-            values.push_back(reader.numberOf(word));
+            values.add(reader.numberOf(word));
         }
     }
-    if (std::ssize(values) != size * size) {
+    if (values.size() != size * size) {
         reader.fail(reader.lineNumber(), fmt::format("expected the {} values of {} orbitals, but found {}", size * size,
                                                      size, values.size()));
     }
-    return {size, size, std::move(values)};
+    return values;
 }
 
 bool isDftbSquare(const Input& input)
@@ -88,7 +89,7 @@ OpenedSource readDftbSquare(const Input& input)
         choice.offer({std::to_string(number), shape}, [&](const std::string& source, std::string_view subscript) {
             const std::string& name = input.choice().empty() ? input.name() : source;
             refuseSubscript(name, subscript);
-            return OpenedSource{std::make_shared<DenseSource>(name, readSquare(reader, size)), {}};
+            return OpenedSource{readSquare(reader, size, input.options().part).matrix(name, input.progress()), {}};
         });
     }
     return choice.result();

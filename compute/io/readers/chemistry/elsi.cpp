@@ -3,7 +3,7 @@
 
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/reader.h"
-#include "compute/sources/sparse_source.h"
+#include "compute/io/sparse_entries.h"
 
 #include <fmt/format.h>
 
@@ -118,8 +118,7 @@ OpenedSource readElsiWith(const Input& input)
     if (!input.stream().peek(1).empty()) {
         input.fail("the ELSI file is damaged: more bytes follow the entries that it declares");
     }
-    SparseGrid<double> rows = compressed(input.name(), n, n, std::move(entries), Symmetry::General, input.progress());
-    return {std::make_shared<SparseSource>(input.name(), std::move(rows), input.progress()), {}};
+    return {matrixOfEntries(input.name(), n, n, std::move(entries), input.progress()), {}};
 }
 
 /// Early releases wrote integers of 32 bits. Their second one is never 0, so the two kinds start differently.

@@ -85,6 +85,7 @@ bool hasHessian(const Input& input)
 
 OpenedSource readHessian(const Input& input)
 {
+    input.requireWhole("a Hessian");
     TextReader reader(input.stream(), input.progress());
     OnePassChoice choice(input);
     while (const std::optional<std::string_view> line = reader.nextLine()) {

@@ -1,5 +1,6 @@
 // The datasets of an HDF5 file, in the order of rows and columns that h5py and h5dump show.
 
+#include "compute/io/own_band.h"
 #include "compute/io/readers/hdf5/hdf5_dataset.h"
 #include "compute/io/readers/hdf5/hdf5_objects.h"
 #include "compute/io/readers/hdf5/hdf5_storage.h"
@@ -29,14 +30,9 @@ std::vector<NamedArray> datasetsOf(const Input& input, const Hdf5Handle& file)
     return datasets;
 }
 
-SourcePtr readDataset(const Hdf5Handle& dataset, const std::string& source, std::string_view subscript,
-                      const Progress& progress)
+SourcePtr readBand(const Hdf5Handle& dataset, const ArraySlice& slice, const std::string& source,
+                   const Progress& progress)
 {
-    const std::vector<Index> shape = shapeOfDataset(dataset, source);
-    if (std::ranges::count(shape, 0) > 0) { // One that grows with its sources is empty without them.
-        requireStoredData(dataset, nullptr, source);
-    }
-    const ArraySlice slice = sliceOf(source, shape, subscript);
     std::vector<double> values = readDatasetSlice(dataset, slice, source, progress);
     if (const Index bad = std::ranges::find_if_not(values, [](double x) { return std::isfinite(x); }) - values.begin();
         bad < std::ssize(values)) {
@@ -44,6 +40,17 @@ SourcePtr readDataset(const Hdf5Handle& dataset, const std::string& source, std:
                                      fmt::join(slice.positionOf(bad / slice.cols(), bad % slice.cols()), ", ")));
     }
     return std::make_shared<DenseSource>(source, Grid<double>(slice.rows(), slice.cols(), std::move(values)));
+}
+
+SourcePtr readDataset(const Hdf5Handle& dataset, const std::string& source, std::string_view subscript,
+                      const Input& input)
+{
+    const std::vector<Index> shape = shapeOfDataset(dataset, source);
+    if (std::ranges::count(shape, 0) > 0) { // One that grows with its sources is empty without them.
+        requireStoredData(dataset, nullptr, source);
+    }
+    const auto read = [&](const ArraySlice& band) { return readBand(dataset, band, source, input.progress()); };
+    return readOwnBand(sliceOf(source, shape, subscript), input.options().part, read, input.progress());
 }
 
 /// The signature may follow a block of the user's, of 512 bytes or a higher power of two.
@@ -65,7 +72,7 @@ OpenedSource readHdf5(const Input& input)
     const std::vector<NamedArray> datasets = datasetsOf(input, file);
     return readChosen(input, datasets, [&](std::size_t place, const std::string& source, std::string_view subscript) {
         const Hdf5Handle dataset = openHdf5Object(file, datasets[place].name, source);
-        return OpenedSource{readDataset(dataset, source, subscript, input.progress()), {}};
+        return OpenedSource{readDataset(dataset, source, subscript, input), {}};
     });
 }
 

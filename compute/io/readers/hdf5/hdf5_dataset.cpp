@@ -90,7 +90,7 @@ std::vector<double> readDatasetSlice(const Hdf5Handle& dataset, const ArraySlice
     const Index step = rowsPerRead(dataset, slice, where);
     for (Index row = 0; row < rows; row += step) {
         progress.report("Reading a dataset", static_cast<double>(row) / static_cast<double>(rows));
-        first[slice.rowAxis] = row;
+        first[slice.rowAxis] = slice.first[slice.rowAxis] + row;
         counts[slice.rowAxis] = std::min(step, rows - row);
         values.resize(std::min(row + step, rows) * cols);
         const Hdf5Handle inMemory(H5Screate_simple(static_cast<int>(counts.size()), counts.data(), nullptr), where);
@@ -103,17 +103,21 @@ std::vector<double> readDatasetSlice(const Hdf5Handle& dataset, const ArraySlice
     return values;
 }
 
-std::vector<double> readWholeDataset(const Hdf5Handle& dataset, std::string_view where)
+Index lengthOfList(const Hdf5Handle& dataset, std::string_view where)
 {
-    requireRealNumbers(dataset, where);
-    const hssize_t count = H5Sget_simple_extent_npoints(Hdf5Handle(H5Dget_space(dataset.id()), where).id());
-    requireRoomToRead(where, static_cast<double>(static_cast<hsize_t>(count)) * sizeof(double));
-    requireStoredData(dataset, nullptr, where);
-    std::vector<double> values(count);
-    if (count > 0 && H5Dread(dataset.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) < 0) {
-        failToRead(dataset, where);
-    }
-    return values;
+    const std::vector<Index> shape = shapeOfDataset(dataset, where);
+    return shape.empty() || std::ranges::min(shape) == 0 ? 0 : std::ranges::max(shape);
+}
+
+std::vector<double> readFromList(const Hdf5Handle& dataset, const Interval& run, std::string_view where)
+{
+    const std::vector<Index> shape = shapeOfDataset(dataset, where);
+    const std::size_t axis = std::ranges::max_element(shape) - shape.begin();
+    // As a slice it is a column, whose one element in each row is counted along an axis past the dataset's own.
+    ArraySlice slice{std::vector<Index>(shape.size() + 1), std::vector<Index>(shape.size() + 1, 1), axis, shape.size()};
+    slice.first[axis] = run.first;
+    slice.counts[axis] = run.count;
+    return readDatasetSlice(dataset, slice, where, {});
 }
 
 } // namespace spamm

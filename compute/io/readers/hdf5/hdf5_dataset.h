@@ -19,7 +19,10 @@ bool mayHoldNumbers(const Hdf5Handle& dataset, std::string_view where);
 std::vector<double> readDatasetSlice(const Hdf5Handle& dataset, const ArraySlice& slice, std::string_view where,
                                      const Progress& progress);
 
-/// All elements, in the order of the file.
-std::vector<double> readWholeDataset(const Hdf5Handle& dataset, std::string_view where);
+/// A list lies along the longest axis of its dataset.
+Index lengthOfList(const Hdf5Handle& dataset, std::string_view where);
+
+/// The run is within the list, and not empty.
+std::vector<double> readFromList(const Hdf5Handle& dataset, const Interval& run, std::string_view where);
 
 } // namespace spamm

@@ -4,8 +4,8 @@
 #include "compute/io/readers/matlab/matlab_arrays.h"
 #include "compute/io/readers/matlab/matlab_integrity.h"
 #include "compute/io/readers/matrix_choice.h"
+#include "compute/io/sparse_entries.h"
 #include "compute/io/writers/matrix_output.h"
-#include "compute/sources/sparse_source.h"
 
 #include <fmt/format.h>
 #include <matio.h>
@@ -143,10 +143,8 @@ SourcePtr matrixFrom(const matvar_t& variable, const ArraySlice& slice, const st
     if (variable.class_type != MAT_C_SPARSE) {
         return denseFrom(variable, slice, source);
     }
-    EntryList entries = entriesOf(variable, slice.rows(), slice.cols(), source);
-    return std::make_shared<SparseSource>(
-        source, compressed(source, slice.rows(), slice.cols(), std::move(entries), Symmetry::General, progress),
-        progress);
+    return matrixOfEntries(source, slice.rows(), slice.cols(), entriesOf(variable, slice.rows(), slice.cols(), source),
+                           progress);
 }
 
 /// Version 4 has no signature. It starts with a small number in four bytes.
@@ -161,6 +159,7 @@ bool isMatlab(const Input& input)
 
 OpenedSource readMatlab(const Input& input)
 {
+    input.requireWhole("a MATLAB file from before version 7.3");
     const std::filesystem::path path = input.plainFile("a MATLAB file");
     static std::mutex logMutex; // matio has one log for all threads.
     const std::scoped_lock lock(logMutex);

@@ -20,7 +20,7 @@ SourcePtr matrixOfColumns(const ArraySlice& slice, std::vector<double> values, c
 {
     for (Index col = 0; col < slice.cols(); ++col) {
         for (Index row = 0; row < slice.rows(); ++row) {
-            requireFiniteElement(values[col * slice.rows() + row], row, col, source);
+            requireFiniteElement(values[col * slice.rows() + row], slice.first[slice.rowAxis] + row, col, source);
         }
     }
     return std::make_shared<StoredArraySource>(source, slice.rows(), slice.cols(), std::move(values),

@@ -1,12 +1,13 @@
 // MATLAB's .mat of version 7.3, which is an HDF5 file with the axes of each array reversed. matio is not used for it,
 // since that misreads the class names of hdf5storage.
 
+#include "compute/io/own_band.h"
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/hdf5/hdf5_dataset.h"
 #include "compute/io/readers/hdf5/hdf5_objects.h"
 #include "compute/io/readers/matlab/matlab_arrays.h"
 #include "compute/io/readers/matrix_choice.h"
-#include "compute/sources/sparse_source.h"
+#include "compute/io/sparse_entries.h"
 
 #include <fmt/format.h>
 
@@ -86,41 +87,54 @@ SourcePtr readDenseVariable(const Hdf5Handle& dataset, const ArraySlice& slice, 
 }
 
 SourcePtr readSparseVariable(const Hdf5Handle& group, Index rows, Index cols, const std::string& source,
-                             const Progress& progress)
+                             const Input& input)
 {
-    // A matrix of zeros has its column starts alone.
-    const auto member = [&](const char* name) {
-        return H5Lexists(group.id(), name, H5P_DEFAULT) > 0
-                   ? readWholeDataset(openHdf5Object(group, name, source), source)
-                   : std::vector<double>();
-    };
     const auto require = [&](bool isSound) {
         if (!isSound) {
             throw InputError(fmt::format("{}: the indices of the sparse matrix are damaged", source));
         }
     };
+    // A matrix of zeros has its column starts alone.
+    const auto lengthOf = [&](const char* name) {
+        return H5Lexists(group.id(), name, H5P_DEFAULT) > 0 ? lengthOfList(openHdf5Object(group, name, source), source)
+                                                            : 0;
+    };
+    const auto read = [&](const char* name, const Interval& run) {
+        return readFromList(openHdf5Object(group, name, source), run, source);
+    };
+    require(lengthOf("jc") == cols + 1);
+    const std::vector<double> starts = read("jc", {0, cols + 1});
+    const auto stored = static_cast<double>(std::min(lengthOf("ir"), lengthOf("data")));
+    const auto isStart = [&](double start) { return start >= 0.0 && start <= stored; };
+    require(std::ranges::all_of(starts, isStart) && std::ranges::is_sorted(starts));
+
+    const auto end = static_cast<Index>(starts.back());
+    const RowPart& part = input.options().part;
+    const Interval own = part.of(rows);
+    requireRoomToRead(source,
+                      static_cast<double>(ceilDiv(end, part.parts)) * (EntryList::bytesPerEntry + bytesPerStoredEntry));
     EntryList entries;
-    {
-        const std::vector<double> starts = member("jc");
-        const std::vector<double> rowOf = member("ir");
-        const std::vector<double> values = member("data");
-        const auto count = static_cast<double>(std::min(rowOf.size(), values.size()));
-        const auto isStart = [&](double start) { return start >= 0.0 && start <= count; };
-        require(std::ssize(starts) == cols + 1 && std::ranges::all_of(starts, isStart) &&
-                std::ranges::is_sorted(starts));
-        requireRoomToRead(source, starts.back() * (EntryList::bytesPerEntry + bytesPerStoredEntry));
-        entries.reserve(static_cast<Index>(starts.back()));
-        for (std::int32_t col = 0; col < cols; ++col) {
-            for (auto at = static_cast<Index>(starts[col]); at < static_cast<Index>(starts[col + 1]); ++at) {
-                require(rowOf[at] >= 0.0 && rowOf[at] < static_cast<double>(rows));
-                const auto row = static_cast<std::int32_t>(rowOf[at]);
-                requireFiniteElement(values[at], row, col, source);
+    entries.reserve(end / part.parts);
+    constexpr Index runLength = Index{1} << 20;
+    std::int32_t col = 0;
+    for (auto first = static_cast<Index>(starts.front()); first < end; first += runLength) {
+        input.progress().report("Reading a sparse matrix", static_cast<double>(first) / starts.back());
+        const Interval run{first, std::min(runLength, end - first)};
+        const std::vector<double> rowOf = read("ir", run);
+        const std::vector<double> values = read("data", run);
+        for (Index at = 0; at < run.count; ++at) {
+            while (static_cast<Index>(starts[col + 1]) <= first + at) {
+                ++col;
+            }
+            require(rowOf[at] >= 0.0 && rowOf[at] < static_cast<double>(rows));
+            const auto row = static_cast<std::int32_t>(rowOf[at]);
+            requireFiniteElement(values[at], row, col, source);
+            if (own.contains(row)) {
                 entries.add({row, col, values[at]});
             }
         }
     }
-    return std::make_shared<SparseSource>(
-        source, compressed(source, rows, cols, std::move(entries), Symmetry::General, progress), progress);
+    return matrixOfEntries(source, rows, cols, std::move(entries), input.progress());
 }
 
 bool isMatlab73(const Input& input)
@@ -159,9 +173,12 @@ OpenedSource readMatlab73(const Input& input)
     return readChosen(input, arrays, [&](std::size_t place, const std::string& source, std::string_view subscript) {
         const Hdf5Handle object = openHdf5Object(file, paths[place], source);
         const ArraySlice slice = sliceOf(source, shapeOfVariable(object, source), subscript, Stacking::EitherEnd);
+        const auto readBand = [&](const ArraySlice& band) {
+            return readDenseVariable(object, band, source, input.progress());
+        };
         return OpenedSource{isSparseVariable(object)
-                                ? readSparseVariable(object, slice.rows(), slice.cols(), source, input.progress())
-                                : readDenseVariable(object, slice, source, input.progress()),
+                                ? readSparseVariable(object, slice.rows(), slice.cols(), source, input)
+                                : readOwnBand(slice, input.options().part, readBand, input.progress()),
                             {}};
     });
 }

@@ -3,10 +3,10 @@
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/matlab/matlab_arrays.h"
 #include "compute/io/readers/matrix_choice.h"
+#include "compute/io/sparse_entries.h"
 #include "compute/io/text/number_text.h"
 #include "compute/io/text/text_reader.h"
 #include "compute/sources/dense_source.h"
-#include "compute/sources/sparse_source.h"
 
 #include <fmt/format.h>
 
@@ -133,8 +133,7 @@ SourcePtr readVariable(Keys& keys, std::span<const Index> shape, const std::stri
     } else {
         return std::make_shared<DenseSource>(source, Grid<double>(rows, cols, readNumbers(reader, rows * cols)));
     }
-    return std::make_shared<SparseSource>(
-        source, compressed(source, rows, cols, std::move(entries), Symmetry::General, progress), progress);
+    return matrixOfEntries(source, rows, cols, std::move(entries), progress);
 }
 
 bool isOctaveText(const Input& input)
@@ -147,6 +146,7 @@ bool isOctaveText(const Input& input)
 
 OpenedSource readOctaveText(const Input& input)
 {
+    input.requireWhole("Octave's text");
     TextReader reader(input.stream(), input.progress());
     OnePassChoice choice(input);
     while (const std::optional<std::string_view> line = reader.peekLine()) {

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "compute/core/progress.h"
+#include "compute/io/read_options.h"
+#include "compute/sources/matrix_source.h"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace spamm {
+
+/// How the values of a dense matrix follow one another in its file.
+struct ArrayOrder {
+    enum class Lines { Rows, Columns };
+
+    Lines lines = Lines::Rows;
+    Index lineLength = 1;
+    Symmetry symmetry = Symmetry::General; ///< With one, each column starts at the diagonal, or just below it.
+    bool hasDiagonal = true;
+};
+
+/// Gathers those values. For one of several parts, it keeps only the non-zero ones in the rows of that part's turns.
+class ArrayValues {
+public:
+    static constexpr Index bytesPerEntry = sizeof(double);
+
+    ArrayValues() = default;
+    ArrayValues(const ArrayOrder& order, const RowPart& part);
+
+    /// Of all that were given.
+    Index size() const { return m_passed + std::ssize(m_values); }
+
+    void reserve(Index count);
+    void append(std::span<const double> values);
+
+    void add(double value)
+    {
+        if (m_part.isWhole()) {
+            m_values.push_back(value);
+        } else {
+            keepIfOwn(value);
+        }
+    }
+
+    /// Moves the values of another, which keeps all, to the end of these.
+    void take(ArrayValues& other);
+
+    /// The last line must be complete.
+    SourcePtr matrix(const std::string& name, const Progress& progress) &&;
+
+private:
+    void keepIfOwn(double value);
+    Index startOf(Index line) const;
+
+    ArrayOrder m_order;
+    RowPart m_part;
+    std::vector<double> m_values;
+
+    // For one of several parts.
+    EntryList m_own;
+    Index m_passed = 0;
+    Index m_line = 0;
+    Index m_place = 0;
+};
+
+} // namespace spamm
