@@ -79,7 +79,7 @@ void largestOfOffsets(const SparseGrid<T>& cells, const Span& rows, std::span<do
     }
 }
 
-QRgb colourAt(double share, const Axis& colours, Ramp ramp, const Theme& theme)
+QRgb colourAt(double share, const Axis& colours, const RampColours& ramp, const Theme& theme)
 {
     return colours.format == Axis::Format::FloatBits ? theme.colourOf(inkOfArithmetic(colours.valueAt(share))).rgb()
                                                      : rampColour(share, ramp);
@@ -153,9 +153,16 @@ QImage mapImage(const Map& map, QSize size, const Theme& theme)
                          map.cols.dimension == Dimension::L);
     });
 
+    std::vector<std::size_t> spanOfPixel;
+    for (std::size_t span = 0; span < cols.size(); ++span) {
+        spanOfPixel.insert(spanOfPixel.end(), cols[span].pixels, span);
+    }
+
     QImage image(size, QImage::Format_RGB32);
     std::vector<double> largest(cols.back().endCell - firstCol);
-    std::vector<QRgb> line(size.width());
+    std::vector<double> values(cols.size());
+    std::vector<QRgb> colours(cols.size());
+    const RampColours& ramp = coloursOf(map.ramp);
     int y = 0;
     for (const Span& rows : coarsened(spansOf(rowRange, map.values.rows(), size.height()), level.rowFactor)) {
         std::visit(
@@ -165,17 +172,24 @@ QImage mapImage(const Map& map, QSize size, const Theme& theme)
             },
             level.cells);
         const double leastOfRows = leastUsed(map, rows, level.rowFactor, map.rows.dimension == Dimension::L);
-        auto pixel = line.begin();
-        for (auto least = leastOfCols.begin(); const Span& span : cols) {
-            const double value =
-                std::ranges::max(std::span(largest).subspan(span.firstCell - firstCol, span.endCell - span.firstCell));
-            const QRgb colour =
-                value > 0.0 ? colourAt((scaled(value) - low) * perUnit, map.colours, map.ramp, theme) : zeroColour;
-            pixel = std::fill_n(pixel, span.pixels,
-                                value < std::max(leastOfRows, *least++) ? blended(colour, zeroColour, 13) : colour);
+        std::ranges::transform(cols, values.begin(), [&](const Span& span) {
+            double value = largest[span.firstCell - firstCol];
+            for (Index cell = span.firstCell + 1; cell < span.endCell; ++cell) {
+                value = std::max(value, largest[cell - firstCol]);
+            }
+            return value;
+        });
+        std::ranges::transform(values, colours.begin(), [&](double value) {
+            return value > 0.0 ? colourAt((scaled(value) - low) * perUnit, map.colours, ramp, theme) : zeroColour;
+        });
+        for (std::size_t span = 0; map.partners && span < cols.size(); ++span) {
+            if (values[span] < std::max(leastOfRows, leastOfCols[span])) {
+                colours[span] = blended(colours[span], zeroColour, 13);
+            }
         }
         for (const int end = y + rows.pixels; y < end; ++y) {
-            std::ranges::copy(line, reinterpret_cast<QRgb*>(image.scanLine(y)));
+            std::ranges::transform(spanOfPixel, reinterpret_cast<QRgb*>(image.scanLine(y)),
+                                   [&](std::size_t span) { return colours[span]; });
         }
     }
     return image;
@@ -198,7 +212,7 @@ QImage colourBarImage(const Axis& colours, Ramp ramp, QSize size, const Theme& t
     QImage image(size, QImage::Format_RGB32);
     for (int y = 0; y < size.height(); ++y) {
         std::fill_n(reinterpret_cast<QRgb*>(image.scanLine(y)), size.width(),
-                    colourAt(1.0 - (y + 0.5) / size.height(), colours, ramp, theme));
+                    colourAt(1.0 - (y + 0.5) / size.height(), colours, coloursOf(ramp), theme));
     }
     return image;
 }

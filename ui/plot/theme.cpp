@@ -7,12 +7,10 @@
 namespace spamm::ui {
 namespace {
 
-constexpr int rampSteps = 256;
-
 /// From its colours at every tenth.
-std::array<QRgb, rampSteps> makeRamp(const std::array<QRgb, 11>& stops)
+RampColours makeRamp(const std::array<QRgb, 11>& stops)
 {
-    std::array<QRgb, rampSteps> ramp{};
+    RampColours ramp{};
     for (int step = 0; step < rampSteps; ++step) {
         const double position = step * 10.0 / (rampSteps - 1);
         const int below = std::min(static_cast<int>(position), 9);
@@ -80,7 +78,7 @@ QColor Theme::colourOf(Ink ink) const
     return mutedText();
 }
 
-QRgb rampColour(double share, Ramp ramp)
+const RampColours& coloursOf(Ramp ramp)
 {
     // Viridis and magma are by van der Walt, Smith and Firing, and cividis by Nuñez, Anderton and Renslow.
     static const std::array ramps{makeRamp({0x440154, 0x482475, 0x414487, 0x355f8d, 0x2a788e, 0x21918c, 0x22a884,
@@ -92,8 +90,7 @@ QRgb rampColour(double share, Ramp ramp)
                                   // It stays darker than the cells that are zero.
                                   makeRamp({0xc6c6c6, 0xb1b1b1, 0x9c9c9c, 0x888888, 0x757575, 0x626262, 0x4f4f4f,
                                             0x3e3e3e, 0x2c2c2c, 0x1c1c1c, 0x000000})};
-    return ramps.at(static_cast<std::size_t>(ramp))
-        .at(share > 0.0 ? static_cast<std::size_t>(std::min(share * rampSteps, rampSteps - 1.0)) : 0);
+    return ramps.at(static_cast<std::size_t>(ramp));
 }
 
 QRgb blended(QRgb colour, QRgb other, int sixteenths)

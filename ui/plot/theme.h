@@ -5,6 +5,9 @@
 #include <QColor>
 #include <QPalette>
 
+#include <algorithm>
+#include <array>
+
 namespace spamm::ui {
 
 /// The colours of a figure. Exports always take the light ones.
@@ -22,8 +25,22 @@ struct Theme {
     QColor colourOf(Ink ink) const;
 };
 
-/// The lightness of each ramp changes evenly. Shares outside 0 to 1 get the colour of the nearer end.
-QRgb rampColour(double share, Ramp ramp = Ramp::Viridis);
+inline constexpr int rampSteps = 256;
+using RampColours = std::array<QRgb, rampSteps>;
+
+/// The lightness of each ramp changes evenly.
+const RampColours& coloursOf(Ramp ramp);
+
+/// Shares outside 0 to 1 get the colour of the nearer end.
+inline QRgb rampColour(double share, const RampColours& colours)
+{
+    return colours[static_cast<int>(std::min(std::max(0.0, share * rampSteps), rampSteps - 1.0))];
+}
+
+inline QRgb rampColour(double share, Ramp ramp = Ramp::Viridis)
+{
+    return rampColour(share, coloursOf(ramp));
+}
 
 /// In the order of Ramp.
 inline QStringList rampNames()

@@ -24,11 +24,14 @@ protected:
     {
         const Theme theme = currentTheme();
         QPainter painter(this);
-        painter.setRenderHint(QPainter::Antialiasing);
         if (const QString& reason = m_view->m_figure.outdated; !reason.isEmpty()) {
             QColor haze = theme.ground();
             haze.setAlphaF(0.6F);
-            painter.fillRect(rect(), haze);
+            // Qt shares a translucent fill out among threads, and waits for them while a job has every core.
+            QImage pixel(1, 1, QImage::Format_ARGB32_Premultiplied);
+            pixel.fill(haze);
+            painter.drawImage(rect(), pixel);
+            painter.setRenderHint(QPainter::Antialiasing);
             QRectF badge(QPointF(), fontMetrics().size(0, reason) + QSizeF(20, 8));
             badge.moveCenter(m_view->frame().rect.center());
             painter.setPen(theme.axis());
@@ -42,6 +45,7 @@ protected:
             painter.drawText(rect() - QMargins(6, 0, 0, 3), Qt::AlignLeft | Qt::AlignBottom, "Unfinished");
         }
         if (m_view->hasFocus()) {
+            painter.setRenderHint(QPainter::Antialiasing);
             painter.setPen(theme.colourOf(Ink::Primary));
             painter.setBrush(Qt::NoBrush);
             painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
