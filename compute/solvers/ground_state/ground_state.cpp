@@ -1,12 +1,12 @@
 #include "compute/solvers/ground_state/ground_state.h"
 
 #include "compute/solvers/check/density_check.h"
+#include "compute/solvers/ground_state/mending.h"
 #include "compute/solvers/ground_state/polishing.h"
 #include "compute/solvers/ground_state/purification.h"
 
 #include <fmt/format.h>
 
-#include "compute/solvers/ground_state/mending.h"
 #include <cmath>
 
 namespace spamm {
@@ -174,7 +174,7 @@ private:
         const Sketch sketch{m_sketchOfH.matrix.get(), sketchOfX.matrix.get(), {scale.origin, width}};
         DeviceResult density =
             m_basis.transformedBack(m_stepper, projector.x, lateWeight() * std::sqrt(occupiedShare()));
-        density = polished(std::move(density), m_basis, m_stepper);
+        density = polished(std::move(density), lateWeight(), m_basis, m_stepper);
         m_stepper.report("Checking the result");
         const double trace = m_basis.traceOf(density, m_stepper);
         const DensityVerdict verdict =

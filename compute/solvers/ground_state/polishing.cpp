@@ -1,9 +1,12 @@
 #include "compute/solvers/ground_state/polishing.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace spamm {
 namespace {
+
+constexpr double strictness = 100.0;
 
 /// For products whose result has rows of unit length. None where the step is left out.
 std::optional<ProductOptions> optionsFor(const DeviceResult& density, const Basis& basis, const Stepper& stepper)
@@ -14,7 +17,7 @@ std::optional<ProductOptions> optionsFor(const DeviceResult& density, const Basi
     // In a nearly dependent basis, the rounding of these products would exceed what they correct.
     const bool isSafe =
         1e3 * unitRoundoff(Precision::Fp64) * std::pow(basis.condition(), 2) < budget.goal() && !budget.isFinest();
-    // Its result is denser, and the check that follows must fit too.
+    // Its matrices are denser, and the check that follows must fit too.
     const Index tileBytes = edgeOf(layout.tile) * edgeOf(layout.tile) * Index{sizeof(double)};
     const auto hasRoom = [&] {
         constexpr Index neverShort = Index{1} << 28;
@@ -34,27 +37,32 @@ std::optional<ProductOptions> optionsFor(const DeviceResult& density, const Basi
     }
     const bool mayMix = budget.precision() == Precision::Mixed ||
                         (coarsest == Precision::Fp32 && budget.precision() != Precision::Fp64);
-    return ProductOptions{.threshold = budget.threshold(0.01 / stepper.crowding()),
+    return ProductOptions{.threshold = budget.threshold(1.0 / strictness / stepper.crowding()),
                           .precision = mayMix ? Precision::Mixed : Precision::Fp64,
                           .mayAddMore = true};
 }
 
 /// With U = 2·D·S − I and R = D − D·S·D, the step is D + U·R. R is small, so that product skips nearly all.
-DeviceResult stepFrom(const DeviceResult& density, const DeviceMatrix* overlap, ProductOptions options,
+///
+/// An error reaches the energy through its inner product with F or with D·F. Those have decayed where U and the result
+/// are small, so these two drop their tiles as any step of this weight does.
+DeviceResult stepFrom(const DeviceResult& density, const DeviceMatrix* overlap, ProductOptions options, double weight,
                       const Stepper& stepper)
 {
     const Device& device = stepper.device();
     const Progress progress = stepper.progress();
     const DeviceMatrix* d = density.matrix.get();
-    const auto kept = [&](Combination sum) {
-        sum.drop = options.threshold;
+    const double asAnyStep = std::max(1.0, strictness * weight);
+    const auto kept = [&](Combination sum, double looseness = 1.0) {
+        sum.drop = looseness * options.threshold;
         sum.mixedThreshold = options.precision == Precision::Mixed ? std::optional(options.threshold) : std::nullopt;
         return sum;
     };
     DeviceResult u;
     DeviceResult work;
     if (overlap) {
-        device.multiplyAdd(*d, *overlap, options, kept({.first = {nullptr, 2.0}, .identity = -1.0}), work, u, progress);
+        device.multiplyAdd(*d, *overlap, options, kept({.first = {nullptr, 2.0}, .identity = -1.0}, asAnyStep), work, u,
+                           progress);
     } else {
         device.combine(kept({.first = {d, 2.0}, .identity = -1.0, .isSymmetric = true}), u, progress);
     }
@@ -64,14 +72,14 @@ DeviceResult stepFrom(const DeviceResult& density, const DeviceMatrix* overlap, 
     device.multiplyAdd(*u.matrix, *d, options,
                        kept({.first = {nullptr, -0.5}, .second = {d, 0.5}, .isSymmetric = true}), work, result,
                        progress);
-    device.multiplyAdd(*u.matrix, *result.matrix, options, kept({.first = {}, .second = {d}, .isSymmetric = true}),
-                       work, result, progress);
+    device.multiplyAdd(*u.matrix, *result.matrix, options,
+                       kept({.first = {}, .second = {d}, .isSymmetric = true}, asAnyStep), work, result, progress);
     return result;
 }
 
 } // namespace
 
-DeviceResult polished(DeviceResult density, const Basis& basis, const Stepper& stepper)
+DeviceResult polished(DeviceResult density, double weight, const Basis& basis, const Stepper& stepper)
 {
     const std::optional<ProductOptions> options = optionsFor(density, basis, stepper);
     if (!options) {
@@ -83,7 +91,7 @@ DeviceResult polished(DeviceResult density, const Basis& basis, const Stepper& s
             stepper.device().combine({.first = {density.matrix.get()}}, wide, stepper.progress());
             density = std::move(wide);
         }
-        return stepFrom(density, basis.overlap(), *options, stepper);
+        return stepFrom(density, basis.overlap(), *options, weight, stepper);
     } catch (const MemoryError&) {
         return density;
     }
