@@ -2,8 +2,8 @@
 
 #include "app/cli/command.h"
 #include "app/cli/options.h"
-
 #include "compute/lab/ranks/run_on_ranks.h"
+
 #include <new>
 #include <ostream>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/cli/console.h"
-
 #include "compute/mpi/ranks.h"
+
 #include <iosfwd>
 #include <span>
 #include <string>

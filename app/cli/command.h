@@ -3,8 +3,8 @@
 #include "app/cli/console.h"
 #include "app/cli/syntax.h"
 #include "compute/lab/studies/study_list.h"
-
 #include "compute/mpi/ranks.h"
+
 #include <memory>
 
 namespace spamm::cli {

@@ -1,13 +1,13 @@
 #include "compute/api/calls.h"
 
 #include "compute/matrix/multiply.h"
+#include "compute/matrix/ranks/on_ranks.h"
 #include "compute/solvers/populations.h"
+#include "compute/sources/host_arrays.h"
 #include "spamm/spamm.h"
 
 #include <fmt/format.h>
 
-#include "compute/matrix/ranks/on_ranks.h"
-#include "compute/sources/host_arrays.h"
 #include <chrono>
 
 namespace spamm::api {

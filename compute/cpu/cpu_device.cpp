@@ -1,12 +1,12 @@
 #include "compute/cpu/cpu_device.h"
 
 #include "compute/cpu/host_vectors.h"
+#include "compute/cpu/lapack.h"
+#include "compute/cpu/measuring/cpu_instruments.h"
 #include "compute/cpu/product/product.h"
 #include "compute/cpu/source_pass.h"
 #include "compute/cpu/tile_sums.h"
 
-#include "compute/cpu/lapack.h"
-#include "compute/cpu/measuring/cpu_instruments.h"
 #include <cmath>
 #include <fstream>
 

@@ -1,9 +1,9 @@
 #include "compute/cuda/patch_matrix.h"
 
+#include "compute/cuda/kernels/transfer/arrays.h"
 #include "compute/cuda/mixed/mixed_matrix.h"
 #include "compute/cuda/transfer/patch_index.h"
 
-#include "compute/cuda/kernels/transfer/arrays.h"
 #include <algorithm>
 #include <numeric>
 

@@ -1,6 +1,7 @@
 #include "compute/device/device.h"
 
 #include "compute/core/norm.h"
+
 #include <fmt/format.h>
 
 namespace spamm {

@@ -2,9 +2,9 @@
 
 #include "compute/core/progress.h"
 #include "compute/core/sparse_grid.h"
+#include "compute/device/magnitudes.h"
 #include "compute/sources/matrix_source.h"
 
-#include "compute/device/magnitudes.h"
 #include <limits>
 #include <memory>
 #include <optional>

@@ -1,8 +1,8 @@
 #include "compute/device/device_vectors.h"
 
 #include "compute/core/parallel.h"
-
 #include "compute/device/gaussian.h"
+
 #include <algorithm>
 
 namespace spamm {

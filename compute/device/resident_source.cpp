@@ -1,6 +1,7 @@
 #include "compute/device/resident_source.h"
 
 #include "compute/sources/tile_pattern.h"
+
 #include <numeric>
 
 namespace spamm {

@@ -2,11 +2,11 @@
 
 #include "compute/matrix/guards/tiny_products.h"
 #include "compute/matrix/guards/widening.h"
+#include "compute/matrix/product_report.h"
+#include "compute/matrix/settings.h"
 
 #include <fmt/format.h>
 
-#include "compute/matrix/product_report.h"
-#include "compute/matrix/settings.h"
 #include <algorithm>
 #include <utility>
 

@@ -4,12 +4,12 @@
 #include "compute/cuda/arrays/gpu_arrays.h"
 #include "compute/cuda/runtime/gpu_context.h"
 #include "compute/matrix/ordering/default_order.h"
+#include "compute/matrix/ordering/spread_order.h"
+#include "compute/mpi/spread_device.h"
 #include "compute/sources/tile_pattern.h"
 
 #include <fmt/format.h>
 
-#include "compute/matrix/ordering/spread_order.h"
-#include "compute/mpi/spread_device.h"
 #include <numeric>
 
 namespace spamm::engine {

@@ -3,10 +3,10 @@
 #include "compute/core/grid.h"
 #include "compute/core/index.h"
 #include "compute/core/precision.h"
-#include "compute/core/tile_size.h"
-
 #include "compute/core/progress.h"
 #include "compute/core/sparse_grid.h"
+#include "compute/core/tile_size.h"
+
 #include <memory>
 #include <optional>
 #include <string>

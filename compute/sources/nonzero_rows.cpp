@@ -1,6 +1,7 @@
 #include "compute/sources/nonzero_rows.h"
 
 #include "compute/core/memory.h"
+
 #include <atomic>
 #include <cmath>
 #include <fmt/format.h>

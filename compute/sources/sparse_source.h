@@ -3,8 +3,8 @@
 #include "compute/core/progress.h"
 #include "compute/sources/compressed_rows.h"
 #include "compute/sources/matrix_source.h"
-
 #include "compute/sources/occupied_tiles.h"
+
 #include <cstdint>
 #include <span>
 #include <vector>

@@ -2,8 +2,8 @@
 
 #include "compute/io/open_source.h"
 #include "tests/support/eigenproblems.h"
-
 #include "tests/support/matrices.h"
+
 #include <nlohmann/json.hpp>
 #include <numbers>
 

@@ -4,11 +4,11 @@
 #include "compute/matrix/ordering/reordering.h"
 #include "compute/solvers/iteration.h"
 #include "compute/sources/generators/box_spec.h"
+#include "compute/sources/sparse_source.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <fmt/format.h>
 
-#include "compute/sources/sparse_source.h"
 #include <algorithm>
 
 namespace spamm::benchmarks {

@@ -1,4 +1,5 @@
 #include "compute/io/streams/output_file.h"
+#include "tests/support/write_file.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/files/session_file.h"
 #include "ui/model/timings.h"

@@ -1,6 +1,7 @@
 #include "compute/cuda/cuda_device.h"
 #include "compute/io/numpy/npy.h"
 #include "compute/io/streams/output_file.h"
+#include "tests/support/write_file.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/files/chart_csv.h"
 #include "ui/files/outputs.h"

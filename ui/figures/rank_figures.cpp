@@ -73,11 +73,13 @@ Figure rankTrafficChart(const State& state)
     const auto inMebibytes = [](Index RankShare::* bytes) {
         return [bytes](const RankShare& share) { return static_cast<double>(share.*bytes) / (1 << 20); };
     };
+    // The ranks of --devices are one process.
+    const QString memory = state.session.problem.devices.empty() ? "peak memory" : "peak memory of all ranks";
     return {{},
             barsOfRanks(state, "MiB",
                         {{"sent", Ink::Primary, inMebibytes(&RankShare::sentBytes)},
                          {"received", Ink::Secondary, inMebibytes(&RankShare::receivedBytes)},
-                         {"peak memory", Ink::Pin1, inMebibytes(&RankShare::peakBytes)}}),
+                         {memory, Ink::Pin1, inMebibytes(&RankShare::peakBytes)}}),
             {}};
 }
 

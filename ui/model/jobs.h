@@ -25,7 +25,6 @@ public:
     /// Whether any of the running tasks is one that the user is waiting for.
     bool isAwaited() const;
 
-    bool isMeasuring() const { return m_lanes[Measuring].worker.busy(); }
     Activity activity() const;
 
 signals:

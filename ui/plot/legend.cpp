@@ -1,8 +1,8 @@
 #include "ui/plot/legend.h"
 
 #include "ui/plot/marks.h"
-
 #include "ui/plot/wrapping.h"
+
 #include <algorithm>
 
 namespace spamm::ui {

@@ -1,6 +1,7 @@
 #include "ui/plot/marks.h"
 
 #include "ui/plot/wrapping.h"
+
 #include <algorithm>
 #include <cmath>
 #include <map>

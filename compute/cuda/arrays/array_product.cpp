@@ -3,8 +3,8 @@
 #include "compute/cuda/arrays/array_operands.h"
 #include "compute/cuda/kernels/transfer/arrays.h"
 #include "compute/cuda/product/cuda_product.h"
-
 #include "compute/cuda/transfer/reading.h"
+
 #include <map>
 #include <mutex>
 #include <utility>

@@ -2,10 +2,10 @@
 
 #include "compute/cuda/arrays/gpu_arrays.h"
 #include "compute/cuda/kernels/transfer/arrays.h"
-
 #include "compute/cuda/transfer/reading.h"
 #include "compute/device/resident_source.h"
 #include "compute/sources/occupied_tiles.h"
+
 #include <fmt/format.h>
 
 namespace spamm::cuda {

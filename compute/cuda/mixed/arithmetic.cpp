@@ -2,9 +2,9 @@
 
 #include "compute/cuda/kernels/mixed/product.h"
 #include "compute/cuda/kernels/mixed/tilewise.h"
+#include "compute/cuda/mixed/sliced_factors.h"
 #include "compute/device/mixed_limit.h"
 
-#include "compute/cuda/mixed/sliced_factors.h"
 #include <array>
 #include <bit>
 #include <chrono>

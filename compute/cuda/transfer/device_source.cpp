@@ -2,12 +2,12 @@
 
 #include "compute/core/parallel.h"
 #include "compute/cuda/arrays/array_source.h"
-#include "compute/sources/convolution/im2col_source.h"
-#include "compute/sources/generators/generated_source.h"
-
 #include "compute/cuda/kernels/transfer/arrays.h"
 #include "compute/cuda/transfer/reading.h"
+#include "compute/sources/convolution/im2col_source.h"
+#include "compute/sources/generators/generated_source.h"
 #include "compute/sources/sparse_source.h"
+
 #include <algorithm>
 #include <array>
 

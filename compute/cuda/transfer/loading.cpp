@@ -5,11 +5,11 @@
 #include "compute/cuda/mixed/built_matrix.h"
 #include "compute/cuda/transfer/device_source.h"
 #include "compute/cuda/transfer/patch_index.h"
+#include "compute/sources/sparse_source.h"
 #include "compute/sources/tile_pattern.h"
 
 #include <fmt/format.h>
 
-#include "compute/sources/sparse_source.h"
 #include <algorithm>
 #include <numeric>
 

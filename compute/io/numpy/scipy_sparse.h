@@ -1,9 +1,9 @@
 #pragma once
 
 #include "compute/core/progress.h"
+#include "compute/io/read_options.h"
 #include "compute/sources/matrix_source.h"
 
-#include "compute/io/read_options.h"
 #include <filesystem>
 
 namespace spamm {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/io/report/table.h"
+
 #include <chrono>
 
 namespace spamm {

@@ -124,13 +124,6 @@ void OutputFile::commit()
     m_temporary.clear();
 }
 
-void writeFile(const fs::path& target, std::string_view bytes)
-{
-    OutputFile file(target);
-    file.write(bytes);
-    file.commit();
-}
-
 void requireSafeOutputs(std::span<const fs::path> outputs, std::span<const fs::path> inputs)
 {
     for (std::size_t index = 0; index < outputs.size(); ++index) {

@@ -29,9 +29,6 @@ private:
     std::FILE* m_file = nullptr;
 };
 
-/// The same, for contents that are already in memory.
-void writeFile(const std::filesystem::path& target, std::string_view bytes);
-
 /// For calling before the work. Throws InputError if an output is one of the inputs, is named twice, is a folder or
 /// cannot be created.
 void requireSafeOutputs(std::span<const std::filesystem::path> outputs, std::span<const std::filesystem::path> inputs);

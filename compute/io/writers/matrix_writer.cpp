@@ -6,11 +6,11 @@
 #include "compute/io/writers/sparse_writer.h"
 #include "compute/sources/complex_source.h"
 #include "compute/sources/compressed_rows.h"
+#include "compute/sources/sparse_source.h"
 #include "compute/sources/tile_pattern.h"
 
 #include <fmt/compile.h>
 
-#include "compute/sources/sparse_source.h"
 #include <algorithm>
 #include <array>
 

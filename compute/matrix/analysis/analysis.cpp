@@ -3,12 +3,12 @@
 #include "compute/core/norm.h"
 #include "compute/matrix/analysis/max_error_search.h"
 #include "compute/sources/compressed_rows.h"
+#include "compute/sources/sparse_source.h"
+#include "compute/sources/symmetry.h"
 #include "compute/sources/tile_pattern.h"
 
 #include <fmt/format.h>
 
-#include "compute/sources/sparse_source.h"
-#include "compute/sources/symmetry.h"
 #include <algorithm>
 #include <cmath>
 #include <numeric>

@@ -1,10 +1,10 @@
 #include "compute/matrix/guards/tiny_products.h"
 
 #include "compute/core/underflow.h"
+#include "compute/sources/sparse_source.h"
 
 #include <fmt/format.h>
 
-#include "compute/sources/sparse_source.h"
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "compute/matrix/measuring/loaded_problem.h"
 
 #include "compute/device/resident_source.h"
+
 #include <cmath>
 #include <stdexcept>
 #include <utility>

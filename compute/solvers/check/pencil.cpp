@@ -1,6 +1,7 @@
 #include "compute/solvers/check/pencil.h"
 
 #include "compute/solvers/spectrum/lanczos.h"
+
 #include <cmath>
 
 namespace spamm {

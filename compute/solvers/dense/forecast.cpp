@@ -89,22 +89,6 @@ KnownRates ratesAfter(const Device& device, double spent, double atStake)
     return history.rates;
 }
 
-EigensolverForecast forecastAt(const KnownRates& rates, Index rows, bool hasOverlap,
-                               std::optional<double> secondsOfProducts)
-{
-    EigensolverForecast forecast{rates.secondsOfEigensolver(rows, hasOverlap), std::nullopt, rates.isMeasured};
-    if (secondsOfProducts) {
-        // Where the eigensolver takes as long for each row.
-        const auto [linear, square, cube] = rates.ofEigensolver;
-        const auto n = static_cast<double>(rows);
-        const double excess =
-            std::max(((cube * n + square) * n + linear) * *secondsOfProducts / forecast.seconds - linear, 0.0);
-        forecast.breakEvenRows =
-            1 + static_cast<Index>(2 * excess / (square + std::sqrt(square * square + 4 * cube * excess)));
-    }
-    return forecast;
-}
-
 } // namespace
 
 double KnownRates::secondsOfEigensolver(Index rows, bool hasOverlap) const
@@ -119,10 +103,20 @@ KnownRates ratesFor(const Device& device, double secondsAtStake)
     return ratesAfter(device, 0.0, secondsAtStake);
 }
 
-EigensolverForecast forecastEigensolver(const Device& device, Index rows, bool hasOverlap,
-                                        std::optional<double> secondsOfProducts)
+EigensolverForecast forecastAt(const KnownRates& rates, Index rows, bool hasOverlap,
+                               std::optional<double> secondsOfProducts)
 {
-    return forecastAt(ratesFor(device, secondsOfProducts.value_or(0.0)), rows, hasOverlap, secondsOfProducts);
+    EigensolverForecast forecast{rates.secondsOfEigensolver(rows, hasOverlap), std::nullopt, rates.isMeasured};
+    if (secondsOfProducts) {
+        // Where the eigensolver takes as long for each row.
+        const auto [linear, square, cube] = rates.ofEigensolver;
+        const auto n = static_cast<double>(rows);
+        const double excess =
+            std::max(((cube * n + square) * n + linear) * *secondsOfProducts / forecast.seconds - linear, 0.0);
+        forecast.breakEvenRows =
+            1 + static_cast<Index>(2 * excess / (square + std::sqrt(square * square + 4 * cube * excess)));
+    }
+    return forecast;
 }
 
 void addForecast(IterationOutcome& outcome, const Device& device, const Orbitals& orbitals)

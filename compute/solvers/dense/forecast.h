@@ -17,9 +17,9 @@ struct KnownRates : Rates {
 /// For a call that is going to take at least so long. Infinity has the device timed now.
 KnownRates ratesFor(const Device& device, double secondsAtStake);
 
-/// For a density matrix of this size, which products have found in so many seconds. Without those, it times nothing.
-EigensolverForecast forecastEigensolver(const Device& device, Index rows, bool hasOverlap,
-                                        std::optional<double> secondsOfProducts);
+/// For a density matrix of this size, which products may have found in so many seconds.
+EigensolverForecast forecastAt(const KnownRates& rates, Index rows, bool hasOverlap,
+                               std::optional<double> secondsOfProducts);
 
 /// The same for a finished call by either method, whose time counts towards timing the device.
 void addForecast(IterationOutcome& outcome, const Device& device, const Orbitals& orbitals);

@@ -2,6 +2,7 @@
 
 #include "compute/solvers/overlap/equilibration.h"
 #include "compute/solvers/overlap/root_finder.h"
+
 #include <cmath>
 
 namespace spamm {

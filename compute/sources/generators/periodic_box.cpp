@@ -1,8 +1,8 @@
 #include "compute/sources/generators/periodic_box.h"
 
+#include "compute/sources/generators/spatial_order.h"
 #include "compute/sources/tile_pattern.h"
 
-#include "compute/sources/generators/spatial_order.h"
 #include <algorithm>
 #include <cmath>
 #include <span>

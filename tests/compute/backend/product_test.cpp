@@ -1,6 +1,6 @@
+#include "compute/device/resident_source.h"
 #include "tests/compute/backend/backend_fixture.h"
 
-#include "compute/device/resident_source.h"
 #include <algorithm>
 #include <cmath>
 

@@ -1,10 +1,10 @@
 #include "tests/compute/backend/backend_fixture.h"
 
 #include "compute/core/norm.h"
+#include "compute/device/resident_source.h"
 #include "compute/matrix/measuring/measurement.h"
 #include "compute/sources/sparse_source.h"
 
-#include "compute/device/resident_source.h"
 #include <random>
 
 namespace spamm::test {

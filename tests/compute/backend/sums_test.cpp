@@ -1,9 +1,9 @@
 #include "compute/core/norm.h"
 #include "compute/cpu/cpu_device.h"
+#include "compute/solvers/dense/diagonalisation.h"
 #include "tests/compute/backend/backend_fixture.h"
 #include "tests/support/eigenproblems.h"
 
-#include "compute/solvers/dense/diagonalisation.h"
 #include <numeric>
 
 namespace spamm::test {

@@ -1,7 +1,7 @@
+#include "compute/cuda/kernels/split/evenness.h"
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 
-#include "compute/cuda/kernels/split/evenness.h"
 #include <algorithm>
 #include <cmath>
 

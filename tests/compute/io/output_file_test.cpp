@@ -1,5 +1,6 @@
 #include "compute/io/streams/output_file.h"
 #include "tests/compute/io/scratch_folder.h"
+#include "tests/support/write_file.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>

@@ -26,11 +26,11 @@ TEST(DeviceSplit, DealsRowsInBandsInTurnOrByWorkload)
 TEST(DeviceSplit, CopesWithNoWorkAndWithMoreDevicesThanRows)
 {
     for (const SplitKind kind : allSplitKinds) {
-        EXPECT_EQ(splitRows(std::vector<Index>(5), 3, kind).imbalance, 1.0);
-        EXPECT_EQ(splitRows(std::vector<Index>(2, 7), 16, kind).imbalance, 8.0);
+        EXPECT_EQ(allSplits(std::vector<Index>(5), 3).at(static_cast<std::size_t>(kind)).imbalance, 1.0);
+        EXPECT_EQ(allSplits(std::vector<Index>(2, 7), 16).at(static_cast<std::size_t>(kind)).imbalance, 8.0);
         EXPECT_EQ(parseSplitKind(nameOf(kind)), kind);
     }
-    EXPECT_THROW(splitRows(std::vector<Index>(2), 17, SplitKind::Bands), InputError);
+    EXPECT_THROW(allSplits(std::vector<Index>(2), 17), InputError);
 }
 
 TEST(DeviceSplit, BalancesAlgebraicDecayWithinTwoPercent)

@@ -1,10 +1,10 @@
+#include "compute/core/norm.h"
 #include "compute/solvers/spread_solver.h"
 #include "tests/compute/mpi/shares.h"
 #include "tests/support/eigenproblems.h"
 #include "tests/support/forwarding_device.h"
 #include "tests/support/thread_ranks.h"
 
-#include "compute/core/norm.h"
 #include <gmock/gmock.h>
 #include <random>
 

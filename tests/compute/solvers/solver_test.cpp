@@ -285,11 +285,11 @@ private:
 TEST(Forecast, TimesADeviceOnceAndOnlyForALongCall)
 {
     const ClockedDevice device(3.0);
-    const EigensolverForecast nominal = forecastEigensolver(device, 5000, true, 0.01);
+    const EigensolverForecast nominal = forecastAt(ratesFor(device, 0.01), 5000, true, 0.01);
     EXPECT_FALSE(nominal.isMeasured);
     EXPECT_EQ(device.diagonalisations, 0);
 
-    const EigensolverForecast measured = forecastEigensolver(device, 5000, true, 10.0);
+    const EigensolverForecast measured = forecastAt(ratesFor(device, 10.0), 5000, true, 10.0);
     EXPECT_TRUE(measured.isMeasured);
     EXPECT_NEAR(measured.seconds / nominal.seconds, 3.0, 1e-9);
     const int trials = device.diagonalisations;
@@ -298,7 +298,7 @@ TEST(Forecast, TimesADeviceOnceAndOnlyForALongCall)
 
     const Index rows = measured.breakEvenRows.value_or(0);
     const auto lead = [&](Index size) {
-        return forecastEigensolver(device, size, true, std::nullopt).seconds - 10.0 * static_cast<double>(size) / 5000;
+        return ratesFor(device, 0.0).secondsOfEigensolver(size, true) - 10.0 * static_cast<double>(size) / 5000;
     };
     EXPECT_LE(lead(rows - 1), 0.0);
     EXPECT_GT(lead(rows), 0.0);

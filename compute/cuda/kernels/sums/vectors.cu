@@ -1,8 +1,8 @@
 #include "compute/cuda/kernels/sums/vectors.h"
 
 #include "compute/cuda/kernels/sums/strip_sums.cuh"
-
 #include "compute/device/gaussian.h"
+
 #include <algorithm>
 
 namespace spamm::cuda {

@@ -108,11 +108,6 @@ std::vector<Index> DeviceSplit::rowsOf(Index device) const
     return rows;
 }
 
-DeviceSplit splitRows(std::span<const Index> validInRows, Index devices, SplitKind kind)
-{
-    return Dealer(validInRows, devices).split(kind);
-}
-
 std::vector<DeviceSplit> allSplits(std::span<const Index> validInRows, Index devices)
 {
     const Dealer dealer(validInRows, devices);

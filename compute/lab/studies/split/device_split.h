@@ -40,10 +40,7 @@ struct DeviceSplit {
     std::vector<Index> rowsOf(Index device) const;
 };
 
-/// From the valid products of each tile row.
-DeviceSplit splitRows(std::span<const Index> validInRows, Index devices, SplitKind kind);
-
-/// One split of each kind.
+/// One split of each kind, from the valid products of each tile row.
 std::vector<DeviceSplit> allSplits(std::span<const Index> validInRows, Index devices);
 
 } // namespace spamm
