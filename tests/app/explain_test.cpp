@@ -35,7 +35,7 @@ TEST(Explain, NamesTheChangeThatGainsMostAndWhenItPaysOff)
     ASSERT_EQ(findings.size(), 2);
     EXPECT_EQ(findings[0].kind, "reorder");
     EXPECT_THAT(findings[0].text,
-                HasSubstr("10× as fast as now at a relative error of 1e-6, with 0.4% of the products"));
+                HasSubstr("10× as fast at an equal relative error of 1e-6, with 0.4% of the products"));
     EXPECT_THAT(findings[1].text, HasSubstr("pays off after 60 products"));
     EXPECT_THAT(advice.verdict(), HasSubstr("a single product is 0.04x as fast, and it pays off from product 29 on"));
     advice.gainOfOrder = 1.2;

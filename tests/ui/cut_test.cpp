@@ -201,7 +201,10 @@ TEST_F(Exploring, PinnedCurvesStayBesideTheNewOnesAndTheLegendSaysWhatDiffers)
     EXPECT_EQ(std::ranges::find(errors.series, "tile 32", &Series::run)->points, before);
     EXPECT_NE(seriesOf(errors, "total error").points, before);
     QStringList entries;
-    const Legend legend(errors, QFontMetricsF(window->font()), 300.0);
+    const Legend legend(errors, QFontMetricsF(window->font()), {300, 1000});
+    const Legend cramped(errors, QFontMetricsF(window->font()), {300, 100});
+    EXPECT_EQ(std::ssize(cramped.entries()), std::ranges::count(legend.entries(), false, &Legend::Entry::isOff));
+    EXPECT_LT(cramped.entries().size(), legend.entries().size());
     for (const Legend::Entry& entry : legend.entries()) {
         entries << entry.text;
     }

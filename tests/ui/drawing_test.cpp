@@ -142,7 +142,8 @@ TEST_F(Drawing, AZeroOnALogAxisIsAGapWithAMarkAtTheBottom)
     EXPECT_GT(bluePixels(1.5, 2.5), 0);
     EXPECT_EQ(bluePixels(3.2, 4.7), 0);
     EXPECT_GT(bluePixels(4.7, 5.3), 0);
-    EXPECT_EQ(Legend(required(view.figure().chart()), QFontMetricsF(view.font()), 400).entries().at(0).text, "zero");
+    EXPECT_EQ(Legend(required(view.figure().chart()), QFontMetricsF(view.font()), {400, 300}).entries().at(0).text,
+              "zero");
 }
 
 TEST_F(Drawing, AnOverflowedPointIsNotPlotted)

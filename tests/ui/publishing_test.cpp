@@ -28,7 +28,7 @@ using testing::ElementsAre;
 QStringList legendOf(const Figure& figure)
 {
     QStringList texts;
-    const Legend legend(required(figure.chart()), QFontMetricsF(QFont()), 2000);
+    const Legend legend(required(figure.chart()), QFontMetricsF(QFont()), {2000, 2000});
     for (const Legend::Entry& entry : legend.entries()) {
         texts << entry.text;
     }
@@ -285,6 +285,16 @@ TEST(Wording, NoTwoTabsOfAJobHaveOneNameAndNoPercentHasAnExponentOfZero)
     }
     EXPECT_THAT(ticksOf({{}, {1e-8, 1.0}, true, Axis::Format::Percent}, 4).labels,
                 ElementsAre("10⁻⁶%", "10⁻⁴%", "0.01%", "1%", "100%"));
+}
+
+TEST(ForPrint, ARunThatIsRenamedInOneFigureIsSoInAllButACurveIsNot)
+{
+    Chart chart;
+    chart.series = {{"total", {}, {{1.0, 1.0}}, false, "tile 16"}};
+    PageSettings page;
+    page.texts[keys::time] = {{"tile 16", "ours"}, {"total", "sum"}};
+    const Figure printed = forPrint({{}, chart, {}}, page, keys::error);
+    EXPECT_THAT(textsOf(printed), testing::AllOf(testing::Contains("ours"), testing::Not(testing::Contains("sum"))));
 }
 
 } // namespace

@@ -78,7 +78,7 @@ TEST_F(Reports, AJournalFigureHasNoCursorAndTakesTheUsersWords)
     const Chart& printed = required(page.figures.front().chart());
     EXPECT_EQ(printed.x.label, "Kept");
     QStringList entries;
-    for (const Legend legend(printed, QFontMetricsF(QApplication::font()), 1000.0);
+    for (const Legend legend(printed, QFontMetricsF(QApplication::font()), {1000, 1000});
          const auto& entry : legend.entries()) {
         entries << entry.text;
     }

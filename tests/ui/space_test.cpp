@@ -80,7 +80,12 @@ TEST_F(SpaceFigure, TheNamedAtomsHaveTheLargestErrorsInAnyOrder)
         EXPECT_NEAR(cloud().values->values[site], errors[site], 0.5 * errors[site]) << site;
     }
     ASSERT_EQ(cloud().named.size(), 5);
-    EXPECT_GT(errors[cloud().named.front()], 0.8 * std::ranges::max(errors));
+    std::vector<double> largest = errors;
+    std::ranges::sort(largest, std::greater());
+    for (std::size_t place = 0; const Index site : cloud().named) {
+        EXPECT_NEAR(errors[site], largest[place++], 1e-6 * errors[site]);
+        EXPECT_NEAR(cloud().values->values[site], errors[site], 1e-6 * errors[site]);
+    }
 }
 
 TEST_F(SpaceFigure, SelectionGoesBothWaysAndHoveringNamesTheGivenRows)
@@ -88,6 +93,8 @@ TEST_F(SpaceFigure, SelectionGoesBothWaysAndHoveringNamesTheGivenRows)
     start({waterBox});
     trigger("Reordering");
     settle();
+    clickAt(keys::normsA, {1.0, 1.0});
+    EXPECT_EQ(cloud().ofRows, cloud().placement->sitesAt({32, 32}));
     clickAt(keys::workload, {3.0, 3.0});
     const Index site = cloud().ofRows.at(0);
     QTest::mouseClick(&view(keys::structure), Qt::LeftButton, {}, pixelOf(site));

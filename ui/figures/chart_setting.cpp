@@ -123,7 +123,15 @@ Figure forPrint(Figure figure, const PageSettings& settings, const QString& key)
         dropWhatIsHidden(*chart);
         applyPageSettings(*chart, settings);
     }
-    const Wording wording = settings.texts.contains(key) ? settings.texts.at(key) : Wording();
+    Wording wording = settings.texts.contains(key) ? settings.texts.at(key) : Wording();
+    if (const Chart* chart = figure.chart()) {
+        // A run has one name in all figures.
+        for (const auto& [otherKey, other] : settings.texts) {
+            std::ranges::copy_if(other, std::inserter(wording, wording.end()), [&](const auto& text) {
+                return std::ranges::count(chart->series, text.first, &Series::run) > 0;
+            });
+        }
+    }
     for (QString* text : editableTexts(figure)) {
         if (const auto own = wording.find(*text); own != wording.end()) {
             *text = own->second;

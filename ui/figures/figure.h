@@ -88,6 +88,7 @@ struct Map {
         return {row, alongDiagonal ? (row + place + values.rows()) % values.rows() : place};
     }
 
+    bool hasPlacedColumns() const { return placement && cols.elements == rows.elements; }
     bool isOfProduct() const { return rows.dimension == Dimension::I && cols.dimension == Dimension::J; }
     bool operator==(const Map&) const = default;
 };

@@ -68,11 +68,6 @@ QString sitesText(const Placement& placement, Index tile, Index edge)
            (std::ssize(sites) > mostNamed ? QString(" and %1 more").arg(sites.size() - mostNamed) : "");
 }
 
-bool hasPlacedColumns(const Map& map)
-{
-    return map.placement && map.cols.elements == map.rows.elements;
-}
-
 QString reading(const Axis& axis, double value)
 {
     switch (axis.format) {
@@ -167,7 +162,7 @@ QString describe(const Map& map, Tile tile)
     if (map.placement) {
         more += ". Rows of " + sitesText(*map.placement, tile.row, map.tileEdge);
     }
-    if (hasPlacedColumns(map)) {
+    if (map.hasPlacedColumns()) {
         more += "; columns of " + sitesText(*map.placement, tile.col, map.tileEdge);
     }
     return QString("Tile (%1, %2) of %3: %4, %5. %6")
@@ -191,7 +186,7 @@ QString describeEntry(const Map& map, Point point)
                        .arg(row)
                        .arg(col)
                        .arg(map.name, numberText(values(row - block.row, col - block.col), 6));
-    if (hasPlacedColumns(map)) {
+    if (map.hasPlacedColumns()) {
         const Permutation& order = map.placement->order;
         const auto nameAt = [&](Index place) {
             return toQString(map.placement->structure().nameOf(map.placement->structure().siteOf(order[place])));

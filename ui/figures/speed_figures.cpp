@@ -2,6 +2,7 @@
 
 #include "ui/figures/builders.h"
 #include "ui/figures/comparison.h"
+#include "ui/text/answer.h"
 #include "ui/text/number_text.h"
 #include "ui/text/summary.h"
 
@@ -73,7 +74,13 @@ void addSpeedupAxis(Chart& chart, const std::vector<TimedRun>& runs)
 
 Figure untimed(const State& state, const Results& results)
 {
-    return notTimed(state, results, "bench", "Times SpAMM against the dense product on\n" + results.curves.device);
+    QString offer = "Times SpAMM against the dense product on\n" + results.curves.device;
+    if (const std::optional<Gain> gain = gainOf(state); gain && gain->isOverDense) {
+        offer = QString("This cut takes %1, and the dense product %2%3.\nThe whole curve takes longer to measure.")
+                    .arg(secondsText(gain->seconds), gain->caveat.isEmpty() ? "" : "about ",
+                         secondsText(gain->baselineSeconds));
+    }
+    return notTimed(state, results, "bench", offer);
 }
 
 /// Gives the chart its axis of errors, and lets a click choose the nearest point that was timed.

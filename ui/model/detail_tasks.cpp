@@ -86,7 +86,7 @@ std::optional<Task> placementTask(const State& state)
 using RowValues = std::function<std::vector<double>(const Progress&)>;
 
 /// Empty while what they follow from is missing.
-RowValues rowValuesFor(const State& state, const Placement& placement, SiteColours::Key key)
+RowValues rowValuesFor(const State& state, const PlacementPtr& placement, SiteColours::Key key)
 {
     const Problem problem = state.prepared()->analysis()->problem();
     const KeptResult* result = state.currentResult();
@@ -112,14 +112,16 @@ RowValues rowValuesFor(const State& state, const Placement& placement, SiteColou
         return {};
     }
     if (key.first == SiteQuantity::Error) {
-        return [problem, computed](const Progress& progress) { return rowErrors(problem, *computed, progress); };
+        return [problem, computed, placement](const Progress& progress) {
+            return rowErrors(problem, *computed, placement->structure(), placement->placeOf, progress);
+        };
     }
     if (key.first == SiteQuantity::Population) {
         return [computed, overlap = state.session.problem.b ? problem.b : nullptr](const Progress& progress) {
             return rowPopulations(*computed, overlap.get(), progress);
         };
     }
-    return [matrix = state.iteration ? computed : problem.a, rows = placement.placesOf(key.second)](const Progress&) {
+    return [matrix = state.iteration ? computed : problem.a, rows = placement->placesOf(key.second)](const Progress&) {
         return columnNorms(*matrix, rows);
     };
 }
@@ -132,7 +134,7 @@ std::optional<Task> coloursTask(const State& state)
         (state.cutMoving && placement->hasManySites())) {
         return std::nullopt;
     }
-    const RowValues ofRows = rowValuesFor(state, *placement, *key);
+    const RowValues ofRows = rowValuesFor(state, placement, *key);
     if (!ofRows) {
         return std::nullopt;
     }

@@ -213,7 +213,7 @@ int Canvas::labelAxis(QCPAxis& target, const Axis& axis, int length) const
     };
     Ticks ticks = ticksOf(axis, std::min(length / (2 * metrics.height()), 9));
     if (!upright) {
-        ticks = ticksOf(axis, std::min(length / (widest(ticks) + metrics.height()), 9));
+        ticks = ticksOf(axis, std::min(length / (widest(ticks) + metrics.height() / 2), 9));
     }
     if (!upright && m_overlay.figure.map() && !ticks.values.empty()) {
         // A label at the very end would run into the swatch for zero.
@@ -264,7 +264,7 @@ void Canvas::layOut(const Cloud& cloud)
 void Canvas::layOut(const Chart& chart)
 {
     const QFontMetrics metrics(m_overlay.font);
-    m_overlay.legend = Legend(chart, QFontMetricsF(m_overlay.legendFont), viewport().width());
+    m_overlay.legend = Legend(chart, QFontMetricsF(m_overlay.legendFont), viewport().size());
     const int top = qCeil(m_overlay.legend.height() + heightOfPhases(chart, QFontMetricsF(m_overlay.legendFont))) +
                     (chart.phases.empty() ? metrics.height() / 2 : edgeGap);
     const int height = viewport().height() - top - 3 * metrics.height();

@@ -5,7 +5,10 @@
 #include "ui/plot/pixel_painting.h"
 #include "ui/text/number_text.h"
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <span>
 
 namespace spamm::ui {
 namespace {
@@ -50,12 +53,41 @@ void paintScale(QPainter& painter, const Structure& structure, const Projection&
     painter.drawText(start - QPointF(0, 5), numberText(length) + (structure.hasAtoms() ? " Å" : ""));
 }
 
-/// Each beside its site, and below any earlier one that it would cover.
+/// The nearest place around the centre that lies within the picture and covers nothing, if there is one.
+QRectF freePlace(QPointF centre, double radius, QSizeF size, const QRectF& picture, std::span<const QRectF> taken)
+{
+    constexpr int directions = 8;
+    constexpr int rings = 6;
+    const auto placeAt = [&](int number) {
+        const int ring = number / directions;
+        const double angle = 2 * std::numbers::pi * (number - 1) / directions;
+        const double gap = radius + 6 + ring * size.height();
+        QRectF box(QPointF(), size);
+        box.moveCenter(
+            centre + QPointF(std::cos(angle) * (gap + size.width() / 2), std::sin(angle) * (gap + size.height() / 2)));
+        return box;
+    };
+    for (int number = 0; number < rings * directions; ++number) {
+        if (const QRectF box = placeAt(number);
+            picture.contains(box) &&
+            std::ranges::none_of(taken, [&](const QRectF& one) { return one.intersects(box); })) {
+            return box;
+        }
+    }
+    return placeAt(0);
+}
+
+/// Each near its site, and clear of the other named ones and their names.
 void paintNames(QPainter& painter, const Cloud& cloud, const Projection& project, const QRectF& rect,
                 const Theme& theme)
 {
     const Structure& structure = cloud.placement->structure();
     const double radius = std::max(1.2 * project.radius(), 3.5);
+    std::vector<QRectF> taken(cloud.named.size());
+    std::ranges::transform(cloud.named, taken.begin(), [&](Index site) {
+        return QRectF(project(structure.positions[site]).pixel() - QPointF(radius, radius),
+                      QSizeF(2 * radius, 2 * radius));
+    });
     std::vector<std::pair<QRectF, QString>> labels;
     for (const Index site : cloud.named) {
         const QPointF centre = project(structure.positions[site]).pixel();
@@ -63,12 +95,9 @@ void paintNames(QPainter& painter, const Cloud& cloud, const Projection& project
             continue;
         }
         const QString name = toQString(structure.nameOf(site));
-        QRectF box(centre + QPointF(radius + 5, -radius - 14),
-                   QFontMetricsF(painter.font()).size(0, name) + QSizeF(6, 0));
-        box.moveTo(std::min(box.left(), rect.right() - box.width()), std::max(box.top(), rect.top()));
-        while (std::ranges::any_of(labels, [&](const auto& other) { return other.first.intersects(box); })) {
-            box.translate(0, 3);
-        }
+        const QRectF box =
+            freePlace(centre, radius, QFontMetricsF(painter.font()).size(0, name) + QSizeF(6, 0), rect, taken);
+        taken.push_back(box);
         labels.emplace_back(box, name);
         painter.setPen(QPen(theme.colourOf(Ink::Accent), 1.4));
         painter.drawLine(centre, box.center());

@@ -22,15 +22,20 @@ double sampleWidth(const Style& style)
 
 } // namespace
 
-Legend::Legend(const Chart& chart, const QFontMetricsF& metrics, double width)
+Legend::Legend(const Chart& chart, const QFontMetricsF& metrics, QSizeF figure)
 {
     collect(chart);
+    const double width = figure.width();
     constexpr double margin = 4.0;
     double room = width - 2 * margin;
     for (Entry& entry : m_entries) {
         const double lead = sampleWidth(entry.style) + textGap;
         entry.text = wrapped(entry.text, metrics, room - lead).join('\n');
         entry.rect.setSize(metrics.size(0, entry.text) + QSizeF(lead, 1.0));
+    }
+    flow(room, width);
+    if (3 * m_height > figure.height()) {
+        std::erase_if(m_entries, [](const Entry& entry) { return entry.isOff; });
     }
     // The narrowest flow with as few lines is the one whose lines are most alike.
     const int fewestLines = flow(room, width);

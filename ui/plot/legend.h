@@ -19,7 +19,9 @@ public:
     };
 
     Legend() = default;
-    Legend(const Chart& chart, const QFontMetricsF& metrics, double width);
+
+    /// Where it would take over a third of the figure's height, it leaves out the entries that are off.
+    Legend(const Chart& chart, const QFontMetricsF& metrics, QSizeF figure);
 
     const std::vector<Entry>& entries() const { return m_entries; }
     double height() const { return m_height; }

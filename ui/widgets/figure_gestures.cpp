@@ -136,11 +136,12 @@ void FigureGestures::release(QPointF position)
 {
     const std::optional<Press> ended = std::exchange(m_press, std::nullopt);
     const Map* map = m_view.figure().map();
-    if (!ended || ended->moved || !map || !map->isOfProduct()) {
+    if (!ended || ended->moved || !map || !(map->isOfProduct() || map->hasPlacedColumns())) {
         return;
     }
+    // A tile of such a factor has the same sites as that of C in its place.
     const std::optional<Tile> tile = tileAt(*map, pointAt(*map, position), m_view.frame().rect.size());
-    if (tile == map->selected) {
+    if (tile == viewSettings().selected) {
         deselectTile(m_exploration);
     } else if (tile) {
         ViewSettings view = viewSettings();

@@ -50,7 +50,7 @@ std::optional<double> secondsForError(Measurement& measurement, double aim, cons
 {
     try {
         return timedAt(measurement, thresholdForError(measurement, {aim}, progress), {0.0, Measure::None}, progress)
-            .figures.seconds;
+            .timing.fastest;
     } catch (const AimOutOfReach&) {
         return std::nullopt;
     }
@@ -101,16 +101,22 @@ Explanation explanationOf(Prepared& prepared, const Request& request, const CutS
 
     if (analysis.products().positive() > 0) {
         const bool isLoose = !isAimed && error > explanation.aim;
-        const double seconds = (isLoose ? secondsForError(measurement, explanation.aim, silent) : std::nullopt)
-                                   .value_or(explanation.seconds);
+        // The present settings count with their best time, so that a busy device does not advise against them.
+        double seconds = (isLoose ? secondsForError(measurement, explanation.aim, silent) : std::nullopt)
+                             .value_or(product.timing.fastest);
         // Other settings speed up SpAMM as they do the dense product, so one that is far behind cannot win.
         const bool hasDenseAChance = !explanation.isDenseEstimated && explanation.denseSeconds < 4 * seconds;
         const Advice advice = adviceFor(*prepared.given(), explanation.aim, progress.part(0.2, 1.0),
                                         {.timesDense = hasDenseAChance, .triesEmulated = false});
+        for (const Candidate& one : advice.candidates) {
+            if (!one.isDense() && one.appliedTo(request.problem) == request.problem) {
+                seconds = std::min(seconds, one.seconds);
+            }
+        }
         std::ranges::move(suggestionsOf(advice, request.problem, seconds, explanation.denseSeconds),
                           std::back_inserter(findings));
         if (isLoose) {
-            findings.push_back(looseCutFinding(error, explanation.aim));
+            findings.push_back(looseCutFinding(error, explanation.aim, seconds));
         }
     }
     std::ranges::stable_sort(findings, std::greater(), &Finding::weight);

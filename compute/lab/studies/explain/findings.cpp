@@ -89,7 +89,7 @@ Finding suggestionOf(const Candidate& candidate, const Advice& advice, const Pro
     all.front() = static_cast<char>(all.front() - 'a' + 'A');
     const ProblemSettings settings = candidate.appliedTo(problem);
     return {std::ranges::max(changes, {}, [rest](const Change& one) { return one.gain.value_or(rest); }).kind,
-            fmt::format("{}: {} as fast as now at a relative error of {}, with {} of the products.{}", all,
+            fmt::format("{}: {} as fast at an equal relative error of {}, with {} of the products.{}", all,
                         factorText(gain), errorText(advice.aim), percentOf(candidate.validRatio, 1.0),
                         candidate.isSteady ? "" : " Its repeats disagreed."),
             commandFor(settings, advice.aim), settings, gain};
@@ -105,7 +105,7 @@ std::optional<Finding> rivalFinding(const Advice& advice, const ProblemSettings&
     Request request{isSparse ? "truncate" : "advise", problem};
     request.cut = isSparse ? std::nullopt : std::optional(Cut::error(advice.aim));
     return Finding{isSparse ? "csr" : "dense",
-                   fmt::format("Use a {} product: {} is {} as fast as now at a relative error of {}, and faster "
+                   fmt::format("Use a {} product: {} is {} as fast at an equal relative error of {}, and faster "
                                "than any SpAMM setting tried.",
                                isSparse ? "CSR" : "dense", isSparse ? advice.sparse->library : advice.denseLibrary,
                                factorText(seconds / *rival), errorText(advice.aim)),
@@ -183,11 +183,12 @@ std::optional<Finding> baselineFinding(const Problem& problem, double rateOverFp
                                        fmt::join(parts, " and "))};
 }
 
-Finding looseCutFinding(double error, double aim)
+Finding looseCutFinding(double error, double aim, double seconds)
 {
     return {.kind = "error",
-            .text = fmt::format("The relative error is {} here, so these and other settings were compared at {}.",
-                                errorText(error), errorText(aim)),
+            .text = fmt::format(
+                "The relative error is {} here, so settings were compared at {}. The present ones take {} for that.",
+                errorText(error), errorText(aim), secondsText(seconds)),
             .weight = 1.12};
 }
 

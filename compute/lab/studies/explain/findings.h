@@ -15,8 +15,8 @@ Finding scatterFinding(const ProblemSettings& problem);
 /// What one triangle and the precision gain on top, over a plain product in fp64. None where that is nothing.
 std::optional<Finding> baselineFinding(const Problem& problem, double rateOverFp64);
 
-/// For a cut whose error is too large to compare settings at.
-Finding looseCutFinding(double error, double aim);
+/// For a cut whose error is too large to compare settings at. Its own take so many seconds for the aim.
+Finding looseCutFinding(double error, double aim, double seconds);
 
 /// For a density matrix that products have found in so many seconds.
 Finding eigensolverFinding(const EigensolverForecast& forecast, double seconds);

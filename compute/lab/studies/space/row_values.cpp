@@ -1,10 +1,14 @@
 #include "compute/lab/studies/space/row_values.h"
 
 #include "compute/core/norm.h"
+#include "compute/core/parallel.h"
 #include "compute/device/device_vectors.h"
 #include "compute/sources/nonzero_rows.h"
+#include "compute/sources/permuted_source.h"
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace spamm {
 namespace {
@@ -20,6 +24,53 @@ Grid<double> timesVectors(const MatrixSource& matrix, const Grid<double>& vector
         }
     });
     return result;
+}
+
+std::vector<double> probedErrors(const Problem& problem, const MatrixSource& product, const Progress& progress)
+{
+    const Grid<double> probes = gaussianVectors(product.cols());
+    Grid<double> misses = timesVectors(*problem.a, timesVectors(*problem.b, probes, progress), progress);
+    const Grid<double> computed = timesVectors(product, probes, progress);
+    std::ranges::transform(misses.cells(), computed.cells(), misses.cells().begin(), std::minus());
+    std::vector<double> errors(product.rows());
+    for (Index row = 0; row < product.rows(); ++row) {
+        errors[row] = euclideanNorm(misses.row(row)) / std::sqrt(static_cast<double>(probes.cols()));
+    }
+    return errors;
+}
+
+/// Puts those of these rows in their places. It reads each row of B once at most.
+void measureErrors(const Problem& problem, const MatrixSource& product, std::span<const Index> rows,
+                   std::span<double> errors, const Progress& progress)
+{
+    Grid<double> misses(std::ssize(rows), product.cols());
+    const auto add = [&](Index place, double factor, const SparseRow& entries) {
+        const std::span<double> sums = misses.row(place);
+        for (Index at = 0; at < entries.size(); ++at) {
+            sums[entries.cols[at]] += factor * entries.values[at];
+        }
+    };
+    std::map<Index, std::vector<std::pair<Index, double>>> factorsInColumns;
+    for (Index place = 0; place < misses.rows(); ++place) {
+        visitNonzeroRows(*problem.a, {rows[place], 1}, [&](Index, const SparseRow& entries) {
+            for (Index at = 0; at < entries.size(); ++at) {
+                factorsInColumns[entries.cols[at]].emplace_back(place, entries.values[at]);
+            }
+        });
+    }
+    for (const auto& column : factorsInColumns) {
+        progress.throwIfStopped();
+        visitNonzeroRows(*problem.b, {column.first, 1}, [&](Index, const SparseRow& entries) {
+            for (const auto& [place, factor] : column.second) {
+                add(place, factor, entries);
+            }
+        });
+    }
+    for (Index place = 0; place < misses.rows(); ++place) {
+        visitNonzeroRows(product, {rows[place], 1},
+                         [&](Index, const SparseRow& entries) { add(place, -1.0, entries); });
+        errors[rows[place]] = euclideanNorm(misses.row(place));
+    }
 }
 
 } // namespace
@@ -42,16 +93,24 @@ std::vector<double> rowWorkloads(const SparseGrid<std::int32_t>& workload, bool 
     return loads;
 }
 
-std::vector<double> rowErrors(const Problem& problem, const MatrixSource& product, const Progress& progress)
+std::vector<double> rowErrors(const Problem& problem, const MatrixSource& product, const Structure& structure,
+                              std::span<const Index> placeOf, const Progress& progress)
 {
-    const Grid<double> probes = gaussianVectors(product.cols());
-    Grid<double> misses = timesVectors(*problem.a, timesVectors(*problem.b, probes, progress), progress);
-    const Grid<double> computed = timesVectors(product, probes, progress);
-    std::ranges::transform(misses.cells(), computed.cells(), misses.cells().begin(), std::minus());
-    std::vector<double> errors(product.rows());
-    for (Index row = 0; row < product.rows(); ++row) {
-        errors[row] = euclideanNorm(misses.row(row)) / std::sqrt(static_cast<double>(probes.cols()));
+    std::vector<double> errors = probedErrors(problem, product, progress);
+    const std::vector<double> ofSites = siteValues(errors, OverRows::Norm, structure, placeOf);
+    Permutation sites = identityPermutation(structure.sites());
+    std::ranges::stable_sort(sites, std::greater(), [&](Index site) { return ofSites[site]; });
+    // This many take about as long as the probes.
+    constexpr Index mostRows = 128;
+    std::vector<Index> rows;
+    for (auto site = sites.begin(); site != sites.end() && std::ssize(rows) < mostRows; ++site) {
+        const Interval given = structure.rowsOf(*site);
+        std::ranges::copy(placeOf.subspan(given.first, std::min(given.count, mostRows)), std::back_inserter(rows));
     }
+    parallelFor(threadCount(), [&](Index part) {
+        const Interval own = evenPart(std::ssize(rows), 1, part, threadCount());
+        measureErrors(problem, product, std::span(rows).subspan(own.first, own.count), errors, progress);
+    });
     return errors;
 }
 

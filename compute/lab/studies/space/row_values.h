@@ -12,8 +12,10 @@ namespace spamm {
 std::vector<double> rowWorkloads(const SparseGrid<std::int32_t>& workload, bool isUpperTriangle, TileSize tile,
                                  Index rows);
 
-/// The norm of each row of A·B − C̃, as the Gaussian probes estimate it: to about an eighth of its size.
-std::vector<double> rowErrors(const Problem& problem, const MatrixSource& product, const Progress& progress);
+/// The norm of each row of A·B − C̃, as the Gaussian probes estimate it: to about an eighth of its size. It is
+/// exact for the sites with the largest estimates, so that the first few of those are the right ones.
+std::vector<double> rowErrors(const Problem& problem, const MatrixSource& product, const Structure& structure,
+                              std::span<const Index> placeOf, const Progress& progress);
 
 /// The diagonal of D·S. A null overlap is the identity.
 std::vector<double> rowPopulations(const MatrixSource& density, const MatrixSource* overlap, const Progress& progress);
