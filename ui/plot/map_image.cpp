@@ -79,6 +79,19 @@ void largestOfOffsets(const SparseGrid<T>& cells, const Span& rows, std::span<do
     }
 }
 
+/// `ofCells` starts with the first cell of the first span.
+void largestOfSpans(std::span<const Span> spans, std::span<const double> ofCells, std::span<double> largest)
+{
+    const Index first = spans.front().firstCell;
+    std::ranges::transform(spans, largest.begin(), [&](const Span& span) {
+        double value = ofCells[span.firstCell - first];
+        for (Index cell = span.firstCell + 1; cell < span.endCell; ++cell) {
+            value = std::max(value, ofCells[cell - first]);
+        }
+        return value;
+    });
+}
+
 QRgb colourAt(double share, const Axis& colours, const RampColours& ramp, const Theme& theme)
 {
     return colours.format == Axis::Format::FloatBits ? theme.colourOf(inkOfArithmetic(colours.valueAt(share))).rgb()
@@ -172,13 +185,7 @@ QImage mapImage(const Map& map, QSize size, const Theme& theme)
             },
             level.cells);
         const double leastOfRows = leastUsed(map, rows, level.rowFactor, map.rows.dimension == Dimension::L);
-        std::ranges::transform(cols, values.begin(), [&](const Span& span) {
-            double value = largest[span.firstCell - firstCol];
-            for (Index cell = span.firstCell + 1; cell < span.endCell; ++cell) {
-                value = std::max(value, largest[cell - firstCol]);
-            }
-            return value;
-        });
+        largestOfSpans(cols, largest, values);
         std::ranges::transform(values, colours.begin(), [&](double value) {
             return value > 0.0 ? colourAt((scaled(value) - low) * perUnit, map.colours, ramp, theme) : zeroColour;
         });

@@ -27,10 +27,11 @@ protected:
         if (const QString& reason = m_view->m_figure.outdated; !reason.isEmpty()) {
             QColor haze = theme.ground();
             haze.setAlphaF(0.6F);
-            // Qt shares a translucent fill out among threads, and waits for them while a job has every core.
-            QImage pixel(1, 1, QImage::Format_ARGB32_Premultiplied);
-            pixel.fill(haze);
-            painter.drawImage(rect(), pixel);
+            // Qt hands a higher fill to other threads, and waits for them while a job has every core.
+            constexpr int bandHeight = 24;
+            for (int top = 0; top < height(); top += bandHeight) {
+                painter.fillRect(0, top, width(), bandHeight, haze);
+            }
             painter.setRenderHint(QPainter::Antialiasing);
             QRectF badge(QPointF(), fontMetrics().size(0, reason) + QSizeF(20, 8));
             badge.moveCenter(m_view->frame().rect.center());
