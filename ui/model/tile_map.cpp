@@ -112,6 +112,20 @@ Index reachOf(const SparseGrid<T>& grid)
     return reach;
 }
 
+/// Frees large maps. Its one thread starts with the first of them and stays. To start it only when the window lets go
+/// of a map would keep the window waiting, since the system is then busy taking back the memory of the matrices.
+QThreadPool& disposal()
+{
+    static const std::unique_ptr<QThreadPool> pool = [] {
+        auto made = std::make_unique<QThreadPool>();
+        made->setMaxThreadCount(1);
+        made->setExpiryTimeout(-1);
+        made->start([] {});
+        return made;
+    }();
+    return *pool;
+}
+
 } // namespace
 
 TileMap::TileMap()
@@ -135,7 +149,7 @@ TileMap::TileMap(Cells cells)
     }
     if (isLarge) {
         m_pyramid.reset(pyramid.release(),
-                        [](const Pyramid* old) { QThreadPool::globalInstance()->start([old] { delete old; }); });
+                        [&pool = disposal()](const Pyramid* old) { pool.start([old] { delete old; }); });
     } else {
         m_pyramid = std::move(pyramid);
     }

@@ -95,7 +95,7 @@ void setUpApplication()
     // QApplication has just adopted the user's locale, in which C functions may stop at a decimal point.
     std::setlocale(LC_NUMERIC, "C"); // NOLINT(concurrency-mt-unsafe): no worker has started yet
     linkResources();
-    // This thread hands work to the pool, and to start a thread anew it must wait while a large matrix is freed.
+    // Qt scales images on this pool, and the start of a new thread must wait while a large matrix is freed.
     QThreadPool::globalInstance()->setExpiryTimeout(-1);
     QApplication::setOrganizationName("spamm-explorer");
     QApplication::setApplicationName("spamm-explorer");
