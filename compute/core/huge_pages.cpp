@@ -1,5 +1,7 @@
 #include "compute/core/huge_pages.h"
 
+#include "compute/core/large_vector.h"
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -97,6 +99,7 @@ void returnHugePages(std::span<std::byte> pages) noexcept
         std::swap(smallest, pages);
     }
     if (!pages.empty()) {
+        releasePages(pages.data(), pages.size());
         munmap(pages.data(), pages.size());
     }
 }

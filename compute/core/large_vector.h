@@ -22,11 +22,24 @@ void reserveLarge(std::vector<T, Allocator>& vector, std::size_t count)
     }
 }
 
+/// Gives back the whole pages among these bytes, which then read as zero. It takes a few at a time, since no other
+/// thread can allocate meanwhile, and gigabytes at once would stall a window.
+void releasePages(void* start, std::size_t bytes);
+
 template <typename T>
 struct UnfillingAllocator : std::allocator<T> {
     template <typename U>
     void construct(U* /*place*/)
     {
+    }
+
+    void deallocate(T* start, std::size_t count)
+    {
+        // Smaller blocks may be used again by malloc.
+        if (constexpr std::size_t large = std::size_t{64} << 20U; count * sizeof(T) >= large) {
+            releasePages(start, count * sizeof(T));
+        }
+        std::allocator<T>::deallocate(start, count);
     }
 };
 

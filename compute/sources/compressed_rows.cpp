@@ -16,16 +16,10 @@ constexpr SparseEntry mirrored(const SparseEntry& entry, Symmetry symmetry)
     return {entry.col, entry.row, symmetry == Symmetry::Skew ? -entry.value : entry.value};
 }
 
-/// Gives back the whole pages among these elements, which then read as zero.
 template <typename T>
-void releasePages(UnfilledVector<T>& vector, const Interval& part)
+void release(UnfilledVector<T>& vector, const Interval& part)
 {
-    constexpr std::size_t page = std::size_t{64} << 10U; // A multiple of every common page size.
-    void* start = vector.data() + part.first;
-    std::size_t bytes = part.count * sizeof(T);
-    if (std::align(page, page, start, bytes)) {
-        madvise(start, bytes - bytes % page, MADV_DONTNEED);
-    }
+    releasePages(vector.data() + part.first, part.count * sizeof(T));
 }
 
 enum class Afterwards { Keep, Release };
@@ -52,9 +46,9 @@ void forEachEntry(Grid<Index>& counters, EntryList& entries, Symmetry symmetry, 
                 }
             }
             if (afterwards == Afterwards::Release) {
-                releasePages(entries.rows, step);
-                releasePages(entries.cols, step);
-                releasePages(entries.values, step);
+                release(entries.rows, step);
+                release(entries.cols, step);
+                release(entries.values, step);
             }
         }
     });
