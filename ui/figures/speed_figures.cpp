@@ -76,7 +76,7 @@ Figure untimed(const State& state, const Results& results)
 {
     QString offer = "Times SpAMM against the dense product on\n" + results.curves.device;
     if (const std::optional<Gain> gain = gainOf(state); gain && gain->isOverDense) {
-        offer = QString("This cut takes %1, and the dense product %2%3.\nThe whole curve takes longer to measure.")
+        offer = QString("This cut takes %1.\nThe dense product takes %2%3.")
                     .arg(secondsText(gain->seconds), gain->caveat.isEmpty() ? "" : "about ",
                          secondsText(gain->baselineSeconds));
     }
