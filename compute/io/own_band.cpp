@@ -9,14 +9,16 @@
 namespace spamm {
 namespace {
 
-/// The sparse matrix of so many rows that has the band from row `first` on.
-SourcePtr amongEmptyRows(const MatrixSource& band, Index first, Index rows, const Progress& progress)
+/// The sparse matrix of so many rows that has the first rows of the band as its `own`.
+SourcePtr amongEmptyRows(const MatrixSource& band, const Interval& own, Index rows, const Progress& progress)
 {
     const ComplexSource* complex = asComplex(band);
     const Index copies = complex ? 2 : 1;
     const SparseGrid<double> entries = (complex ? *complex->realForm() : band).nonzeros(0.0, progress);
     std::vector<SparseRow> all(copies * rows);
-    entries.forEachRow([&](Index row) { all[copies * first + row] = entries.row(row); });
+    for (Index row = 0; row < copies * own.count; ++row) {
+        all[copies * own.first + row] = entries.row(row);
+    }
     const SourcePtr placed =
         std::make_shared<const SparseSource>(band.name(), gridOfRows(band.name(), all, entries.cols()), progress);
     return complex ? std::make_shared<const ComplexSource>(placed) : placed;
@@ -32,10 +34,10 @@ SourcePtr readOwnBand(ArraySlice slice, const RowPart& part, const std::function
     }
     const Index rows = slice.rows();
     const Interval own = part.of(rows);
-    // No source is without rows.
-    const Index first = slice.first[slice.rowAxis] = std::min(own.first, rows - 1);
+    // No source is without rows, so a part that has none reads one and leaves it out.
+    slice.first[slice.rowAxis] = std::min(own.first, rows - 1);
     slice.counts[slice.rowAxis] = std::max<Index>(own.count, 1);
-    return amongEmptyRows(*read(slice), first, rows, progress);
+    return amongEmptyRows(*read(slice), own, rows, progress);
 }
 
 } // namespace spamm

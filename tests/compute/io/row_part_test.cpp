@@ -141,9 +141,10 @@ TEST_F(PartOfRows, OfComplexCoordinatesHasNoOthers)
         save("m.mtx", "%%MatrixMarket matrix coordinate complex general\n90 90 3\n1 40 1 2\n40 2 3 4\n90 1 5 6\n"));
 }
 
-TEST_F(PartOfRows, OfARankWithoutRowsHasTheSizeOfTheWhole)
+TEST_F(PartOfRows, OfARankWithoutRowsIsEmptyInTheSizeOfTheWhole)
 {
     EXPECT_EQ(entriesOf(saveArray(false, false, {5, 3}), {3, 4}).rows(), 5);
+    EXPECT_TRUE(entriesOf(saveArray(false, false, {5, 3}), {3, 4}) == Grid<double>(5, 3));
 }
 
 } // namespace
