@@ -111,7 +111,16 @@ public:
         return isSize ? std::vector<Index>{m_first.row, m_first.col} : std::vector<Index>();
     }
 
-    void takeFirstAsEntry() { add(m_first, 1); }
+    /// In front, so that a file in the order of its rows needs no sorting, and repeats add up as given.
+    void takeFirstAsEntry()
+    {
+        const Index others = m_own.size();
+        add(m_first, 1);
+        const auto toFront = [others](auto& array) { std::ranges::rotate(array, array.begin() + others); };
+        toFront(m_own.rows);
+        toFront(m_own.cols);
+        toFront(m_own.values);
+    }
 
     SourcePtr matrix(Index rows, Index cols, Index base, Symmetry symmetry) &&
     {

@@ -26,7 +26,7 @@ TEST_F(Gpu, AParkedMatrixLeavesItsMemoryAndComesBackWithTheSameBits)
         const Device::Parked parked = device.parked(*matrix.matrix);
         ASSERT_TRUE(parked);
         matrix = {};
-        EXPECT_LE(heldBytes(), before); // The device may have let go of scratch space, too.
+        EXPECT_EQ(heldBytes(), before);
         EXPECT_TRUE(parked()->nonzeros(0.0, {}) == entries);
     }
 }

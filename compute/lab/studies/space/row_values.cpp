@@ -100,7 +100,7 @@ std::vector<double> rowErrors(const Problem& problem, const MatrixSource& produc
     const std::vector<double> ofSites = siteValues(errors, OverRows::Norm, structure, placeOf);
     Permutation sites = identityPermutation(structure.sites());
     std::ranges::stable_sort(sites, std::greater(), [&](Index site) { return ofSites[site]; });
-    // This many take about as long as the probes.
+    // Each takes a whole row of doubles while it is summed.
     constexpr Index mostRows = 128;
     std::vector<Index> rows;
     for (auto site = sites.begin(); site != sites.end() && std::ssize(rows) < mostRows; ++site) {
