@@ -13,7 +13,6 @@ dependencies:
   - hdf5
   - libarchive
   - libhwy
-  - libmatio
   - nlohmann_json
   - openblas
   - libopenblas=*=*openmp*

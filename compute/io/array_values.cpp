@@ -43,8 +43,19 @@ Index ArrayValues::startOf(Index line) const
     return m_order.symmetry == Symmetry::General ? 0 : line + belowDiagonal;
 }
 
+void ArrayValues::settle(const ArrayOrder& order)
+{
+    if (!m_part.isWhole() && order != m_order) {
+        throw NeedsSecondReading(order);
+    }
+    m_order = order;
+}
+
 void ArrayValues::keepIfOwn(double value)
 {
+    if (m_passed++ < m_order.skipped) {
+        return;
+    }
     const auto keep = [this](Index row, Index col, double entry) {
         if (entry != 0.0 && m_part.hasInTurn(row)) {
             m_own.add({static_cast<std::int32_t>(row), static_cast<std::int32_t>(col), entry});
@@ -58,7 +69,6 @@ void ArrayValues::keepIfOwn(double value)
     if (m_order.symmetry != Symmetry::General && m_place != m_line) {
         keep(m_line, m_place, m_order.symmetry == Symmetry::Skew ? -value : value);
     }
-    ++m_passed;
     if (++m_place == m_order.lineLength) {
         m_place = startOf(++m_line);
     }
@@ -67,13 +77,15 @@ void ArrayValues::keepIfOwn(double value)
 SourcePtr ArrayValues::matrix(const std::string& name, const Progress& progress) &&
 {
     const bool isByRows = m_order.lines == ArrayOrder::Lines::Rows;
-    const Index lines = m_order.symmetry == Symmetry::General ? size() / m_order.lineLength : m_order.lineLength;
+    const Index count = size() - m_order.skipped;
+    const Index lines = m_order.symmetry == Symmetry::General ? count / m_order.lineLength : m_order.lineLength;
     const Index rows = isByRows ? lines : m_order.lineLength;
     const Index cols = isByRows ? m_order.lineLength : lines;
     requireReadableShape(name, rows, cols);
     if (!m_part.isWhole()) {
         return matrixOfEntries(name, rows, cols, std::move(m_own), progress);
     }
+    m_values.erase(m_values.begin(), m_values.begin() + m_order.skipped);
     if (isByRows) {
         return std::make_shared<DenseSource>(name, Grid<double>(rows, cols, std::move(m_values)));
     }

@@ -10,17 +10,8 @@
 
 namespace spamm {
 
-/// How the values of a dense matrix follow one another in its file.
-struct ArrayOrder {
-    enum class Lines { Rows, Columns };
-
-    Lines lines = Lines::Rows;
-    Index lineLength = 1;
-    Symmetry symmetry = Symmetry::General; ///< With one, each column starts at the diagonal, or just below it.
-    bool hasDiagonal = true;
-};
-
-/// Gathers those values. For one of several parts, it keeps only the non-zero ones in the rows of that part's turns.
+/// Gathers the values of a dense matrix. For one of several parts, it keeps only the non-zero ones in the rows of that
+/// part's turns.
 class ArrayValues {
 public:
     static constexpr Index bytesPerEntry = sizeof(double);
@@ -45,6 +36,10 @@ public:
 
     /// Moves the values of another, which keeps all, to the end of these.
     void take(ArrayValues& other);
+
+    /// For an order that only all values show. A part has kept the wrong ones unless it was made with this, and then
+    /// throws NeedsSecondReading.
+    void settle(const ArrayOrder& order);
 
     /// The last line must be complete.
     SourcePtr matrix(const std::string& name, const Progress& progress) &&;

@@ -45,7 +45,13 @@ OpenedSource openSource(std::string_view specOrPath, const ReadOptions& options,
             "{}: no such file or generator; the generators are exp, alg, ones, kernel, water, silicon and graphene",
             specOrPath));
     }
-    return readMatrix({*openFile(file), name, options, progress});
+    ReadOptions again = options;
+    try {
+        return readMatrix({*openFile(file), name, options, progress});
+    } catch (const NeedsSecondReading& found) {
+        again.foundOrder = found.order;
+    }
+    return readMatrix({*openFile(file), name, again, progress});
 }
 
 } // namespace spamm

@@ -39,12 +39,6 @@ private:
     std::shared_ptr<const std::vector<MatrixChoice>> m_choices; ///< Copying an exception must not throw.
 };
 
-/// A part of the rows was asked for, but this file makes sense only as a whole. The message names its kind.
-class NeedsWholeFile : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
 struct FileAndName {
     std::string file;
     std::string name; ///< Of a matrix in the file, with its subscript. May be empty.

@@ -15,6 +15,9 @@ inline constexpr Index maxLineBytes = Index{64} << 20;
 inline constexpr Index gzipAllowanceBytes = Index{16} << 20;
 inline constexpr Index maxGzipExpansion = 500;
 
+/// No data inflate by more.
+inline constexpr Index bestDeflateRatio = 1032;
+
 /// Throws InputError unless both sides are from 1 to maxFileSide. `where` opens the message.
 void requireReadableShape(std::string_view where, Index rows, Index cols);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/core/errors.h"
 #include "compute/core/index.h"
 #include "compute/core/tile_size.h"
 #include "compute/sources/compressed_rows.h"
@@ -24,6 +25,28 @@ struct RowPart {
     bool operator==(const RowPart&) const = default;
 };
 
+/// How the values of a dense matrix follow one another in its file.
+struct ArrayOrder {
+    enum class Lines { Rows, Columns };
+
+    Lines lines = Lines::Rows;
+    Index lineLength = 1;
+    Symmetry symmetry = Symmetry::General; ///< With one, each column starts at the diagonal, or just below it.
+    bool hasDiagonal = true;
+    Index skipped = 0; ///< Values in front of the matrix.
+
+    bool operator==(const ArrayOrder&) const = default;
+};
+
+/// A part could not tell its own rows until the end of the file showed their order. openSource() then reads it again.
+struct NeedsSecondReading : InputError {
+    explicit NeedsSecondReading(const ArrayOrder& found) : InputError("a file changed while it was read"), order(found)
+    {
+    }
+
+    ArrayOrder order;
+};
+
 /// What the user says about text that does not describe itself.
 struct ReadOptions {
     enum class Presence { Detect, Present, Absent };
@@ -39,8 +62,9 @@ struct ReadOptions {
     IndexBase indexBase = IndexBase::Detect;         ///< Of triplets.
     std::optional<Symmetry> symmetry = std::nullopt; ///< Of triplets. Without it, a lone triangle is refused.
 
-    /// For one of several ranks. A reader keeps the rows of this part alone, or throws NeedsWholeFile.
+    /// For one of several ranks. A reader keeps the rows of this part alone.
     RowPart part = {};
+    std::optional<ArrayOrder> foundOrder = std::nullopt; ///< In a second reading.
 
     bool operator==(const ReadOptions&) const = default;
 };

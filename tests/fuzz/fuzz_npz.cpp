@@ -8,7 +8,7 @@
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
 {
-    // Zip, MATLAB and HDF5 are read from files alone.
+    // Zip and HDF5 are read from files alone.
     static const int file = memfd_create("input", 0);
     if (ftruncate(file, 0) != 0 || std::cmp_not_equal(pwrite(file, data, size, 0), size)) {
         std::abort();

@@ -43,16 +43,14 @@ def test_bad_input_is_named_once_and_exits_with_2(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_file_that_is_read_whole_must_be_small(tmp_path):
-    octave = tmp_path / "s.txt"
-    text = "# name: S\n# type: matrix\n# rows: 2\n# columns: 2\n2 1\n1 2\n"
-    words = ["-n", 2, SPAMM_MPI, "inverse-root", octave, "--error", 1e-6, "--json"]
-    octave.write_text(text)
-    assert json.loads(run(*words).stdout)["n"] == 2
-    octave.write_text(text + (" " * 1023 + "\n") * 2**16)
-    done = run(*words)
+def test_a_fault_in_the_rows_of_one_rank_ends_all(tmp_path):
+    values = [1.5] * 100**2
+    values[40 * 100 + 35] = 2.5
+    flattened = tmp_path / "s.txt"
+    flattened.write_text("\n".join(map(str, [100, *values])))
+    done = run("-n", 3, SPAMM_MPI, "inverse-root", flattened, "--error", 1e-6)
     assert done.returncode == 2
-    assert done.stderr.count("spamm convert") == 1
+    assert done.stderr.count("(41, 36) and (36, 41) differ") == 1
 
 
 def test_a_rank_that_lacks_memory_ends_all(tmp_path):

@@ -43,25 +43,4 @@ std::size_t stackAxisOf(std::span<const Index> shape, Stacking stacking);
 /// That of one matrix along that axis.
 std::string subscriptOf(std::span<const Index> shape, Index index, Stacking stacking);
 
-/// The elements of the slice, column by column, from all those of an array in Fortran's order.
-template <typename Element>
-std::vector<double> columnsOf(const ArraySlice& slice, std::span<const Index> shape, const Element* elements)
-{
-    std::vector<Index> strides(shape.size(), 1);
-    Index offset = slice.first[0];
-    for (std::size_t axis = 1; axis < shape.size(); ++axis) {
-        strides[axis] = strides[axis - 1] * shape[axis - 1];
-        offset += strides[axis] * slice.first[axis];
-    }
-    std::vector<double> values;
-    values.reserve(slice.rows() * slice.cols());
-    for (Index col = 0; col < slice.cols(); ++col) {
-        const Element* column = elements + offset + col * strides[slice.colAxis];
-        for (Index row = 0; row < slice.rows(); ++row) {
-            values.push_back(static_cast<double>(column[row * strides[slice.rowAxis]]));
-        }
-    }
-    return values;
-}
-
 } // namespace spamm

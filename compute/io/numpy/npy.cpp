@@ -136,7 +136,7 @@ Tensor readNpy(ByteStream& stream, const Progress& progress)
 SourcePtr readNpyMatrix(ByteStream& stream, const NpyHeader& header, std::string_view subscript,
                         const Progress& progress, const RowPart& part)
 {
-    requireNumbers(stream, header);
+    elementTypeOf(stream, header.dtype);
     const ArraySlice slice = sliceOf(stream.name(), header.shape, subscript);
     if (part.isWhole() && header.shape.size() == 2 && !holdsComplex(header)) {
         return std::make_shared<DenseSource>(

@@ -57,24 +57,6 @@ std::string_view codeOf(std::string_view dtype)
     return dtype.substr(dtype.find_first_of("<>|=") == 0 ? 1 : 0);
 }
 
-const NpyElementType& elementTypeOf(const ByteStream& stream, std::string_view dtype)
-{
-    const std::string_view code = codeOf(dtype);
-    for (const NpyElementType& type : elementTypes) {
-        if (type.code == code || (type.code == "f8" && code == "c16") || (type.code == "f4" && code == "c8")) {
-            return type;
-        }
-    }
-    if (code.starts_with('O')) {
-        throw InputError(fmt::format("{}: the dtype is object, so the file holds a pickle, which is never loaded. That "
-                                     "is what numpy.save makes of a sparse matrix: use scipy.sparse.save_npz instead",
-                                     stream.name()));
-    }
-    throw InputError(
-        fmt::format("{}: the dtype is {}; save floats of up to 64 bits or complex pairs of them, integers or booleans",
-                    stream.name(), excerpt(dtype)));
-}
-
 std::vector<Index> positionOf(Index offset, const NpyHeader& header)
 {
     std::vector<Index> position(header.shape.size());
@@ -109,9 +91,30 @@ Index checkedCount(const ByteStream& stream, const NpyHeader& header, Index elem
 
 } // namespace
 
-void requireNumbers(const ByteStream& stream, const NpyHeader& header)
+void NpyElementType::decode(std::span<char> elements, std::endian order, std::span<double> values) const
 {
-    elementTypeOf(stream, header.dtype);
+    for (auto element = elements.begin(); order != std::endian::native && element != elements.end(); element += bytes) {
+        std::reverse(element, element + bytes);
+    }
+    convert(elements.data(), values);
+}
+
+const NpyElementType& elementTypeOf(const ByteStream& stream, std::string_view dtype)
+{
+    const std::string_view code = codeOf(dtype);
+    for (const NpyElementType& type : elementTypes) {
+        if (type.code == code || (type.code == "f8" && code == "c16") || (type.code == "f4" && code == "c8")) {
+            return type;
+        }
+    }
+    if (code.starts_with('O')) {
+        throw InputError(fmt::format("{}: the dtype is object, so the file holds a pickle, which is never loaded. That "
+                                     "is what numpy.save makes of a sparse matrix: use scipy.sparse.save_npz instead",
+                                     stream.name()));
+    }
+    throw InputError(
+        fmt::format("{}: the dtype is {}; save floats of up to 64 bits or complex pairs of them, integers or booleans",
+                    stream.name(), excerpt(dtype)));
 }
 
 bool holdsComplex(const NpyHeader& header)
@@ -169,12 +172,8 @@ void NpyElements::readChunk(std::span<double> values, Index step)
         std::memmove(&m_bytes[at * kept], &m_bytes[at * step * m_elementBytes + m_firstByte], kept);
     }
     m_bytes.resize(values.size() * m_type.bytes);
-    if (m_header.dtype.starts_with(std::endian::native == std::endian::little ? '>' : '<')) {
-        for (auto element = m_bytes.begin(); element != m_bytes.end(); element += m_type.bytes) {
-            std::reverse(element, element + m_type.bytes);
-        }
-    }
-    m_type.decode(m_bytes.data(), values);
+    const std::endian unlessBig = m_header.dtype.starts_with('<') ? std::endian::little : std::endian::native;
+    m_type.decode(m_bytes, m_header.dtype.starts_with('>') ? std::endian::big : unlessBig, values);
     const auto bad = std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
     if (bad != values.end()) {
         throw InputError(

@@ -2,6 +2,7 @@
 
 #include "compute/io/numpy/npy_header.h"
 
+#include <bit>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -11,11 +12,14 @@ namespace spamm {
 struct NpyElementType {
     std::string_view code;
     Index bytes;
-    void (*decode)(const char* bytes, std::span<double> values);
+    void (*convert)(const char* bytes, std::span<double> values);
+
+    /// This spoils the elements.
+    void decode(std::span<char> elements, std::endian order, std::span<double> values) const;
 };
 
-/// Throws InputError unless the elements are numbers.
-void requireNumbers(const ByteStream& stream, const NpyHeader& header);
+/// Of a real element, or of either part of a complex one. Throws InputError unless those are numbers.
+const NpyElementType& elementTypeOf(const ByteStream& stream, std::string_view dtype);
 
 bool holdsComplex(const NpyHeader& header);
 

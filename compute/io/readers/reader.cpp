@@ -24,10 +24,10 @@ constexpr Reader matrixMarketReader{isMatrixMarket, [](const Input& input) {
                                     }};
 
 /// From the surest signs to the weakest. The last takes anything.
-constexpr std::array readers{&tarReader,          &compressedReader,   &npzReader,  &zipReader,     &matlab73Reader,
-                             &matlabReader,       &hdf5Reader,         &elsiReader, &npyReader,     &unreadableReader,
-                             &octaveReader,       &matrixMarketReader, &dftbReader, &hessianReader, &tripletsReader,
-                             &columnBlocksReader, &sizedTableReader,   &tableReader};
+constexpr std::array readers{&tarReader,        &compressedReader,   &npzReader,          &zipReader,  &matlab73Reader,
+                             &matlab5Reader,    &matlab4Reader,      &hdf5Reader,         &elsiReader, &npyReader,
+                             &unreadableReader, &octaveReader,       &matrixMarketReader, &dftbReader, &hessianReader,
+                             &tripletsReader,   &columnBlocksReader, &sizedTableReader,   &tableReader};
 
 } // namespace
 
@@ -56,13 +56,6 @@ std::filesystem::path Input::plainFile(std::string_view kind) const
         fail(fmt::format("{} cannot be read from a pipe, an archive or a compressed file; unpack it first", kind));
     }
     return name();
-}
-
-void Input::requireWhole(std::string_view kind) const
-{
-    if (!m_options.part.isWhole()) {
-        throw NeedsWholeFile(std::string(kind));
-    }
 }
 
 Input Input::within(ByteStream& stream, std::string choice) const

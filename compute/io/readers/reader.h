@@ -32,9 +32,6 @@ public:
     /// For a library that opens the file itself. Refuses a pipe and a packed file, calling it `kind`.
     std::filesystem::path plainFile(std::string_view kind) const;
 
-    /// Throws NeedsWholeFile if a part of the rows is asked for.
-    void requireWhole(std::string_view kind) const;
-
     /// A file that is packed into this one.
     Input within(ByteStream& stream, std::string choice) const;
 
@@ -66,8 +63,9 @@ extern const Reader dftbReader;
 extern const Reader elsiReader;
 extern const Reader hdf5Reader;
 extern const Reader hessianReader;
+extern const Reader matlab4Reader;
+extern const Reader matlab5Reader;
 extern const Reader matlab73Reader;
-extern const Reader matlabReader;
 extern const Reader npyReader;
 extern const Reader npzReader;
 extern const Reader octaveReader;

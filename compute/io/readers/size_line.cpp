@@ -3,13 +3,9 @@
 #include "compute/io/readers/size_line.h"
 
 #include "compute/io/read_limits.h"
-#include "compute/io/readers/flattened.h"
-#include "compute/io/readers/table_share.h"
-#include "compute/io/readers/triplets.h"
+#include "compute/io/readers/number_table.h"
 #include "compute/io/text/number_text.h"
 #include "compute/io/text/table_cells.h"
-#include "compute/io/text/text_table.h"
-#include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
 
@@ -83,28 +79,20 @@ OpenedSource readSizedTable(const Input& input)
 {
     const SizeLine line = sizeLineOf(input);
     const std::vector<Index>& sizes = line.sizes;
-    if (!input.options().part.isWhole()) {
-        OpenedSource share = readTableShare(input, line.optionsBelow);
-        if (share.source->rows() != sizes.front() || share.source->cols() != sizes.back()) {
-            input.requireWhole("a table that has not the size of its first line");
-        }
-        share.notes.push_back(line.note);
-        return share;
+    NumberTable table(input, line.optionsBelow);
+    table.note(line.note);
+    const Index rows = table.survey().rows();
+    const Index cols = table.survey().cols();
+    if (rows == sizes.front() && cols == sizes.back()) {
+        return std::move(table).rows();
     }
-    TextTable table = readTextTable(input.stream(), line.optionsBelow, input.progress());
-    table.notes.push_back(line.note);
-    if (table.cells.rows() != sizes.front() || table.cells.cols() != sizes.back()) {
-        refuseTriplets(input, table.cells);
-        if (const Index n = sizes.front();
-            n == sizes.back() && n <= maxFileSide && n * n == std::ssize(table.cells.cells())) {
-            return readFlattened(input, n, table.cells.cells(), std::move(table.notes));
-        }
-        input.fail(fmt::format("the first line of numbers declares {}×{}, but {} rows of {} values follow; if it is no "
-                               "size, its row is too short, or it must be passed over with --skip-lines",
-                               sizes.front(), sizes.back(), table.cells.rows(), table.cells.cols()));
+    table.refuseTriplets();
+    if (const Index n = sizes.front(); n == sizes.back() && n <= maxFileSide && n * n == rows * cols) {
+        return std::move(table).flattened(n, 0);
     }
-    requireReadableShape(input.name(), table.cells.rows(), table.cells.cols());
-    return {std::make_shared<DenseSource>(input.name(), std::move(table.cells)), std::move(table.notes)};
+    input.fail(fmt::format("the first line of numbers declares {}×{}, but {} rows of {} values follow; if it is no "
+                           "size, its row is too short, or it must be passed over with --skip-lines",
+                           sizes.front(), sizes.back(), rows, cols));
 }
 
 } // namespace
@@ -115,7 +103,7 @@ SizeLine sizeLineOf(const Input& input)
     line.optionsBelow = input.options();
     if (!line.sizes.empty()) {
         line.optionsBelow.skipLines = line.number;
-        line.note = input.message(fmt::format("line {} was taken as the size", line.number));
+        line.note = fmt::format("line {} was taken as the size", line.number);
     }
     return line;
 }

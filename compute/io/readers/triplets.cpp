@@ -1,9 +1,8 @@
 // A row, a column and a value on each line: CP2K's .csr, and any table that the user says is one.
 
-#include "compute/io/readers/triplets.h"
-
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/size_line.h"
+#include "compute/io/readers/table_survey.h"
 #include "compute/io/sparse_entries.h"
 #include "compute/io/text/text_table.h"
 #include "compute/io/writers/matrix_output.h"
@@ -11,42 +10,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
-#include <set>
 #include <utility>
 
 namespace spamm {
 namespace {
 
 using IndexBase = ReadOptions::IndexBase;
-
-bool isIndex(double value)
-{
-    return value >= 0.0 && value <= static_cast<double>(maxFileSide) && value == std::floor(value);
-}
-
-/// Whether whole numbers behave as positions do: they come in order, or else none repeats and the diagonal is there.
-bool looksLikePositions(const Grid<double>& cells)
-{
-    const Index count = std::min(cells.rows(), Index{4096});
-    std::set<std::pair<double, double>> positions;
-    bool byRows = true;
-    bool byCols = true;
-    double largest = 0.0;
-    Index onDiagonal = 0;
-    for (Index at = 0; at < count; ++at) {
-        positions.emplace(cells(at, 0), cells(at, 1));
-        // The first line may give the size instead.
-        byRows = byRows && (at < 2 || cells(at, 0) >= cells(at - 1, 0));
-        byCols = byCols && (at < 2 || cells(at, 1) >= cells(at - 1, 1));
-        largest = std::max({largest, cells(at, 0), cells(at, 1)});
-        onDiagonal += cells(at, 0) == cells(at, 1) ? 1 : 0;
-    }
-    const Index repeats = count - std::ssize(positions);
-    const bool hasDiagonal = 2.0 * static_cast<double>(onDiagonal) >= largest || cells.rows() > count;
-    return largest <= static_cast<double>(cells.rows()) && repeats <= 1 && (byRows || byCols || hasDiagonal);
-}
 
 /// The rows and columns that entries reach.
 struct Reach {
@@ -183,8 +153,7 @@ OpenedSource readTriplets(const Input& input)
     const SizeLine line = sizeLineOf(input);
     Triplets triplets(input);
     std::vector<std::string> notes =
-        readTextTable(input.stream(), line.optionsBelow, input.progress(), std::bind_front(&Triplets::read, &triplets))
-            .notes;
+        readTextTable(input.stream(), line.optionsBelow, input.progress(), std::bind_front(&Triplets::read, &triplets));
     std::vector<Index> sizes = line.sizes.empty() ? triplets.sizesInFirst() : line.sizes;
     if (line.sizes.empty() && !sizes.empty()) {
         notes.push_back(input.message("the first three numbers were taken as the rows, columns and entries"));
@@ -194,7 +163,7 @@ OpenedSource readTriplets(const Input& input)
         triplets.takeFirstAsEntry();
     }
     if (!line.sizes.empty()) {
-        notes.push_back(line.note);
+        notes.push_back(input.message(line.note));
         if (sizes.back() == triplets.count()) {
             sizes.pop_back(); // It counts the entries.
         }
@@ -231,30 +200,6 @@ bool isTriplets(const Input& input)
 }
 
 } // namespace
-
-bool mayBeTriplets(const Grid<double>& cells)
-{
-    bool may = cells.cols() == 3;
-    for (Index at = 0; may && at < cells.rows(); ++at) {
-        may = isIndex(cells(at, 0)) && isIndex(cells(at, 1));
-    }
-    return may;
-}
-
-void refuseTriplets(const Input& input, const Grid<double>& cells)
-{
-    if (cells.rows() <= 3 || !mayBeTriplets(cells)) {
-        return;
-    }
-    bool hasOtherValues = false;
-    for (Index at = 0; at < cells.rows(); ++at) {
-        hasOtherValues = hasOtherValues || !isIndex(cells(at, 2));
-    }
-    if (hasOtherValues || looksLikePositions(cells)) {
-        input.fail("the lines look like triplets of row, column and value; give --format triplets to read them so, or "
-                   "--format table for a matrix of three columns (in the window: Read As)");
-    }
-}
 
 const Reader tripletsReader{isTriplets, readTriplets};
 

@@ -38,7 +38,6 @@ public:
         if (!m_fileSize) {
             return std::numeric_limits<Index>::max();
         }
-        constexpr Index bestDeflateRatio = 1032;
         return m_compressed ? *m_fileSize * bestDeflateRatio : *m_fileSize;
     }
 

@@ -1,7 +1,5 @@
 #include "compute/io/text/text_table.h"
 
-#include "compute/core/large_vector.h"
-#include "compute/io/read_limits.h"
 #include "compute/io/text/number_text.h"
 #include "compute/io/text/table_cells.h"
 #include "compute/io/text/table_layout.h"
@@ -110,22 +108,16 @@ std::vector<NumberedLine> readFirstLines(TextReader& reader, Index skipLines)
     return lines;
 }
 
-void merge(TableRows& part, TableRows& all, const ByteStream& stream)
+void merge(const MarkEvidence& part, MarkEvidence& all)
 {
-    if (const std::size_t needed = all.values.size() + part.values.size(); needed > all.values.capacity()) {
-        requireRoomToRead(stream.name(), static_cast<double>(2 * needed * sizeof(double)));
-        reserveLarge(all.values, 2 * needed);
+    all.point = all.point || part.point;
+    all.certainComma = all.certainComma || part.certainComma;
+    all.certainPoint = all.certainPoint || part.certainPoint;
+    if (all.pointExample.empty()) {
+        all.pointExample = part.pointExample;
     }
-    all.values.insert(all.values.end(), part.values.begin(), part.values.end());
-    part.values.clear();
-    all.marks.point = all.marks.point || part.marks.point;
-    all.marks.certainComma = all.marks.certainComma || part.marks.certainComma;
-    all.marks.certainPoint = all.marks.certainPoint || part.marks.certainPoint;
-    if (all.marks.pointExample.empty()) {
-        all.marks.pointExample = part.marks.pointExample;
-    }
-    if (all.marks.commaExample.empty()) {
-        all.marks.commaExample = part.marks.commaExample;
+    if (all.commaExample.empty()) {
+        all.commaExample = part.commaExample;
     }
 }
 
@@ -145,7 +137,8 @@ void requireClearCommas(const MarkEvidence& marks, bool commaExpected, std::stri
 
 } // namespace
 
-TextTable readTextTable(ByteStream& stream, const ReadOptions& options, const Progress& progress, const RowsSink& sink)
+std::vector<std::string> readTextTable(ByteStream& stream, const ReadOptions& options, const Progress& progress,
+                                       const RowsSink& sink)
 {
     TextReader reader(stream, progress);
     const std::vector<NumberedLine> firstLines = readFirstLines(reader, options.skipLines);
@@ -181,7 +174,7 @@ TextTable readTextTable(ByteStream& stream, const ReadOptions& options, const Pr
     }
     const Index cols = width.value_or(0);
     const auto handOn = [&](std::vector<double>& values) {
-        if (sink && !values.empty()) {
+        if (!values.empty()) {
             sink(values, cols);
             values.clear();
         }
@@ -189,10 +182,9 @@ TextTable readTextTable(ByteStream& stream, const ReadOptions& options, const Pr
     handOn(all.values);
     reader.parseRest<TableRows>(parseLine, [&](TableRows& part) {
         handOn(part.values);
-        merge(part, all, stream);
+        merge(part.marks, all.marks);
     });
 
-    const Index rows = cols == 0 ? 0 : std::ssize(all.values) / cols;
     if (!all.marks.pointExample.empty() && !all.marks.certainPoint) {
         throw InputError(fmt::format("{}: with a decimal comma, the point in {} would group thousands; save the file "
                                      "without thousands separators, or do not ask for a decimal comma",
@@ -205,7 +197,7 @@ TextTable readTextTable(ByteStream& stream, const ReadOptions& options, const Pr
     for (std::string& note : layout.notes) {
         note = fmt::format("{}: {}", stream.name(), note);
     }
-    return {Grid<double>(rows, cols, std::move(all.values)), std::move(layout.notes)};
+    return std::move(layout.notes);
 }
 
 } // namespace spamm

@@ -15,28 +15,16 @@ namespace {
 OpenedSource openPart(mpi::Ranks& ranks, const SourceSetting& setting, const Progress& progress)
 {
     namespace fs = std::filesystem;
-    // So little is no burden to one rank, however many there are.
-    constexpr std::uintmax_t mostWholeBytes = std::uintmax_t{64} << 20U;
-    const bool areApart = ranks.size() > 1 && !ranks.areThreads();
     const fs::path file = setting.isFile() ? splitFileAndName(setting.text).file : "";
     std::error_code ignored;
-    if (ranks.any(ranks.rank() == 0 && fs::is_other(file, ignored))) {
-        if (areApart) {
-            throw InputError(fmt::format(
-                "{}: each rank reads its own rows, which a pipe does not allow; save it as a file", setting.text));
-        }
-    } else {
-        try {
-            ReadOptions options = setting.read;
-            options.part = {ranks.rank(), ranks.size()};
-            return openSource(setting.text, options, progress);
-        } catch (const NeedsWholeFile& kind) {
-            if (areApart && fs::file_size(file) > mostWholeBytes) {
-                throw InputError(fmt::format("{0}: each rank reads its own rows of a large file, which {1} does not "
-                                             "allow; run `spamm convert {0} OUT.npz` first",
-                                             setting.text, kind.what()));
-            }
-        }
+    if (!ranks.any(ranks.rank() == 0 && fs::is_other(file, ignored))) {
+        ReadOptions options = setting.read;
+        options.part = {ranks.rank(), ranks.size()};
+        return openSource(setting.text, options, progress);
+    }
+    if (ranks.size() > 1 && !ranks.areThreads()) {
+        throw InputError(fmt::format("{}: each rank reads its own rows, which a pipe does not allow; save it as a file",
+                                     setting.text));
     }
     return ranks.rank() == 0 ? openSource(setting.text, setting.read, progress) : OpenedSource();
 }

@@ -7,8 +7,7 @@ namespace spamm {
 
 // For all ranks together.
 
-/// Each rank reads its own rows of a generator or a file. Rank 0 reads a file that makes sense only as a whole, and
-/// processes refuse a large one.
+/// Each rank reads its own rows of a generator or a file. Only threads take a pipe, which the first then reads.
 OpenedSource openShare(mpi::Ranks& ranks, const SourceSetting& setting, const Progress& progress);
 
 /// The rows pass through rank 0, a few at a time.

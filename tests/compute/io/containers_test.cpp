@@ -111,6 +111,23 @@ TEST_F(Containers, WithAWrongChecksumAreRefused)
                 testing::ThrowsMessage<InputError>(HasSubstr("damaged")));
 }
 
+TEST_F(Containers, OfMatlabMayBePackedOrBigEndian)
+{
+    EXPECT_EQ(read(saveCompressed("a.mat.xz", contentsOf(sample("version7.mat"))) + ":Problem.A"), sampleMatrix());
+
+    // A sparse logical 2×2 matrix named "m", whose two values of a byte each are called doubles, as MATLAB does.
+    std::string file = std::string(124, ' ') + std::string("\1\0MI", 4);
+    for (const unsigned word : {14U, 104U, 6U, 8U, 0x205U, 3U, 5U, 8U, 2U, 2U, 0x10001U, 0x6D000000U, 5U, 12U, 1U,
+                                0U,  77U,  0U, 5U, 12U,    0U, 1U, 2U, 0U, 9U, 2U,       0x01010000U, 0U}) {
+        for (const unsigned shift : {24U, 16U, 8U, 0U}) {
+            file += static_cast<char>(word >> shift);
+        }
+    }
+    EXPECT_EQ(read(save("big.mat", file)), (Rows{{0, 1}, {1, 0}}));
+    file[128 + 14 * 4 + 3] = 2;
+    EXPECT_THAT(refusalOf(save("outside.mat", file)), HasSubstr("damaged"));
+}
+
 TEST_F(Containers, AreCompressedAsTheirNamesSay)
 {
     for (const auto& [name, magic] :

@@ -66,13 +66,13 @@ struct PartOfRows : ScratchFolder {
 };
 
 /// The text of each element of a 100×100 matrix, row by row, from so many places right of the diagonal on. The format
-/// takes the row, the column and the value.
+/// takes the row, the column, the value, and the value of a symmetric matrix.
 std::string elements(std::string_view format, int fromDiagonal = -100, std::string_view rowEnd = "")
 {
     std::string text;
     for (int row = 1; row <= 100; ++row) {
         for (int col = std::max(1, row + fromDiagonal); col <= 100; ++col) {
-            text += fmt::format(fmt::runtime(format), row, col, 100 * row + col + 0.5);
+            text += fmt::format(fmt::runtime(format), row, col, 100 * row + col + 0.5, row * col + 0.5);
         }
         text += rowEnd;
     }
@@ -81,7 +81,8 @@ std::string elements(std::string_view format, int fromDiagonal = -100, std::stri
 
 TEST_F(PartOfRows, OfBinaryContainersAreSharedOut)
 {
-    for (const char* name : {"band_bsr.npz", "band_dia.npz", "band.h5", "band.mat:A", "band.mat:P"}) {
+    for (const char* name : {"band_bsr.npz", "band_dia.npz", "band.h5", "band.mat:A", "band.mat:P", "band4.mat:A",
+                             "band4.mat:P", "band7.mat:A", "band7.mat:s.P"}) {
         expectSharedOut(sample(name));
         EXPECT_EQ(entriesOf(sample(name), {})(70, 72), 7073.0) << name;
     }
@@ -115,13 +116,40 @@ TEST_F(PartOfRows, OfMatrixMarketAreSharedOutWithEachSymmetry)
     expectOf("coordinate real symmetric\n100 100 5050", elements("{} {} {}\n", 0));
 }
 
-TEST_F(PartOfRows, IsNotReadWhereOnlyTheWholeShowsWhatTheFileMeans)
+TEST_F(PartOfRows, OfTablesWhoseEndShowsTheirRowsAreSharedOut)
+{
+    const std::string symmetric = elements("{3}\n");
+    expectSharedOut(save("flat.txt", "100\n" + symmetric));
+    expectSharedOut(save("wrapped.txt", "100 100\n" + symmetric));
+    expectSharedOut(save("narrow.txt", "5050 2\n" + elements("{2} {0}\n", 0)));
+    expectSharedOut(save("hessian", "$hessian\n" + elements("{2}\n")));
+}
+
+TEST_F(PartOfRows, OfBlocksOfColumnsAreSharedOut)
+{
+    const std::string blocks = "1 2 3\n" + elements("{0} {2} 1.5 2.5\n", 0) + "4 5\n" + elements("{0} 3.5 {2}\n", 0);
+    expectSharedOut(save("printed.txt", blocks));
+}
+
+TEST_F(PartOfRows, OfOctavesTextAreSharedOut)
+{
+    const auto expectOf = [this](const std::string& keys, const std::string& numbers) {
+        SCOPED_TRACE(keys);
+        expectSharedOut(save("a.txt", "# name: A\n# type: " + keys + '\n' + numbers) + ":A" +
+                        (keys.ends_with('2') ? "[:,:,1]" : ""));
+    };
+    expectOf("matrix\n# rows: 100\n# columns: 100", elements("{2} ", -100, "\n"));
+    expectOf("matrix\n# ndims: 3\n100 50 2", elements("{2}\n"));
+    expectOf("sparse matrix\n# nnz: 5050\n# rows: 100\n# columns: 100", elements("{} {} {}\n", 0));
+    expectOf("diagonal matrix\n# rows: 100\n# columns: 100", elements("", 100, "1.5\n"));
+}
+
+TEST_F(PartOfRows, IsRefusedAsTheWholeIs)
 {
     for (const std::string& path :
-         {save("triplets.txt", elements("{} {} {}\n")), save("flat.txt", "2\n1.5\n2\n2\n4\n"),
-          save("blocks.txt", "1 .5 .5 .5\n2 .5 .5 .5\n3 .5 .5 .5\n1 .5 .5 .5\n2 .5 .5 .5\n3 .5 .5 .5\n"),
-          sample("version5.mat")}) {
-        EXPECT_THROW(entriesOf(path, {0, 2}), NeedsWholeFile) << path;
+         {save("triplets.txt", elements("{} {} {}\n")), save("flat.txt", "2\n1.5\n2\n3\n4\n"),
+          save("blocks.txt", "1 .5 .5 .5\n2 .5 .5 .5\n3 .5 .5 .5\n1 .5 .5 .5\n2 .5 .5 .5\n3 .5 .5 .5\n")}) {
+        EXPECT_THAT([&] { entriesOf(path, {0, 2}); }, testing::ThrowsMessage<InputError>(refusalOf(path)));
     }
 }
 

@@ -3,10 +3,9 @@
 
 #include "compute/io/readers/chemistry/column_blocks.h"
 
+#include "compute/io/array_values.h"
 #include "compute/io/read_limits.h"
-#include "compute/io/readers/reader.h"
 #include "compute/io/text/number_text.h"
-#include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
 
@@ -52,10 +51,16 @@ bool isLabelledRow(std::string_view line)
                                                  cause));
 }
 
-/// The rows below a heading.
-Grid<double> readBlock(TextReader& reader, Index width)
+/// What stands below a heading.
+struct PrintedBlock {
+    Index width = 0;
+    Index rows = 0;
+    std::vector<double> own = {}; ///< The rows of a part's turns.
+};
+
+PrintedBlock readBlock(TextReader& reader, Index width, const RowPart& part)
 {
-    std::vector<double> values;
+    PrintedBlock block{width};
     for (auto line = reader.peekLine(); line && !headingOf(*line) && !line->starts_with('$');
          line = reader.peekLine()) {
         const std::vector<std::string_view> words = wordsOf(reader.nextLine().value_or(""));
@@ -66,12 +71,13 @@ Grid<double> readBlock(TextReader& reader, Index width)
         if (labels == 0 || std::ssize(words) - labels != width) {
             fail(reader, fmt::format("this line is not a label and {} values", width));
         }
-        for (const std::string_view word : std::span(words).subspan(labels)) {
-            values.push_back(reader.numberOf(word));
+        if (part.hasInTurn(block.rows++)) {
+            for (const std::string_view word : std::span(words).subspan(labels)) {
+                block.own.push_back(reader.numberOf(word));
+            }
         }
     }
-    const Index rows = std::ssize(values) / width;
-    return {rows, width, std::move(values)};
+    return block;
 }
 
 /// The place of the first heading, if only titles come before it and a row follows it.
@@ -106,13 +112,12 @@ bool isColumnBlocks(const Input& input)
 
 OpenedSource readPrintedMatrix(const Input& input)
 {
-    input.requireWhole("a matrix in blocks of columns");
     TextReader reader(input.stream(), input.progress());
     for (std::size_t title = firstHeading(input.firstLines()).value_or(0); title > 0; --title) {
         reader.nextLine();
     }
     const Index firstLine = reader.lineNumber() + 1;
-    auto source = std::make_shared<DenseSource>(input.name(), readColumnBlocks(reader));
+    const SourcePtr source = readColumnBlocks(reader, input.name(), input);
     return {source,
             {input.message(fmt::format("the blocks of columns from line {} on were joined into {}×{}", firstLine,
                                        source->rows(), source->cols()))}};
@@ -120,9 +125,10 @@ OpenedSource readPrintedMatrix(const Input& input)
 
 } // namespace
 
-Grid<double> readColumnBlocks(TextReader& reader)
+SourcePtr readColumnBlocks(TextReader& reader, const std::string& name, const Input& input)
 {
-    std::vector<Grid<double>> blocks;
+    const RowPart& part = input.options().part;
+    std::vector<PrintedBlock> blocks;
     Interval columns;
     for (auto line = reader.peekLine(); line && !line->starts_with('$'); line = reader.peekLine()) {
         const std::optional<Interval> heading = headingOf(reader.nextLine().value_or(""));
@@ -130,22 +136,24 @@ Grid<double> readColumnBlocks(TextReader& reader)
             fail(reader, "this line does not number the next columns");
         }
         columns = {blocks.empty() ? heading->first : columns.first, columns.count + heading->count};
-        blocks.push_back(readBlock(reader, heading->count));
-        if (blocks.back().rows() != blocks.front().rows()) {
-            fail(reader, fmt::format("the first has {} rows and the one that ends here {}", blocks.front().rows(),
-                                     blocks.back().rows()));
+        blocks.push_back(readBlock(reader, heading->count, part));
+        if (blocks.back().rows != blocks.front().rows) {
+            fail(reader, fmt::format("the first has {} rows and the one that ends here {}", blocks.front().rows,
+                                     blocks.back().rows));
         }
     }
-    const Index rows = blocks.empty() ? 0 : blocks.front().rows();
+    const Index rows = blocks.empty() ? 0 : blocks.front().rows;
     requireReadableShape(reader.stream().name(), rows, columns.count);
-    Grid<double> matrix(rows, columns.count);
-    for (Index row = 0; row < rows; ++row) {
-        auto place = matrix.row(row).begin();
-        for (const Grid<double>& block : blocks) {
-            place = std::ranges::copy(block.row(row), place).out;
+    ArrayValues values({.lineLength = columns.count}, part);
+    values.reserve(rows * columns.count);
+    for (Index row = 0, own = 0; row < rows; own += part.hasInTurn(row++) ? 1 : 0) {
+        for (const PrintedBlock& block : blocks) {
+            for (Index col = 0; col < block.width; ++col) {
+                values.add(part.hasInTurn(row) ? block.own[own * block.width + col] : 0.0);
+            }
         }
     }
-    return matrix;
+    return std::move(values).matrix(name, input.progress());
 }
 
 const Reader columnBlocksReader{isColumnBlocks, readPrintedMatrix};

@@ -1,9 +1,9 @@
 // The $hessian group of Turbomole, xtb and ORCA.
 
+#include "compute/io/array_values.h"
 #include "compute/io/readers/chemistry/column_blocks.h"
 #include "compute/io/readers/matrix_choice.h"
 #include "compute/io/text/number_text.h"
-#include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
 
@@ -22,7 +22,7 @@ std::optional<std::string> hessianOpenedBy(std::string_view line)
 
 /// Turbomole starts each line with the numbers of the row and of the line, which run together or turn to stars as
 /// they grow. Unlike the values they have no point.
-void appendValues(std::string_view line, const TextReader& reader, std::vector<double>& values)
+void appendValues(std::string_view line, const TextReader& reader, ArrayValues& values)
 {
     const std::vector<std::string_view> words = wordsOf(line);
     std::size_t first = 0;
@@ -31,48 +31,49 @@ void appendValues(std::string_view line, const TextReader& reader, std::vector<d
         ++first;
     }
     for (const std::string_view word : std::span(words).subspan(first)) {
-        values.push_back(reader.numberOf(word));
+        values.add(reader.numberOf(word));
     }
 }
 
 /// Row by row, with a few values on each line.
-Grid<double> readWrappedRows(TextReader& reader)
+ArrayValues readWrappedRows(TextReader& reader, const ReadOptions& options)
 {
-    std::vector<double> values;
+    ArrayValues values(options.foundOrder.value_or(ArrayOrder()), options.part);
     Index firstLineValues = 0;
     Index firstRowEnd = 0; // Where a line is first left short.
     for (auto line = reader.peekLine(); line && !trimmed(*line).starts_with('$'); line = reader.peekLine()) {
-        const Index before = std::ssize(values);
+        const Index before = values.size();
         if (const std::string_view text = trimmed(reader.nextLine().value_or("")); !text.starts_with('#')) {
             appendValues(text, reader, values);
         }
-        const Index added = std::ssize(values) - before;
+        const Index added = values.size() - before;
         firstLineValues = before == 0 ? added : firstLineValues;
         if (firstRowEnd == 0 && added > 0 && added < firstLineValues) {
-            firstRowEnd = std::ssize(values);
+            firstRowEnd = values.size();
         }
     }
-    const Index count = std::ssize(values);
+    const Index count = values.size();
     const Index size = std::llround(std::sqrt(count));
     if (count == 0 || size * size != count || (firstRowEnd != 0 && firstRowEnd != size && firstRowEnd != count)) {
         reader.fail(reader.lineNumber(),
                     fmt::format("the Hessian ends after {} values, which do not make a square matrix", count));
     }
-    return {size, size, std::move(values)};
+    values.settle({.lineLength = size});
+    return values;
 }
 
-Grid<double> readGroup(TextReader& reader)
+SourcePtr readGroup(TextReader& reader, const std::string& name, const Input& input)
 {
     // ORCA gives the size, and then blocks of columns.
     const std::optional<Index> size = parseCount(trimmed(reader.peekLine().value_or("")));
     if (!size) {
-        return readWrappedRows(reader);
+        return readWrappedRows(reader, input.options()).matrix(name, input.progress());
     }
     reader.nextLine();
-    Grid<double> matrix = readColumnBlocks(reader);
-    if (matrix.rows() != *size || matrix.cols() != *size) {
+    SourcePtr matrix = readColumnBlocks(reader, name, input);
+    if (matrix->rows() != *size || matrix->cols() != *size) {
         reader.fail(reader.lineNumber(), fmt::format("the Hessian declares {} rows and columns, but is {}×{}", *size,
-                                                     matrix.rows(), matrix.cols()));
+                                                     matrix->rows(), matrix->cols()));
     }
     return matrix;
 }
@@ -85,7 +86,6 @@ bool hasHessian(const Input& input)
 
 OpenedSource readHessian(const Input& input)
 {
-    input.requireWhole("a Hessian");
     TextReader reader(input.stream(), input.progress());
     OnePassChoice choice(input);
     while (const std::optional<std::string_view> line = reader.nextLine()) {
@@ -93,7 +93,7 @@ OpenedSource readHessian(const Input& input)
             choice.offer({*name}, [&](const std::string& source, std::string_view subscript) {
                 const std::string& where = input.choice().empty() ? input.name() : source;
                 refuseSubscript(where, subscript);
-                return OpenedSource{std::make_shared<DenseSource>(where, readGroup(reader)), {}};
+                return OpenedSource{readGroup(reader, where, input), {}};
             });
         }
     }

@@ -1,5 +1,4 @@
-// MATLAB's .mat of version 7.3, which is an HDF5 file with the axes of each array reversed. matio is not used for it,
-// since that misreads the class names of hdf5storage.
+// MATLAB's .mat of version 7.3, which is an HDF5 file with the axes of each array reversed.
 
 #include "compute/io/own_band.h"
 #include "compute/io/read_limits.h"

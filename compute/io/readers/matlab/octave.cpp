@@ -6,14 +6,13 @@
 #include "compute/io/sparse_entries.h"
 #include "compute/io/text/number_text.h"
 #include "compute/io/text/text_reader.h"
-#include "compute/sources/dense_source.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
-#include <numeric>
 
 namespace spamm {
 namespace {
@@ -70,43 +69,60 @@ std::vector<Index> readShape(Keys& keys, TextReader& reader)
     return shape;
 }
 
-/// Up to the next variable.
-std::vector<double> readNumbers(TextReader& reader, Index count)
+/// Up to the next variable. Calls take() with each so many of them.
+void readNumbers(TextReader& reader, Index count, std::size_t atOnce,
+                 const std::function<void(std::span<const double>)>& take)
 {
-    requireRoomToRead(reader.where(reader.lineNumber()), 2.0 * static_cast<double>(count) * sizeof(double));
+    Index found = 0;
     std::vector<double> numbers;
-    for (auto line = reader.peekLine(); line && !isKeyLine(*line) && std::ssize(numbers) <= count;
-         line = reader.peekLine()) {
+    for (auto line = reader.peekLine(); line && !isKeyLine(*line) && found <= count; line = reader.peekLine()) {
         for (const std::string_view word : wordsOf(reader.nextLine().value_or(""))) {
             numbers.push_back(reader.numberOf(word));
+            if (++found <= count && numbers.size() == atOnce) {
+                take(numbers);
+                numbers.clear();
+            }
         }
     }
-    if (std::ssize(numbers) != count) {
+    if (found != count) {
         reader.fail(reader.lineNumber(), fmt::format("the variable declares {} numbers, but has {}", count,
-                                                     std::ssize(numbers) < count ? "fewer" : "more"));
+                                                     found < count ? "fewer" : "more"));
     }
-    return numbers;
 }
 
-EntryList readTriplets(TextReader& reader, Index count, Index rows, Index cols)
+EntryList readEntries(Keys& keys, const ArraySlice& slice, TextReader& reader, const RowPart& part)
 {
-    const std::vector<double> numbers = readNumbers(reader, 3 * count);
+    EntryList entries;
+    const auto add = [&](const SparseEntry& entry) {
+        if (part.hasInTurn(entry.row)) {
+            entries.add(entry);
+        }
+    };
+    if (keys["type"].find("diagonal") != std::string::npos) {
+        std::int32_t place = 0;
+        readNumbers(reader, std::min(slice.rows(), slice.cols()), 1, [&](std::span<const double> value) {
+            add({place, place, value[0]});
+            ++place;
+        });
+        return entries;
+    }
     const auto indexOf = [&](double number, Index limit) {
         if (number < 1 || number > static_cast<double>(limit) || number != std::floor(number)) {
-            reader.fail(reader.lineNumber(),
-                        fmt::format("the variable above has the index {}, outside the range 1 to {}", number, limit));
+            reader.fail(reader.lineNumber(), fmt::format("the index {} is outside the range 1 to {}", number, limit));
         }
         return static_cast<std::int32_t>(number - 1);
     };
-    EntryList entries;
-    for (std::size_t at = 0; at < numbers.size(); at += 3) {
-        entries.add({indexOf(numbers[at], rows), indexOf(numbers[at + 1], cols), numbers[at + 2]});
-    }
+    const Index count = countOf(keys["nnz"], reader);
+    requireRoomToRead(reader.where(reader.lineNumber()),
+                      static_cast<double>(count) / static_cast<double>(part.parts) * EntryList::bytesPerEntry);
+    readNumbers(reader, 3 * count, 3, [&](std::span<const double> triplet) {
+        add({indexOf(triplet[0], slice.rows()), indexOf(triplet[1], slice.cols()), triplet[2]});
+    });
     return entries;
 }
 
 SourcePtr readVariable(Keys& keys, std::span<const Index> shape, const std::string& source, std::string_view subscript,
-                       TextReader& reader, const Progress& progress)
+                       TextReader& reader, const Input& input)
 {
     const auto isOfType = [&](std::string_view word) { return keys["type"].find(word) != std::string::npos; };
     if (isOfType("complex")) {
@@ -115,25 +131,23 @@ SourcePtr readVariable(Keys& keys, std::span<const Index> shape, const std::stri
     if (isOfType("permutation")) {
         reader.fail(reader.lineNumber(), "save a full or sparse matrix in place of this variable");
     }
+    const RowPart& part = input.options().part;
     const ArraySlice slice = sliceOf(source, shape, subscript, Stacking::EitherEnd);
-    const Index rows = slice.rows();
-    const Index cols = slice.cols();
-    EntryList entries;
-    if (isOfType("sparse")) {
-        entries = readTriplets(reader, countOf(keys["nnz"], reader), rows, cols);
-    } else if (isOfType("diagonal")) {
-        for (const double value : readNumbers(reader, std::min(rows, cols))) {
-            const auto place = static_cast<std::int32_t>(entries.size());
-            entries.add({place, place, value});
-        }
-    } else if (keys.contains("ndims")) { // These go column by column.
-        const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>());
-        const std::vector<double> all = readNumbers(reader, static_cast<Index>(std::min(count, 0x1p62)));
-        return matrixOfColumns(slice, columnsOf(slice, shape, all.data()), source);
-    } else {
-        return std::make_shared<DenseSource>(source, Grid<double>(rows, cols, readNumbers(reader, rows * cols)));
+    if (isOfType("sparse") || isOfType("diagonal")) {
+        return matrixOfEntries(source, slice.rows(), slice.cols(), readEntries(keys, slice, reader, part),
+                               input.progress());
     }
-    return matrixOfEntries(source, rows, cols, std::move(entries), progress);
+    const Index count = elementCountOf(shape);
+    if (keys.contains("ndims")) { // These go column by column.
+        SliceValues values(source, shape, subscript, part);
+        readNumbers(reader, count, 1, std::bind_front(&SliceValues::append, &values));
+        return std::move(values).matrix(input.progress());
+    }
+    requireRoomToRead(source, static_cast<double>(ceilDiv(count, part.parts)) * ArrayValues::bytesPerEntry);
+    ArrayValues values({.lineLength = slice.cols()}, part);
+    values.reserve(count);
+    readNumbers(reader, count, slice.cols(), std::bind_front(&ArrayValues::append, &values));
+    return std::move(values).matrix(source, input.progress());
 }
 
 bool isOctaveText(const Input& input)
@@ -146,7 +160,6 @@ bool isOctaveText(const Input& input)
 
 OpenedSource readOctaveText(const Input& input)
 {
-    input.requireWhole("Octave's text");
     TextReader reader(input.stream(), input.progress());
     OnePassChoice choice(input);
     while (const std::optional<std::string_view> line = reader.peekLine()) {
@@ -157,10 +170,10 @@ OpenedSource readOctaveText(const Input& input)
         Keys keys = readKeys(reader);
         if (keys["type"].ends_with("matrix") && keys["type"] != "null_matrix") {
             const std::vector<Index> shape = readShape(keys, reader);
-            choice.offer(
-                {keys["name"], shape, Stacking::EitherEnd}, [&](const std::string& source, std::string_view subscript) {
-                    return OpenedSource{readVariable(keys, shape, source, subscript, reader, input.progress()), {}};
-                });
+            choice.offer({keys["name"], shape, Stacking::EitherEnd},
+                         [&](const std::string& source, std::string_view subscript) {
+                             return OpenedSource{readVariable(keys, shape, source, subscript, reader, input), {}};
+                         });
         }
     }
     return choice.result();

@@ -1,0 +1,192 @@
+// MATLAB's .mat of versions 5 to 7. A field of a struct is named as in MATLAB: Problem.A.
+//
+// matio is not used for it, since that reads a sparse variable only whole, which a rank may not, and verifies neither
+// lengths nor checksums.
+
+#include "compute/io/readers/matlab/matlab_variables.h"
+#include "compute/io/readers/matrix_choice.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace spamm {
+namespace {
+
+constexpr Index matrixElement = 14;
+constexpr Index compressedElement = 15;
+
+constexpr Index structClass = 2;
+constexpr Index sparseClass = 5;
+constexpr Index lastNumericClass = 15;
+constexpr Index lastClass = 18;
+
+/// What opens each element of the file.
+struct Tag {
+    Index type = 0;
+    Index bytes = 0;
+    Index end = 0; ///< With its padding.
+};
+
+Tag readTag(MatlabBytes& bytes)
+{
+    const Index first = bytes.word();
+    // Up to four bytes may take the place of the second word.
+    if (const Index few = first >> 16; few != 0) {
+        bytes.require(few <= 4);
+        return {first & 0xFFFF, few, bytes.position() + 4};
+    }
+    const Index count = bytes.word();
+    bytes.requireRoomFor(static_cast<double>(count));
+    return {first, count, bytes.position() + (first == compressedElement ? count : roundUp(count, 8))};
+}
+
+StoredNumbers numbersIn(const Tag& tag, const MatlabBytes& bytes)
+{
+    constexpr std::array<std::string_view, 14> types{"",   "i1", "u1", "i2", "u2", "i4", "u4",
+                                                     "f4", "",   "f8", "",   "",   "i8", "u8"};
+    bytes.require(tag.type < std::ssize(types) && !types[tag.type].empty());
+    return {types[tag.type], tag.bytes / bytes.bytesOf(types[tag.type])};
+}
+
+/// Of an element that holds a few.
+std::vector<Index> readWords(MatlabBytes& bytes)
+{
+    constexpr Index mostBytes = 256;
+    const Tag tag = readTag(bytes);
+    bytes.require(tag.bytes >= 4 && tag.bytes <= mostBytes);
+    std::vector<Index> words(tag.bytes / 4);
+    std::ranges::generate(words, [&] { return bytes.word(); });
+    bytes.skipTo(tag.end);
+    return words;
+}
+
+std::string readText(MatlabBytes& bytes)
+{
+    const Tag tag = readTag(bytes);
+    std::string text = bytes.text(tag.bytes);
+    bytes.skipTo(tag.end);
+    return text;
+}
+
+/// All of an array that precedes its numbers or its fields.
+struct ArrayHead {
+    Index kind = 0;
+    bool isComplex = false;
+    bool isLogical = false;
+    std::vector<Index> shape = {};
+    std::string name = {};
+
+    bool isNumeric() const { return kind >= sparseClass && kind <= lastNumericClass; }
+};
+
+ArrayHead readArrayHead(MatlabBytes& bytes)
+{
+    const Index flags = readWords(bytes).front();
+    ArrayHead head{flags & 0xFF, (flags & 0x800) != 0, (flags & 0x200) != 0};
+    bytes.require(head.kind > 0 && head.kind <= lastClass);
+    if (head.isNumeric() || head.kind == structClass) {
+        head.shape = readWords(bytes);
+        head.name = readText(bytes);
+    }
+    return head;
+}
+
+SourcePtr readCompressedColumns(MatlabBytes& bytes, const ArrayHead& head, const std::string& source,
+                                std::string_view subscript)
+{
+    const ArraySlice slice = sliceOf(source, head.shape, subscript, Stacking::EitherEnd);
+    const Tag rows = readTag(bytes);
+    ListedEntries entries(bytes, numbersIn(rows, bytes), 0, source);
+    bytes.skipTo(rows.end);
+
+    const Tag starts = readTag(bytes);
+    bytes.require(numbersIn(starts, bytes).count > slice.cols());
+    const Index count = entries.readStartsOfColumns({numbersIn(starts, bytes).type, slice.cols() + 1});
+    bytes.skipTo(starts.end);
+
+    // MATLAB gives each logical value one byte, even where it calls them doubles.
+    const Tag values = readTag(bytes);
+    const StoredNumbers declared = numbersIn(values, bytes);
+    entries.readValues(head.isLogical && declared.count < count ? StoredNumbers{"u1", values.bytes} : declared);
+    return std::move(entries).matrix(slice.rows(), slice.cols());
+}
+
+void offerArray(MatlabBytes& bytes, const ArrayHead& head, OnePassChoice& choice)
+{
+    choice.offer(
+        {head.name, head.shape, Stacking::EitherEnd}, [&](const std::string& source, std::string_view subscript) {
+            if (head.isComplex) {
+                throw InputError(fmt::format("{}: {}", source, complexRefusal));
+            }
+            return OpenedSource{head.kind == sparseClass ? readCompressedColumns(bytes, head, source, subscript)
+                                                         : readFullVariable(bytes, numbersIn(readTag(bytes), bytes),
+                                                                            head.shape, source, subscript),
+                                {}};
+        });
+}
+
+/// The last comes first.
+void pushFields(MatlabBytes& bytes, const std::string& owner, std::vector<std::string>& names)
+{
+    const Index length = readWords(bytes).front();
+    const std::string padded = readText(bytes);
+    bytes.require(length > 0 || padded.empty());
+    for (Index field = padded.empty() ? 0 : std::ssize(padded) / length; field-- > 0;) {
+        const std::string name = padded.substr(field * length, length);
+        names.push_back(owner + '.' + name.substr(0, name.find('\0')));
+    }
+}
+
+/// The fields of a struct follow its head, each as an array of its own.
+void offerVariable(MatlabBytes& bytes, Tag tag, OnePassChoice& choice)
+{
+    for (std::vector<std::string> fields{""};; tag = readTag(bytes)) {
+        bytes.require(tag.type == matrixElement);
+        ArrayHead head = tag.bytes > 0 ? readArrayHead(bytes) : ArrayHead();
+        head.name = fields.back().empty() ? head.name : fields.back();
+        fields.pop_back();
+        const bool isOneStruct = head.kind == structClass && head.shape == std::vector<Index>{1, 1};
+        if (isOneStruct) {
+            pushFields(bytes, head.name, fields);
+        } else if (head.isNumeric() && !head.name.empty()) { // MATLAB keeps its objects in an array without a name.
+            offerArray(bytes, head, choice);
+        }
+        if (fields.empty()) {
+            return;
+        }
+        bytes.skipTo(isOneStruct ? bytes.position() : tag.end);
+    }
+}
+
+constexpr Index headerBytes = 128;
+
+bool isMatlab5(const Input& input)
+{
+    const std::string_view header = input.start().substr(0, headerBytes);
+    return header.size() == headerBytes &&
+           (header.ends_with(std::string_view("\0\1IM", 4)) || header.ends_with(std::string_view("\1\0MI", 4)));
+}
+
+OpenedSource readMatlab5(const Input& input)
+{
+    MatlabBytes file(input, input.stream(),
+                     input.start()[headerBytes - 1] == 'I' ? std::endian::big : std::endian::little);
+    OnePassChoice choice(input);
+    for (file.skipTo(headerBytes); !file.atEnd();) {
+        const Tag tag = readTag(file);
+        if (tag.type == compressedElement) {
+            file.inflate(tag.bytes, [&](MatlabBytes& inflated) { offerVariable(inflated, readTag(inflated), choice); });
+        } else {
+            offerVariable(file, tag, choice);
+        }
+        file.skipTo(tag.end);
+    }
+    return choice.result();
+}
+
+} // namespace
+
+const Reader matlab5Reader{isMatlab5, readMatlab5, Reader::Holds::NamedMatrices};
+
+} // namespace spamm
