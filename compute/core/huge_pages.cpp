@@ -32,6 +32,7 @@ struct Shelf {
     {
         for (Pages& block : blocks) {
             if (const Index cut = std::min(wanted, std::ssize(block)); cut > 0) {
+                releasePages(block.last(cut).data(), cut);
                 munmap(block.last(cut).data(), cut);
                 block = block.first(block.size() - cut);
                 bytes -= cut;

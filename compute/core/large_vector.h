@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace spamm {
@@ -26,6 +27,15 @@ void reserveLarge(std::vector<T, Allocator>& vector, std::size_t count)
 /// thread can allocate meanwhile, and gigabytes at once would stall a window.
 void releasePages(void* start, std::size_t bytes);
 
+/// For a block that is about to be freed. A small one is left as it is, since malloc may use it again.
+template <typename T>
+void releaseIfLarge(std::span<T> block)
+{
+    if (constexpr std::size_t large = std::size_t{64} << 20U; block.size_bytes() >= large) {
+        releasePages(block.data(), block.size_bytes());
+    }
+}
+
 template <typename T>
 struct UnfillingAllocator : std::allocator<T> {
     template <typename U>
@@ -35,10 +45,7 @@ struct UnfillingAllocator : std::allocator<T> {
 
     void deallocate(T* start, std::size_t count)
     {
-        // Smaller blocks may be used again by malloc.
-        if (constexpr std::size_t large = std::size_t{64} << 20U; count * sizeof(T) >= large) {
-            releasePages(start, count * sizeof(T));
-        }
+        releaseIfLarge(std::span(start, count));
         std::allocator<T>::deallocate(start, count);
     }
 };

@@ -93,8 +93,9 @@ public:
         }
         const Index bytes = gpuMatrix(*whole.matrix).bytes();
         const Index room = deviceRoom();
-        // What an iteration makes of it may take ten times its memory.
-        if (source.rows() == source.cols() && !canSpareMore(10 * bytes, room) && bytes < room) {
+        // Beside a large one the launches do not show. What an iteration makes of it may take ten times its memory.
+        constexpr Index largeBytes = Index{1} << 28;
+        if (source.rows() == source.cols() && (bytes > largeBytes || !canSpareMore(10 * bytes, room)) && bytes < room) {
             mixed::halveIfSymmetric(whole, progress);
         }
         return whole;

@@ -36,6 +36,9 @@ public:
     /// A copy of the norm map, on the host.
     virtual SparseGrid<double> fetchNorms() const = 0;
 
+    /// Whether one triangle stands for both, so that it is exactly symmetric.
+    virtual bool storesOneTriangle() const { return false; }
+
     // The rest is for matrices in fp32 or fp64.
 
     /// As those of MatrixSource.

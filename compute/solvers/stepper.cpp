@@ -189,6 +189,29 @@ DeviceResult Stepper::sketchOf(const DeviceMatrix& symmetric, double factor, dou
     return sketch;
 }
 
+std::optional<Spectrum> Stepper::spectrumBySketch(const DeviceMatrix& symmetric, double margin) const
+{
+    // Below this, the passes wait for their launches more than for the tiles.
+    constexpr Index leastRows = 8192;
+    if (m_size < leastRows || m_aim.precision.value_or(Precision::Mixed) != Precision::Mixed ||
+        symmetric.layout().precision != Precision::Fp64 ||
+        m_device.mixedArithmetics(m_tile).back() != Precision::Fp16) {
+        return std::nullopt;
+    }
+    const double typical = std::sqrt(innerProduct(symmetric, symmetric) / static_cast<double>(m_size));
+    const double drop = margin * typical / (300 * std::sqrt(static_cast<double>(tilesAlong(m_size, m_tile))));
+    if (!std::isnormal(drop)) {
+        return std::nullopt;
+    }
+    DeviceResult sketch;
+    m_device.combine({.first = {&symmetric}, .drop = drop, .mixedThreshold = drop, .isSymmetric = true}, sketch,
+                     progress());
+    // Rounding a tile costs less than dropping one, and no eigenvalue moves by more than the norm of all that.
+    const double blur = sketch.figures.dropError + drop * std::sqrt(static_cast<double>(sketch.figures.storedTiles));
+    const Spectrum spectrum = Spectrum(*sketch.matrix, m_probes, margin).blurredBy(blur);
+    return blur <= margin * spectrum.width() / 10 ? std::optional(spectrum) : std::nullopt;
+}
+
 DeviceResult Stepper::scaled(const DeviceMatrix& symmetric, double factor, double weight) const
 {
     Combination combination = thinned({.first = {&symmetric, factor}, .isSymmetric = true}, weight);
@@ -226,6 +249,9 @@ double Stepper::innerProduct(const DeviceMatrix& a, const DeviceMatrix& b) const
 NamedMatrix Stepper::symmetric(const NamedMatrix& given) const
 {
     const DeviceMatrix* matrix = given.matrix.get();
+    if (matrix->storesOneTriangle()) {
+        return given;
+    }
     DeviceResult part;
     m_device.combine({.first = {matrix, 0.5}, .second = {matrix, -0.5, Reading::Transposed}, .drop = INFINITY}, part,
                      m_progress.silent());

@@ -2,7 +2,7 @@
 
 #include "compute/core/huge_pages.h"
 #include "compute/solvers/error_budget.h"
-#include "compute/solvers/spectrum/probes.h"
+#include "compute/solvers/spectrum/spectrum.h"
 
 #include <chrono>
 
@@ -68,6 +68,9 @@ public:
 
     /// A copy without the tiles that are below this, and in as few bits as that allows.
     DeviceResult sketchOf(const DeviceMatrix& symmetric, double factor, double drop) const;
+
+    /// For a matrix as it was given. None where a sketch would be no quicker than that, or too coarse for the margin.
+    std::optional<Spectrum> spectrumBySketch(const DeviceMatrix& symmetric, double margin) const;
 
     /// With all its tiles. `weight` is that with which it was made.
     DeviceResult scaled(const DeviceMatrix& symmetric, double factor, double weight) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/core/large_vector.h"
 #include "compute/sources/matrix_source.h"
 
 namespace spamm {
@@ -7,6 +8,7 @@ namespace spamm {
 class DenseSource final : public MatrixSource {
 public:
     DenseSource(std::string name, Grid<double> entries);
+    ~DenseSource() override { releaseIfLarge(m_entries.cells()); }
 
     void read(const Block& block, double* out, Index stride) const override;
 

@@ -1,6 +1,7 @@
 #include "tests/ui/window_fixture.h"
 
 #include "ui/files/chart_csv.h"
+#include "ui/plot/legend.h"
 #include "ui/plot/marks.h"
 #include "ui/text/summary.h"
 
@@ -115,6 +116,19 @@ TEST_F(Timed, ASharedDenseTimeComesWithItsName)
     for (const Series& series : required(speedups.chart()).series) {
         EXPECT_EQ(series.name, "over our own dense product");
     }
+}
+
+TEST_F(Timed, LevelsOfOneNameHaveOneEntryInTheLegend)
+{
+    Chart chart;
+    Series level{"a dense call with a long name", {}, {{0.0, 0.5}}, false, {}};
+    level.tag = "dense";
+    chart.series.assign(3, level);
+    const auto height = [&] { return Legend(chart, QFontMetricsF(QFont()), {300, 300}).height(); };
+    const double ofOne = height();
+    chart.series[1].style.ink = Ink::Pin1;
+    chart.series[2].style.ink = Ink::Pin2;
+    EXPECT_EQ(height(), ofOne);
 }
 
 TEST_F(Timed, TheTagsOfCloseLevelsDoNotOverlap)

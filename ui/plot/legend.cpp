@@ -75,7 +75,8 @@ void Legend::collect(const Chart& chart)
         add(series.run, known == m_entries.end() ? series.style : known->style, series.isHidden);
     }
     for (const Series& series : chart.series) {
-        const Style& own = series.style;
+        Style own = series.style;
+        own.ink = series.isLevel() ? Ink::Neutral : own.ink; // A level may have the ink of its run.
         const Style ofAnyRun{Ink::Neutral, own.isMinor ? own.line : Line::Solid,
                              own.line == Line::None ? own.mark : Mark::None};
         add(series.name, series.run.isEmpty() ? own : ofAnyRun, series.isHidden);

@@ -130,9 +130,11 @@ const MixedMatrix& asFactor(const DeviceMatrix& matrix, const DeviceMatrix& part
     }
     keeping.partnerNorm = partnerNorm;
     if (const MixedMatrix* exact = asMixed(&matrix)) {
+        keeping.isSymmetric = keeping.isSymmetric || exact->isSymmetric;
         Formula copied;
         copied.terms[0].rows = exact->rows;
-        buildSum(copied, keeping, {exact->records, exact->tally.keptTiles}, packed, progress);
+        buildSum(copied, keeping, {exact->records, exact->tally.keptTiles / (keeping.isSymmetric ? 2 : 1)}, packed,
+                 progress);
         return packed;
     }
     return pack(*unpackedIfMixed(matrix), keeping, packed, progress);
@@ -275,7 +277,7 @@ double innerProductOf(const MixedMatrix& a, const MixedMatrix& b)
     const Stream stream(a.device);
     const Index count = a.patchRows() * partsOfInnerProduct;
     const DeviceArray<double> parts(count);
-    launchInnerProducts(a.rows, b.rows, a.patchRows(), parts.data(), stream.get());
+    launchInnerProducts(a.rows, b.rows, a.isSymmetric && b.isSymmetric, a.patchRows(), parts.data(), stream.get());
     const std::vector<double> sums = stream.download(parts.data(), count);
     return std::reduce(sums.begin(), sums.end());
 }
@@ -286,8 +288,9 @@ void halveIfSymmetric(DeviceResult& whole, const Progress& progress)
     DeviceResult part;
     combine({.first = {matrix}, .second = {matrix, -1.0, Reading::Transposed}, .drop = INFINITY}, part, progress);
     if (part.figures.dropError == 0.0) {
-        combine({.first = {matrix}, .isSymmetric = true}, part, progress);
-        whole = std::move(part);
+        DeviceResult half; // The small slab of the other would grow by steps, and overshoot.
+        combine({.first = {matrix}, .isSymmetric = true}, half, progress);
+        whole = std::move(half);
     }
 }
 

@@ -14,6 +14,7 @@ struct MixedMatrix : GpuMatrix {
         return {Readable::Form::Mixed, shape.rows, shape.cols, shape.precision, {}, rows};
     }
     SparseGrid<double> fetchNorms() const override;
+    bool storesOneTriangle() const override { return isSymmetric; }
     double trace() const override { return tally.trace; }
 
     Index patchRows() const { return ceilDiv(shape.rows, patchEdge); }

@@ -8,12 +8,17 @@ namespace spamm::cuda::mixed {
 
 void Slabs::restart(Index usedPlanes)
 {
-    // The next result is likely to need as much, and one slab saves it launches. For a large one, the memory that it
-    // leaves unused counts for more than allocating does.
-    constexpr Index mostUnused = Index{1} << 30;
-    const Index ample = usedPlanes * planeBytes / 16 * 17;
-    const Index total = usedPlanes > 0 && bytes() > ample + mostUnused ? ample : bytes();
-    if (std::exchange(m_taken, 0) > 1 || total < bytes()) {
+    // The next result is likely to need as much. Each slab costs it a launch, but joining large ones costs more: the
+    // driver clears what is freed, and an allocation may have to wait for that.
+    constexpr Index largeBytes = Index{1} << 30;
+    constexpr std::size_t mostSlabs = 8;
+    const Index ample = usedPlanes > 0 ? usedPlanes * planeBytes / 16 * 17 : bytes();
+    while (m_slabs.size() > 1 && bytes() > ample + largeBytes) {
+        m_slabs.pop_back();
+    }
+    const Index total = bytes() > ample + largeBytes ? ample : bytes();
+    const std::size_t taken = std::min(std::exchange(m_taken, 0), m_slabs.size());
+    if (taken > (total <= largeBytes ? 1 : mostSlabs) || total < bytes()) {
         m_slabs.clear();
         m_slabs.emplace_back(total);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/core/large_vector.h"
 #include "compute/sources/compressed_rows.h"
 #include "compute/sources/matrix_source.h"
 
@@ -12,6 +13,7 @@ namespace spamm {
 class StoredArraySource final : public MatrixSource {
 public:
     StoredArraySource(std::string name, Index rows, Index cols, std::vector<double> values, Symmetry symmetry);
+    ~StoredArraySource() override { releaseIfLarge(std::span(m_values)); }
 
     void read(const Block& block, double* out, Index stride) const override;
 

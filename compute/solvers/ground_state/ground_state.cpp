@@ -72,7 +72,9 @@ private:
     /// The narrower the gap, the more products a close bound saves.
     Spectrum spectrumOf(const DeviceMatrix& h)
     {
-        const Spectrum spectrum(h, m_stepper.probes(), std::clamp(100 * m_gapShare, 1e-4, 0.1));
+        const double margin = std::clamp(100 * m_gapShare, 1e-4, 0.1);
+        const std::optional<Spectrum> quick = m_basis.overlap() ? std::nullopt : m_stepper.spectrumBySketch(h, margin);
+        const Spectrum spectrum = quick ? *quick : Spectrum(h, m_stepper.probes(), margin);
         m_gapShare = std::fmin(m_gapShare, spectrum.around(m_occupied).width() / spectrum.width());
         return spectrum;
     }

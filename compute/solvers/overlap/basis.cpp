@@ -8,6 +8,19 @@
 namespace spamm {
 namespace {
 
+bool isWellConditioned(const Spectrum& spectrum)
+{
+    return spectrum.lowerBound() > spectrum.upperBound() / 100;
+}
+
+Spectrum spectrumOfOverlap(const DeviceMatrix& overlap, const Stepper& stepper)
+{
+    constexpr double margin = 0.03; // So a well-conditioned S shows that it is.
+    // A sketch would blur the small eigenvalues of any other.
+    const std::optional<Spectrum> quick = stepper.spectrumBySketch(overlap, margin);
+    return quick && isWellConditioned(*quick) ? *quick : Spectrum(overlap, stepper.probes(), margin);
+}
+
 bool isIdentity(const DeviceMatrix& matrix, const Spectrum& spectrum, const Stepper& stepper)
 {
     constexpr double rounding = 1e-9;
@@ -23,14 +36,13 @@ bool isIdentity(const DeviceMatrix& matrix, const Spectrum& spectrum, const Step
 
 Basis::Basis(const NamedMatrix& overlap, const Stepper& stepper) : m_overlap(overlap.matrix)
 {
-    constexpr double margin = 0.03; // So a well-conditioned S shows that it is.
-    const Spectrum spectrum(*m_overlap, stepper.probes(), margin);
+    const Spectrum spectrum = spectrumOfOverlap(*m_overlap, stepper);
     // Programs for orthogonal models pass it all the same, and the check of an orthonormal basis is much closer.
     if (isIdentity(*m_overlap, spectrum, stepper)) {
         m_overlap = nullptr;
         return;
     }
-    m_isWellConditioned = spectrum.lowerBound() > spectrum.upperBound() / 100;
+    m_isWellConditioned = isWellConditioned(spectrum);
     m_weights = m_isWellConditioned ? nullptr : equilibratingWeights(*m_overlap, stepper);
     const NamedMatrix own = normalised(overlap, stepper);
     m_s.emplace(own, m_weights ? Spectrum(*own.matrix, stepper.probes()) : spectrum);

@@ -27,6 +27,15 @@ Spectrum::Spectrum(const Operator& matrix, const Probes& probes, double margin) 
     findQuadrature(lanczos.first());
 }
 
+Spectrum Spectrum::blurredBy(double blur) const
+{
+    Spectrum blurred = *this;
+    blurred.m_bottom.bound -= blur;
+    blurred.m_top.bound += blur;
+    blurred.m_blur += blur;
+    return blurred;
+}
+
 void Spectrum::findQuadrature(const Tridiagonal& recurrence)
 {
     constexpr Index mostNodes = 100;
@@ -54,12 +63,12 @@ GapEdges Spectrum::around(Index occupied) const
     double below = 0.0;
     for (std::size_t node = 0; node < m_nodes.size(); ++node) {
         if (below > share + doubt) {
-            edges.lumo = m_nodes[node];
+            edges.lumo = m_nodes[node] + m_blur;
             break;
         }
         below += m_weights[node];
         if (below < share - doubt) {
-            edges.homo = m_nodes[node];
+            edges.homo = m_nodes[node] - m_blur;
         }
     }
     return edges;

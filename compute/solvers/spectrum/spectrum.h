@@ -37,12 +37,15 @@ public:
     {
     }
 
+    /// That of any matrix whose eigenvalues are within so much of these.
+    Spectrum blurredBy(double blur) const;
+
     /// No eigenvalue lies beyond these.
     double lowerBound() const { return m_bottom.bound; }
     double upperBound() const { return m_top.bound; }
     double width() const { return upperBound() - lowerBound(); }
 
-    /// Some eigenvalue is no larger than the one, and some no smaller than the other.
+    /// Some eigenvalue is no larger than the one, and some no smaller than the other, give or take the blur.
     double lowestSeen() const { return m_bottom.seen; }
     double highestSeen() const { return m_top.seen; }
 
@@ -57,6 +60,7 @@ private:
     std::vector<double> m_weights; ///< They add up to 1.
     SpectrumEnd m_bottom;
     SpectrumEnd m_top;
+    double m_blur = 0.0;
 };
 
 } // namespace spamm

@@ -187,6 +187,7 @@ TEST_P(EveryBackend, AMatrixInMixedPrecisionServesEveryCall)
     const auto entries = x.entries().cells();
     EXPECT_NEAR(backend().innerProduct(x.matrix(), exact.matrix(), {}),
                 std::inner_product(entries.begin(), entries.end(), exact.entries().cells().begin(), 0.0), 1e-12);
+    EXPECT_NEAR(backend().innerProduct(x.matrix(), x.matrix(), {}), std::pow(frobeniusNorm(x.entries()), 2), 1e-12);
 
     const Matrix gaussian = gaussianVectors(size);
     const auto vectors = backend().vectors(size);

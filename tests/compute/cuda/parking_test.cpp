@@ -1,3 +1,4 @@
+#include "compute/cuda/runtime/pool.h"
 #include "tests/compute/cuda/gpu_fixture.h"
 #include "tests/support/matrices.h"
 
@@ -10,6 +11,7 @@ TEST_F(Gpu, AParkedMatrixLeavesItsMemoryAndComesBackWithTheSameBits)
     const SourcePtr source = generated("exp:n=3001,v=0.98,signs=random,noise=0.5");
     const auto given = device.loadWhole(*source, TileSize::T32, Precision::Mixed, [](const NormMap&) {}, {}).matrix;
     const auto heldBytes = [&] {
+        cuda::freeSpares(); // The slack in the blocks of a retired result counts as held.
         device.memory().restartPeak();
         return device.memory().peak();
     };

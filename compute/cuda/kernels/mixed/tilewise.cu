@@ -116,7 +116,7 @@ __global__ void findLargestNorm(MatrixView matrix, double* largest)
 }
 
 /// The rows along x, and their parts along y.
-__global__ void __launch_bounds__(threads) innerProducts(Rows one, Rows other, double* parts)
+__global__ void __launch_bounds__(threads) innerProducts(Rows one, Rows other, bool areSymmetric, double* parts)
 {
     using Reduce = cub::BlockReduce<double, threads>;
     __shared__ Reduce::TempStorage storage;
@@ -126,12 +126,16 @@ __global__ void __launch_bounds__(threads) innerProducts(Rows one, Rows other, d
     const int first = warpIndex() * partsOfInnerProduct + static_cast<int>(blockIdx.y);
     for (int place = first; place < links.count; place += warps * partsOfInnerProduct) {
         const Link link = one.links[links.first + place];
+        if (areSymmetric && link.col < row) {
+            continue;
+        }
+        const double copies = areSymmetric && link.col > row ? 2.0 : 1.0;
         const Tile ofOne = tileOfLane(one, link.patch);
         const Tile ofOther = tileOfLane(other, patchAt(other, row, link.col));
         for (unsigned left = ballotOf(ofOne.norm != 0.0 && ofOther.norm != 0.0); left != 0; left &= left - 1) {
             double a[ownEntries] = {};
             double b[ownEntries] = {};
-            TileReader(tileFromLane(ofOne, lowestBitOf(left))).addTo(a, 1.0);
+            TileReader(tileFromLane(ofOne, lowestBitOf(left))).addTo(a, copies);
             TileReader(tileFromLane(ofOther, lowestBitOf(left))).addTo(b, 1.0);
 #pragma unroll
             for (int own = 0; own < ownEntries; ++own) {
@@ -234,9 +238,11 @@ void launchLargestNorm(const MatrixView& matrix, double* largest, cudaStream_t s
     check(cudaGetLastError());
 }
 
-void launchInnerProducts(const Rows& one, const Rows& other, Index patchRows, double* parts, cudaStream_t stream)
+void launchInnerProducts(const Rows& one, const Rows& other, bool areSymmetric, Index patchRows, double* parts,
+                         cudaStream_t stream)
 {
-    innerProducts<<<dim3(gridFor(patchRows, 1), partsOfInnerProduct), threads, 0, stream>>>(one, other, parts);
+    innerProducts<<<dim3(gridFor(patchRows, 1), partsOfInnerProduct), threads, 0, stream>>>(one, other, areSymmetric,
+                                                                                            parts);
     check(cudaGetLastError());
 }
 

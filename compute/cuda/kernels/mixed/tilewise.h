@@ -22,7 +22,8 @@ void launchLargestNorm(const MatrixView& matrix, double* largest, cudaStream_t s
 inline constexpr int partsOfInnerProduct = 8;
 
 /// For each row of patches, in so many parts, the sum of the entries of one matrix times those of the other.
-void launchInnerProducts(const Rows& one, const Rows& other, Index patchRows, double* parts, cudaStream_t stream);
+void launchInnerProducts(const Rows& one, const Rows& other, bool areSymmetric, Index patchRows, double* parts,
+                         cudaStream_t stream);
 
 /// Gives a matrix of quarters a record and the norms for each link of some rows, from `firstLink` on. `slots` starts at
 /// zero, and counts the quarters.
