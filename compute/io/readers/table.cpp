@@ -24,6 +24,11 @@ OpenedSource belowAnySize(const Input& input, NumberTable table)
                         "the lower; save a line for each whole row, or give --format table for a single column",
                         n));
     }
+    if (survey.cols() == 1 && n > 2 && n == std::floor(n) && below > n && survey.hasFractions()) {
+        table.note(fmt::format(
+            "read as a single column; if {} is the size of a matrix, {} values should follow it, and not {}", n, n * n,
+            below));
+    }
     if (survey.cols() != 2 || below < 2 || n != below || survey.head()[1] != 2.0) {
         return std::move(table).rows();
     }

@@ -63,10 +63,13 @@ protected:
         m_fetched += count;
         m_hasEnded = count < std::ssize(buffer);
         if (!m_hasEnded && m_fetched == m_size) {
-            // Only a read past the end verifies the checksum.
+            // Only a read that finds the end verifies the checksum.
             std::array<char, 1> beyond{};
-            m_reader->read(beyond);
+            m_fetched += m_reader->read(beyond);
             m_hasEnded = true;
+        }
+        if (m_size && m_fetched > *m_size) {
+            throw InputError(fmt::format("{}: the archive is damaged: a file is longer than it declares", name()));
         }
         return count;
     }

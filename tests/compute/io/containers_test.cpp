@@ -111,6 +111,11 @@ TEST_F(Containers, WithAWrongChecksumAreRefused)
                 testing::ThrowsMessage<InputError>(HasSubstr("damaged")));
 }
 
+TEST_F(Containers, ThatInflateBeyondTheirSizeAreRefused)
+{
+    EXPECT_THAT(refusalOf(sample("overlong.npz")), HasSubstr("damaged"));
+}
+
 TEST_F(Containers, OfMatlabMayBePackedOrBigEndian)
 {
     EXPECT_EQ(read(saveCompressed("a.mat.xz", contentsOf(sample("version7.mat"))) + ":Problem.A"), sampleMatrix());
@@ -124,6 +129,9 @@ TEST_F(Containers, OfMatlabMayBePackedOrBigEndian)
         }
     }
     EXPECT_EQ(read(save("big.mat", file)), (Rows{{0, 1}, {1, 0}}));
+    file[128 + 4 * 4 + 3] = 9;
+    EXPECT_EQ(read(save("octave.mat", file)), (Rows{{0, 1}, {1, 0}}));
+    EXPECT_THAT(refusalOf(save("header.mat", contentsOf(sample("version7.mat")).substr(0, 64))), HasSubstr("damaged"));
     file[128 + 14 * 4 + 3] = 2;
     EXPECT_THAT(refusalOf(save("outside.mat", file)), HasSubstr("damaged"));
 }

@@ -112,6 +112,12 @@ TEST_F(TextTable, ReadsASingleValueRowOrColumn)
     EXPECT_EQ(read(save("column.csv", "x\n1\n2\n")), (Rows{{1}, {2}}));
 }
 
+TEST_F(TextTable, AColumnThatMayBeACutMatrixGetsANote)
+{
+    EXPECT_THAT(openSource(save("cut.txt", "3\n.5\n.5\n.5\n.5\n"), {}, {}).notes,
+                testing::ElementsAre(testing::HasSubstr("9 values should follow it, and not 4")));
+}
+
 TEST_F(TextTable, TakesNumberedColumnsAsAHeaderOnlyAboveFractions)
 {
     EXPECT_EQ(read(save("pandas.csv", "0,1,2\n0.5,1.0,2.0\n")), (Rows{{0.5, 1, 2}}));

@@ -13,11 +13,13 @@
 namespace spamm {
 namespace {
 
+constexpr Index int32Element = 5;
 constexpr Index matrixElement = 14;
 constexpr Index compressedElement = 15;
 
 constexpr Index structClass = 2;
 constexpr Index sparseClass = 5;
+constexpr Index uint8Class = 9;
 constexpr Index lastNumericClass = 15;
 constexpr Index lastClass = 18;
 
@@ -92,11 +94,10 @@ ArrayHead readArrayHead(MatlabBytes& bytes)
     return head;
 }
 
-SourcePtr readCompressedColumns(MatlabBytes& bytes, const ArrayHead& head, const std::string& source,
+SourcePtr readCompressedColumns(MatlabBytes& bytes, const ArrayHead& head, const Tag& rows, const std::string& source,
                                 std::string_view subscript)
 {
     const ArraySlice slice = sliceOf(source, head.shape, subscript, Stacking::EitherEnd);
-    const Tag rows = readTag(bytes);
     ListedEntries entries(bytes, numbersIn(rows, bytes), 0, source);
     bytes.skipTo(rows.end);
 
@@ -112,18 +113,17 @@ SourcePtr readCompressedColumns(MatlabBytes& bytes, const ArrayHead& head, const
     return std::move(entries).matrix(slice.rows(), slice.cols());
 }
 
-void offerArray(MatlabBytes& bytes, const ArrayHead& head, OnePassChoice& choice)
+SourcePtr readArray(MatlabBytes& bytes, const ArrayHead& head, const std::string& source, std::string_view subscript)
 {
-    choice.offer(
-        {head.name, head.shape, Stacking::EitherEnd}, [&](const std::string& source, std::string_view subscript) {
-            if (head.isComplex) {
-                throw InputError(fmt::format("{}: {}", source, complexRefusal));
-            }
-            return OpenedSource{head.kind == sparseClass ? readCompressedColumns(bytes, head, source, subscript)
-                                                         : readFullVariable(bytes, numbersIn(readTag(bytes), bytes),
-                                                                            head.shape, source, subscript),
-                                {}};
-        });
+    if (head.isComplex) {
+        throw InputError(fmt::format("{}: {}", source, complexRefusal));
+    }
+    const Tag first = readTag(bytes);
+    // Octave gives a sparse logical matrix the class of a full one, so only its indices show what it is.
+    if (head.kind == sparseClass || (head.kind == uint8Class && head.isLogical && first.type == int32Element)) {
+        return readCompressedColumns(bytes, head, first, source, subscript);
+    }
+    return readFullVariable(bytes, numbersIn(first, bytes), head.shape, source, subscript);
 }
 
 /// The last comes first.
@@ -150,7 +150,10 @@ void offerVariable(MatlabBytes& bytes, Tag tag, OnePassChoice& choice)
         if (isOneStruct) {
             pushFields(bytes, head.name, fields);
         } else if (head.isNumeric() && !head.name.empty()) { // MATLAB keeps its objects in an array without a name.
-            offerArray(bytes, head, choice);
+            choice.offer({head.name, head.shape, Stacking::EitherEnd},
+                         [&](const std::string& source, std::string_view subscript) {
+                             return OpenedSource{readArray(bytes, head, source, subscript), {}};
+                         });
         }
         if (fields.empty()) {
             return;
@@ -161,17 +164,25 @@ void offerVariable(MatlabBytes& bytes, Tag tag, OnePassChoice& choice)
 
 constexpr Index headerBytes = 128;
 
+bool endsHeaderWith(const Input& input, std::string_view version)
+{
+    return input.start().size() >= headerBytes && input.start().substr(0, headerBytes).ends_with(version);
+}
+
+constexpr std::string_view littleEndianVersion("\0\1IM", 4);
+constexpr std::string_view bigEndianVersion("\1\0MI", 4);
+
+/// The text that most writers put first tells a file that is cut within its header.
 bool isMatlab5(const Input& input)
 {
-    const std::string_view header = input.start().substr(0, headerBytes);
-    return header.size() == headerBytes &&
-           (header.ends_with(std::string_view("\0\1IM", 4)) || header.ends_with(std::string_view("\1\0MI", 4)));
+    return endsHeaderWith(input, littleEndianVersion) || endsHeaderWith(input, bigEndianVersion) ||
+           input.start().starts_with("MATLAB 5.0 MAT-file");
 }
 
 OpenedSource readMatlab5(const Input& input)
 {
     MatlabBytes file(input, input.stream(),
-                     input.start()[headerBytes - 1] == 'I' ? std::endian::big : std::endian::little);
+                     endsHeaderWith(input, bigEndianVersion) ? std::endian::big : std::endian::little);
     OnePassChoice choice(input);
     for (file.skipTo(headerBytes); !file.atEnd();) {
         const Tag tag = readTag(file);
