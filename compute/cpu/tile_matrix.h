@@ -40,6 +40,7 @@ public:
     void readInto(SparseGrid<double>& grid, std::span<const std::int32_t> placeOf,
                   const Progress& progress) const override;
     std::vector<Index> countsIn(const MagnitudeBins& bins) const override;
+    bool storesOneTriangle() const override { return false; }
     double trace() const override;
 
     Index edge() const { return edgeOf(m_layout.tile); }

@@ -32,6 +32,7 @@ struct PatchMatrix : GpuMatrix {
         return {Readable::Form::Quarters, shape.rows, shape.cols, shape.precision, view()};
     }
     SparseGrid<double> fetchNorms() const override;
+    bool storesOneTriangle() const override { return false; }
     double trace() const override;
     Index bytes() const override { return patches.bytes() + norms.bytes() + entries.bytes(); }
 

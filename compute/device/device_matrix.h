@@ -37,7 +37,7 @@ public:
     virtual SparseGrid<double> fetchNorms() const = 0;
 
     /// Whether one triangle stands for both, so that it is exactly symmetric.
-    virtual bool storesOneTriangle() const { return false; }
+    virtual bool storesOneTriangle() const = 0;
 
     // The rest is for matrices in fp32 or fp64.
 

@@ -39,6 +39,7 @@ public:
     void readInto(SparseGrid<double>& grid, std::span<const std::int32_t> placeOf,
                   const Progress& progress) const override;
     std::vector<Index> countsIn(const MagnitudeBins& bins) const override;
+    bool storesOneTriangle() const override { return false; }
     double trace() const override { return m_crew->ranks->sum(m_inner->trace()); }
 
     const OwnBand& band() const { return m_band; }

@@ -8,8 +8,8 @@ namespace spamm::cuda::mixed {
 
 void Slabs::restart(Index usedPlanes)
 {
-    // The next result is likely to need as much. Each slab costs it a launch, but joining large ones costs more: the
-    // driver clears what is freed, and an allocation may have to wait for that.
+    // The next result is likely to need as much. Each slab costs it a launch, but joining large ones costs more: an
+    // allocation that follows a large free can take tens of milliseconds.
     constexpr Index largeBytes = Index{1} << 30;
     constexpr std::size_t mostSlabs = 8;
     const Index ample = usedPlanes > 0 ? usedPlanes * planeBytes / 16 * 17 : bytes();

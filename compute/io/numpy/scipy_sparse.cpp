@@ -185,7 +185,8 @@ private:
         const auto member = std::make_shared<NpzMember>(openIndices(name, m_data.count()));
         return [member, limit, left = member->count()](std::span<std::int32_t> indices) mutable {
             member->readIndices(indices, {0, limit});
-            if ((left -= std::ssize(indices)) == 0) {
+            left -= std::ssize(indices);
+            if (left == 0) {
                 member->finish();
             }
         };

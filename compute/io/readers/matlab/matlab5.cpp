@@ -3,6 +3,7 @@
 // matio is not used for it, since that reads a sparse variable only whole, which a rank may not, and verifies neither
 // lengths nor checksums.
 
+#include "compute/io/read_limits.h"
 #include "compute/io/readers/matlab/matlab_variables.h"
 #include "compute/io/readers/matrix_choice.h"
 
@@ -131,8 +132,11 @@ void pushFields(MatlabBytes& bytes, const std::string& owner, std::vector<std::s
 {
     const Index length = readWords(bytes).front();
     const std::string padded = readText(bytes);
-    bytes.require(length > 0 || padded.empty());
-    for (Index field = padded.empty() ? 0 : std::ssize(padded) / length; field-- > 0;) {
+    const Index count = length > 0 ? std::ssize(padded) / length : 0;
+    // A few compressed bytes could otherwise declare names that fill the memory.
+    bytes.require((std::ssize(names) + count) * (std::ssize(owner) + length + Index{sizeof(std::string)}) <=
+                  maxLineBytes);
+    for (Index field = count; field-- > 0;) {
         const std::string name = padded.substr(field * length, length);
         names.push_back(owner + '.' + name.substr(0, name.find('\0')));
     }
