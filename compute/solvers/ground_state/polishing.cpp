@@ -46,34 +46,41 @@ std::optional<ProductOptions> optionsFor(const DeviceResult& density, const Basi
 ///
 /// An error reaches the energy through its inner product with F or with D·F. Those have decayed where U and the result
 /// are small, so these two drop their tiles as any step of this weight does.
-DeviceResult stepFrom(const DeviceResult& density, const DeviceMatrix* overlap, ProductOptions options, double weight,
-                      const Stepper& stepper)
+DeviceResult stepFrom(const DeviceResult& density, const DeviceMatrix* overlap, const ProductOptions& ofUnitRows,
+                      double weight, const Stepper& stepper)
 {
     const Device& device = stepper.device();
     const Progress progress = stepper.progress();
     const DeviceMatrix* d = density.matrix.get();
     const double asAnyStep = std::max(1.0, strictness * weight);
-    const auto kept = [&](Combination sum, double looseness = 1.0) {
-        sum.drop = looseness * options.threshold;
-        sum.mixedThreshold = options.precision == Precision::Mixed ? std::optional(options.threshold) : std::nullopt;
+    const auto kept = [](Combination sum, const ProductOptions& by, double looseness = 1.0) {
+        sum.drop = looseness * by.threshold;
+        sum.mixedThreshold = by.precision == Precision::Mixed ? std::optional(by.threshold) : std::nullopt;
+        sum.isSymmetric = by.upperTriangle;
         return sum;
     };
-    DeviceResult u;
-    DeviceResult work;
-    if (overlap) {
-        device.multiplyAdd(*d, *overlap, options, kept({.first = {nullptr, 2.0}, .identity = -1.0}, asAnyStep), work, u,
-                           progress);
-    } else {
-        device.combine(kept({.first = {d, 2.0}, .identity = -1.0, .isSymmetric = true}), u, progress);
-    }
+    ProductOptions options = ofUnitRows;
     options.threshold *= density.figures.norm / std::sqrt(static_cast<double>(stepper.size()));
     options.upperTriangle = true;
+    DeviceResult u;
+    DeviceResult work;
     DeviceResult result;
-    device.multiplyAdd(*u.matrix, *d, options,
-                       kept({.first = {nullptr, -0.5}, .second = {d, 0.5}, .isSymmetric = true}), work, result,
-                       progress);
-    device.multiplyAdd(*u.matrix, *result.matrix, options,
-                       kept({.first = {}, .second = {d}, .isSymmetric = true}, asAnyStep), work, result, progress);
+    Combination plusD{.first = {}, .second = {d}};
+    if (overlap) {
+        device.multiplyAdd(*d, *overlap, ofUnitRows,
+                           kept({.first = {nullptr, 2.0}, .identity = -1.0}, ofUnitRows, asAnyStep), work, u, progress);
+        device.multiplyAdd(*u.matrix, *d, options, kept({.first = {nullptr, -0.5}, .second = {d, 0.5}}, options), work,
+                           result, progress);
+    } else {
+        // D is (U + I)/2, so it needs no copy in fp64.
+        device.combine(kept({.first = {d, 2.0}, .identity = -1.0}, options), u, progress);
+        ProductOptions ofSquare = options;
+        ofSquare.threshold *= 2;
+        device.multiplyAdd(*u.matrix, *u.matrix, ofSquare, kept({.first = {nullptr, -0.25}, .identity = 0.25}, options),
+                           work, result, progress);
+        plusD = {.first = {}, .second = {u.matrix.get(), 0.5}, .identity = 0.5};
+    }
+    device.multiplyAdd(*u.matrix, *result.matrix, options, kept(plusD, options, asAnyStep), work, result, progress);
     return result;
 }
 
@@ -86,7 +93,7 @@ DeviceResult polished(DeviceResult density, double weight, const Basis& basis, c
         return density;
     }
     try {
-        if (density.matrix->layout().precision != Precision::Fp64) {
+        if (basis.overlap() && density.matrix->layout().precision != Precision::Fp64) {
             DeviceResult wide;
             stepper.device().combine({.first = {density.matrix.get()}}, wide, stepper.progress());
             density = std::move(wide);

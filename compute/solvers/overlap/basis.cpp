@@ -165,6 +165,7 @@ Orthogonal Basis::orthogonal(Stepper& stepper, const NamedMatrix& fock, std::opt
 DeviceResult Basis::transformedBack(Stepper& stepper, DeviceResult& x, double weight)
 {
     if (!m_s) {
+        stepper.releaseWorkSpace();
         return std::exchange(x, {});
     }
     stepper.report("Transforming back");
