@@ -108,9 +108,10 @@ def test_what_is_computed_later_is_refused_if_its_input_has_changed():
         _ = diagonal.populations
 
 
-def test_the_error_of_a_small_system_enters_its_energy_in_second_order():
-    found = spamm.density(FOCK, OVERLAP, occupied=OCCUPIED, error=1e-4, method="spamm")
-    assert found.band_energy == pytest.approx(np.vdot(exact(FOCK, OVERLAP)[0], FOCK), abs=3e-8)
+@pytest.mark.parametrize("overlap", [OVERLAP, None], ids=["overlap", "orthonormal"])
+def test_the_error_of_a_small_system_enters_its_energy_in_second_order(overlap):
+    found = spamm.density(FOCK, overlap, occupied=OCCUPIED, error=1e-4, method="spamm")
+    assert found.band_energy == pytest.approx(np.vdot(exact(FOCK, overlap)[0], FOCK), abs=3e-8)
 
 
 def test_a_sparse_result_keeps_the_electrons_of_an_unnormalised_basis():

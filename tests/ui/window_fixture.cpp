@@ -97,6 +97,7 @@ void WindowTest::start(const QStringList& sources, Cut cut)
 
 void WindowTest::settle() const
 {
+    waitFor([this] { return !window || !window->documents().isReading(); });
     waitUntilSettled(*exploration);
 }
 

@@ -23,6 +23,9 @@ public:
     /// A session, records, A, or A and B, or a structure with any but the first. Matrices keep the present tile size,
     /// precision, back end, cut and pins.
     void open(const QStringList& paths);
+    /// A small file may hold points, and the exploration hears of it only once that is known.
+    bool isReading() const { return m_reader.busy(); }
+
     void openExample(const Example& example);
 
     /// `origins` are the files that it came from. If it is a session's, asks where any missing matrix went.
