@@ -93,7 +93,7 @@ DeviceResult polished(DeviceResult density, double weight, const Basis& basis, c
         return density;
     }
     try {
-        if (basis.overlap() && density.matrix->layout().precision != Precision::Fp64) {
+        if (basis.overlap() != nullptr && density.matrix->layout().precision != Precision::Fp64) {
             DeviceResult wide;
             stepper.device().combine({.first = {density.matrix.get()}}, wide, stepper.progress());
             density = std::move(wide);
