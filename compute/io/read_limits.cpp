@@ -5,7 +5,14 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace spamm {
+
+bool isIndex(double value)
+{
+    return value >= 0.0 && value <= static_cast<double>(maxFileSide) && value == std::floor(value);
+}
 
 void requireReadableShape(std::string_view where, Index rows, Index cols)
 {

@@ -18,6 +18,9 @@ inline constexpr Index maxGzipExpansion = 500;
 /// No data inflate by more.
 inline constexpr Index bestDeflateRatio = 1032;
 
+/// Whether a file may mean a row or a column by this number.
+bool isIndex(double value);
+
 /// Throws InputError unless both sides are from 1 to maxFileSide. `where` opens the message.
 void requireReadableShape(std::string_view where, Index rows, Index cols);
 

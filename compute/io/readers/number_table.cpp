@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace spamm {
@@ -73,7 +74,8 @@ OpenedSource NumberTable::flattened(Index n, Index skippedValues) &&
 
     // A program that computes both triangles and prints every digit leaves them this far apart.
     constexpr double roundingNoise = 1e-12;
-    const double tolerance = roundingNoise * m_survey.largestMagnitude();
+    const double tolerance =
+        roundingNoise * std::max(std::abs(m_survey.head()[skippedValues]), m_survey.largestAfterFirst());
     std::vector<double> row(n);
     std::vector<double> column(n);
     for (Index i = 1; i < n; ++i) {

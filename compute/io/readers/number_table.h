@@ -28,7 +28,7 @@ private:
     const Input& m_input;
     TableSurvey m_survey;
     ArrayValues m_values;
-    ArrayValues m_transposed; ///< Only for a part, which cannot make it from the others.
+    ArrayValues m_transposed; ///< For flattened(). A part gathers it in its second reading.
     std::vector<std::string> m_notes;
 };
 

@@ -9,11 +9,6 @@
 
 namespace spamm {
 
-bool isIndex(double value)
-{
-    return value >= 0.0 && value <= static_cast<double>(maxFileSide) && value == std::floor(value);
-}
-
 void TableSurvey::add(std::span<const double> values, Index width)
 {
     constexpr std::size_t mostInHead = std::size_t{3} * 4096;

@@ -19,7 +19,9 @@ public:
     /// The first numbers, row by row. A table of up to three columns has thousands of rows here.
     std::span<const double> head() const { return m_head; }
 
-    double largestMagnitude() const { return m_largestAfterFirst; }
+    /// In magnitude. The first number may be a size.
+    double largestAfterFirst() const { return m_largestAfterFirst; }
+
     bool hasFractions() const { return m_hasFractions; }
 
     /// Whether the first column numbers the rows, and then numbers them again.
@@ -38,15 +40,12 @@ private:
     Index m_rows = 0;
     Index m_cols = 0;
     std::vector<double> m_head;
-    double m_largestAfterFirst = 0.0; ///< The first number may be a size.
+    double m_largestAfterFirst = 0.0;
     bool m_hasFractions = false;
     bool m_startsWithIndices = true;
     bool m_endsWithIndex = true;
     bool m_numbersRows = true;
     Index m_period = 0; ///< The row at which the first column comes back to its start, once it has.
 };
-
-/// Whether a file may mean a row or a column by this number.
-bool isIndex(double value);
 
 } // namespace spamm

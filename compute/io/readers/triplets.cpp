@@ -2,7 +2,6 @@
 
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/size_line.h"
-#include "compute/io/readers/table_survey.h"
 #include "compute/io/sparse_entries.h"
 #include "compute/io/text/text_table.h"
 #include "compute/io/writers/matrix_output.h"

@@ -112,6 +112,11 @@ TEST_F(TextTable, ReadsASingleValueRowOrColumn)
     EXPECT_EQ(read(save("column.csv", "x\n1\n2\n")), (Rows{{1}, {2}}));
 }
 
+TEST_F(TextTable, TheFirstEntryOfAFlattenedMatrixCountsForItsRoundingNoise)
+{
+    EXPECT_EQ(read(save("flat.txt", "2 2\n1e9\n1\n1.000001\n1\n")), (Rows{{1e9, 1}, {1.000001, 1}}));
+}
+
 TEST_F(TextTable, AColumnThatMayBeACutMatrixGetsANote)
 {
     EXPECT_THAT(openSource(save("cut.txt", "3\n.5\n.5\n.5\n.5\n"), {}, {}).notes,

@@ -3,7 +3,6 @@
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/matlab/matlab_variables.h"
 #include "compute/io/readers/matrix_choice.h"
-#include "compute/io/readers/table_survey.h"
 #include "compute/io/writers/matrix_output.h"
 
 #include <fmt/format.h>

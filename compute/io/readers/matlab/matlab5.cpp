@@ -162,7 +162,9 @@ void offerVariable(MatlabBytes& bytes, Tag tag, OnePassChoice& choice)
         if (fields.empty()) {
             return;
         }
-        bytes.skipTo(isOneStruct ? bytes.position() : tag.end);
+        if (!isOneStruct) {
+            bytes.skipTo(tag.end);
+        }
     }
 }
 

@@ -24,7 +24,6 @@ public:
     MatlabBytes(const Input& input, ByteStream& stream, std::endian order);
 
     const Input& input() const { return m_input; }
-    std::endian order() const { return m_order; }
     Index position() const { return m_position; }
     bool atEnd() { return m_stream.peek(1).empty(); }
 

@@ -2,7 +2,6 @@
 
 #include "compute/io/read_limits.h"
 #include "compute/io/readers/matlab/matlab_arrays.h"
-#include "compute/io/readers/table_survey.h"
 #include "compute/io/sparse_entries.h"
 
 #include <algorithm>
